@@ -1,0 +1,80 @@
+/* What a set of documents says, once read. The reader and the probe build it; the checker, the
+ * emitter and the document writer read it. It shares its leaves with the runtime's descriptors. */
+#ifndef GEN_MODEL_H
+#define GEN_MODEL_H
+
+#include "cusass_form.h"
+#include "memory.h"
+
+enum { NAME_SIZE = 160, MNEMONIC_SIZE = 24, MAX_TABLES = 32, MAX_USES = 24 };
+
+struct location {
+  const char *file; /* not owned */
+  unsigned line, column;
+};
+
+struct table {
+  cusass_role role;
+  unsigned operand;
+  cusass_word bits;      /* a row's value holds these, lowest first */
+  LIST(cusass_row) rows; /* the legal values; of two with one text, the preferred comes first */
+};
+
+struct use {
+  unsigned operand, part, mode;
+  cusass_word bits;     /* that the count depends on; mostly none */
+  LIST(uint8_t) counts; /* one for each value of `bits` */
+};
+
+/* Where the values of a form's unprinted bits came from, best first. */
+enum evidence {
+  EVIDENCE_COMPILED, /* compilers wrote this form */
+  EVIDENCE_PARENT,   /* they wrote it for another architecture */
+  EVIDENCE_SIBLING,  /* a sibling form prints an operand there, or compilers wrote a sibling */
+  EVIDENCE_NONE      /* zero */
+};
+
+struct form {
+  struct location where;
+  char name[NAME_SIZE]; /* a C identifier; see form_default_name */
+  char mnemonic[MNEMONIC_SIZE];
+  cusass_kind guard;
+  unsigned traits; /* CUSASS_FORM_SHOWS_WRITE_BARRIER, _SHOWS_READ_BARRIER and _USES_KNOWN */
+  /* Each bit is fixed, unprinted, or part of the guard, the control fields, a slot or tables. */
+  cusass_pattern fixed, unprinted;
+  enum evidence evidence;
+  unsigned slot_count;
+  cusass_slot slots[CUSASS_MAX_OPERANDS];
+  LIST(struct table) tables; /* modifier tables in print order, then the operands' tables */
+  uint32_t schedules[16];    /* as in cusass_form */
+  LIST(cusass_pattern) illegal;
+  LIST(cusass_exception) exceptions;
+  LIST(cusass_alias) aliases;
+  LIST(struct use) uses;
+};
+
+struct document {
+  char mnemonic[MNEMONIC_SIZE];
+  bool measured; /* written by the probe or by hand, so never repaired */
+  LIST(struct form) forms;
+};
+
+void table_free(struct table *table);
+void form_free(struct form *form);
+void document_free(struct document *document);
+
+/* The row for a word, or NULL. */
+const cusass_row *table_row(const struct table *table, cusass_word word);
+/* Whether the fixed bits, the tables and the illegal patterns allow the word. */
+bool form_accepts(const struct form *form, cusass_word word);
+/* Finds a word that both forms accept. */
+bool forms_overlap(const struct form *a, const struct form *b, cusass_word *example);
+
+cusass_word field_bits(const cusass_field *field);
+/* The bits of an operand's fields and flags, without its tables. */
+cusass_word slot_bits(const cusass_slot *slot);
+
+/* The mnemonic, the fixed modifiers and the operand kinds: IMAD_WIDE_R_P_R_R_R. */
+void form_default_name(const struct form *form, char name[NAME_SIZE]);
+
+#endif

@@ -1,0 +1,360 @@
+/* cusass: encoders and decoders for NVIDIA's GPU machine code (SASS).
+ *
+ *   word  --decode-->  instruction  --format-->  text
+ *   word  <--encode--  instruction  <--parse---  text
+ *
+ * The caller owns every struct. No function allocates, keeps state or looks at the locale, so all
+ * are safe from any thread. A function that fails leaves its output untouched.
+ *
+ * Each instruction set has a header of its own, such as cusass_sm90a.h. It declares the set
+ * (`cusass_sm90a`) and, for every form, `cusass_sm90a_encode_FORM` and `cusass_sm90a_decode_FORM`.
+ * Define CUSASS_NO_TEXT to leave out formatting and parsing; the rest then needs no C library. */
+#ifndef CUSASS_H
+#define CUSASS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CUSASS_VERSION "0.1.0"
+
+/* ---- Words ---------------------------------------------------------------------------------- */
+
+/* One instruction. Bit 0 of `lo` is the lowest bit of the first byte in memory. */
+typedef struct cusass_word {
+  uint64_t lo, hi;
+} cusass_word;
+
+enum { CUSASS_WORD_BYTES = 16 };
+
+/* Compilers turn these two into plain moves on a little-endian host. */
+static inline uint64_t cusass_load_half(const unsigned char *b) {
+  return (uint64_t)b[0] | (uint64_t)b[1] << 8 | (uint64_t)b[2] << 16 | (uint64_t)b[3] << 24 |
+         (uint64_t)b[4] << 32 | (uint64_t)b[5] << 40 | (uint64_t)b[6] << 48 | (uint64_t)b[7] << 56;
+}
+
+static inline void cusass_store_half(unsigned char *b, uint64_t half) {
+  b[0] = (unsigned char)half, b[1] = (unsigned char)(half >> 8);
+  b[2] = (unsigned char)(half >> 16), b[3] = (unsigned char)(half >> 24);
+  b[4] = (unsigned char)(half >> 32), b[5] = (unsigned char)(half >> 40);
+  b[6] = (unsigned char)(half >> 48), b[7] = (unsigned char)(half >> 56);
+}
+
+/* Reads 16 bytes of machine code, at any alignment, on a host of any byte order. */
+static inline cusass_word cusass_load(const void *code) {
+  const unsigned char *bytes = (const unsigned char *)code;
+  cusass_word word = {cusass_load_half(bytes), cusass_load_half(bytes + 8)};
+  return word;
+}
+
+static inline void cusass_store(void *code, cusass_word word) {
+  cusass_store_half((unsigned char *)code, word.lo);
+  cusass_store_half((unsigned char *)code + 8, word.hi);
+}
+
+/* ---- Status --------------------------------------------------------------------------------- */
+
+/* CUSASS_OK, or an error together with the field at fault. */
+typedef unsigned cusass_status;
+
+typedef enum cusass_error {
+  CUSASS_OK,
+  CUSASS_NO_FORM,      /* no form matches the word, or the operands of the text */
+  CUSASS_WRONG_KIND,   /* the form takes another kind of operand here */
+  CUSASS_OUT_OF_RANGE, /* the value does not fit its field */
+  CUSASS_MISALIGNED,   /* the value is no multiple of its field's unit */
+  CUSASS_INEXACT,      /* the field's float format cannot hold the value */
+  CUSASS_BAD_FLAG,     /* the operand cannot take -, |..|, !, ~ or .reuse here */
+  CUSASS_BAD_MODIFIER, /* an unknown, missing or misplaced modifier, suffix or name */
+  CUSASS_ILLEGAL,      /* a setting or combination that nvdisasm rejects */
+  CUSASS_SYNTAX,
+  CUSASS_UNKNOWN_MNEMONIC,
+  CUSASS_UNKNOWN_LABEL,
+  CUSASS_NO_CONTROL,    /* the text has no control prefix, and no default was given */
+  CUSASS_NAN_PAYLOAD,   /* a NaN without its payload */
+  CUSASS_NO_DESCRIPTOR, /* an address without the descriptor register that nvdisasm hides */
+  CUSASS_BAD_BITS       /* bits in braces that would change what the text says */
+} cusass_error;
+
+typedef enum cusass_place {
+  CUSASS_AT_INSTRUCTION,
+  CUSASS_AT_GUARD,
+  CUSASS_AT_MODIFIERS,
+  CUSASS_AT_STALL, /* with the yield bit */
+  CUSASS_AT_WRITE_BARRIER,
+  CUSASS_AT_READ_BARRIER,
+  CUSASS_AT_WAIT_MASK,
+  CUSASS_AT_REUSE,
+  CUSASS_AT_OPERAND /* plus the operand's index */
+} cusass_place;
+
+#define CUSASS_STATUS(error, place) ((cusass_status)(error) | (cusass_status)(place) << 8)
+#define CUSASS_ERROR(status) ((cusass_error)((status)&0xffU))
+#define CUSASS_PLACE(status) ((unsigned)(status) >> 8)
+
+/* The two halves of a status in words: "operand 3" and "value out of range". */
+const char *cusass_status_field(cusass_status status);
+const char *cusass_status_cause(cusass_status status);
+
+/* ---- Control fields ------------------------------------------------------------------------- */
+
+/* Zeroed, this is `[B------:R-:W-:Y:S00]`: no barriers. */
+typedef struct cusass_control {
+  uint8_t stall;         /* 0-15 cycles; 1-11 with no_yield */
+  bool no_yield;         /* `-` in place of `Y`; .reuse takes effect only with it */
+  uint8_t write_barrier; /* CUSASS_BARRIER(n), or 0 for none */
+  uint8_t read_barrier;  /* likewise */
+  uint8_t wait_mask;     /* bit n waits for barrier n */
+} cusass_control;
+
+#define CUSASS_BARRIER(n) ((uint8_t)((n) + 1))
+
+/* These four work on a bare word of any form, so the setters check only what holds for all forms.
+ * cusass_decode tells whether the word's own form allows the result. */
+cusass_control cusass_get_control(cusass_word word);
+cusass_status cusass_set_control(cusass_word *word, cusass_control control);
+unsigned cusass_get_reuse(cusass_word word); /* bit 0 for source A, 1 for B, 2 for C */
+cusass_status cusass_set_reuse(cusass_word *word, unsigned mask);
+
+/* ---- Operands ------------------------------------------------------------------------------- */
+
+typedef enum cusass_kind {
+  CUSASS_NONE,       /* in place of an optional operand: its default */
+  CUSASS_R,          /* R4                      reg */
+  CUSASS_UR,         /* UR4                     reg */
+  CUSASS_P,          /* P1                      reg */
+  CUSASS_UP,         /* UP1                     reg */
+  CUSASS_B,          /* B2 (convergence)        reg */
+  CUSASS_INT,        /* 0x10                    value */
+  CUSASS_FLOAT,      /* 1.5                     real */
+  CUSASS_TARGET,     /* a branch target         value: bytes from the next instruction */
+  CUSASS_NAME,       /* SR_TID.X, 2D, {1,0}     text */
+  CUSASS_MEMORY,     /* [R2+UR4+0x10]           reg, ureg, value */
+  CUSASS_ATTRIBUTE,  /* a[R2+0x10]              likewise */
+  CUSASS_TMEM,       /* tmem[UR4+0x10]          likewise */
+  CUSASS_DESC,       /* desc[UR4]               ureg */
+  CUSASS_GDESC,      /* gdesc[UR4]              ureg */
+  CUSASS_IDESC,      /* idesc[UR4]              ureg */
+  CUSASS_CONSTANT,   /* c[0x3][R2+0x10]         outer (the bank), reg, ureg, value */
+  CUSASS_BINDLESS,   /* cx[UR4][R2+0x10]        outer (the UR), reg, value */
+  CUSASS_DESC_MEMORY /* desc[UR4][R2.64+0x10]   outer (the UR), reg, value */
+} cusass_kind;
+
+enum {
+  CUSASS_NEG = 1,    /* -R1 */
+  CUSASS_ABS = 2,    /* |R1| */
+  CUSASS_NOT = 4,    /* !P1 */
+  CUSASS_INVERT = 8, /* ~R1 */
+  CUSASS_REUSE = 16  /* R1.reuse */
+};
+
+/* Register numbers, the same on every architecture. UPT is CUSASS_PT too. */
+enum { CUSASS_RZ = 255, CUSASS_URZ = 255, CUSASS_PT = 7 };
+
+typedef struct cusass_operand {
+  uint8_t kind;  /* a cusass_kind */
+  uint8_t flags; /* CUSASS_NEG and the others */
+  /* An address without a register has CUSASS_RZ or CUSASS_URZ in its place. */
+  uint16_t reg, ureg, outer;
+  union {
+    int64_t value; /* offsets count bytes */
+    double real;   /* keeps a NaN's payload in the top bits of its own */
+  };
+  const char *text; /* a name, or a suffix such as ".64" or ".H0_H0"; NULL or "" for none */
+} cusass_operand;
+
+/* A number too large for the struct stays too large for every field, so the encoder refuses it. */
+static inline uint16_t cusass_number(unsigned number) {
+  return (uint16_t)(number < UINT16_MAX ? number : UINT16_MAX);
+}
+
+static inline cusass_operand cusass_make(cusass_kind kind, unsigned outer, unsigned reg,
+                                         unsigned ureg, int64_t value) {
+  cusass_operand operand = {
+      (uint8_t)kind, 0,   cusass_number(reg), cusass_number(ureg), cusass_number(outer),
+      {value},       NULL};
+  return operand;
+}
+
+static inline cusass_operand cusass_flagged(cusass_operand operand, unsigned flags) {
+  operand.flags = (uint8_t)(operand.flags | flags);
+  return operand;
+}
+
+/* cusass_suffix(cusass_r(2), ".H0_H0"). The string must outlive the operand. */
+static inline cusass_operand cusass_suffix(cusass_operand operand, const char *text) {
+  operand.text = text;
+  return operand;
+}
+
+static inline cusass_operand cusass_float(double real) {
+  cusass_operand operand = cusass_make(CUSASS_FLOAT, 0, 0, 0, 0);
+  operand.real = real;
+  return operand;
+}
+
+#define cusass_default() cusass_make(CUSASS_NONE, 0, 0, 0, 0)
+#define cusass_r(n) cusass_make(CUSASS_R, 0, n, 0, 0)
+#define cusass_ur(n) cusass_make(CUSASS_UR, 0, n, 0, 0)
+#define cusass_p(n) cusass_make(CUSASS_P, 0, n, 0, 0)
+#define cusass_up(n) cusass_make(CUSASS_UP, 0, n, 0, 0)
+#define cusass_b(n) cusass_make(CUSASS_B, 0, n, 0, 0)
+#define cusass_int(value) cusass_make(CUSASS_INT, 0, 0, 0, value)
+#define cusass_name(text) cusass_suffix(cusass_make(CUSASS_NAME, 0, 0, 0, 0), text)
+/* The target of a branch that stands at address `from` and goes to address `to`. */
+#define cusass_target(from, to)                                                                    \
+  cusass_make(CUSASS_TARGET, 0, 0, 0,                                                              \
+              (int64_t)((uint64_t)(to) - (uint64_t)(from)-CUSASS_WORD_BYTES))
+#define cusass_c(bank, offset) cusass_make(CUSASS_CONSTANT, bank, CUSASS_RZ, CUSASS_URZ, offset)
+#define cusass_cx(ur, offset) cusass_make(CUSASS_BINDLESS, ur, CUSASS_RZ, CUSASS_URZ, offset)
+#define cusass_memory(r, ur, offset) cusass_make(CUSASS_MEMORY, 0, r, ur, offset)
+/* desc[UR][R.64+offset] */
+#define cusass_global(ur, r, offset)                                                               \
+  cusass_suffix(cusass_make(CUSASS_DESC_MEMORY, ur, r, CUSASS_URZ, offset), ".64")
+#define cusass_neg(operand) cusass_flagged(operand, CUSASS_NEG)
+#define cusass_abs(operand) cusass_flagged(operand, CUSASS_ABS)
+#define cusass_not(operand) cusass_flagged(operand, CUSASS_NOT)
+#define cusass_invert(operand) cusass_flagged(operand, CUSASS_INVERT)
+#define cusass_reuse(operand) cusass_flagged(operand, CUSASS_REUSE)
+
+/* ---- Instructions --------------------------------------------------------------------------- */
+
+typedef struct cusass_set cusass_set;   /* the forms of one architecture */
+typedef struct cusass_form cusass_form; /* one layout of one mnemonic */
+
+enum { CUSASS_MAX_OPERANDS = 12, CUSASS_MODIFIERS_SIZE = 128 };
+
+typedef struct cusass_instruction {
+  const cusass_form *form; /* a form's own encoder does not read it */
+  cusass_operand guard;    /* a P or UP, perhaps under cusass_not; zeroed: unguarded */
+  cusass_control control;
+  /* The word that this was decoded from, or zero. It settles only what the other fields leave
+   * open, and only for its own form. Without it, unprinted bits get the compilers' values. */
+  cusass_word origin;
+  /* As in the assembly, in its order, the form's fixed ones included: ".GE.AND". */
+  char modifiers[CUSASS_MODIFIERS_SIZE];
+  /* In the form's order, optional ones included. A decoder ends a shorter list with CUSASS_NONE,
+   * and an encoder refuses a list that goes on. */
+  cusass_operand operands[CUSASS_MAX_OPERANDS];
+} cusass_instruction;
+
+/* The word's form, or NULL. It need not check every field: cusass_decode may still refuse. */
+const cusass_form *cusass_classify(const cusass_set *set, cusass_word word);
+cusass_status cusass_decode(const cusass_set *set, cusass_word word, cusass_instruction *out);
+/* Encodes by instruction->form. A value that does not fit is refused, never cut; a 32-bit integer
+ * may be given signed or unsigned. */
+cusass_status cusass_encode(const cusass_instruction *instruction, cusass_word *out);
+
+/* cusass_has_modifier(&instruction, ".WIDE") */
+bool cusass_has_modifier(const cusass_instruction *instruction, const char *modifier);
+/* Gives the address that a relative operand of the instruction at `address` names, if it has one.
+ */
+bool cusass_branch_target(const cusass_instruction *instruction, uint64_t address,
+                          uint64_t *target);
+
+/* ---- Registers read and written ------------------------------------------------------------- */
+
+enum { CUSASS_READ = 1, CUSASS_WRITE = 2, CUSASS_MAX_ACCESSES = 32 };
+
+/* A run of registers: R4-R7 is {CUSASS_R, mode, 4, 4}. RZ, URZ, PT and UPT are never listed. */
+typedef struct cusass_access {
+  uint8_t kind; /* CUSASS_R, CUSASS_UR, CUSASS_P or CUSASS_UP */
+  uint8_t mode; /* CUSASS_READ, CUSASS_WRITE or both */
+  uint16_t first, count;
+  uint8_t place; /* CUSASS_AT_GUARD, or CUSASS_AT_OPERAND plus the operand's index */
+} cusass_access;
+
+/* Returns how many runs it wrote, or -1 where the documents do not say. */
+int cusass_accesses(const cusass_instruction *instruction, cusass_access out[CUSASS_MAX_ACCESSES]);
+
+/* ---- Sets and forms ------------------------------------------------------------------------- */
+
+/* The sets of this build, ended by NULL. A program that names either of these two links them all.
+ */
+extern const cusass_set *const cusass_sets[];
+/* "SM90a", "sm_90a", "sm90a" and "sm_90" name one set. NULL if it is not built in. */
+const cusass_set *cusass_find_set(const char *name);
+const char *cusass_set_name(const cusass_set *set);
+
+/* Lists forms by mnemonic: start from NULL, and stop at NULL. */
+const cusass_form *cusass_next_form(const cusass_set *set, const cusass_form *previous);
+const cusass_form *cusass_find_form(const cusass_set *set, const char *name);
+
+const char *cusass_form_name(const cusass_form *form); /* "DSETP_P_P_R_R_P" */
+uint32_t cusass_form_id(const cusass_form *form);      /* a hash of the name */
+const char *cusass_form_mnemonic(const cusass_form *form);
+unsigned cusass_form_operand_count(const cusass_form *form);
+bool cusass_form_has_target(const cusass_form *form);
+/* The bits that all words of the form share, and their values. */
+void cusass_form_pattern(const cusass_form *form, cusass_word *mask, cusass_word *value);
+/* The bits that hold the field at a cusass_place. At CUSASS_AT_INSTRUCTION: the unprinted ones. */
+cusass_word cusass_form_bits(const cusass_form *form, unsigned place);
+/* The choices at CUSASS_AT_MODIFIERS or for an operand's name or suffix, group by group in print
+ * order. "" is the unprinted choice. NULL past a group's last choice, or past the last group. */
+const char *cusass_form_choice(const cusass_form *form, unsigned place, unsigned group,
+                               unsigned index);
+
+/* ---- Text ----------------------------------------------------------------------------------- */
+#ifndef CUSASS_NO_TEXT
+
+enum { CUSASS_TEXT_SIZE = 2048, CUSASS_MAX_LABEL = 255 };
+
+/* The formatters write at most CUSASS_TEXT_SIZE bytes, end the text with a NUL and return its
+ * length. `address` is the instruction's own. */
+
+/* nvdisasm's text: `@P0 BRA 0x110 ;` */
+size_t cusass_format(const cusass_instruction *instruction, uint64_t address, char *out);
+
+/* Text that cusass_assemble turns into the very same word: the control prefix, then nvdisasm's
+ * text with whatever that leaves out. A `label`, unless NULL, stands for the branch target. */
+size_t cusass_format_lossless(const cusass_set *set, const cusass_instruction *instruction,
+                              uint64_t address, const char *label, char *out);
+
+/* One operand as the lossless text has it, even one at its default. */
+size_t cusass_format_operand(const cusass_instruction *instruction, unsigned index,
+                             uint64_t address, char *out);
+
+/* `DSETP P, P, R, c[I][I], P`, with a ? after each optional operand. */
+size_t cusass_format_signature(const cusass_form *form, char *out);
+
+/* Where a line of text stands. Zeroed, or as NULL: at address 0, with nothing else known. */
+typedef struct cusass_context {
+  uint64_t address;
+  const cusass_control *control; /* for text without a control prefix */
+  /* The word from a listing's hex comments. The text decides; this supplies the control fields,
+   * unless there is a prefix, and whatever nvdisasm's text leaves out. */
+  const cusass_word *origin;
+  /* Looks up a label, written bare or as `(name). Returns false for an unknown one. */
+  bool (*find_label)(void *user, const char *name, size_t length, uint64_t *address);
+  void *user;
+} cusass_context;
+
+typedef struct cusass_diagnostic {
+  size_t offset;           /* of the fault, from the start of the text */
+  const cusass_form *form; /* the form that came nearest, or NULL */
+} cusass_diagnostic;
+
+/* Reads one instruction, in any case and spacing, without comments; the `;` is optional.
+ * `.inst 0x...` gives its word as it is. `diagnostic` may be NULL, and is set only on failure. */
+cusass_status cusass_assemble(const cusass_set *set, const char *text, size_t length,
+                              const cusass_context *context, cusass_word *out,
+                              cusass_diagnostic *diagnostic);
+
+/* cusass_assemble, then cusass_decode. */
+cusass_status cusass_parse(const cusass_set *set, const char *text, size_t length,
+                           const cusass_context *context, cusass_instruction *out,
+                           cusass_diagnostic *diagnostic);
+
+/* Reads a control prefix alone: `[B------:R-:W0:-:S02]`. */
+cusass_status cusass_parse_control(const char *text, size_t length, cusass_control *out);
+
+#endif /* CUSASS_NO_TEXT */
+
+#ifdef __cplusplus
+}
+#endif
+#endif
