@@ -6,7 +6,7 @@
 #include "cusass_form.h"
 #include "memory.h"
 
-enum { NAME_SIZE = 160, MNEMONIC_SIZE = 24, MAX_TABLES = 32, MAX_USES = 24 };
+enum { NAME_SIZE = 160, DISTILLED_SIZE = 256, MNEMONIC_SIZE = 24, MAX_TABLES = 32, MAX_USES = 24 };
 
 struct location {
   const char *file; /* not owned */
@@ -38,6 +38,7 @@ struct form {
   struct location where;
   char name[NAME_SIZE]; /* a C identifier; see form_default_name */
   char mnemonic[MNEMONIC_SIZE];
+  char distilled[DISTILLED_SIZE]; /* an example of its text, for people; not safe in a comment */
   cusass_kind guard;
   unsigned traits; /* CUSASS_FORM_SHOWS_WRITE_BARRIER, _SHOWS_READ_BARRIER and _USES_KNOWN */
   /* Each bit is fixed, unprinted, or part of the guard, the control fields, a slot or tables. */

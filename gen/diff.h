@@ -1,0 +1,10 @@
+/* What changed between two sets, form by form and field by field. */
+#ifndef GEN_DIFF_H
+#define GEN_DIFF_H
+
+#include "set.h"
+
+/* Prints one line for each difference, and returns how many. */
+size_t diff_sets(const struct set *before, const struct set *after, FILE *file);
+
+#endif

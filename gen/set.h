@@ -1,0 +1,35 @@
+/* A set: a folder of documents, with those that it inherits from its parents. */
+#ifndef GEN_SET_H
+#define GEN_SET_H
+
+#include "document.h"
+
+enum { SET_NAME_SIZE = 48 };
+
+/* Letters, digits, `_` and `.` only, so it is safe in a comment or a path. */
+struct set_name {
+  char text[SET_NAME_SIZE];
+};
+
+struct set_document {
+  struct document document; /* has at least one form */
+  char *path;
+  unsigned owner; /* 0 for the set's own, n for one inherited from ancestors.items[n - 1] */
+};
+
+struct set {
+  struct set_name nvdisasm;            /* the version that measured it, or "" */
+  LIST(struct set_name) ancestors;     /* sibling folders: the parent, its parent and so on */
+  LIST(struct set_name) also;          /* other names for the set */
+  bool is_alias;                       /* it has a parent, and no document or `without` */
+  LIST(struct set_document) documents; /* by mnemonic; forms are in their document's order */
+  struct notes notes;                  /* on the set's own documents, by file name and line */
+};
+
+/* Reads `set.facts`, if there is one, and every *.txt, *.html and *.htm. Each form is valid by
+ * itself and has a name that no other has; whether forms overlap is left to the checker. On damaged
+ * input it prints the errors and returns false. Call set_free either way. */
+bool set_load(const char *folder, struct set *out);
+void set_free(struct set *set);
+
+#endif
