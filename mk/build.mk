@@ -1,0 +1,123 @@
+# The programs, the libraries and the generated sources.
+
+VERSION := $(shell sed -n 's/.*define CUSASS_VERSION "\(.*\)"/\1/p' runtime/cusass.h)
+SONAME := libcusass.so.$(basename $(VERSION))
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion $(if $(WERROR),-Werror)
+INCLUDES := -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -Iruntime -Igen -I$(BUILD)/include
+# One set of objects serves the static and the shared library.
+LIBRARY_FLAGS := -fPIC -fno-semantic-interposition -ffunction-sections -fdata-sections
+TOOL_LIBS := -lelf -lzstd -llz4 -pthread
+COMPILE = $(CC) -std=c11 $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(OWN_FLAGS) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(LDFLAGS)
+
+# $(call step,WORD) starts a recipe line: it makes the target's folder and names the step.
+step = $(if $(V),,@echo '  $1 $@' && )mkdir -p $(@D) &&
+files_under = $(sort $(shell find $1 -name '$2' 2>/dev/null))
+# $(call remember,FILE,TEXT) gives FILE, which is rewritten only when TEXT has changed.
+remember = $(shell mkdir -p $(dir $1) && { echo '$(subst ',,$2)' | cmp -s - $1 || \
+  echo '$(subst ',,$2)' >$1; })$1
+
+RUNTIME_SOURCES := $(filter-out runtime/sets.c,$(call files_under,runtime,*.c))
+LEXERS := $(call files_under,gen,*.re)
+GEN_SOURCES := $(filter-out gen/main.c,$(call files_under,gen,*.c)) $(LEXERS)
+TOOL_SOURCES := $(filter-out %/main.c,$(call files_under,tools/cusass,*.c))
+PROBE_SOURCES := $(filter-out %/main.c,$(call files_under,tools/probe,*.c))
+SUPPORT_SOURCES := $(wildcard tests/support/*.c)
+FACTS := $(patsubst spec/%,$(BUILD)/include/%.inc,$(wildcard spec/*.facts))
+PROGRAMS := $(BUILD)/cusass-gen $(BUILD)/cusass $(BUILD)/cusass-probe
+
+## [all]             regenerate out/, then build the programs and libraries into build/
+all: $(PROGRAMS) $(BUILD)/libcusass.a $(BUILD)/libcusass.so
+
+# ---- Generated sources ---------------------------------------------------------------------------
+
+# A facts file becomes a list of bytes, to #include in an array.
+$(BUILD)/include/%.inc: spec/%
+	$(call step,EMBED) od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+
+# A release tarball brings its lexers in lexers/, and so needs no re2c.
+RE2C = re2c -W --no-generation-date --no-version -i
+$(BUILD)/lexers/%.c: %.re
+	$(call step,RE2C) if [ -f lexers/$*.c ] && [ ! $< -nt lexers/$*.c ]; \
+	  then cp lexers/$*.c $@; else $(RE2C) -I$(<D) $< -o $@; fi
+.SECONDARY: $(LEXERS:%.re=$(BUILD)/lexers/%.c) $(FACTS)
+
+# Generating a set tells which sources it has, its parents' among them; make then starts over.
+# SM90a, sm_90a and sm90a are one name.
+SETS := $(sort $(shell echo '$(ARCHS)' | sed 's/[Ss][Mm]_\{0,1\}/sm/g'))
+STAMPS := $(BUILD)/sets/$(firstword $(shell echo '$(abspath $(SPEC) $(OUT))' | cksum))
+$(STAMPS)/%.mk: $(BUILD)/cusass-gen mk/generate.sh FORCE
+	@sh mk/generate.sh $(BUILD)/cusass-gen $(SPEC) $(OUT) $* $@
+
+.PHONY: FORCE generate check-generated
+WITHOUT_SETS := help deps clean check-generated format $(BUILD)/cusass-gen $(BUILD)/cusass-probe \
+  $(BUILD)/obj/gen/% $(BUILD)/obj/runtime/% $(BUILD)/obj/tools/% $(BUILD)/parts/%
+ifneq ($(filter-out $(WITHOUT_SETS),$(GOALS)),)
+with_parents = $(foreach set,$1,$(eval include $(STAMPS)/$(set).mk)$(set) \
+  $(call with_parents,$(PARENT_$(set))))
+SETS_AND_PARENTS := $(sort $(call with_parents,$(SETS)))
+endif
+SET_SOURCES := $(sort $(foreach set,$(SETS),$(SOURCES_$(set))))
+SET_HEADERS := $(foreach set,$(SETS),$(OUT)/$(set)/cusass_$(set).h)
+SET_INCLUDES := $(SETS:%=-I$(OUT)/%) $(shell echo '$(SETS:%=-DHAVE_%)' | tr a-z A-Z)
+
+## generate          regenerate out/ and compile nothing of it
+generate: ; @:
+
+## check-generated   fail, naming the files, if out/ is not what spec/ generates
+check-generated: $(BUILD)/cusass-gen
+	@stale=0; for set in $(SETS); do $< --check $(SPEC)/$$set -o $(OUT)/$$set || stale=1; done; \
+	for made in $(OUT)/*/sources.txt; do set=$$(basename "$$(dirname "$$made")"); \
+	  [ ! -f "$$made" ] || [ -d "$(SPEC)/$$set" ] || \
+	  { echo "$(OUT)/$$set: error: stale: $(SPEC)/$$set is gone" >&2; stale=1; }; done; exit $$stale
+
+# ---- Objects -------------------------------------------------------------------------------------
+
+objects = $(patsubst %,$1/obj/%.o,$(basename $2))
+SETS_FLAG := '-DCUSASS_SETS=$(foreach set,$(SETS),SET($(set)))'
+
+# $(call variant,FOLDER,FLAGS,SETS): everything, compiled with FLAGS into FOLDER. Sets other than
+# SETS are slow to compile and all alike, so they come from the plain build.
+define variant
+$1_FLAGS := $(call remember,$1/flags,$(CC) $(CPPFLAGS) $(CFLAGS) $2 $(abspath $(OUT)))
+$1/obj/%.o: %.c $$($1_FLAGS) | $(FACTS)
+	$$(call step,CC) $$(COMPILE) $2 -c $$< -o $$@
+$1/obj/%.o: $(BUILD)/lexers/%.c $$($1_FLAGS) | $(FACTS)
+	$$(call step,CC) $$(COMPILE) $2 -I$$(*D) -c $$< -o $$@
+$1/sets/%.o: $(OUT)/%.c $$($1_FLAGS) $(wildcard runtime/cusass*.h)
+	$$(call step,CC) $$(filter-out -MMD -MP,$$(COMPILE)) $2 -c $$< -o $$@
+$1/obj/runtime/%.o: OWN_FLAGS = $(LIBRARY_FLAGS)
+$1/sets/%.o: OWN_FLAGS = $(LIBRARY_FLAGS) $$(SET_CFLAGS)
+$1/obj/runtime/sets.o: OWN_FLAGS = $(LIBRARY_FLAGS) $(SETS_FLAG)
+$1/obj/tests/%.o $1/obj/examples/%.o: OWN_FLAGS = -I. -Itests $(SET_INCLUDES)
+$1/obj/runtime/sets.o $(call objects,$1,$(wildcard tests/*.c tests/*/*.c examples/*.c)): \
+  $(call remember,$1/archs,$(SETS))
+
+$1_LIBRARY := $(call objects,$1,$(RUNTIME_SOURCES) runtime/sets.c) $(foreach source,$(SET_SOURCES),\
+  $(if $(filter $(3:=/%),$(source)),$1,$(BUILD))/sets/$(source:.c=.o))
+$1/libcusass.a: $$($1_LIBRARY)
+$1/parts/runtime.a: $(call objects,$1,$(RUNTIME_SOURCES))
+$1/parts/gen.a: $(call objects,$1,$(GEN_SOURCES))
+$1/parts/tool.a: $(call objects,$1,$(TOOL_SOURCES))
+$1/parts/probe.a: $(call objects,$1,$(PROBE_SOURCES))
+$1/parts/support.a: $(call objects,$1,$(SUPPORT_SOURCES))
+$1/libcusass.a $(patsubst %,$1/parts/%.a,runtime gen tool probe support):
+	$$(call step,AR) rm -f $$@ && $$(AR) qcs $$@ $$^
+
+$1/cusass-gen: $1/obj/gen/main.o $1/parts/gen.a $1/parts/runtime.a
+	$$(call step,LINK) $$(LINK) $2 $$^ -o $$@
+$1/cusass-probe: $1/obj/tools/probe/main.o $1/parts/probe.a $1/parts/gen.a $1/parts/runtime.a
+	$$(call step,LINK) $$(LINK) $2 $$^ -pthread -lm -o $$@
+# Relocating every set's descriptors would take longer than a small listing does.
+$1/cusass: $1/obj/tools/cusass/main.o $1/parts/tool.a $1/libcusass.a
+	$$(call step,LINK) $$(LINK) $2 -no-pie $$^ $$(TOOL_LIBS) -o $$@
+
+-include $(call files_under,$1/obj,*.d)
+endef
+
+$(eval $(call variant,$(BUILD),,))
+
+$(BUILD)/libcusass.so: $($(BUILD)_LIBRARY)
+	$(call step,LINK) $(LINK) -shared -Wl,-soname,$(SONAME) -Wl,-Bsymbolic $^ -o $@
+	@ln -sf libcusass.so $(BUILD)/$(SONAME)

@@ -1,0 +1,39 @@
+# shellcheck shell=sh
+# Sourced by each tests/NAME_test.sh, from the project's root. The test then runs in an empty
+# folder, with the programs on PATH, and stops at the first command that fails.
+set -eu
+ROOT=$PWD
+: "${BUILD:=$ROOT/build}" "${SPEC:=$ROOT/spec}" "${OUT:=$ROOT/out}" "${SETS:=}" "${CC:=cc}"
+PATH=$BUILD:$PATH
+WORK=$(mktemp -d)
+checking=start
+trap 'status=$?; rm -rf "$WORK"
+  if [ $status = 0 ]; then echo "$0: passed"; else echo "$0: FAILED: $checking" >&2; fi' EXIT
+cd "$WORK"
+
+# Names the checks that follow, for the message on failure.
+check() { checking=$*; }
+
+fail() {
+  echo "$0: $*" >&2
+  exit 1
+}
+
+skip() { echo "$0: skipped $*"; }
+
+have_set() { case " $SETS " in *" $1 "*) ;; *) return 1 ;; esac; }
+
+# exits STATUS COMMAND...: leaves the command's output in $WORK/stdout and $WORK/stderr.
+exits() {
+  wanted=$1 got=0
+  shift
+  "$@" >"$WORK/stdout" 2>"$WORK/stderr" || got=$?
+  [ "$got" = "$wanted" ] || fail "'$*' exited $got, not $wanted: $(tail -n 20 "$WORK/stderr")"
+}
+
+# contains FILE TEXT
+contains() { grep -qF -- "$2" "$1" || fail "$1 lacks '$2': $(head -n 20 "$1")"; }
+
+lacks() { if grep -qF -- "$2" "$1"; then fail "$1 holds '$2'"; fi; }
+
+equal() { [ "$1" = "$2" ] || fail "'$1' is not '$2'"; }
