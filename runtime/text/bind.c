@@ -1,0 +1,207 @@
+/* Gives the operands of a statement to the slots of one form. */
+#include "text.h"
+
+static inline bool address_fits(const cusass_token *token, const cusass_slot *slot) {
+  bool wrote_uniform = token->parts >> CUSASS_PART_UREG & 1;
+  bool has_uniform = cusass_has_part(slot, CUSASS_PART_UREG);
+  if (wrote_uniform != has_uniform && !(has_uniform && slot->style & CUSASS_STYLE_DROPS_URZ))
+    return false;
+  return token->operand.reg == CUSASS_RZ || cusass_has_part(slot, CUSASS_PART_REG);
+}
+
+static inline bool token_fits(const cusass_token *token, const cusass_slot *slot) {
+  unsigned kind = token->operand.kind;
+  if (token->style & ~slot->style & CUSASS_STYLE_NO_COMMA)
+    return false;
+  if (slot->kind < CUSASS_INT || kind < CUSASS_INT)
+    return kind == slot->kind;
+  switch (slot->kind) {
+  case CUSASS_INT:
+  case CUSASS_TARGET:
+    return kind == CUSASS_INT || kind == CUSASS_NAME;
+  case CUSASS_FLOAT:
+    return kind == CUSASS_FLOAT ||
+           (kind == CUSASS_INT && token->notation == CUSASS_WRITTEN_INTEGER);
+  case CUSASS_NAME:
+    return kind == CUSASS_NAME && token->notation != CUSASS_WRITTEN_LABEL;
+  default:
+    return (kind == slot->kind ||
+            (kind == CUSASS_MEMORY && slot->style & CUSASS_STYLE_HIDES_DESCRIPTOR)) &&
+           address_fits(token, slot);
+  }
+}
+
+static cusass_error bind_integer(const cusass_token *token, const cusass_slot *slot,
+                                 const cusass_context *context, cusass_operand *operand) {
+  uint64_t value = (uint64_t)operand->value;
+  if (operand->kind == CUSASS_NAME) {
+    if (!context->find_label ||
+        !context->find_label(context->user, operand->text, strlen(operand->text), &value))
+      return CUSASS_UNKNOWN_LABEL;
+    operand->text = NULL;
+  }
+  if (slot->kind == CUSASS_TARGET)
+    value -= context->address + CUSASS_WORD_BYTES;
+  else if (token->notation == CUSASS_WRITTEN_HUGE && slot->parts[CUSASS_PART_VALUE].width < 64)
+    return CUSASS_OUT_OF_RANGE;
+  memcpy(&operand->value, &value, sizeof value);
+  return CUSASS_OK;
+}
+
+/* A decimal means the nearest value of the field's format, as a literal does in C. The high half of
+ * a double is no format of its own, so there the encoder refuses what does not fit. */
+static cusass_error round_decimal(const cusass_field *field, uint64_t *bits) {
+  uint64_t raw = 0;
+  if (field->exponent_bits == 11 ||
+      cusass_narrow_float(*bits, field->width, field->exponent_bits, &raw))
+    return CUSASS_OK;
+  *bits = cusass_widen_float(raw, field->width, field->exponent_bits);
+  uint64_t magnitude = *bits & ~CUSASS_SIGN_BIT;
+  return magnitude == 0 || magnitude == CUSASS_INFINITY_BITS ? CUSASS_OUT_OF_RANGE : CUSASS_OK;
+}
+
+static cusass_error bind_float(const cusass_token *token, const cusass_field *field,
+                               const cusass_word *origin, cusass_operand *operand) {
+  if (token->notation == CUSASS_WRITTEN_INTEGER)
+    operand->real = (double)token->operand.value;
+  uint64_t bits = (uint64_t)operand->value;
+  cusass_error error = CUSASS_OK;
+  if (token->notation == CUSASS_WRITTEN_BITS) {
+    if (bits >> 1 >> (field->width - 1))
+      return CUSASS_OUT_OF_RANGE;
+    bits = cusass_widen_float(bits, field->width, field->exponent_bits);
+  } else if (token->notation == CUSASS_WRITTEN_NAN) {
+    uint64_t raw = origin ? cusass_gather(field->pieces, CUSASS_FIELD_PIECES, *origin) : 0;
+    uint64_t known = cusass_widen_float(raw, field->width, field->exponent_bits);
+    if (!cusass_is_nan(known) || (known ^ bits) & (CUSASS_SIGN_BIT | CUSASS_QUIET_BIT))
+      return CUSASS_NAN_PAYLOAD;
+    bits = known;
+  } else {
+    error = round_decimal(field, &bits);
+  }
+  memcpy(&operand->value, &bits, sizeof bits);
+  return error;
+}
+
+static cusass_error bind_address(const cusass_slot *slot, const cusass_instruction *original,
+                                 unsigned index, cusass_operand *operand) {
+  if (operand->kind != slot->kind) {
+    if (!original)
+      return CUSASS_NO_DESCRIPTOR;
+    operand->outer = original->operands[index].outer;
+  }
+  const cusass_field *field = &slot->parts[CUSASS_PART_VALUE];
+  unsigned width = (unsigned)field->width + field->shift;
+  if (slot->style & CUSASS_STYLE_UNSIGNED_ALONE && operand->reg == CUSASS_RZ && width &&
+      width < 63 && (uint64_t)operand->value >> (width - 1) == 1)
+    operand->value -= (int64_t)1 << width;
+  return CUSASS_OK;
+}
+
+static inline cusass_error bind_token(const cusass_binding *binding, const cusass_token *token,
+                                      unsigned index, cusass_operand *operand) {
+  const cusass_slot *slot = binding->form->slots[index];
+  *operand = token->operand;
+  if (slot->kind < CUSASS_INT || slot->kind == CUSASS_NAME)
+    return CUSASS_OK;
+  const cusass_instruction *original = binding->original;
+  original = original && original->form == binding->form ? original : NULL;
+  cusass_error error;
+  if (token->overflowed)
+    error = CUSASS_OUT_OF_RANGE;
+  else if (slot->kind >= CUSASS_MEMORY)
+    error = bind_address(slot, original, index, operand);
+  else if (slot->kind == CUSASS_FLOAT)
+    error = bind_float(token, &slot->parts[CUSASS_PART_VALUE], original ? &original->origin : NULL,
+                       operand);
+  else
+    error = bind_integer(token, slot, binding->context, operand);
+  operand->kind = slot->kind;
+  return error;
+}
+
+static cusass_status encode_bound(cusass_binding *binding) {
+  cusass_instruction *instruction = &binding->statement->instruction;
+  unsigned count = binding->form->slot_count;
+  for (unsigned i = 0; i < count; i++) {
+    cusass_error error = CUSASS_OK;
+    if (binding->tokens[i])
+      error = bind_token(binding, binding->tokens[i], i, &instruction->operands[i]);
+    else
+      instruction->operands[i] = cusass_default();
+    if (error)
+      return CUSASS_STATUS(error, CUSASS_AT_OPERAND + i);
+  }
+  if (count < CUSASS_MAX_OPERANDS)
+    instruction->operands[count] = cusass_default();
+  instruction->form = binding->form;
+  return binding->form->encode(instruction, &binding->word);
+}
+
+static size_t fault_offset(const cusass_binding *binding, cusass_status status) {
+  const cusass_statement *statement = binding->statement;
+  unsigned place = CUSASS_PLACE(status);
+  unsigned index = place - CUSASS_AT_OPERAND;
+  if (index < binding->form->slot_count && binding->tokens[index])
+    return binding->tokens[index]->offset;
+  if (place == CUSASS_AT_GUARD)
+    return statement->guard_offset;
+  if (place == CUSASS_AT_MODIFIERS)
+    return statement->modifiers_offset;
+  return place >= CUSASS_AT_STALL && place <= CUSASS_AT_WAIT_MASK ? 0 : statement->mnemonic_offset;
+}
+
+static inline void note_miss(cusass_binding *binding, unsigned rank, cusass_status status,
+                             size_t offset) {
+  if (rank > binding->rank) {
+    binding->rank = rank;
+    binding->status = status;
+    binding->diagnostic = (cusass_diagnostic){offset, binding->form};
+  }
+}
+
+/* A form whose operands line up is nearer than any other, and more so if its modifiers fit too. */
+static bool try_encoding(cusass_binding *binding) {
+  cusass_status status = encode_bound(binding);
+  if (status != CUSASS_OK) {
+    bool other_form =
+        CUSASS_PLACE(status) == CUSASS_AT_MODIFIERS || CUSASS_ERROR(status) == CUSASS_UNKNOWN_LABEL;
+    note_miss(binding, CUSASS_MAX_OPERANDS + 3U - other_form, status,
+              fault_offset(binding, status));
+  }
+  return status == CUSASS_OK;
+}
+
+/* Earlier optional slots are filled first: `IADD3 R0, P1, ...` is (P1, PT). */
+static bool line_up(cusass_binding *binding, unsigned index, unsigned used) {
+  const cusass_statement *statement = binding->statement;
+  const cusass_form *form = binding->form;
+  for (; index < form->slot_count; index++) {
+    const cusass_slot *slot = form->slots[index];
+    const cusass_token *token = &statement->tokens[used];
+    bool fits = used < statement->token_count && token_fits(token, slot);
+    binding->tokens[index] = token;
+    if (slot->style & CUSASS_STYLE_OPTIONAL) {
+      if (fits && line_up(binding, index + 1, used + 1))
+        return true;
+      binding->tokens[index] = NULL;
+    } else if (fits) {
+      used++;
+    } else {
+      break;
+    }
+  }
+  if (index == form->slot_count && used == statement->token_count)
+    return try_encoding(binding);
+  if (used < statement->token_count)
+    note_miss(binding, used + 1, CUSASS_STATUS(CUSASS_NO_FORM, CUSASS_AT_OPERAND + used),
+              statement->tokens[used].offset);
+  else
+    note_miss(binding, used + 1, CUSASS_NO_FORM, statement->mnemonic_offset);
+  return false;
+}
+
+bool cusass_bind(cusass_binding *binding, const cusass_form *form) {
+  binding->form = form;
+  return line_up(binding, 0, 0);
+}

@@ -1,0 +1,297 @@
+/* An instruction as nvdisasm prints it. Short pieces are copied whole and the cursor moves by their
+ * true length, because a branch on each would be mispredicted. */
+#include "text.h"
+
+typedef struct short_text {
+  char text[3];
+  uint8_t length;
+} short_text;
+
+#define NUMERAL(n)                                                                                 \
+  {                                                                                                \
+    {(char)('0' + ((n) > 99  ? (n) / 100                                                           \
+                   : (n) > 9 ? (n) / 10                                                            \
+                             : (n))),                                                              \
+     (char)('0' + ((n) > 99 ? (n) / 10 : (n)) % 10), (char)('0' + (n) % 10)},                      \
+        1 + ((n) > 9) + ((n) > 99)                                                                 \
+  }
+#define NUMERALS_5(n)                                                                              \
+  NUMERAL(n), NUMERAL((n) + 1), NUMERAL((n) + 2), NUMERAL((n) + 3), NUMERAL((n) + 4)
+#define NUMERALS_25(n)                                                                             \
+  NUMERALS_5(n), NUMERALS_5((n) + 5), NUMERALS_5((n) + 10), NUMERALS_5((n) + 15),                  \
+      NUMERALS_5((n) + 20)
+#define NUMERALS_125(n)                                                                            \
+  NUMERALS_25(n), NUMERALS_25((n) + 25), NUMERALS_25((n) + 50), NUMERALS_25((n) + 75),             \
+      NUMERALS_25((n) + 100)
+
+enum { NUMERAL_TRUE = 256, NUMERAL_UNKNOWN = 257 };
+
+static const short_text numerals[] = {NUMERALS_125(0), NUMERALS_125(125), NUMERALS_5(250),
+                                      {"Z", 1},        {"T", 1},          {"?", 1}};
+
+static inline char *put_short(char *out, const short_text *text) {
+  memcpy(out, text, sizeof *text);
+  return out + text->length;
+}
+
+static inline char *put_if(char *out, bool wanted, char c) {
+  *out = c;
+  return out + wanted;
+}
+
+static inline char *put_spelling(char *out, unsigned kind) {
+  memcpy(out, cusass_spell(kind), sizeof(cusass_spelling));
+  return out + cusass_spell(kind)->length;
+}
+
+static char *put_string(char *out, const char *text, size_t most) {
+  for (size_t i = 0; text && i < most && text[i]; i++)
+    *out++ = text[i];
+  return out;
+}
+
+static inline bool has_text(const cusass_operand *operand) {
+  return operand->text && *operand->text;
+}
+
+static inline char *put_register(char *out, unsigned kind, unsigned number) {
+  bool is_true = (number == CUSASS_PT) & ((kind == CUSASS_P) | (kind == CUSASS_UP));
+  number = number > CUSASS_RZ ? NUMERAL_UNKNOWN : number;
+  number += is_true * (unsigned)(NUMERAL_TRUE - CUSASS_PT);
+  return put_short(put_spelling(out, kind), &numerals[number]);
+}
+
+static inline char *put_eight_digits(char *out, uint32_t value, unsigned least) {
+  unsigned count = 1U + (value >> 4 != 0) + (value >> 8 != 0) + (value >> 12 != 0) +
+                   (value >> 16 != 0) + (value >> 20 != 0) + (value >> 24 != 0) +
+                   (value >> 28 != 0);
+  count = count < least ? least : count;
+  /* One nibble a byte, the highest in the lowest. */
+  uint64_t nibbles = value << (32 - 4 * count);
+  nibbles = (nibbles >> 16 | nibbles << 32) & 0x0000ffff0000ffff;
+  nibbles = (nibbles >> 8 | nibbles << 16) & 0x00ff00ff00ff00ff;
+  nibbles = (nibbles >> 4 | nibbles << 8) & 0x0f0f0f0f0f0f0f0f;
+  uint64_t letters = (nibbles + 0x0606060606060606) >> 4 & 0x0101010101010101;
+  cusass_store_half((unsigned char *)out, nibbles + 0x3030303030303030 + letters * 39);
+  return out + count;
+}
+
+char *cusass_put_digits(char *out, uint64_t value, unsigned least) {
+  if (value >> 32 || least > 8) {
+    out = put_eight_digits(out, (uint32_t)(value >> 32), least > 8 ? least - 8 : 1);
+    least = 8;
+  }
+  return put_eight_digits(out, (uint32_t)value, least);
+}
+
+static inline char *put_hex(char *out, uint64_t value, bool is_signed) {
+  bool negative = is_signed & (bool)(value >> 63);
+  out = put_if(out, negative, '-');
+  out[0] = '0', out[1] = 'x';
+  return cusass_put_digits(out + 2, negative ? 0 - value : value, 1);
+}
+
+static char *put_float(char *out, const cusass_field *field, uint64_t bits, bool lossless) {
+  uint64_t magnitude = bits & ~CUSASS_SIGN_BIT;
+  if (magnitude < CUSASS_INFINITY_BITS && bits != CUSASS_SIGN_BIT)
+    return cusass_put_decimal(out, bits);
+  if (lossless && cusass_is_nan(bits)) {
+    uint64_t raw = 0;
+    (void)cusass_narrow_float(bits, field->width, field->exponent_bits, &raw);
+    return cusass_put_digits(put_string(out, "0F", 2), raw, (field->width + 3U) / 4);
+  }
+  const char *nan = bits & CUSASS_QUIET_BIT ? "QNAN " : "SNAN ";
+  *out++ = bits >> 63 ? '-' : '+';
+  return put_string(out, cusass_is_nan(bits) ? nan : magnitude ? "INF " : "0.0 ", 5);
+}
+
+/* What stands between an address's last pair of brackets. */
+static char *put_sum(char *out, const cusass_slot *slot, const cusass_operand *operand,
+                     bool lossless) {
+  const char *start = out;
+  bool has_base = cusass_has_part(slot, CUSASS_PART_REG);
+  bool keeps_suffix = lossless || !(slot->style & CUSASS_STYLE_DROPS_RZ_SUFFIX);
+  if (has_base && (operand->reg != CUSASS_RZ || slot->style & CUSASS_STYLE_KEEPS_RZ ||
+                   (keeps_suffix && has_text(operand)))) {
+    out = put_register(out, CUSASS_R, operand->reg);
+    out = put_string(out, operand->text, CUSASS_ROW_TEXT_SIZE);
+  }
+  bool has_uniform = cusass_has_part(slot, CUSASS_PART_UREG);
+  if (has_uniform && (operand->ureg != CUSASS_URZ || !(slot->style & CUSASS_STYLE_DROPS_URZ)))
+    out = put_register(put_if(out, out != start, '+'), CUSASS_UR, operand->ureg);
+
+  uint64_t offset = (uint64_t)operand->value;
+  if (out != start)
+    return offset ? put_hex(put_if(out, true, '+'), offset, true) : out;
+  if (!offset && (has_base || has_uniform) && !(slot->style & CUSASS_STYLE_ZERO_ALONE))
+    return put_register(out, has_base ? CUSASS_R : CUSASS_UR, CUSASS_RZ);
+  const cusass_field *field = &slot->parts[CUSASS_PART_VALUE];
+  if (slot->style & CUSASS_STYLE_UNSIGNED_ALONE && field->width)
+    offset &= UINT64_MAX >> (64 - field->width - field->shift);
+  return put_hex(out, offset, true);
+}
+
+static char *put_address(char *out, const cusass_slot *slot, const cusass_operand *operand,
+                         bool lossless) {
+  if (lossless || !(slot->style & CUSASS_STYLE_HIDES_DESCRIPTOR)) {
+    out = put_spelling(out, slot->kind);
+    if (slot->kind >= CUSASS_CONSTANT) {
+      *out++ = '[';
+      out = slot->kind == CUSASS_CONSTANT ? put_hex(out, operand->outer, false)
+                                          : put_register(out, CUSASS_UR, operand->outer);
+      *out++ = ']';
+      out = put_if(out, slot->style & CUSASS_STYLE_SPACED, ' ');
+    }
+  }
+  *out++ = '[';
+  return put_if(put_sum(out, slot, operand, lossless), true, ']');
+}
+
+static char *put_value(char *out, const cusass_slot *slot, const cusass_operand *operand,
+                       const cusass_view *view) {
+  const cusass_field *field = &slot->parts[CUSASS_PART_VALUE];
+  uint64_t value = (uint64_t)operand->value;
+  if (slot->kind == CUSASS_INT)
+    return put_hex(out, value, field->width < 64 || field->traits & CUSASS_FIELD_SIGNED);
+  if (slot->kind >= CUSASS_MEMORY)
+    return put_address(out, slot, operand, view->lossless);
+  if (slot->kind == CUSASS_FLOAT)
+    return put_float(out, field, value, view->lossless);
+  if (slot->kind == CUSASS_NAME)
+    return out;
+  if (!view->label)
+    return put_hex(out, view->address + CUSASS_WORD_BYTES + value, true);
+  out = put_string(put_string(out, "`(", 2), view->label, CUSASS_MAX_LABEL);
+  return put_if(out, true, ')');
+}
+
+static char *put_suffixes(char *out, const cusass_slot *slot, const cusass_operand *operand,
+                          bool reuse) {
+  bool inside = slot->style & CUSASS_STYLE_SUFFIX_IN_BARS;
+  const char *suffix = cusass_has_part(slot, CUSASS_PART_REG) && slot->kind >= CUSASS_MEMORY
+                           ? NULL /* the base register has it */
+                           : operand->text;
+  out = put_string(out, inside ? suffix : NULL, CUSASS_ROW_TEXT_SIZE);
+  out = put_if(out, operand->flags & CUSASS_ABS, '|');
+  out = put_string(out, reuse ? ".reuse" : NULL, 6);
+  return put_string(out, inside ? NULL : suffix, CUSASS_ROW_TEXT_SIZE);
+}
+
+static inline char *put_operand(char *out, const cusass_slot *slot, const cusass_operand *operand,
+                                const cusass_view *view, unsigned shown_flags) {
+  static const short_text signs[] = {
+      {"", 0},  {"-", 1},  {"|", 1},  {"-|", 2},  {"!", 1},  {"!-", 2},  {"!|", 2},  {"!-|", 3},
+      {"~", 1}, {"~-", 2}, {"~|", 2}, {"~-|", 3}, {"!~", 2}, {"!~-", 3}, {"!~|", 3}, {"!~-", 3}};
+  unsigned flags = operand->flags & shown_flags;
+  out = put_short(out, &signs[flags % CUSASS_REUSE]);
+  out = slot->kind < CUSASS_INT ? put_register(out, slot->kind, operand->reg)
+                                : put_value(out, slot, operand, view);
+  if (has_text(operand) || flags & CUSASS_ABS)
+    return put_suffixes(out, slot, operand, flags & CUSASS_REUSE);
+  memcpy(out, ".reuse ", 8);
+  return out + (flags & CUSASS_REUSE ? 6 : 0);
+}
+
+/* `hidden_flags` may differ from the default without making the operand show. */
+static inline bool is_unprinted(const cusass_slot *slot, const cusass_operand *operand,
+                                unsigned hidden_flags) {
+  if (!(slot->style & CUSASS_STYLE_OPTIONAL))
+    return false;
+  if (operand->kind == CUSASS_NONE)
+    return true;
+  return !has_text(operand) &&
+         (slot->kind == CUSASS_NAME || (cusass_scalar(operand) == slot->default_value &&
+                                        (operand->flags & ~hidden_flags) == slot->default_flags));
+}
+
+/* Whether the assembler would move a later operand into this one's place, were it left out. */
+static bool holds_place(const cusass_instruction *instruction, unsigned index) {
+  const cusass_form *form = instruction->form;
+  for (unsigned i = index + 1; i < form->slot_count; i++) {
+    const cusass_slot *slot = form->slots[i];
+    if (is_unprinted(slot, &instruction->operands[i], 0))
+      continue;
+    if (slot->kind != form->slots[index]->kind || slot->kind == CUSASS_NAME)
+      return false;
+    if (slot->style & CUSASS_STYLE_OPTIONAL)
+      return true;
+  }
+  return false;
+}
+
+/* The operand, or the default that CUSASS_NONE stands for. */
+static cusass_operand spelled_out(const cusass_slot *slot, const cusass_operand *operand) {
+  if (operand->kind != CUSASS_NONE)
+    return *operand;
+  return cusass_flagged(cusass_make((cusass_kind)slot->kind, 0, (unsigned)slot->default_value, 0,
+                                    slot->default_value),
+                        slot->default_flags);
+}
+
+static inline char *put_head(char *out, const cusass_instruction *instruction) {
+  const cusass_form *form = instruction->form;
+  const cusass_operand *guard = &instruction->guard;
+  if (guard->kind != CUSASS_NONE && (guard->reg != CUSASS_PT || guard->flags)) {
+    out = put_if(put_if(out, true, '@'), guard->flags & CUSASS_NOT, '!');
+    out = put_register(out, guard->kind == CUSASS_UP ? CUSASS_UP : CUSASS_P, guard->reg);
+    *out++ = ' ';
+  }
+  memcpy(out, form->mnemonic, sizeof form->mnemonic);
+  out += form->mnemonic_length;
+  const cusass_alias *alias = cusass_find_alias(form, instruction->operands);
+  if (alias && !cusass_has_modifier(instruction, alias->text))
+    out = put_string(out, alias->text, sizeof alias->text);
+  return put_string(out, instruction->modifiers, CUSASS_MODIFIERS_SIZE);
+}
+
+char *cusass_put_body(char *out, const cusass_instruction *instruction, const cusass_view *view) {
+  const cusass_form *form = instruction->form;
+  const bool lossless = view->lossless;
+  const unsigned shown_flags = lossless || instruction->control.no_yield ? 0xff : CUSASS_REUSE - 1;
+  out = put_head(out, instruction);
+  bool first = true;
+  for (unsigned i = 0, count = form->slot_count; i < count; i++) {
+    const cusass_slot *slot = form->slots[i];
+    const cusass_operand *operand = &instruction->operands[i];
+    cusass_operand placeholder;
+    if (is_unprinted(slot, operand, lossless ? 0 : CUSASS_REUSE)) {
+      if (!lossless || !holds_place(instruction, i))
+        continue;
+      placeholder = spelled_out(slot, operand);
+      operand = &placeholder;
+    }
+    out = put_if(out, !first & !(slot->style & CUSASS_STYLE_NO_COMMA), ',');
+    out = put_operand(put_if(out, true, ' '), slot, operand, view, shown_flags);
+    first = false;
+  }
+  return out;
+}
+
+char *cusass_put_end(char *out, const cusass_instruction *instruction) {
+  const cusass_control *control = &instruction->control;
+  unsigned traits = instruction->form->traits;
+  bool spaced = control->stall || control->wait_mask ||
+                (control->write_barrier && traits & CUSASS_FORM_SHOWS_WRITE_BARRIER) ||
+                (control->read_barrier && traits & CUSASS_FORM_SHOWS_READ_BARRIER);
+  out = put_if(put_if(out, spaced, ' '), true, ';');
+  *out = '\0';
+  return out;
+}
+
+size_t cusass_format(const cusass_instruction *instruction, uint64_t address, char *out) {
+  cusass_view view = {address, NULL, false};
+  return (size_t)(cusass_put_end(cusass_put_body(out, instruction, &view), instruction) - out);
+}
+
+size_t cusass_format_operand(const cusass_instruction *instruction, unsigned index,
+                             uint64_t address, char *out) {
+  char *end = out;
+  if (index < instruction->form->slot_count) {
+    const cusass_slot *slot = instruction->form->slots[index];
+    cusass_view view = {address, NULL, true};
+    cusass_operand operand = spelled_out(slot, &instruction->operands[index]);
+    end = put_operand(out, slot, &operand, &view, 0xff);
+  }
+  *end = '\0';
+  return (size_t)(end - out);
+}

@@ -1,0 +1,86 @@
+/* Text that pins every bit of its word. */
+#include "text.h"
+
+static inline char barrier_digit(unsigned barrier) {
+  return "-0123456?"[barrier < 8 ? barrier : 8];
+}
+
+static char *put_control(char *out, const cusass_control *control) {
+  /* Byte i of `waits` becomes 0xff where bit i of the mask is set. */
+  uint64_t waits = (control->wait_mask & 0x3fU) * 0x010101010101U & 0x201008040201U;
+  waits = ((waits + 0x7f7f7f7f7f7fU) >> 7 & 0x010101010101U) * 0xff;
+  memcpy(out, "[B------:R-:W-:-:S00] \0", 24);
+  cusass_store_half((unsigned char *)out + 2,
+                    (0x353433323130U & waits) | (0x523a2d2d2d2d2d2dU & ~waits));
+  out[10] = barrier_digit(control->read_barrier);
+  out[13] = barrier_digit(control->write_barrier);
+  out[15] = control->no_yield ? '-' : 'Y';
+  out[18] = (char)('0' + control->stall / 10);
+  out[19] = (char)('0' + control->stall % 10);
+  return out + 22;
+}
+
+/* False for nearly all compiled code, which so need not be assembled again. */
+static bool may_lose_bits(const cusass_instruction *instruction) {
+  const cusass_form *form = instruction->form;
+  cusass_word origin = instruction->origin;
+  cusass_pattern usual = {form->unprinted.mask, cusass_usual_bits(form, origin)};
+  bool has_origin = cusass_matches(&form->fixed, origin);
+  bool doubtful = has_origin && !cusass_matches(&usual, origin);
+  for (unsigned i = 0; i < form->ambiguous_count; i++)
+    doubtful |= !has_origin || cusass_matches(&form->ambiguous[i], origin);
+  return doubtful;
+}
+
+static char *put_differing_bits(char *out, cusass_word word, cusass_word other) {
+  const char *start = out;
+  for (unsigned bit = 0; bit < 128; bit++) {
+    uint64_t value = (bit < 64 ? word.lo : word.hi) >> bit % 64 & 1;
+    if (value == ((bit < 64 ? other.lo : other.hi) >> bit % 64 & 1))
+      continue;
+    bool first = out == start;
+    if (first)
+      *out++ = ' ';
+    *out++ = first ? '{' : ',';
+    if (bit >= 100)
+      *out++ = '1';
+    if (bit >= 10)
+      *out++ = (char)('0' + bit / 10 % 10);
+    *out++ = (char)('0' + bit % 10);
+    *out++ = '=';
+    *out++ = (char)('0' + value);
+  }
+  if (out != start)
+    *out++ = '}';
+  return out;
+}
+
+static size_t put_raw_word(char *out, cusass_word word) {
+  memcpy(out, ".inst 0x", sizeof ".inst 0x");
+  char *end = cusass_put_digits(cusass_put_digits(out + 8, word.hi, 16), word.lo, 16);
+  *end = '\0';
+  return (size_t)(end - out);
+}
+
+static bool find_own_target(void *user, const char *name, size_t length, uint64_t *address) {
+  (void)name, (void)length;
+  *address = *(const uint64_t *)user;
+  return true;
+}
+
+size_t cusass_format_lossless(const cusass_set *set, const cusass_instruction *instruction,
+                              uint64_t address, const char *label, char *out) {
+  cusass_view view = {address, label, true};
+  char *end = cusass_put_body(put_control(out, &instruction->control), instruction, &view);
+  cusass_word word;
+  if (may_lose_bits(instruction) && cusass_encode(instruction, &word) == CUSASS_OK) {
+    uint64_t target = 0;
+    (void)cusass_branch_target(instruction, address, &target);
+    cusass_context context = {address, NULL, NULL, find_own_target, &target};
+    cusass_word assembled;
+    if (cusass_assemble(set, out, (size_t)(end - out), &context, &assembled, NULL) != CUSASS_OK)
+      return put_raw_word(out, word);
+    end = put_differing_bits(end, word, assembled);
+  }
+  return (size_t)(cusass_put_end(end, instruction) - out);
+}

@@ -1,0 +1,343 @@
+/* Takes a line of assembly apart, knowing nothing of any instruction. */
+#include "text.h"
+
+typedef struct scanner {
+  const char *line, *at;
+  char *strings; /* the free end of the statement's */
+} scanner;
+
+static inline uint16_t scanner_offset(const scanner *s) {
+  return (uint16_t)(s->at - s->line);
+}
+
+static inline bool scanner_take(scanner *s, char mark) {
+  s->at = cusass_skip_blanks(s->at);
+  bool found = *s->at == mark;
+  s->at += found;
+  return found;
+}
+
+/* Returns its kind, or CUSASS_NONE without moving. A number that no register has stays too large.
+ */
+static inline cusass_kind scan_register(scanner *s, uint16_t *number) {
+  const char *at = s->at;
+  bool uniform = (*at | 0x20) == 'u';
+  at += uniform;
+  int letter = *at | 0x20;
+  bool predicate = letter == 'p';
+  if (!(letter == 'r' || predicate || (letter == 'b' && !uniform)))
+    return CUSASS_NONE;
+  unsigned value = (unsigned)(*++at - '0');
+  unsigned last = predicate ? CUSASS_PT : CUSASS_RZ;
+  if (value < 10) {
+    while (cusass_is_digit(*++at))
+      value = value < 1000 ? value * 10 + (unsigned)(*at - '0') : value;
+    value = value == last && uniform && !predicate ? UINT16_MAX : value;
+  } else if (letter != 'b' && (*at++ | 0x20) == (predicate ? 't' : 'z')) {
+    value = last;
+  } else {
+    return CUSASS_NONE;
+  }
+  if (cusass_is_word(*at))
+    return CUSASS_NONE;
+  s->at = at;
+  *number = (uint16_t)value;
+  return letter == 'b' ? CUSASS_B : (cusass_kind)((predicate ? CUSASS_P : CUSASS_R) + uniform);
+}
+
+/* Adds a character to the token's text, which is always the newest string. */
+static inline void keep_character(scanner *s, cusass_token *token, char c) {
+  if (!token->operand.text)
+    token->operand.text = ++s->strings;
+  *s->strings++ = c;
+  *s->strings = '\0';
+}
+
+static void scan_suffixes(scanner *s, cusass_token *token) {
+  while (*s->at == '.') {
+    if (cusass_starts_word(s->at, ".reuse")) {
+      token->operand.flags |= CUSASS_REUSE;
+      s->at += 6;
+      continue;
+    }
+    do
+      keep_character(s, token, *s->at++);
+    while (cusass_is_word(*s->at));
+  }
+}
+
+static bool scan_offset(scanner *s, int64_t *value) {
+  cusass_token number;
+  number.overflowed = false;
+  s->at = cusass_skip_blanks(s->at);
+  if (!cusass_scan_number(&s->at, &number) || number.operand.kind != CUSASS_INT)
+    return false;
+  bool fits = !number.overflowed && number.notation != CUSASS_WRITTEN_HUGE;
+  *value = fits ? number.operand.value : INT64_MAX;
+  return true;
+}
+
+/* The terms of `R2.64+UR4+-0x10]`, in any order. */
+static bool scan_sum(scanner *s, cusass_token *token) {
+  cusass_operand *operand = &token->operand;
+  operand->reg = CUSASS_RZ, operand->ureg = CUSASS_URZ;
+  do {
+    s->at = cusass_skip_blanks(s->at);
+    uint16_t number = 0;
+    cusass_kind kind = scan_register(s, &number);
+    unsigned part = CUSASS_PART_VALUE;
+    if (kind == CUSASS_R) {
+      part = CUSASS_PART_REG, operand->reg = number;
+      scan_suffixes(s, token);
+    } else if (kind == CUSASS_UR) {
+      part = CUSASS_PART_UREG, operand->ureg = number;
+    } else if (kind != CUSASS_NONE || !scan_offset(s, &operand->value)) {
+      return false;
+    }
+    if (token->parts >> part & 1)
+      return false;
+    token->parts |= (uint8_t)(1U << part);
+  } while (scanner_take(s, '+') || *s->at == '-');
+  return scanner_take(s, ']');
+}
+
+/* Turns the first pair of brackets, already read, into the bank or descriptor of the second. */
+static bool make_outer(cusass_token *token) {
+  cusass_operand *operand = &token->operand;
+  bool is_bank = operand->kind == CUSASS_CONSTANT;
+  if (token->parts != 1U << (is_bank ? CUSASS_PART_VALUE : CUSASS_PART_UREG))
+    return false;
+  uint64_t bank = (uint64_t)operand->value;
+  operand->outer = is_bank ? (uint16_t)(bank < UINT16_MAX ? bank : UINT16_MAX) : operand->ureg;
+  operand->value = 0;
+  token->parts = 1U << CUSASS_PART_OUTER;
+  return true;
+}
+
+static bool scan_address(scanner *s, cusass_token *token, const char *bracket) {
+  unsigned kind = CUSASS_MEMORY;
+  if (bracket != s->at) {
+    /* From the far end: constants are the commonest. */
+    for (kind = CUSASS_BINDLESS; !cusass_starts_word(s->at, cusass_spell(kind)->text); kind--) {
+      if (kind == CUSASS_ATTRIBUTE)
+        return false;
+    }
+  }
+  token->operand.kind = (uint8_t)kind;
+  s->at = bracket + 1;
+  if (!scan_sum(s, token))
+    return false;
+  const char *second = cusass_skip_blanks(s->at);
+  if (kind == CUSASS_DESC && *second == '[')
+    token->operand.kind = CUSASS_DESC_MEMORY;
+  if (token->operand.kind < CUSASS_CONSTANT)
+    return true;
+  if (second != s->at)
+    token->style |= CUSASS_STYLE_SPACED;
+  return make_outer(token) && scanner_take(s, '[') && scan_sum(s, token);
+}
+
+/* Keeps what stands before `end`, without blanks. */
+static bool scan_through(scanner *s, cusass_token *token, char end) {
+  for (; *(s->at = cusass_skip_blanks(s->at)) != end; s->at++) {
+    if (!*s->at)
+      return false;
+    keep_character(s, token, *s->at);
+  }
+  s->at++;
+  return token->operand.text != NULL;
+}
+
+static bool scan_name(scanner *s, cusass_token *token) {
+  token->operand.kind = CUSASS_NAME;
+  token->overflowed = false;
+  if (scanner_take(s, '`')) {
+    token->notation = CUSASS_WRITTEN_LABEL;
+    return scanner_take(s, '(') && scan_through(s, token, ')');
+  }
+  token->notation = CUSASS_WRITTEN_HEX;
+  if (*s->at == '{') {
+    if (!scan_through(s, token, '}'))
+      return false;
+    keep_character(s, token, '}');
+    return true;
+  }
+  while (cusass_is_word(*s->at) || *s->at == '.' || *s->at == '$')
+    keep_character(s, token, *s->at++);
+  return token->operand.text != NULL;
+}
+
+static inline unsigned flag_of(char c) {
+  return (c == '-' ? CUSASS_NEG : 0U) | (c == '|' ? CUSASS_ABS : 0U) |
+         (c == '!' ? CUSASS_NOT : 0U) | (c == '~' ? CUSASS_INVERT : 0U);
+}
+
+/* Everything of an operand up to its suffixes. */
+static inline bool scan_core(scanner *s, cusass_token *token) {
+  for (;; s->at = cusass_skip_blanks(s->at + 1)) {
+    token->operand.kind = (uint8_t)scan_register(s, &token->operand.reg);
+    if (token->operand.kind != CUSASS_NONE || cusass_scan_number(&s->at, token))
+      return true;
+    unsigned flag = flag_of(*s->at);
+    if (!flag)
+      break;
+    /* -|R1| is not |-R1|, and --R1 is not -R1. */
+    if (token->operand.flags & (flag | CUSASS_ABS))
+      return false;
+    token->operand.flags |= (uint8_t)flag;
+  }
+  token->operand.value = 0;
+  const char *bracket = s->at;
+  while (cusass_is_letter(*bracket))
+    bracket++;
+  bracket = cusass_skip_blanks(bracket);
+  return *bracket == '[' ? scan_address(s, token, bracket) : scan_name(s, token);
+}
+
+static inline bool scan_operand(scanner *s, cusass_token *token) {
+  if (!scan_core(s, token))
+    return false;
+  if (token->operand.kind == CUSASS_FLOAT && *s->at == ' ' && s->at[1] == '.')
+    s->at++;
+  if (*s->at == '.')
+    scan_suffixes(s, token);
+  if (!(token->operand.flags & CUSASS_ABS))
+    return true;
+  if (token->operand.text)
+    token->style |= CUSASS_STYLE_SUFFIX_IN_BARS;
+  if (!scanner_take(s, '|'))
+    return false;
+  scan_suffixes(s, token);
+  return true;
+}
+
+/* `{100=1}`, not the operand `{1,0}`. */
+static bool starts_bits(const char *at) {
+  if (*at != '{')
+    return false;
+  for (at = cusass_skip_blanks(at + 1); cusass_is_digit(*at);)
+    at++;
+  return *cusass_skip_blanks(at) == '=';
+}
+
+static bool scan_bits(scanner *s, cusass_pattern *bits) {
+  s->at++;
+  do {
+    int64_t bit = 0;
+    int64_t value = 0;
+    if (!scan_offset(s, &bit) || !scanner_take(s, '=') || !scan_offset(s, &value) ||
+        (uint64_t)bit > 127 || (uint64_t)value > 1)
+      return false;
+    uint64_t *mask = bit < 64 ? &bits->mask.lo : &bits->mask.hi;
+    if (*mask >> bit % 64 & 1)
+      return false;
+    *mask |= (uint64_t)1 << bit % 64;
+    *(bit < 64 ? &bits->value.lo : &bits->value.hi) |= (uint64_t)value << bit % 64;
+  } while (scanner_take(s, ','));
+  return scanner_take(s, '}');
+}
+
+static bool scan_operands(scanner *s, cusass_statement *out) {
+  for (;;) {
+    const char *before = s->at;
+    bool comma = out->token_count && scanner_take(s, ',');
+    s->at = cusass_skip_blanks(s->at);
+    if (!comma && (*s->at == ';' || !*s->at))
+      return true;
+    if (starts_bits(s->at)) {
+      out->bits_offset = scanner_offset(s);
+      return scan_bits(s, &out->bits);
+    }
+    if (out->token_count == CUSASS_MAX_OPERANDS || (out->token_count && s->at == before))
+      return false;
+    cusass_token *token = &out->tokens[out->token_count];
+    memset(token, 0, sizeof *token);
+    token->offset = scanner_offset(s);
+    token->style = !comma && out->token_count ? CUSASS_STYLE_NO_COMMA : 0;
+    out->token_count++;
+    if (!scan_operand(s, token))
+      return false;
+  }
+}
+
+static bool scan_guard(scanner *s, cusass_operand *guard) {
+  guard->flags = scanner_take(s, '!') ? CUSASS_NOT : 0;
+  s->at = cusass_skip_blanks(s->at);
+  guard->kind = (uint8_t)scan_register(s, &guard->reg);
+  return guard->kind == CUSASS_P || guard->kind == CUSASS_UP;
+}
+
+static bool scan_opcode(scanner *s, cusass_statement *out) {
+  const char *at = s->at = cusass_skip_blanks(s->at);
+  out->mnemonic_offset = scanner_offset(s);
+  size_t length = 0;
+  memset(out->mnemonic, 0, sizeof out->mnemonic);
+  for (; cusass_is_word(*at); at++) {
+    out->mnemonic[length] = cusass_upper(*at);
+    length += length + 1 < sizeof out->mnemonic;
+  }
+  out->mnemonic_length = length;
+  s->at = at;
+  out->modifiers_offset = scanner_offset(s);
+  char *modifiers = out->instruction.modifiers;
+  memset(modifiers, 0, CUSASS_MODIFIERS_SIZE);
+  for (size_t used = 0; *at == '.' || cusass_is_word(*at); at++) {
+    if (used + 1 == CUSASS_MODIFIERS_SIZE)
+      return false;
+    modifiers[used++] = *at;
+  }
+  s->at = length ? at : s->at;
+  return length != 0;
+}
+
+/* All 32 digits, so that a word cut short is not taken for another. */
+static bool scan_raw_word(scanner *s, cusass_word *word) {
+  s->at = cusass_skip_blanks(s->at + sizeof ".inst" - 1);
+  if (s->at[0] != '0' || cusass_upper(s->at[1]) != 'X')
+    return false;
+  s->at += 2;
+  for (int i = 0; i < 32; i++, s->at++) {
+    if (cusass_hex_value(*s->at) > 15)
+      return false;
+    word->hi = word->hi << 4 | word->lo >> 60;
+    word->lo = word->lo << 4 | cusass_hex_value(*s->at);
+  }
+  return true;
+}
+
+static bool scan_statement(scanner *s, cusass_statement *out) {
+  s->at = cusass_skip_blanks(s->at);
+  out->is_raw = *s->at == '.' && cusass_starts_word(s->at, ".inst");
+  if (out->is_raw)
+    return scan_raw_word(s, &out->bits.value);
+  out->has_control = *s->at == '[';
+  if (out->has_control && !cusass_scan_control(&s->at, &out->instruction.control))
+    return false;
+  s->at = cusass_skip_blanks(s->at);
+  out->guard_offset = scanner_offset(s);
+  if (scanner_take(s, '@') && !scan_guard(s, &out->instruction.guard))
+    return false;
+  return scan_opcode(s, out) && scan_operands(s, out);
+}
+
+cusass_status cusass_scan(const char *text, size_t length, cusass_statement *out, size_t *offset) {
+  char line[CUSASS_LINE_SIZE];
+  if (length >= sizeof line) {
+    *offset = sizeof line - 1;
+    return CUSASS_SYNTAX;
+  }
+  memcpy(line, text, length);
+  line[length] = '\0';
+  scanner s = {line, line, out->strings};
+  out->instruction.guard = cusass_default();
+  out->bits = (cusass_pattern){{0, 0}, {0, 0}};
+  out->token_count = 0;
+  if (scan_statement(&s, out)) {
+    (void)scanner_take(&s, ';');
+    s.at = cusass_skip_blanks(s.at);
+    if (s.at == line + length)
+      return CUSASS_OK;
+  }
+  *offset = scanner_offset(&s);
+  return CUSASS_SYNTAX;
+}
