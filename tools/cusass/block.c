@@ -1,0 +1,203 @@
+/* Assembles one kernel's statements, with its labels. */
+#include "advice.h"
+#include "listing.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MAX_SHOWN_LABEL = 80 };
+
+void block_complain(struct block *block, size_t line, size_t column, const char *format, ...) {
+  APPEND(block->complaints, (struct complaint){line, column, block->complaint_text.size});
+  va_list values;
+  va_start(values, format);
+  buffer_vprint(&block->complaint_text, format, values);
+  va_end(values);
+  buffer_add(&block->complaint_text, "", 1);
+}
+
+static int compare_complaints(const void *left, const void *right) {
+  const struct complaint *a = left;
+  const struct complaint *b = right;
+  if (a->line != b->line)
+    return a->line < b->line ? -1 : 1;
+  return a->text < b->text ? -1 : a->text > b->text;
+}
+
+static void report_complaints(struct block *block) {
+  qsort(block->complaints.items, block->complaints.count, sizeof(struct complaint),
+        compare_complaints);
+  for (size_t i = 0; i < block->complaints.count; i++) {
+    struct complaint complaint = block->complaints.items[i];
+    report_error((struct place){block->place.file, complaint.line, complaint.column}, "%s",
+                 block->complaint_text.data + complaint.text);
+  }
+}
+
+/* The table's entry for a name, or the empty one where it belongs. */
+static size_t *label_entry(const struct block *block, const char *name, size_t length) {
+  uint64_t hash = 0xcbf29ce484222325; /* FNV-1a */
+  for (size_t i = 0; i < length; i++)
+    hash = (hash ^ (unsigned char)name[i]) * 0x100000001b3;
+  for (size_t at = hash ^ hash >> 32;; at++) {
+    size_t *entry = &block->label_table.items[at & (block->label_table.count - 1)];
+    const struct label *label = *entry ? &block->labels.items[*entry - 1] : NULL;
+    if (!label || (label->length == length && !memcmp(label->name, name, length)))
+      return entry;
+  }
+}
+
+static void index_labels(struct block *block) {
+  size_t size = 1;
+  while (size <= 2 * block->labels.count)
+    size *= 2;
+  block->label_table.items =
+      with_room(block->label_table.items, &block->label_table.capacity, size, sizeof(size_t));
+  block->label_table.count = size;
+  memset(block->label_table.items, 0, size * sizeof(size_t));
+  for (size_t i = 0; i < block->labels.count; i++) {
+    const struct label *label = &block->labels.items[i];
+    size_t *entry = label_entry(block, label->name, label->length);
+    if (*entry)
+      block_complain(block, label->line, label->column, "label '%.*s' is already on line %zu",
+                     (int)(label->length < MAX_SHOWN_LABEL ? label->length : MAX_SHOWN_LABEL),
+                     label->name, block->labels.items[*entry - 1].line);
+    else
+      *entry = i + 1;
+  }
+}
+
+bool block_find_label(const struct block *block, const char *name, size_t length,
+                      uint64_t *address) {
+  size_t entry = *label_entry(block, name, length);
+  if (entry)
+    *address = block->base + block->labels.items[entry - 1].index * CUSASS_WORD_BYTES;
+  return entry != 0;
+}
+
+struct assembler {
+  struct block *block;
+  const struct listing *listing;
+  struct plain_text plain;
+  struct buffer message;
+  bool shifted; /* some line does not stand at the address in its comment */
+};
+
+static bool find_label(void *user, const char *name, size_t length, uint64_t *address) {
+  struct assembler *assembler = user;
+  assembler->plain.used_label = true;
+  return block_find_label(assembler->block, name, length, address);
+}
+
+/* A kernel starts at 0, and an excerpt without a name at the lowest address in its comments. */
+static void place_block(struct assembler *assembler) {
+  struct block *block = assembler->block;
+  const struct statement *statements = block->statements.items;
+  uint64_t lowest = NO_ADDRESS;
+  for (size_t i = 0; !block->named && i < block->statements.count; i++)
+    lowest = statements[i].listed_address < lowest ? statements[i].listed_address : lowest;
+  block->base = lowest == NO_ADDRESS ? 0 : lowest;
+  for (size_t i = 0; i < block->statements.count; i++)
+    assembler->shifted |= statements[i].listed_address != NO_ADDRESS &&
+                          statements[i].listed_address != block->base + i * CUSASS_WORD_BYTES;
+}
+
+/* Once lines have shifted, a number may mean the old place or the new one. */
+static void check_numeric_target(struct assembler *assembler, const struct statement *statement,
+                                 uint64_t address, cusass_word word) {
+  struct block *block = assembler->block;
+  cusass_instruction instruction;
+  uint64_t target = 0;
+  if (assembler->plain.used_label || cusass_decode(block->set, word, &instruction) ||
+      !cusass_branch_target(&instruction, address, &target) || !target)
+    return;
+  uint64_t index = (target - block->base) / CUSASS_WORD_BYTES;
+  bool settled = index < block->statements.count
+                     ? block->statements.items[index].listed_address == target
+                     : statement->listed_address == address;
+  if (!settled)
+    block_complain(block, statement->line, statement->column,
+                   "lines have moved, so the target 0x%" PRIx64
+                   " may no longer be the one meant; use a label, or correct the address comments",
+                   target);
+}
+
+static cusass_word assemble_statement(struct assembler *assembler, size_t index) {
+  struct block *block = assembler->block;
+  const struct statement *statement = &block->statements.items[index];
+  struct plain_text *plain = &assembler->plain;
+  struct attempt attempt = {
+      .set = block->set, .text = statement->text, .length = statement->length};
+  cusass_word word = {0, 0};
+  size_t offset = 0;
+  plain->used_label = false;
+  const char *fault = statement->ornate ? make_plain(block, statement, plain, &offset) : NULL;
+  if (statement->halves == 1 && *statement->text != '[')
+    fault = "the second hex comment, which holds the control bits, is missing";
+  if (fault) {
+    block_complain(block, statement->line, statement->column + offset, "%s", fault);
+    return word;
+  }
+  if (statement->ornate) {
+    attempt.text = buffer_string(&plain->text);
+    attempt.length = plain->text.size;
+  }
+  cusass_context context = {block->base + index * CUSASS_WORD_BYTES, assembler->listing->control,
+                            statement->halves == 2 ? &statement->origin : NULL, find_label,
+                            assembler};
+  attempt.status = cusass_assemble(block->set, attempt.text, attempt.length, &context, &word,
+                                   &attempt.diagnostic);
+  if (attempt.status) {
+    offset =
+        attempt.diagnostic.offset < attempt.length ? attempt.diagnostic.offset : attempt.length;
+    assembler->message.size = 0;
+    advise(&attempt, &assembler->message);
+    block_complain(block, statement->line,
+                   statement->column + (statement->ornate ? plain->offsets.items[offset] : offset),
+                   "%s", buffer_string(&assembler->message));
+  } else if (assembler->shifted) {
+    check_numeric_target(assembler, statement, context.address, word);
+  }
+  return word;
+}
+
+static void assemble_block(struct block *block, const struct listing *listing) {
+  struct assembler assembler = {.block = block, .listing = listing};
+  index_labels(block);
+  place_block(&assembler);
+  char *at = buffer_room(&block->code, block->statements.count * CUSASS_WORD_BYTES);
+  for (size_t i = 0; i < block->statements.count; i++, at += CUSASS_WORD_BYTES)
+    cusass_store(at, assemble_statement(&assembler, i));
+  buffer_keep(&block->code, at);
+  free(assembler.plain.text.data);
+  free(assembler.plain.offsets.items);
+  free(assembler.message.data);
+}
+
+bool block_finish(struct block *block, const struct listing *listing) {
+  bool done = true;
+  if (block->set && (block->named || block->statements.count)) {
+    assemble_block(block, listing);
+    done = !block->complaints.count && listing->take(listing->state, block);
+  }
+  if (block->complaints.count) {
+    report_complaints(block);
+    done = false;
+  }
+  block->named = false;
+  block->name.size = block->code.size = block->complaint_text.size = 0;
+  block->statements.count = block->labels.count = block->complaints.count = 0;
+  return done;
+}
+
+void block_free(struct block *block) {
+  free(block->name.data);
+  free(block->statements.items);
+  free(block->labels.items);
+  free(block->label_table.items);
+  free(block->code.data);
+  free(block->complaints.items);
+  free(block->complaint_text.data);
+}

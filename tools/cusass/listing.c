@@ -1,0 +1,231 @@
+/* Cuts the lines of a listing into comments, labels, directives and statements. */
+#include "reader.h"
+
+#include <ctype.h>
+
+enum { HALF_DIGITS = 16, LEAST_ADDRESS_DIGITS = 4, SNIFFED_BYTES = 4096 };
+
+/* What carries over from one comment or statement to the next. */
+struct context {
+  uint64_t address;    /* of a comment that awaits its statement */
+  size_t comment_line; /* where an unfinished comment began, or 0 */
+  size_t comment_column;
+};
+
+const char *find_text(const char *at, const char *end, const char *needle) {
+  size_t size = strlen(needle);
+  for (; (at = memchr(at, *needle, (size_t)(end - at))) && (size_t)(end - at) >= size; at++)
+    if (!memcmp(at, needle, size))
+      return at;
+  return NULL;
+}
+
+static bool looking_at(const char *at, const char *end, const char pair[2]) {
+  return end - at >= 2 && at[0] == pair[0] && at[1] == pair[1];
+}
+
+static bool read_hex(const char *at, const char *end, uint64_t *number) {
+  uint64_t value = 0;
+  for (; at < end; at++) {
+    unsigned digit = (unsigned)(*at - '0');
+    unsigned letter = (unsigned)((*at | ' ') - 'a');
+    if (digit > 9 && letter > 5)
+      return false;
+    value = value << 4 | (digit > 9 ? letter + 10 : digit);
+  }
+  *number = value;
+  return true;
+}
+
+static struct statement *latest_statement(struct reader *reader) {
+  struct block *block = &reader->block;
+  return block->statements.count ? &block->statements.items[block->statements.count - 1] : NULL;
+}
+
+/* The low half stands on the statement's own line, and the high half follows it. */
+static void take_half(struct reader *reader, uint64_t half) {
+  struct statement *statement = latest_statement(reader);
+  if (statement && statement->halves == 1)
+    statement->origin.hi = half;
+  else if (statement && !statement->halves && statement->line == reader->line)
+    statement->origin.lo = half;
+  else
+    return;
+  statement->halves++;
+}
+
+/* Looks for an address or half a word between a comment's marks. */
+static void take_comment(struct reader *reader, const char *at, const char *end,
+                         uint64_t *address) {
+  uint64_t number = 0;
+  while (at < end && is_blank(*at))
+    at++;
+  while (at < end && is_blank(end[-1]))
+    end--;
+  if (end - at == 2 + HALF_DIGITS && at[0] == '0' && (at[1] | ' ') == 'x') {
+    if (read_hex(at + 2, end, &number))
+      take_half(reader, number);
+  } else if (address && end - at >= LEAST_ADDRESS_DIGITS && end - at <= HALF_DIGITS &&
+             read_hex(at, end, &number) && number % CUSASS_WORD_BYTES == 0) {
+    *address = number;
+  }
+}
+
+static void read_comment(struct reader *reader, struct context *context) {
+  const char *end = find_text(reader->at + 2, reader->line_end, "*/");
+  if (end) {
+    take_comment(reader, reader->at + 2, end, &context->address);
+    reader->at = end + 2;
+  } else {
+    context->comment_line = reader->line;
+    context->comment_column = (size_t)(reader->at - reader->line_start) + 1;
+    reader->at = reader->line_end;
+  }
+}
+
+/* Finds the end of a statement that may hold comments and annotations. */
+static const char *ornate_end(struct reader *reader, struct statement *statement) {
+  const char *end = reader->line_end;
+  const char *at = reader->at;
+  bool only_prefix = true; /* CuAssembler puts the address after the control prefix */
+  while (at < end && *at != ';' && *at != '#' && !looking_at(at, end, "//")) {
+    const char *close = NULL;
+    if (looking_at(at, end, "/*")) {
+      close = find_text(at + 2, end, "*/");
+      if (!close)
+        break;
+      take_comment(reader, at + 2, close, only_prefix ? &statement->listed_address : NULL);
+    } else if (looking_at(at, end, "(*")) {
+      close = find_text(at + 2, end, "*)");
+    } else if (!is_blank(*at)) {
+      only_prefix = *at == ']' && !memchr(reader->at, ']', (size_t)(at - reader->at));
+    }
+    at = close ? close + 2 : at + 1;
+  }
+  return at;
+}
+
+static void read_statement(struct reader *reader, struct context *context) {
+  const char *start = reader->at;
+  APPEND(reader->block.statements,
+         (struct statement){.text = start,
+                            .line = reader->line,
+                            .column = (uint32_t)(start - reader->line_start) + 1,
+                            .listed_address = context->address});
+  struct statement *statement = latest_statement(reader);
+  context->address = NO_ADDRESS;
+  const char *end = memchr(start, ';', (size_t)(reader->line_end - start));
+  size_t size = (size_t)((end ? end : reader->line_end) - start);
+  statement->ornate =
+      memchr(start, '/', size) || memchr(start, '(', size) || memchr(start, '#', size);
+  end = statement->ornate ? ornate_end(reader, statement) : start + size;
+  reader->at = end;
+  while (end > start && is_blank(end[-1]))
+    end--;
+  statement->length = (uint32_t)(end - start);
+  reader->has_code = true;
+}
+
+static bool read_label(struct reader *reader) {
+  const char *start = reader->at;
+  const char *end = name_end(start, reader->line_end);
+  const char *colon = end;
+  while (colon < reader->line_end && is_blank(*colon))
+    colon++;
+  if (end == start || colon == reader->line_end || *colon != ':')
+    return false;
+  if (isdigit((unsigned char)*start))
+    COMPLAIN(reader, start, "a label cannot start with a digit");
+  APPEND(reader->block.labels,
+         (struct label){start, (size_t)(end - start), reader->block.statements.count, reader->line,
+                        (size_t)(start - reader->line_start) + 1});
+  reader->at = colon + 1;
+  return true;
+}
+
+static void read_line(struct reader *reader, struct context *context) {
+  const char *end = reader->line_end;
+  context->address = NO_ADDRESS;
+  if (context->comment_line) {
+    const char *close = find_text(reader->at, end, "*/");
+    reader->at = close ? close + 2 : end;
+    context->comment_line = close ? 0 : context->comment_line;
+  }
+  for (skip_blanks(reader); reader->at < end; skip_blanks(reader)) {
+    char first = *reader->at;
+    if (first == '#' || looking_at(reader->at, end, "//"))
+      return;
+    if (looking_at(reader->at, end, "/*"))
+      read_comment(reader, context);
+    else if (first == ';')
+      reader->at++;
+    else if (first != '[' && read_directive(reader))
+      continue;
+    else if (reader->outside_code)
+      return;
+    else if (first == '[' || !read_label(reader))
+      read_statement(reader, context);
+  }
+}
+
+void reader_next_block(struct reader *reader) {
+  struct block *block = &reader->block;
+  block->set = reader->set;
+  if (!reader->set && !reader->set_refused && block->statements.count) {
+    const struct statement *first = block->statements.items;
+    block_complain(block, first->line, first->column,
+                   "no instruction set is named; give -b SET, or start with `.arch SET`");
+    reader->set_refused = true;
+  }
+  reader->failed |= !block_finish(block, reader->listing);
+  block->place = (struct place){reader->listing->file, reader->line, 1};
+}
+
+static const char *check_is_text(struct span text) {
+  unsigned mark = (unsigned)span_number(text, 0, 2);
+  if (mark == 0xfeff || mark == 0xfffe)
+    return "the listing is in UTF-16; save it as UTF-8";
+  if (memchr(text.data, 0, text.size < SNIFFED_BYTES ? text.size : SNIFFED_BYTES))
+    return "this is a binary file or UTF-16, not a listing in UTF-8";
+  return NULL;
+}
+
+static void read_lines(struct reader *reader, const char *at, const char *end) {
+  static const char byte_order_mark[] = "\xef\xbb\xbf";
+  size_t sniffed = end - at < MAX_LINE_BYTES ? (size_t)(end - at) : MAX_LINE_BYTES;
+  const char *first_feed = memchr(at, '\n', sniffed);
+  int newline = first_feed || !memchr(at, '\r', sniffed) ? '\n' : '\r';
+  struct context context = {0};
+  while (at < end && !reader->stopped) {
+    if (end - at >= 3 && !memcmp(at, byte_order_mark, 3))
+      at += 3;
+    size_t reach = end - at > MAX_LINE_BYTES ? MAX_LINE_BYTES + 1 : (size_t)(end - at);
+    const char *line_end = memchr(at, newline, reach);
+    reader->at = reader->line_start = at;
+    reader->line_end = line_end ? line_end : at + reach;
+    reader->line++;
+    if (reader->line_end - at > MAX_LINE_BYTES) {
+      COMPLAIN(reader, at, "the line is longer than the limit of 1 MiB");
+      return;
+    }
+    read_line(reader, &context);
+    at = line_end ? line_end + 1 : end;
+  }
+  if (context.comment_line)
+    block_complain(&reader->block, context.comment_line, context.comment_column,
+                   "this comment is never closed");
+}
+
+bool listing_read(const struct listing *listing, struct span text) {
+  const char *fault = check_is_text(text);
+  if (fault)
+    return report_error(whole_file(listing->file), "%s", fault);
+  struct reader reader = {.listing = listing, .set = listing->set};
+  reader.block.place = (struct place){listing->file, 1, 1};
+  read_lines(&reader, (const char *)text.data, (const char *)text.data + text.size);
+  reader_next_block(&reader);
+  block_free(&reader.block);
+  if (!reader.failed && !reader.has_code && !reader.has_heading)
+    return report_error(whole_file(listing->file), "the listing holds no instructions");
+  return !reader.failed;
+}

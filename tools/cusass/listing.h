@@ -1,0 +1,93 @@
+/* Reads a listing, ours or another tool's, one kernel at a time. */
+#ifndef TOOL_LISTING_H
+#define TOOL_LISTING_H
+
+#include "buffer.h"
+
+/* A later format gets a higher number, and this one stays readable. */
+#define LISTING_VERSION "1"
+#define LISTING_HEADING ".cusass " LISTING_VERSION
+
+#define NO_ADDRESS UINT64_MAX
+
+/* One instruction as it was written. */
+struct statement {
+  const char *text;
+  size_t line;
+  uint32_t length, column;
+  uint64_t listed_address; /* from its address comment, or NO_ADDRESS */
+  cusass_word origin;      /* from its hex comments, */
+  uint8_t halves;          /* of which it has this many */
+  bool ornate;             /* the text holds comments, annotations or parentheses */
+};
+
+struct label {
+  const char *name;
+  size_t length;
+  size_t index; /* of the statement after it */
+  size_t line, column;
+};
+
+struct complaint {
+  size_t line, column, text; /* the last is an offset in `complaint_text` */
+};
+
+/* The instructions of one kernel, or of a listing that names none. */
+struct block {
+  struct place place; /* of its heading or first line */
+  bool named;
+  struct buffer name;
+  const cusass_set *set; /* NULL after a complaint about it */
+  ARRAY(struct statement) statements;
+  ARRAY(struct label) labels;
+  ARRAY(size_t) label_table; /* hashed; each an index in `labels` plus one, or 0 */
+  uint64_t base;             /* the first statement's address */
+  struct buffer code;        /* a word for each statement, once assembled */
+  ARRAY(struct complaint) complaints;
+  struct buffer complaint_text;
+};
+
+struct listing {
+  const char *file;
+  const cusass_set *set;         /* from the command line; NULL lets the listing choose */
+  const char *set_source;        /* "-b names", for messages */
+  const cusass_control *control; /* for lines that have none, or NULL */
+  /* Receives each block that assembled. False if it has reported an error. */
+  bool (*take)(void *state, struct block *block);
+  void *state;
+};
+
+/* Reports every error, in the order of the lines. */
+bool listing_read(const struct listing *listing, struct span text);
+
+/* ---- Between the parts of the reader ----------------------------------------------------------
+ */
+
+static inline bool is_blank(char c) {
+  return c == ' ' || c == '\t' || c == '\r' || c == '\f' || c == '\v';
+}
+
+/* The first `needle` in [at, end), or NULL. */
+const char *find_text(const char *at, const char *end, const char *needle);
+
+void block_complain(struct block *block, size_t line, size_t column, const char *format, ...)
+    PRINTS(4);
+/* Assembles the block, hands it over, reports its complaints and empties it. */
+bool block_finish(struct block *block, const struct listing *listing);
+void block_free(struct block *block);
+bool block_find_label(const struct block *block, const char *name, size_t length,
+                      uint64_t *address);
+
+/* A statement rewritten so that the library can read it. */
+struct plain_text {
+  struct buffer text;
+  ARRAY(uint32_t) offsets; /* in the statement, of each byte of `text` and of its end */
+  bool used_label;
+};
+
+/* Drops comments and annotations, and puts numbers for labels and relocations. Returns the cause of
+ * a failure and sets `*offset`, or returns NULL. */
+const char *make_plain(const struct block *block, const struct statement *statement,
+                       struct plain_text *plain, size_t *offset);
+
+#endif

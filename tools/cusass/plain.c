@@ -1,0 +1,144 @@
+/* nvdisasm prints expressions where the linker or the driver will fill in a value: `(table) and
+ * 32@lo(table). What the file holds there stands in the line's hex comments. */
+#include "listing.h"
+
+struct rewriter {
+  const struct block *block;
+  const struct statement *statement;
+  struct plain_text *plain;
+  const char *at, *end;
+};
+
+static void emit(struct rewriter *rewriter, const char *text, size_t size) {
+  buffer_add(&rewriter->plain->text, text, size);
+  for (size_t i = 0; i < size; i++)
+    APPEND(rewriter->plain->offsets, (uint32_t)(rewriter->at - rewriter->statement->text));
+}
+
+/* Past the parenthesis that closes the one at `open`, or NULL. */
+static const char *group_end(const char *open, const char *end) {
+  size_t depth = 0;
+  for (const char *at = open; at < end; at++) {
+    depth += *at == '(';
+    if (*at == ')' && !--depth)
+      return at + 1;
+  }
+  return NULL;
+}
+
+/* The parenthesis of an expression that starts here, or NULL. */
+static const char *expression_open(const char *at, const char *end) {
+  const char *open = at + 1;
+  if (*at != '`') {
+    if (end - at < 3 || memcmp(at, "32@", 3) != 0)
+      return NULL;
+    for (open = at + 3; open < end && is_name_character(*open);)
+      open++;
+  }
+  return open < end && *open == '(' ? open : NULL;
+}
+
+static size_t count_commas(const char *text) {
+  size_t commas = 0;
+  for (; (text = strchr(text, ',')); text++)
+    commas++;
+  return commas;
+}
+
+/* Cuts the operand after so many commas out of nvdisasm's text. */
+static char *cut_operand(char *text, size_t commas) {
+  for (; commas && text; commas--)
+    text = (text = strchr(text, ',')) ? text + 1 : NULL;
+  if (text)
+    text[strcspn(text, ",;")] = '\0';
+  return text;
+}
+
+/* Emits the last number of the text, with its sign; an address leaves out 0. */
+static void emit_last_number(struct rewriter *rewriter, const char *text) {
+  const char *number = NULL;
+  for (const char *at = text; (at = strstr(at, "0x")); at++)
+    number = at > text && at[-1] == '-' ? at - 1 : at;
+  number = number ? number : "0x0";
+  emit(rewriter, number, strspn(number, "-x0123456789abcdef"));
+}
+
+static const char *emit_relocated(struct rewriter *rewriter, const cusass_instruction *original,
+                                  const char *after) {
+  char text[CUSASS_TEXT_SIZE];
+  cusass_format(original, 0, text);
+  struct buffer *written = &rewriter->plain->text;
+  char *operand = cut_operand(text, count_commas(buffer_string(written)));
+  char *bracket = operand ? strrchr(operand, '[') : NULL;
+  if (!operand || (!bracket && !strstr(operand, "0x")))
+    return "the word in the hex comments has no value here for this relocation";
+  /* c[`(name)] stands for the bank and the offset, and c[`(name)][R2] for the bank. */
+  if (bracket && written->size >= 2 && !strcmp(written->data + written->size - 2, "c[")) {
+    *bracket = '\0';
+    emit_last_number(rewriter, operand);
+    if (rewriter->end - after >= 2 && !memcmp(after, "][", 2))
+      return NULL;
+    emit(rewriter, "][", 2);
+  }
+  emit_last_number(rewriter, bracket ? bracket + 1 : operand);
+  return NULL;
+}
+
+static const char *emit_expression(struct rewriter *rewriter, const char *open, const char *after) {
+  const struct statement *statement = rewriter->statement;
+  bool may_be_label = *rewriter->at == '`';
+  const char *name = open + 1;
+  size_t length = (size_t)(after - 1 - name);
+  uint64_t address = 0;
+  if (may_be_label && block_find_label(rewriter->block, name, length, &address)) {
+    char number[sizeof "0x" + 16];
+    emit(rewriter, number, (size_t)(put_hex(PUT(number, "0x"), address, 1) - number));
+    rewriter->plain->used_label = true;
+    return NULL;
+  }
+  cusass_instruction original;
+  bool has_original =
+      statement->halves == 2 && !cusass_decode(rewriter->block->set, statement->origin, &original);
+  if (may_be_label && (!has_original || cusass_form_has_target(original.form) ||
+                       (length >= 2 && !memcmp(name, ".L", 2))))
+    return "unknown label";
+  if (!has_original)
+    return "a relocation's value comes from the hex comments, which `nvdisasm -hex` prints";
+  return emit_relocated(rewriter, &original, after);
+}
+
+/* Past a comment or an annotation that starts here, or NULL. */
+static const char *remark_end(const char *at, const char *end) {
+  if (end - at < 2 || at[1] != '*' || (*at != '/' && *at != '('))
+    return NULL;
+  const char *close = find_text(at + 2, end, *at == '/' ? "*/" : "*)");
+  return close ? close + 2 : NULL;
+}
+
+const char *make_plain(const struct block *block, const struct statement *statement,
+                       struct plain_text *plain, size_t *offset) {
+  struct rewriter rewriter = {block, statement, plain, statement->text,
+                              statement->text + statement->length};
+  const char *fault = NULL;
+  plain->text.size = plain->offsets.count = 0;
+  while (rewriter.at < rewriter.end && !fault) {
+    const char *open = expression_open(rewriter.at, rewriter.end);
+    const char *after =
+        open ? group_end(open, rewriter.end) : remark_end(rewriter.at, rewriter.end);
+    *offset = (size_t)(rewriter.at - statement->text);
+    if (!after && (open || *rewriter.at == '('))
+      fault = open ? "this parenthesis is never closed" : "unexpected parenthesis";
+    else if (open)
+      fault = emit_expression(&rewriter, open, after);
+    else if (after || is_blank(*rewriter.at)) /* nvdisasm pads with many */
+      emit(&rewriter, " ", plain->text.size && plain->text.data[plain->text.size - 1] != ' ');
+    else
+      emit(&rewriter, rewriter.at, 1);
+    if (plain->text.size > CUSASS_TEXT_SIZE)
+      fault = "this is too long for one instruction";
+    rewriter.at = after ? after : rewriter.at + 1;
+  }
+  APPEND(plain->offsets, statement->length);
+  *offset = fault ? *offset : 0;
+  return fault;
+}
