@@ -6,7 +6,11 @@
 
 /* The one-file build makes these static. */
 #ifndef CUSASS_INTERNAL
+#ifdef __GNUC__
+#define CUSASS_INTERNAL __attribute__((visibility("hidden")))
+#else
 #define CUSASS_INTERNAL
+#endif
 #endif
 
 /* Where every architecture keeps the opcode, the guard and the control fields. */
@@ -162,23 +166,55 @@ typedef struct cusass_use {
   const uint8_t *counts; /* by the value of `pieces`, or NULL */
 } cusass_use;
 
+enum { CUSASS_ENTRY_SIZE = 16 };
+
+/* A row of a modifier table, as the bits in which it differs from the unprinted row. */
+typedef struct cusass_entry {
+  char text[CUSASS_ENTRY_SIZE]; /* may fill the array, without a NUL */
+  uint8_t length, table;
+  uint16_t next; /* the next with this hash, or 0 */
+  cusass_word flip;
+} cusass_entry;
+
+/* A short cut past the search of the tables, for forms whose modifiers split in one way only and
+ * whose tables share no bits. It need not hold every row. */
+typedef struct cusass_lexicon {
+  cusass_word plain;           /* the modifier tables' unprinted rows */
+  const cusass_entry *entries; /* by cusass_first_modifier_hash */
+  uint32_t required;           /* the tables without an unprinted row */
+  uint8_t hash_bits, modifier_tables;
+} cusass_lexicon;
+
+/* Hashes the modifier that starts the eight bytes of `text`: up to the next byte below '0'. */
+static inline unsigned cusass_first_modifier_hash(uint64_t text, unsigned bits) {
+  uint64_t ends = (text - 0x3030303030303000U) & ~text & 0x8080808080808000U;
+  uint64_t first = text & (((ends & (0 - ends)) >> 7) - 1);
+  return (unsigned)(first * 0x9e3779b97f4a7c15U >> (64 - bits));
+}
+
 enum {
   CUSASS_FORM_SHOWS_WRITE_BARRIER = 1, /* the barrier takes effect: nvdisasm spaces the `;` */
   CUSASS_FORM_SHOWS_READ_BARRIER = 2,
   CUSASS_FORM_USES_KNOWN = 4,
-  CUSASS_FORM_HAS_TARGET = 8,
-  CUSASS_FORM_CONTESTED = 16 /* only its tables or illegal patterns tell it from another form */
+  CUSASS_FORM_HAS_TARGET = 8
 };
 
 struct cusass_form {
   cusass_pattern fixed; /* with a barrier field that the form holds at "none" */
   cusass_status (*decode)(cusass_word word, cusass_instruction *out);
   cusass_status (*encode)(const cusass_instruction *instruction, cusass_word *out);
-  const cusass_slot *const *slots;
-  const cusass_table *tables;
   /* schedules[reuse bits] has bit (yield bit << 4 | stall) set for each legal setting. */
   const uint32_t *schedules;
-  cusass_pattern unprinted; /* bits that change no text, and the compilers' values for them */
+  uint16_t illegal_count;
+  uint8_t guard; /* CUSASS_P, CUSASS_UP, or CUSASS_NONE where bits 12-15 are no guard */
+  uint8_t traits, mnemonic_length, slot_count, table_count, exception_count;
+  cusass_pattern unprinted;      /* bits that change no text, and the compilers' values for them */
+  const cusass_lexicon *lexicon; /* or NULL */
+  const cusass_slot *const *slots;
+  const cusass_table *tables;
+  uint16_t ambiguous_count;
+  uint8_t alias_count, use_count;
+  char mnemonic[24];
   const cusass_exception *exceptions;
   const cusass_pattern *illegal;
   const cusass_alias *aliases;
@@ -186,11 +222,6 @@ struct cusass_form {
   const cusass_pattern *ambiguous;
   const cusass_use *uses;
   const char *name;
-  char mnemonic[24];
-  uint16_t illegal_count, ambiguous_count;
-  uint8_t mnemonic_length, slot_count, table_count, exception_count, alias_count, use_count;
-  uint8_t guard; /* CUSASS_P, CUSASS_UP, or CUSASS_NONE where bits 12-15 are no guard */
-  uint8_t traits;
 };
 
 /* The forms of one mnemonic in the order that the assembler tries them: compilers' forms first. */
@@ -198,6 +229,39 @@ typedef struct cusass_mnemonic {
   const cusass_form *const *forms;
   size_t form_count;
 } cusass_mnemonic;
+
+/* Picks among the forms of one mnemonic that share an opcode, by a hash of the bits that tell them
+ * apart. Where the bits leave several forms, or none, the choice is NULL. */
+typedef struct cusass_selector {
+  cusass_word mask;
+  uint64_t multiplier;
+  const cusass_form *const *choices;
+  const cusass_mnemonic *mnemonic;
+  unsigned shift;
+} cusass_selector;
+
+static inline size_t cusass_selector_hash(const cusass_selector *selector, cusass_word word) {
+  uint64_t key = (word.lo & selector->mask.lo) ^ (word.hi & selector->mask.hi);
+  return (size_t)(key * selector->multiplier >> selector->shift);
+}
+
+enum { CUSASS_MNEMONIC_BUCKETS = 1024 };
+
+static inline uint32_t cusass_hash_name(const char *name, size_t length) {
+  uint32_t hash = 2166136261U; /* FNV-1a */
+  for (size_t i = 0; i < length; i++)
+    hash = (hash ^ (unsigned char)name[i]) * 16777619U;
+  return hash;
+}
+
+/* Lists end with NULL, and an empty one is NULL. No table here is linked by position, so a new
+ * document only adds lines to them. */
+struct cusass_set {
+  const cusass_selector *const *const *by_opcode;
+  const cusass_mnemonic *const *const *by_hash; /* cusass_hash_name % CUSASS_MNEMONIC_BUCKETS */
+  const cusass_mnemonic *const *mnemonics;      /* in alphabetical order */
+  const char *const *names;                     /* the set's own comes first */
+};
 
 /* Finds a mnemonic by its upper-case name, or gives NULL. */
 CUSASS_INTERNAL const cusass_mnemonic *cusass_find_mnemonic(const cusass_set *set, const char *name,

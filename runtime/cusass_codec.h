@@ -1,0 +1,201 @@
+/* The halves of encoding and decoding that all forms share. Not for programs to use. */
+#ifndef CUSASS_CODEC_H
+#define CUSASS_CODEC_H
+
+#include "cusass_form.h"
+
+/* Compilers expand their own memcpy of a constant size in place, even in a freestanding build. */
+#ifdef __GNUC__
+#define CUSASS_COPY __builtin_memcpy
+#define CUSASS_RARE __attribute__((cold, noinline))
+#else
+#include <string.h>
+#define CUSASS_COPY memcpy
+#define CUSASS_RARE
+#endif
+
+#define CUSASS_ONES(width) (UINT64_MAX >> (64 - (width)))
+
+/* Checks what the tables do not, then writes the form, the guard, the control fields and the
+ * origin. */
+CUSASS_INTERNAL cusass_status cusass_begin_decoding(cusass_word word, cusass_instruction *out,
+                                                    const cusass_form *form);
+/* Why the form refuses the word, or CUSASS_OK. It leaves the schedule aside. */
+CUSASS_INTERNAL cusass_status cusass_check_word(cusass_word word, const cusass_form *form);
+
+/* Adds everything else to the operands' bits, `lo` and `hi`. A form's encoder only notes `doubt`
+ * about its operands, which costs no branch; cusass_check_operands then judges them. */
+CUSASS_INTERNAL cusass_status cusass_finish_encoding(const cusass_instruction *in, cusass_word *out,
+                                                     const cusass_form *form, uint64_t lo,
+                                                     uint64_t hi, uint64_t doubt);
+CUSASS_INTERNAL cusass_status cusass_check_operands(const cusass_form *form,
+                                                    const cusass_instruction *in);
+/* Completes a word that lacks only its tables' bits and its unprinted ones, trying every row. */
+CUSASS_INTERNAL cusass_status cusass_search_tables(const cusass_form *form,
+                                                   const cusass_instruction *in,
+                                                   const char *modifiers, cusass_word word,
+                                                   cusass_word *out);
+
+/* ---- Fields --------------------------------------------------------------------------------- */
+
+enum { CUSASS_NARROW_URZ = 63 };
+
+/* Whether the field is a uniform register in which 63 stands for CUSASS_URZ. */
+static inline bool cusass_is_narrow_ur(const cusass_slot *slot, unsigned part) {
+  bool uniform = part == CUSASS_PART_UREG || (part == CUSASS_PART_REG && slot->kind == CUSASS_UR) ||
+                 (part == CUSASS_PART_OUTER && slot->kind > CUSASS_CONSTANT);
+  const cusass_field *field = &slot->parts[part];
+  return uniform && field->width == 6 && !field->shift && !field->bias;
+}
+
+/* Whether the field takes its value signed or unsigned. */
+static inline bool cusass_is_int32(const cusass_slot *slot, unsigned part) {
+  const cusass_field *field = &slot->parts[part];
+  return slot->kind == CUSASS_INT && field->width == 32 && !field->shift && !field->bias;
+}
+
+/* What an address holds in a part that its form lacks. */
+static inline uint64_t cusass_absent_part(unsigned kind, unsigned part) {
+  bool is_number =
+      part == CUSASS_PART_VALUE || (part == CUSASS_PART_OUTER && kind <= CUSASS_CONSTANT);
+  return is_number ? 0 : CUSASS_RZ;
+}
+
+static inline cusass_operand cusass_default_operand(const cusass_slot *slot) {
+  unsigned none = slot->kind >= CUSASS_MEMORY ? CUSASS_RZ : 0;
+  cusass_operand operand =
+      slot->kind == CUSASS_FLOAT ? cusass_float(slot->default_value)
+      : slot->kind < CUSASS_INT
+          ? cusass_make((cusass_kind)slot->kind, 0, (unsigned)slot->default_value, 0, 0)
+          : cusass_make((cusass_kind)slot->kind, 0, none, none, slot->default_value);
+  return cusass_flagged(operand, slot->default_flags);
+}
+
+/* ---- Tables --------------------------------------------------------------------------------- */
+
+static inline char cusass_fold_case(char c) {
+  return (char)(c >= 'a' && c <= 'z' ? c - ('a' - 'A') : c);
+}
+
+/* Whether `text` starts with `length` bytes of `start`, in any case, and a modifier ends there. */
+static inline bool cusass_starts_with(const char *text, const char *start, size_t length) {
+  for (size_t i = 0; i < length; i++) {
+    if (text[i] != start[i] && cusass_fold_case(text[i]) != cusass_fold_case(start[i]))
+      return false;
+  }
+  return !text[length] || text[length] == '.';
+}
+
+/* Whether a row of an operand's table gives what the operand has. */
+static inline bool cusass_row_suits(const cusass_form *form, const cusass_table *table,
+                                    const cusass_row *row, const cusass_operand *operand) {
+  if (table->role == CUSASS_TABLE_TEXT) {
+    const char *text = operand->text ? operand->text : "";
+    return cusass_starts_with(text, row->text, row->length) && !text[row->length];
+  }
+  const cusass_slot *slot = form->slots[table->operand];
+  unsigned flags = operand->kind ? operand->flags : slot->default_flags;
+  for (unsigned i = 0; i < CUSASS_FLAGS; i++)
+    flags &= slot->flag_bits[i] ? ~(1U << i) : ~0U;
+  return flags == row->flags;
+}
+
+static inline unsigned cusass_table_place(const cusass_table *table) {
+  return table->role == CUSASS_TABLE_MODIFIER ? CUSASS_AT_MODIFIERS
+                                              : CUSASS_AT_OPERAND + (unsigned)table->operand;
+}
+
+/* ---- Whole words ---------------------------------------------------------------------------- */
+
+static inline unsigned cusass_high_bits(cusass_word word, unsigned start, unsigned width) {
+  return (unsigned)(word.hi >> (start - 64) & CUSASS_ONES(width));
+}
+
+static inline cusass_control cusass_read_control(cusass_word word) {
+  cusass_control control = {
+      (uint8_t)cusass_high_bits(word, CUSASS_STALL_BIT, 4),
+      cusass_high_bits(word, CUSASS_YIELD_BIT, 1),
+      (uint8_t)((cusass_high_bits(word, CUSASS_WRITE_BARRIER_BIT, 3) + 1) & 7),
+      (uint8_t)((cusass_high_bits(word, CUSASS_READ_BARRIER_BIT, 3) + 1) & 7),
+      (uint8_t)cusass_high_bits(word, CUSASS_WAIT_BIT, 6)};
+  return control;
+}
+
+#define CUSASS_CONTROL_MASK                                                                        \
+  (CUSASS_ONES(CUSASS_REUSE_BIT - CUSASS_STALL_BIT) << (CUSASS_STALL_BIT - 64))
+
+static inline bool cusass_control_fits(const cusass_control *control) {
+  return !(control->stall >> 4 | (control->write_barrier | control->read_barrier) >> 3 |
+           control->wait_mask >> 6);
+}
+
+/* The high half's bits for control fields that fit. */
+static inline uint64_t cusass_control_bits(const cusass_control *control) {
+  unsigned bits = control->stall | (unsigned)control->no_yield << 4 |
+                  ((control->write_barrier - 1U) & 7) << 5 |
+                  ((control->read_barrier - 1U) & 7) << 8 | (unsigned)control->wait_mask << 11;
+  return (uint64_t)bits << (CUSASS_STALL_BIT - 64);
+}
+
+/* Names the first control field that does not fit. */
+CUSASS_INTERNAL cusass_status cusass_refuse_control(const cusass_control *control);
+
+static inline cusass_status cusass_check_schedule(const cusass_form *form, cusass_word word) {
+  unsigned setting = cusass_high_bits(word, CUSASS_STALL_BIT, 5);
+  if (form->schedules[cusass_high_bits(word, CUSASS_REUSE_BIT, 4)] >> setting & 1)
+    return CUSASS_OK;
+  return CUSASS_STATUS(CUSASS_ILLEGAL,
+                       form->schedules[0] >> setting & 1 ? CUSASS_AT_REUSE : CUSASS_AT_STALL);
+}
+
+/* The illegal pattern that the word matches, or NULL. */
+static inline const cusass_pattern *cusass_find_illegal(const cusass_form *form, cusass_word word) {
+  for (unsigned i = 0; i < form->illegal_count; i++) {
+    if (cusass_matches(&form->illegal[i], word))
+      return &form->illegal[i];
+  }
+  return NULL;
+}
+
+/* The first cusass_place that holds any of the bits. */
+CUSASS_INTERNAL unsigned cusass_place_of(const cusass_form *form, cusass_word bits);
+
+static inline bool cusass_has_origin(const cusass_form *form, const cusass_instruction *in) {
+  return (in->origin.lo | in->origin.hi) && cusass_matches(&form->fixed, in->origin);
+}
+
+/* Fills in the unprinted bits: the compilers' values, but where the origin departs from them. */
+static inline cusass_word cusass_add_unprinted(const cusass_form *form,
+                                               const cusass_instruction *in, cusass_word word) {
+  cusass_word bits = cusass_usual_bits(form, word);
+  if (cusass_has_origin(form, in)) {
+    cusass_word usual = cusass_usual_bits(form, in->origin);
+    bits.lo ^= (bits.lo ^ in->origin.lo) & (usual.lo ^ in->origin.lo) & form->unprinted.mask.lo;
+    bits.hi ^= (bits.hi ^ in->origin.hi) & (usual.hi ^ in->origin.hi) & form->unprinted.mask.hi;
+  }
+  word.lo |= bits.lo;
+  word.hi |= bits.hi;
+  return word;
+}
+
+/* ---- An operand's first eight bytes as one number, its head --------------------------------- */
+
+#if defined __BYTE_ORDER__ && defined __ORDER_LITTLE_ENDIAN__
+#define CUSASS_LITTLE_ENDIAN (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+#else
+#define CUSASS_LITTLE_ENDIAN (*(const unsigned char *)&(const uint16_t){1})
+#endif
+
+#define CUSASS_AT(offset, size) (8 * (CUSASS_LITTLE_ENDIAN ? (offset) : 8 - (offset) - (size)))
+#define CUSASS_HEAD_KIND CUSASS_AT(0, 1)
+#define CUSASS_HEAD_FLAGS CUSASS_AT(1, 1)
+#define CUSASS_HEAD_REG CUSASS_AT(2, 2)
+#define CUSASS_HEAD_UREG CUSASS_AT(4, 2)
+#define CUSASS_HEAD_OUTER CUSASS_AT(6, 2)
+#define CUSASS_HEAD(member, value) ((uint64_t)(value) << CUSASS_HEAD_##member)
+
+_Static_assert(offsetof(cusass_operand, flags) == 1 && offsetof(cusass_operand, reg) == 2 &&
+                   offsetof(cusass_operand, ureg) == 4 && offsetof(cusass_operand, outer) == 6,
+               "an operand's head has no padding");
+
+#endif

@@ -1,0 +1,140 @@
+/* The vocabulary of generated code. Each macro comes down to constant masks and shifts. They are
+ * not inline functions because thousands of forms would take twice as long to compile. */
+#ifndef CUSASS_GENERATED_H
+#define CUSASS_GENERATED_H
+
+#include "cusass_codec.h"
+
+/* ---- Descriptors ---------------------------------------------------------------------------- */
+
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+#define STRING(text) ((const char[]){text}) /* unlike a literal, the linker can drop it */
+#define FORMS (const cusass_form *const[])
+#define MNEMONICS (const cusass_mnemonic *const[])
+#define SELECTORS (const cusass_selector *const[])
+
+#define ENCODER(set, form)                                                                         \
+  cusass_status cusass_##set##_encode_##form(const cusass_instruction *in, cusass_word *out)
+#define DECODER(set, form)                                                                         \
+  cusass_status cusass_##set##_decode_##form(cusass_word word, cusass_instruction *out)
+
+#define FORM(set, form, opname, ...)                                                               \
+  ENCODER(set, form);                                                                              \
+  DECODER(set, form);                                                                              \
+  static const cusass_form set##_##form = {.decode = cusass_##set##_decode_##form,                 \
+                                           .encode = cusass_##set##_encode_##form,                 \
+                                           .name = STRING(#form),                                  \
+                                           .mnemonic = #opname,                                    \
+                                           .mnemonic_length = sizeof #opname - 1,                  \
+                                           __VA_ARGS__}
+
+#define SLOTS(list) .slots = (list), .slot_count = LENGTH(list)
+#define TABLES(list) .tables = (list), .table_count = LENGTH(list)
+#define EXCEPTIONS(list) .exceptions = (list), .exception_count = LENGTH(list)
+#define ILLEGAL(list) .illegal = (list), .illegal_count = LENGTH(list)
+#define ALIASES(list) .aliases = (list), .alias_count = LENGTH(list)
+#define AMBIGUOUS(list) .ambiguous = (list), .ambiguous_count = LENGTH(list)
+#define USES(list) .uses = (list), .use_count = LENGTH(list)
+
+/* ---- Encoders ------------------------------------------------------------------------------- */
+
+/* Each step takes its part out of `left`, the operand's head. Whatever stays there, such as another
+ * kind, a flag that the form lacks or a register's excess bits, becomes doubt. */
+#define ENCODE                                                                                     \
+  uint64_t half[2] = {0, 0}, doubt = 0, head = 0, left = 0, value = 0, raw = 0;                    \
+  (void)head, (void)value, (void)raw
+
+#define MEANINGFUL(kind)                                                                           \
+  (CUSASS_HEAD(KIND, 0xff) | CUSASS_HEAD(FLAGS, 0xff) |                                            \
+   CUSASS_HEAD(REG, (kind) < CUSASS_INT || (kind) >= CUSASS_MEMORY ? 0xffff : 0) |                 \
+   CUSASS_HEAD(UREG, (kind) >= CUSASS_MEMORY ? 0xffff : 0) |                                       \
+   CUSASS_HEAD(OUTER, (kind) >= CUSASS_CONSTANT ? 0xffff : 0))
+#define LOAD(i)                                                                                    \
+  (doubt |= left, CUSASS_COPY(&head, &in->operands[i], 8), value = (uint64_t)in->operands[i].value)
+#define EXPECT(kind) (left = (head ^ CUSASS_HEAD(KIND, kind)) & MEANINGFUL(kind))
+
+/* Starts an operand. */
+#define OPERAND(i, kind) (LOAD(i), EXPECT(CUSASS_##kind), doubt |= (uintptr_t)in->operands[i].text)
+#define OPERAND_WITH_TEXT(i, kind) (LOAD(i), EXPECT(CUSASS_##kind))
+/* Follows the start of an optional one. */
+#define DEFAULT(kind, parts, number)                                                               \
+  (raw = head & (CUSASS_HEAD(KIND, 0xff) | CUSASS_HEAD(FLAGS, 0xff)),                              \
+   head = raw ? head : CUSASS_HEAD(KIND, CUSASS_##kind) | (parts),                                 \
+   value = raw ? value : (uint64_t)(number), EXPECT(CUSASS_##kind))
+
+/* Moves the low bits of `raw` into the word. */
+#define MOVE(start, width)                                                                         \
+  (half[(start) / 64] |= (raw & CUSASS_ONES(width)) << (start) % 64, raw >>= (width) % 64)
+#define PUT(part, start, width)                                                                    \
+  (left &= ~CUSASS_HEAD(part, CUSASS_ONES(width)),                                                 \
+   half[(start) / 64] |= (head >> CUSASS_HEAD_##part & CUSASS_ONES(width)) << (start) % 64)
+#define PUT_FLAG(flag, bit)                                                                        \
+  (left &= ~CUSASS_HEAD(FLAGS, CUSASS_##flag),                                                     \
+   half[(bit) / 64] |= ((head >> CUSASS_HEAD_FLAGS) / CUSASS_##flag & 1) << (bit) % 64)
+#define TABLE_HAS_FLAGS(flags) (left &= ~CUSASS_HEAD(FLAGS, flags))
+#define MUST_BE(part, number) (left ^= CUSASS_HEAD(part, number))
+
+/* These load `raw`, to be moved piece by piece. */
+#define TAKE(part) (left &= ~CUSASS_HEAD(part, 0xffff), head >> CUSASS_HEAD_##part & 0xffff)
+#define FROM_UNSIGNED(number, width, shift)                                                        \
+  (raw = (number), doubt |= raw & ~(CUSASS_ONES(width) << (shift)), raw >>= (shift))
+#define FROM_SIGNED(number, width, shift)                                                          \
+  (raw = (number),                                                                                 \
+   doubt |= (raw + ((uint64_t)1 << ((width)-1) << (shift))) & ~(CUSASS_ONES(width) << (shift)),    \
+   raw >>= (shift))
+#define FROM_INT32(number) (raw = (number), doubt |= raw + 0x80000000U >= 0x180000000U)
+#define FROM_UR(number) (raw = (number), doubt |= raw ^ AS_UR(raw & CUSASS_NARROW_URZ))
+#define FROM_FLOAT(width, exponent_bits)                                                           \
+  (raw = cusass_float_field(value, width, exponent_bits, &doubt))
+
+static inline uint64_t cusass_float_field(uint64_t bits, unsigned width, unsigned exponent_bits,
+                                          uint64_t *doubt) {
+  uint64_t raw = 0;
+  *doubt |= !cusass_narrow_float(bits, width, exponent_bits, &raw);
+  return raw;
+}
+
+#define NO_MORE_OPERANDS(i) (doubt |= in->operands[i].kind)
+#define ENCODED(form) cusass_finish_encoding(in, out, &(form), half[0], half[1], doubt | left)
+
+/* ---- Decoders ------------------------------------------------------------------------------- */
+
+#define BITS(start, width) (((start) < 64 ? word.lo : word.hi) >> (start) % 64 & CUSASS_ONES(width))
+#define AS_SIGNED(raw, width) (((raw) ^ (uint64_t)1 << ((width)-1)) - ((uint64_t)1 << ((width)-1)))
+#define AS_UR(raw) ((raw) + (((raw) + 1) >> 6) * (CUSASS_URZ - CUSASS_NARROW_URZ))
+#define AS_FLOAT(raw, width, exponent_bits) cusass_widen_float(raw, width, exponent_bits)
+
+/* Rows are looked up before anything is written, so that a refusal leaves `out` untouched. */
+#define DECODE(form)                                                                               \
+  const cusass_form *const self = &(form);                                                         \
+  char *text = out->modifiers;                                                                     \
+  uint64_t head = 0;                                                                               \
+  (void)head
+#define ROW(table, rows, number)                                                                   \
+  const size_t index##table = (size_t)(number);                                                    \
+  if (index##table >= LENGTH(rows))                                                                \
+    return cusass_check_word(word, self);                                                          \
+  const cusass_row *const row##table = &(rows)[index##table]
+#define GET_GUARD_AND_CONTROL                                                                      \
+  const cusass_status status = cusass_begin_decoding(word, out, self);                             \
+  if (status)                                                                                      \
+    return status;                                                                                 \
+  *text = '\0'
+
+/* `size` covers the table's longest text and its NUL. */
+#define GET_MODIFIER(table, size)                                                                  \
+  (CUSASS_COPY(text, row##table->text, size), text += row##table->length)
+
+#define REG(number) CUSASS_HEAD(REG, number)
+#define UREG(number) CUSASS_HEAD(UREG, number)
+#define OUTER(number) CUSASS_HEAD(OUTER, number)
+#define FLAGS(flags) CUSASS_HEAD(FLAGS, flags)
+#define FLAG(flag, bit) FLAGS(BITS(bit, 1) * CUSASS_##flag)
+
+#define GET_ALL(i, kind, parts, number, string)                                                    \
+  (head = CUSASS_HEAD(KIND, CUSASS_##kind) | (parts), CUSASS_COPY(&out->operands[i], &head, 8),    \
+   out->operands[i].value = (int64_t)(number), out->operands[i].text = (string))
+#define GET(i, kind, parts) GET_ALL(i, kind, parts, 0, NULL)
+#define END_OPERANDS(i) GET(i, NONE, 0)
+
+#endif
