@@ -32,4 +32,7 @@ struct set {
 bool set_load(const char *folder, struct set *out);
 void set_free(struct set *set);
 
+/* Every form of the set; the caller frees the array. */
+const struct form **set_forms_by_name(const struct set *set, size_t *count);
+
 #endif

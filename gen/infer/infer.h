@@ -1,0 +1,18 @@
+/* A drawing from a published page, repaired and completed. */
+#ifndef GEN_INFER_INFER_H
+#define GEN_INFER_INFER_H
+
+#include "../read/drawing.h"
+
+enum verdict {
+  VERDICT_KEPT,
+  VERDICT_LEFT_OUT, /* its fields cannot be established; a note says why */
+  VERDICT_DAMAGED   /* an error was reported */
+};
+
+/* Fills a form that holds the drawing's mnemonic, operand kinds and constants. */
+enum verdict infer_form(const struct drawing *drawing, struct form *form, struct notes *notes);
+/* Settles what concerns a page's forms together: repeats, overlaps and names. */
+void infer_page(struct document *document, struct notes *notes);
+
+#endif

@@ -1,0 +1,23 @@
+/* A drawing from a measured document, taken at its word. */
+#ifndef GEN_READ_MEASURED_H
+#define GEN_READ_MEASURED_H
+
+#include "drawing.h"
+
+/* Fills a form that holds the drawing's mnemonic, operand kinds and constants. Tables may refer to
+ * the forms of `earlier`. */
+bool read_measured(const struct drawing *drawing, const struct document *earlier,
+                   struct form *form);
+
+/* The READ/WRITE lines and the plain lines below the grid, once the fields have their bits. */
+bool read_remarks(const struct drawing *drawing, struct form *form);
+
+/* `2` or `2.value`, after the word `operand`. `part` is CUSASS_PARTS for a name, or for an address
+ * as a whole. */
+bool expect_operand(struct span *span, const struct form *form, unsigned *operand, unsigned *part);
+/* The same, but it must have a field. */
+bool expect_field(struct span *span, const struct form *form, unsigned *operand, unsigned *part);
+/* Any of `cNEG cABS cNOT cINV reuse`. */
+uint8_t take_flags(struct span *span);
+
+#endif

@@ -1,0 +1,109 @@
+#include "source.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool too_large(const char *path) {
+  return FAIL((struct location){path, 1, 1}, "the file is larger than the limit of %d MiB",
+              MAX_FILE_BYTES >> 20);
+}
+
+bool read_file(const char *path, struct phrase *bytes) {
+  FILE *file = fopen(path, "rb");
+  char block[1 << 14];
+  while (file && !feof(file) && !ferror(file) && bytes->length <= MAX_FILE_BYTES)
+    say_bytes(bytes, block, fread(block, 1, sizeof block, file));
+  bool done = file && !ferror(file);
+  if (!done)
+    fprintf(stderr, "%s: error: cannot read: %s\n", path, strerror(errno));
+  if (file)
+    fclose(file);
+  return done && (bytes->length <= MAX_FILE_BYTES || too_large(path));
+}
+
+/* Rewrites the text in place, which only ever shortens it. */
+static bool normalise(struct phrase *text, struct location where) {
+  const char *from = text->text;
+  const char *end = from + text->length;
+  char *to = text->text;
+  while (from < end) {
+    char c = *from++;
+    if (c == '\xef' && from[0] == '\xbb' && from[1] == '\xbf') {
+      from += 2;
+      continue;
+    }
+    if (c == '\xc2' && *from == '\xa0') {
+      from++;
+      c = ' ';
+    } else if (c == '\r') {
+      from += *from == '\n';
+      c = '\n';
+    } else if ((unsigned char)c < ' ' && c != '\t' && c != '\n') {
+      return FAIL(where, "this is not UTF-8 text (byte 0x%02x); save the file as UTF-8",
+                  (unsigned)c);
+    }
+    *to++ = c;
+    where.line += c == '\n';
+    where.column = c == '\n' ? 1 : where.column + 1;
+  }
+  unsay(text, (size_t)(to - text->text));
+  return true;
+}
+
+static struct span take_line(const struct source *source, struct span *rest) {
+  struct location start = rest->where;
+  struct span line = take_until(rest, '\n');
+  rest->where = (struct location){start.file, start.line + 1, 1};
+  if (source->origins.count) {
+    size_t last = source->origins.count;
+    line.where = source->origins.items[(start.line < last ? start.line : last) - 1];
+  }
+  return line;
+}
+
+bool source_open(struct source *source, const char *path, const char *bytes, size_t length) {
+  const struct location start = {path, 1, 1};
+  *source = (struct source){0};
+  if (length > MAX_FILE_BYTES)
+    return too_large(path);
+  say_bytes(&source->text, bytes, length);
+  if (!normalise(&source->text, start))
+    return false;
+  struct span whole = {source->text.text, source->text.length, start};
+  if (is_html(whole)) {
+    char *html = source->text.text;
+    source->text = (struct phrase){0};
+    render_html(whole, source);
+    free(html);
+    if (source->text.length > MAX_FILE_BYTES)
+      return too_large(path);
+  }
+  source->rest = (struct span){source->text.text, source->text.length, start};
+  for (struct span rest = source->rest; rest.length;) {
+    struct span line = take_line(source, &rest);
+    if (line.length > MAX_LINE_BYTES)
+      return FAIL(line.where, "the line is longer than the limit of %d KiB", MAX_LINE_BYTES >> 10);
+  }
+  source->line.where = start;
+  source_advance(source);
+  return true;
+}
+
+void source_free(struct source *source) {
+  free(source->text.text);
+  free(source->origins.items);
+}
+
+struct span source_advance(struct source *source) {
+  struct span left = source->line;
+  source->line = (struct span){"", 0, left.where};
+  while (source->rest.length && !source->line.length) {
+    struct span line = take_line(source, &source->rest);
+    if (line.length && line.text[0] != '#')
+      source->line = line;
+  }
+  source->kind = classify_line(source->line);
+  return left;
+}

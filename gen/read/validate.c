@@ -1,0 +1,153 @@
+#include "validate.h"
+
+#include <string.h>
+
+#define REFUSE(why, ...) (say(why, __VA_ARGS__), false)
+
+enum { FRACTION_BITS = 52, EXPONENT_BITS = 11 }; /* of a double */
+
+static const char *float_fault(const cusass_field *field) {
+  if (field->shift || field->bias || field->traits != CUSASS_FIELD_PRESENT)
+    return "is a float, and takes no sign, inversion, scale or bias";
+  if (field->exponent_bits < 2 || field->exponent_bits > EXPONENT_BITS)
+    return "is a float, and needs an `exponent` of 2 to 11 bits";
+  int fraction_bits = field->width - 1 - field->exponent_bits;
+  return fraction_bits < 1 || fraction_bits > FRACTION_BITS ? "needs a fraction of 1 to 52 bits"
+                                                            : NULL;
+}
+
+static int64_t highest_number(cusass_kind kind) {
+  if (kind == CUSASS_P || kind == CUSASS_UP)
+    return CUSASS_PT;
+  return kind == CUSASS_INT ? UINT16_MAX - 1 : CUSASS_RZ;
+}
+
+static const char *field_fault(const cusass_slot *slot, unsigned part) {
+  const cusass_field *field = &slot->parts[part];
+  cusass_kind kind = part_kind(slot->kind, part);
+  if (kind == CUSASS_FLOAT)
+    return float_fault(field);
+  if (field->exponent_bits)
+    return "is no float, and takes no exponent";
+  if (!field->width && (field->shift || field->traits != CUSASS_FIELD_PRESENT))
+    return "is a constant, and takes no sign, inversion or scale";
+  int span = field->width + field->shift;
+  if (part == CUSASS_PART_VALUE)
+    return span > (field->bias ? 62 : 64) ? "does not fit in 64 bits" : NULL;
+  if (span > 16 || field->bias < 0 || field->traits & CUSASS_FIELD_SIGNED ||
+      (((1 << field->width) - 1) << field->shift) + (int64_t)field->bias > highest_number(kind))
+    return "can name a register or bank that does not exist";
+  return NULL;
+}
+
+static const char *slot_fault(const struct form *form, unsigned operand) {
+  const cusass_slot *slot = &form->slots[operand];
+  unsigned reuse = slot->flag_bits[REUSE_FLAG];
+  if (reuse && (reuse < CUSASS_REUSE_BIT || reuse >= CUSASS_REUSE_BIT + REUSE_BITS))
+    return "has its reuse flag outside bits 122-125";
+  if (slot->kind == CUSASS_NAME && !operand_table(form, CUSASS_TABLE_TEXT, operand))
+    return "is a name, and has no table of names";
+  if (slot->kind < CUSASS_INT &&
+      (slot->default_value < 0 || slot->default_value > highest_number(slot->kind)))
+    return "defaults to a register that does not exist";
+  const struct table *flags = operand_table(form, CUSASS_TABLE_FLAGS, operand);
+  for (size_t i = 0; flags && i < flags->rows.count; i++) {
+    for (unsigned flag = 0; flag < CUSASS_FLAGS; flag++) {
+      if (slot->flag_bits[flag] && flags->rows.items[i].flags >> flag & 1)
+        return "has a flag both as a bit and in its table of flags";
+    }
+  }
+  return NULL;
+}
+
+static bool slot_is_sound(const struct form *form, unsigned operand, struct phrase *why) {
+  const cusass_slot *slot = &form->slots[operand];
+  const char *fault = slot_fault(form, operand);
+  for (unsigned part = 0; part < CUSASS_PARTS && !fault; part++)
+    fault = slot_has(slot, part) ? field_fault(slot, part) : NULL;
+  return !fault || REFUSE(why, "operand %u %s", operand, fault);
+}
+
+static bool fits_table(cusass_word bits) {
+  cusass_piece pieces[CUSASS_TABLE_PIECES] = {{0}};
+  return word_count(bits) <= CUSASS_TABLE_BITS && word_pieces(bits, pieces, CUSASS_TABLE_PIECES);
+}
+
+static bool tables_are_sound(const struct form *form, struct phrase *why) {
+  size_t modifiers_length = 0;
+  for (size_t i = 0; i < form->aliases.count; i++) {
+    size_t length = strlen(form->aliases.items[i].text);
+    modifiers_length = length > modifiers_length ? length : modifiers_length;
+  }
+  bool fit = true;
+  for (size_t i = 0; i < form->uses.count; i++)
+    fit &= fits_table(form->uses.items[i].bits);
+  for (size_t i = 0; i < form->tables.count; i++) {
+    const struct table *table = &form->tables.items[i];
+    bool of_modifiers = table->role == CUSASS_TABLE_MODIFIER;
+    bool dotted = of_modifiers || form->slots[table->operand].kind != CUSASS_NAME;
+    size_t longest = 0;
+    for (size_t k = 0; k < table->rows.count; k++) {
+      const cusass_row *row = &table->rows.items[k];
+      if (dotted && row->length && row->text[0] != '.')
+        return REFUSE(why, "the modifier `%s` needs its dot: `%s.`", row->text, row->text);
+      longest = row->length > longest ? row->length : longest;
+    }
+    if (!table->rows.count)
+      return REFUSE(why, "a table has no legal row");
+    modifiers_length += of_modifiers ? longest : 0;
+    fit &= fits_table(table->bits);
+  }
+  if (!fit)
+    return REFUSE(why, "a table or a count is past the limit of %d bits in %d pieces",
+                  CUSASS_TABLE_BITS, CUSASS_TABLE_PIECES);
+  return modifiers_length < CUSASS_MODIFIERS_SIZE ||
+         REFUSE(why, "the modifiers can be longer than the limit of %d bytes",
+                CUSASS_MODIFIERS_SIZE - 1);
+}
+
+/* Operands may share bits with operands, and tables with tables. Nothing else may. */
+static bool bits_are_sound(const struct form *form, struct phrase *why) {
+  enum { FIXED, UNPRINTED, LANDMARK, OPERAND, TABLE, OWNERS };
+  static const char *const names[OWNERS] = {
+      "a constant", "an unprinted bit", "the guard or a control field", "an operand", "a table"};
+  cusass_word owned[OWNERS] = {form->fixed.mask, form->unprinted.mask};
+  for (enum landmark landmark = 0; landmark < LANDMARKS; landmark++) {
+    cusass_word bits = landmark_bits(landmark);
+    bool is_barrier = landmark == LANDMARK_WRITE_BARRIER || landmark == LANDMARK_READ_BARRIER;
+    if (form_has_landmark(form, landmark))
+      owned[LANDMARK] = word_or(owned[LANDMARK], bits);
+    else if (is_barrier && word_any(word_without(bits, form->fixed.value)))
+      return REFUSE(why, "`%s` must be a field, or fixed at 1 1 1", landmark_names[landmark]);
+    else if (!is_barrier && landmark > LANDMARK_UNIFORM_GUARD)
+      return REFUSE(why, "the grid has no `%s`", landmark_names[landmark]);
+  }
+  for (unsigned i = 0; i < form->slot_count; i++)
+    owned[OPERAND] = word_or(owned[OPERAND], slot_bits(&form->slots[i]));
+  for (size_t i = 0; i < form->tables.count; i++)
+    owned[TABLE] = word_or(owned[TABLE], form->tables.items[i].bits);
+  cusass_word unowned = {UINT64_MAX, UINT64_MAX};
+  for (unsigned owner = 0; owner < OWNERS; owner++) {
+    for (unsigned other = 0; other < owner; other++) {
+      unsigned bit = word_next(word_and(owned[owner], owned[other]), 0);
+      if (bit < WORD_BITS)
+        return REFUSE(why, "bit %u is both %s and part of %s", bit, names[other], names[owner]);
+    }
+    unowned = word_without(unowned, owned[owner]);
+  }
+  return !word_any(unowned) || REFUSE(why, "bit %u belongs to nothing", word_next(unowned, 0));
+}
+
+bool form_is_sound(const struct form *form, struct phrase *why) {
+  if (form->tables.count > MAX_TABLES || form->illegal.count > MAX_ILLEGAL_PATTERNS ||
+      form->exceptions.count > UINT8_MAX || form->aliases.count > UINT8_MAX)
+    return REFUSE(why,
+                  "the form is past the limit of %d tables, %d illegal patterns, %d exceptions or "
+                  "%d aliases",
+                  MAX_TABLES, MAX_ILLEGAL_PATTERNS, UINT8_MAX, UINT8_MAX);
+  for (unsigned i = 0; i < form->slot_count; i++) {
+    if (!slot_is_sound(form, i, why))
+      return false;
+  }
+  return tables_are_sound(form, why) && bits_are_sound(form, why);
+}

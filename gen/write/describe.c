@@ -1,0 +1,175 @@
+#include "describe.h"
+
+#include <inttypes.h>
+
+void say_head(struct phrase *phrase, const struct form *form) {
+  say(phrase, "%s", form->mnemonic);
+  for (size_t i = 0; i < modifier_table_count(form); i++) {
+    const struct table *table = &form->tables.items[i];
+    if (!word_any(table->bits) && table->rows.count)
+      say(phrase, "%s", table->rows.items[0].text);
+  }
+}
+
+void say_kind(struct phrase *phrase, const cusass_slot *slot) {
+  say(phrase, "%s", kind_names[slot->kind]);
+  if (!kind_is_address(slot->kind))
+    return;
+  say(phrase, "[");
+  size_t start = phrase->length;
+  for (unsigned part = CUSASS_PART_REG; part < CUSASS_PARTS; part++) {
+    if (slot_has(slot, part)) {
+      say_separator(phrase, start, "+");
+      say(phrase, "%s", term_names[part]);
+    }
+  }
+  say(phrase, "]");
+}
+
+void say_part(struct phrase *phrase, const struct form *form, unsigned operand, unsigned part) {
+  say(phrase, "operand %u", operand);
+  if (kind_is_address(form->slots[operand].kind))
+    say(phrase, ".%s", part_names[part]);
+}
+
+void say_flags(struct phrase *phrase, unsigned flags) {
+  size_t start = phrase->length;
+  for (unsigned flag = 0; flag < CUSASS_FLAGS; flag++) {
+    if (flags >> flag & 1) {
+      say_separator(phrase, start, " ");
+      say(phrase, "%s", flag_names[flag]);
+    }
+  }
+}
+
+static void say_attribute(struct phrase *phrase, size_t start, const char *name) {
+  say_separator(phrase, start, ", ");
+  say(phrase, "%s", name);
+}
+
+static void say_value(struct phrase *phrase, cusass_kind kind, int32_t value) {
+  int32_t null_number = 0;
+  const char *name = null_register(kind, &null_number);
+  if (name && value == null_number)
+    say(phrase, "%s", name);
+  else
+    say(phrase, "%" PRId32, value);
+}
+
+void say_slot_attributes(struct phrase *phrase, size_t start, const cusass_slot *slot) {
+  for (unsigned style = 0; style < STYLES; style++) {
+    if (slot->style >> style & 1)
+      say_attribute(phrase, start, style_names[style]);
+  }
+  if (slot->default_value || slot->default_flags) {
+    say_attribute(phrase, start, "default ");
+    say_flags(phrase, slot->default_flags);
+    say(phrase, "%s", slot->default_flags ? " " : "");
+    say_value(phrase, (cusass_kind)slot->kind, slot->default_value);
+  }
+}
+
+void say_field_attributes(struct phrase *phrase, size_t start, const cusass_slot *slot,
+                          unsigned part) {
+  const cusass_field *field = &slot->parts[part];
+  if (field->traits & CUSASS_FIELD_SIGNED)
+    say_attribute(phrase, start, "signed");
+  if (field->traits & CUSASS_FIELD_INVERTED)
+    say_attribute(phrase, start, "inverted");
+  if (field->shift) {
+    say_attribute(phrase, start, "scale ");
+    say(phrase, "%" PRIu64, (uint64_t)1 << field->shift);
+  }
+  if (field->exponent_bits) {
+    say_attribute(phrase, start, "exponent ");
+    say(phrase, "%u", field->exponent_bits);
+  }
+  if (!field->width) {
+    say_attribute(phrase, start, "constant ");
+    say_value(phrase, part_kind(slot->kind, part), field->bias);
+  } else if (field->bias) {
+    say_attribute(phrase, start, "bias ");
+    say(phrase, "%" PRId32, field->bias);
+  }
+}
+
+void say_heading(struct phrase *phrase, const struct form *form, size_t table) {
+  const struct table *named = &form->tables.items[table];
+  if (named->role == CUSASS_TABLE_MODIFIER)
+    say(phrase, "Modifier Group %zu", table + 1);
+  else if (named->role == CUSASS_TABLE_FLAGS)
+    say(phrase, "Operand %u flags", named->operand);
+  else
+    say(phrase, "Operand %u %s", named->operand,
+        form->slots[named->operand].kind == CUSASS_NAME ? "names" : "operand modifiers");
+}
+
+/* The layout writes a modifier's dot after it. */
+static void say_text(struct phrase *phrase, const char *text) {
+  if (text[0] == '.')
+    say(phrase, "%s.", text + 1);
+  else
+    say(phrase, "%s", text);
+}
+
+void say_row(struct phrase *phrase, const cusass_row *row) {
+  say_text(phrase, row->text);
+  say_flags(phrase, row->flags);
+}
+
+void say_uses(struct phrase *phrase, const struct form *form) {
+  if (!(form->traits & CUSASS_FORM_USES_KNOWN))
+    return;
+  if (!form->uses.count)
+    say(phrase, "READ_WRITE nothing");
+  for (size_t i = 0; i < form->uses.count; i++) {
+    const struct use *use = &form->uses.items[i];
+    say(phrase, "%s%s ", i ? " " : "", mode_names[use->mode]);
+    say_part(phrase, form, use->operand, use->part);
+    say(phrase, " (");
+    for (size_t k = 0; k < use->counts.count; k++)
+      say(phrase, "%u ", use->counts.items[k]);
+    say(phrase, "slots%s", word_any(use->bits) ? " by bits " : "");
+    say_bits(phrase, use->bits);
+    say(phrase, ")");
+  }
+}
+
+void say_shown_barriers(struct phrase *phrase, const struct form *form) {
+  size_t start = phrase->length;
+  if (form->traits & CUSASS_FORM_SHOWS_WRITE_BARRIER)
+    say_attribute(phrase, start, landmark_names[LANDMARK_WRITE_BARRIER]);
+  if (form->traits & CUSASS_FORM_SHOWS_READ_BARRIER)
+    say_attribute(phrase, start, landmark_names[LANDMARK_READ_BARRIER]);
+}
+
+void say_schedule(struct phrase *phrase, uint32_t schedule) {
+  size_t start = phrase->length;
+  if (!schedule)
+    say(phrase, "illegal");
+  for (unsigned half = 0; half < 2; half++) {
+    cusass_word stalls = {(uint16_t)(schedule >> half * STALLS), 0};
+    if (word_any(stalls)) {
+      say_attribute(phrase, start, half ? "no yield " : "yield ");
+      say_bits(phrase, stalls);
+    }
+  }
+}
+
+void say_exception(struct phrase *phrase, const cusass_exception *exception) {
+  say_pattern(phrase, &exception->when);
+  say(phrase, "%sflips ", word_any(exception->when.mask) ? " " : "");
+  say_bits(phrase, exception->flip);
+}
+
+void say_alias(struct phrase *phrase, const cusass_alias *alias) {
+  say_text(phrase, alias->text);
+  for (unsigned i = 0; i < alias->condition_count; i++) {
+    const cusass_condition *condition = &alias->conditions[i];
+    say(phrase, " %s operand %u is ", i ? "and" : "if", condition->operand);
+    if (condition->one_bit)
+      say(phrase, "one bit of 0x%" PRIx64, (uint64_t)condition->value);
+    else
+      say(phrase, "%" PRId64, condition->value);
+  }
+}
