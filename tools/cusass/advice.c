@@ -176,20 +176,6 @@ static void advise_syntax(const struct attempt *attempt, struct buffer *message)
     buffer_print(message, " at '%c'", c);
 }
 
-static const char *fixed_advice(cusass_status status) {
-  switch (CUSASS_ERROR(status)) {
-  case CUSASS_NO_CONTROL:
-    return "start the line with a prefix such as [B------:R-:W-:Y:S15], or give one for all such "
-           "lines with --control";
-  case CUSASS_NAN_PAYLOAD:
-    return "write the field's bits, as in 0F7fc00000";
-  case CUSASS_NO_DESCRIPTOR:
-    return "name it, as in desc[UR4][R2.64]; `cusass dis` shows it";
-  default:
-    return CUSASS_PLACE(status) == CUSASS_AT_STALL ? "without Y, a stall is S01 to S11" : NULL;
-  }
-}
-
 void advise(const struct attempt *attempt, struct buffer *message) {
   cusass_error error = CUSASS_ERROR(attempt->status);
   unsigned place = CUSASS_PLACE(attempt->status);
@@ -202,8 +188,10 @@ void advise(const struct attempt *attempt, struct buffer *message) {
   buffer_print(message, "%s", cusass_status_cause(attempt->status));
   if (error == CUSASS_SYNTAX)
     advise_syntax(attempt, message);
-  else if (fixed_advice(attempt->status))
-    buffer_print(message, "; %s", fixed_advice(attempt->status));
+  else if (error == CUSASS_NO_CONTROL)
+    buffer_print(message, "; --control gives one to all such lines");
+  else if (place == CUSASS_AT_STALL)
+    buffer_print(message, "; without Y, a stall is S01 to S11");
   else if (attempt->diagnostic.form && error == CUSASS_BAD_MODIFIER)
     advise_choices(attempt, message);
   else if (attempt->diagnostic.form && (error == CUSASS_NO_FORM || error == CUSASS_WRONG_KIND))

@@ -17,24 +17,24 @@ static const char *scan_cubin(struct container *container, struct span bytes, si
   return fault;
 }
 
+/* Relocatable device code counts only until it is linked, as in cuobjdump: a linked file keeps it,
+ * but runs what .nv_fatbin holds. */
 static const char *scan_host(struct container *container, struct span file) {
   Elf *elf = open_elf(file);
   const char *fault = NULL;
-  size_t unclaimed = file.size;
+  struct section chosen = {0};
   size_t sections = 0;
-  for (struct section section = {0}; elf && !fault && next_section(elf, file, &section, &fault);) {
-    sections++;
-    if (section.header.sh_type == SHT_NOBITS ||
-        (strcmp(section.name, ".nv_fatbin") != 0 && strcmp(section.name, "__nv_relfatbin") != 0))
-      continue;
-    if (section.bytes.size != section.header.sh_size || section.bytes.size > unclaimed)
-      fault = "a fatbin section lies outside the file";
-    else
-      fault = fatbin_scan(container, section.bytes);
-    unclaimed -= section.bytes.size;
-  }
+  for (struct section section = {0}; elf && next_section(elf, file, &section, &fault); sections++)
+    if (section.header.sh_type != SHT_NOBITS &&
+        (!strcmp(section.name, ".nv_fatbin") ||
+         (!chosen.name && !strcmp(section.name, "__nv_relfatbin"))))
+      chosen = section;
   elf_end(elf);
-  return fault || sections ? fault : "the ELF file is cut short, or has no section table";
+  if (fault)
+    return fault;
+  if (!sections || chosen.bytes.size != chosen.header.sh_size)
+    return "the ELF file is cut short, or has no section table";
+  return fatbin_scan(container, chosen.bytes);
 }
 
 /* Members of other kinds, such as the index and the table of names, hold no code. */

@@ -1,0 +1,54 @@
+/* Any text is a listing or gets errors. What assembles comes back from our own listing of it. */
+/* seeds: tests/fuzz/listing/?* tests/cubins/?*.cuobjdump tests/cubins/?*.nvdisasm */
+#include "tools/cusass/listing.h"
+#include "tools/cusass/files.h"
+#include "tools/cusass/patch.h"
+#include "tools/cusass/print.h"
+
+#include <stdlib.h>
+
+static bool expect_same_code(void *expected, struct block *block) {
+  const struct buffer *code = expected;
+  if (block->code.size != code->size || memcmp(block->code.data, code->data, code->size) != 0)
+    abort();
+  return true;
+}
+
+static bool list_again(void *state, struct block *block) {
+  (void)state;
+  struct kernel kernel = {"", (unsigned char *)block->code.data, block->statements.count, 0};
+  struct buffer text = {0};
+  bool *targets = zeroed(kernel.count + 1, sizeof *targets);
+  buffer_print(&text, LISTING_HEADING "\n");
+  mark_targets(block->set, &kernel, targets);
+  print_lossless(&(struct excerpt){block->set, &kernel, 0, kernel.count}, targets, &text);
+  struct listing again = {"again", block->set, "", NULL, expect_same_code, &block->code};
+  if (!listing_read(&again, (struct span){(unsigned char *)text.data, text.size}))
+    abort();
+  free(targets);
+  free(text.data);
+  return true;
+}
+
+static void patch_with(struct span text) {
+  static struct input cubin;
+  elf_version(EV_CURRENT);
+  if (!cubin.name && !input_open(&cubin, "tests/cubins/sm_90.cubin"))
+    abort();
+  struct patch patch;
+  if (patch_open(&patch, cubin.name, cubin.bytes))
+    patch_apply(&patch, &(struct listing){.file = "patch"}, text);
+  patch_close(&patch);
+}
+
+int LLVMFuzzerTestOneInput(const unsigned char *data, size_t size) {
+  const cusass_set *set = cusass_find_set("sm90a");
+  struct span text = {data, size};
+  struct listing listing = {"fuzz", set ? set : cusass_sets[0], "", NULL, list_again, NULL};
+  if (size % 2)
+    listing.control = &(cusass_control){0};
+  listing_read(&listing, text);
+  if (set && find_text((const char *)data, (const char *)data + size, "saxpy"))
+    patch_with(text);
+  return 0;
+}
