@@ -43,15 +43,19 @@ $(BUILD)/lexers/%.c: %.re
 	  then cp lexers/$*.c $@; else $(RE2C) -I$(<D) $< -o $@; fi
 .SECONDARY: $(LEXERS:%.re=$(BUILD)/lexers/%.c) $(FACTS)
 
+# SM90a, sm_90a and sm_90 all name the folder sm90a.
+spellings = $1 $(shell echo '$1' | tr A-Z a-z | sed 's/^sm_/sm/; p; s/[af]$$//; p; s/$$/a/')
+folder_of = $(firstword $(notdir $(or $(wildcard $(SPEC)/$1),\
+  $(wildcard $(addprefix $(SPEC)/,$(call spellings,$1))),$1)))
+SETS := $(sort $(foreach arch,$(ARCHS),$(call folder_of,$(arch))))
+
 # Generating a set tells which sources it has, its parents' among them; make then starts over.
-# SM90a, sm_90a and sm90a are one name.
-SETS := $(sort $(shell echo '$(ARCHS)' | sed 's/[Ss][Mm]_\{0,1\}/sm/g'))
 STAMPS := $(BUILD)/sets/$(firstword $(shell echo '$(abspath $(SPEC) $(OUT))' | cksum))
 $(STAMPS)/%.mk: $(BUILD)/cusass-gen mk/generate.sh FORCE
 	@sh mk/generate.sh $(BUILD)/cusass-gen $(SPEC) $(OUT) $* $@
 
 .PHONY: FORCE generate check-generated
-WITHOUT_SETS := help deps clean check-generated format $(BUILD)/cusass-gen $(BUILD)/cusass-probe \
+WITHOUT_SETS := corpus $(BUILD)/conformance/gather help deps clean check-generated format $(BUILD)/cusass-gen $(BUILD)/cusass-probe \
   $(BUILD)/obj/gen/% $(BUILD)/obj/runtime/% $(BUILD)/obj/tools/% $(BUILD)/parts/%
 ifneq ($(filter-out $(WITHOUT_SETS),$(GOALS)),)
 with_parents = $(foreach set,$1,$(eval include $(STAMPS)/$(set).mk)$(set) \
@@ -59,8 +63,9 @@ with_parents = $(foreach set,$1,$(eval include $(STAMPS)/$(set).mk)$(set) \
 SETS_AND_PARENTS := $(sort $(call with_parents,$(SETS)))
 endif
 SET_SOURCES := $(sort $(foreach set,$(SETS),$(SOURCES_$(set))))
-SET_HEADERS := $(foreach set,$(SETS),$(OUT)/$(set)/cusass_$(set).h)
-SET_INCLUDES := $(SETS:%=-I$(OUT)/%) $(shell echo '$(SETS:%=-DHAVE_%)' | tr a-z A-Z)
+SET_NAMES := $(foreach set,$(SETS),$(NAME_$(set)))
+SET_HEADERS := $(foreach set,$(SETS),$(OUT)/$(set)/cusass_$(NAME_$(set)).h)
+SET_INCLUDES := $(SETS:%=-I$(OUT)/%) $(shell echo '$(SET_NAMES:%=-DHAVE_%)' | tr a-z A-Z)
 
 ## generate          regenerate out/ and compile nothing of it
 generate: ; @:
@@ -75,7 +80,7 @@ check-generated: $(BUILD)/cusass-gen
 # ---- Objects -------------------------------------------------------------------------------------
 
 objects = $(patsubst %,$1/obj/%.o,$(basename $2))
-SETS_FLAG := '-DCUSASS_SETS=$(foreach set,$(SETS),SET($(set)))'
+SETS_FLAG := '-DCUSASS_SETS=$(foreach name,$(SET_NAMES),SET($(name)))'
 
 # $(call variant,FOLDER,FLAGS,SETS): everything, compiled with FLAGS into FOLDER. Sets other than
 # SETS are slow to compile and all alike, so they come from the plain build.

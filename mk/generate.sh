@@ -3,15 +3,21 @@
 # Regenerates OUT/SET if anything that it depends on has changed, and lists its sources for make.
 set -eu
 generator=$1 spec=$2 out=$3 set=$4 fragment=$5
+list=$out/$set/sources.txt
 
 if [ ! -d "$spec/$set" ]; then
   echo "$spec/$set: error: no such set; there are: $(cd "$spec" && echo */ | tr -d /)" >&2
   exit 1
 fi
 
+ancestry() {
+  [ ! -f "$out/$1/sources.txt" ] || sed -n 's/^# ancestor //p' "$out/$1/sources.txt"
+}
+
 # Sizes and times show an edit, a removal, and an old file moved in.
 state() {
-  ls -lL --full-time "$generator" "$spec"/*/ "$out/$set/" 2>&1 | cksum
+  for folder in "$set" $(ancestry "$set"); do ls -lL --full-time "$spec/$folder"; done 2>&1 | cksum
+  ls -lL --full-time "$generator" "$out/$set" 2>&1 | cksum
 }
 if [ -f "$fragment" ] && [ "$(state)" = "$(cat "$fragment.state" 2>/dev/null)" ]; then
   exit 0
@@ -21,8 +27,9 @@ echo "  GEN $out/$set"
 "$generator" "$spec/$set" -o "$out/$set"
 mkdir -p "$(dirname "$fragment")"
 {
-  echo "SOURCES_$set := $(sed '/^#/d' "$out/$set/sources.txt" | tr '\n' ' ')"
-  echo "PARENT_$set := $(sed -n 's/^# parent //p' "$out/$set/sources.txt")"
+  echo "NAME_$set := $(sed -n 's/^# header cusass_\(.*\)\.h$/\1/p' "$list")"
+  echo "PARENT_$set := $(ancestry "$set" | head -n 1)"
+  echo "SOURCES_$set := $(sed -e '/^#/d' -e "s|^|$set/|" -e 's|.*/\.\./||' "$list" | tr '\n' ' ')"
 } >"$fragment.new"
-if cmp -s "$fragment.new" "$fragment"; then rm "$fragment.new"; else mv "$fragment.new" "$fragment"; fi
+cmp -s "$fragment.new" "$fragment" || cp "$fragment.new" "$fragment"
 state >"$fragment.state"

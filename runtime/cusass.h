@@ -249,6 +249,10 @@ cusass_status cusass_decode(const cusass_set *set, cusass_word word, cusass_inst
  * may be given signed or unsigned. */
 cusass_status cusass_encode(const cusass_instruction *instruction, cusass_word *out);
 
+/* A form's own two functions, which its set's header declares. */
+typedef cusass_status cusass_encoder(const cusass_instruction *instruction, cusass_word *out);
+typedef cusass_status cusass_decoder(cusass_word word, cusass_instruction *out);
+
 /* cusass_has_modifier(&instruction, ".WIDE") */
 bool cusass_has_modifier(const cusass_instruction *instruction, const char *modifier);
 /* Gives the address that a relative operand of the instruction at `address` names, if it has one.

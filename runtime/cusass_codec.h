@@ -40,6 +40,10 @@ CUSASS_INTERNAL cusass_status cusass_search_tables(const cusass_form *form,
 
 enum { CUSASS_NARROW_URZ = 63 };
 
+/* Gives a number, or the bits of a double, as the low bits of `raw` that its field stores. */
+CUSASS_INTERNAL cusass_error cusass_fit_part(const cusass_slot *slot, unsigned part,
+                                             uint64_t number, uint64_t *raw);
+
 /* Whether the field is a uniform register in which 63 stands for CUSASS_URZ. */
 static inline bool cusass_is_narrow_ur(const cusass_slot *slot, unsigned part) {
   bool uniform = part == CUSASS_PART_UREG || (part == CUSASS_PART_REG && slot->kind == CUSASS_UR) ||
@@ -52,6 +56,11 @@ static inline bool cusass_is_narrow_ur(const cusass_slot *slot, unsigned part) {
 static inline bool cusass_is_int32(const cusass_slot *slot, unsigned part) {
   const cusass_field *field = &slot->parts[part];
   return slot->kind == CUSASS_INT && field->width == 32 && !field->shift && !field->bias;
+}
+
+/* Whether an address of this kind has the part, if only as RZ, URZ or 0. */
+static inline bool cusass_kind_has_part(unsigned kind, unsigned part) {
+  return kind >= (part == CUSASS_PART_OUTER ? CUSASS_CONSTANT : CUSASS_MEMORY);
 }
 
 /* What an address holds in a part that its form lacks. */

@@ -6,11 +6,7 @@
 
 /* The one-file build makes these static. */
 #ifndef CUSASS_INTERNAL
-#ifdef __GNUC__
-#define CUSASS_INTERNAL __attribute__((visibility("hidden")))
-#else
 #define CUSASS_INTERNAL
-#endif
 #endif
 
 /* Where every architecture keeps the opcode, the guard and the control fields. */

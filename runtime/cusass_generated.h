@@ -9,7 +9,7 @@
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 #define STRING(text) ((const char[]){text}) /* unlike a literal, the linker can drop it */
-#define FORMS (const cusass_form *const[])
+#define NAMES (const char *const[])
 #define MNEMONICS (const cusass_mnemonic *const[])
 #define SELECTORS (const cusass_selector *const[])
 
@@ -27,6 +27,23 @@
                                            .mnemonic = #opname,                                    \
                                            .mnemonic_length = sizeof #opname - 1,                  \
                                            __VA_ARGS__}
+
+/* A mnemonic's forms, in the order that the assembler tries them. */
+#define MNEMONIC(set, opname, ...)                                                                 \
+  static const cusass_form *const forms_##set##_##opname[] = {__VA_ARGS__};                        \
+  CUSASS_INTERNAL const cusass_mnemonic cusass_##set##_forms_##opname = {                          \
+      forms_##set##_##opname, LENGTH(forms_##set##_##opname)}
+
+#define SELECTOR(set, opname, opcode, lo, hi, multiplier, shift, ...)                              \
+  CUSASS_INTERNAL const cusass_selector cusass_##set##_select_##opname##_##opcode = {              \
+      {lo, hi},                                                                                    \
+      multiplier,                                                                                  \
+      (const cusass_form *const[]){__VA_ARGS__},                                                   \
+      &cusass_##set##_forms_##opname,                                                              \
+      shift}
+
+/* Heads an opcode's selectors where only a look at every form can tell its mnemonics apart. */
+#define CONTESTED (&(const cusass_selector){{0, 0}, 0, NULL, NULL, 0})
 
 #define SLOTS(list) .slots = (list), .slot_count = LENGTH(list)
 #define TABLES(list) .tables = (list), .table_count = LENGTH(list)
@@ -71,8 +88,10 @@
 #define PUT_FLAG(flag, bit)                                                                        \
   (left &= ~CUSASS_HEAD(FLAGS, CUSASS_##flag),                                                     \
    half[(bit) / 64] |= ((head >> CUSASS_HEAD_FLAGS) / CUSASS_##flag & 1) << (bit) % 64)
-#define TABLE_HAS_FLAGS(flags) (left &= ~CUSASS_HEAD(FLAGS, flags))
+#define FLAGS_BY_TABLE (left &= ~CUSASS_HEAD(FLAGS, 0xff))
 #define MUST_BE(part, number) (left ^= CUSASS_HEAD(part, number))
+#define VALUE_MUST_BE(number) (doubt |= value ^ (uint64_t)(number))
+#define SHARED_BITS_MUST_AGREE (doubt = 1)
 
 /* These load `raw`, to be moved piece by piece. */
 #define TAKE(part) (left &= ~CUSASS_HEAD(part, 0xffff), head >> CUSASS_HEAD_##part & 0xffff)
@@ -94,13 +113,14 @@ static inline uint64_t cusass_float_field(uint64_t bits, unsigned width, unsigne
   return raw;
 }
 
-#define NO_MORE_OPERANDS(i) (doubt |= in->operands[i].kind)
+#define NO_OPERAND(i) (doubt |= in->operands[i].kind)
 #define ENCODED(form) cusass_finish_encoding(in, out, &(form), half[0], half[1], doubt | left)
 
 /* ---- Decoders ------------------------------------------------------------------------------- */
 
 #define BITS(start, width) (((start) < 64 ? word.lo : word.hi) >> (start) % 64 & CUSASS_ONES(width))
 #define AS_SIGNED(raw, width) (((raw) ^ (uint64_t)1 << ((width)-1)) - ((uint64_t)1 << ((width)-1)))
+#define INVERTED(raw, width) ((raw) ^ CUSASS_ONES(width))
 #define AS_UR(raw) ((raw) + (((raw) + 1) >> 6) * (CUSASS_URZ - CUSASS_NARROW_URZ))
 #define AS_FLOAT(raw, width, exponent_bits) cusass_widen_float(raw, width, exponent_bits)
 
@@ -135,6 +155,5 @@ static inline uint64_t cusass_float_field(uint64_t bits, unsigned width, unsigne
   (head = CUSASS_HEAD(KIND, CUSASS_##kind) | (parts), CUSASS_COPY(&out->operands[i], &head, 8),    \
    out->operands[i].value = (int64_t)(number), out->operands[i].text = (string))
 #define GET(i, kind, parts) GET_ALL(i, kind, parts, 0, NULL)
-#define END_OPERANDS(i) GET(i, NONE, 0)
 
 #endif

@@ -42,9 +42,13 @@ cusass_status cusass_begin_decoding(cusass_word word, cusass_instruction *out,
   return CUSASS_OK;
 }
 
-static bool fixes_all_bits_of(const cusass_form *form, const cusass_form *other) {
-  return !((other->fixed.mask.lo & ~form->fixed.mask.lo) |
-           (other->fixed.mask.hi & ~form->fixed.mask.hi));
+static unsigned count_fixed_bits(const cusass_form *form) {
+  unsigned count = 0;
+  for (uint64_t bits = form->fixed.mask.lo; bits; bits &= bits - 1)
+    count++;
+  for (uint64_t bits = form->fixed.mask.hi; bits; bits &= bits - 1)
+    count++;
+  return count;
 }
 
 /* The most specific form that accepts the word; failing that, one whose decoder can say why not. */
@@ -59,7 +63,7 @@ static CUSASS_RARE const cusass_form *search_forms(const cusass_selector *const 
         continue;
       if (cusass_check_word(word, form))
         refusing = form;
-      else if (!best || fixes_all_bits_of(form, best))
+      else if (!best || count_fixed_bits(form) > count_fixed_bits(best))
         best = form;
     }
   }

@@ -34,20 +34,26 @@ static cusass_error fit_number(const cusass_slot *slot, unsigned part, uint64_t 
   return *raw << field->shift == number ? CUSASS_OK : CUSASS_MISALIGNED;
 }
 
+cusass_error cusass_fit_part(const cusass_slot *slot, unsigned part, uint64_t number,
+                             uint64_t *raw) {
+  const cusass_field *field = &slot->parts[part];
+  if (field->exponent_bits)
+    return cusass_narrow_float(number, field->width, field->exponent_bits, raw) ? CUSASS_OK
+                                                                                : CUSASS_INEXACT;
+  cusass_error error = fit_number(slot, part, number, raw);
+  *raw = field->traits & CUSASS_FIELD_INVERTED ? ~*raw : *raw;
+  return error;
+}
+
 static cusass_error check_part(const cusass_slot *slot, unsigned part, uint64_t number,
                                cusass_pattern *claimed) {
   const cusass_field *field = &slot->parts[part];
   if (!(field->traits & CUSASS_FIELD_PRESENT)) {
-    bool counts = slot->kind >= (part == CUSASS_PART_OUTER ? CUSASS_CONSTANT : CUSASS_MEMORY);
+    bool counts = cusass_kind_has_part(slot->kind, part);
     return counts && number != cusass_absent_part(slot->kind, part) ? CUSASS_WRONG_KIND : CUSASS_OK;
   }
   uint64_t raw = 0;
-  cusass_error error = CUSASS_OK;
-  if (!field->exponent_bits)
-    error = fit_number(slot, part, number, &raw);
-  else if (!cusass_narrow_float(number, field->width, field->exponent_bits, &raw))
-    error = CUSASS_INEXACT;
-  raw = field->traits & CUSASS_FIELD_INVERTED ? ~raw : raw;
+  cusass_error error = cusass_fit_part(slot, part, number, &raw);
   if (!error && !claim_bits(claimed, field->pieces, CUSASS_FIELD_PIECES, raw))
     error = CUSASS_ILLEGAL;
   return error;

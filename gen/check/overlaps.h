@@ -1,0 +1,36 @@
+/* Which forms of a set can claim the same words. */
+#ifndef GEN_CHECK_OVERLAPS_H
+#define GEN_CHECK_OVERLAPS_H
+
+#include "set.h"
+
+enum { OPCODES = 1 << CUSASS_OPCODE_BITS };
+
+struct claimant {
+  const struct form *form;
+  const struct set_document *document;
+};
+
+/* The forms that allow an opcode, by mnemonic and then by name. */
+struct opcode {
+  LIST(struct claimant) claimants;
+  bool contested; /* fixed bits alone do not tell its mnemonics apart */
+};
+
+/* Gives all OPCODES of them. Where two forms accept one word, and no form is the most specific for
+ * it, it prints an error that names both and clears `*sound`. */
+struct opcode *check_overlaps(const struct set *set, bool *sound);
+void opcodes_free(struct opcode *opcodes);
+
+static inline bool patterns_agree(const cusass_pattern *a, const cusass_pattern *b) {
+  return !(((a->value.lo ^ b->value.lo) & a->mask.lo & b->mask.lo) |
+           ((a->value.hi ^ b->value.hi) & a->mask.hi & b->mask.hi));
+}
+
+/* Whether every word of `inner` is one of `outer`. */
+static inline bool pattern_covers(const cusass_pattern *outer, const cusass_pattern *inner) {
+  return patterns_agree(outer, inner) &&
+         !((outer->mask.lo & ~inner->mask.lo) | (outer->mask.hi & ~inner->mask.hi));
+}
+
+#endif

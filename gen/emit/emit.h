@@ -1,0 +1,91 @@
+/* From a checked set to the text of its C files. */
+#ifndef GEN_EMIT_H
+#define GEN_EMIT_H
+
+#include "check/ambiguity.h"
+#include "check/overlaps.h"
+#include "output.h"
+
+/* `name` is the set's name in C. */
+void emit_set(const struct set *set, const char *name, const struct opcode *opcodes,
+              struct output *output);
+
+/* A folder's name as a set's: "SM_90a" is sm90a. */
+struct set_name set_identifier(const char *folder_name);
+
+/* ---- Its parts ------------------------------------------------------------------------------ */
+
+/* Constants that a file's forms share. Each is named after a hash of its text, so that no name
+ * depends on another form. Later kinds refer to earlier ones. */
+enum constant_kind {
+  CONSTANT_ROWS,
+  CONSTANT_SMALL_INDEX,
+  CONSTANT_LARGE_INDEX,
+  CONSTANT_TABLES,
+  CONSTANT_ENTRIES,
+  CONSTANT_LEXICON,
+  CONSTANT_SLOT,
+  CONSTANT_SLOTS,
+  CONSTANT_SCHEDULES,
+  CONSTANT_PATTERNS,
+  CONSTANT_EXCEPTIONS,
+  CONSTANT_ALIASES,
+  CONSTANT_COUNTS,
+  CONSTANT_USES,
+  CONSTANT_KINDS
+};
+
+struct symbol {
+  char text[24];
+};
+
+struct constant {
+  enum constant_kind kind;
+  struct symbol name;
+  char *body;
+};
+
+struct constants {
+  LIST(struct constant) list;
+};
+
+/* Takes over `body`, the text between the initialiser's braces, and leaves it empty. */
+struct symbol constant_add(struct constants *constants, enum constant_kind kind,
+                           struct phrase *body);
+/* Writes each once, and frees them. */
+void constants_write(struct constants *constants, struct phrase *code);
+
+/* Pieces of C. Text from a document comes out as a plain string literal, whatever it holds. */
+void say_string(struct phrase *code, const char *text);
+void say_c_word(struct phrase *code, cusass_word word);
+void say_c_pattern(struct phrase *code, const cusass_pattern *pattern);
+/* A comment line with the form's fixed modifiers and operand kinds. */
+void say_signature(struct phrase *code, const struct form *form);
+/* Starts the next of many short items, on a new line after every sixteen. */
+void say_item(struct phrase *code, size_t index);
+
+extern const char *const c_kind_names[CUSASS_DESC_MEMORY + 1];
+extern const char *const c_part_names[CUSASS_PARTS];
+extern const char *const c_flag_names[CUSASS_FLAGS];
+
+/* One form on its way into its document's file. */
+struct emission {
+  const char *set;
+  const struct form *form;
+  struct phrase *code;
+  struct constants *constants;
+  struct symbol rows[MAX_TABLES]; /* of each table, once the descriptor is written */
+};
+
+void emit_descriptor(struct emission *emission, const struct ambiguity *ambiguity);
+void emit_encoder(const struct emission *emission);
+void emit_decoder(const struct emission *emission);
+/* False, with nothing written, if the form's tables share bits. */
+bool emit_lexicon(const struct emission *emission, struct symbol *name);
+/* `claimants` are the forms of one document that allow the opcode. */
+void emit_selector(struct phrase *code, const char *set, unsigned opcode,
+                   const struct claimant *claimants, size_t count);
+void emit_document(struct phrase *code, const char *set, const struct set_document *document,
+                   const struct opcode *opcodes);
+
+#endif

@@ -1,0 +1,107 @@
+/* A form's encoder: one line an operand, in the words of cusass_generated.h. */
+#include "cusass_codec.h"
+#include "emit.h"
+#include "layout.h"
+
+#include <inttypes.h>
+
+static void say_default(struct phrase *code, const cusass_slot *slot) {
+  cusass_operand operand = cusass_default_operand(slot);
+  say(code, ", DEFAULT(%s, REG(%u)", c_kind_names[slot->kind], operand.reg);
+  if (operand.ureg)
+    say(code, " | UREG(%u)", operand.ureg);
+  if (operand.flags)
+    say(code, " | FLAGS(%u)", operand.flags);
+  say(code, ", %#" PRIx64 ")", (uint64_t)operand.value);
+}
+
+static void say_constant_part(struct phrase *code, unsigned part, int64_t number) {
+  if (part != CUSASS_PART_VALUE)
+    say(code, ", MUST_BE(%s, %" PRId64 ")", c_part_names[part], number);
+  else
+    say(code, ", VALUE_MUST_BE(%" PRId64 ")", number);
+}
+
+/* Leaves the field's bits in `raw`. */
+static void say_conversion(struct phrase *code, const cusass_slot *slot, unsigned part) {
+  const cusass_field *field = &slot->parts[part];
+  if (field->exponent_bits) {
+    say(code, ", FROM_FLOAT(%u, %u)", field->width, field->exponent_bits);
+    return;
+  }
+  const char *special = cusass_is_narrow_ur(slot, part) ? "UR"
+                        : cusass_is_int32(slot, part)   ? "INT32"
+                                                        : NULL;
+  const char *plain = field->traits & CUSASS_FIELD_SIGNED ? "SIGNED" : "UNSIGNED";
+  say(code, ", FROM_%s(", special ? special : plain);
+  if (part == CUSASS_PART_VALUE)
+    say(code, "value");
+  else
+    say(code, "TAKE(%s)", c_part_names[part]);
+  if (field->bias)
+    say(code, " - (uint64_t)%" PRId32, field->bias);
+  if (!special)
+    say(code, ", %u, %u", field->width, field->shift);
+  say(code, ")%s", field->traits & CUSASS_FIELD_INVERTED ? ", raw = ~raw" : "");
+}
+
+static void say_part(struct phrase *code, const cusass_slot *slot, unsigned part) {
+  const cusass_field *field = &slot->parts[part];
+  const cusass_piece *pieces = field->pieces;
+  if (!slot_has(slot, part)) {
+    if (cusass_kind_has_part(slot->kind, part))
+      say_constant_part(code, part, (int64_t)cusass_absent_part(slot->kind, part));
+  } else if (!field->width) {
+    say_constant_part(code, part, field->bias);
+  } else if (part != CUSASS_PART_VALUE && pieces[0].width == field->width && !field->shift &&
+             !field->bias && field->traits == CUSASS_FIELD_PRESENT &&
+             !cusass_is_narrow_ur(slot, part)) {
+    say(code, ", PUT(%s, %u, %u)", c_part_names[part], pieces[0].start, pieces[0].width);
+  } else {
+    say_conversion(code, slot, part);
+    for (unsigned i = 0; i < CUSASS_FIELD_PIECES && pieces[i].width; i++)
+      say(code, ", MOVE(%u, %u)", pieces[i].start, pieces[i].width);
+  }
+}
+
+static void say_operand(struct phrase *code, const struct form *form, unsigned index) {
+  const cusass_slot *slot = &form->slots[index];
+  say(code, "  OPERAND%s(%u, %s)",
+      operand_table(form, CUSASS_TABLE_TEXT, index) ? "_WITH_TEXT" : "", index,
+      c_kind_names[slot->kind]);
+  if (slot->style & CUSASS_STYLE_OPTIONAL)
+    say_default(code, slot);
+  for (unsigned part = 0; part < CUSASS_PARTS; part++)
+    say_part(code, slot, part);
+  for (unsigned flag = 0; flag < CUSASS_FLAGS; flag++) {
+    if (slot->flag_bits[flag])
+      say(code, ", PUT_FLAG(%s, %u)", c_flag_names[flag], slot->flag_bits[flag]);
+  }
+  say(code, "%s;\n", operand_table(form, CUSASS_TABLE_FLAGS, index) ? ", FLAGS_BY_TABLE" : "");
+}
+
+static bool fields_share_bits(const struct form *form) {
+  cusass_word all = {0, 0};
+  unsigned widths = 0;
+  for (const cusass_slot *slot = form->slots; slot < form->slots + form->slot_count; slot++) {
+    all = word_or(all, slot_bits(slot));
+    for (unsigned part = 0; part < CUSASS_PARTS; part++)
+      widths += slot->parts[part].width;
+    for (unsigned flag = 0; flag < CUSASS_FLAGS; flag++)
+      widths += slot->flag_bits[flag] != 0;
+  }
+  return word_count(all) != widths;
+}
+
+void emit_encoder(const struct emission *emission) {
+  const struct form *form = emission->form;
+  struct phrase *code = emission->code;
+  say(code, "ENCODER(%s, %s) {\n  ENCODE;\n", emission->set, form->name);
+  for (unsigned i = 0; i < form->slot_count; i++)
+    say_operand(code, form, i);
+  if (form->slot_count < CUSASS_MAX_OPERANDS)
+    say(code, "  NO_OPERAND(%u);\n", form->slot_count);
+  if (fields_share_bits(form))
+    say(code, "  SHARED_BITS_MUST_AGREE;\n");
+  say(code, "  return ENCODED(%s_%s);\n}\n", emission->set, form->name);
+}

@@ -1,0 +1,161 @@
+/* The files of a whole set: its header, its dispatch tables and the list of its sources. */
+#include "emit.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+struct set_name set_identifier(const char *folder_name) {
+  struct set_name name = {{0}};
+  size_t length = 0;
+  for (const char *c = folder_name; *c && length + 1 < SET_NAME_SIZE; c++) {
+    if (c != folder_name + 2 || strncasecmp(folder_name, "sm_", 3) != 0)
+      name.text[length++] = (char)(isalnum((unsigned char)*c) ? tolower((unsigned char)*c) : '_');
+  }
+  return name;
+}
+
+struct set_emission {
+  const struct set *set;
+  const char *name;
+  const struct opcode *opcodes;
+};
+
+/* The set whose files hold the document's code. */
+static struct set_name owner_of(const struct set_emission *emission,
+                                const struct set_document *document) {
+  return set_identifier(document->owner ? emission->set->ancestors.items[document->owner - 1].text
+                                        : emission->name);
+}
+
+static void emit_form_declarations(struct phrase *code, const char *set, const char *owner,
+                                   const struct form *form) {
+  static const char *const directions[] = {"encode", "decode"};
+  say_signature(code, form);
+  for (size_t i = 0; i < COUNT_OF(directions); i++) {
+    const char *direction = directions[i];
+    if (strcmp(set, owner) != 0)
+      say(code, "#define cusass_%s_%s_%s cusass_%s_%s_%s\n", set, direction, form->name, owner,
+          direction, form->name);
+    say(code, "cusass_%sr cusass_%s_%s_%s;\n", direction, set, direction, form->name);
+  }
+}
+
+static int compare_mnemonic(const void *mnemonic, const void *document) {
+  return strcmp(mnemonic, ((const struct set_document *)document)->document.mnemonic);
+}
+
+static void emit_header(struct phrase *code, const struct set_emission *emission) {
+  const struct set *set = emission->set;
+  const char *name = emission->name;
+  say(code,
+      "#ifndef CUSASS_SET_%s_H\n#define CUSASS_SET_%s_H\n\n#include \"cusass.h\"\n\n"
+      "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\nextern const cusass_set cusass_%s;\n\n",
+      name, name, name);
+  size_t count = 0;
+  const struct form **forms = set_forms_by_name(set, &count);
+  for (size_t i = 0; i < count; i++) {
+    const struct set_document *document =
+        bsearch(forms[i]->mnemonic, set->documents.items, set->documents.count, sizeof *document,
+                compare_mnemonic);
+    emit_form_declarations(code, name, owner_of(emission, document).text, forms[i]);
+  }
+  free((void *)forms);
+  say(code, "\n#ifdef __cplusplus\n}\n#endif\n#endif\n");
+}
+
+static void emit_opcodes(struct phrase *code, const struct set_emission *emission) {
+  struct phrase table = {0};
+  for (unsigned number = 0; number < OPCODES; number++) {
+    const struct opcode *opcode = &emission->opcodes[number];
+    if (!opcode->claimants.count)
+      continue;
+    say(&table, "  [0x%03x] = SELECTORS{\n%s", number, opcode->contested ? "    CONTESTED,\n" : "");
+    for (size_t i = 0; i < opcode->claimants.count; i++) {
+      const struct set_document *document = opcode->claimants.items[i].document;
+      if (i && document == opcode->claimants.items[i - 1].document)
+        continue;
+      struct set_name owner = owner_of(emission, document);
+      const char *mnemonic = document->document.mnemonic;
+      say(code, "extern const cusass_selector cusass_%s_select_%s_0x%03x;\n", owner.text, mnemonic,
+          number);
+      say(&table, "    &cusass_%s_select_%s_0x%03x,\n", owner.text, mnemonic, number);
+    }
+    say(&table, "    NULL},\n");
+  }
+  say(code,
+      "\nstatic const cusass_selector *const *const by_opcode_%s[1 << CUSASS_OPCODE_BITS] = {\n"
+      "%s};\n\n",
+      emission->name, table.text);
+  free(table.text);
+}
+
+static void emit_mnemonics(struct phrase *code, const struct set_emission *emission) {
+  struct phrase *buckets = allocate(CUSASS_MNEMONIC_BUCKETS, sizeof *buckets);
+  struct phrase list = {0};
+  for (size_t i = 0; i < emission->set->documents.count; i++) {
+    const struct set_document *document = &emission->set->documents.items[i];
+    struct set_name owner = owner_of(emission, document);
+    const char *mnemonic = document->document.mnemonic;
+    say(code, "extern const cusass_mnemonic cusass_%s_forms_%s;\n", owner.text, mnemonic);
+    say(&list, "  &cusass_%s_forms_%s,\n", owner.text, mnemonic);
+    say(&buckets[cusass_hash_name(mnemonic, strlen(mnemonic)) % CUSASS_MNEMONIC_BUCKETS],
+        "    &cusass_%s_forms_%s,\n", owner.text, mnemonic);
+  }
+  say(code, "\nstatic const cusass_mnemonic *const mnemonics_%s[] = {\n%s  NULL};\n\n",
+      emission->name, list.text);
+  say(code, "static const cusass_mnemonic *const *const by_hash_%s[CUSASS_MNEMONIC_BUCKETS] = {\n",
+      emission->name);
+  for (unsigned i = 0; i < CUSASS_MNEMONIC_BUCKETS; i++) {
+    if (buckets[i].length)
+      say(code, "  [%u] = MNEMONICS{\n%s    NULL},\n", i, buckets[i].text);
+    free(buckets[i].text);
+  }
+  say(code, "};\n\n");
+  free(list.text);
+  free(buckets);
+}
+
+static void emit_dispatch(struct phrase *code, const struct set_emission *emission) {
+  const char *name = emission->name;
+  say(code, "#include \"cusass_generated.h\"\n\n");
+  emit_opcodes(code, emission);
+  emit_mnemonics(code, emission);
+  say(code,
+      "const cusass_set cusass_%s = {by_opcode_%s, by_hash_%s, mnemonics_%s, NAMES{\n"
+      "  STRING(\"%s\"),\n",
+      name, name, name, name, name);
+  for (size_t i = 0; i < emission->set->also.count; i++)
+    say(code, "  STRING(\"%s\"),\n", set_identifier(emission->set->also.items[i].text).text);
+  say(code, "  NULL}};\n");
+}
+
+/* The files to compile, relative to the set's folder. The dispatch tables come last. */
+static void emit_sources(struct phrase *list, const struct set_emission *emission) {
+  const struct set *set = emission->set;
+  say(list, "# header cusass_%s.h\n", emission->name);
+  for (size_t i = 0; i < set->ancestors.count; i++)
+    say(list, "# ancestor %s\n", set->ancestors.items[i].text);
+  for (size_t i = 0; i < set->documents.count; i++) {
+    const struct set_document *document = &set->documents.items[i];
+    if (document->owner)
+      say(list, "../%s/", set->ancestors.items[document->owner - 1].text);
+    say(list, "%s.c\n", document->document.mnemonic);
+  }
+  say(list, "cusass_%s.c\n", emission->name);
+}
+
+void emit_set(const struct set *set, const char *name, const struct opcode *opcodes,
+              struct output *output) {
+  struct set_emission emission = {set, name, opcodes};
+  for (size_t i = 0; i < set->documents.count; i++) {
+    const struct set_document *document = &set->documents.items[i];
+    if (!document->owner)
+      emit_document(output_add(output, "%s.c", document->document.mnemonic), name, document,
+                    opcodes);
+  }
+  emit_dispatch(output_add(output, "cusass_%s.c", name), &emission);
+  emit_header(output_add(output, "cusass_%s.h", name), &emission);
+  emit_sources(output_add(output, OUTPUT_LIST), &emission);
+}
