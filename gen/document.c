@@ -35,14 +35,14 @@ static bool check_sound(const struct form *form) {
   return sound;
 }
 
-static enum verdict read_form(struct source *source, struct document *document, struct form *form,
-                              struct notes *notes) {
+static enum verdict read_form(struct source *source, const struct facts *facts,
+                              struct document *document, struct form *form, struct notes *notes) {
   struct drawing drawing;
   enum verdict verdict = VERDICT_DAMAGED;
   if (read_drawing(source, &drawing, document->measured ? NULL : notes) &&
       begin_form(&drawing, document, form)) {
     if (!document->measured)
-      verdict = infer_form(&drawing, form, notes);
+      verdict = infer_form(&drawing, facts, form, notes);
     else if (read_measured(&drawing, document, form) && check_sound(form))
       verdict = VERDICT_KEPT;
   }
@@ -50,14 +50,15 @@ static enum verdict read_form(struct source *source, struct document *document, 
   return verdict;
 }
 
-static bool read_forms(struct source *source, struct document *document, struct notes *notes) {
+static bool read_forms(struct source *source, const struct facts *facts, struct document *document,
+                       struct notes *notes) {
   size_t rows = 0;
   for (size_t drawn = 0; source->kind != LINE_END; drawn++) {
     if (drawn == MAX_DOCUMENT_FORMS)
       return FAIL(source->line.where, "the document has more than the limit of %d forms",
                   MAX_DOCUMENT_FORMS);
     struct form form = {0};
-    enum verdict verdict = read_form(source, document, &form, notes);
+    enum verdict verdict = read_form(source, facts, document, &form, notes);
     rows += form_row_count(&form);
     if (verdict == VERDICT_KEPT)
       LIST_PUSH(document->forms, form);
@@ -70,7 +71,7 @@ static bool read_forms(struct source *source, struct document *document, struct 
                   MAX_DOCUMENT_ROWS);
   }
   if (!document->measured)
-    infer_page(document, notes);
+    infer_page(document);
   return true;
 }
 
@@ -86,7 +87,10 @@ bool document_parse(const char *path, const char *bytes, size_t length, struct d
   /* The index of the published pages has this title, and no grid. */
   if (read && source.kind == LINE_END && !strstr(source.text.text, "Instruction Set Architecture"))
     read = FAIL(start, "the file holds no instruction form");
-  read = read && read_forms(&source, out, notes);
+  struct facts facts = {0};
+  read =
+      read && (out->measured || facts_built_in(&facts)) && read_forms(&source, &facts, out, notes);
+  facts_free(&facts);
   source_free(&source);
   if (!read) {
     document_free(out);

@@ -1,11 +1,132 @@
-#include "infer.h"
-enum verdict infer_form(const struct drawing *drawing, struct form *form, struct notes *notes) {
-  (void)drawing;
-  (void)form;
-  (void)notes;
-  return VERDICT_LEFT_OUT;
+#include "study.h"
+
+#include "../read/validate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const struct fact *next_fact(const struct study *study, enum fact_kind kind, size_t *index) {
+  while (*index < study->facts.count) {
+    const struct fact *fact = study->facts.items[(*index)++];
+    if (fact->kind == kind)
+      return fact;
+  }
+  return NULL;
 }
-void infer_page(struct document *document, struct notes *notes) {
-  (void)document;
-  (void)notes;
+
+void leave_out(struct study *study, struct location where, const char *format, ...) {
+  struct phrase why = {0};
+  va_list arguments;
+  va_start(arguments, format);
+  say_list(&why, format, arguments);
+  va_end(arguments);
+  notes_add(study->notes, NOTE_LEFT_OUT, where, "left out %.*s: %s", QUOTED(study->drawing->key),
+            why.text);
+  free(why.text);
+  study->left_out = true;
+}
+
+bool has_modifier(struct span text, struct span patterns) {
+  while (text.length) {
+    struct span modifier = take_until(&text, '.');
+    if (modifier.length && list_matches(patterns, modifier))
+      return true;
+  }
+  return false;
+}
+
+/* Operands end at a comma, or at a blank that does not lead to a second bracket. */
+static struct span take_sample(struct span *text) {
+  at_end(text);
+  size_t length = 0;
+  while (
+      length < text->length && text->text[length] != ',' &&
+      (text->text[length] != ' ' || (length + 1 < text->length && text->text[length + 1] == '[')))
+    length++;
+  return take_bytes(text, length);
+}
+
+static bool read_distilled(struct study *study) {
+  const struct drawing *drawing = study->drawing;
+  struct span text = drawing->distilled;
+  text.length -= text.length && text.text[text.length - 1] == ';';
+  study->spaced = text.length && text.text[text.length - 1] == ' ';
+  if (take(&text, "@"))
+    study->form->guard = span_is(take_word(&text), "UP0") ? CUSASS_UP : CUSASS_P;
+  study->head = take_word(&text);
+  struct span head = study->head;
+  if (!span_is(take_until(&head, '.'), drawing->mnemonic))
+    return FAIL(head.where, "the distilled line should show %s, as the signature does",
+                drawing->mnemonic);
+  unsigned count = 0;
+  for (; count < drawing->slot_count && !at_end(&text); count++) {
+    if (count && !take(&text, ","))
+      study->form->slots[count].style |= CUSASS_STYLE_NO_COMMA;
+    study->samples[count] = take_sample(&text);
+  }
+  if (count < drawing->slot_count || !at_end(&text))
+    return FAIL(text.where, "the distilled line should have the signature's %u operands",
+                drawing->slot_count);
+  return true;
+}
+
+/* A scope's patterns see the mnemonic, the distilled head, and that with the signature's operands.
+ */
+static void gather_facts(struct study *study, const struct facts *facts) {
+  const struct drawing *drawing = study->drawing;
+  struct phrase whole = {0};
+  say_bytes(&whole, study->head.text, study->head.length);
+  say_bytes(&whole, drawing->signature.text + drawing->head.length,
+            drawing->signature.length - drawing->head.length);
+  const size_t lengths[] = {strlen(drawing->mnemonic), study->head.length, whole.length};
+  for (size_t i = 0; i < facts->list.count; i++) {
+    const struct fact *fact = &facts->list.items[i];
+    bool applies = !fact->scope.length;
+    for (size_t k = 0; k < COUNT_OF(lengths) && !applies; k++)
+      applies = list_matches(fact->scope, (struct span){whole.text, lengths[k], {0}});
+    if (applies)
+      LIST_PUSH(study->facts, fact);
+  }
+  free(whole.text);
+}
+
+static bool check_result(struct study *study) {
+  const struct form *form = study->form;
+  struct phrase why = {0};
+  cusass_word example;
+  bool sound = form_is_sound(form, &why) || LEAVE_OUT(study, form->where, "%s", why.text);
+  free(why.text);
+  return sound && (forms_overlap(form, form, &example) ||
+                   LEAVE_OUT(study, form->where, "the page shows no legal word of it"));
+}
+
+enum verdict infer_form(const struct drawing *drawing, const struct facts *facts, struct form *form,
+                        struct notes *notes) {
+  struct notes found = {0};
+  struct study study = {.drawing = drawing, .form = form, .notes = &found};
+  bool kept = !drawing->remarks.count ||
+              FAIL(drawing->remarks.items[0].where,
+                   "a published page has no such lines; a measured document begins with "
+                   "`measured document, format %d`",
+                   FORMAT_VERSION);
+  kept = kept && read_distilled(&study);
+  if (kept)
+    gather_facts(&study, facts);
+  kept = kept && read_labels(&study) && infer_modifiers(&study) && infer_operands(&study) &&
+         infer_control(&study) && infer_uses(&study) && check_result(&study);
+  form_default_name(form, form->name);
+  for (size_t i = 0; i < found.list.count; i++) {
+    if (kept || found.list.items[i].kind == NOTE_LEFT_OUT)
+      LIST_PUSH(notes->list, found.list.items[i]);
+    else
+      free(found.list.items[i].line);
+  }
+  free(found.list.items);
+  free((void *)study.facts.items);
+  free(study.modifiers.items);
+  free(study.suffixes.items);
+  free((void *)study.flags.items);
+  if (kept)
+    return VERDICT_KEPT;
+  return study.left_out ? VERDICT_LEFT_OUT : VERDICT_DAMAGED;
 }

@@ -3,6 +3,7 @@
 #define GEN_INFER_INFER_H
 
 #include "../read/drawing.h"
+#include "facts.h"
 
 enum verdict {
   VERDICT_KEPT,
@@ -11,8 +12,9 @@ enum verdict {
 };
 
 /* Fills a form that holds the drawing's mnemonic, operand kinds and constants. */
-enum verdict infer_form(const struct drawing *drawing, struct form *form, struct notes *notes);
-/* Settles what concerns a page's forms together: repeats, overlaps and names. */
-void infer_page(struct document *document, struct notes *notes);
+enum verdict infer_form(const struct drawing *drawing, const struct facts *facts, struct form *form,
+                        struct notes *notes);
+/* Settles what concerns a page's forms together. */
+void infer_page(struct document *document);
 
 #endif

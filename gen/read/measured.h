@@ -17,6 +17,8 @@ bool read_remarks(const struct drawing *drawing, struct form *form);
 bool expect_operand(struct span *span, const struct form *form, unsigned *operand, unsigned *part);
 /* The same, but it must have a field. */
 bool expect_field(struct span *span, const struct form *form, unsigned *operand, unsigned *part);
+/* `signed, scale 4`. Sets the part's bit in `constants` if it is given as one. */
+bool expect_attributes(struct span *line, cusass_slot *slot, unsigned part, uint8_t *constants);
 /* Any of `cNEG cABS cNOT cINV reuse`. */
 uint8_t take_flags(struct span *span);
 

@@ -97,16 +97,19 @@ static bool read_attribute(struct span *line, cusass_slot *slot, unsigned part,
   return read_field_attribute(line, slot, part, constants);
 }
 
-static bool read_operand(struct span *line, struct form *form, struct settled *settled) {
-  unsigned operand = 0;
-  unsigned part = 0;
-  if (!expect_operand(line, form, &operand, &part) || !expect(line, ":"))
-    return false;
+bool expect_attributes(struct span *line, cusass_slot *slot, unsigned part, uint8_t *constants) {
   do {
-    if (!read_attribute(line, &form->slots[operand], part, &settled->constants[operand]))
+    if (!read_attribute(line, slot, part, constants))
       return false;
   } while (take(line, ","));
   return true;
+}
+
+static bool read_operand(struct span *line, struct form *form, struct settled *settled) {
+  unsigned operand = 0;
+  unsigned part = 0;
+  return expect_operand(line, form, &operand, &part) && expect(line, ":") &&
+         expect_attributes(line, &form->slots[operand], part, &settled->constants[operand]);
 }
 
 static bool read_shown_barriers(struct span *line, struct form *form) {

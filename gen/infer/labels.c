@@ -1,0 +1,164 @@
+/* What each cell and table of a published grid belongs to. */
+#include "study.h"
+
+static bool is_named_kind(const struct study *study, struct span kind) {
+  const struct fact *fact = NULL;
+  FOR_EACH_FACT(fact, study, FACT_NAMES) {
+    if (list_matches(fact->subject, kind))
+      return true;
+  }
+  return false;
+}
+
+static bool list_leaves(struct study *study) {
+  for (unsigned i = 0; i < study->form->slot_count; i++) {
+    cusass_slot *slot = &study->form->slots[i];
+    struct span kind = study->drawing->operands[i];
+    if (slot->kind == CUSASS_NONE || slot->kind == CUSASS_NAME || slot->kind == CUSASS_TARGET) {
+      if (!is_named_kind(study, kind))
+        return FAIL(kind.where, "unknown operand kind `%.*s`", QUOTED(kind));
+      slot->kind = CUSASS_NAME;
+    }
+    for (unsigned part = 0; part <= CUSASS_PARTS; part++) {
+      if (part < CUSASS_PARTS ? slot_has(slot, part) : slot->kind == CUSASS_NAME)
+        study->leaves[study->leaf_count++] = (struct leaf){i, part, {0, 0}, kind.where};
+    }
+  }
+  return true;
+}
+
+static bool read_operand_label(struct study *study, const struct cell *cell, struct span label) {
+  unsigned index = 0;
+  if (!expect_number(&label, UINT8_MAX, &index) || !expect_end(&label))
+    return false;
+  if (index >= study->leaf_count)
+    return FAIL(cell->label.where, "unknown operand %u: the signature has %u", index,
+                study->leaf_count);
+  struct leaf *leaf = &study->leaves[index];
+  if (!word_any(leaf->drawn))
+    leaf->where = cell->label.where;
+  leaf->drawn = word_or(leaf->drawn, cell_bits(cell));
+  return true;
+}
+
+/* The pages have the two barriers' labels the wrong way round, so either label serves for both. */
+static bool read_landmark(struct study *study, const struct cell *cell, enum landmark landmark) {
+  if (landmark == LANDMARK_WRITE_BARRIER || landmark == LANDMARK_READ_BARRIER) {
+    enum landmark drawn = landmark;
+    landmark =
+        cell->start < CUSASS_READ_BARRIER_BIT ? LANDMARK_WRITE_BARRIER : LANDMARK_READ_BARRIER;
+    if (landmark != drawn)
+      REPAIR(study, cell->label.where, "bits %u-%u are %s, not %s", cell->start, cell->start + 2,
+             landmark_names[landmark], landmark_names[drawn]);
+  }
+  study->landmarks |= 1U << landmark;
+  return check_landmark(cell, landmark);
+}
+
+static bool read_label(struct study *study, const struct cell *cell) {
+  struct span label = cell->label;
+  if (take(&label, "operand"))
+    return read_operand_label(study, cell, label);
+  if (take(&label, "modi")) {
+    unsigned group = 0;
+    if (at_end(&label))
+      LIST_PUSH(study->suffixes, (struct drawn_choice){cell, NULL});
+    else
+      LIST_PUSH(study->modifiers, (struct drawn_choice){cell, NULL});
+    return at_end(&label) || (expect_number(&label, UINT8_MAX, &group) && expect_end(&label));
+  }
+  /* Below the control fields, Y is a modifier. */
+  unsigned landmark = take_one_of(&label, landmark_names, LANDMARKS);
+  if (landmark < LANDMARKS && (cell->start > 100 || !span_is(cell->label, "Y")))
+    return expect_end(&label) && read_landmark(study, cell, landmark);
+  label = cell->label;
+  unsigned flag = take_one_of(&label, flag_names, CUSASS_FLAGS);
+  if (flag == REUSE_FLAG) {
+    study->landmarks |= 1U << LANDMARKS;
+    if (cell->start == CUSASS_REUSE_BIT && cell->width == REUSE_BITS)
+      return true;
+  } else if (cell->width == 1 && flag < CUSASS_FLAGS) {
+    LIST_PUSH(study->flags, cell);
+    return expect_end(&label);
+  } else if (cell->width == 1 && (is_row_text(label) || names_illegal_value(label))) {
+    LIST_PUSH(study->modifiers, (struct drawn_choice){cell, NULL});
+    return true;
+  }
+  return FAIL(cell->label.where, "`%.*s` cannot cover bits %u-%u: an unknown label, or a cut row",
+              QUOTED(cell->label), cell->start, cell->start + cell->width - 1);
+}
+
+static bool is_modi(const struct cell *cell) {
+  struct span label = cell->label;
+  return take(&label, "modi");
+}
+
+/* The pages have one table for each `modi` cell, in the cells' order, whatever their numbers. */
+static bool pair_tables(const struct drawing *drawing, cusass_role role,
+                        struct drawn_choice *choices, size_t count) {
+  size_t next = 0;
+  for (unsigned i = 0; i <= drawing->table_count; i++) {
+    while (next < count && !is_modi(choices[next].cell))
+      next++;
+    if (i == drawing->table_count)
+      break;
+    const struct drawn_table *table = &drawing->tables[i];
+    struct span tail = table->tail;
+    if (table->role == CUSASS_TABLE_FLAGS)
+      return FAIL(table->heading.where, "a published page has no tables of flags");
+    if (table->role != role)
+      continue;
+    if (next == count)
+      return FAIL(table->heading.where, "the grid has no `modi` cell for this table");
+    if (!expect_end(&tail) ||
+        (table->rows.count && !check_table_width(table, cell_bits(choices[next].cell))))
+      return false;
+    for (size_t k = 0; k < table->rows.count; k++) {
+      cusass_row row;
+      if (!names_illegal_value(table->rows.items[k].text) &&
+          !read_row_text(table->rows.items[k].text, &row))
+        return false;
+    }
+    choices[next++].table = table;
+  }
+  return next == count ||
+         FAIL(choices[next].cell->label.where, "`%.*s` has no table below the grid",
+              QUOTED(choices[next].cell->label));
+}
+
+/* A row that was cut after a label looks like a long field, since trailing cells are left out. */
+static bool check_registers(const struct study *study) {
+  enum { WIDEST_DRAWN_REGISTER = 10 };
+  for (unsigned i = 0; i < study->leaf_count; i++) {
+    const struct leaf *leaf = &study->leaves[i];
+    if (part_kind(study->form->slots[leaf->operand].kind, leaf->part) < CUSASS_INT &&
+        word_count(leaf->drawn) > WIDEST_DRAWN_REGISTER)
+      return FAIL(leaf->where, "the grid is cut short: operand %u is a register, not %u bits wide",
+                  i, word_count(leaf->drawn));
+  }
+  return true;
+}
+
+bool read_labels(struct study *study) {
+  const struct drawing *drawing = study->drawing;
+  if (!list_leaves(study))
+    return false;
+  for (unsigned i = 0; i < drawing->cell_count; i++) {
+    if (!read_label(study, &drawing->cells[i]))
+      return false;
+  }
+  unsigned needed =
+      1U << LANDMARK_STALL | 1U << LANDMARK_YIELD | 1U << LANDMARK_WAIT | 1U << LANDMARKS;
+  if (needed & ~study->landmarks)
+    return FAIL(drawing->halves[1], "the grid is cut short: it needs stall, y, b-mask and reuse");
+  for (unsigned i = 0; i < drawing->table_count; i++) {
+    const struct drawn_table *table = &drawing->tables[i];
+    if (table->role == CUSASS_TABLE_TEXT && table->number >= study->leaf_count)
+      return FAIL(table->heading.where, "unknown operand %u: the signature has %u", table->number,
+                  study->leaf_count);
+  }
+  return check_registers(study) &&
+         pair_tables(drawing, CUSASS_TABLE_MODIFIER, study->modifiers.items,
+                     study->modifiers.count) &&
+         pair_tables(drawing, CUSASS_TABLE_TEXT, study->suffixes.items, study->suffixes.count);
+}

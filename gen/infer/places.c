@@ -1,0 +1,204 @@
+#include "places.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { WIDEST_CELL = 8 };
+
+static bool same_text(struct span a, struct span b) {
+  return a.length == b.length && (!a.length || !memcmp(a.text, b.text, a.length));
+}
+
+static unsigned first_place(place_set set) {
+  return set ? (unsigned)__builtin_ctz(set) : MAX_PLACES;
+}
+
+static const struct fact *find_either(const struct study *study, struct span modifier) {
+  const struct fact *fact = NULL;
+  FOR_EACH_FACT(fact, study, FACT_EITHER) {
+    if (list_matches(fact->body, modifier))
+      return fact;
+  }
+  return NULL;
+}
+
+static bool add_place(struct study *study, struct places *places, struct place place,
+                      unsigned *index) {
+  if (places->count == MAX_PLACES)
+    return LEAVE_OUT(study, study->head.where, "it has more than %d modifiers", MAX_PLACES);
+  *index = places->count++;
+  places->list[*index] = place;
+  return true;
+}
+
+static place_set places_with_text(const struct places *places, struct span modifier) {
+  place_set found = 0;
+  for (unsigned i = 0; i < places->distilled_count; i++)
+    found |= (place_set)same_text(places->list[i].base, modifier) << i;
+  return found;
+}
+
+static place_set places_for(const struct places *places, const struct fact *either) {
+  place_set found = 0;
+  for (unsigned i = 0; either && i < places->count; i++)
+    found |= (place_set)(places->list[i].either == either) << i;
+  return found;
+}
+
+/* Finds the modifiers of row 0 in the distilled text. Of two alike, it takes the one that no
+ * earlier table has. */
+static bool claim_places(struct study *study, const struct places *places, struct span row,
+                         place_set *claimed) {
+  place_set taken = 0;
+  for (size_t i = 0; i < places->editors.count; i++)
+    taken |= places->editors.items[i].places;
+  *claimed = 0;
+  while (row.length) {
+    struct span modifier = take_until(&row, '.');
+    place_set found = places_with_text(places, modifier) & ~*claimed;
+    if (!found)
+      return LEAVE_OUT(study, modifier.where, "its distilled line lacks `%.*s`, the first row here",
+                       QUOTED(modifier));
+    *claimed |= 1U << first_place(found & ~taken ? found & ~taken : found);
+  }
+  return true;
+}
+
+/* What one cell's rows share while they are turned into edits. */
+struct editing {
+  place_set claimed;
+  unsigned own; /* the place for modifiers that replace none, or MAX_PLACES */
+};
+
+static void put(struct edit *edit, unsigned place, struct span modifier) {
+  struct span *text = &edit->texts[place];
+  if (text->length)
+    text->length = (size_t)(modifier.text - text->text) + modifier.length;
+  else
+    *text = modifier;
+  edit->changed |= 1U << place;
+}
+
+/* A new modifier replaces one that the facts call its alternative, else one that its row lacks. */
+static bool make_edit(struct study *study, struct places *places, struct editing *editing,
+                      struct span row, struct edit *edit) {
+  place_set vacant = editing->claimed;
+  struct span added[CUSASS_ROW_TEXT_SIZE];
+  unsigned count = 0;
+  while (row.length && count < COUNT_OF(added)) {
+    struct span modifier = take_until(&row, '.');
+    place_set same = places_with_text(places, modifier) & vacant;
+    if (same)
+      vacant &= ~(1U << first_place(same));
+    else
+      added[count++] = modifier;
+  }
+  place_set settled = editing->claimed & ~vacant;
+  edit->changed = vacant;
+  unsigned place = MAX_PLACES;
+  for (unsigned i = 0; i < count; i++) {
+    const struct fact *either = find_either(study, added[i]);
+    place_set rivals = places_for(places, either) & ~settled;
+    bool follows = i && added[i - 1].text + added[i - 1].length + 1 == added[i].text;
+    if (rivals) {
+      place = first_place(rivals & vacant ? rivals & vacant : rivals);
+    } else if (vacant & ~settled) {
+      place = first_place(vacant & ~settled);
+    } else if (!follows || either) {
+      if (editing->own == MAX_PLACES &&
+          !add_place(study, places, (struct place){.either = either}, &editing->own))
+        return false;
+      place = editing->own;
+    }
+    settled |= 1U << place;
+    put(edit, place, added[i]);
+  }
+  return true;
+}
+
+static bool same_edit(const struct edit *a, const struct edit *b) {
+  bool same = a->changed == b->changed;
+  for (unsigned i = 0; same && i < MAX_PLACES; i++)
+    same = same_text(a->texts[i], b->texts[i]);
+  return same;
+}
+
+static bool is_refused(const struct study *study, struct span row) {
+  const struct fact *fact = NULL;
+  FOR_EACH_FACT(fact, study, FACT_NEVER) {
+    if (!memchr(fact->body.text, ',', fact->body.length) && has_modifier(row, fact->body))
+      return true;
+  }
+  return false;
+}
+
+static bool add_edit(struct study *study, struct places *places, struct editing *editing,
+                     struct drawn_row row, struct editor *editor) {
+  if (!row.value || names_illegal_value(row.text))
+    return true;
+  if (is_refused(study, row.text)) {
+    REPAIR(study, row.text.where, "dropped `%.*s`: its effect is not what the page shows",
+           QUOTED(row.text));
+    return true;
+  }
+  struct edit edit = {.value = row.value};
+  if (!make_edit(study, places, editing, row.text, &edit))
+    return false;
+  for (size_t i = 0; i < editor->edits.count; i++) {
+    if (same_edit(&editor->edits.items[i], &edit)) {
+      REPAIR(study, row.text.where,
+             "dropped a row that the page does not tell from an earlier one");
+      return true;
+    }
+  }
+  editor->places |= edit.changed;
+  LIST_PUSH(editor->edits, edit);
+  return true;
+}
+
+static bool add_editor(struct study *study, struct places *places, struct drawn_choice choice) {
+  const struct drawn_row flag = {choice.cell->label, 1};
+  const struct drawn_row *rows = choice.table ? choice.table->rows.items : &flag;
+  size_t count = choice.table ? choice.table->rows.count : 1;
+  if (choice.cell->width > WIDEST_CELL)
+    return LEAVE_OUT(study, choice.cell->label.where, "a group has more than %d bits", WIDEST_CELL);
+  struct editing editing = {.own = MAX_PLACES};
+  for (size_t i = 0; i < count; i++) {
+    if (!rows[i].value && !claim_places(study, places, rows[i].text, &editing.claimed))
+      return false;
+  }
+  struct editor editor = {.bits = cell_bits(choice.cell), .places = editing.claimed};
+  LIST_PUSH(editor.edits, (struct edit){0});
+  bool made = true;
+  for (size_t i = 0; made && i < count; i++)
+    made = add_edit(study, places, &editing, rows[i], &editor);
+  if (made && !editor.places) {
+    REPAIR(study, choice.cell->label.where, "`%.*s` has no legal value but 0",
+           QUOTED(choice.cell->label));
+    study->form->fixed.mask = word_or(study->form->fixed.mask, editor.bits);
+  }
+  LIST_PUSH(places->editors, editor);
+  return made;
+}
+
+bool find_places(struct study *study, struct places *places) {
+  *places = (struct places){0};
+  struct span head = study->head;
+  for (take_until(&head, '.'); head.length; places->distilled_count++) {
+    struct span modifier = take_until(&head, '.');
+    unsigned index = 0;
+    if (!add_place(study, places, (struct place){modifier, find_either(study, modifier)}, &index))
+      return false;
+  }
+  for (size_t i = 0; i < study->modifiers.count; i++) {
+    if (!add_editor(study, places, study->modifiers.items[i]))
+      return false;
+  }
+  return true;
+}
+
+void places_free(struct places *places) {
+  for (size_t i = 0; i < places->editors.count; i++)
+    free(places->editors.items[i].edits.items);
+  free(places->editors.items);
+}
