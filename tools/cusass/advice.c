@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <strings.h>
 
 enum { MAX_WORD = 47, MAX_NEAREST = 4, MAX_SHOWN_CHOICES = 20 };
 
@@ -116,9 +117,45 @@ static void consider_choices(struct nearest *nearest, const char *word, const cu
         consider(nearest, word, choice);
 }
 
+/* Whether some form of the mnemonic has the modifier, perhaps inside a choice of several. */
+static bool knows_modifier(const struct attempt *attempt, const char *modifier,
+                           struct nearest *nearest) {
+  struct buffer choices = {0};
+  for (const cusass_form *form = NULL; (form = cusass_next_form(attempt->set, form));) {
+    if (same_mnemonic(form, attempt->diagnostic.form)) {
+      describe_choices(form, CUSASS_AT_MODIFIERS, INT_MAX, &choices);
+      consider_choices(nearest, modifier, form, CUSASS_AT_MODIFIERS);
+    }
+  }
+  bool known = false;
+  for (const char *at = buffer_string(&choices); !known && *at; at++)
+    known = !strncasecmp(at, modifier, strlen(modifier)) &&
+            !isalnum((unsigned char)at[strlen(modifier)]) && at[strlen(modifier)] != '_';
+  free(choices.data);
+  return known;
+}
+
+/* Names the last unknown one, since the first may be an alias. */
+static void advise_modifier(const struct attempt *attempt, struct buffer *message) {
+  size_t start = message->size;
+  struct word word;
+  for (size_t at = attempt->diagnostic.offset, count = 0;
+       *(word = word_at(attempt, at)).text == '.' && count < MAX_SHOWN_CHOICES;
+       at += strlen(word.text), count++) {
+    struct nearest nearest = {.distance = 2};
+    if (!knows_modifier(attempt, word.text, &nearest)) {
+      message->size = start;
+      buffer_print(message, " at '%s'", word.text);
+      add_nearest(&nearest, message);
+    }
+  }
+}
+
 static void advise_choices(const struct attempt *attempt, struct buffer *message) {
   const cusass_form *form = attempt->diagnostic.form;
   unsigned place = CUSASS_PLACE(attempt->status);
+  if (place == CUSASS_AT_MODIFIERS)
+    advise_modifier(attempt, message);
   struct buffer choices = {0};
   describe_choices(form, place, MAX_SHOWN_CHOICES, &choices);
   if (strstr(buffer_string(&choices), "|...") && place != CUSASS_AT_MODIFIERS) {

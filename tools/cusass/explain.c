@@ -44,18 +44,19 @@ static void add_ranges(cusass_word bits, struct buffer *text) {
   }
 }
 
-/* Starts a line of the legend; the caller adds the value. A later field wins a shared bit. */
+/* Starts a line of the legend; the caller adds the value. The first field keeps a shared bit,
+ * unless that is at fault. */
 static struct buffer *add_field(struct picture *picture, char letter, const char *name,
                                 cusass_word bits) {
   struct buffer *legend = &picture->legend;
   if (!letter)
     letter = picture->next_letter++;
   for (unsigned bit = 0; bit < WORD_BITS; bit++)
-    if (has_bit(bits, bit))
+    if (has_bit(bits, bit) && (!picture->owners[bit] || letter == '!'))
       picture->owners[bit] = letter;
   buffer_print(legend, "\n");
   paint(picture, letter, legend);
-  buffer_print(legend, "%c  %-14s ", letter, name);
+  buffer_print(legend, "%c  %-16s ", letter, name);
   unpaint(picture, legend);
   size_t start = legend->size;
   add_ranges(bits, legend);
