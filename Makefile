@@ -17,7 +17,8 @@ ifneq ($(and $(filter deps clean,$(GOALS)),$(word 2,$(GOALS))),)
 .PHONY: $(GOALS) in-turn
 $(GOALS): in-turn ; @:
 in-turn:
-	@for goal in $(GOALS); do $(MAKE) -f $(firstword $(MAKEFILE_LIST)) $$goal || exit; done
+	@for goal in $(GOALS); do $(MAKE) -f $(firstword $(MAKEFILE_LIST)) $$goal \
+	  DEPS='$(DEPS) $(GOALS)' || exit; done
 
 else
 
@@ -37,7 +38,7 @@ help:
 	@sed -n 's/^## /  make /p' Makefile mk/*.mk
 	@echo 'Variables: ARCHS="sm80 sm90a" SPEC=dir OUT=dir BUILD=dir CC CFLAGS LDFLAGS V=1'
 
-## deps              install the packages that are missing
+## deps              install what is missing for the build, the tests and the other goals named
 deps:
 	@sh mk/deps.sh $(DEPS)
 

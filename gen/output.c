@@ -1,14 +1,12 @@
 #include "output.h"
 
+#include "replace.h"
+
 #include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* The mark holds the file's name, so a user's copy under another name is not ours. */
 static void say_mark(struct phrase *text, const char *name) {
@@ -44,16 +42,10 @@ enum state { MISSING, DIFFERENT, LEFT_OVER, FOREIGN };
 struct change {
   enum state state;
   const struct output_file *file; /* NULL if left over */
-  char *path, *temporary;
+  char *path;
 };
 
 typedef LIST(struct change) change_list;
-
-static char *path_in(const char *folder, const char *name) {
-  struct phrase path = {0};
-  say(&path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
-  return path.text;
-}
 
 /* Up to `most` bytes of a regular file. Anything else gives no text. */
 static struct phrase read_start(const char *path, size_t most) {
@@ -90,7 +82,7 @@ static bool is_listed(const char *list, const char *name) {
 
 static void compare_file(change_list *changes, const char *folder, const struct output_file *file,
                          const char *old_list) {
-  struct change change = {MISSING, file, path_in(folder, file->name.text), NULL};
+  struct change change = {MISSING, file, path_in(folder, file->name.text)};
   struct phrase old = read_start(change.path, file->text.length + 1);
   struct stat status;
   if (!lstat(change.path, &status)) {
@@ -119,7 +111,7 @@ static void find_left_overs(change_list *changes, const struct output *output, c
   int entry_count = scandir(folder, &entries, NULL, alphasort);
   for (int i = 0; i < entry_count; i++) {
     const char *name = entries[i]->d_name;
-    struct change change = {LEFT_OVER, NULL, path_in(folder, name), NULL};
+    struct change change = {LEFT_OVER, NULL, path_in(folder, name)};
     if (!bsearch((const void *)&name, (void *)names, count, sizeof *names, compare_name) &&
         has_mark(change.path, name))
       LIST_PUSH(*changes, change);
@@ -147,10 +139,8 @@ static change_list find_changes(const struct output *output, const char *folder)
 }
 
 static void changes_free(change_list *changes) {
-  for (size_t i = 0; i < changes->count; i++) {
+  for (size_t i = 0; i < changes->count; i++)
     free(changes->items[i].path);
-    free(changes->items[i].temporary);
-  }
   free(changes->items);
 }
 
@@ -169,42 +159,6 @@ bool output_check(const struct output *output, const char *folder) {
 
 /* ---- Changing it ---------------------------------------------------------------------------- */
 
-static bool system_error(const char *path) {
-  fprintf(stderr, "%s: error: %s\n", path, strerror(errno));
-  return false;
-}
-
-static bool make_folders(const char *folder) {
-  char *path = path_in(folder, "");
-  bool made = true;
-  for (char *slash = path; made && (slash = strchr(slash + 1, '/')); *slash = '/') {
-    struct stat status;
-    *slash = '\0';
-    made = !stat(path, &status) || !mkdir(path, 0777) || errno == EEXIST || system_error(path);
-  }
-  free(path);
-  return made;
-}
-
-static bool write_temporary(struct change *change, const char *folder) {
-  char *temporary = path_in(folder, ".cusass-gen-XXXXXX");
-  int descriptor = mkstemp(temporary);
-  if (descriptor < 0) {
-    system_error(change->path);
-    free(temporary);
-    return false;
-  }
-  change->temporary = temporary;
-  mode_t mask = umask(0);
-  umask(mask);
-  const struct phrase *text = &change->file->text;
-  FILE *file = fdopen(descriptor, "wb");
-  bool written = file && !fchmod(descriptor, 0666 & ~mask) &&
-                 fwrite(text->text, 1, text->length, file) == text->length;
-  written &= !(file ? fclose(file) : close(descriptor));
-  return written || system_error(change->path);
-}
-
 static bool refuse_foreign_files(const change_list *changes) {
   bool none = true;
   for (size_t i = 0; i < changes->count; i++) {
@@ -219,23 +173,13 @@ static bool refuse_foreign_files(const change_list *changes) {
 
 bool output_write(const struct output *output, const char *folder) {
   change_list changes = find_changes(output, folder);
-  /* An interrupt waits the few milliseconds until the folder is whole again. */
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  signal(SIGXFSZ, SIG_IGN);
-  sigprocmask(SIG_BLOCK, &all, &before);
-  bool done = refuse_foreign_files(&changes) && make_folders(folder);
-  for (size_t i = 0; done && i < changes.count; i++)
-    done = !changes.items[i].file || write_temporary(&changes.items[i], folder);
+  struct replacement *files = allocate(changes.count, sizeof *files);
   for (size_t i = 0; i < changes.count; i++) {
     const struct change *change = &changes.items[i];
-    if (done && (change->file ? rename(change->temporary, change->path) : unlink(change->path)))
-      done = system_error(change->path);
-    if (!done && change->temporary)
-      unlink(change->temporary);
+    files[i] = (struct replacement){change->path, change->file ? &change->file->text : NULL};
   }
-  sigprocmask(SIG_SETMASK, &before, NULL);
+  bool done = refuse_foreign_files(&changes) && replace_files(folder, files, changes.count);
+  free(files);
   changes_free(&changes);
   return done;
 }

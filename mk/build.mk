@@ -14,9 +14,10 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 # $(call step,WORD) starts a recipe line: it makes the target's folder and names the step.
 step = $(if $(V),,@echo '  $1 $@' && )mkdir -p $(@D) &&
 files_under = $(sort $(shell find $1 -name '$2' 2>/dev/null))
-# $(call remember,FILE,TEXT) gives FILE, which is rewritten only when TEXT has changed.
-remember = $(shell mkdir -p $(dir $1) && { echo '$(subst ',,$2)' | cmp -s - $1 || \
-  echo '$(subst ',,$2)' >$1; })$1
+# $(call remember,FILE,TEXT) gives FILE, with a rule that rewrites it only when TEXT has changed.
+remember = $(foreach sum,$(call checksum,$2),$(eval $1: $(if $(filter $(sum),$(file <$1)),,FORCE) ; \
+  @mkdir -p $$(@D) && echo $(sum) >$$@))$1
+checksum = $(firstword $(shell echo '$(subst ',,$1)' | cksum))
 
 RUNTIME_SOURCES := $(filter-out runtime/sets.c,$(call files_under,runtime,*.c))
 LEXERS := $(call files_under,gen,*.re)
@@ -50,17 +51,20 @@ folder_of = $(firstword $(notdir $(or $(wildcard $(SPEC)/$1),\
 SETS := $(sort $(foreach arch,$(ARCHS),$(call folder_of,$(arch))))
 
 # Generating a set tells which sources it has, its parents' among them; make then starts over.
-STAMPS := $(BUILD)/sets/$(firstword $(shell echo '$(abspath $(SPEC) $(OUT))' | cksum))
+STAMPS := $(BUILD)/sets/$(call checksum,$(abspath $(SPEC) $(OUT)))
 $(STAMPS)/%.mk: $(BUILD)/cusass-gen mk/generate.sh FORCE
 	@sh mk/generate.sh $(BUILD)/cusass-gen $(SPEC) $(OUT) $* $@
 
 .PHONY: FORCE generate check-generated
-WITHOUT_SETS := corpus $(BUILD)/conformance/gather help deps clean check-generated format $(BUILD)/cusass-gen $(BUILD)/cusass-probe \
+WITHOUT_SETS := help deps clean check-generated format uninstall corpus \
+  $(BUILD)/cusass-gen $(BUILD)/cusass-probe $(BUILD)/conformance/gather \
   $(BUILD)/obj/gen/% $(BUILD)/obj/runtime/% $(BUILD)/obj/tools/% $(BUILD)/parts/%
 ifneq ($(filter-out $(WITHOUT_SETS),$(GOALS)),)
-with_parents = $(foreach set,$1,$(eval include $(STAMPS)/$(set).mk)$(set) \
-  $(call with_parents,$(PARENT_$(set))))
-SETS_AND_PARENTS := $(sort $(call with_parents,$(SETS)))
+include_sets = $(foreach set,$1,$(if $(filter $(set),$(INCLUDED)),,$(eval INCLUDED += $(set))\
+  $(shell mkdir -p $(STAMPS) && : >>$(STAMPS)/$(set).mk)$(eval include $(STAMPS)/$(set).mk)\
+  $(call include_sets,$(PARENT_$(set)))))
+INCLUDED :=
+$(strip $(call include_sets,$(SETS)))
 endif
 SET_SOURCES := $(sort $(foreach set,$(SETS),$(SOURCES_$(set))))
 SET_NAMES := $(foreach set,$(SETS),$(NAME_$(set)))

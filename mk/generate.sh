@@ -14,10 +14,11 @@ ancestry() {
   [ ! -f "$out/$1/sources.txt" ] || sed -n 's/^# ancestor //p' "$out/$1/sources.txt"
 }
 
-# Sizes and times show an edit, a removal, and an old file moved in.
+contents() (cd "$1" && cksum -- *)
+
 state() {
-  for folder in "$set" $(ancestry "$set"); do ls -lL --full-time "$spec/$folder"; done 2>&1 | cksum
-  ls -lL --full-time "$generator" "$out/$set" 2>&1 | cksum
+  for folder in "$set" $(ancestry "$set"); do contents "$spec/$folder" || :; done 2>&1 | cksum
+  { cksum <"$generator" && contents "$out/$set"; } 2>&1 | cksum
 }
 if [ -f "$fragment" ] && [ "$(state)" = "$(cat "$fragment.state" 2>/dev/null)" ]; then
   exit 0

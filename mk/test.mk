@@ -13,9 +13,9 @@ TEST_ENV = BUILD='$(abspath $(BUILD))' SPEC='$(abspath $(SPEC))' OUT='$(abspath 
   SETS='$(SETS)' CC='$(CC)' MAKEFLAGS=
 
 $(SUITES:%=$(BUILD)/tests/%): $(BUILD)/tests/%: $(BUILD)/obj/tests/%_test.o $(TEST_PARTS:%=$(BUILD)/%)
-	$(call step,LINK) $(LINK) -no-pie $^ $(TEST_LIBS) -o $@
+	$(call step,LINK) $(LINK) -no-pie $(filter %.o,$^) $(filter %.a,$^) $(TEST_LIBS) -o $@
 $(SUITES:%=$(SAN)/tests/%): $(SAN)/tests/%: $(SAN)/obj/tests/%_test.o $(TEST_PARTS:%=$(SAN)/%)
-	$(call step,LINK) $(LINK) $(SANITIZE) -no-pie $^ $(TEST_LIBS) -o $@
+	$(call step,LINK) $(LINK) $(SANITIZE) -no-pie $(filter %.o,$^) $(filter %.a,$^) $(TEST_LIBS) -o $@
 
 .PHONY: test $(foreach name,$(SUITES),suite-$(name) sanitized-$(name)) $(SCRIPTS:%=script-%)
 $(SUITES:%=suite-%): suite-%: $(BUILD)/tests/%

@@ -266,6 +266,8 @@ CUSASS_INTERNAL const cusass_mnemonic *cusass_find_mnemonic(const cusass_set *se
 /* The unprinted bits that compilers give a word with these modifiers. */
 static inline cusass_word cusass_usual_bits(const cusass_form *form, cusass_word word) {
   cusass_word usual = form->unprinted.value;
+  word.lo &= ~form->unprinted.mask.lo;
+  word.hi &= ~form->unprinted.mask.hi;
   for (unsigned i = 0; i < form->exception_count; i++) {
     if (cusass_matches(&form->exceptions[i].when, word)) {
       usual.lo ^= form->exceptions[i].flip.lo;

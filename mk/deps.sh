@@ -1,0 +1,53 @@
+#!/bin/sh
+# deps.sh [GOAL...]: installs what is missing for the build and the tests. The goals `lint` and
+# `fuzz` add their tools, and `ci` those with which no test is skipped.
+set -eu
+missing=
+trial=$(mktemp)
+trap 'rm -f "$trial"' EXIT
+
+need_program() { command -v "$1" >/dev/null || missing="$missing ${2:-$1}"; }
+# need_code PACKAGE HEADER COMPILER [FLAG...]
+need_code() {
+  package=$1 header=$2
+  shift 2
+  printf '#include <%s>\nint main(void) { return 0; }\n' "$header" |
+    "$@" -x c - -o "$trial" 2>/dev/null || missing="$missing $package"
+}
+
+# shellcheck disable=SC2086 # CC may hold arguments
+set -- "$*" ${CC:-cc}
+goals=" $1 "
+shift
+need_code 'gcc libc6-dev' stdio.h "$@"
+need_code libelf-dev gelf.h "$@"
+need_code libzstd-dev zstd.h "$@"
+need_code liblz4-dev lz4.h "$@"
+need_code check check.h "$@"
+need_program make
+need_program pkg-config
+[ -d lexers ] || need_program re2c
+case $goals in *' lint '* | *' format '* | *' ci '*)
+  for program in clang-format clang-tidy shellcheck; do need_program $program; done ;;
+esac
+case $goals in *' fuzz '* | *' ci '*)
+  need_code 'clang libclang-rt-dev' stdio.h clang -fsanitize=fuzzer-no-link,address ;;
+esac
+case $goals in *' ci '*)
+  for program in g++ cmake python3; do need_program $program; done ;;
+esac
+
+[ -n "$missing" ] || exit 0
+if ! command -v apt-get >/dev/null; then
+  echo "Please install your system's packages for these (Debian's names):$missing" >&2
+  exit 1
+fi
+set -- env DEBIAN_FRONTEND=noninteractive apt-get -qq
+if [ "$(id -u)" != 0 ]; then
+  command -v sudo >/dev/null || { echo "As root, run: apt-get install$missing" >&2 && exit 1; }
+  set -- sudo "$@"
+fi
+echo "Installing$missing"
+"$@" update
+# shellcheck disable=SC2086 # a list of names
+"$@" install -y --no-install-recommends $missing
