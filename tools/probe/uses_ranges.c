@@ -1,0 +1,239 @@
+#include "uses_ranges.h"
+
+#include "nvdisasm.h"
+
+#include <elf.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The analysis takes time in the square of a function's length. */
+enum { FUNCTION_WORDS = 32, NAME_BYTES = 16 };
+
+void mark_run(struct marks *marks, cusass_access run) {
+  for (unsigned number = run.first; number < run.first + run.count && number < FILE_REGISTERS;
+       number++) {
+    for (unsigned side = 0; side < 2; side++)
+      marks->bits[side][run.kind - CUSASS_R][number / 64] |= (uint64_t)(run.mode >> side & 1)
+                                                             << number % 64;
+  }
+}
+
+bool is_marked(const struct marks *marks, unsigned mode, unsigned kind, unsigned number) {
+  return number < FILE_REGISTERS &&
+         marks->bits[mode - CUSASS_READ][kind - CUSASS_R][number / 64] >> number % 64 & 1;
+}
+
+static void read_titles(struct range_columns *columns, const char *at) {
+  static const char *const titles[] = {"", "GPR ", "UGPR ", "PRED ", "UPRED "};
+  *columns = (struct range_columns){0};
+  for (; (at = strchr(at, '|')) && columns->count < COUNT_OF(columns->kinds); columns->count++) {
+    at += 1 + strspn(at + 1, " ");
+    for (uint8_t kind = CUSASS_R; kind <= CUSASS_UP; kind++) {
+      if (strncmp(at, titles[kind], strlen(titles[kind])) == 0)
+        columns->kinds[columns->count] = kind;
+    }
+  }
+}
+
+bool read_range_line(struct range_columns *columns, const char *line, struct marks *out) {
+  const char *comment = strstr(line, "// |");
+  if (!comment)
+    return false;
+  if (strpbrk(comment, "GP")) {
+    read_titles(columns, comment);
+    return false;
+  }
+  if (strchr(comment, '#')) {
+    size_t column = 0;
+    for (const char *at = comment; column < columns->count && (at = strchr(at + 1, '#'));)
+      columns->starts[column++] = (size_t)(at + 2 - comment);
+    return false;
+  }
+  *out = (struct marks){0};
+  for (const char *at = comment; (at = strpbrk(at + 1, "v^x"));) {
+    size_t place = (size_t)(at - comment);
+    size_t column = columns->count;
+    while (column && (!columns->starts[column - 1] || columns->starts[column - 1] > place))
+      column--;
+    uint8_t mode = (*at != '^' ? CUSASS_READ : 0) | (*at != 'v' ? CUSASS_WRITE : 0);
+    if (column && columns->kinds[column - 1])
+      mark_run(out, (cusass_access){columns->kinds[column - 1], mode,
+                                    (uint16_t)(place - columns->starts[column - 1]), 1, 0});
+  }
+  return true;
+}
+
+/* The code of one run of nvdisasm. */
+struct program {
+  LIST(cusass_word) words;
+  LIST(struct question *) asked; /* by word; NULL for a function's last */
+  LIST(Elf64_Sym) symbols;
+};
+
+enum { NAMES_SECTION = 1, SYMBOLS_SECTION, CODE_SECTION, SECTIONS };
+static const char section_names[] = "\0.strtab\0.symtab\0.text.all";
+
+static void lay_out(struct program *program, cusass_word ending, struct question *questions,
+                    size_t count) {
+  LIST_PUSH(program->symbols, (Elf64_Sym){0});
+  size_t start = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (questions[i].answered) {
+      LIST_PUSH(program->words, questions[i].word);
+      LIST_PUSH(program->asked, &questions[i]);
+    }
+    size_t length = program->words.count - start;
+    bool last = i + 1 == count || questions[i + 1].group != questions[i].group;
+    if (length == 0 || (length < FUNCTION_WORDS && !last))
+      continue;
+    LIST_PUSH(program->words, ending);
+    LIST_PUSH(program->asked, NULL);
+    Elf64_Sym symbol = {(Elf64_Word)(sizeof section_names + program->symbols.count * NAME_BYTES),
+                        ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
+                        0x10, /* a kernel */
+                        CODE_SECTION,
+                        start * CUSASS_WORD_BYTES,
+                        (length + 1) * CUSASS_WORD_BYTES};
+    LIST_PUSH(program->symbols, symbol);
+    start = program->words.count;
+  }
+}
+
+/* The least that nvdisasm takes for a cubin. It runs only on little-endian hosts, so structs do. */
+static unsigned char *build_cubin(const struct program *program, unsigned sm, size_t *size) {
+  size_t symbols_size = program->symbols.count * sizeof(Elf64_Sym);
+  size_t code_size = program->words.count * CUSASS_WORD_BYTES;
+  size_t names_size = sizeof section_names + program->symbols.count * NAME_BYTES;
+  size_t code = 384; /* past the headers */
+  size_t symbols = code + code_size;
+  size_t names = symbols + symbols_size;
+  struct {
+    Elf64_Ehdr file;
+    Elf64_Shdr sections[SECTIONS];
+  } headers = {
+      {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT, 0x41,
+                   8},
+       .e_type = ET_EXEC,
+       .e_machine = EM_CUDA,
+       .e_version = EV_CURRENT,
+       .e_shoff = sizeof(Elf64_Ehdr),
+       .e_flags = 0x6000004 | sm << 8,
+       .e_ehsize = sizeof(Elf64_Ehdr),
+       .e_shentsize = sizeof(Elf64_Shdr),
+       .e_shnum = SECTIONS,
+       .e_shstrndx = NAMES_SECTION},
+      {{0},
+       {1, SHT_STRTAB, 0, 0, names, names_size, 0, 0, 1, 0},
+       {9, SHT_SYMTAB, 0, 0, symbols, symbols_size, NAMES_SECTION, 1, 8, sizeof(Elf64_Sym)},
+       {17, SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 0, code, code_size, SYMBOLS_SECTION, 1, 128,
+        0}}};
+  *size = names + names_size;
+  unsigned char *cubin = allocate(*size, 1);
+  memcpy(cubin, &headers, sizeof headers);
+  for (size_t i = 0; i < program->words.count; i++)
+    cusass_store(cubin + code + i * CUSASS_WORD_BYTES, program->words.items[i]);
+  memcpy(cubin + symbols, program->symbols.items, symbols_size);
+  memcpy(cubin + names, section_names, sizeof section_names);
+  for (size_t i = 1; i < program->symbols.count; i++)
+    snprintf((char *)cubin + names + program->symbols.items[i].st_name, NAME_BYTES, "f%u",
+             (unsigned)i);
+  return cubin;
+}
+
+static struct question *asked_at(const struct program *program, const char *address) {
+  size_t index = strtoull(address, NULL, 16) / CUSASS_WORD_BYTES;
+  return index < program->asked.count ? program->asked.items[index] : NULL;
+}
+
+/* nvdisasm leaves out words that nothing reaches. */
+static void read_listing(const struct program *program, char *listing) {
+  for (size_t i = 0; i < program->asked.count; i++) {
+    if (program->asked.items[i])
+      program->asked.items[i]->answered = false;
+  }
+  struct range_columns columns = {0};
+  for (char *line = NULL; (line = strsep(&listing, "\n"));) {
+    struct marks marks = {0};
+    (void)read_range_line(&columns, line, &marks);
+    line += strspn(line, " \t");
+    struct question *question = strncmp(line, "/*", 2) == 0 ? asked_at(program, line + 2) : NULL;
+    if (question) {
+      question->answered = true;
+      question->marks = marks;
+    }
+  }
+}
+
+/* One indirect jump turns the whole analysis off. Returns whether it withdrew any question. */
+static bool withdraw_jumps(const struct program *program, const char *errors,
+                           struct question *questions, size_t count) {
+  bool withdrew = false;
+  for (const char *at = errors; (at = strstr(at + 1, "pc= "));) {
+    const struct question *culprit = asked_at(program, at + 4);
+    if (!culprit || !culprit->answered)
+      continue;
+    withdrew = true;
+    for (size_t i = 0; i < count; i++)
+      questions[i].answered &= questions[i].group != culprit->group;
+  }
+  return withdrew;
+}
+
+static bool withdraw_illegal(const struct program *program, unsigned sm) {
+  char arch[16];
+  snprintf(arch, sizeof arch, "SM%u", sm);
+  struct answers answers;
+  if (!nvdisasm_ask(arch, program->words.items, program->words.count, 1, &answers))
+    return false;
+  bool withdrew = false;
+  for (size_t i = 0; i < program->asked.count; i++) {
+    if (program->asked.items[i] && !answers.items[i].text) {
+      program->asked.items[i]->answered = false;
+      withdrew = true;
+    }
+  }
+  answers_free(&answers);
+  return withdrew;
+}
+
+enum progress { SETTLED, NARROWED, BROKEN };
+
+static enum progress run_program(const struct program *program, unsigned sm,
+                                 struct question *questions, size_t count) {
+  static const char *const arguments[] = {"nvdisasm", "-plr",       "-lrm", "narrow",
+                                          "-c",       "/dev/stdin", NULL};
+  size_t size = 0;
+  unsigned char *cubin = build_cubin(program, sm, &size);
+  struct nvdisasm_output output;
+  bool ran = nvdisasm_run(arguments, cubin, size, &output);
+  free(cubin);
+  if (!ran)
+    return BROKEN;
+  enum progress progress = output.succeeded ? SETTLED : NARROWED;
+  if (output.succeeded) {
+    read_listing(program, output.listing);
+  } else if (!output.errors[0] || !(withdraw_jumps(program, output.errors, questions, count) ||
+                                    withdraw_illegal(program, sm))) {
+    fprintf(stderr, "error: nvdisasm -plr failed: %.300s\n", output.errors);
+    progress = BROKEN;
+  }
+  free(output.listing);
+  free(output.errors);
+  return progress;
+}
+
+bool ask_ranges(unsigned sm, cusass_word ending, struct question *questions, size_t count) {
+  /* Until nvdisasm has answered, `answered` tells which questions are still put. */
+  for (size_t i = 0; i < count; i++)
+    questions[i].answered = true;
+  enum progress progress = NARROWED;
+  while (progress == NARROWED) {
+    struct program program = {0};
+    lay_out(&program, ending, questions, count);
+    progress = program.words.count ? run_program(&program, sm, questions, count) : SETTLED;
+    free(program.words.items);
+    free(program.asked.items);
+    free(program.symbols.items);
+  }
+  return progress == SETTLED;
+}

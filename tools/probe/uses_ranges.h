@@ -1,0 +1,39 @@
+/* The registers that `nvdisasm -plr` marks as read and written. */
+#ifndef PROBE_USES_RANGES_H
+#define PROBE_USES_RANGES_H
+
+#include "cusass.h"
+
+enum { REGISTER_FILES = 4, FILE_REGISTERS = 256 }; /* CUSASS_R to CUSASS_UP */
+
+/* Zeroed, it marks nothing. Equal marks have equal bytes. */
+struct marks {
+  uint64_t bits[2][REGISTER_FILES][FILE_REGISTERS / 64]; /* reads, then writes */
+};
+
+void mark_run(struct marks *marks, cusass_access run);
+/* `mode` is CUSASS_READ or CUSASS_WRITE. */
+bool is_marked(const struct marks *marks, unsigned mode, unsigned kind, unsigned number);
+
+/* Which register file each column of the current section shows. */
+struct range_columns {
+  uint8_t kinds[REGISTER_FILES + 1];
+  size_t starts[REGISTER_FILES + 1]; /* of register 0, from the start of the comment */
+  size_t count;
+};
+
+/* Give it every line of a listing made with `-lrm narrow`, in order, and it gives each one's marks.
+ * False for a line that has no columns, or that heads them. */
+bool read_range_line(struct range_columns *columns, const char *line, struct marks *out);
+
+struct question {
+  cusass_word word;
+  size_t group;  /* nvdisasm's refusal to analyse one word holds for its whole group */
+  bool answered; /* never for an illegal word */
+  struct marks marks;
+};
+
+/* A group's questions stand together. False, after a message, if nvdisasm fails. */
+bool ask_ranges(unsigned sm, cusass_word ending, struct question *questions, size_t count);
+
+#endif

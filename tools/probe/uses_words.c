@@ -1,0 +1,123 @@
+#include "uses_words.h"
+
+#include "cusass_codec.h"
+#include "interpret.h"
+#include "layout.h"
+#include "random.h"
+
+enum { SELECTOR_BITS = 6, TRIES = 64 };
+
+void find_anatomy(const struct form *form, struct anatomy *out) {
+  *out = (struct anatomy){.form = form, .lane_count = 1};
+  unsigned lanes[CUSASS_UP + 1] = {0};
+  for (unsigned operand = 0; operand < form->slot_count; operand++) {
+    const cusass_slot *slot = &form->slots[operand];
+    if (slot->kind == CUSASS_INT && slot->parts[CUSASS_PART_VALUE].width <= SELECTOR_BITS)
+      out->selectors = word_or(out->selectors, field_bits(&slot->parts[CUSASS_PART_VALUE]));
+    for (unsigned part = 0; part < CUSASS_PARTS; part++) {
+      cusass_kind kind = part_kind(slot->kind, part);
+      if (!slot_has(slot, part) || kind > CUSASS_UP)
+        continue;
+      out->parts[out->part_count++] = (struct register_part){operand, part, lanes[kind]++, kind};
+      out->lane_count = lanes[kind] > out->lane_count ? lanes[kind] : out->lane_count;
+    }
+  }
+  for (size_t i = 0; i < form->tables.count; i++)
+    out->selectors = word_or(out->selectors, form->tables.items[i].bits);
+}
+
+static unsigned null_number(cusass_kind kind) {
+  return kind >= CUSASS_P ? CUSASS_PT : CUSASS_RZ;
+}
+
+int named_register(const struct anatomy *anatomy, const struct register_part *part,
+                   cusass_word word) {
+  int64_t number = field_value(&anatomy->form->slots[part->operand], part->part, word);
+  return number == null_number(part->kind) ? -1 : (int)number;
+}
+
+/* Takes the first number from `number` on that the field can hold, or else its highest. */
+static cusass_word with_register(const struct anatomy *anatomy, const struct register_part *part,
+                                 unsigned number, cusass_word word) {
+  const cusass_slot *slot = &anatomy->form->slots[part->operand];
+  uint64_t raw = 0;
+  while (number <= CUSASS_RZ && cusass_fit_part(slot, part->part, number, &raw) != CUSASS_OK)
+    number++;
+  return with_field(word, &slot->parts[part->part], number <= CUSASS_RZ ? raw : UINT64_MAX);
+}
+
+static unsigned random_register(cusass_kind kind, uint64_t *random) {
+  if (random_below(random, 4) == 0)
+    return null_number(kind);
+  return (unsigned)random_below(random, DRAWN_GUARD) * (kind >= CUSASS_P ? 1 : 8);
+}
+
+/* Some forms refuse RZ in places, so `crowded` keeps the other lanes' registers out of the way
+ * instead, as far as it can. */
+static cusass_word with_registers(const struct anatomy *anatomy, unsigned lane, bool crowded,
+                                  cusass_word word, uint64_t *random) {
+  static const uint8_t near[] = {[CUSASS_R] = 8, [CUSASS_UR] = 8, [CUSASS_P] = 0, [CUSASS_UP] = 0};
+  static const uint8_t far[] = {
+      [CUSASS_R] = 144, [CUSASS_UR] = 40, [CUSASS_P] = 4, [CUSASS_UP] = 4};
+  /* The lane's own come last, since two parts may share their bits. */
+  for (unsigned own = 0; own < 2; own++) {
+    for (unsigned i = 0; i < anatomy->part_count; i++) {
+      const struct register_part *part = &anatomy->parts[i];
+      unsigned number = crowded ? far[part->kind] : null_number(part->kind);
+      number = lane == ALL_LANES ? random_register(part->kind, random) : number;
+      if ((part->lane == lane) == own)
+        word = with_register(anatomy, part, own ? near[part->kind] : number, word);
+    }
+  }
+  return word;
+}
+
+/* Gives each table a row that agrees with what is `known` so far, where it has one. */
+static cusass_word with_rows(const struct form *form, cusass_pattern known, cusass_word word,
+                             uint64_t *random) {
+  for (size_t i = 0; i < form->tables.count; i++) {
+    const struct table *table = &form->tables.items[i];
+    uint64_t mask = word_extract(known.mask, table->bits);
+    uint64_t value = word_extract(known.value, table->bits);
+    size_t suiting = 0;
+    for (size_t k = 0; k < table->rows.count; k++)
+      suiting += (table->rows.items[k].value & mask) == value;
+    size_t skipped = suiting ? random_below(random, suiting) : 0;
+    for (size_t k = 0; k < table->rows.count; k++) {
+      uint16_t row = table->rows.items[k].value;
+      if ((row & mask) == value && skipped-- == 0) {
+        known.value = word_or(known.value, word_deposit(row, table->bits));
+        known.mask = word_or(known.mask, table->bits);
+        break;
+      }
+    }
+  }
+  return word_merge(word, known.mask, known.value);
+}
+
+/* No barriers, a legal schedule, the compilers' unprinted bits, and branches to the next word. */
+static cusass_word made_harmless(const struct form *form, cusass_word word) {
+  uint64_t schedule = form->schedules[0] ? 31 - (unsigned)__builtin_clz(form->schedules[0]) : 0;
+  cusass_word control = word_range(CUSASS_STALL_BIT, WORD_BITS - CUSASS_STALL_BIT);
+  word = word_merge(word, form->unprinted.mask, form->unprinted.value);
+  word = word_merge(word, control, word_deposit(schedule | 0x3f << 5, control));
+  cusass_word guard = word_range(CUSASS_GUARD_BIT, form->guard ? 4 : 0);
+  word = word_merge(word, guard, word_deposit(DRAWN_GUARD, guard));
+  for (unsigned i = 0; i < form->slot_count; i++) {
+    if (form->slots[i].kind == CUSASS_TARGET)
+      word = with_field(word, &form->slots[i].parts[CUSASS_PART_VALUE], 0);
+  }
+  return word_merge(word, form->fixed.mask, form->fixed.value);
+}
+
+bool draw_word(const struct anatomy *anatomy, unsigned lane, cusass_pattern pinned,
+               uint64_t *random, cusass_word *out) {
+  const struct form *form = anatomy->form;
+  for (unsigned try = 0; try < TRIES; try++) {
+    cusass_word word = with_rows(form, pinned, random_word(random), random);
+    *out = made_harmless(form, with_registers(anatomy, lane, try >= TRIES / 2, word, random));
+    if (form_accepts(form, *out) && cusass_matches(&pinned, *out))
+      return true;
+  }
+  return false;
+}
