@@ -1,0 +1,76 @@
+/* cusass_accesses against the marks of `nvdisasm -plr`. */
+#include "commands.h"
+#include "tally.h"
+#include "tools/probe/uses_ranges.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum verdict { AGREED, UNKNOWN, DIFFERED, VERDICTS };
+
+static void describe_differences(const struct marks *ours, const struct marks *theirs,
+                                 struct trial *trial) {
+  static const char *const files[] = {"R", "UR", "P", "UP"};
+  size_t length = 0;
+  for (unsigned i = 0; i < 2 * REGISTER_FILES * FILE_REGISTERS && length < CUSASS_TEXT_SIZE; i++) {
+    unsigned mode = CUSASS_READ + i / FILE_REGISTERS / REGISTER_FILES;
+    unsigned file = i / FILE_REGISTERS % REGISTER_FILES;
+    bool marked = is_marked(ours, mode, CUSASS_R + file, i % FILE_REGISTERS);
+    if (marked != is_marked(theirs, mode, CUSASS_R + file, i % FILE_REGISTERS))
+      length += (size_t)snprintf(trial->ours + length, CUSASS_TEXT_SIZE, "%s %s of %s%u; ",
+                                 marked ? "extra" : "no", mode == CUSASS_READ ? "read" : "write",
+                                 files[file], i % FILE_REGISTERS);
+  }
+}
+
+static enum verdict compare(struct trial *trial, const struct marks *theirs) {
+  cusass_access runs[CUSASS_MAX_ACCESSES];
+  if (run_check(CHECK_DECODE, trial) != PASSED) {
+    note_failure("decode", trial);
+    return DIFFERED;
+  }
+  int count = cusass_accesses(&trial->instruction, runs);
+  if (count < 0) {
+    note_failure("unknown accesses (no fault)", trial);
+    return UNKNOWN;
+  }
+  struct marks ours = {0};
+  for (int i = 0; i < count; i++)
+    mark_run(&ours, runs[i]);
+  if (memcmp(&ours, theirs, sizeof ours) == 0)
+    return AGREED;
+  describe_differences(&ours, theirs, trial);
+  note_failure("accesses", trial);
+  return DIFFERED;
+}
+
+/* An instruction takes two lines: its text and low half, then its high half and its marks. */
+bool judge_accesses(const cusass_set *set) {
+  size_t verdicts[VERDICTS] = {0};
+  struct range_columns columns = {0};
+  char text[CUSASS_TEXT_SIZE] = "";
+  struct trial trial = {.set = set, .text = text};
+  char *line = NULL;
+  size_t size = 0;
+  while (getline(&line, &size, stdin) > 0) {
+    struct marks marks;
+    const char *half = strstr(line, "/* 0x");
+    if (!read_range_line(&columns, line, &marks) || !half)
+      continue;
+    const char *start = strstr(line, "*/") + 2;
+    if (start < half) {
+      start += strspn(start, " ");
+      snprintf(text, sizeof text, "%.*s", (int)strcspn(start, ";") + 1, start);
+      trial.word.lo = strtoull(half + 3, NULL, 16);
+    } else {
+      trial.word.hi = strtoull(half + 3, NULL, 16);
+      verdicts[compare(&trial, &marks)]++;
+    }
+  }
+  free(line);
+  print_figure(set, "accesses", "agreed", verdicts[AGREED]);
+  print_figure(set, "accesses", "unknown", verdicts[UNKNOWN]);
+  print_figure(set, "accesses", "differed", verdicts[DIFFERED]);
+  return verdicts[AGREED] > 0 && verdicts[DIFFERED] * 999 <= verdicts[AGREED];
+}

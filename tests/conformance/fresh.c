@@ -1,0 +1,111 @@
+/* Words that no compiler wrote. Nothing here looks at our forms, so a form that the documents lack
+ * is met as often as any other. */
+#include "bits.h"
+#include "commands.h"
+#include "oracle.h"
+#include "tally.h"
+#include "tools/probe/random.h"
+
+#include <err.h>
+#include <stdlib.h>
+
+enum { SEEDS_AN_OPCODE = 300, SWEEPS = 16, HIGH_OPCODE_BIT = 91, MISSED_IN_1000 = 5 };
+
+struct search {
+  uint64_t random;
+  word_list seeds;   /* compiled words */
+  word_list opcodes; /* a legal word under each opcode */
+  bool found[2 * OPCODES];
+  size_t wanted;
+  struct tally tally;
+};
+
+/* Each bit is set with a chance of 1/2, 1/4 or 1/8, or clear with one of 1/4. */
+static cusass_word random_fields(uint64_t *random) {
+  cusass_word word = random_word(random);
+  size_t density = random_below(random, 6);
+  if (density == 0)
+    return word_or(word, random_word(random));
+  for (size_t i = 3; i < density; i++)
+    word = word_and(word, random_word(random));
+  return word;
+}
+
+/* Random control fields are mostly illegal, so most words get harmless ones. */
+static cusass_word with_plain_control(cusass_word word) {
+  const cusass_word plain = {0, (uint64_t)0xfe2 << 40};
+  return word_merge(word, word_range(CUSASS_STALL_BIT, WORD_BITS - CUSASS_STALL_BIT), plain);
+}
+
+static cusass_word opcode_bits(void) {
+  return word_or(word_range(0, CUSASS_OPCODE_BITS), word_bit(HIGH_OPCODE_BIT));
+}
+
+static void keep_opcode(struct trial *trial, void *user) {
+  struct search *search = user;
+  bool *found = &search->found[word_extract(trial->word, opcode_bits())];
+  if (trial->text && !*found)
+    LIST_PUSH(search->opcodes, trial->word);
+  *found |= trial->text != NULL;
+}
+
+static void find_opcodes(const cusass_set *set, struct search *search) {
+  word_list words = {0};
+  for (size_t i = 0; i < search->seeds.count; i++)
+    LIST_PUSH(words, search->seeds.items[i]);
+  keep_sample(&words, 8);
+  for (size_t i = 0; i < SWEEPS * COUNT_OF(search->found); i++) {
+    cusass_word fields =
+        i < COUNT_OF(search->found) ? (cusass_word){0, 0} : random_fields(&search->random);
+    cusass_word opcode = word_deposit(i % COUNT_OF(search->found), opcode_bits());
+    LIST_PUSH(words, with_plain_control(word_merge(fields, opcode_bits(), opcode)));
+  }
+  consult(set, words.items, words.count, keep_opcode, search);
+  free(words.items);
+}
+
+static cusass_word flipped_word(struct search *search) {
+  cusass_word word = search->seeds.items[random_below(&search->random, search->seeds.count)];
+  for (size_t flips = 1 + random_below(&search->random, 4); flips; flips--)
+    word = word_xor(word, word_bit((unsigned)random_below(&search->random, WORD_BITS)));
+  return word;
+}
+
+static cusass_word filled_word(struct search *search) {
+  cusass_word legal = search->opcodes.items[random_below(&search->random, search->opcodes.count)];
+  cusass_word word = word_merge(random_fields(&search->random), opcode_bits(), legal);
+  return random_below(&search->random, 4) ? with_plain_control(word) : word;
+}
+
+static void visit(struct trial *trial, void *user) {
+  struct search *search = user;
+  if (search->tally.legal < search->wanted)
+    tally_trial(&search->tally, trial, CHECK_TEXT);
+}
+
+bool judge_fresh(const cusass_set *set, size_t count, uint64_t seed, const word_list *compiled) {
+  struct search search = {.random = seed, .wanted = count};
+  for (size_t i = 0; i < compiled->count; i++)
+    LIST_PUSH(search.seeds, compiled->items[i]);
+  keep_sample(&search.seeds, SEEDS_AN_OPCODE);
+  find_opcodes(set, &search);
+  if (!search.seeds.count || !search.opcodes.count)
+    errx(1, "the corpus of %s has no legal word", cusass_set_name(set));
+
+  /* Batches do not depend on `count`, so a short run and a long one share the cache. */
+  word_list batch = {0};
+  while (search.tally.legal < count) {
+    for (batch.count = 0; batch.count < BATCH_WORDS;) {
+      cusass_word word = batch.count % 5 < 2 ? flipped_word(&search) : filled_word(&search);
+      if (!has_word(compiled, word))
+        LIST_PUSH(batch, word);
+    }
+    consult(set, batch.items, batch.count, visit, &search);
+  }
+  print_tally(set, "fresh", &search.tally);
+  free(batch.items);
+  free(search.seeds.items);
+  free(search.opcodes.items);
+  return search.tally.outcomes[CHECK_DECODE][FAILED] * 1000 <= count * MISSED_IN_1000 &&
+         !search.tally.wrong && !search.tally.accepted;
+}

@@ -1,0 +1,56 @@
+#!/bin/sh
+# run.sh SET CHECK...: runs one set's checks for `make conformance`, which sets the variables.
+# Figures go to $RESULTS/SET.figures, and each check's failures to $RESULTS/SET.CHECK.log.
+set -eu
+set=$1 arch=${1%%_*}
+shift
+sm=$(echo "$arch" | tr -dc 0-9)
+mkdir -p "$RESULTS" "$CACHE"
+PATH=$BUILD:$PATH
+
+cubins_of() {
+  find "$CORPUS/cubins/$1/" -name "*.sm_$sm.cubin" | LC_ALL=C sort
+}
+
+# All of cuRAND, every 16th cubin of cuBLAS and our own kernels. nvdisasm refuses to analyse a few.
+life_ranges() {
+  files="$(cubins_of curand) $(cubins_of cublas | awk 'NR % 16 == 0') $(ls "$CORPUS/own/$set"/*.cubin)"
+  kept=$CACHE/ranges-$({ nvdisasm --version && cat $files; } | cksum | tr ' ' -).gz
+  if [ ! -f "$kept" ]; then
+    for file in $files; do
+      nvdisasm -plr -lrm narrow -hex -c "$file" 2>/dev/null || continue
+    done | gzip -1 >"$kept.$$"
+    mv "$kept.$$" "$kept"
+  fi
+  gzip -dc "$kept"
+}
+
+whole_cubins() {
+  files=$(for library in $LIBRARIES; do echo "$CUDA_LIB/lib$library.so"; done)
+  sh "$(dirname "$0")/cubins.sh" "sm_$sm" $files "$CORPUS/own/$set"/*.cubin >&2 || return
+  awk -v set="$set" '/ cubins checked/ { n += $3 } END { print set "\tcubins.back\t" n }' "$log"
+}
+
+run() {
+  case $set:$1 in
+  *_*:forms) "$JUDGE" "$set" forms 1000 $(echo " $SETS " | grep -o " $arch ") ;;
+  *_*:encoders) "$JUDGE" "$set" encoders 1000 ;;
+  *_*:*) ;;
+  *:real) "$JUDGE" "$set" real "$CORPUS/libraries/$set.bin" && libraries=0 || libraries=1
+    "$JUDGE" "$set" real "$CORPUS/own/$set.bin" && return $libraries ;;
+  *:fresh) "$JUDGE" "$set" fresh "$CORPUS/$set.bin" "$FRESH" "$SEED" ;;
+  *:forms | *:encoders) "$JUDGE" "$set" "$1" 20 ;;
+  *:held-out) "$JUDGE" "$set" held-out "$HELD_OUT_DIR/$set.bin" 2000 ;;
+  *:accesses) life_ranges | "$JUDGE" "$set" accesses ;;
+  *:cubins) whole_cubins ;;
+  *) echo "error: there is no check named $1" >&2 && return 2 ;;
+  esac
+}
+
+for check in "$@"; do
+  log=$RESULTS/$set.$check.log
+  if ! run "$check" 2>"$log"; then
+    printf '%s\tfailed\t%s\n' "$set" "$check"
+    { echo "$set: $check failed; from $log:" && head -n 28 "$log"; } >&2
+  fi
+done >"$RESULTS/$set.figures"

@@ -1,0 +1,106 @@
+#include "tally.h"
+
+#include "memory.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXAMPLES = 2, EXAMPLE_SIZE = 640, TITLE_SIZE = 200 };
+
+struct failure {
+  char title[TITLE_SIZE];
+  size_t count;
+  char examples[EXAMPLES][EXAMPLE_SIZE];
+};
+
+static LIST(struct failure) failures;
+
+static struct failure *find_failure(const char *title) {
+  for (size_t i = 0; i < failures.count; i++) {
+    if (strcmp(failures.items[i].title, title) == 0)
+      return &failures.items[i];
+  }
+  size_t index = LIST_PUSH(failures, (struct failure){0});
+  snprintf(failures.items[index].title, TITLE_SIZE, "%s", title);
+  return &failures.items[index];
+}
+
+void note_failure(const char *fault, const struct trial *trial) {
+  const cusass_form *form = cusass_classify(trial->set, trial->word);
+  const char *text = trial->text ? trial->text : "(illegal)";
+  const char *name = form ? cusass_form_name(form) : text;
+  if (name[0] == '@')
+    name += strcspn(name, " ") + 1;
+  char title[TITLE_SIZE];
+  snprintf(title, sizeof title, "%s: %.*s%s", fault, (int)strcspn(name, " .;"), name,
+           form ? "" : " (no form)");
+  struct failure *failure = find_failure(title);
+  /* The first example stays, and the other is replaced now and then, so that the two differ. */
+  size_t seen = failure->count++;
+  if ((seen & (seen - 1)) == 0)
+    snprintf(failure->examples[seen > 0], EXAMPLE_SIZE,
+             "  %016" PRIx64 "%016" PRIx64 " at 0x%" PRIx64
+             "\n    nvdisasm: %.200s\n    cusass:   %.300s\n",
+             trial->word.hi, trial->word.lo, trial->address, text, trial->ours);
+}
+
+static int commonest_first(const void *left, const void *right) {
+  const struct failure *a = left;
+  const struct failure *b = right;
+  return a->count != b->count ? (a->count < b->count) - (a->count > b->count)
+                              : strcmp(a->title, b->title);
+}
+
+void print_failures(void) {
+  if (failures.count)
+    qsort(failures.items, failures.count, sizeof *failures.items, commonest_first);
+  for (size_t i = 0; i < failures.count; i++) {
+    const struct failure *failure = &failures.items[i];
+    fprintf(stderr, "%zu x %s\n%s%s", failure->count, failure->title, failure->examples[0],
+            failure->examples[1]);
+  }
+}
+
+void tally_trial(struct tally *tally, struct trial *trial, enum check last) {
+  enum outcome decoded = run_check(CHECK_DECODE, trial);
+  if (!trial->text) {
+    tally->illegal++;
+    if (decoded == PASSED) {
+      tally->accepted++;
+      cusass_format(&trial->instruction, trial->address, trial->ours);
+      note_failure("illegal word decoded", trial);
+    }
+    return;
+  }
+  tally->legal++;
+  tally->outcomes[CHECK_DECODE][decoded]++;
+  if (decoded == FAILED) {
+    note_failure(check_name(CHECK_DECODE), trial);
+    return;
+  }
+  bool wrong = false;
+  for (enum check check = CHECK_DECODE + 1; check <= last; check++) {
+    enum outcome outcome = run_check(check, trial);
+    tally->outcomes[check][outcome]++;
+    if (outcome == FAILED && !wrong)
+      note_failure(check_name(check), trial);
+    wrong |= outcome == FAILED;
+  }
+  tally->wrong += wrong;
+}
+
+void print_figure(const cusass_set *set, const char *group, const char *name, size_t value) {
+  printf("%s\t%s.%s\t%zu\n", cusass_set_name(set), group, name, value);
+}
+
+void print_tally(const cusass_set *set, const char *group, const struct tally *tally) {
+  print_figure(set, group, "legal", tally->legal);
+  print_figure(set, group, "illegal", tally->illegal);
+  for (enum check check = 0; check < CHECKS; check++)
+    print_figure(set, group, check_name(check), tally->outcomes[check][PASSED]);
+  print_figure(set, group, "undetermined", tally->outcomes[CHECK_ASSEMBLE][UNDETERMINED]);
+  print_figure(set, group, "wrong", tally->wrong);
+  print_figure(set, group, "accepted", tally->accepted);
+}

@@ -1,0 +1,120 @@
+#include "checks.h"
+
+#include "bits.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+bool same_text(const char *a, const char *b) {
+  while (*a && *a == *b) {
+    bool spaces = *a == ' ';
+    a += spaces ? strspn(a, " ") : 1;
+    b += spaces ? strspn(b, " ") : 1;
+  }
+  return *a == *b;
+}
+
+/* Appends the refusal or the wrong word to what `ours` holds. */
+static enum outcome expect_word(struct trial *trial, cusass_status status, cusass_word word) {
+  if (status == CUSASS_OK && word_equal(word, trial->word))
+    return PASSED;
+  char *end = strchr(trial->ours, '\0');
+  size_t room = sizeof trial->ours - (size_t)(end - trial->ours);
+  if (status != CUSASS_OK) {
+    snprintf(end, room, " -> %s: %s", cusass_status_field(status), cusass_status_cause(status));
+    return FAILED;
+  }
+  end += snprintf(end, room, " -> %016" PRIx64 "%016" PRIx64 ", off in bits", word.hi, word.lo);
+  FOR_EACH_BIT(bit, word_xor(word, trial->word))
+    end += snprintf(end, sizeof " 127", " %u", bit);
+  return FAILED;
+}
+
+static enum outcome check_decode(struct trial *trial) {
+  cusass_status status = cusass_decode(trial->set, trial->word, &trial->instruction);
+  return expect_word(trial, status, trial->word);
+}
+
+static enum outcome expect_encoding(struct trial *trial, const cusass_instruction *instruction) {
+  cusass_word word = {0, 0};
+  cusass_status status = cusass_encode(instruction, &word);
+  return expect_word(trial, status, word);
+}
+
+static enum outcome check_encode(struct trial *trial) {
+  return expect_encoding(trial, &trial->instruction);
+}
+
+static enum outcome check_afresh(struct trial *trial) {
+  cusass_instruction instruction = trial->instruction;
+  instruction.origin = (cusass_word){0, 0};
+  return expect_encoding(trial, &instruction);
+}
+
+static cusass_status assemble_ours(const struct trial *trial, cusass_word *word) {
+  cusass_context context = {.address = trial->address};
+  return cusass_assemble(trial->set, trial->ours, strlen(trial->ours), &context, word, NULL);
+}
+
+static enum outcome check_lossless(struct trial *trial) {
+  cusass_word word = {0, 0};
+  cusass_format_lossless(trial->set, &trial->instruction, trial->address, NULL, trial->ours);
+  cusass_status status = assemble_ours(trial, &word);
+  return trial->ours[0] == '[' ? expect_word(trial, status, word) : FAILED;
+}
+
+static enum outcome check_text(struct trial *trial) {
+  cusass_format(&trial->instruction, trial->address, trial->ours);
+  return same_text(trial->ours, trial->text) ? PASSED : FAILED;
+}
+
+static unsigned control_field(cusass_word word, unsigned bit, unsigned width) {
+  return (unsigned)(word.hi >> (bit - 64)) % (1U << width);
+}
+
+/* Written from the bits, so that it owes nothing to the formatter. */
+static void write_prefix(cusass_word word, char *out, size_t size, const char *text) {
+  char waits[] = "------";
+  for (unsigned i = 0; i < 6; i++)
+    waits[i] = "-012345"[word_has(word, 116 + i) ? i + 1 : 0];
+  snprintf(out, size, "[B%s:R%c:W%c:%c:S%02u] %s", waits, "0123456-"[control_field(word, 113, 3)],
+           "0123456-"[control_field(word, 110, 3)], "Y-"[control_field(word, 109, 1)],
+           control_field(word, 105, 4), text);
+}
+
+static bool hides_descriptor(const struct trial *trial) {
+  for (unsigned i = 0; i < cusass_form_operand_count(trial->instruction.form); i++) {
+    if (trial->instruction.operands[i].kind == CUSASS_DESC_MEMORY)
+      return !strstr(trial->text, "desc[");
+  }
+  return false;
+}
+
+static enum outcome check_assemble(struct trial *trial) {
+  cusass_word word = {0, 0};
+  write_prefix(trial->word, trial->ours, CUSASS_TEXT_SIZE, trial->text);
+  cusass_status status = assemble_ours(trial, &word);
+  bool hides_payload = strstr(trial->text, "QNAN") || strstr(trial->text, "SNAN");
+  if (hides_payload || hides_descriptor(trial)) {
+    cusass_error refusal = hides_payload ? CUSASS_NAN_PAYLOAD : CUSASS_NO_DESCRIPTOR;
+    return CUSASS_ERROR(status) == refusal ? UNDETERMINED : FAILED;
+  }
+  return expect_word(trial, status, word);
+}
+
+static const struct {
+  const char *name;
+  enum outcome (*run)(struct trial *trial);
+} checks[CHECKS] = {{"decode", check_decode},     {"encode", check_encode},
+                    {"lossless", check_lossless}, {"text", check_text},
+                    {"afresh", check_afresh},     {"assemble", check_assemble}};
+
+const char *check_name(enum check check) {
+  return checks[check].name;
+}
+
+enum outcome run_check(enum check check, struct trial *trial) {
+  trial->ours[0] = '\0';
+  return checks[check].run(trial);
+}
