@@ -23,8 +23,8 @@ static bool settle(struct comparison *c, const char *verb) {
     say_bytes(&c->sides[side], "", 0);
   }
   bool differ = strcmp(sides[BEFORE].text, sides[AFTER].text) != 0;
-  if (differ) {
-    c->count++;
+  c->count += differ;
+  if (differ && c->file) {
     fprintf(c->file, "%s: %s ", c->forms[AFTER]->name, c->subject.text);
     if (!sides[BEFORE].length)
       fprintf(c->file, "added: %s\n", sides[AFTER].text);
@@ -125,10 +125,9 @@ static void compare_rows(struct comparison *c, const struct table *const tables[
     }
     changed |= settle(c, "changed");
   }
-  if (reordered && !changed) {
-    c->count++;
+  c->count += reordered && !changed;
+  if (reordered && !changed && c->file)
     fprintf(c->file, "%s: %s has its rows in another order\n", c->forms[AFTER]->name, heading);
-  }
   free((void *)rows);
 }
 
@@ -258,6 +257,21 @@ static void compare_forms(struct comparison *c) {
   compare(c, "registers used", say_uses);
 }
 
+/* Returns how many differences there were. */
+static size_t finish(struct comparison *c) {
+  EACH_SIDE(side) {
+    free(c->sides[side].text);
+  }
+  free(c->subject.text);
+  return c->count;
+}
+
+bool forms_agree(const struct form *a, const struct form *b) {
+  struct comparison c = {.forms = {a, b}};
+  compare_forms(&c);
+  return !finish(&c);
+}
+
 size_t diff_sets(const struct set *before, const struct set *after, FILE *file) {
   struct comparison c = {.file = file};
   size_t counts[SIDES];
@@ -280,8 +294,6 @@ size_t diff_sets(const struct set *before, const struct set *after, FILE *file) 
   }
   EACH_SIDE(side) {
     free((void *)forms[side]);
-    free(c.sides[side].text);
   }
-  free(c.subject.text);
-  return c.count;
+  return finish(&c);
 }

@@ -71,7 +71,7 @@ static bool read_forms(struct source *source, const struct facts *facts, struct 
                   MAX_DOCUMENT_ROWS);
   }
   if (!document->measured)
-    infer_page(document);
+    infer_page(document, notes);
   return true;
 }
 

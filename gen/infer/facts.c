@@ -39,8 +39,9 @@ bool list_matches(struct span patterns, struct span word) {
 }
 
 static bool read_fact(struct span line, struct facts *facts) {
-  static const char *const kinds[FACT_KINDS] = {"field",  "names", "flags", "written", "reuse",
-                                                "either", "never", "order", "narrow"};
+  static const char *const kinds[FACT_KINDS] = {"field",  "names",   "flags", "written",
+                                                "reuse",  "either",  "never", "order",
+                                                "narrow", "illegal", "alias"};
   struct span head = take_until(&line, ':');
   struct fact fact = {.kind = take_one_of(&head, kinds, FACT_KINDS), .body = span_trimmed(line)};
   if (fact.kind == FACT_KINDS)

@@ -14,6 +14,8 @@ enum fact_kind {
   FACT_NEVER,
   FACT_ORDER,
   FACT_NARROW,
+  FACT_ILLEGAL,
+  FACT_ALIAS,
   FACT_KINDS
 };
 

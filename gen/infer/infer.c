@@ -1,5 +1,6 @@
 #include "study.h"
 
+#include "../read/measured.h"
 #include "../read/validate.h"
 
 #include <stdlib.h>
@@ -31,6 +32,18 @@ bool has_modifier(struct span text, struct span patterns) {
     struct span modifier = take_until(&text, '.');
     if (modifier.length && list_matches(patterns, modifier))
       return true;
+  }
+  return false;
+}
+
+bool drop_if_refused(struct study *study, struct span row) {
+  const struct fact *fact = NULL;
+  FOR_EACH_FACT(fact, study, FACT_NEVER) {
+    if (!memchr(fact->body.text, ',', fact->body.length) && has_modifier(row, fact->body)) {
+      REPAIR(study, row.where, "dropped `%.*s`: its effect is not what the page shows",
+             QUOTED(row));
+      return true;
+    }
   }
   return false;
 }
@@ -70,14 +83,15 @@ static bool read_distilled(struct study *study) {
   return true;
 }
 
-/* A scope's patterns see the mnemonic, the distilled head, and that with the signature's operands.
- */
+/* A scope's patterns see `IMAD`, `IMAD.U32` and `IMAD.U32(R,R,INT_IMM,R)`. */
 static void gather_facts(struct study *study, const struct facts *facts) {
   const struct drawing *drawing = study->drawing;
   struct phrase whole = {0};
   say_bytes(&whole, study->head.text, study->head.length);
-  say_bytes(&whole, drawing->signature.text + drawing->head.length,
-            drawing->signature.length - drawing->head.length);
+  say(&whole, "(");
+  for (unsigned i = 0; i < drawing->slot_count; i++)
+    say(&whole, "%s%.*s", i ? "," : "", QUOTED(drawing->operands[i]));
+  say(&whole, ")");
   const size_t lengths[] = {strlen(drawing->mnemonic), study->head.length, whole.length};
   for (size_t i = 0; i < facts->list.count; i++) {
     const struct fact *fact = &facts->list.items[i];
@@ -90,8 +104,36 @@ static void gather_facts(struct study *study, const struct facts *facts) {
   free(whole.text);
 }
 
+static bool apply_facts(struct study *study, enum fact_kind kind,
+                        bool (*read)(struct span *, struct form *)) {
+  const struct fact *fact = NULL;
+  FOR_EACH_FACT(fact, study, kind) {
+    struct span body = fact->body;
+    do {
+      if (!read(&body, study->form))
+        return false;
+    } while (take(&body, ","));
+    if (!expect_end(&body))
+      return false;
+  }
+  return true;
+}
+
+/* A pattern that the fixed bits rule out is about another form of the mnemonic. */
+static void drop_idle_patterns(struct form *form) {
+  size_t kept = 0;
+  for (size_t i = 0; i < form->illegal.count; i++) {
+    const cusass_pattern *pattern = &form->illegal.items[i];
+    if (!word_meets(word_xor(pattern->value, form->fixed.value),
+                    word_and(pattern->mask, form->fixed.mask)))
+      form->illegal.items[kept++] = *pattern;
+  }
+  form->illegal.count = kept;
+}
+
 static bool check_result(struct study *study) {
-  const struct form *form = study->form;
+  struct form *form = study->form;
+  drop_idle_patterns(form);
   struct phrase why = {0};
   cusass_word example;
   bool sound = form_is_sound(form, &why) || LEAVE_OUT(study, form->where, "%s", why.text);
@@ -113,7 +155,9 @@ enum verdict infer_form(const struct drawing *drawing, const struct facts *facts
   if (kept)
     gather_facts(&study, facts);
   kept = kept && read_labels(&study) && infer_modifiers(&study) && infer_operands(&study) &&
-         infer_control(&study) && infer_uses(&study) && check_result(&study);
+         infer_control(&study) && infer_uses(&study) &&
+         apply_facts(&study, FACT_ILLEGAL, read_illegal) &&
+         apply_facts(&study, FACT_ALIAS, read_alias) && check_result(&study);
   form_default_name(form, form->name);
   for (size_t i = 0; i < found.list.count; i++) {
     if (kept || found.list.items[i].kind == NOTE_LEFT_OUT)

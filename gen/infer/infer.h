@@ -15,6 +15,6 @@ enum verdict {
 enum verdict infer_form(const struct drawing *drawing, const struct facts *facts, struct form *form,
                         struct notes *notes);
 /* Settles what concerns a page's forms together. */
-void infer_page(struct document *document);
+void infer_page(struct document *document, struct notes *notes);
 
 #endif

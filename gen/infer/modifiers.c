@@ -79,7 +79,10 @@ static void order_by_facts(const struct study *study, const struct table *tables
 }
 
 static const char *example_text(const struct table *table) {
-  return table->rows.items[table->rows.count - 1].text;
+  size_t row = 0;
+  while (row + 1 < table->rows.count && !table->rows.items[row].length)
+    row++;
+  return table->rows.items[row].text;
 }
 
 static bool put_in_order(struct study *study, const struct places *places) {

@@ -27,7 +27,8 @@ static const char *subject_of(const cusass_slot *slot, unsigned part) {
   return slot->kind == CUSASS_BINDLESS ? "cx" : "offset";
 }
 
-/* The known field nearest to what is drawn. Of two lines for the same bits, the later counts. */
+/* The known field nearest to what is drawn. A scoped line beats a general one, and a later one
+ * beats an earlier one for the same bits. */
 static const struct fact *nearest_field(const struct study *study, const char *subject,
                                         cusass_word drawn) {
   const struct fact *nearest = NULL;
@@ -39,7 +40,11 @@ static const struct fact *nearest_field(const struct study *study, const char *s
     if (distance > least || distance > MOST_STRAY_BITS || !span_is(fact->subject, subject) ||
         word_any(word_without(fact->bits, with_neighbours(drawn))))
       continue;
-    tied = nearest && distance == least && (tied || !word_equal(fact->bits, nearest->bits));
+    bool rival = nearest && distance == least;
+    if (rival && nearest->scope.length && !fact->scope.length)
+      continue;
+    tied = rival && !nearest->scope.length == !fact->scope.length &&
+           !word_equal(fact->bits, nearest->bits);
     least = distance;
     nearest = fact;
   }
@@ -210,7 +215,8 @@ static bool add_suffix(struct study *study, unsigned operand) {
   bool added = add_row(table, 0, suffix);
   for (size_t i = 0; added && drawn && i < drawn->table->rows.count; i++) {
     struct drawn_row row = drawn->table->rows.items[i];
-    if (row.value && (row.text.length || drawn->table->rows.items[0].text.length))
+    if (row.value && !drop_if_refused(study, row.text) &&
+        (row.text.length || drawn->table->rows.items[0].text.length))
       added = add_row(table, row.value, row.text);
   }
   return added && (table->rows.count ||

@@ -1,6 +1,8 @@
 /* What the forms of one published page say about each other. */
 #include "infer.h"
 
+#include "../diff.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,6 +34,27 @@ static void tell_names_apart(struct document *document) {
   free(shared);
 }
 
-void infer_page(struct document *document) {
+/* Some pages draw a form twice. Two that differ in anything are left for the checker to refuse. */
+static void drop_repeats(struct document *document, struct notes *notes) {
+  struct form *forms = document->forms.items;
+  size_t kept = 0;
+  for (size_t i = 0; i < document->forms.count; i++) {
+    size_t first = 0;
+    while (first < kept && !(word_equal(forms[first].fixed.mask, forms[i].fixed.mask) &&
+                             word_equal(forms[first].fixed.value, forms[i].fixed.value)))
+      first++;
+    if (first < kept && forms_agree(&forms[first], &forms[i])) {
+      notes_add(notes, NOTE_REPAIR, forms[i].where, "passed over a repeat of the form on line %u",
+                forms[first].where.line);
+      form_free(&forms[i]);
+    } else {
+      forms[kept++] = forms[i];
+    }
+  }
+  document->forms.count = kept;
+}
+
+void infer_page(struct document *document, struct notes *notes) {
+  drop_repeats(document, notes);
   tell_names_apart(document);
 }

@@ -123,24 +123,10 @@ static bool same_edit(const struct edit *a, const struct edit *b) {
   return same;
 }
 
-static bool is_refused(const struct study *study, struct span row) {
-  const struct fact *fact = NULL;
-  FOR_EACH_FACT(fact, study, FACT_NEVER) {
-    if (!memchr(fact->body.text, ',', fact->body.length) && has_modifier(row, fact->body))
-      return true;
-  }
-  return false;
-}
-
 static bool add_edit(struct study *study, struct places *places, struct editing *editing,
                      struct drawn_row row, struct editor *editor) {
-  if (!row.value || names_illegal_value(row.text))
+  if (!row.value || names_illegal_value(row.text) || drop_if_refused(study, row.text))
     return true;
-  if (is_refused(study, row.text)) {
-    REPAIR(study, row.text.where, "dropped `%.*s`: its effect is not what the page shows",
-           QUOTED(row.text));
-    return true;
-  }
   struct edit edit = {.value = row.value};
   if (!make_edit(study, places, editing, row.text, &edit))
     return false;
@@ -181,15 +167,28 @@ static bool add_editor(struct study *study, struct places *places, struct drawn_
   return made;
 }
 
+/* The distilled word's operands may happen to print an alias, which no bit encodes. */
+static bool is_alias(const struct study *study, struct span modifier) {
+  const struct fact *fact = NULL;
+  FOR_EACH_FACT(fact, study, FACT_ALIAS) {
+    struct span body = fact->body;
+    if (same_text(take_until(&body, '.'), modifier))
+      return true;
+  }
+  return false;
+}
+
 bool find_places(struct study *study, struct places *places) {
   *places = (struct places){0};
   struct span head = study->head;
-  for (take_until(&head, '.'); head.length; places->distilled_count++) {
+  for (take_until(&head, '.'); head.length;) {
     struct span modifier = take_until(&head, '.');
     unsigned index = 0;
-    if (!add_place(study, places, (struct place){modifier, find_either(study, modifier)}, &index))
+    if (!is_alias(study, modifier) &&
+        !add_place(study, places, (struct place){modifier, find_either(study, modifier)}, &index))
       return false;
   }
+  places->distilled_count = places->count;
   for (size_t i = 0; i < study->modifiers.count; i++) {
     if (!add_editor(study, places, study->modifiers.items[i]))
       return false;

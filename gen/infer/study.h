@@ -60,6 +60,9 @@ bool infer_uses(struct study *study);
 /* Whether one of the patterns matches one of the modifiers in `.STRONG.GPU` or `STRONG.GPU.`. */
 bool has_modifier(struct span text, struct span patterns);
 
+/* Whether the facts rule out a row by itself; if so, it notes the repair. */
+bool drop_if_refused(struct study *study, struct span row);
+
 static inline struct span span_of_row(const cusass_row *row) {
   return (struct span){row->text, row->length, {0}};
 }

@@ -19,6 +19,9 @@ bool expect_operand(struct span *span, const struct form *form, unsigned *operan
 bool expect_field(struct span *span, const struct form *form, unsigned *operand, unsigned *part);
 /* `signed, scale 4`. Sets the part's bit in `constants` if it is given as one. */
 bool expect_attributes(struct span *line, cusass_slot *slot, unsigned part, uint8_t *constants);
+/* What follows `illegal:` and `alias:`. */
+bool read_illegal(struct span *line, struct form *form);
+bool read_alias(struct span *line, struct form *form);
 /* Any of `cNEG cABS cNOT cINV reuse`. */
 uint8_t take_flags(struct span *span);
 

@@ -166,7 +166,7 @@ static bool read_exception(struct span *line, struct form *form) {
   return true;
 }
 
-static bool read_illegal(struct span *line, struct form *form) {
+bool read_illegal(struct span *line, struct form *form) {
   cusass_pattern pattern;
   if (!at_digit(line))
     return expected(line, "a pattern such as 72-73=10");
@@ -195,7 +195,7 @@ static bool read_condition(struct span *line, const struct form *form,
 }
 
 /* `MOV. if operand 1 is RZ and operand 2 is one bit of 0xff` */
-static bool read_alias(struct span *line, struct form *form) {
+bool read_alias(struct span *line, struct form *form) {
   cusass_alias alias = {0};
   cusass_row row = {0};
   struct span text = take_word(line);
