@@ -1,6 +1,7 @@
 #!/bin/sh
 # run.sh SET CHECK...: runs one set's checks for `make conformance`, which sets the variables.
 # Figures go to $RESULTS/SET.figures, and each check's failures to $RESULTS/SET.CHECK.log.
+# shellcheck disable=SC2086,SC2046 # lists of files are split on purpose
 set -eu
 set=$1 arch=${1%%_*}
 shift

@@ -48,6 +48,9 @@ END {
       " | " count("forms.count") " | " count("forms.legal") " | " exact("forms") \
       " | " share(compared, compared + of("accesses.unknown")) \
       " | " share(of("accesses.agreed"), compared) " |"
+    if (of("real.illegal") + of("held-out.illegal"))
+      notes = notes "\nnvdisasm itself has no text for " count("real.illegal") " real and " \
+        count("held-out.illegal") " held-out words of " set "."
     if (of("completed.legal"))
       notes = notes "\nOf " count("completed.legal") " words of " set ", " exact("completed") \
         " read the same under the complete set."

@@ -28,9 +28,9 @@ static void read_titles(struct range_columns *columns, const char *at) {
   *columns = (struct range_columns){0};
   for (; (at = strchr(at, '|')) && columns->count < COUNT_OF(columns->kinds); columns->count++) {
     at += 1 + strspn(at + 1, " ");
-    for (uint8_t kind = CUSASS_R; kind <= CUSASS_UP; kind++) {
+    for (unsigned kind = CUSASS_R; kind <= CUSASS_UP; kind++) {
       if (strncmp(at, titles[kind], strlen(titles[kind])) == 0)
-        columns->kinds[columns->count] = kind;
+        columns->kinds[columns->count] = (uint8_t)kind;
     }
   }
 }

@@ -49,7 +49,8 @@ static cusass_word with_register(const struct anatomy *anatomy, const struct reg
 static unsigned random_register(cusass_kind kind, uint64_t *random) {
   if (random_below(random, 4) == 0)
     return null_number(kind);
-  return (unsigned)random_below(random, DRAWN_GUARD) * (kind >= CUSASS_P ? 1 : 8);
+  unsigned choice = (unsigned)random_below(random, DRAWN_GUARD);
+  return kind >= CUSASS_P ? choice : 8 + 8 * choice; /* -plr does not mark UR0 to UR3 */
 }
 
 /* Some forms refuse RZ in places, so `crowded` keeps the other lanes' registers out of the way
