@@ -37,3 +37,6 @@ contains() { grep -qF -- "$2" "$1" || fail "$1 lacks '$2': $(head -n 20 "$1")"; 
 lacks() { if grep -qF -- "$2" "$1"; then fail "$1 holds '$2'"; fi; }
 
 equal() { [ "$1" = "$2" ] || fail "'$1' is not '$2'"; }
+
+# The project's own make, on the build that is under test.
+project_make() { make -s -C "$ROOT" BUILD="$BUILD" SPEC="$SPEC" OUT="$OUT" "$@"; }

@@ -1,0 +1,187 @@
+/* library SET WORDS [INTERFACE]   prints each C interface's CPU nanoseconds an instruction
+ * library SET                     writes random legal words, for a machine without real code */
+#include "conformance/words.h"
+#include "support/random_forms.h"
+#include "tools/probe/random.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+/* A batch's structs and lines stay in the cache, as those of a JIT's kernel would. */
+enum { BATCH = 512, PASSES = 3, RANDOM_WORDS = 1 << 20 };
+
+struct batch {
+  const cusass_set *set;
+  const cusass_word *words;
+  size_t count;
+  cusass_instruction instructions[BATCH];
+  size_t ends[BATCH + 1];
+  char text[BATCH * CUSASS_TEXT_SIZE];
+};
+
+/* Each returns how many instructions it failed on. */
+typedef size_t step(struct batch *batch);
+
+static size_t classify(struct batch *batch) {
+  size_t failed = 0;
+  for (size_t i = 0; i < batch->count; i++)
+    failed += !cusass_classify(batch->set, batch->words[i]);
+  return failed;
+}
+
+static size_t decode(struct batch *batch) {
+  size_t failed = 0;
+  cusass_instruction instruction;
+  for (size_t i = 0; i < batch->count; i++)
+    failed += cusass_decode(batch->set, batch->words[i], &instruction) != CUSASS_OK;
+  return failed;
+}
+
+static size_t keep_decoded(struct batch *batch) {
+  for (size_t i = 0; i < batch->count; i++) {
+    if (cusass_decode(batch->set, batch->words[i], &batch->instructions[i]) != CUSASS_OK)
+      batch->instructions[i].form = NULL;
+  }
+  return 0;
+}
+
+/* As a JIT builds them. */
+static size_t keep_without_origins(struct batch *batch) {
+  keep_decoded(batch);
+  for (size_t i = 0; i < batch->count; i++)
+    batch->instructions[i].origin = (cusass_word){0, 0};
+  return 0;
+}
+
+static size_t encode(struct batch *batch) {
+  size_t failed = 0;
+  cusass_word word;
+  for (size_t i = 0; i < batch->count; i++)
+    failed += cusass_encode(&batch->instructions[i], &word) != CUSASS_OK;
+  return failed;
+}
+
+static size_t write_lines(struct batch *batch, bool lossless) {
+  size_t failed = 0;
+  for (size_t i = 0; i < batch->count; i++) {
+    const cusass_instruction *in = &batch->instructions[i];
+    char *out = batch->text + batch->ends[i];
+    uint64_t address = i * CUSASS_WORD_BYTES;
+    failed += !in->form;
+    batch->ends[i + 1] = batch->ends[i];
+    if (in->form)
+      batch->ends[i + 1] += lossless ? cusass_format_lossless(batch->set, in, address, NULL, out)
+                                     : cusass_format(in, address, out);
+  }
+  return failed;
+}
+
+static size_t format(struct batch *batch) {
+  return write_lines(batch, false);
+}
+
+static size_t format_lossless(struct batch *batch) {
+  return write_lines(batch, true);
+}
+
+static size_t keep_lines(struct batch *batch) {
+  return keep_decoded(batch) + format_lossless(batch);
+}
+
+static size_t assemble(struct batch *batch) {
+  size_t failed = 0;
+  cusass_word word;
+  for (size_t i = 0; i < batch->count; i++) {
+    cusass_context context = {.address = i * CUSASS_WORD_BYTES};
+    failed +=
+        cusass_assemble(batch->set, batch->text + batch->ends[i],
+                        batch->ends[i + 1] - batch->ends[i], &context, &word, NULL) != CUSASS_OK;
+  }
+  return failed;
+}
+
+static const struct interface {
+  const char *name;
+  step *prepare, *timed;
+} interfaces[] = {{"cusass_classify", NULL, classify},
+                  {"cusass_decode", NULL, decode},
+                  {"cusass_encode", keep_without_origins, encode},
+                  {"cusass_format", keep_decoded, format},
+                  {"cusass_format_lossless", keep_decoded, format_lossless},
+                  {"cusass_assemble", keep_lines, assemble}};
+
+static double cpu_nanoseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+static double time_pass(const struct interface *interface, struct batch *batch,
+                        const word_list *words, size_t *failed) {
+  size_t most = interface->prepare ? BATCH : words->count;
+  double total = 0;
+  *failed = 0;
+  for (size_t first = 0; first < words->count; first += most) {
+    batch->words = words->items + first;
+    batch->count = words->count - first < most ? words->count - first : most;
+    if (interface->prepare)
+      interface->prepare(batch);
+    double start = cpu_nanoseconds();
+    *failed += interface->timed(batch);
+    total += cpu_nanoseconds() - start;
+  }
+  return total / (double)words->count;
+}
+
+static void time_interfaces(const cusass_set *set, const char *path, const char *only) {
+  word_list words = {0};
+  read_words(path, &words);
+  struct batch *batch = allocate(1, sizeof *batch);
+  batch->set = set;
+  for (size_t i = 0; i < COUNT_OF(interfaces); i++) {
+    if (only && strcmp(only, interfaces[i].name) != 0)
+      continue;
+    size_t failed = 0;
+    double least = time_pass(&interfaces[i], batch, &words, &failed);
+    for (unsigned pass = 1; pass < PASSES; pass++) {
+      double time = time_pass(&interfaces[i], batch, &words, &failed);
+      least = time < least ? time : least;
+    }
+    printf("%s\t%.2f\n", interfaces[i].name, least);
+    if (failed)
+      fprintf(stderr, "warning: %s failed on %zu words\n", interfaces[i].name, failed);
+  }
+  free(batch);
+  free(words.items);
+}
+
+static void write_random_words(const cusass_set *set) {
+  uint64_t random = 1;
+  word_list words = {0};
+  for (const cusass_form *form = NULL; (form = cusass_next_form(set, form));) {
+    cusass_word word;
+    for (unsigned i = 0; i < 16 && random_member(set, form, &random, &word); i++)
+      LIST_PUSH(words, word);
+  }
+  for (unsigned i = 0; words.count && i < RANDOM_WORDS; i++) {
+    unsigned char bytes[CUSASS_WORD_BYTES];
+    cusass_store(bytes, words.items[random_below(&random, words.count)]);
+    fwrite(bytes, sizeof bytes, 1, stdout);
+  }
+  free(words.items);
+}
+
+int main(int argc, char **argv) {
+  const cusass_set *set = argc > 1 ? cusass_find_set(argv[1]) : NULL;
+  if (!set) {
+    fputs("usage: library SET [WORDS [INTERFACE]]\n", stderr);
+    return 2;
+  }
+  if (argc > 2)
+    time_interfaces(set, argv[2], argv[3]);
+  else
+    write_random_words(set);
+  return fflush(stdout) != 0;
+}
