@@ -7,17 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What a drawing says whichever kind of document it is from. */
 static bool begin_form(const struct drawing *drawing, struct document *document,
                        struct form *form) {
-  *form = (struct form){.where = drawing->signature.where,
-                        .fixed = drawing->constants,
-                        .evidence = EVIDENCE_NONE,
-                        .slot_count = drawing->slot_count};
-  memcpy(form->mnemonic, drawing->mnemonic, MNEMONIC_SIZE);
-  memcpy(form->slots, drawing->slots, sizeof form->slots);
-  for (unsigned reuse = 0; reuse < REUSE_SETTINGS; reuse++)
-    form->schedules[reuse] = GENERAL_SCHEDULE;
+  *form = blank_form(drawing);
   if (!document->mnemonic[0])
     memcpy(document->mnemonic, form->mnemonic, MNEMONIC_SIZE);
   if (strcmp(document->mnemonic, form->mnemonic) != 0)

@@ -18,6 +18,7 @@ enum {
   MAX_SET_DOCUMENTS = 4096,
   MAX_SET_FORMS = 32768,
   MAX_SET_ROWS = 2 << 20,
+  MAX_SET_REPAIRS = 1 << 18, /* further ones are made, but not listed */
   MAX_ANCESTORS = 16
 };
 

@@ -124,8 +124,7 @@ static void drop_idle_patterns(struct form *form) {
   size_t kept = 0;
   for (size_t i = 0; i < form->illegal.count; i++) {
     const cusass_pattern *pattern = &form->illegal.items[i];
-    if (!word_meets(word_xor(pattern->value, form->fixed.value),
-                    word_and(pattern->mask, form->fixed.mask)))
+    if (patterns_meet(pattern, &form->fixed))
       form->illegal.items[kept++] = *pattern;
   }
   form->illegal.count = kept;
@@ -160,7 +159,7 @@ enum verdict infer_form(const struct drawing *drawing, const struct facts *facts
          apply_facts(&study, FACT_ALIAS, read_alias) && check_result(&study);
   form_default_name(form, form->name);
   for (size_t i = 0; i < found.list.count; i++) {
-    if (kept || found.list.items[i].kind == NOTE_LEFT_OUT)
+    if ((kept && notes->list.count < MAX_SET_REPAIRS) || found.list.items[i].kind == NOTE_LEFT_OUT)
       LIST_PUSH(notes->list, found.list.items[i]);
     else
       free(found.list.items[i].line);

@@ -11,7 +11,7 @@ enum verdict {
   VERDICT_DAMAGED   /* an error was reported */
 };
 
-/* Fills a form that holds the drawing's mnemonic, operand kinds and constants. */
+/* Completes the drawing's blank_form. */
 enum verdict infer_form(const struct drawing *drawing, const struct facts *facts, struct form *form,
                         struct notes *notes);
 /* Settles what concerns a page's forms together. */

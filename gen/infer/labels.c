@@ -1,13 +1,18 @@
 /* What each cell and table of a published grid belongs to. */
 #include "study.h"
 
+#include <ctype.h>
+#include <stdlib.h>
+
+/* The pages have a word of their own for each kind of name, and the key repeats it. */
 static bool is_named_kind(const struct study *study, struct span kind) {
-  const struct fact *fact = NULL;
-  FOR_EACH_FACT(fact, study, FACT_NAMES) {
-    if (list_matches(fact->subject, kind))
-      return true;
-  }
-  return false;
+  struct phrase patterns = {0};
+  say(&patterns, "*_%.*s *_%.*s_*", QUOTED(kind), QUOTED(kind));
+  bool named =
+      is_identifier(kind) &&
+      list_matches((struct span){patterns.text, patterns.length, {0}}, study->drawing->key);
+  free(patterns.text);
+  return named;
 }
 
 static bool list_leaves(struct study *study) {
@@ -80,11 +85,12 @@ static bool read_label(struct study *study, const struct cell *cell) {
   } else if (cell->width == 1 && flag < CUSASS_FLAGS) {
     LIST_PUSH(study->flags, cell);
     return expect_end(&label);
-  } else if (cell->width == 1 && (is_row_text(label) || names_illegal_value(label))) {
+  } else if (cell->width == 1 && !islower((unsigned char)label.text[0]) &&
+             (is_row_text(label) || names_illegal_value(label))) {
     LIST_PUSH(study->modifiers, (struct drawn_choice){cell, NULL});
     return true;
   }
-  return FAIL(cell->label.where, "`%.*s` cannot cover bits %u-%u: an unknown label, or a cut row",
+  return FAIL(cell->label.where, "`%.*s` over bits %u-%u is an unknown label, or its row is cut",
               QUOTED(cell->label), cell->start, cell->start + cell->width - 1);
 }
 

@@ -106,37 +106,36 @@ static bool put_in_order(struct study *study, const struct places *places) {
   return true;
 }
 
-static void forbid_with(struct form *form, cusass_pattern first, struct span patterns) {
-  for (size_t i = 0; i < form->tables.count; i++) {
+typedef LIST(cusass_pattern) pattern_list;
+
+static pattern_list words_with(const struct form *form, struct span modifiers) {
+  pattern_list found = {0};
+  for (size_t i = 0; modifiers.length && i < form->tables.count; i++) {
     const struct table *table = &form->tables.items[i];
-    for (size_t k = 0; k < table->rows.count && form->illegal.count <= MAX_ILLEGAL_PATTERNS; k++) {
+    for (size_t k = 0; k < table->rows.count; k++) {
       const cusass_row *row = &table->rows.items[k];
-      cusass_word value = word_deposit(row->value, table->bits);
-      if (has_modifier(span_of_row(row), patterns) &&
-          !word_meets(word_xor(value, first.value), word_and(first.mask, table->bits)))
-        LIST_PUSH(form->illegal,
-                  (cusass_pattern){word_or(first.mask, table->bits), word_or(first.value, value)});
+      if (has_modifier(span_of_row(row), modifiers))
+        LIST_PUSH(found, (cusass_pattern){table->bits, word_deposit(row->value, table->bits)});
     }
   }
+  return found;
 }
 
 /* `never: A B, C D` forbids each of A and B together with each of C and D. */
-static void forbid_pairs(struct study *study) {
-  struct form *form = study->form;
-  const struct fact *fact = NULL;
-  FOR_EACH_FACT(fact, study, FACT_NEVER) {
-    struct span second = fact->body;
-    struct span first = take_until(&second, ',');
-    for (size_t i = 0; second.length && i < form->tables.count; i++) {
-      const struct table *table = &form->tables.items[i];
-      for (size_t k = 0; k < table->rows.count; k++) {
-        const cusass_row *row = &table->rows.items[k];
-        if (has_modifier(span_of_row(row), first))
-          forbid_with(form, (cusass_pattern){table->bits, word_deposit(row->value, table->bits)},
-                      second);
-      }
+static void forbid_pairs(struct form *form, struct span body) {
+  pattern_list firsts = words_with(form, take_until(&body, ','));
+  pattern_list seconds = words_with(form, body);
+  for (size_t i = 0; i < firsts.count && form->illegal.count <= MAX_ILLEGAL_PATTERNS; i++) {
+    for (size_t k = 0; k < seconds.count; k++) {
+      const cusass_pattern *a = &firsts.items[i];
+      const cusass_pattern *b = &seconds.items[k];
+      if (patterns_meet(a, b))
+        LIST_PUSH(form->illegal,
+                  (cusass_pattern){word_or(a->mask, b->mask), word_or(a->value, b->value)});
     }
   }
+  free(firsts.items);
+  free(seconds.items);
 }
 
 bool infer_modifiers(struct study *study) {
@@ -147,8 +146,10 @@ bool infer_modifiers(struct study *study) {
     made = make_table(study, &places, place, &study->form->tables.items[place]);
   }
   made = made && put_in_order(study, &places);
-  if (made)
-    forbid_pairs(study);
+  const struct fact *fact = NULL;
+  FOR_EACH_FACT(fact, study, FACT_NEVER) {
+    forbid_pairs(study->form, fact->body);
+  }
   places_free(&places);
   return made;
 }

@@ -139,10 +139,8 @@ static bool find_name(const struct study *study, const struct fact *field, uint6
 static bool place_name(struct study *study, const struct leaf *leaf) {
   struct span kind = study->drawing->operands[leaf->operand];
   struct span sample = study->samples[leaf->operand];
-  if (names_illegal_value(sample) && !word_any(leaf->drawn))
-    return LEAVE_OUT(study, sample.where, "nvdisasm prints an operand of it as `%.*s`, illegal",
-                     QUOTED(sample));
-  if (!word_any(leaf->drawn))
+  bool illegal = names_illegal_value(sample);
+  if (!word_any(leaf->drawn) && !illegal)
     return add_row(add_text_table(study, leaf->operand, leaf->drawn), 0, sample);
   const struct fact *fact = NULL;
   FOR_EACH_FACT(fact, study, FACT_NAMES) {
@@ -151,6 +149,9 @@ static bool place_name(struct study *study, const struct leaf *leaf) {
         word_count(fact->bits) <= CUSASS_TABLE_BITS)
       break;
   }
+  if (!fact && illegal)
+    return LEAVE_OUT(study, sample.where, "it is drawn around the illegal operand `%.*s`",
+                     QUOTED(sample));
   if (!fact)
     return leave_out_unknown(study, leaf, kind);
   struct table *table = add_text_table(study, leaf->operand, word_and(leaf->drawn, fact->bits));
@@ -267,6 +268,19 @@ static void settle_constants(struct study *study) {
   form->fixed.value = word_without(form->fixed.value, owned);
 }
 
+/* A row that was cut after a label shows a field that runs on to the row's end. */
+static bool check_whole(const struct study *study, const struct leaf *leaf) {
+  if (leaf->part == CUSASS_PARTS || !word_has(leaf->drawn, ROW_BITS - 1))
+    return true;
+  bool suspect = !word_has(leaf->drawn, ROW_BITS);
+  for (unsigned i = 0; i < study->leaf_count; i++)
+    suspect |= study->leaves[i].part < CUSASS_PARTS && !word_any(study->leaves[i].drawn);
+  const char *subject = subject_of(&study->form->slots[leaf->operand], leaf->part);
+  return !suspect || nearest_field(study, subject, leaf->drawn) ||
+         FAIL(leaf->where, "the grid is cut short: no known field of operand %td runs to bit 63",
+              leaf - study->leaves);
+}
+
 bool infer_operands(struct study *study) {
   for (size_t i = 0; i < study->suffixes.count; i++) {
     struct leaf *leaf = &study->leaves[study->suffixes.items[i].table->number];
@@ -274,6 +288,8 @@ bool infer_operands(struct study *study) {
       leaf->drawn = word_or(leaf->drawn, cell_bits(study->suffixes.items[i].cell));
   }
   bool placed = true;
+  for (unsigned i = 0; placed && i < study->leaf_count; i++)
+    placed = check_whole(study, &study->leaves[i]);
   for (struct leaf *leaf = study->leaves; placed && leaf < study->leaves + study->leaf_count;
        leaf++) {
     if (leaf->part == CUSASS_PARTS)

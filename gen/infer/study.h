@@ -63,6 +63,11 @@ bool has_modifier(struct span text, struct span patterns);
 /* Whether the facts rule out a row by itself; if so, it notes the repair. */
 bool drop_if_refused(struct study *study, struct span row);
 
+/* Whether some word matches both. */
+static inline bool patterns_meet(const cusass_pattern *a, const cusass_pattern *b) {
+  return !word_meets(word_xor(a->value, b->value), word_and(a->mask, b->mask));
+}
+
 static inline struct span span_of_row(const cusass_row *row) {
   return (struct span){row->text, row->length, {0}};
 }

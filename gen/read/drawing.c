@@ -158,6 +158,18 @@ void drawing_free(struct drawing *drawing) {
     free(drawing->tables[i].rows.items);
 }
 
+struct form blank_form(const struct drawing *drawing) {
+  struct form form = {.where = drawing->signature.where,
+                      .fixed = drawing->constants,
+                      .evidence = EVIDENCE_NONE,
+                      .slot_count = drawing->slot_count};
+  memcpy(form.mnemonic, drawing->mnemonic, MNEMONIC_SIZE);
+  memcpy(form.slots, drawing->slots, sizeof form.slots);
+  for (unsigned reuse = 0; reuse < REUSE_SETTINGS; reuse++)
+    form.schedules[reuse] = GENERAL_SCHEDULE;
+  return form;
+}
+
 bool check_table_width(const struct drawn_table *table, cusass_word bits) {
   if (table->width == word_count(bits))
     return true;

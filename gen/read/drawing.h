@@ -47,6 +47,8 @@ bool read_preamble(struct source *source, bool *measured);
 /* Reads the form that starts on the current line. Free the drawing either way. */
 bool read_drawing(struct source *source, struct drawing *drawing, struct notes *notes);
 void drawing_free(struct drawing *drawing);
+/* What a drawing says in either kind of document: the mnemonic, operand kinds and constants. */
+struct form blank_form(const struct drawing *drawing);
 
 /* `Modifier Group 2`, `Operand 1 operand modifiers` and the like. */
 bool expect_heading(struct span *span, cusass_role *role, unsigned *number);

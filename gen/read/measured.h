@@ -4,8 +4,7 @@
 
 #include "drawing.h"
 
-/* Fills a form that holds the drawing's mnemonic, operand kinds and constants. Tables may refer to
- * the forms of `earlier`. */
+/* Completes the drawing's blank_form. Tables may refer to the forms of `earlier`. */
 bool read_measured(const struct drawing *drawing, const struct document *earlier,
                    struct form *form);
 

@@ -1,6 +1,7 @@
 #include "random_model.h"
 
 #include "layout.h"
+#include "tools/probe/random.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,8 +10,7 @@ static uint64_t seed;
 static cusass_word unclaimed;
 
 static unsigned below(unsigned limit) {
-  seed = seed * 6364136223846793005U + 1442695040888963407U;
-  return (unsigned)(seed >> 33) % limit;
+  return (unsigned)random_below(&seed, limit);
 }
 
 static cusass_word some_of(cusass_word bits) {

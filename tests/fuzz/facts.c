@@ -1,0 +1,36 @@
+/* Any text is a facts file, of either kind, or gets an error. Published facts are also applied. */
+/* seeds: spec/published.facts */
+#include "infer/infer.h"
+#include "read/set_facts.h"
+
+#include <stdlib.h>
+
+static void apply(const struct facts *facts, const char *path) {
+  struct phrase bytes = {0};
+  struct source source;
+  struct drawing drawing;
+  struct notes notes = {0};
+  if (!read_file(path, &bytes) || !source_open(&source, path, bytes.text, bytes.length) ||
+      !read_drawing(&source, &drawing, &notes))
+    abort();
+  struct form form = blank_form(&drawing);
+  infer_form(&drawing, facts, &form, &notes);
+  form_free(&form);
+  notes_free(&notes);
+  drawing_free(&drawing);
+  source_free(&source);
+  free(bytes.text);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  struct set_facts of_set;
+  set_facts_parse("fuzz", (const char *)data, size, &of_set);
+  set_facts_free(&of_set);
+  struct facts published;
+  if (facts_parse("fuzz", (const char *)data, size, &published)) {
+    apply(&published, "spec/sm90a_published/BRA.txt");
+    apply(&published, "spec/sm90a_published/DSETP.txt");
+  }
+  facts_free(&published);
+  return 0;
+}

@@ -1,0 +1,18 @@
+/* Any markup is a page or gets an error. */
+#include "document.h"
+#include "write/phrase.h"
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  struct phrase page = {0};
+  say(&page, "<p>");
+  say_bytes(&page, (const char *)data, size);
+  struct document document;
+  struct notes notes = {0};
+  document_parse("fuzz", page.text, page.length, &document, &notes);
+  document_free(&document);
+  notes_free(&notes);
+  free(page.text);
+  return 0;
+}
