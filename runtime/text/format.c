@@ -247,7 +247,7 @@ static inline char *put_head(char *out, const cusass_instruction *instruction) {
 char *cusass_put_body(char *out, const cusass_instruction *instruction, const cusass_view *view) {
   const cusass_form *form = instruction->form;
   const bool lossless = view->lossless;
-  const unsigned shown_flags = lossless || instruction->control.no_yield ? 0xff : CUSASS_REUSE - 1;
+  const bool hides_reuse = !lossless && !instruction->control.no_yield;
   out = put_head(out, instruction);
   bool first = true;
   for (unsigned i = 0, count = form->slot_count; i < count; i++) {
@@ -261,7 +261,9 @@ char *cusass_put_body(char *out, const cusass_instruction *instruction, const cu
       operand = &placeholder;
     }
     out = put_if(out, !first & !(slot->style & CUSASS_STYLE_NO_COMMA), ',');
-    out = put_operand(put_if(out, true, ' '), slot, operand, view, shown_flags);
+    bool hidden = hides_reuse & (slot->flag_bits[CUSASS_FLAGS - 1] >= CUSASS_REUSE_BIT);
+    out =
+        put_operand(put_if(out, true, ' '), slot, operand, view, hidden ? CUSASS_REUSE - 1 : 0xff);
     first = false;
   }
   return out;
@@ -270,7 +272,9 @@ char *cusass_put_body(char *out, const cusass_instruction *instruction, const cu
 char *cusass_put_end(char *out, const cusass_instruction *instruction) {
   const cusass_control *control = &instruction->control;
   unsigned traits = instruction->form->traits;
-  bool spaced = control->stall || control->wait_mask ||
+  /* nvdisasm leaves a space for each setting that it does not print, bits 102-103 among them. */
+  uint64_t unprinted = instruction->origin.hi & instruction->form->unprinted.mask.hi;
+  bool spaced = control->stall || control->wait_mask || unprinted >> (102 - 64) & 3 ||
                 (control->write_barrier && traits & CUSASS_FORM_SHOWS_WRITE_BARRIER) ||
                 (control->read_barrier && traits & CUSASS_FORM_SHOWS_READ_BARRIER);
   out = put_if(put_if(out, spaced, ' '), true, ';');

@@ -135,7 +135,7 @@ static inline bool cusass_is_letter(char c) {
 }
 
 static inline bool cusass_is_word(char c) {
-  return cusass_is_letter(c) | cusass_is_digit(c) | (c == '_');
+  return cusass_is_letter(c) || cusass_is_digit(c) || c == '_';
 }
 
 static inline char cusass_upper(char c) {

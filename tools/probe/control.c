@@ -1,0 +1,81 @@
+/* Which control settings a form takes, and which operands its reuse bits belong to. */
+#include "study.h"
+
+enum { SCHEDULES = 32, REUSES = 16, NO_YIELD = 16, BARRIER_TRIALS = 2 };
+
+/* Reuse bits are tried with these three settings, which stand for all; random words check that. */
+static const unsigned typical[] = {0, 1, NO_YIELD + 1};
+
+static const struct {
+  unsigned bit, trait;
+} barriers[] = {{CUSASS_WRITE_BARRIER_BIT, CUSASS_FORM_SHOWS_WRITE_BARRIER},
+                {CUSASS_READ_BARRIER_BIT, CUSASS_FORM_SHOWS_READ_BARRIER}};
+
+static cusass_word scheduled(cusass_word word, unsigned reuse, unsigned schedule) {
+  cusass_word bits = word_or(word_range(CUSASS_STALL_BIT, 5), word_range(CUSASS_REUSE_BIT, 4));
+  return word_merge(word, bits, word_deposit(reuse * SCHEDULES + schedule, bits));
+}
+
+static void read_schedules(struct form *form, const struct answer *plain,
+                           const struct answer *reused) {
+  for (unsigned reuse = 0; reuse < REUSES; reuse++) {
+    form->schedules[reuse] = 0;
+    for (unsigned schedule = 0; schedule < SCHEDULES; schedule++) {
+      size_t like = (schedule > 0) + (size_t)(schedule >= NO_YIELD);
+      bool legal =
+          plain[schedule].text && (!reuse || reused[reuse * COUNT_OF(typical) + like].text);
+      form->schedules[reuse] |= (uint32_t)legal << schedule;
+    }
+  }
+}
+
+/* An operand owns the bit that is set in just those legal words where it prints .reuse. */
+static void read_owners(struct study *study, const struct answer *reused) {
+  for (unsigned index = 0; index < study->form.slot_count; index++) {
+    unsigned candidates = REUSES - 1;
+    bool seen = false;
+    for (unsigned reuse = 0; reuse < REUSES; reuse++) {
+      struct reading reading;
+      if (!read_answer(&reused[(reuse + 1) * COUNT_OF(typical) - 1], study->relative, &reading) ||
+          index >= reading.count)
+        continue;
+      bool shown = reading.tokens[index].operand.flags & CUSASS_REUSE;
+      candidates &= shown ? reuse : ~reuse;
+      seen |= shown;
+    }
+    if (seen && candidates) {
+      unsigned bit = CUSASS_REUSE_BIT + (unsigned)__builtin_ctz(candidates);
+      study->reuse_bits[index] = (uint8_t)bit;
+      study->unprinted_control = word_without(study->unprinted_control, word_bit(bit));
+    }
+  }
+}
+
+void measure_control(struct study *study) {
+  cusass_word words[SCHEDULES + REUSES * COUNT_OF(typical) + COUNT_OF(barriers) * BARRIER_TRIALS];
+  size_t count = 0;
+  for (unsigned schedule = 0; schedule < SCHEDULES; schedule++)
+    words[count++] = scheduled(study->base, 0, schedule);
+  for (size_t i = 0; i < REUSES * COUNT_OF(typical); i++)
+    words[count++] =
+        scheduled(study->base, (unsigned)(i / COUNT_OF(typical)), typical[i % COUNT_OF(typical)]);
+  const size_t first_barrier = count;
+  for (size_t i = 0; i < COUNT_OF(barriers); i++) {
+    cusass_word word = word_without(study->base, word_range(barriers[i].bit, 3));
+    words[count++] = word;
+    words[count++] = scheduled(word, 0, 0);
+  }
+  const struct answer *answers = ask(words, count);
+  read_schedules(&study->form, answers, answers + SCHEDULES);
+  study->unprinted_control = word_range(CUSASS_REUSE_BIT, WORD_BITS - CUSASS_REUSE_BIT);
+  read_owners(study, answers + SCHEDULES);
+  for (size_t i = 0; i < COUNT_OF(barriers); i++) {
+    const struct answer *trials = &answers[first_barrier + i * BARRIER_TRIALS];
+    if (!trials[0].text)
+      study->fixed_control = word_or(study->fixed_control, word_range(barriers[i].bit, 3));
+    /* Without a stall, the `;` gets one more space if the barrier takes effect. */
+    else if (trials[1].text && answers[0].text &&
+             strlen(trials[1].text) > strlen(answers[0].text) && strstr(trials[1].text, " ;"))
+      study->form.traits |= barriers[i].trait;
+  }
+}

@@ -1,0 +1,15 @@
+/* Words that compilers wrote. */
+#ifndef PROBE_CORPUS_H
+#define PROBE_CORPUS_H
+
+#include "places.h"
+#include "tasks.h"
+
+struct corpus {
+  word_list by_opcode[OPCODES];
+};
+
+/* Adds a file of raw words. Prints the cause of a failure. */
+bool corpus_add(struct corpus *corpus, const char *path);
+
+#endif

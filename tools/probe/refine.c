@@ -1,0 +1,233 @@
+/* Answers counterexamples: cuts each down to the parts that matter, then joins or bars those. */
+#include "study.h"
+
+#include <stdlib.h>
+
+enum { MOST_CASES = 4, SHRINK_PASSES = 5, MOST_VARIED_BITS = 11, SMALL_FIELD_BITS = 8 };
+
+struct counterexample {
+  struct study *study;
+  struct observation *source;
+  cusass_word word;
+  enum outcome outcome;
+  bool legal;
+  pattern_list bars;
+};
+
+/* The clusters, the fields, the guard and the control fields in which `word` is not the base. */
+static word_list differing_units(const struct study *study, cusass_word word) {
+  word_list all = {0};
+  LIST_PUSH(all, control_bits);
+  LIST_PUSH(all, word_and(guard_bits, study->field_bits));
+  for (unsigned i = 0; i < study->form.slot_count * CUSASS_PARTS; i++)
+    LIST_PUSH(all, field_bits(&study->form.slots[i / CUSASS_PARTS].parts[i % CUSASS_PARTS]));
+  for (size_t i = 0; i < study->clusters.count; i++)
+    LIST_PUSH(all, study->clusters.items[i].bits);
+  size_t kept = 0;
+  for (size_t i = 0; i < all.count; i++) {
+    if (word_meets(all.items[i], word_xor(word, study->base)))
+      all.items[kept++] = all.items[i];
+  }
+  all.count = kept;
+  return all;
+}
+
+/* Takes the first of `words` that is still a counterexample. Returns its index, or their count. */
+static size_t take_first(struct counterexample *example, const word_list *words) {
+  const struct answer *answers = ask(words->items, words->count);
+  for (size_t i = 0; i < words->count; i++) {
+    enum outcome outcome = judge(example->study, words->items[i], &answers[i]);
+    if (outcome >= MISSED) {
+      example->word = words->items[i];
+      example->outcome = outcome;
+      example->legal = answers[i].text != NULL;
+      return i;
+    }
+  }
+  return words->count;
+}
+
+/* Finds the units that cannot go back to the base alone, then adds others until it fails again.
+ * Returns whether those first units were enough. */
+static bool shrink_once(struct counterexample *example) {
+  const struct study *study = example->study;
+  cusass_word word = example->word;
+  word_list units = differing_units(study, word);
+  word_list words = {0};
+  for (size_t i = 0; units.count > 1 && i < units.count; i++)
+    LIST_PUSH(words, word_merge(word, units.items[i], study->base));
+  const struct answer *answers = ask(words.items, words.count);
+  cusass_word least = study->base;
+  for (size_t i = 0; i < words.count; i++) {
+    if (judge(study, words.items[i], &answers[i]) < MISSED)
+      least = word_merge(least, units.items[i], word);
+  }
+  bool done = units.count < 2 || word_equal(least, word);
+  words.count = 0;
+  LIST_PUSH(words, least);
+  for (size_t i = 0; i < units.count; i++) {
+    if (word_meets(word_xor(least, word), units.items[i]))
+      LIST_PUSH(words, least = word_merge(least, units.items[i], word));
+  }
+  done = done || take_first(example, &words) == 0;
+  free(units.items);
+  free(words.items);
+  return done;
+}
+
+/* The bits, among `bits`, whose flip alone makes the form right. */
+static cusass_word curing_bits(const struct study *study, cusass_word word, cusass_word bits) {
+  cusass_word words[WORD_BITS] = {{0, 0}};
+  size_t count = 0;
+  FOR_EACH_BIT(bit, bits)
+    words[count++] = word_xor(word, word_bit(bit));
+  const struct answer *answers = ask(words, count);
+  cusass_word curing = {0, 0};
+  for (size_t i = 0; i < count; i++) {
+    if (judge(study, words[i], &answers[i]) == AGREES)
+      curing = word_or(curing, word_xor(word, words[i]));
+  }
+  return curing;
+}
+
+/* An enum verdict for each value of `bits` in `word`. */
+static uint8_t *vary(const struct study *study, cusass_word word, cusass_word bits) {
+  size_t count = (size_t)1 << word_count(bits);
+  cusass_word *words = allocate(count, sizeof *words);
+  uint8_t *verdicts = allocate(count, 1);
+  size_t asked = 0;
+  for (size_t value = 0; value < count; value++) {
+    words[asked] = word_merge(word, bits, word_deposit(value, bits));
+    asked += form_accepts(&study->form, words[asked]);
+  }
+  const struct answer *answers = ask(words, asked);
+  for (size_t i = 0; i < asked; i++) {
+    enum outcome outcome = judge(study, words[i], &answers[i]);
+    verdicts[word_extract(words[i], bits)] = outcome == AGREES  ? KEEP
+                                             : outcome == WRONG ? EXCLUDE
+                                                                : EITHER;
+  }
+  free(words);
+  return verdicts;
+}
+
+/* Modifiers under which operands or control fields behave unlike the base's are another form's. */
+static void bar_unlike_cells(struct counterexample *example, cusass_word bits) {
+  const struct study *study = example->study;
+  uint8_t *verdicts = vary(study, example->word, bits);
+  if (verdicts[word_extract(study->base, bits)] == EXCLUDE) {
+    for (size_t value = 0; !(value >> word_count(bits)); value++)
+      verdicts[value] = verdicts[value] == EITHER ? EITHER
+                        : verdicts[value] == KEEP ? EXCLUDE
+                                                  : KEEP;
+  }
+  cover(bits, verdicts, &example->bars);
+  free(verdicts);
+}
+
+/* Bars the wrong values of the fields, under the modifiers for which they are wrong. */
+static void bar_values(struct counterexample *example, cusass_word curing, cusass_word varied) {
+  const struct study *study = example->study;
+  word_list units = differing_units(study, example->word);
+  cusass_word held = word_and(curing, study->field_bits);
+  for (size_t i = 0; i < units.count; i++) {
+    cusass_word unit = units.items[i];
+    bool one_value = !word_any(word_without(unit, curing));
+    if (word_meets(unit, study->field_bits) && !one_value && word_count(unit) <= SMALL_FIELD_BITS &&
+        word_count(word_or(varied, unit)) <= MOST_VARIED_BITS)
+      varied = word_or(varied, unit);
+    else if (word_meets(unit, study->field_bits) && !word_meets(unit, curing))
+      held = word_or(held, unit);
+  }
+  free(units.items);
+  if (word_count(varied) > MOST_VARIED_BITS)
+    held = word_or(held, varied), varied = (cusass_word){0, 0};
+  held = word_without(held, varied);
+  uint8_t *verdicts = vary(study, example->word, varied);
+  cover(varied, verdicts, &example->bars);
+  for (size_t i = 0; i < example->bars.count; i++) {
+    cusass_pattern *pattern = &example->bars.items[i];
+    *pattern = (cusass_pattern){word_or(pattern->mask, held),
+                                word_merge(pattern->value, held, example->word)};
+  }
+  free(verdicts);
+}
+
+static void investigate(void *item) {
+  struct counterexample *example = item;
+  const struct study *study = example->study;
+  for (int pass = 0; pass < SHRINK_PASSES && !shrink_once(example);)
+    pass++;
+  cusass_word difference = word_xor(example->word, study->base);
+  if (!word_meets(difference, study->field_bits))
+    return;
+  cusass_word idle =
+      word_or(study->form.fixed.mask, word_without(study->form.unprinted.mask, control_bits));
+  cusass_word all = {UINT64_MAX, UINT64_MAX};
+  cusass_word curing = curing_bits(study, example->word, word_without(all, idle));
+  cusass_word involved =
+      word_without(whole_clusters(study, word_or(curing, difference)), study->form.fixed.mask);
+  if (word_any(involved) && word_count(involved) <= MOST_CLUSTER_BITS &&
+      (example->legal || word_meets(difference, control_bits)))
+    bar_unlike_cells(example, involved);
+  if (!example->bars.count)
+    bar_values(example, curing, involved);
+}
+
+static void apply(struct study *study, const struct counterexample *example) {
+  cusass_word difference = word_xor(example->word, study->base);
+  for (size_t i = 0; i < example->bars.count; i++)
+    bar(study, example->bars.items[i]);
+  if (word_meets(difference, study->field_bits) || !word_any(difference))
+    return;
+  cusass_word whole = whole_clusters(study, difference);
+  if (join_clusters(study, whole))
+    return;
+  if (example->outcome == WRONG)
+    pin_smallest(study, whole);
+  else
+    example->source->settled = true;
+}
+
+/* Counterexamples in two clusters need no shrinking, and one of them often explains many others. */
+static bool join_pairs(struct study *study, const struct counterexample *examples, size_t count) {
+  word_list pairs = {0};
+  for (size_t i = 0; i < count; i++) {
+    cusass_word difference = word_xor(examples[i].word, study->base);
+    word_list units = differing_units(study, examples[i].word);
+    if (units.count == 2 && !word_meets(difference, study->field_bits))
+      LIST_PUSH(pairs, difference);
+    free(units.items);
+  }
+  bool joined = false;
+  for (size_t i = 0; i < pairs.count; i++)
+    joined |= join_clusters(study, pairs.items[i]);
+  free(pairs.items);
+  return joined;
+}
+
+bool refine(struct study *study) {
+  LIST(struct counterexample) examples = {0};
+  size_t settled = 0;
+  for (size_t i = 0; i < study->observations.count; i++)
+    settled += study->observations.items[i].settled;
+  for (size_t i = 0; i < study->observations.count; i++) {
+    struct observation *seen = &study->observations.items[i];
+    enum outcome outcome = judge(study, seen->word, &seen->answer);
+    if (outcome == WRONG || (outcome == MISSED && !seen->settled && settled < MOST_CASES))
+      LIST_PUSH(examples, (struct counterexample){
+                              study, seen, seen->word, outcome, seen->answer.text != NULL, {0}});
+  }
+  if (examples.count && !join_pairs(study, examples.items, examples.count)) {
+    size_t count = examples.count < MOST_CASES ? examples.count : MOST_CASES;
+    for (size_t i = 0; i < count; i++)
+      examples.items[i] = examples.items[i * examples.count / count];
+    tasks_each(investigate, examples.items, count, sizeof *examples.items);
+    for (size_t i = 0; i < count; i++) {
+      apply(study, &examples.items[i]);
+      free(examples.items[i].bars.items);
+    }
+  }
+  free(examples.items);
+  return examples.count != 0;
+}

@@ -1,0 +1,22 @@
+/* Turns measured forms into a set's documents. */
+#ifndef PROBE_STORE_H
+#define PROBE_STORE_H
+
+#include "set.h"
+#include "survey.h"
+
+struct store {
+  const char *folder, *arch;
+  const char *parent_name; /* NULL keeps the one that the folder has */
+  char version[32];        /* nvdisasm's */
+  bool has_corpus;
+  struct set old, parent;
+};
+
+/* Reads what the folder and its parent hold now. Both print the cause of a failure. */
+bool store_open(struct store *store);
+/* Takes the survey's forms. Writes every document or none. */
+bool store_write(struct store *store, struct survey *survey);
+void store_free(struct store *store);
+
+#endif

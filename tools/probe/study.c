@@ -1,0 +1,123 @@
+#include "study.h"
+
+#include "aliases.h"
+#include "emit/describe.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+  MOST_REFINEMENTS = 24,
+  LEAST_SAMPLES = 96,
+  SAMPLES_PER_ROW = 3,
+  MOST_SAMPLES = 1500,
+  CLEAN_BATCHES = 2
+};
+
+static void observe(struct study *study, word_list *words) {
+  const struct answer *answers = ask(words->items, words->count);
+  for (size_t i = 0; i < words->count; i++) {
+    struct observation seen = {words->items[i], answers[i], false};
+    if (seen.answer.text)
+      seen.answer.text = strcpy(allocate(strlen(seen.answer.text) + 1, 1), seen.answer.text);
+    LIST_PUSH(study->observations, seen);
+  }
+  words->count = 0;
+}
+
+static size_t batch_size(const struct study *study) {
+  size_t count = LEAST_SAMPLES;
+  for (size_t i = 0; i < study->form.tables.count; i++)
+    count += SAMPLES_PER_ROW * study->form.tables.items[i].rows.count;
+  return count < MOST_SAMPLES ? count : MOST_SAMPLES;
+}
+
+/* Refines until the form agrees with every observation so far. Returns whether it had to. */
+static bool settle(struct study *study, unsigned *refinements) {
+  unsigned before = *refinements;
+  while (compose_form(study)) {
+    fit_styles(study);
+    if (!refine(study))
+      break;
+    if (++*refinements > MOST_REFINEMENTS) {
+      study->failure = "counterexamples keep coming";
+      break;
+    }
+  }
+  return *refinements != before;
+}
+
+static void add_first_samples(struct study *study, word_list *words) {
+  add_special_samples(study, words);
+  add_pair_samples(study, words);
+  for (size_t i = 0; i < study->hints.count; i++) {
+    cusass_word word = word_merge(study->hints.items[i], study->field_bits, study->base);
+    if (!form_accepts(&study->form, word))
+      LIST_PUSH(*words, word);
+  }
+}
+
+static void note_refused(struct study *study) {
+  for (size_t i = 0; i < study->observations.count; i++) {
+    const struct observation *seen = &study->observations.items[i];
+    struct reading reading;
+    if (!form_accepts(&study->form, seen->word) && read_answer(&seen->answer, 0, &reading))
+      note_stray(study, seen->word, &reading);
+  }
+}
+
+bool complete_study(struct study *study) {
+  measure_control(study);
+  measure_aliases(&study->form, study->base);
+  if (!compose_form(study))
+    return false;
+  word_list words = {0};
+  unsigned refinements = 0;
+  add_first_samples(study, &words);
+  observe(study, &words);
+  settle(study, &refinements);
+  for (int clean = 0; !study->failure && clean < CLEAN_BATCHES;) {
+    add_random_samples(study, batch_size(study), &words);
+    add_wild_samples(study, batch_size(study) / 4, &words);
+    if (clean == CLEAN_BATCHES - 1)
+      add_compiled_samples(study, &words);
+    observe(study, &words);
+    clean = settle(study, &refinements) ? 0 : clean + 1;
+  }
+  free(words.items);
+  if (!study->failure)
+    note_refused(study);
+  return !study->failure;
+}
+
+void report_failure(const struct study *study) {
+  const char *signature = study->seed.signature;
+  fprintf(stderr, "no form for %.*s 0x%016" PRIx64 "%016" PRIx64 ": %s\n",
+          (int)strcspn(signature, " "), signature, study->seed.word.hi, study->seed.word.lo,
+          study->failure);
+  for (size_t i = 0; i < study->observations.count; i++) {
+    const struct observation *seen = &study->observations.items[i];
+    char text[CUSASS_TEXT_SIZE];
+    if (judge(study, seen->word, &seen->answer) == WRONG &&
+        predict(study, seen->word, seen->answer.address, text)) {
+      fprintf(stderr, "  0x%016" PRIx64 "%016" PRIx64 "\n  nvdisasm: %s\n  the form: %s\n",
+              seen->word.hi, seen->word.lo, seen->answer.text ? seen->answer.text : "illegal",
+              text);
+      break;
+    }
+  }
+}
+
+void study_free(struct study *study) {
+  for (size_t i = 0; i < study->clusters.count; i++)
+    cluster_free(&study->clusters.items[i]);
+  for (size_t i = 0; i < study->observations.count; i++)
+    free((char *)study->observations.items[i].answer.text);
+  free(study->clusters.items);
+  free(study->observations.items);
+  free(study->barred.items);
+  free(study->hints.items);
+  free(study->strays.items);
+  description_free(study->description);
+  form_free(&study->form);
+}

@@ -1,0 +1,146 @@
+/* For each opcode: gather legal words, study one of each kind, and repeat on those still
+ * unexplained. */
+#include "survey.h"
+
+#include "study.h"
+#include "wave.h"
+
+#include <stdlib.h>
+
+enum {
+  SWEEP_WORDS = 16,
+  FIRST_WORDS = 192,
+  NEARBY_WORDS = 40,
+  MOST_SEARCHES = 4,
+  MOST_COMPILED = 4096
+};
+
+struct opcode {
+  struct survey *survey;
+  unsigned number;
+  struct findings findings;
+};
+
+static cusass_word with_control(cusass_word word, size_t turn) {
+  return word_merge(word, control_bits, turn % 8 == 7 ? drained_control : busy_control);
+}
+
+/* Sparse and dense fillings reach the forms that need many bits clear, or many set. */
+static cusass_word filled(struct opcode *opcode, size_t turn) {
+  uint64_t *random = &opcode->findings.random;
+  cusass_word filling = turn == 0 || turn == 7 ? (cusass_word){0, 0} : random_word(random);
+  for (size_t thinning = turn % 4; thinning; thinning--)
+    filling = word_and(filling, random_word(random));
+  if (turn % 5 == 2 && turn != 7)
+    filling = word_without(body_bits, filling);
+  return with_control(word_merge(word_deposit(opcode->number, opcode_bits), body_bits, filling),
+                      turn);
+}
+
+/* Asks about the words that no form takes, and keeps the legal ones as seeds. Empties `words`. */
+static void sow(struct opcode *opcode, word_list *words) {
+  size_t count = 0;
+  for (size_t i = 0; i < words->count; i++) {
+    if (!form_of(&opcode->findings, words->items[i]))
+      words->items[count++] = words->items[i];
+  }
+  const struct answer *answers = ask(words->items, count);
+  for (size_t i = 0; i < count; i++) {
+    struct reading reading;
+    if (read_answer(&answers[i], 0, &reading))
+      LIST_PUSH(opcode->findings.seeds, make_seed(words->items[i], &reading));
+  }
+  words->count = 0;
+}
+
+static void sow_fillings(struct opcode *opcode, size_t first, size_t count, word_list *words) {
+  for (size_t turn = first; turn < first + count; turn++)
+    LIST_PUSH(*words, filled(opcode, turn));
+  sow(opcode, words);
+}
+
+/* Rare forms mostly lie a few bits from known ones. */
+static void add_nearby(struct opcode *opcode, word_list *words) {
+  uint64_t *random = &opcode->findings.random;
+  for (size_t i = 0; i < opcode->findings.forms.count; i++) {
+    const struct form *form = &opcode->findings.forms.items[i];
+    cusass_word telling = form->fixed.mask;
+    for (size_t k = 0; k < form->tables.count; k++)
+      telling = word_or(telling, form->tables.items[k].bits);
+    telling = word_and(telling, body_bits);
+    for (size_t turn = 0; turn < NEARBY_WORDS; turn++) {
+      cusass_word word =
+          word_merge(filled(opcode, turn + 8), telling, opcode->findings.bases.items[i]);
+      cusass_word flips = word_and(telling, random_word(random));
+      LIST_PUSH(*words, word_xor(word, turn % 2 ? flips : word_and(flips, random_word(random))));
+    }
+  }
+}
+
+static void sow_compiled(struct opcode *opcode, word_list *words) {
+  const word_list *compiled = opcode->findings.compiled;
+  size_t unexplained = 0;
+  for (size_t i = 0; i < compiled->count; i++) {
+    if (form_of(&opcode->findings, compiled->items[i]))
+      continue;
+    cusass_word word = word_merge(compiled->items[i], control_bits, busy_control);
+    /* An even sample of them all. */
+    size_t place = unexplained++ < MOST_COMPILED
+                       ? LIST_PUSH(*words, word)
+                       : random_below(&opcode->findings.random, unexplained);
+    if (place < MOST_COMPILED)
+      words->items[place] = word;
+  }
+  sow(opcode, words);
+}
+
+static bool is_wanted(const struct opcode *opcode) {
+  const char *only = opcode->survey->only;
+  const seed_list *seeds = &opcode->findings.seeds;
+  for (size_t i = 0; i < seeds->count; i++) {
+    const char *signature = seeds->items[i].signature;
+    if (!only || (strncmp(signature, only, strlen(only)) == 0 && signature[strlen(only)] == ' '))
+      return true;
+  }
+  return false;
+}
+
+/* Compiled words come last, so that architectures which print alike get the same forms. */
+static void survey_opcode(void *item) {
+  struct opcode *opcode = item;
+  struct findings *findings = &opcode->findings;
+  word_list words = {0};
+  sow_fillings(opcode, 0, SWEEP_WORDS, &words);
+  if (findings->seeds.count || findings->compiled->count)
+    sow_fillings(opcode, SWEEP_WORDS, FIRST_WORDS, &words);
+  if (!findings->seeds.count)
+    sow_compiled(opcode, &words);
+  for (size_t search = 1; search <= MOST_SEARCHES && is_wanted(opcode); search++) {
+    while (study_wave(findings))
+      continue;
+    add_nearby(opcode, &words);
+    sow_fillings(opcode, search * 2 * FIRST_WORDS, FIRST_WORDS, &words);
+    if (!findings->seeds.count || search == MOST_SEARCHES - 1)
+      sow_compiled(opcode, &words);
+  }
+  free(words.items);
+}
+
+void run_survey(void *item) {
+  struct survey *survey = item;
+  struct opcode *opcodes = allocate(OPCODES, sizeof *opcodes);
+  for (unsigned number = 0; number < OPCODES; number++) {
+    opcodes[number] = (struct opcode){survey, number, {.random = scramble(number + 1)}};
+    opcodes[number].findings.compiled = &survey->corpus->by_opcode[number];
+    opcodes[number].findings.verbose = survey->verbose;
+  }
+  tasks_each(survey_opcode, opcodes, OPCODES, sizeof *opcodes);
+  for (unsigned number = 0; number < OPCODES; number++) {
+    struct findings *findings = &opcodes[number].findings;
+    for (size_t i = 0; i < findings->forms.count; i++)
+      LIST_PUSH(survey->forms, findings->forms.items[i]);
+    survey->abandoned += findings->abandoned.count;
+    findings_free(findings);
+  }
+  free(opcodes);
+}

@@ -1,0 +1,21 @@
+/* Finds every form of an architecture. */
+#ifndef PROBE_SURVEY_H
+#define PROBE_SURVEY_H
+
+#include "corpus.h"
+#include "model.h"
+
+typedef LIST(struct form) form_list;
+
+struct survey {
+  const struct corpus *corpus;
+  const char *only; /* one mnemonic, or NULL for all */
+  bool verbose;     /* name the words that no form was found for */
+  form_list forms;  /* the result, by opcode; no two overlap */
+  size_t abandoned; /* kinds of legal words that no form was found for */
+};
+
+/* A task_body. */
+void run_survey(void *survey);
+
+#endif

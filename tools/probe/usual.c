@@ -1,0 +1,243 @@
+/* The bits that nvdisasm never prints, as compilers set them. */
+#include "finish.h"
+
+#include "layout.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Compiled words of a form that agree in their tables' bits and their unprinted ones. */
+struct sighting {
+  cusass_word choice, unprinted;
+  size_t count;
+};
+
+typedef LIST(struct sighting) sighting_list;
+
+static cusass_word table_bits(const struct form *form) {
+  cusass_word bits = {0, 0};
+  for (size_t i = 0; i < form->tables.count; i++)
+    bits = word_or(bits, form->tables.items[i].bits);
+  return bits;
+}
+
+/* Reuse bits belong to the schedule, not to the form. */
+static cusass_word learned_bits(const struct form *form) {
+  return word_without(form->unprinted.mask, control_bits);
+}
+
+static int by_count(const void *left, const void *right) {
+  const struct sighting *a = left;
+  const struct sighting *b = right;
+  const uint64_t keys[][2] = {{b->count, a->count},
+                              {a->choice.hi, b->choice.hi},
+                              {a->choice.lo, b->choice.lo},
+                              {a->unprinted.hi, b->unprinted.hi},
+                              {a->unprinted.lo, b->unprinted.lo}};
+  for (size_t i = 0; i < COUNT_OF(keys); i++) {
+    if (keys[i][0] != keys[i][1])
+      return keys[i][0] < keys[i][1] ? -1 : 1;
+  }
+  return 0;
+}
+
+static size_t find_choice(const sighting_list *list, cusass_word choice, size_t from) {
+  while (from < list->count && !word_equal(list->items[from].choice, choice))
+    from++;
+  return from;
+}
+
+/* The commonest first, and only the commonest of each choice. */
+static sighting_list find_sightings(const struct form *form, const struct corpus *corpus) {
+  enum { MOST_SIGHTINGS = 4096 };
+  const word_list *words = &corpus->by_opcode[opcode_of(form->fixed.value)];
+  cusass_word tables = table_bits(form);
+  sighting_list all = {0};
+  for (size_t i = 0; i < words->count; i++) {
+    if (!form_accepts(form, words->items[i]))
+      continue;
+    struct sighting seen = {word_and(words->items[i], tables),
+                            word_and(words->items[i], learned_bits(form)), 1};
+    size_t at = find_choice(&all, seen.choice, 0);
+    while (at < all.count && !word_equal(all.items[at].unprinted, seen.unprinted))
+      at = find_choice(&all, seen.choice, at + 1);
+    if (at < all.count)
+      all.items[at].count++;
+    else if (all.count < MOST_SIGHTINGS)
+      LIST_PUSH(all, seen);
+  }
+  if (all.count)
+    qsort(all.items, all.count, sizeof *all.items, by_count);
+  sighting_list best = {0};
+  for (size_t i = 0; i < all.count; i++) {
+    if (find_choice(&best, all.items[i].choice, 0) == best.count)
+      LIST_PUSH(best, all.items[i]);
+  }
+  free(all.items);
+  return best;
+}
+
+static cusass_word residue(const struct form *form, const struct sighting *seen) {
+  cusass_form view = {.unprinted = form->unprinted,
+                      .exceptions = form->exceptions.items,
+                      .exception_count = (uint8_t)form->exceptions.count};
+  return word_xor(cusass_usual_bits(&view, seen->choice), seen->unprinted);
+}
+
+static bool explains_all(const struct form *form, const sighting_list *sightings,
+                         const cusass_exception *exception) {
+  for (size_t i = 0; i < sightings->count; i++) {
+    if (cusass_matches(&exception->when, sightings->items[i].choice) &&
+        !word_equal(residue(form, &sightings->items[i]), exception->flip))
+      return false;
+  }
+  return true;
+}
+
+static void fit_sightings(struct form *form, const sighting_list *sightings) {
+  form->unprinted.value = sightings->items[0].unprinted;
+  form->exceptions.count = 0;
+  for (size_t i = 0; i < sightings->count && form->exceptions.count < UINT8_MAX; i++) {
+    const struct sighting *seen = &sightings->items[i];
+    cusass_exception exception = {{table_bits(form), seen->choice}, residue(form, seen)};
+    if (!word_any(exception.flip))
+      continue;
+    for (size_t k = form->tables.count; k--;) {
+      cusass_exception wider = exception;
+      wider.when.mask = word_without(wider.when.mask, form->tables.items[k].bits);
+      wider.when.value = word_and(wider.when.value, wider.when.mask);
+      exception = explains_all(form, sightings, &wider) ? wider : exception;
+    }
+    LIST_PUSH(form->exceptions, exception);
+  }
+}
+
+static bool same_text(const cusass_row *a, const cusass_row *b) {
+  return a->flags == b->flags && strcmp(a->text, b->text) == 0;
+}
+
+/* The commonest sighting goes last, and so ends up first among the rows with its text. */
+static void prefer_seen_rows(struct table *table, const sighting_list *sightings) {
+  for (size_t i = sightings->count; i--;) {
+    const cusass_row *seen = table_row(table, sightings->items[i].choice);
+    cusass_row *first = table->rows.items;
+    while (!same_text(first, seen))
+      first++;
+    uint16_t value = seen->value;
+    table->rows.items[seen - table->rows.items].value = first->value;
+    first->value = value;
+  }
+}
+
+static void copy_row_order(struct table *table, const struct table *model) {
+  if (!word_equal(table->bits, model->bits) || table->rows.count != model->rows.count)
+    return;
+  for (size_t i = 0; i < model->rows.count; i++) {
+    const cusass_row *own = table_row(table, word_deposit(model->rows.items[i].value, table->bits));
+    if (!own || !same_text(own, &model->rows.items[i]))
+      return;
+  }
+  memcpy(table->rows.items, model->rows.items, model->rows.count * sizeof *model->rows.items);
+}
+
+static bool inherit(struct form *form, const struct document *parent) {
+  for (size_t i = 0; parent && i < parent->forms.count; i++) {
+    const struct form *model = &parent->forms.items[i];
+    if (strcmp(model->name, form->name) != 0 ||
+        !word_equal(model->unprinted.mask, form->unprinted.mask) ||
+        !word_equal(table_bits(model), table_bits(form)))
+      continue;
+    form->unprinted.value = model->unprinted.value;
+    form->evidence = model->evidence == EVIDENCE_COMPILED ? EVIDENCE_PARENT : model->evidence;
+    for (size_t k = 0; k < model->exceptions.count; k++)
+      LIST_PUSH(form->exceptions, model->exceptions.items[k]);
+    for (size_t k = 0; k < form->tables.count && k < model->tables.count; k++)
+      copy_row_order(&form->tables.items[k], &model->tables.items[k]);
+    return true;
+  }
+  return false;
+}
+
+/* The value that leaves an operand out: its default, or else RZ, URZ or PT. */
+static cusass_pattern idle_operand(const cusass_slot *slot) {
+  const cusass_field *field = &slot->parts[CUSASS_PART_REG];
+  bool optional = slot->style & CUSASS_STYLE_OPTIONAL;
+  uint64_t raw = optional ? (uint64_t)slot->default_value : UINT64_MAX;
+  raw = field->traits & CUSASS_FIELD_INVERTED ? ~raw : raw;
+  cusass_pattern idle = {field_bits(field),
+                         cusass_scatter(field->pieces, CUSASS_FIELD_PIECES, raw)};
+  unsigned negation = slot->flag_bits[__builtin_ctz(CUSASS_NOT)];
+  if (negation &&
+      (!optional || slot->default_flags & CUSASS_NOT)) /* a carry-in of nothing is !PT */
+    idle = (cusass_pattern){word_or(idle.mask, word_bit(negation)),
+                            word_or(idle.value, word_bit(negation))};
+  return idle;
+}
+
+static void take_bits(struct form *form, cusass_word *open, cusass_pattern source) {
+  cusass_word taken = word_and(*open, source.mask);
+  form->unprinted.value = word_merge(form->unprinted.value, taken, source.value);
+  *open = word_without(*open, taken);
+  if (word_any(taken))
+    form->evidence = EVIDENCE_SIBLING;
+}
+
+/* Opcodes that differ above bit 8 are one operation with other kinds of source in bits 32-71. */
+static int kinship(const struct form *a, const struct form *b) {
+  unsigned difference = opcode_of(a->fixed.value) ^ opcode_of(b->fixed.value);
+  if (difference % 512)
+    return -1;
+  cusass_word telling = word_and(word_and(a->fixed.mask, b->fixed.mask), body_bits);
+  int unlike = (int)word_count(word_and(word_xor(a->fixed.value, b->fixed.value), telling));
+  unlike += abs((int)a->slot_count - (int)b->slot_count);
+  return unlike < 8 ? 2 * unlike + (difference != 0) : -1;
+}
+
+static void ask_siblings(struct form *form, const struct document *document) {
+  const cusass_word source_bits = word_range(32, 40);
+  cusass_word open = learned_bits(form);
+  for (int distance = 0; distance < 16; distance++) {
+    for (size_t i = 0; i < document->forms.count; i++) {
+      const struct form *sibling = &document->forms.items[i];
+      cusass_pattern known = sibling->unprinted;
+      known.mask = distance % 2 ? word_without(known.mask, source_bits) : known.mask;
+      if (sibling->evidence <= EVIDENCE_PARENT && kinship(form, sibling) == distance)
+        take_bits(form, &open, known);
+    }
+  }
+  for (size_t i = 0; i < document->forms.count; i++) {
+    const struct form *sibling = &document->forms.items[i];
+    for (unsigned k = 0; k < sibling->slot_count; k++) {
+      cusass_pattern idle = idle_operand(&sibling->slots[k]);
+      if (opcode_of(sibling->fixed.value) == opcode_of(form->fixed.value) &&
+          sibling->slots[k].kind < CUSASS_B && !word_any(word_without(idle.mask, open)))
+        take_bits(form, &open, idle);
+    }
+  }
+}
+
+void learn_usual_bits(struct document *document, const struct corpus *corpus,
+                      const struct document *parent) {
+  bool *settled = allocate(document->forms.count, sizeof *settled);
+  for (size_t i = 0; i < document->forms.count; i++) {
+    struct form *form = &document->forms.items[i];
+    form->evidence = EVIDENCE_NONE;
+    settled[i] = inherit(form, parent);
+    sighting_list sightings = find_sightings(form, corpus);
+    cusass_exception none = {{{0, 0}, {0, 0}}, {0, 0}};
+    if (sightings.count) {
+      if (!settled[i] || !explains_all(form, &sightings, &none))
+        fit_sightings(form, &sightings);
+      for (size_t k = 0; k < form->tables.count; k++)
+        prefer_seen_rows(&form->tables.items[k], &sightings);
+      form->evidence = EVIDENCE_COMPILED;
+      settled[i] = true;
+    }
+    free(sightings.items);
+  }
+  for (size_t i = 0; i < document->forms.count; i++) {
+    if (!settled[i])
+      ask_siblings(&document->forms.items[i], document);
+  }
+  free(settled);
+}

@@ -1,0 +1,27 @@
+/* Studies one seed of each kind at once, and adds the forms to those of their opcode. */
+#ifndef PROBE_WAVE_H
+#define PROBE_WAVE_H
+
+#include "study.h"
+#include "survey.h"
+
+/* All that is known of one opcode. */
+struct findings {
+  form_list forms;
+  word_list bases; /* a word of each form */
+  seed_list seeds;
+  LIST(const char *) abandoned; /* a seed's signature for each study that gave no form */
+  const word_list *compiled;
+  uint64_t random;
+  unsigned waves;
+  bool verbose;
+};
+
+/* The form that takes the word, or NULL. */
+const struct form *form_of(const struct findings *findings, cusass_word word);
+/* Returns false, with no seeds left, when there was nothing to study. */
+bool study_wave(struct findings *findings);
+/* Frees the lists, but not what the forms own. */
+void findings_free(struct findings *findings);
+
+#endif
