@@ -37,8 +37,8 @@ run() {
   *_*:forms) "$JUDGE" "$set" forms 1000 $(echo " $SETS " | grep -o " $arch ") ;;
   *_*:encoders) "$JUDGE" "$set" encoders 1000 ;;
   *_*:*) ;;
-  *:real) "$JUDGE" "$set" real "$CORPUS/libraries/$set.bin" && libraries=0 || libraries=1
-    "$JUDGE" "$set" real "$CORPUS/own/$set.bin" && return $libraries ;;
+  *:real) "$JUDGE" "$set" real "$CORPUS/libraries/$set.bin" && missed=0 || missed=1
+    "$JUDGE" "$set" real "$CORPUS/own/$set.bin" && return $missed ;;
   *:fresh) "$JUDGE" "$set" fresh "$CORPUS/$set.bin" "$FRESH" "$SEED" ;;
   *:forms | *:encoders) "$JUDGE" "$set" "$1" 20 ;;
   *:held-out) "$JUDGE" "$set" held-out "$HELD_OUT_DIR/$set.bin" 2000 ;;
