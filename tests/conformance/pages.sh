@@ -24,7 +24,7 @@ figure() { awk -v name="$1" '$2 == name { print $3 }' "$work/figures"; }
 [ ! -s "$work/html.log" ] || fail "the text and the HTML give different forms"
 
 judge=$work/build/conformance/judge
-make SPEC="$work/spec" OUT="$work/out" BUILD="$work/build" ARCHS=$name CFLAGS=-O1 \
+make SPEC="$work/spec" OUT="$work/out" BUILD="$work/build" ARCHS=$name CFLAGS=-O1 SET_CFLAGS=-O0 \
   "$judge" "$work/build/cusass" >"$work/make.log" 2>&1 || fail "the set does not build"
 
 "$judge" $name forms 100 >"$work/figures" 2>"$work/forms.log" ||
