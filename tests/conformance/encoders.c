@@ -84,11 +84,13 @@ static void attempt(const cusass_set *set, const cusass_form *form, uint64_t *ra
 /* A published form may spell out a default that nvdisasm leaves unprinted, as `BRA PT, 0x10`. */
 static bool is_other_spelling(const struct trial *trial) {
   cusass_context context = {.address = trial->address, .origin = &trial->word};
+  bool yields = !trial->instruction.control.no_yield;
+  cusass_word unprinted_reuse = word_range(CUSASS_REUSE_BIT, yields ? 4 : 0);
   cusass_word word;
   return cusass_classify(trial->set, trial->word) != trial->instruction.form &&
          cusass_assemble(trial->set, trial->ours, strlen(trial->ours), &context, &word, NULL) ==
              CUSASS_OK &&
-         word_equal(word, trial->word);
+         !word_any(word_without(word_xor(word, trial->word), unprinted_reuse));
 }
 
 static void visit(struct trial *trial, void *user) {
