@@ -82,7 +82,7 @@ static bool generate(const char *folder, const struct options *options) {
     struct output output = {0};
     if (done) {
       emit_set(&set, name_of_set(folder, options->arch).text, opcodes, &output);
-      done = (options->check ? output_check : output_write)(&output, options->output);
+      done = (options->check ? output_check : output_save)(&output, options->output);
     }
     output_free(&output);
     opcodes_free(opcodes);

@@ -171,7 +171,7 @@ static bool refuse_foreign_files(const change_list *changes) {
   return none;
 }
 
-bool output_write(const struct output *output, const char *folder) {
+bool output_save(const struct output *output, const char *folder) {
   change_list changes = find_changes(output, folder);
   struct replacement *files = allocate(changes.count, sizeof *files);
   for (size_t i = 0; i < changes.count; i++) {

@@ -24,6 +24,6 @@ void output_free(struct output *output);
 bool output_check(const struct output *output, const char *folder);
 /* Writes the files that differ, and removes those of ours that are left over. If any cannot be
  * written, the folder stays as it was. */
-bool output_write(const struct output *output, const char *folder);
+bool output_save(const struct output *output, const char *folder);
 
 #endif

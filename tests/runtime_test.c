@@ -45,7 +45,7 @@ static void assert_refused(const cusass_instruction *in, cusass_error error, uns
 START_TEST(encodes_and_decodes) {
   cusass_instruction in = dsetp();
   cusass_word word;
-  strcpy(in.modifiers, _i ? ".ge.And" : ".GE.AND");
+  memcpy(in.modifiers, _i ? ".ge.And" : ".GE.AND", sizeof ".GE.AND");
   ck_assert_uint_eq(cusass_encode(&in, &word), CUSASS_OK);
   assert_word(word, dsetp_word);
 

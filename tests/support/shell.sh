@@ -7,8 +7,11 @@ ROOT=$PWD
 PATH=$BUILD:$PATH
 WORK=$(mktemp -d)
 checking=start
-trap 'status=$?; rm -rf "$WORK"
-  if [ $status = 0 ]; then echo "$0: passed"; else echo "$0: FAILED: $checking" >&2; fi' EXIT
+finish() {
+  if [ "$1" = 0 ]; then echo "$0: passed"; else echo "$0: FAILED: $checking" >&2; fi
+  rm -rf "$WORK"
+}
+trap 'finish $?' EXIT
 cd "$WORK"
 
 # Names the checks that follow, for the message on failure.
@@ -39,4 +42,4 @@ lacks() { if grep -qF -- "$2" "$1"; then fail "$1 holds '$2'"; fi; }
 equal() { [ "$1" = "$2" ] || fail "'$1' is not '$2'"; }
 
 # The project's own make, on the build that is under test.
-project_make() { make -s -C "$ROOT" BUILD="$BUILD" SPEC="$SPEC" OUT="$OUT" "$@"; }
+project_make() { command make -s -C "$ROOT" BUILD="$BUILD" SPEC="$SPEC" OUT="$OUT" "$@"; }

@@ -1,0 +1,45 @@
+#!/bin/sh
+# Runs the examples in docs/c-interface.md and docs/generating.md.
+. tests/support/shell.sh
+
+# Writes a page's fenced blocks as NAME-1.c, NAME-2.text and so on.
+blocks() {
+  awk -v name="$1" '/^```/ { file = file ? "" : name "-" ++count "." substr($0, 4); next }
+    file { print >file }' "$ROOT/docs/$1.md"
+}
+
+blocks c-interface
+if have_set sm90a; then
+  for source in c-interface-*.c; do
+    check "$source prints the block that follows it"
+    $CC -std=c11 -Wall -Wextra -Werror -I"$ROOT/runtime" -I"$OUT/sm90a" "$source" \
+      "$BUILD/libcusass.a" -o example
+    ./example | diff - "c-interface-$(($(echo "$source" | tr -dc 0-9) + 1)).text"
+  done
+else
+  skip 'the C examples: no sm90a in this build'
+fi
+
+check 'generating.md shows real output'
+blocks generating
+for source in generating-*.c; do
+  grep -F -A "$(($(wc -l <"$source") - 1))" "$(head -n 1 "$source")" \
+    "$ROOT/out/sm90a_published/BRA.c" | diff - "$source"
+done
+
+command -v git >/dev/null || { skip "generating.md's commands: no git" && exit; }
+mkdir pages
+cp "$ROOT/spec/sm90a_published/DSETP.txt" pages
+git init -q . && git add pages
+git update-ref refs/remotes/origin/main \
+  "$(git -c user.name=test -c user.email=test@example.invalid commit-tree -m pages "$(git write-tree)")"
+cp "$ROOT/spec/sm90a_published/I2I.txt" pages
+make() { project_make "$@"; }
+for script in generating-*.sh; do
+  check "$script"
+  # shellcheck disable=SC1090 # written above
+  . "./$script"
+done >stdout
+contains stdout DSETP.c
+contains stdout 'I2I_S32_SAT_R_R: added'
+[ -f third_party/cusass.c ]
