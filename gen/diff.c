@@ -15,7 +15,7 @@ struct comparison {
   struct phrase subject, sides[SIDES];
 };
 
-#define EACH_SIDE(side) for (unsigned side = 0; (side) < SIDES; (side)++)
+#define EACH_SIDE(side) for (unsigned(side) = 0; (side) < SIDES; (side)++)
 
 static bool settle(struct comparison *c, const char *verb) {
   const struct phrase *sides = c->sides;

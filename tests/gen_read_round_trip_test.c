@@ -11,10 +11,13 @@ static bool same_bytes(const void *a, const void *b, size_t size) {
   return !size || !memcmp(a, b, size);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of members */
 #define SAME(member) same_bytes(&a->member, &b->member, sizeof a->member)
 #define SAME_LIST(list)                                                                            \
   (SAME(list.count) &&                                                                             \
    same_bytes(a->list.items, b->list.items, a->list.count * sizeof *a->list.items))
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static bool same_slot(const cusass_slot *a, const cusass_slot *b) {
   return SAME(kind) && SAME(default_flags) && SAME(style) && SAME(default_value) &&

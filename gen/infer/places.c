@@ -6,11 +6,12 @@
 enum { WIDEST_CELL = 8 };
 
 static bool same_text(struct span a, struct span b) {
-  return a.length == b.length && (!a.length || !memcmp(a.text, b.text, a.length));
+  return a.length == b.length && (!a.text || !b.text || !memcmp(a.text, b.text, a.length));
 }
 
+/* The set must not be empty. */
 static unsigned first_place(place_set set) {
-  return set ? (unsigned)__builtin_ctz(set) : MAX_PLACES;
+  return (unsigned)__builtin_ctz(set);
 }
 
 static const struct fact *find_either(const struct study *study, struct span modifier) {
@@ -67,7 +68,8 @@ static bool claim_places(struct study *study, const struct places *places, struc
 /* What one cell's rows share while they are turned into edits. */
 struct editing {
   place_set claimed;
-  unsigned own; /* the place for modifiers that replace none, or MAX_PLACES */
+  bool has_own;
+  unsigned own; /* the place for modifiers that replace none */
 };
 
 static void put(struct edit *edit, unsigned place, struct span modifier) {
@@ -95,7 +97,7 @@ static bool make_edit(struct study *study, struct places *places, struct editing
   }
   place_set settled = editing->claimed & ~vacant;
   edit->changed = vacant;
-  unsigned place = MAX_PLACES;
+  unsigned place = 0;
   for (unsigned i = 0; i < count; i++) {
     const struct fact *either = find_either(study, added[i]);
     place_set rivals = places_for(places, either) & ~settled;
@@ -105,11 +107,14 @@ static bool make_edit(struct study *study, struct places *places, struct editing
     } else if (vacant & ~settled) {
       place = first_place(vacant & ~settled);
     } else if (!follows || either) {
-      if (editing->own == MAX_PLACES &&
+      if (!editing->has_own &&
           !add_place(study, places, (struct place){.either = either}, &editing->own))
         return false;
+      editing->has_own = true;
       place = editing->own;
     }
+    if (edit->texts[place].length && !follows)
+      return LEAVE_OUT(study, added[i].where, "a row adds modifiers in two unknown places");
     settled |= 1U << place;
     put(edit, place, added[i]);
   }
@@ -148,7 +153,7 @@ static bool add_editor(struct study *study, struct places *places, struct drawn_
   size_t count = choice.table ? choice.table->rows.count : 1;
   if (choice.cell->width > WIDEST_CELL)
     return LEAVE_OUT(study, choice.cell->label.where, "a group has more than %d bits", WIDEST_CELL);
-  struct editing editing = {.own = MAX_PLACES};
+  struct editing editing = {0};
   for (size_t i = 0; i < count; i++) {
     if (!rows[i].value && !claim_places(study, places, rows[i].text, &editing.claimed))
       return false;

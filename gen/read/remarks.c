@@ -46,7 +46,7 @@ static bool read_scale(struct span *line, cusass_field *field) {
   int64_t scale = 0;
   if (!expect_integer(line, 1, INT64_MAX, &scale))
     return false;
-  field->shift = (uint8_t)word_next((cusass_word){(uint64_t)scale, 0}, 0);
+  field->shift = (uint8_t)__builtin_ctzll((uint64_t)scale);
   return scale >> field->shift == 1 || FAIL(where, "a scale must be a power of two");
 }
 
