@@ -77,7 +77,6 @@ static const struct damage {
     {"LDS", "|(0)|", "|cNEG 0|", 12, "must be one bit"},
     {"LDS", "|(0)|", "|modi 2|", 12, "`modi 2` has no table"},
     {"LDS", "|(0)|", "|operand 0|", 3, "a register or bank that does not exist"},
-    {"LDS", "|0|modi 1", "|reuse 0|modi 1", 3, "reuse flag outside bits 122-125"},
     {"LDS", "|text 1|", "|text 1 & (0)|", 3, "bit 78 is both an unprinted bit and part of a table"},
     {"LDS", "|text 1|", "|text 1 & operand 1.value|", 3, "both an operand and part of a table"},
     {"LDS", "|y|", "|1|", 3, "the grid has no `y`"},

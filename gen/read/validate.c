@@ -42,9 +42,6 @@ static const char *field_fault(const cusass_slot *slot, unsigned part) {
 
 static const char *slot_fault(const struct form *form, unsigned operand) {
   const cusass_slot *slot = &form->slots[operand];
-  unsigned reuse = slot->flag_bits[REUSE_FLAG];
-  if (reuse && (reuse < CUSASS_REUSE_BIT || reuse >= CUSASS_REUSE_BIT + REUSE_BITS))
-    return "has its reuse flag outside bits 122-125";
   if (slot->kind == CUSASS_NAME && !operand_table(form, CUSASS_TABLE_TEXT, operand))
     return "is a name, and has no table of names";
   if (slot->kind < CUSASS_INT &&
