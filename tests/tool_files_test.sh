@@ -98,7 +98,7 @@ squeeze <stdout | diff expected -
 
 check threads keep the order of many cubins
 cat "$CUBINS/zstd.fatbin" "$CUBINS/lz4.fatbin" >many
-for _ in 1 2 3 4 5; do cat many many >more && mv more many; done
+for _ in 1 2 3 4 5; do cat many many >twice && mv twice many; done
 cusass dis --arch sm_90 -j 1 many >one-thread
 equal "$(grep -c '^.kernel saxpy' one-thread)" 64
 cusass dis --arch sm_90 -j 4 many | cmp - one-thread
@@ -112,16 +112,17 @@ contains load '"text":"LDG.E.128 R8, desc[UR4][R6.64] ;"'
 contains load '"mnemonic":"LDG","modifiers":["E","128"],"guard":null'
 contains load '{"kind":"desc_memory","descriptor":4,"reg":6,"ureg":255,"offset":0,"suffix":".64",'
 contains load '"writes":["R8","R9","R10","R11"]}'
-cusass dis --json --kernel branches "$CUBINS/sm_90.cubin" >branches
-contains branches '"guard":{"kind":"P","reg":0,"not":true}'
-contains branches '{"kind":"target","value":608,"text":"0x260"}'
-contains branches '{"kind":"float","value":2,"text":"2"}'
-contains branches '{"kind":"constant","bank":2,"reg":0,"ureg":255,"offset":24,'
+cusass dis --json --kernel branches "$CUBINS/sm_90.cubin" >objects
+contains objects '"guard":{"kind":"P","reg":0,"not":true}'
+contains objects '{"kind":"target","value":608,"text":"0x260"}'
+contains objects '{"kind":"float","value":2,"text":"2"}'
+contains objects '{"kind":"constant","bank":2,"reg":0,"ureg":255,"offset":24,'
 
 check a name cannot break JSON, a listing or a path
 cp "$CUBINS/sm_90.cubin" '.a "b.cubin'
 poke '.a "b.cubin' $(($(offset_of '.a "b.cubin' .text.saxpy) + 6)) '"\n\\/\377'
 exits 0 cusass dis --json '.a "b.cubin'
 contains stdout '"cubin":"a__b.1.sm_90.cubin","arch":"sm_90","kernel":"\u0022\u000a\u005c/\u00ff",'
-cusass dis '.a "b.cubin' | cusass as - --into '.a "b.cubin' -o - | cmp - '.a "b.cubin'
+cusass dis '.a "b.cubin' | cusass as - --into '.a "b.cubin' -o back.cubin
+cmp back.cubin '.a "b.cubin'
 equal "$(cusass extract '.a "b.cubin')" a__b.1.sm_90.cubin

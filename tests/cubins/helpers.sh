@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # Sourced by the tests of the cusass program, in place of tests/support/shell.sh.
 . tests/support/shell.sh
-CUBINS=$ROOT/tests/cubins
+export CUBINS="$ROOT/tests/cubins"
 
 # Ends the test early in a build without these sets.
 needs() {
@@ -24,6 +24,9 @@ words() { od -An -v -tx8 -w16 --endian=little "$1" | awk '{ print $2 $1 }'; }
 
 # The same from the hex comments of one of NVIDIA's listings.
 listed_words() { sed -n 's|.*/\* 0x\([0-9a-f]*\) \*/.*|\1|p' "$1" | paste - - | awk '{ print $2 $1 }'; }
+
+# same_words EXPECTED_FILE: compares standard input with it, and shows only the first differences.
+same_words() { diff "$1" - >"$WORK/differences" || fail "$(head "$WORK/differences")"; }
 
 # refuses TEXT COMMAND...: it exits 1 and says so.
 refuses() {

@@ -132,6 +132,8 @@ static cusass_word assemble_statement(struct assembler *assembler, size_t index)
       .set = block->set, .text = statement->text, .length = statement->length};
   cusass_word word = {0, 0};
   size_t offset = 0;
+  if (!statement->length)
+    return statement->origin;
   plain->used_label = false;
   const char *fault = statement->ornate ? make_plain(block, statement, plain, &offset) : NULL;
   if (statement->halves == 1 && *statement->text != '[')

@@ -2,6 +2,7 @@
 #include "reader.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 enum { HALF_DIGITS = 16, LEAST_ADDRESS_DIGITS = 4, SNIFFED_BYTES = 4096 };
 
@@ -45,13 +46,37 @@ static struct statement *latest_statement(struct reader *reader) {
 /* The low half stands on the statement's own line, and the high half follows it. */
 static void take_half(struct reader *reader, uint64_t half) {
   struct statement *statement = latest_statement(reader);
-  if (statement && statement->halves == 1)
-    statement->origin.hi = half;
-  else if (statement && !statement->halves && statement->line == reader->line)
-    statement->origin.lo = half;
-  else
+  if (statement && statement->halves < 2 &&
+      (statement->halves || statement->line == reader->line)) {
+    *(statement->halves++ ? &statement->origin.hi : &statement->origin.lo) = half;
+  } else if (!reader->outside_code) {
+    reader->stray_line = reader->strays.count ? reader->stray_line : reader->line;
+    APPEND(reader->strays, half);
+  }
+}
+
+/* For a few words, NVIDIA's tools print the hex comments alone; the addresses around them show
+ * that. A single stray comment is only what a deleted line left behind. */
+static void settle_strays(struct reader *reader, uint64_t next_address) {
+  const struct statement *latest = latest_statement(reader);
+  uint64_t address = latest ? latest->listed_address + CUSASS_WORD_BYTES : 0;
+  size_t count = reader->strays.count;
+  reader->strays.count = 0;
+  if (count < 2)
     return;
-  statement->halves++;
+  if (count % 2 || next_address - address != count / 2 * CUSASS_WORD_BYTES) {
+    block_complain(&reader->block, reader->stray_line, 1,
+                   "these hex comments belong to no instruction; remove them, or write .inst");
+    return;
+  }
+  for (size_t i = 0; i < count; i += 2, address += CUSASS_WORD_BYTES)
+    APPEND(reader->block.statements,
+           (struct statement){.text = "",
+                              .line = reader->stray_line,
+                              .column = 1,
+                              .listed_address = address,
+                              .origin = {reader->strays.items[i], reader->strays.items[i + 1]},
+                              .halves = 2});
 }
 
 /* Looks for an address or half a word between a comment's marks. */
@@ -107,6 +132,8 @@ static const char *ornate_end(struct reader *reader, struct statement *statement
 
 static void read_statement(struct reader *reader, struct context *context) {
   const char *start = reader->at;
+  if (reader->strays.count)
+    settle_strays(reader, context->address);
   APPEND(reader->block.statements,
          (struct statement){.text = start,
                             .line = reader->line,
@@ -137,7 +164,8 @@ static bool read_label(struct reader *reader) {
   if (isdigit((unsigned char)*start))
     COMPLAIN(reader, start, "a label cannot start with a digit");
   APPEND(reader->block.labels,
-         (struct label){start, (size_t)(end - start), reader->block.statements.count, reader->line,
+         (struct label){start, (size_t)(end - start),
+                        reader->block.statements.count + reader->strays.count / 2, reader->line,
                         (size_t)(start - reader->line_start) + 1});
   reader->at = colon + 1;
   return true;
@@ -170,6 +198,7 @@ static void read_line(struct reader *reader, struct context *context) {
 
 void reader_next_block(struct reader *reader) {
   struct block *block = &reader->block;
+  settle_strays(reader, NO_ADDRESS);
   block->set = reader->set;
   if (!reader->set && !reader->set_refused && block->statements.count) {
     const struct statement *first = block->statements.items;
@@ -225,6 +254,7 @@ bool listing_read(const struct listing *listing, struct span text) {
   read_lines(&reader, (const char *)text.data, (const char *)text.data + text.size);
   reader_next_block(&reader);
   block_free(&reader.block);
+  free(reader.strays.items);
   if (!reader.failed && !reader.has_code && !reader.has_heading)
     return report_error(whole_file(listing->file), "the listing holds no instructions");
   return !reader.failed;

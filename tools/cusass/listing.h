@@ -12,7 +12,7 @@
 
 /* One instruction as it was written. */
 struct statement {
-  const char *text;
+  const char *text; /* empty for a word that has only hex comments */
   size_t line;
   uint32_t length, column;
   uint64_t listed_address; /* from its address comment, or NO_ADDRESS */

@@ -72,13 +72,19 @@ static const char *emit_relocated(struct rewriter *rewriter, const cusass_instru
   char *bracket = operand ? strrchr(operand, '[') : NULL;
   if (!operand || (!bracket && !strstr(operand, "0x")))
     return "the word in the hex comments has no value here for this relocation";
-  /* c[`(name)] stands for the bank and the offset, and c[`(name)][R2] for the bank. */
-  if (bracket && written->size >= 2 && !strcmp(written->data + written->size - 2, "c[")) {
+  /* In c[`(name)][R2] it is the bank; in c[R2+`(name)], both the bank and the offset. */
+  const char *open = strrchr(written->data, '[');
+  if (bracket && open && open > written->data && open[-1] == 'c' && !strchr(open, ']')) {
+    char inside[CUSASS_TEXT_SIZE + 1];
+    size_t size = strlen(open + 1);
+    memcpy(inside, open + 1, size);
+    rewriter->plain->offsets.count = written->size = (size_t)(open + 1 - written->data);
     *bracket = '\0';
     emit_last_number(rewriter, operand);
     if (rewriter->end - after >= 2 && !memcmp(after, "][", 2))
       return NULL;
     emit(rewriter, "][", 2);
+    emit(rewriter, inside, size);
   }
   emit_last_number(rewriter, bracket ? bracket + 1 : operand);
   return NULL;

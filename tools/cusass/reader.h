@@ -10,6 +10,8 @@ struct reader {
   const char *at, *line_start, *line_end;
   size_t line;
   const cusass_set *set;
+  ARRAY(uint64_t) strays; /* hex comments since the latest statement's own */
+  size_t stray_line;
   bool set_refused;  /* and reported, so that its code is passed over */
   bool outside_code; /* in another tool's headings or data sections */
   bool has_heading, has_code, stopped, failed;
