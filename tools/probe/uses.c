@@ -1,6 +1,6 @@
 /* How many registers a part covers is a function of a few bits. Random words show whether it varies
- * at all; if so, single flips show which bits count, and then each value of those is asked. A form
- * is known only if the result predicts every mark that nvdisasm made for it. */
+ * at all; if so, paths between them show which bits count, and then each value of those is asked. A
+ * form is known only if the result predicts every mark that nvdisasm made for it. */
 #include "uses.h"
 
 #include "interpret.h"
@@ -14,10 +14,11 @@
 #include <string.h>
 
 enum {
-  ROUNDS = 10,
-  RANDOM_WORDS = 12, /* of each lane in a round */
-  MOST_ROWS = 256,   /* of one table that the first round goes through */
-  STARS = 2,         /* words of each lane in a round that have each selector flipped */
+  ROUNDS = 16,
+  FIRST_WORDS = 16, /* random ones of each lane */
+  LATER_WORDS = 48,
+  MOST_ROWS = 256, /* of one table that the first round goes through */
+  CONFLICTS = 4,   /* paths for one count in a round */
   MOST_COUNT_BITS = 10,
   MODES = 2
 };
@@ -29,7 +30,7 @@ static const unsigned char facts[] = {
 struct sample {
   struct question question;
   unsigned lane;
-  size_t centre; /* the sample that this differs from in one bit, or itself */
+  size_t previous; /* on a path, the sample before; or else its own index */
 };
 
 struct inquiry {
@@ -38,7 +39,7 @@ struct inquiry {
   LIST(struct sample) samples;
   size_t asked;                                                /* the samples before this one */
   cusass_word bits[CUSASS_MAX_OPERANDS * CUSASS_PARTS][MODES]; /* that each count depends on */
-  bool open;                                                   /* the last round changed those */
+  bool open;                                                   /* the last round left questions */
 };
 
 /* One count to be learnt. */
@@ -47,6 +48,10 @@ struct target {
   const struct register_part *part;
   unsigned mode;
 };
+
+static cusass_word word_of(const struct inquiry *inquiry, size_t sample) {
+  return inquiry->samples.items[sample].question.word;
+}
 
 /* The count that a sample shows, or -1. */
 static int seen_count(struct target target, size_t index) {
@@ -64,72 +69,83 @@ static int seen_count(struct target target, size_t index) {
 }
 
 struct observation {
-  cusass_word word;
+  cusass_word bits;
+  size_t sample;
   int count;
 };
 
-static int by_word(const void *left, const void *right) {
-  return memcmp(left, right, sizeof(cusass_word));
+static int by_bits(const void *left, const void *right) {
+  const struct observation *a = left;
+  const struct observation *b = right;
+  int order = memcmp(&a->bits, &b->bits, sizeof a->bits);
+  return order ? order : (a->sample > b->sample) - (a->sample < b->sample);
 }
 
-/* Whether observations that agree in these bits agree in their counts. */
-static bool explains(cusass_word bits, const struct observation *seen, size_t count) {
-  struct observation *sorted = allocate(count + 1, sizeof *sorted);
-  for (size_t i = 0; i < count; i++)
-    sorted[i] = (struct observation){word_and(seen[i].word, bits), seen[i].count};
-  qsort(sorted, count, sizeof *sorted, by_word);
-  bool agree = true;
-  for (size_t i = 1; i < count; i++)
-    agree &=
-        !word_equal(sorted[i].word, sorted[i - 1].word) || sorted[i].count == sorted[i - 1].count;
-  free(sorted);
-  return agree;
-}
-
-/* The fewest selectors that explain the samples, keeping those whose flip changed the count. */
-static cusass_word relevant_bits(struct target target) {
+/* Finds up to CONFLICTS pairs of samples that agree in these bits, but not in their counts. */
+static size_t find_conflicts(struct target target, cusass_word bits, size_t pairs[CONFLICTS][2]) {
   const struct inquiry *inquiry = target.inquiry;
   LIST(struct observation) seen = {0};
-  cusass_word proven = {0, 0};
-  bool varies = false;
   for (size_t i = 0; i < inquiry->samples.count; i++) {
-    const struct sample *sample = &inquiry->samples.items[i];
     int count = seen_count(target, i);
-    if (count < 0)
-      continue;
-    LIST_PUSH(seen, (struct observation){sample->question.word, count});
-    varies |= count != seen.items[0].count;
-    int centre_count = seen_count(target, sample->centre);
-    if (centre_count >= 0 && centre_count != count)
-      proven = word_or(proven, word_xor(sample->question.word,
-                                        inquiry->samples.items[sample->centre].question.word));
+    if (count >= 0)
+      LIST_PUSH(seen, (struct observation){word_and(word_of(inquiry, i), bits), i, count});
   }
-  cusass_word bits = varies ? inquiry->anatomy.selectors : proven;
-  cusass_word doubtful = word_without(bits, proven);
-  FOR_EACH_BIT(bit, doubtful) {
-    if (explains(word_without(bits, word_bit(bit)), seen.items, seen.count))
-      bits = word_without(bits, word_bit(bit));
+  if (seen.count)
+    qsort(seen.items, seen.count, sizeof *seen.items, by_bits);
+  size_t found = 0;
+  for (size_t i = 1; i < seen.count && found < CONFLICTS; i++) {
+    const struct observation *pair = &seen.items[i - 1];
+    if (word_equal(pair[0].bits, pair[1].bits) && pair[0].count != pair[1].count) {
+      pairs[found][0] = pair[0].sample;
+      pairs[found++][1] = pair[1].sample;
+    }
   }
   free(seen.items);
+  return found;
+}
+
+/* The bits of the steps that changed the count, less those that the others make needless. */
+static cusass_word relevant_bits(struct target target) {
+  const struct inquiry *inquiry = target.inquiry;
+  cusass_word changing = {0, 0};
+  for (size_t i = 0; i < inquiry->samples.count; i++) {
+    size_t previous = inquiry->samples.items[i].previous;
+    int count = previous == i ? -1 : seen_count(target, i);
+    int previous_count = count < 0 ? -1 : seen_count(target, previous);
+    if (previous_count >= 0 && previous_count != count)
+      changing = word_or(changing, word_xor(word_of(inquiry, i), word_of(inquiry, previous)));
+  }
+  cusass_word bits = changing;
+  FOR_EACH_BIT(bit, changing) {
+    size_t pairs[CONFLICTS][2];
+    if (!find_conflicts(target, word_without(bits, word_bit(bit)), pairs))
+      bits = word_without(bits, word_bit(bit));
+  }
   return bits;
 }
 
-static void add_sample(struct inquiry *inquiry, unsigned lane, cusass_word word, size_t centre) {
-  LIST_PUSH(inquiry->samples, (struct sample){{.word = word}, lane, centre});
+static void add_sample(struct inquiry *inquiry, unsigned lane, cusass_word word, size_t previous) {
+  LIST_PUSH(inquiry->samples, (struct sample){{.word = word}, lane, previous});
 }
 
-static bool add_drawn(struct inquiry *inquiry, unsigned lane, cusass_word bits, uint64_t value) {
+static bool add_drawn(struct inquiry *inquiry, unsigned lane, cusass_pattern pinned) {
   cusass_word word;
-  cusass_pattern pinned = {bits, word_deposit(value, bits)};
   bool found = draw_word(&inquiry->anatomy, lane, pinned, &inquiry->random, &word);
   if (found)
     add_sample(inquiry, lane, word, inquiry->samples.count);
   return found;
 }
 
-static void add_random(struct inquiry *inquiry, unsigned lane) {
-  for (unsigned i = 0; i < RANDOM_WORDS; i++)
-    add_drawn(inquiry, lane, (cusass_word){0, 0}, 0);
+/* Each setting of the selectors is asked in every lane, so that no miss goes unlearnt. */
+static void add_random(struct inquiry *inquiry, unsigned count) {
+  cusass_word selectors = inquiry->anatomy.selectors;
+  for (unsigned i = 0; i < count; i++) {
+    if (!add_drawn(inquiry, ALL_LANES, (cusass_pattern){0}))
+      continue;
+    cusass_word setting = word_and(word_of(inquiry, inquiry->samples.count - 1), selectors);
+    for (unsigned lane = 0; lane < inquiry->anatomy.lane_count; lane++)
+      add_drawn(inquiry, lane, (cusass_pattern){selectors, setting});
+  }
 }
 
 /* Adds a word for each row of a table, or each value of `bits`, that the lane has not yet shown. */
@@ -145,60 +161,78 @@ static void add_missing(struct inquiry *inquiry, unsigned lane, cusass_word bits
   for (size_t i = 0; i < count; i += step) {
     size_t value = table ? table->rows.items[i].value : i;
     if (!shown[value])
-      add_drawn(inquiry, lane, bits, value);
+      add_drawn(inquiry, lane, (cusass_pattern){bits, word_deposit(value, bits)});
   }
   free(shown);
 }
 
-static void add_star(struct inquiry *inquiry, unsigned lane) {
-  size_t centre = inquiry->samples.count;
-  if (!add_drawn(inquiry, lane, (cusass_word){0, 0}, 0))
-    return;
-  FOR_EACH_BIT(bit, inquiry->anatomy.selectors) {
-    cusass_word word = word_xor(inquiry->samples.items[centre].question.word, word_bit(bit));
-    if (form_accepts(inquiry->anatomy.form, word))
-      add_sample(inquiry, lane, word, centre);
+/* Walks from one sample's selectors to another's, a bit at a time, over illegal words in between.
+ */
+static void add_path(struct inquiry *inquiry, size_t from, size_t to) {
+  cusass_word word = word_of(inquiry, from);
+  cusass_word way = word_and(word_xor(word, word_of(inquiry, to)), inquiry->anatomy.selectors);
+  FOR_EACH_BIT(bit, way) {
+    word = word_xor(word, word_bit(bit));
+    if (form_accepts(inquiry->anatomy.form, word)) {
+      add_sample(inquiry, inquiry->samples.items[to].lane, word, from);
+      from = inquiry->samples.count - 1;
+    }
   }
+}
+
+static bool is_declared(const char *keyword, const char *name) {
+  char line[CUSASS_ROW_TEXT_SIZE + 16];
+  snprintf(line, sizeof line, "\n%s %s\n", keyword, name);
+  return strstr((const char *)facts, line) != NULL;
+}
+
+static bool is_measurable(const struct form *form) {
+  for (size_t i = 0; i < form->tables.count; i++) {
+    const struct table *table = &form->tables.items[i];
+    for (size_t k = 0; table->role == CUSASS_TABLE_TEXT && k < table->rows.count; k++) {
+      if (is_declared("unlisted", table->rows.items[k].text))
+        return false;
+    }
+  }
+  return !is_declared("skip", form->mnemonic);
 }
 
 static void open_inquiry(struct inquiry *inquiry, const struct form *form) {
   find_anatomy(form, &inquiry->anatomy);
   inquiry->random = word_hash(form->fixed.value);
-  inquiry->open = true;
-  add_random(inquiry, ALL_LANES);
+  inquiry->open = is_measurable(form);
+  if (!inquiry->open)
+    return;
+  add_random(inquiry, FIRST_WORDS);
   for (unsigned lane = 0; lane < inquiry->anatomy.lane_count; lane++) {
-    add_random(inquiry, lane);
     for (size_t i = 0; i < form->tables.count; i++)
       add_missing(inquiry, lane, form->tables.items[i].bits, &form->tables.items[i]);
   }
 }
 
-/* Learns from the answers, and asks more in each lane where that changed anything. */
+/* Learns from the answers. It then asks for paths where counts are still unexplained, or else puts
+ * what has changed to the test. */
 static void continue_inquiry(struct inquiry *inquiry) {
   const struct anatomy *anatomy = &inquiry->anatomy;
-  bool changed[CUSASS_MAX_OPERANDS * CUSASS_PARTS] = {false}; /* by lane */
+  size_t asked = inquiry->samples.count;
+  bool changed = false;
   for (unsigned i = 0; i < anatomy->part_count * MODES; i++) {
     struct target target = {inquiry, &anatomy->parts[i / MODES], CUSASS_READ + i % MODES};
     cusass_word bits = relevant_bits(target);
-    changed[target.part->lane] |= !word_equal(bits, inquiry->bits[i / MODES][i % MODES]);
-    inquiry->bits[i / MODES][i % MODES] = bits;
-  }
-  inquiry->open = false;
-  for (unsigned lane = 0; lane < anatomy->lane_count; lane++) {
-    if (!changed[lane])
+    size_t pairs[CONFLICTS][2];
+    size_t conflicts = find_conflicts(target, bits, pairs);
+    for (size_t k = 0; k < conflicts; k++)
+      add_path(inquiry, pairs[k][0], pairs[k][1]);
+    if (conflicts || word_equal(bits, inquiry->bits[i / MODES][i % MODES]))
       continue;
-    inquiry->open = true;
-    add_random(inquiry, lane);
-    for (unsigned i = 0; i < STARS; i++)
-      add_star(inquiry, lane);
-    for (unsigned i = 0; i < anatomy->part_count * MODES; i++) {
-      cusass_word bits = inquiry->bits[i / MODES][i % MODES];
-      if (anatomy->parts[i / MODES].lane == lane && word_count(bits) <= MOST_COUNT_BITS)
-        add_missing(inquiry, lane, bits, NULL);
-    }
+    changed = true;
+    inquiry->bits[i / MODES][i % MODES] = bits;
+    if (word_count(bits) <= MOST_COUNT_BITS)
+      add_missing(inquiry, target.part->lane, bits, NULL);
   }
-  if (inquiry->open)
-    add_random(inquiry, ALL_LANES);
+  if (changed)
+    add_random(inquiry, LATER_WORDS);
+  inquiry->open = inquiry->samples.count > asked;
 }
 
 static bool ask_open(unsigned sm, struct inquiry *inquiries, size_t count) {
@@ -273,19 +307,6 @@ static bool predicts(const struct anatomy *anatomy, const struct question *quest
   return memcmp(&marks, &question->marks, sizeof marks) == 0;
 }
 
-static bool has_unlisted_operand(const struct form *form) {
-  for (size_t i = 0; i < form->tables.count; i++) {
-    const struct table *table = &form->tables.items[i];
-    for (size_t k = 0; table->role == CUSASS_TABLE_TEXT && k < table->rows.count; k++) {
-      char line[CUSASS_ROW_TEXT_SIZE + 16];
-      snprintf(line, sizeof line, "\nunlisted %s\n", table->rows.items[k].text);
-      if (strstr((const char *)facts, line))
-        return true;
-    }
-  }
-  return false;
-}
-
 static void forget_uses(struct form *form) {
   while (form->uses.count)
     free(form->uses.items[--form->uses.count].counts.items);
@@ -295,7 +316,7 @@ static void forget_uses(struct form *form) {
 static void conclude(struct inquiry *inquiry, struct form *form) {
   const struct anatomy *anatomy = &inquiry->anatomy;
   forget_uses(form);
-  bool known = !inquiry->open && !has_unlisted_operand(form);
+  bool known = !inquiry->open;
   for (unsigned i = 0; known && i < anatomy->part_count * MODES; i++) {
     struct target target = {inquiry, &anatomy->parts[i / MODES], CUSASS_READ + i % MODES};
     known = add_use(form, target, inquiry->bits[i / MODES][i % MODES]);

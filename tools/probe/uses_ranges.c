@@ -168,7 +168,7 @@ static void read_listing(const struct program *program, char *listing) {
 static bool withdraw_jumps(const struct program *program, const char *errors,
                            struct question *questions, size_t count) {
   bool withdrew = false;
-  for (const char *at = errors; (at = strstr(at + 1, "pc= "));) {
+  for (const char *at = errors; (at = strstr(at, "pc= ")); at++) {
     const struct question *culprit = asked_at(program, at + 4);
     if (!culprit || !culprit->answered)
       continue;
@@ -179,24 +179,25 @@ static bool withdraw_jumps(const struct program *program, const char *errors,
   return withdrew;
 }
 
-static bool withdraw_illegal(const struct program *program, unsigned sm) {
+/* False if nvdisasm failed. */
+static bool withdraw_illegal(const struct program *program, unsigned sm, bool *withdrew) {
   char arch[16];
   snprintf(arch, sizeof arch, "SM%u", sm);
   struct answers answers;
   if (!nvdisasm_ask(arch, program->words.items, program->words.count, 1, &answers))
     return false;
-  bool withdrew = false;
   for (size_t i = 0; i < program->asked.count; i++) {
     if (program->asked.items[i] && !answers.items[i].text) {
       program->asked.items[i]->answered = false;
-      withdrew = true;
+      *withdrew = true;
     }
   }
   answers_free(&answers);
-  return withdrew;
+  return true;
 }
 
-enum progress { SETTLED, NARROWED, BROKEN };
+/* REFUSED is an error of the analysis that names no word. */
+enum progress { SETTLED, NARROWED, REFUSED, BROKEN };
 
 static enum progress run_program(const struct program *program, unsigned sm,
                                  struct question *questions, size_t count) {
@@ -209,23 +210,20 @@ static enum progress run_program(const struct program *program, unsigned sm,
   free(cubin);
   if (!ran)
     return BROKEN;
-  enum progress progress = output.succeeded ? SETTLED : NARROWED;
-  if (output.succeeded) {
+  bool withdrew = false;
+  if (output.succeeded)
     read_listing(program, output.listing);
-  } else if (!output.errors[0] || !(withdraw_jumps(program, output.errors, questions, count) ||
-                                    withdraw_illegal(program, sm))) {
-    fprintf(stderr, "error: nvdisasm -plr failed: %.300s\n", output.errors);
-    progress = BROKEN;
-  }
+  else if (strstr(output.errors, "Illegal") || strstr(output.errors, "at address"))
+    ran = withdraw_illegal(program, sm, &withdrew);
+  else
+    withdrew = withdraw_jumps(program, output.errors, questions, count);
   free(output.listing);
   free(output.errors);
-  return progress;
+  return !ran ? BROKEN : output.succeeded ? SETTLED : withdrew ? NARROWED : REFUSED;
 }
 
-bool ask_ranges(unsigned sm, cusass_word ending, struct question *questions, size_t count) {
-  /* Until nvdisasm has answered, `answered` tells which questions are still put. */
-  for (size_t i = 0; i < count; i++)
-    questions[i].answered = true;
+static enum progress put_questions(unsigned sm, cusass_word ending, struct question *questions,
+                                   size_t count) {
   enum progress progress = NARROWED;
   while (progress == NARROWED) {
     struct program program = {0};
@@ -235,5 +233,42 @@ bool ask_ranges(unsigned sm, cusass_word ending, struct question *questions, siz
     free(program.asked.items);
     free(program.symbols.items);
   }
-  return progress == SETTLED;
+  return progress;
+}
+
+/* Halves questions that nvdisasm refused until a group stands alone, and withdraws that. */
+static bool settle_refused(unsigned sm, cusass_word ending, struct question *questions,
+                           size_t count) {
+  size_t last_group = questions[count - 1].group;
+  size_t middle = 0;
+  while (middle < count && questions[middle].group <= (questions[0].group + last_group) / 2)
+    middle++;
+  if (middle == count) {
+    for (size_t i = 0; i < count; i++)
+      questions[i].answered = false;
+    return true;
+  }
+  const size_t bounds[] = {0, middle, count};
+  for (size_t half = 0; half < 2; half++) {
+    struct question *first = questions + bounds[half];
+    size_t size = bounds[half + 1] - bounds[half];
+    enum progress progress = put_questions(sm, ending, first, size);
+    if (progress == BROKEN || (progress == REFUSED && !settle_refused(sm, ending, first, size)))
+      return false;
+  }
+  return true;
+}
+
+bool ask_ranges(unsigned sm, cusass_word ending, struct question *questions, size_t count) {
+  /* Until nvdisasm has answered, `answered` tells which questions are still put. */
+  for (size_t i = 0; i < count; i++)
+    questions[i].answered = true;
+  enum progress progress = count ? put_questions(sm, ending, questions, count) : SETTLED;
+  if (progress != REFUSED)
+    return progress == SETTLED;
+  struct question harmless = {.word = ending, .answered = true};
+  if (put_questions(sm, ending, &harmless, 1) == SETTLED && harmless.answered)
+    return settle_refused(sm, ending, questions, count);
+  fprintf(stderr, "error: nvdisasm -plr refuses an empty kernel for sm_%u\n", sm);
+  return false;
 }

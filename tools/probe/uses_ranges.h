@@ -33,7 +33,7 @@ struct question {
   struct marks marks;
 };
 
-/* A group's questions stand together. False, after a message, if nvdisasm fails. */
+/* Questions are in the order of their groups. False, after a message, if nvdisasm fails. */
 bool ask_ranges(unsigned sm, cusass_word ending, struct question *questions, size_t count);
 
 #endif
