@@ -14,11 +14,11 @@
 #include <string.h>
 
 enum {
-  ROUNDS = 16,
+  ROUNDS = 20,
   FIRST_WORDS = 16, /* random ones of each lane */
-  LATER_WORDS = 48,
-  MOST_ROWS = 256, /* of one table that the first round goes through */
-  CONFLICTS = 4,   /* paths for one count in a round */
+  MOST_ROWS = 256,  /* of one table that the first round goes through */
+  SETBACKS = 3,     /* conclusions that may fail before the form is given up */
+  CONFLICTS = 4,    /* paths for one count in a round */
   MOST_COUNT_BITS = 10,
   MODES = 2
 };
@@ -39,7 +39,8 @@ struct inquiry {
   LIST(struct sample) samples;
   size_t asked;                                                /* the samples before this one */
   cusass_word bits[CUSASS_MAX_OPERANDS * CUSASS_PARTS][MODES]; /* that each count depends on */
-  bool open;                                                   /* the last round left questions */
+  unsigned setbacks;
+  bool open; /* the last round left questions */
 };
 
 /* One count to be learnt. */
@@ -136,15 +137,18 @@ static bool add_drawn(struct inquiry *inquiry, unsigned lane, cusass_pattern pin
   return found;
 }
 
-/* Each setting of the selectors is asked in every lane, so that no miss goes unlearnt. */
-static void add_random(struct inquiry *inquiry, unsigned count) {
+/* Asks a sample's setting of the selectors in every lane. */
+static void add_lanes(struct inquiry *inquiry, size_t sample) {
   cusass_word selectors = inquiry->anatomy.selectors;
+  cusass_pattern setting = {selectors, word_and(word_of(inquiry, sample), selectors)};
+  for (unsigned lane = 0; lane < inquiry->anatomy.lane_count; lane++)
+    add_drawn(inquiry, lane, setting);
+}
+
+static void add_random(struct inquiry *inquiry, unsigned count) {
   for (unsigned i = 0; i < count; i++) {
-    if (!add_drawn(inquiry, ALL_LANES, (cusass_pattern){0}))
-      continue;
-    cusass_word setting = word_and(word_of(inquiry, inquiry->samples.count - 1), selectors);
-    for (unsigned lane = 0; lane < inquiry->anatomy.lane_count; lane++)
-      add_drawn(inquiry, lane, (cusass_pattern){selectors, setting});
+    if (add_drawn(inquiry, ALL_LANES, (cusass_pattern){0}))
+      add_lanes(inquiry, inquiry->samples.count - 1);
   }
 }
 
@@ -230,8 +234,9 @@ static void continue_inquiry(struct inquiry *inquiry) {
     if (word_count(bits) <= MOST_COUNT_BITS)
       add_missing(inquiry, target.part->lane, bits, NULL);
   }
+  unsigned selector_count = word_count(anatomy->selectors);
   if (changed)
-    add_random(inquiry, LATER_WORDS);
+    add_random(inquiry, selector_count * selector_count / 3);
   inquiry->open = inquiry->samples.count > asked;
 }
 
@@ -245,7 +250,7 @@ static bool ask_open(unsigned sm, struct inquiry *inquiries, size_t count) {
   }
   LIST(struct question) questions = {0};
   for (size_t i = 0; i < count; i++) {
-    for (size_t k = inquiries[i].asked; k < inquiries[i].samples.count; k++)
+    for (size_t k = inquiries[i].asked; inquiries[i].open && k < inquiries[i].samples.count; k++)
       LIST_PUSH(questions,
                 (struct question){.word = inquiries[i].samples.items[k].question.word, .group = i});
   }
@@ -313,21 +318,26 @@ static void forget_uses(struct form *form) {
   form->traits &= ~(unsigned)CUSASS_FORM_USES_KNOWN;
 }
 
+/* Gives the form its uses if they predict every sample. If not, it may reopen the inquiry. */
 static void conclude(struct inquiry *inquiry, struct form *form) {
   const struct anatomy *anatomy = &inquiry->anatomy;
-  forget_uses(form);
-  bool known = !inquiry->open;
+  bool known = true;
   for (unsigned i = 0; known && i < anatomy->part_count * MODES; i++) {
     struct target target = {inquiry, &anatomy->parts[i / MODES], CUSASS_READ + i % MODES};
     known = add_use(form, target, inquiry->bits[i / MODES][i % MODES]);
   }
   bool answered = false;
-  for (size_t i = 0; known && i < inquiry->samples.count; i++) {
+  size_t missed = 0;
+  for (size_t i = 0; known && i < inquiry->asked && missed < CONFLICTS; i++) {
     const struct question *question = &inquiry->samples.items[i].question;
-    known = !question->answered || predicts(anatomy, question);
     answered |= question->answered;
+    if (question->answered && !predicts(anatomy, question)) {
+      missed++;
+      add_lanes(inquiry, i);
+    }
   }
-  if (known && answered)
+  inquiry->open = missed && inquiry->setbacks++ < SETBACKS;
+  if (known && answered && !missed)
     form->traits |= CUSASS_FORM_USES_KNOWN;
   else
     forget_uses(form);
@@ -336,21 +346,23 @@ static void conclude(struct inquiry *inquiry, struct form *form) {
 bool measure_uses(const char *arch, struct form **forms, size_t count) {
   unsigned sm = (unsigned)strtoul(arch + strcspn(arch, "0123456789"), NULL, 10);
   struct inquiry *inquiries = allocate(count + 1, sizeof *inquiries);
-  for (size_t i = 0; i < count; i++)
+  for (size_t i = 0; i < count; i++) {
+    forget_uses(forms[i]);
     open_inquiry(&inquiries[i], forms[i]);
+  }
   bool asked = true;
   for (unsigned round = 0; asked && round < ROUNDS; round++) {
     asked = ask_open(sm, inquiries, count);
     for (size_t i = 0; asked && i < count; i++) {
-      if (inquiries[i].open)
-        continue_inquiry(&inquiries[i]);
+      if (!inquiries[i].open)
+        continue;
+      continue_inquiry(&inquiries[i]);
+      if (!inquiries[i].open)
+        conclude(&inquiries[i], forms[i]);
     }
   }
-  for (size_t i = 0; i < count; i++) {
-    if (asked)
-      conclude(&inquiries[i], forms[i]);
+  for (size_t i = 0; i < count; i++)
     free(inquiries[i].samples.items);
-  }
   free(inquiries);
   return asked;
 }
