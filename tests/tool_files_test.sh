@@ -110,13 +110,15 @@ contains load '{"cubin":"sm_90.1.sm_90.cubin","arch":"sm_90","kernel":"outer","a
 contains load "\"word\":\"0x$(listed_words "$CUBINS/sm_90.cuobjdump" | grep '0000000406087981$')\""
 contains load '"text":"LDG.E.128 R8, desc[UR4][R6.64] ;"'
 contains load '"mnemonic":"LDG","modifiers":["E","128"],"guard":null'
-contains load '{"kind":"desc_memory","descriptor":4,"reg":6,"ureg":255,"offset":0,"suffix":".64",'
+contains load '"desc[UR4][R6.64]","descriptor":4,"reg":6,"ureg":255,"offset":0,"suffix":".64"}'
 contains load '"writes":["R8","R9","R10","R11"]}'
 cusass dis --json --kernel branches "$CUBINS/sm_90.cubin" >objects
 contains objects '"guard":{"kind":"P","reg":0,"not":true}'
-contains objects '{"kind":"target","value":608,"text":"0x260"}'
-contains objects '{"kind":"float","value":2,"text":"2"}'
-contains objects '{"kind":"constant","bank":2,"reg":0,"ureg":255,"offset":24,'
+contains objects '{"kind":"target","text":"0x260","value":608}'
+contains objects '{"kind":"int","text":"0x7fc00001","value":2143289345}'
+contains objects '{"kind":"int","text":"-0x100","value":-256}'
+contains objects '{"kind":"float","text":"2","value":2}'
+contains objects '{"kind":"constant","text":"c[0x2][R0+0x18]","bank":2,"reg":0,"ureg":255,"offset":24,'
 
 check a name cannot break JSON, a listing or a path
 cp "$CUBINS/sm_90.cubin" '.a "b.cubin'

@@ -8,19 +8,20 @@
 
 /* With `turn`, each kernel's first instructions go to its end. */
 static void list_kernels(const struct patch *patch, size_t turn, struct buffer *text) {
+  struct branch_filter filter;
+  build_branch_filter(&filter, patch->set);
   buffer_print(text, LISTING_HEADING "\n");
   for (size_t k = 0; k < patch->cubin.kernels.count; k++) {
     const struct kernel *kernel = &patch->cubin.kernels.items[k];
     size_t first = turn < kernel->count ? turn : 0;
-    bool *targets = zeroed(kernel->count + 1, sizeof *targets);
-    mark_targets(patch->set, kernel, targets);
+    unsigned char *marks = mark_branches(&filter, kernel);
     buffer_print(text, ".kernel ");
     buffer_name(text, kernel->name);
     buffer_print(text, "\n");
-    print_lossless(&(struct excerpt){patch->set, kernel, first, kernel->count}, targets, text);
+    print_lossless(&(struct excerpt){patch->set, kernel, first, kernel->count}, marks, text);
     if (first)
-      print_lossless(&(struct excerpt){patch->set, kernel, 0, first}, targets, text);
-    free(targets);
+      print_lossless(&(struct excerpt){patch->set, kernel, 0, first}, marks, text);
+    free(marks);
   }
 }
 

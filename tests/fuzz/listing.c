@@ -18,14 +18,16 @@ static bool list_again(void *state, struct block *block) {
   (void)state;
   struct kernel kernel = {"", (unsigned char *)block->code.data, block->statements.count, 0};
   struct buffer text = {0};
-  bool *targets = zeroed(kernel.count + 1, sizeof *targets);
+  static struct branch_filter filter;
+  if (filter.set != block->set)
+    build_branch_filter(&filter, block->set);
+  unsigned char *marks = mark_branches(&filter, &kernel);
   buffer_print(&text, LISTING_HEADING "\n");
-  mark_targets(block->set, &kernel, targets);
-  print_lossless(&(struct excerpt){block->set, &kernel, 0, kernel.count}, targets, &text);
+  print_lossless(&(struct excerpt){block->set, &kernel, 0, kernel.count}, marks, &text);
   struct listing again = {"again", block->set, "", NULL, expect_same_code, &block->code};
   if (!listing_read(&again, (struct span){(unsigned char *)text.data, text.size}))
     abort();
-  free(targets);
+  free(marks);
   free(text.data);
   return true;
 }

@@ -157,7 +157,7 @@ static cusass_word assemble_statement(struct assembler *assembler, size_t index)
     assembler->message.size = 0;
     advise(&attempt, &assembler->message);
     block_complain(block, statement->line,
-                   statement->column + (statement->ornate ? plain->offsets.items[offset] : offset),
+                   statement->column + (statement->ornate ? source_offset(plain, offset) : offset),
                    "%s", buffer_string(&assembler->message));
   } else if (assembler->shifted) {
     check_numeric_target(assembler, statement, context.address, word);
@@ -174,7 +174,7 @@ static void assemble_block(struct block *block, const struct listing *listing) {
     cusass_store(at, assemble_statement(&assembler, i));
   buffer_keep(&block->code, at);
   free(assembler.plain.text.data);
-  free(assembler.plain.offsets.items);
+  free(assembler.plain.anchors.items);
   free(assembler.message.data);
 }
 

@@ -49,3 +49,21 @@ void buffer_name(struct buffer *buffer, const char *name) {
   else
     buffer_quote(buffer, name);
 }
+
+/* Eight digits at once: each nibble gets a byte of its own, and then becomes a character. */
+static char *put_eight_digits(char *at, uint64_t number) {
+  const uint64_t ones = 0x0101010101010101;
+  uint64_t bytes = (number >> 16 & 0xffff) | (number & 0xffff) << 32;
+  bytes = (bytes >> 8 & 0x000000ff000000ff) | (bytes & 0x000000ff000000ff) << 16;
+  bytes = (bytes >> 4 & 0x000f000f000f000f) | (bytes & 0x000f000f000f000f) << 8;
+  uint64_t letters = (bytes + 6 * ones) >> 4 & ones;
+  cusass_store_half((unsigned char *)at, bytes + '0' * ones + letters * ('a' - '0' - 10));
+  return at + 8;
+}
+
+char *put_word(char *at, cusass_word word) {
+  at = PUT(at, "0x");
+  for (int shift = 96; shift >= 0; shift -= 32)
+    at = put_eight_digits(at, (shift < 64 ? word.lo : word.hi) >> shift % 64);
+  return at;
+}

@@ -61,8 +61,6 @@ static inline char *put_hex(char *at, uint64_t number, unsigned digits) {
 }
 
 /* 0x and 32 digits, the high half first. */
-static inline char *put_word(char *at, cusass_word word) {
-  return put_hex(put_hex(PUT(at, "0x"), word.hi, 16), word.lo, 16);
-}
+char *put_word(char *at, cusass_word word);
 
 #endif

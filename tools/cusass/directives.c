@@ -178,7 +178,7 @@ static const struct directive {
                   {"function :", read_function, true},
                   {"member", leave_code, false}};
 
-/* Where the text after `name` starts, or NULL if it is not here or is a label. */
+/* Where the text after `name` starts, or NULL if it is not here. */
 static const char *match(const char *at, const char *end, const char *name) {
   for (; *name; name++) {
     if (*name == ' ')
@@ -187,16 +187,17 @@ static const char *match(const char *at, const char *end, const char *name) {
     else if (at == end || tolower((unsigned char)*at++) != *name)
       return NULL;
   }
-  if (name[-1] == ':') /* `function:` is a label */
-    return is_blank(at[-2]) ? at : NULL;
-  return at == end || is_blank(*at) ? at : NULL;
+  return at == end || is_blank(*at) || name[-1] == ':' ? at : NULL;
+}
+
+bool is_function_heading(const struct reader *reader) {
+  return match(reader->at, reader->line_end, "function :");
 }
 
 static bool read_unknown(struct reader *reader) {
   const char *start = reader->at;
   const char *end = name_end(start, reader->line_end);
-  if (*start != '.' || reader->outside_code || match(start, end, ".inst") ||
-      (end < reader->line_end && *end == ':'))
+  if (*start != '.' || reader->outside_code || match(start, end, ".inst"))
     return false;
   struct word word = take_word(reader);
   if (!strncmp(word.text, "...", 3)) /* cuobjdump's end of a function */

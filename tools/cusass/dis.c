@@ -20,11 +20,12 @@ struct position {
 struct unit {
   const struct image *image; /* NULL for raw words */
   const cusass_set *set;
+  const struct branch_filter *filter;
   const char *fault;
   size_t kernel_count;
   /* While it is open: */
   struct unpacked unpacked;
-  bool **targets;                /* by kernel, for a lossless listing */
+  unsigned char **marks;         /* by kernel, for a lossless listing */
   ARRAY(struct position) pieces; /* where each starts, and the last ends */
 };
 
@@ -32,6 +33,7 @@ struct job {
   struct selection selection;
   enum style style;
   struct unit *units;
+  ARRAY(struct branch_filter *) filters; /* one for each set in use */
 };
 
 static uint64_t weigh_unit(void *state, size_t index) {
@@ -73,11 +75,9 @@ static size_t open_unit(void *state, size_t index) {
     unit->fault = selection_open_image(&job->selection, unit->image, &unit->unpacked);
   unit->kernel_count = cubin->kernels.count;
   if (job->style == STYLE_LOSSLESS) {
-    unit->targets = zeroed(unit->kernel_count, sizeof *unit->targets);
-    for (size_t k = 0; k < unit->kernel_count; k++) {
-      unit->targets[k] = zeroed(cubin->kernels.items[k].count + 1, sizeof(bool));
-      mark_targets(unit->set, &cubin->kernels.items[k], unit->targets[k]);
-    }
+    unit->marks = zeroed(unit->kernel_count, sizeof *unit->marks);
+    for (size_t k = 0; k < unit->kernel_count; k++)
+      unit->marks[k] = mark_branches(unit->filter, &cubin->kernels.items[k]);
   }
   cut_into_pieces(unit, job->style);
   return unit->pieces.count - 1;
@@ -85,9 +85,9 @@ static size_t open_unit(void *state, size_t index) {
 
 static void close_unit(void *state, size_t index) {
   struct unit *unit = &((struct job *)state)->units[index];
-  for (size_t k = 0; unit->targets && k < unit->kernel_count; k++)
-    free(unit->targets[k]);
-  free(unit->targets);
+  for (size_t k = 0; unit->marks && k < unit->kernel_count; k++)
+    free(unit->marks[k]);
+  free(unit->marks);
   free(unit->pieces.items);
   image_close(&unit->unpacked);
 }
@@ -141,7 +141,7 @@ static void print_piece(void *state, size_t index, size_t piece, struct buffer *
       buffer_print(text, "\n");
     }
     if (job->style == STYLE_LOSSLESS)
-      print_lossless(&excerpt, unit->targets[k], text);
+      print_lossless(&excerpt, unit->marks[k], text);
     else if (job->style == STYLE_PLAIN)
       print_plain(&excerpt, text);
     else
@@ -211,6 +211,16 @@ static bool print_units(struct job *job, size_t unit_count) {
   return output_close(&output, !output.failed && check_units(job, unit_count));
 }
 
+static const struct branch_filter *filter_for(struct job *job, const cusass_set *set) {
+  for (size_t i = 0; i < job->filters.count; i++)
+    if (job->filters.items[i]->set == set)
+      return job->filters.items[i];
+  struct branch_filter *filter = zeroed(1, sizeof *filter);
+  build_branch_filter(filter, set);
+  APPEND(job->filters, filter);
+  return filter;
+}
+
 bool command_dis(const struct options *options) {
   struct job job = {.style = options->style};
   if (!selection_open(&job.selection, options))
@@ -223,8 +233,14 @@ bool command_dis(const struct options *options) {
     job.units[i].image = &container->images.items[i];
     job.units[i].set = arch_set(container->images.items[i].arch);
   }
+  for (struct unit *unit = job.units; unit < job.units + unit_count; unit++)
+    if (unit->set && job.style == STYLE_LOSSLESS)
+      unit->filter = filter_for(&job, unit->set);
   bool done = (options->set ? check_raw(&job.selection.input) : check_archs(&job, unit_count)) &&
               print_units(&job, unit_count);
+  for (size_t i = 0; i < job.filters.count; i++)
+    free(job.filters.items[i]);
+  free(job.filters.items);
   free(job.units);
   selection_close(&job.selection);
   return done;

@@ -9,45 +9,70 @@ enum {
   OBJECT_BYTES = (2 * CUSASS_MAX_OPERANDS + 4) * CUSASS_TEXT_SIZE + CUSASS_MAX_ACCESSES * 256 * 16
 };
 
+/* Padded, so that one move copies it. */
+struct name {
+  char text[15];
+  unsigned char size;
+};
+
+#define NAME(text)                                                                                 \
+  { text, sizeof(text) - 1 }
+
+static const struct name *kind_entry(unsigned kind) {
+  static const struct name names[] = {[CUSASS_NONE] = NAME("none"),
+                                      [CUSASS_R] = NAME("R"),
+                                      [CUSASS_UR] = NAME("UR"),
+                                      [CUSASS_P] = NAME("P"),
+                                      [CUSASS_UP] = NAME("UP"),
+                                      [CUSASS_B] = NAME("B"),
+                                      [CUSASS_INT] = NAME("int"),
+                                      [CUSASS_FLOAT] = NAME("float"),
+                                      [CUSASS_TARGET] = NAME("target"),
+                                      [CUSASS_NAME] = NAME("name"),
+                                      [CUSASS_MEMORY] = NAME("memory"),
+                                      [CUSASS_ATTRIBUTE] = NAME("attribute"),
+                                      [CUSASS_TMEM] = NAME("tmem"),
+                                      [CUSASS_DESC] = NAME("desc"),
+                                      [CUSASS_GDESC] = NAME("gdesc"),
+                                      [CUSASS_IDESC] = NAME("idesc"),
+                                      [CUSASS_CONSTANT] = NAME("constant"),
+                                      [CUSASS_BINDLESS] = NAME("bindless"),
+                                      [CUSASS_DESC_MEMORY] = NAME("desc_memory")};
+  static const struct name other = NAME("other");
+  return kind < LENGTH_OF(names) && names[kind].size ? &names[kind] : &other;
+}
+
 const char *kind_name(unsigned kind) {
-  static const char *const names[] = {[CUSASS_NONE] = "none",
-                                      [CUSASS_R] = "R",
-                                      [CUSASS_UR] = "UR",
-                                      [CUSASS_P] = "P",
-                                      [CUSASS_UP] = "UP",
-                                      [CUSASS_B] = "B",
-                                      [CUSASS_INT] = "int",
-                                      [CUSASS_FLOAT] = "float",
-                                      [CUSASS_TARGET] = "target",
-                                      [CUSASS_NAME] = "name",
-                                      [CUSASS_MEMORY] = "memory",
-                                      [CUSASS_ATTRIBUTE] = "attribute",
-                                      [CUSASS_TMEM] = "tmem",
-                                      [CUSASS_DESC] = "desc",
-                                      [CUSASS_GDESC] = "gdesc",
-                                      [CUSASS_IDESC] = "idesc",
-                                      [CUSASS_CONSTANT] = "constant",
-                                      [CUSASS_BINDLESS] = "bindless",
-                                      [CUSASS_DESC_MEMORY] = "desc_memory"};
-  return kind < LENGTH_OF(names) && names[kind] ? names[kind] : "other";
+  return kind_entry(kind)->text;
 }
 
-static char *put_string(char *at, const char *text) {
-  while (*text)
-    *at++ = *text++;
-  return at;
+static inline char *put_name(char *at, const struct name *name) {
+  memcpy(at, name, sizeof *name);
+  return at + name->size;
 }
 
-static char *put_number(char *at, int64_t number) {
-  uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+/* Below 1000, without branches: register numbers are many, and hard to predict. */
+static inline char *put_small(char *at, unsigned number) {
+  *at = (char)('0' + number / 100);
+  at += number >= 100;
+  *at = (char)('0' + number / 10 % 10);
+  at += number >= 10;
+  *at = (char)('0' + number % 10);
+  return at + 1;
+}
+
+static char *put_large(char *at, uint64_t number) {
+  at = number < 1000000 ? put_small(at, (unsigned)(number / 1000)) : put_large(at, number / 1000);
+  for (unsigned i = 3, rest = (unsigned)(number % 1000); i-- > 0; rest /= 10)
+    at[i] = (char)('0' + rest % 10);
+  return at + 3;
+}
+
+static inline char *put_number(char *at, int64_t number) {
+  uint64_t magnitude = number < 0 ? -(uint64_t)number : (uint64_t)number;
   if (number < 0)
     *at++ = '-';
-  char *end = at + 1;
-  for (uint64_t higher = rest / 10; higher; higher /= 10)
-    end++;
-  for (char *digit = end; digit > at; rest /= 10)
-    *--digit = (char)('0' + rest % 10);
-  return end;
+  return magnitude < 1000 ? put_small(at, (unsigned)magnitude) : put_large(at, magnitude);
 }
 
 /* Ends a list whose every item is followed by a comma. */
@@ -65,43 +90,42 @@ static char *put_address(char *at, const cusass_operand *operand) {
   return put_number(PUT(at, ",\"offset\":"), operand->value);
 }
 
-/* A finite float's text is a JSON number, with perhaps a space after it. */
-static char *put_real(char *at, const cusass_instruction *instruction, unsigned index) {
-  if (!isfinite(instruction->operands[index].real))
+/* A finite float's text, without its sign and flags, is a JSON number. */
+static char *put_real(char *at, double real, const char *text) {
+  if (!isfinite(real))
     return PUT(at, "null");
-  char text[CUSASS_TEXT_SIZE];
-  cusass_format_operand(instruction, index, 0, text);
-  const char *number = text + strcspn(text, "0123456789");
-  if (signbit(instruction->operands[index].real))
-    *at++ = '-';
-  return put_bytes(at, number, strspn(number, "0123456789.e+-"));
+  const char *digits = text + strcspn(text, "0123456789");
+  return put_bytes(signbit(real) ? PUT(at, "-") : at, digits, strspn(digits, "0123456789.e+-"));
 }
 
 static char *put_flags(char *at, unsigned flags) {
-  static const char *const members[] = {",\"neg\":true", ",\"abs\":true", ",\"not\":true",
-                                        ",\"invert\":true", ",\"reuse\":true"};
+  static const struct name members[] = {NAME(",\"neg\":true"), NAME(",\"abs\":true"),
+                                        NAME(",\"not\":true"), NAME(",\"invert\":true"),
+                                        NAME(",\"reuse\":true")};
   for (size_t i = 0; flags >> i && i < LENGTH_OF(members); i++)
     if (flags >> i & 1)
-      at = put_string(at, members[i]);
+      at = put_name(at, &members[i]);
   return at;
 }
 
-static char *put_kind(char *at, const cusass_operand *operand) {
-  at = PUT(put_string(PUT(at, "{\"kind\":\""), kind_name(operand->kind)), "\"");
+static inline char *put_kind(char *at, const cusass_operand *operand) {
+  at = PUT(put_name(PUT(at, "{\"kind\":\""), kind_entry(operand->kind)), "\"");
   if (operand->kind < CUSASS_INT)
     at = put_number(PUT(at, ",\"reg\":"), operand->reg);
-  return put_flags(at, operand->flags);
+  return operand->flags ? put_flags(at, operand->flags) : at;
 }
 
 static char *put_operand(char *at, const cusass_instruction *instruction, unsigned index,
                          uint64_t address) {
   const cusass_operand *operand = &instruction->operands[index];
+  char *text = PUT(put_kind(at, operand), ",\"text\":\"");
+  at = text + cusass_format_operand(instruction, index, address, text);
+  at = PUT(at - (at[-1] == ' '), "\"");
   uint64_t target = 0;
-  at = put_kind(at, operand);
   if (operand->kind == CUSASS_INT)
     at = put_number(PUT(at, ",\"value\":"), operand->value);
   else if (operand->kind == CUSASS_FLOAT)
-    at = put_real(PUT(at, ",\"value\":"), instruction, index);
+    at = put_real(PUT(at, ",\"value\":"), operand->real, text);
   else if (operand->kind == CUSASS_TARGET && cusass_branch_target(instruction, address, &target))
     at = put_number(PUT(at, ",\"value\":"), (int64_t)target);
   else if (operand->kind >= CUSASS_DESC && operand->kind <= CUSASS_IDESC)
@@ -109,10 +133,8 @@ static char *put_operand(char *at, const cusass_instruction *instruction, unsign
   else if (operand->kind >= CUSASS_MEMORY)
     at = put_address(at, operand);
   if (operand->kind != CUSASS_NAME && operand->text && *operand->text)
-    at = PUT(put_string(PUT(at, ",\"suffix\":\""), operand->text), "\"");
-  at = PUT(at, ",\"text\":\"");
-  at += cusass_format_operand(instruction, index, address, at);
-  return PUT(at - (at[-1] == ' '), "\"},");
+    at = PUT(stpcpy(PUT(at, ",\"suffix\":\""), operand->text), "\"");
+  return PUT(at, "},");
 }
 
 static char *put_modifiers(char *at, const char *modifiers) {
@@ -155,7 +177,7 @@ static char *put_accesses(char *at, const cusass_access *accesses, int count, un
     unsigned end = accesses[i].mode & mode ? (unsigned)accesses[i].first + accesses[i].count : 0;
     for (unsigned reg = accesses[i].first; reg < end; reg++)
       if (!listed_earlier(accesses, i, mode, reg))
-        at = PUT(put_number(put_string(PUT(at, "\""), kind_name(accesses[i].kind)), reg), "\",");
+        at = PUT(put_number(put_name(PUT(at, "\""), kind_entry(accesses[i].kind)), reg), "\",");
   }
   return close_list(at);
 }
@@ -164,8 +186,8 @@ static char *put_instruction(char *at, const cusass_instruction *instruction, ui
   const cusass_form *form = instruction->form;
   const cusass_operand *guard = &instruction->guard;
   at += cusass_format(instruction, address, at);
-  at = put_string(PUT(at, "\",\"form\":\""), cusass_form_name(form));
-  at = put_string(PUT(at, "\",\"mnemonic\":\""), cusass_form_mnemonic(form));
+  at = stpcpy(PUT(at, "\",\"form\":\""), cusass_form_name(form));
+  at = stpcpy(PUT(at, "\",\"mnemonic\":\""), cusass_form_mnemonic(form));
   at = PUT(put_modifiers(PUT(at, "\""), instruction->modifiers), ",\"guard\":");
   if (guard->kind == CUSASS_NONE || (guard->reg == CUSASS_PT && !guard->flags))
     at = PUT(at, "null");

@@ -2,6 +2,7 @@
 #include "reader.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 
 enum { HALF_DIGITS = 16, LEAST_ADDRESS_DIGITS = 4, SNIFFED_BYTES = 4096 };
@@ -25,17 +26,16 @@ static bool looking_at(const char *at, const char *end, const char pair[2]) {
   return end - at >= 2 && at[0] == pair[0] && at[1] == pair[1];
 }
 
-static bool read_hex(const char *at, const char *end, uint64_t *number) {
+/* Returns the end of the digits. */
+static inline const char *read_hex(const char *at, const char *end, uint64_t *number) {
+  static const unsigned char ordinals[UCHAR_MAX + 1] = {
+      ['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
+      12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16};
   uint64_t value = 0;
-  for (; at < end; at++) {
-    unsigned digit = (unsigned)(*at - '0');
-    unsigned letter = (unsigned)((*at | ' ') - 'a');
-    if (digit > 9 && letter > 5)
-      return false;
-    value = value << 4 | (digit > 9 ? letter + 10 : digit);
-  }
+  for (; at < end && ordinals[(unsigned char)*at]; at++)
+    value = value * 16 + ordinals[(unsigned char)*at] - 1;
   *number = value;
-  return true;
+  return at;
 }
 
 static struct statement *latest_statement(struct reader *reader) {
@@ -79,55 +79,79 @@ static void settle_strays(struct reader *reader, uint64_t next_address) {
                               .halves = 2});
 }
 
-/* Looks for an address or half a word between a comment's marks. */
-static void take_comment(struct reader *reader, const char *at, const char *end,
-                         uint64_t *address) {
-  uint64_t number = 0;
+/* Reads the comment whose text starts here, noting an address or half a word. Returns its end, or
+ * NULL if that is on a later line. */
+static const char *take_comment(struct reader *reader, const char *at, uint64_t *address) {
+  const char *end = reader->line_end;
   while (at < end && is_blank(*at))
     at++;
-  while (at < end && is_blank(end[-1]))
-    end--;
-  if (end - at == 2 + HALF_DIGITS && at[0] == '0' && (at[1] | ' ') == 'x') {
-    if (read_hex(at + 2, end, &number))
-      take_half(reader, number);
-  } else if (address && end - at >= LEAST_ADDRESS_DIGITS && end - at <= HALF_DIGITS &&
-             read_hex(at, end, &number) && number % CUSASS_WORD_BYTES == 0) {
-    *address = number;
+  bool prefixed = looking_at(at, end, "0x") || looking_at(at, end, "0X");
+  uint64_t number = 0;
+  const char *digits = prefixed ? at + 2 : at;
+  at = read_hex(digits, end, &number);
+  ptrdiff_t count = at - digits;
+  while (at < end && is_blank(*at))
+    at++;
+  if (!looking_at(at, end, "*/")) {
+    at = find_text(at, end, "*/");
+    return at ? at + 2 : NULL;
   }
+  if (prefixed && count == HALF_DIGITS)
+    take_half(reader, number);
+  else if (!prefixed && address && count >= LEAST_ADDRESS_DIGITS && count <= HALF_DIGITS &&
+           number % CUSASS_WORD_BYTES == 0)
+    *address = number;
+  return at + 2;
 }
 
 static void read_comment(struct reader *reader, struct context *context) {
-  const char *end = find_text(reader->at + 2, reader->line_end, "*/");
-  if (end) {
-    take_comment(reader, reader->at + 2, end, &context->address);
-    reader->at = end + 2;
-  } else {
+  const char *end = take_comment(reader, reader->at + 2, &context->address);
+  if (!end) {
     context->comment_line = reader->line;
     context->comment_column = (size_t)(reader->at - reader->line_start) + 1;
-    reader->at = reader->line_end;
   }
+  reader->at = end ? end : reader->line_end;
 }
 
-/* Finds the end of a statement that may hold comments and annotations. */
-static const char *ornate_end(struct reader *reader, struct statement *statement) {
-  const char *end = reader->line_end;
-  const char *at = reader->at;
-  bool only_prefix = true; /* CuAssembler puts the address after the control prefix */
-  while (at < end && *at != ';' && *at != '#' && !looking_at(at, end, "//")) {
-    const char *close = NULL;
-    if (looking_at(at, end, "/*")) {
-      close = find_text(at + 2, end, "*/");
-      if (!close)
-        break;
-      take_comment(reader, at + 2, close, only_prefix ? &statement->listed_address : NULL);
-    } else if (looking_at(at, end, "(*")) {
-      close = find_text(at + 2, end, "*)");
-    } else if (!is_blank(*at)) {
-      only_prefix = *at == ']' && !memchr(reader->at, ']', (size_t)(at - reader->at));
-    }
-    at = close ? close + 2 : at + 1;
-  }
+/* The first byte that may end a statement or start a remark, or else the line's end. */
+static const char *next_special(const struct reader *reader, const char *at) {
+  static const char specials[] = ";/(#\r\n";
+  if (!reader->unterminated)
+    return at + strcspn(at, specials);
+  while (at < reader->line_end && !strchr(specials, *at))
+    at++;
   return at;
+}
+
+/* CuAssembler puts the address after the control prefix. */
+static bool is_prefix_alone(const char *start, const char *end) {
+  const char *at = *start == '[' ? memchr(start, ']', (size_t)(end - start)) : NULL;
+  while (at && ++at < end)
+    if (!is_blank(*at))
+      return false;
+  return at;
+}
+
+/* Finds the statement's end, past its comments and annotations. */
+static const char *statement_end(struct reader *reader, struct statement *statement) {
+  const char *end = reader->line_end;
+  for (const char *at = statement->text;; statement->ornate = true) {
+    at = next_special(reader, at);
+    if (at == end || *at == ';' || *at == '#' || looking_at(at, end, "//") ||
+        (*at == '\r' && at + 1 == end))
+      return at;
+    const char *after = at + 1;
+    if (looking_at(at, end, "/*")) {
+      bool first = !statement->ornate && is_prefix_alone(statement->text, at);
+      after = take_comment(reader, at + 2, first ? &statement->listed_address : NULL);
+      if (!after)
+        return at;
+    } else if (looking_at(at, end, "(*")) {
+      after = find_text(at + 2, end, "*)");
+      after = after ? after + 2 : end;
+    }
+    at = after;
+  }
 }
 
 static void read_statement(struct reader *reader, struct context *context) {
@@ -141,12 +165,7 @@ static void read_statement(struct reader *reader, struct context *context) {
                             .listed_address = context->address});
   struct statement *statement = latest_statement(reader);
   context->address = NO_ADDRESS;
-  const char *end = memchr(start, ';', (size_t)(reader->line_end - start));
-  size_t size = (size_t)((end ? end : reader->line_end) - start);
-  statement->ornate =
-      memchr(start, '/', size) || memchr(start, '(', size) || memchr(start, '#', size);
-  end = statement->ornate ? ornate_end(reader, statement) : start + size;
-  reader->at = end;
+  const char *end = reader->at = statement_end(reader, statement);
   while (end > start && is_blank(end[-1]))
     end--;
   statement->length = (uint32_t)(end - start);
@@ -159,7 +178,8 @@ static bool read_label(struct reader *reader) {
   const char *colon = end;
   while (colon < reader->line_end && is_blank(*colon))
     colon++;
-  if (end == start || colon == reader->line_end || *colon != ':')
+  if (end == start || colon == reader->line_end || *colon != ':' || reader->outside_code ||
+      (colon > end && is_function_heading(reader)))
     return false;
   if (isdigit((unsigned char)*start))
     COMPLAIN(reader, start, "a label cannot start with a digit");
@@ -187,11 +207,11 @@ static void read_line(struct reader *reader, struct context *context) {
       read_comment(reader, context);
     else if (first == ';')
       reader->at++;
-    else if (first != '[' && read_directive(reader))
+    else if (first != '[' && (read_label(reader) || read_directive(reader)))
       continue;
     else if (reader->outside_code)
       return;
-    else if (first == '[' || !read_label(reader))
+    else
       read_statement(reader, context);
   }
 }
@@ -232,6 +252,7 @@ static void read_lines(struct reader *reader, const char *at, const char *end) {
     const char *line_end = memchr(at, newline, reach);
     reader->at = reader->line_start = at;
     reader->line_end = line_end ? line_end : at + reach;
+    reader->unterminated = !line_end;
     reader->line++;
     if (reader->line_end - at > MAX_LINE_BYTES) {
       COMPLAIN(reader, at, "the line is longer than the limit of 1 MiB");

@@ -64,7 +64,7 @@ bool listing_read(const struct listing *listing, struct span text);
  */
 
 static inline bool is_blank(char c) {
-  return c == ' ' || c == '\t' || c == '\r' || c == '\f' || c == '\v';
+  return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
 /* The first `needle` in [at, end), or NULL. */
@@ -78,12 +78,21 @@ void block_free(struct block *block);
 bool block_find_label(const struct block *block, const char *name, size_t length,
                       uint64_t *address);
 
+/* Where a piece of rewritten text starts, there and in the statement. */
+struct anchor {
+  size_t offset, source;
+  bool copied; /* byte for byte */
+};
+
 /* A statement rewritten so that the library can read it. */
 struct plain_text {
   struct buffer text;
-  ARRAY(uint32_t) offsets; /* in the statement, of each byte of `text` and of its end */
+  ARRAY(struct anchor) anchors;
   bool used_label;
 };
+
+/* The offset in the statement that an offset in the rewritten text came from. */
+size_t source_offset(const struct plain_text *plain, size_t offset);
 
 /* Drops comments and annotations, and puts numbers for labels and relocations. Returns the cause of
  * a failure and sets `*offset`, or returns NULL. */

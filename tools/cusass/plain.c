@@ -10,9 +10,17 @@ struct rewriter {
 };
 
 static void emit(struct rewriter *rewriter, const char *text, size_t size) {
-  buffer_add(&rewriter->plain->text, text, size);
-  for (size_t i = 0; i < size; i++)
-    APPEND(rewriter->plain->offsets, (uint32_t)(rewriter->at - rewriter->statement->text));
+  struct plain_text *plain = rewriter->plain;
+  size_t source = (size_t)(rewriter->at - rewriter->statement->text);
+  APPEND(plain->anchors, (struct anchor){plain->text.size, source, text == rewriter->at});
+  buffer_add(&plain->text, text, size);
+}
+
+size_t source_offset(const struct plain_text *plain, size_t offset) {
+  const struct anchor *anchor = &plain->anchors.items[plain->anchors.count - 1];
+  while (anchor->offset > offset)
+    anchor--;
+  return anchor->source + (anchor->copied ? offset - anchor->offset : 0);
 }
 
 /* Past the parenthesis that closes the one at `open`, or NULL. */
@@ -78,7 +86,7 @@ static const char *emit_relocated(struct rewriter *rewriter, const cusass_instru
     char inside[CUSASS_TEXT_SIZE + 1];
     size_t size = strlen(open + 1);
     memcpy(inside, open + 1, size);
-    rewriter->plain->offsets.count = written->size = (size_t)(open + 1 - written->data);
+    written->size = (size_t)(open + 1 - written->data);
     *bracket = '\0';
     emit_last_number(rewriter, operand);
     if (rewriter->end - after >= 2 && !memcmp(after, "][", 2))
@@ -121,30 +129,39 @@ static const char *remark_end(const char *at, const char *end) {
   return close ? close + 2 : NULL;
 }
 
+/* Up to where the next expression, comment or annotation may start. */
+static const char *ordinary_end(const char *at, const char *end) {
+  while (at < end && *at != '`' && *at != '(' && *at != '/' &&
+         (*at != '3' || !expression_open(at, end)))
+    at++;
+  return at;
+}
+
 const char *make_plain(const struct block *block, const struct statement *statement,
                        struct plain_text *plain, size_t *offset) {
-  struct rewriter rewriter = {block, statement, plain, statement->text,
-                              statement->text + statement->length};
-  const char *fault = NULL;
-  plain->text.size = plain->offsets.count = 0;
-  while (rewriter.at < rewriter.end && !fault) {
-    const char *open = expression_open(rewriter.at, rewriter.end);
-    const char *after =
-        open ? group_end(open, rewriter.end) : remark_end(rewriter.at, rewriter.end);
-    *offset = (size_t)(rewriter.at - statement->text);
-    if (!after && (open || *rewriter.at == '('))
+  const char *end = statement->text + statement->length;
+  struct rewriter rewriter = {block, statement, plain, statement->text, end};
+  plain->text.size = plain->anchors.count = 0;
+  for (const char *at = rewriter.at; at < end; rewriter.at = at) {
+    const char *open = expression_open(at, end);
+    const char *after = open ? group_end(open, end) : remark_end(at, end);
+    const char *fault = NULL;
+    if (!after && (open || *at == '('))
       fault = open ? "this parenthesis is never closed" : "unexpected parenthesis";
     else if (open)
       fault = emit_expression(&rewriter, open, after);
-    else if (after || is_blank(*rewriter.at)) /* nvdisasm pads with many */
-      emit(&rewriter, " ", plain->text.size && plain->text.data[plain->text.size - 1] != ' ');
+    else if (after)
+      emit(&rewriter, " ", 1);
     else
-      emit(&rewriter, rewriter.at, 1);
+      emit(&rewriter, at, (size_t)((after = ordinary_end(at + 1, end)) - at));
     if (plain->text.size > CUSASS_TEXT_SIZE)
       fault = "this is too long for one instruction";
-    rewriter.at = after ? after : rewriter.at + 1;
+    if (fault) {
+      *offset = (size_t)(at - statement->text);
+      return fault;
+    }
+    at = after;
   }
-  APPEND(plain->offsets, statement->length);
-  *offset = fault ? *offset : 0;
-  return fault;
+  emit(&rewriter, "", 0);
+  return NULL;
 }

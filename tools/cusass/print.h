@@ -12,10 +12,19 @@ struct excerpt {
   size_t first, end;
 };
 
-/* Marks the instructions that branches go to, and the kernel's end, in `count + 1` zeroed flags. */
-void mark_targets(const cusass_set *set, const struct kernel *kernel, bool *targets);
+enum { FILTER_SIZE = 1 << 12 };
 
-void print_lossless(const struct excerpt *excerpt, const bool *targets, struct buffer *text);
+/* Rules out most words as branches by their lowest bits, which is cheaper than classifying them. */
+struct branch_filter {
+  const cusass_set *set;
+  bool passes[FILTER_SIZE];
+};
+
+void build_branch_filter(struct branch_filter *filter, const cusass_set *set);
+/* Notes the branches and their targets for print_lossless. The caller frees the result. */
+unsigned char *mark_branches(const struct branch_filter *filter, const struct kernel *kernel);
+
+void print_lossless(const struct excerpt *excerpt, const unsigned char *marks, struct buffer *text);
 void print_plain(const struct excerpt *excerpt, struct buffer *text);
 /* Each object starts with `opening`: a brace, and the members that the whole kernel shares. */
 void print_json(const struct excerpt *excerpt, const struct buffer *opening, struct buffer *text);

@@ -9,6 +9,7 @@ struct reader {
   struct block block;
   const char *at, *line_start, *line_end;
   size_t line;
+  bool unterminated; /* no line ending follows this line */
   const cusass_set *set;
   ARRAY(uint64_t) strays; /* hex comments since the latest statement's own */
   size_t stray_line;
@@ -21,9 +22,14 @@ struct reader {
   block_complain(&(reader)->block, (reader)->line, (size_t)((where) - (reader)->line_start) + 1,   \
                  __VA_ARGS__)
 
+/* NVIDIA's listings are mostly runs of spaces. */
 static inline void skip_blanks(struct reader *reader) {
-  while (reader->at < reader->line_end && is_blank(*reader->at))
-    reader->at++;
+  const char *at = reader->at;
+  while (reader->line_end - at >= 8 && !memcmp(at, "        ", 8))
+    at += 8;
+  while (at < reader->line_end && is_blank(*at))
+    at++;
+  reader->at = at;
 }
 
 static inline const char *name_end(const char *at, const char *end) {
@@ -36,5 +42,7 @@ static inline const char *name_end(const char *at, const char *end) {
 void reader_next_block(struct reader *reader);
 /* Reads a directive, or a heading of cuobjdump's, if one starts here. */
 bool read_directive(struct reader *reader);
+/* cuobjdump's `Function : name`, which looks like a label. */
+bool is_function_heading(const struct reader *reader);
 
 #endif
