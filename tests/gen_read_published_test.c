@@ -81,6 +81,11 @@ START_TEST(dsetp_is_read_through_its_missing_columns) {
   ck_assert_uint_eq(document.forms.items[0].slots[3].parts[CUSASS_PART_VALUE].exponent_bits, 11);
   ck_assert_uint_eq(document.forms.items[4].slots[3].flag_bits[REUSE_FLAG], 124);
   ck_assert(has_note("doc:12:43: note: operand 0 is drawn at 80-82, and lies at 81-83"));
+  struct phrase uses = {0};
+  say_uses(&uses, &document.forms.items[1]);
+  ck_assert_str_eq(uses.text, "WRITE operand 0 (1 slots) WRITE operand 1 (1 slots) "
+                              "READ operand 2 (2 slots) READ operand 4 (1 slots)");
+  free(uses.text);
   ck_assert(has_note("note: bits 110-112 are w-bar, not r-bar"));
   ck_assert(has_note("note: passed over a stray copy"));
 }

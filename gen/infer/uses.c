@@ -29,21 +29,28 @@ static bool read_entries(const struct drawing *drawing, struct drawn_use *entrie
   return true;
 }
 
+static bool is_narrow(const struct study *study, struct span modifier) {
+  const struct fact *fact = NULL;
+  FOR_EACH_FACT(fact, study, FACT_NARROW) {
+    if (list_matches(fact->body, modifier))
+      return true;
+  }
+  return false;
+}
+
 /* A page counts the registers of its distilled word alone, and a modifier may change them. */
 static bool counts_are_steady(const struct study *study) {
-  size_t first = 0;
-  const struct fact *narrow = next_fact(study, FACT_NARROW, &first);
-  for (size_t i = 0; narrow && i < study->form->tables.count; i++) {
+  for (size_t i = 0; i < study->form->tables.count; i++) {
     const struct table *table = &study->form->tables.items[i];
     for (size_t k = 0; word_any(table->bits) && k < table->rows.count; k++) {
       struct span text = span_of_row(&table->rows.items[k]);
       for (take_until(&text, '.'); text.length;) {
-        if (!list_matches(narrow->body, take_until(&text, '.')))
+        if (!is_narrow(study, take_until(&text, '.')))
           return false;
       }
     }
   }
-  return narrow;
+  return true;
 }
 
 static unsigned predicate_mode(const struct study *study, const cusass_slot *slot) {

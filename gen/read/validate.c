@@ -22,7 +22,7 @@ static int64_t highest_number(cusass_kind kind) {
   return kind == CUSASS_INT ? UINT16_MAX - 1 : CUSASS_RZ;
 }
 
-static const char *field_fault(const cusass_slot *slot, unsigned part) {
+static const char *field_fault(const cusass_slot *slot, unsigned part, bool restricted) {
   const cusass_field *field = &slot->parts[part];
   cusass_kind kind = part_kind(slot->kind, part);
   if (kind == CUSASS_FLOAT)
@@ -34,8 +34,11 @@ static const char *field_fault(const cusass_slot *slot, unsigned part) {
   int span = field->width + field->shift;
   if (part == CUSASS_PART_VALUE)
     return span > (field->bias ? 62 : 64) ? "does not fit in 64 bits" : NULL;
-  if (span > 16 || field->bias < 0 || field->traits & CUSASS_FIELD_SIGNED ||
-      (((1 << field->width) - 1) << field->shift) + (int64_t)field->bias > highest_number(kind))
+  /* With illegal patterns, a document can keep a biased register in range by itself. */
+  if (span > 16 || field->bias < 0 || field->bias > highest_number(kind) ||
+      field->traits & CUSASS_FIELD_SIGNED ||
+      (((1 << field->width) - 1) << field->shift) + (restricted ? 0 : field->bias) >
+          highest_number(kind))
     return "can name a register or bank that does not exist";
   return NULL;
 }
@@ -61,7 +64,7 @@ static bool slot_is_sound(const struct form *form, unsigned operand, struct phra
   const cusass_slot *slot = &form->slots[operand];
   const char *fault = slot_fault(form, operand);
   for (unsigned part = 0; part < CUSASS_PARTS && !fault; part++)
-    fault = slot_has(slot, part) ? field_fault(slot, part) : NULL;
+    fault = slot_has(slot, part) ? field_fault(slot, part, form->illegal.count != 0) : NULL;
   return !fault || REFUSE(why, "operand %u %s", operand, fault);
 }
 
