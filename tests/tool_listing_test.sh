@@ -132,6 +132,9 @@ for name in sm_86.cuobjdump sm_75_relocatable.nvdisasm; do
   cusass as "$CUBINS/$name" -o - | words - | same_words expected
 done
 
+cat "$CUBINS/sm_86.cuobjdump" "$CUBINS/sm_90.cuobjdump" |
+  refuses 'list one architecture' cusass as - -o never.bin
+
 check the hidden descriptor
 cusass dis "$CUBINS/sm_86.cubin" | grep -qF 'LDG.E R2, desc[UR4][R2.64]'
 echo '[B------:R-:W2:-:S04] LDG.E R2, [R2.64]' |

@@ -91,6 +91,8 @@ cubin=$CUBINS/sm_90a_relocatable.cubin
 relocated=$(sed -n 's|^ */\*\(....\)\*/.*32@lo(table).*|\1|p' "$CUBINS/sm_90a_relocatable.nvdisasm")
 refuses 'but a relocation records' edit '*helper*' "$(swap "$relocated")"
 refuses 'but a relocation records' edit '*helper*' "s|^/\*$relocated.*|$NOP|"
+refuses 'its form and numbers cannot change' edit '*helper*' "\,^/\*$relocated,s/0x0/0x10/"
+edit '*helper*' "\,^/\*$relocated,s/UR4/UR6/"
 
 check functions that share a name
 cp "$CUBINS/sm_90.cubin" twins.cubin

@@ -6,21 +6,35 @@
 
 #include <stdlib.h>
 
-static bool append_code(void *all, struct block *block) {
-  buffer_add(all, block->code.data, block->code.size);
+struct raw_code {
+  const cusass_set *set;
+  bool mixed;
+  struct buffer words;
+};
+
+static bool append_code(void *state, struct block *block) {
+  struct raw_code *code = state;
+  if (code->set && code->set != block->set && !code->mixed) {
+    block_complain(block, block->place.line, block->place.column,
+                   "this code is for %s and the earlier code for %s; list one architecture",
+                   cusass_set_name(block->set), cusass_set_name(code->set));
+    code->mixed = true;
+  }
+  code->set = block->set;
+  buffer_add(&code->words, block->code.data, block->code.size);
   return true;
 }
 
 static bool assemble_raw(const struct options *options, struct listing *listing,
                          const struct input *source) {
-  struct buffer code = {0};
+  struct raw_code code = {0};
   listing->set = options->set;
   listing->set_source = "-b names";
   listing->take = append_code;
   listing->state = &code;
   bool done = listing_read(listing, source->bytes) &&
-              write_file(options->output, source, code.data, code.size);
-  free(code.data);
+              write_file(options->output, source, code.words.data, code.words.size);
+  free(code.words.data);
   return done;
 }
 

@@ -108,6 +108,8 @@ static bool read_quoted(struct reader *reader) {
         return false;
       byte = (char)strtoul((char[]){at[4], at[5], '\0'}, NULL, 16);
     }
+    if (!byte)
+      return false;
     buffer_add(&reader->block.name, &byte, 1);
     at += *at == '\\' ? ESCAPE_BYTES : 1;
   }

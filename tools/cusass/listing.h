@@ -52,7 +52,8 @@ struct listing {
   const cusass_set *set;         /* from the command line; NULL lets the listing choose */
   const char *set_source;        /* "-b names", for messages */
   const cusass_control *control; /* for lines that have none, or NULL */
-  /* Receives each block that assembled. False if it has reported an error. */
+  /* Receives each block that assembled. It may complain to the block, or report and return false.
+   */
   bool (*take)(void *state, struct block *block);
   void *state;
 };

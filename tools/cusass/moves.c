@@ -74,11 +74,22 @@ static const char *mnemonic_at(const struct edit *edit, const struct kernel *ker
   return form ? cusass_form_mnemonic(form) : "instruction";
 }
 
-static bool keeps_role(const struct edit *edit, const struct record *record, size_t index) {
-  if (record->kind == RECORD_RELOCATION)
-    return cusass_classify(edit->patch->set, kernel_word(&edit->before, index)) ==
-           cusass_classify(edit->patch->set, kernel_word(&edit->after, index));
-  return !strcmp(mnemonic_at(edit, &edit->before, index), mnemonic_at(edit, &edit->after, index));
+/* A relocation overwrites a number in the word, so a change there would be lost. */
+static bool keeps_numbers(const struct edit *edit, size_t index) {
+  cusass_instruction before;
+  cusass_instruction after;
+  if (cusass_decode(edit->patch->set, kernel_word(&edit->before, index), &before) ||
+      cusass_decode(edit->patch->set, kernel_word(&edit->after, index), &after) ||
+      before.form != after.form)
+    return false;
+  for (unsigned i = 0; i < cusass_form_operand_count(before.form); i++) {
+    const cusass_operand *a = &before.operands[i];
+    const cusass_operand *b = &after.operands[i];
+    if ((a->kind >= CUSASS_INT && a->value != b->value) ||
+        (a->kind == CUSASS_CONSTANT && a->outer != b->outer))
+      return false;
+  }
+  return true;
 }
 
 static bool check_instruction(const struct mover *mover, const struct record *record) {
@@ -91,9 +102,14 @@ static bool check_instruction(const struct mover *mover, const struct record *re
   if (destination != index)
     REFUSE(edit, destination, "this %s has moved from 0x%zx to 0x%zx, but %s records its offset",
            mnemonic, index * CUSASS_WORD_BYTES, destination * CUSASS_WORD_BYTES, record->source);
-  else if (mover->sources[index] != index || !keeps_role(edit, record, index))
+  else if (mover->sources[index] != index ||
+           strcmp(mnemonic, mnemonic_at(edit, &edit->after, index)) != 0)
     REFUSE(edit, index, "this replaces the %s at 0x%zx, but %s records that one", mnemonic,
            index * CUSASS_WORD_BYTES, record->source);
+  else if (record->kind == RECORD_RELOCATION && !keeps_numbers(edit, index))
+    REFUSE(edit, index,
+           "a relocation fills in a number of this %s, so its form and numbers cannot change",
+           mnemonic);
   else
     return true;
   return false;

@@ -77,13 +77,16 @@ static bool open_temporary(struct output *output, mode_t mode) {
   return !output->failed;
 }
 
+static bool same_file(const struct stat *a, const struct stat *b) {
+  return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 bool output_open(struct output *output, const char *path, const struct input *source) {
-  bool standard = !strcmp(path, "-");
+  bool standard = !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
   *output = (struct output){.name = standard ? "<stdout>" : path, .descriptor = STDOUT_FILENO};
   struct stat old;
   bool exists = !(standard ? fstat(STDOUT_FILENO, &old) : stat(path, &old));
-  if (exists && source && S_ISREG(old.st_mode) && old.st_dev == source->identity.st_dev &&
-      old.st_ino == source->identity.st_ino)
+  if (exists && source && S_ISREG(old.st_mode) && same_file(&old, &source->identity))
     return report_error(whole_file(output->name), "this is the input; name another output");
   if (standard)
     return true;
