@@ -64,7 +64,7 @@ size_t binary_length(struct span span) {
 bool is_mnemonic(struct span span) {
   size_t at = 0;
   /*!re2c
-    [A-Z] [A-Z0-9_]* { return at == span.length; }
+    [A-Z_] [A-Z0-9_]* { return at == span.length; }
     *                { return false; }
   */
 }
@@ -72,7 +72,7 @@ bool is_mnemonic(struct span span) {
 bool is_identifier(struct span span) {
   size_t at = 0;
   /*!re2c
-    letter alnum* { return at == span.length; }
+    (letter | "_") alnum* { return at == span.length; }
     *             { return false; }
   */
 }
