@@ -86,6 +86,8 @@ void tally_trial(struct tally *tally, struct trial *trial, enum check last) {
     tally->outcomes[check][outcome]++;
     if (outcome == FAILED && !wrong)
       note_failure(check_name(check), trial);
+    if (outcome == UNDETERMINED && check == CHECK_AFRESH)
+      note_failure("hidden reuse bits (no fault)", trial);
     wrong |= outcome == FAILED;
   }
   tally->wrong += wrong;
@@ -101,6 +103,7 @@ void print_tally(const cusass_set *set, const char *group, const struct tally *t
   for (enum check check = 0; check < CHECKS; check++)
     print_figure(set, group, check_name(check), tally->outcomes[check][PASSED]);
   print_figure(set, group, "undetermined", tally->outcomes[CHECK_ASSEMBLE][UNDETERMINED]);
+  print_figure(set, group, "reuse", tally->outcomes[CHECK_AFRESH][UNDETERMINED]);
   print_figure(set, group, "wrong", tally->wrong);
   print_figure(set, group, "accepted", tally->accepted);
 }

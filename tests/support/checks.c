@@ -36,20 +36,29 @@ static enum outcome check_decode(struct trial *trial) {
   return expect_word(trial, status, trial->word);
 }
 
-static enum outcome expect_encoding(struct trial *trial, const cusass_instruction *instruction) {
+static enum outcome check_encode(struct trial *trial) {
   cusass_word word = {0, 0};
-  cusass_status status = cusass_encode(instruction, &word);
+  cusass_status status = cusass_encode(&trial->instruction, &word);
   return expect_word(trial, status, word);
 }
 
-static enum outcome check_encode(struct trial *trial) {
-  return expect_encoding(trial, &trial->instruction);
+/* On a few forms compilers set reuse bits now and then that no operand shows. */
+static enum outcome expect_compilers_word(struct trial *trial, cusass_status status,
+                                          cusass_word word) {
+  cusass_word hidden = word_and(word_range(CUSASS_REUSE_BIT, 4),
+                                cusass_form_bits(trial->instruction.form, CUSASS_AT_INSTRUCTION));
+  if (expect_word(trial, status, word) == PASSED)
+    return PASSED;
+  bool elsewhere = word_any(word_without(word_xor(word, trial->word), hidden));
+  return status != CUSASS_OK || elsewhere ? FAILED : UNDETERMINED;
 }
 
 static enum outcome check_afresh(struct trial *trial) {
   cusass_instruction instruction = trial->instruction;
   instruction.origin = (cusass_word){0, 0};
-  return expect_encoding(trial, &instruction);
+  cusass_word word = {0, 0};
+  cusass_status status = cusass_encode(&instruction, &word);
+  return expect_compilers_word(trial, status, word);
 }
 
 static cusass_status assemble_ours(const struct trial *trial, cusass_word *word) {
@@ -100,7 +109,7 @@ static enum outcome check_assemble(struct trial *trial) {
     cusass_error refusal = hides_payload ? CUSASS_NAN_PAYLOAD : CUSASS_NO_DESCRIPTOR;
     return CUSASS_ERROR(status) == refusal ? UNDETERMINED : FAILED;
   }
-  return expect_word(trial, status, word);
+  return expect_compilers_word(trial, status, word);
 }
 
 static const struct {

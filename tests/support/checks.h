@@ -19,7 +19,7 @@ enum check {
 enum outcome {
   PASSED,
   FAILED,
-  UNDETERMINED, /* the assembler refused, and the text does lack a NaN's payload or a descriptor */
+  UNDETERMINED, /* by a NaN or a hidden descriptor, and so refused; or by hidden reuse bits */
   OUTCOMES
 };
 
