@@ -45,7 +45,8 @@ static enum verdict compare(struct trial *trial, const struct marks *theirs) {
   return DIFFERED;
 }
 
-/* An instruction takes two lines: its text and low half, then its high half and its marks. */
+/* An instruction takes two lines: its text and low half, then its high half and its marks. One
+ * that nothing reaches has neither text nor marks. */
 bool judge_accesses(const cusass_set *set) {
   size_t verdicts[VERDICTS] = {0};
   struct range_columns columns = {0};
@@ -63,9 +64,10 @@ bool judge_accesses(const cusass_set *set) {
       start += strspn(start, " ");
       snprintf(text, sizeof text, "%.*s", (int)strcspn(start, ";") + 1, start);
       trial.word.lo = strtoull(half + 3, NULL, 16);
-    } else {
+    } else if (text[0]) {
       trial.word.hi = strtoull(half + 3, NULL, 16);
       verdicts[compare(&trial, &marks)]++;
+      text[0] = '\0';
     }
   }
   free(line);
