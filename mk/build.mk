@@ -5,8 +5,10 @@ SONAME := libcusass.so.$(basename $(VERSION))
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion $(if $(WERROR),-Werror)
 INCLUDES := -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -Iruntime -Igen -I$(BUILD)/include
-# One set of objects serves the static and the shared library.
-LIBRARY_FLAGS := -fPIC -fno-semantic-interposition -ffunction-sections -fdata-sections
+# One set of objects serves the static and the shared library. A word is faster in two registers
+# than in a vector.
+LIBRARY_FLAGS := -fPIC -fno-semantic-interposition -ffunction-sections -fdata-sections \
+  -fno-tree-slp-vectorize
 TOOL_LIBS := -lelf -lzstd -llz4 -pthread
 COMPILE = $(CC) -std=c11 $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(OWN_FLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)

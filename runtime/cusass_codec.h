@@ -7,18 +7,21 @@
 /* Compilers expand their own memcpy of a constant size in place, even in a freestanding build. */
 #ifdef __GNUC__
 #define CUSASS_COPY __builtin_memcpy
-#define CUSASS_RARE __attribute__((cold, noinline))
+#define CUSASS_APART __attribute__((noinline)) /* so that its callers save no registers */
+#define CUSASS_INLINE inline __attribute__((always_inline))
 #else
 #include <string.h>
 #define CUSASS_COPY memcpy
-#define CUSASS_RARE
+#define CUSASS_APART
+#define CUSASS_INLINE inline
 #endif
 
 #define CUSASS_ONES(width) (UINT64_MAX >> (64 - (width)))
 
 /* Checks what the tables do not, then writes the form, the guard, the control fields and the
  * origin. */
-CUSASS_INTERNAL cusass_status cusass_begin_decoding(cusass_word word, cusass_instruction *out,
+CUSASS_INTERNAL cusass_status cusass_begin_decoding(uint64_t lo, uint64_t hi,
+                                                    cusass_instruction *out,
                                                     const cusass_form *form);
 /* Why the form refuses the word, or CUSASS_OK. It leaves the schedule aside. */
 CUSASS_INTERNAL cusass_status cusass_check_word(cusass_word word, const cusass_form *form);
@@ -116,45 +119,45 @@ static inline unsigned cusass_table_place(const cusass_table *table) {
 
 /* ---- Whole words ---------------------------------------------------------------------------- */
 
-static inline unsigned cusass_high_bits(cusass_word word, unsigned start, unsigned width) {
-  return (unsigned)(word.hi >> (start - 64) & CUSASS_ONES(width));
-}
-
-static inline cusass_control cusass_read_control(cusass_word word) {
-  cusass_control control = {
-      (uint8_t)cusass_high_bits(word, CUSASS_STALL_BIT, 4),
-      cusass_high_bits(word, CUSASS_YIELD_BIT, 1),
-      (uint8_t)((cusass_high_bits(word, CUSASS_WRITE_BARRIER_BIT, 3) + 1) & 7),
-      (uint8_t)((cusass_high_bits(word, CUSASS_READ_BARRIER_BIT, 3) + 1) & 7),
-      (uint8_t)cusass_high_bits(word, CUSASS_WAIT_BIT, 6)};
-  return control;
-}
+/* The members of a cusass_control are bytes, and so one number for cusass_load_half. */
+_Static_assert(sizeof(cusass_control) == 5, "control fields are bytes");
+_Static_assert(offsetof(cusass_instruction, origin) - offsetof(cusass_instruction, control) >= 8,
+               "and in an instruction, padding fills them up to eight");
+#define CUSASS_CONTROL_BYTES UINT64_C(0xffffffffff)
+#define CUSASS_CONTROL_VALUES UINT64_C(0x3f0707010f) /* the bits that each may use */
+#define CUSASS_BARRIER_BYTES UINT64_C(0x0001010000)
 
 #define CUSASS_CONTROL_MASK                                                                        \
   (CUSASS_ONES(CUSASS_REUSE_BIT - CUSASS_STALL_BIT) << (CUSASS_STALL_BIT - 64))
 
-static inline bool cusass_control_fits(const cusass_control *control) {
-  return !(control->stall >> 4 | (control->write_barrier | control->read_barrier) >> 3 |
-           control->wait_mask >> 6);
+/* In the word a barrier counts from 0 and "none" is 7; in the struct all are one more. */
+static inline uint64_t cusass_control_bytes(uint64_t hi) {
+  uint64_t bits = hi >> (CUSASS_STALL_BIT - 64);
+  uint64_t bytes = (bits & 0xf) | (bits & 0x10) << 4 | (bits & 0xe0) << 11 | (bits & 0x700) << 16 |
+                   (bits & 0x1f800) << 21;
+  return (bytes + CUSASS_BARRIER_BYTES) & CUSASS_CONTROL_VALUES;
 }
 
-/* The high half's bits for control fields that fit. */
-static inline uint64_t cusass_control_bits(const cusass_control *control) {
-  unsigned bits = control->stall | (unsigned)control->no_yield << 4 |
-                  ((control->write_barrier - 1U) & 7) << 5 |
-                  ((control->read_barrier - 1U) & 7) << 8 | (unsigned)control->wait_mask << 11;
-  return (uint64_t)bits << (CUSASS_STALL_BIT - 64);
+static inline uint64_t cusass_control_bits(uint64_t bytes) {
+  bytes += 7 * CUSASS_BARRIER_BYTES;
+  uint64_t bits = (bytes & 0xf) | (bytes >> 4 & 0x10) | (bytes >> 11 & 0xe0) |
+                  (bytes >> 16 & 0x700) | (bytes >> 21 & 0x1f800);
+  return bits << (CUSASS_STALL_BIT - 64);
 }
 
-/* Names the first control field that does not fit. */
-CUSASS_INTERNAL cusass_status cusass_refuse_control(const cusass_control *control);
+/* Names the first control field that does not fit its bits. */
+CUSASS_INTERNAL cusass_status cusass_check_control(const cusass_control *control);
+
+static inline bool cusass_has_schedule(const cusass_form *form, uint64_t hi) {
+  uint32_t settings = form->schedules[hi >> (CUSASS_REUSE_BIT - 64) & 15];
+  return settings >> (hi >> (CUSASS_STALL_BIT - 64) & 31) & 1;
+}
 
 static inline cusass_status cusass_check_schedule(const cusass_form *form, cusass_word word) {
-  unsigned setting = cusass_high_bits(word, CUSASS_STALL_BIT, 5);
-  if (form->schedules[cusass_high_bits(word, CUSASS_REUSE_BIT, 4)] >> setting & 1)
+  if (cusass_has_schedule(form, word.hi))
     return CUSASS_OK;
-  return CUSASS_STATUS(CUSASS_ILLEGAL,
-                       form->schedules[0] >> setting & 1 ? CUSASS_AT_REUSE : CUSASS_AT_STALL);
+  bool is_reuse = cusass_has_schedule(form, word.hi & CUSASS_CONTROL_MASK);
+  return CUSASS_STATUS(CUSASS_ILLEGAL, is_reuse ? CUSASS_AT_REUSE : CUSASS_AT_STALL);
 }
 
 /* The illegal pattern that the word matches, or NULL. */

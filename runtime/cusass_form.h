@@ -127,6 +127,7 @@ typedef struct cusass_table {
   const cusass_row *rows;
   uint16_t row_count;
   uint8_t role, operand;
+  uint16_t shared; /* the bits of a row's value that earlier tables have too */
   cusass_piece pieces[CUSASS_TABLE_PIECES];
 } cusass_table;
 
@@ -166,14 +167,16 @@ enum { CUSASS_ENTRY_SIZE = 16 };
 
 /* A row of a modifier table, as the bits in which it differs from the unprinted row. */
 typedef struct cusass_entry {
-  char text[CUSASS_ENTRY_SIZE]; /* may fill the array, without a NUL */
-  uint8_t length, table;
-  uint16_t next; /* the next with this hash, or 0 */
+  char text[CUSASS_ENTRY_SIZE];
+  uint64_t mask; /* covers the text in its first eight bytes */
   cusass_word flip;
+  uint32_t table_bit; /* 1 << the table's index; 0 in an empty entry */
+  uint16_t next;      /* the next with this hash, or 0 */
+  uint8_t length;
 } cusass_entry;
 
 /* A short cut past the search of the tables, for forms whose modifiers split in one way only and
- * whose tables share no bits. It need not hold every row. */
+ * whose modifier tables share no bits. It need not hold every row. */
 typedef struct cusass_lexicon {
   cusass_word plain;           /* the modifier tables' unprinted rows */
   const cusass_entry *entries; /* by cusass_first_modifier_hash */
@@ -181,10 +184,11 @@ typedef struct cusass_lexicon {
   uint8_t hash_bits, modifier_tables;
 } cusass_lexicon;
 
-/* Hashes the modifier that starts the eight bytes of `text`: up to the next byte below '0'. */
+/* Hashes the modifier that starts the eight bytes of `text`. It ends at a `.` or a NUL, which
+ * unlike letters and digits have neither bit 4 nor bit 6. */
 static inline unsigned cusass_first_modifier_hash(uint64_t text, unsigned bits) {
-  uint64_t ends = (text - 0x3030303030303000U) & ~text & 0x8080808080808000U;
-  uint64_t first = text & (((ends & (0 - ends)) >> 7) - 1);
+  uint64_t ends = ~(text | text >> 2) >> 4 & 0x0101010101010100U;
+  uint64_t first = text & ((ends & (0 - ends)) - 1);
   return (unsigned)(first * 0x9e3779b97f4a7c15U >> (64 - bits));
 }
 

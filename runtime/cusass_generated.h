@@ -43,7 +43,13 @@
       shift}
 
 /* Heads an opcode's selectors where only a look at every form can tell its mnemonics apart. */
-#define CONTESTED (&(const cusass_selector){{0, 0}, 0, NULL, NULL, 0})
+#define CONTESTED (&(const cusass_selector){{0, 0}, 0, (const cusass_form *const[]){NULL}, NULL, 0})
+
+#define ENTRY(text, table, next, lo, hi)                                                           \
+  {                                                                                                \
+    text, CUSASS_ONES(sizeof text > 8 ? 64 : 8 * (sizeof text - 1)), {lo, hi},                     \
+        (uint32_t)1 << (table), next, sizeof text - 1                                              \
+  }
 
 #define SLOTS(list) .slots = (list), .slot_count = LENGTH(list)
 #define TABLES(list) .tables = (list), .table_count = LENGTH(list)
@@ -136,7 +142,7 @@ static inline uint64_t cusass_float_field(uint64_t bits, unsigned width, unsigne
     return cusass_check_word(word, self);                                                          \
   const cusass_row *const row##table = &(rows)[index##table]
 #define GET_GUARD_AND_CONTROL                                                                      \
-  const cusass_status status = cusass_begin_decoding(word, out, self);                             \
+  const cusass_status status = cusass_begin_decoding(word.lo, word.hi, out, self);                 \
   if (status)                                                                                      \
     return status;                                                                                 \
   *text = '\0'

@@ -23,22 +23,30 @@ cusass_status cusass_check_word(cusass_word word, const cusass_form *form) {
   return illegal ? CUSASS_STATUS(CUSASS_ILLEGAL, cusass_place_of(form, illegal->mask)) : CUSASS_OK;
 }
 
-cusass_status cusass_begin_decoding(cusass_word word, cusass_instruction *out,
+static CUSASS_APART cusass_status refuse_word(uint64_t lo, uint64_t hi, const cusass_form *form) {
+  cusass_word word = {lo, hi};
+  cusass_status status = cusass_check_word(word, form);
+  return status ? status : cusass_check_schedule(form, word);
+}
+
+cusass_status cusass_begin_decoding(uint64_t lo, uint64_t hi, cusass_instruction *out,
                                     const cusass_form *form) {
-  if (!cusass_matches(&form->fixed, word) || cusass_find_illegal(form, word))
-    return cusass_check_word(word, form);
-  cusass_status status = cusass_check_schedule(form, word);
-  if (status)
-    return status;
-  uint64_t guard = form->guard ? word.lo >> CUSASS_GUARD_BIT : 0;
+  cusass_word word = {lo, hi};
+  if (!cusass_matches(&form->fixed, word) || !cusass_has_schedule(form, hi) ||
+      cusass_find_illegal(form, word))
+    return refuse_word(lo, hi, form);
+  uint64_t guard = form->guard ? lo >> CUSASS_GUARD_BIT : 0;
   uint64_t head = CUSASS_HEAD(KIND, form->guard) | CUSASS_HEAD(REG, guard & 7) |
                   CUSASS_HEAD(FLAGS, (guard >> 3 & 1) * CUSASS_NOT);
   out->form = form;
   CUSASS_COPY(&out->guard, &head, sizeof head);
   out->guard.value = 0;
   out->guard.text = NULL;
-  out->control = cusass_read_control(word);
-  out->origin = word;
+  /* The last three bytes are padding. */
+  cusass_store_half((unsigned char *)out + offsetof(cusass_instruction, control),
+                    cusass_control_bytes(hi));
+  out->origin.lo = lo;
+  out->origin.hi = hi;
   return CUSASS_OK;
 }
 
@@ -52,8 +60,7 @@ static unsigned count_fixed_bits(const cusass_form *form) {
 }
 
 /* The most specific form that accepts the word; failing that, one whose decoder can say why not. */
-static CUSASS_RARE const cusass_form *search_forms(const cusass_selector *const *selectors,
-                                                   cusass_word word) {
+static const cusass_form *search_forms(const cusass_selector *const *selectors, cusass_word word) {
   const cusass_form *best = NULL, *refusing = NULL;
   for (; *selectors; selectors++) {
     const cusass_mnemonic *mnemonic = (*selectors)->mnemonic;
@@ -70,24 +77,48 @@ static CUSASS_RARE const cusass_form *search_forms(const cusass_selector *const 
   return best ? best : refusing;
 }
 
-static inline const cusass_form *select_form(const cusass_set *set, cusass_word word) {
-  const cusass_selector *const *selectors =
-      set->by_opcode[word.lo & CUSASS_ONES(CUSASS_OPCODE_BITS)];
-  if (!selectors)
-    return NULL;
-  for (const cusass_selector *const *each = selectors; *each && (*each)->choices; each++) {
-    const cusass_form *form = (*each)->choices[cusass_selector_hash(*each, word)];
-    if (form && cusass_matches(&form->fixed, word))
+static inline const cusass_form *select_form(const cusass_selector *selector, cusass_word word) {
+  const cusass_form *form = selector->choices[cusass_selector_hash(selector, word)];
+  return form && cusass_matches(&form->fixed, word) ? form : NULL;
+}
+
+static inline const cusass_selector *const *selectors_for(const cusass_set *set, cusass_word word) {
+  return set->by_opcode[word.lo & CUSASS_ONES(CUSASS_OPCODE_BITS)];
+}
+
+/* For a word that its opcode's first selector does not know. */
+static CUSASS_APART const cusass_form *classify_slowly(const cusass_selector *const *selectors,
+                                                       uint64_t lo, uint64_t hi) {
+  cusass_word word = {lo, hi};
+  for (size_t i = 1; selectors[0]->mnemonic && selectors[i]; i++) {
+    const cusass_form *form = select_form(selectors[i], word);
+    if (form)
       return form;
   }
   return search_forms(selectors, word);
 }
 
+static CUSASS_APART cusass_status decode_slowly(const cusass_selector *const *selectors,
+                                                uint64_t lo, uint64_t hi, cusass_instruction *out) {
+  const cusass_form *form = classify_slowly(selectors, lo, hi);
+  return form ? form->decode((cusass_word){lo, hi}, out) : CUSASS_NO_FORM;
+}
+
 const cusass_form *cusass_classify(const cusass_set *set, cusass_word word) {
-  return select_form(set, word);
+  const cusass_selector *const *selectors = selectors_for(set, word);
+  if (!selectors)
+    return NULL;
+  const cusass_form *form = select_form(*selectors, word);
+  return form ? form : classify_slowly(selectors, word.lo, word.hi);
 }
 
 cusass_status cusass_decode(const cusass_set *set, cusass_word word, cusass_instruction *out) {
-  const cusass_form *form = select_form(set, word);
-  return form ? form->decode(word, out) : CUSASS_NO_FORM;
+  const cusass_selector *const *selectors = selectors_for(set, word);
+  if (!selectors)
+    return CUSASS_NO_FORM;
+  /* Where no other mnemonic has the opcode, the form's decoder can check the fixed bits itself. */
+  const cusass_form *form = selectors[0]->choices[cusass_selector_hash(selectors[0], word)];
+  if (form && (!selectors[1] || cusass_matches(&form->fixed, word)))
+    return form->decode(word, out);
+  return decode_slowly(selectors, word.lo, word.hi, out);
 }

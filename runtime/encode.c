@@ -1,78 +1,62 @@
-/* The part of encoding that all forms share: the guard, the control fields and the usual rows. */
+/* The part of encoding that all forms share: the guard, the control fields and the usual rows.
+ * Its stages hand on by tail calls, and anything unusual goes to the search of the tables. */
 #include "cusass_codec.h"
 
 static inline uint64_t load_text(const char *text) {
-  return cusass_load_half((const unsigned char *)text);
+  uint64_t bytes; /* in a loop, gcc does not merge cusass_load_half's bytes */
+  CUSASS_COPY(&bytes, text, sizeof bytes);
+  return CUSASS_LITTLE_ENDIAN ? bytes : cusass_load_half((const unsigned char *)text);
 }
 
-static inline bool spells(const cusass_entry *entry, const char *text) {
-  static const unsigned char ones[2 * CUSASS_ENTRY_SIZE] = {255, 255, 255, 255, 255, 255, 255, 255,
-                                                            255, 255, 255, 255, 255, 255, 255, 255};
-  const unsigned char *mask = ones + (CUSASS_ENTRY_SIZE - entry->length);
-  return !(((load_text(text) ^ load_text(entry->text)) & cusass_load_half(mask)) |
-           ((load_text(text + 8) ^ load_text(entry->text + 8)) & cusass_load_half(mask + 8)));
+static inline bool entry_starts(const cusass_entry *entry, const char *text, uint64_t start) {
+  if ((start & entry->mask) != load_text(entry->text))
+    return false;
+  /* A longer text's last eight bytes. */
+  return entry->length <= 8 ||
+         load_text(text + entry->length - 8) == load_text(entry->text + entry->length - 8);
 }
 
-/* Adds the modifiers' bits, if the lexicon knows them all. */
-static inline bool spell_modifiers(const cusass_lexicon *lexicon, const cusass_instruction *in,
-                                   size_t at, cusass_word *word) {
-  cusass_word bits = lexicon->plain;
-  uint64_t seen = 0;
-  while (in->modifiers[at]) {
-    const char *text = in->modifiers + at;
-    if (at >= CUSASS_MODIFIERS_SIZE - CUSASS_ENTRY_SIZE)
+/* Adds the bits of the modifiers from `text` on, if the lexicon knows them all. */
+static CUSASS_INLINE bool look_up_modifiers(const cusass_lexicon *lexicon,
+                                            const cusass_instruction *in, const char *text,
+                                            uint64_t *lo, uint64_t *hi) {
+  uint32_t seen = 0;
+  while (*text) {
+    if (text >= in->modifiers + (CUSASS_MODIFIERS_SIZE - CUSASS_ENTRY_SIZE))
       return false;
+    uint64_t start = load_text(text);
     const cusass_entry *entry =
-        &lexicon->entries[cusass_first_modifier_hash(load_text(text), lexicon->hash_bits)];
-    while (!spells(entry, text) || seen >> entry->table || !entry->length) {
+        &lexicon->entries[cusass_first_modifier_hash(start, lexicon->hash_bits)];
+    while (seen >= entry->table_bit || !entry_starts(entry, text, start)) {
       if (!entry->next)
         return false;
       entry = &lexicon->entries[entry->next];
     }
-    bits.lo ^= entry->flip.lo;
-    bits.hi ^= entry->flip.hi;
-    seen |= (uint64_t)1 << entry->table;
-    at += entry->length;
+    *lo ^= entry->flip.lo;
+    *hi ^= entry->flip.hi;
+    seen |= entry->table_bit;
+    text += entry->length;
   }
-  word->lo |= bits.lo;
-  word->hi |= bits.hi;
+  *lo ^= lexicon->plain.lo;
+  *hi ^= lexicon->plain.hi;
   return !(lexicon->required & ~seen);
 }
 
-static bool add_operand_rows(const cusass_form *form, const cusass_instruction *in,
-                             cusass_word *word) {
-  for (unsigned i = form->lexicon->modifier_tables; i < form->table_count; i++) {
-    const cusass_table *table = &form->tables[i];
-    const cusass_row *row = table->rows, *end = row + table->row_count;
-    while (!cusass_row_suits(form, table, row, &in->operands[table->operand])) {
-      if (++row == end)
-        return false;
-    }
-    cusass_word bits = cusass_scatter(table->pieces, CUSASS_TABLE_PIECES, row->value);
-    word->lo |= bits.lo;
-    word->hi |= bits.hi;
+/* The first row that has just this operand's text or flags and agrees with the word, or NULL. */
+static inline const cusass_row *find_operand_row(const cusass_form *form, const cusass_table *table,
+                                                 const cusass_operand *operand, cusass_word word) {
+  uint64_t so_far = table->shared ? cusass_gather(table->pieces, CUSASS_TABLE_PIECES, word) : 0;
+  const char *text = table->role == CUSASS_TABLE_TEXT ? operand->text : NULL;
+  uint64_t start = 0;
+  for (unsigned i = 0; text && i < 8 && text[i]; i++)
+    start |= (uint64_t)(unsigned char)text[i] << 8 * i;
+  bool is_settled = table->role == CUSASS_TABLE_TEXT && !(start >> 56);
+  for (const cusass_row *row = table->rows; row < table->rows + table->row_count; row++) {
+    if (load_text(row->text) == start && !((row->value ^ so_far) & table->shared) &&
+        (is_settled || cusass_row_suits(form, table, row, operand)))
+      return row;
   }
-  return true;
-}
-
-/* Takes the first row for each text, which nearly always gives the word that the search would. */
-static inline bool take_usual_rows(const cusass_form *form, const cusass_instruction *in, size_t at,
-                                   cusass_word word, cusass_word *out) {
-  if (!form->lexicon || (form->ambiguous_count && cusass_has_origin(form, in)) ||
-      !spell_modifiers(form->lexicon, in, at, &word))
-    return false;
-  if (form->lexicon->modifier_tables < form->table_count) {
-    cusass_word rows = {0, 0};
-    if (!add_operand_rows(form, in, &rows))
-      return false;
-    word.lo |= rows.lo;
-    word.hi |= rows.hi;
-  }
-  word = cusass_add_unprinted(form, in, word);
-  if (cusass_find_illegal(form, word) || cusass_check_schedule(form, word))
-    return false;
-  *out = word;
-  return true;
+  return NULL;
 }
 
 static bool is_terminated(const char modifiers[CUSASS_MODIFIERS_SIZE]) {
@@ -83,23 +67,128 @@ static bool is_terminated(const char modifiers[CUSASS_MODIFIERS_SIZE]) {
   return false;
 }
 
-static CUSASS_RARE cusass_status take_any_rows(const cusass_form *form,
-                                               const cusass_instruction *in, cusass_word word,
-                                               cusass_word *out) {
+/* The modifiers after an alias that holds, or NULL if they start with none. */
+static const char *after_alias(const cusass_form *form, const cusass_instruction *in) {
+  const cusass_alias *alias = cusass_find_alias(form, in->operands);
+  size_t length = 0;
+  while (alias && length < sizeof alias->text && alias->text[length])
+    length++;
+  return length && cusass_starts_with(in->modifiers, alias->text, length) ? in->modifiers + length
+                                                                          : NULL;
+}
+
+/* Takes back whatever rows the word has been given. */
+static cusass_word without_rows(const cusass_form *form, uint64_t lo, uint64_t hi) {
+  cusass_word word = {lo & ~form->unprinted.mask.lo, hi & ~form->unprinted.mask.hi};
+  for (unsigned i = 0; i < form->table_count; i++) {
+    cusass_word bits = cusass_scatter(form->tables[i].pieces, CUSASS_TABLE_PIECES, UINT64_MAX);
+    word.lo &= ~bits.lo;
+    word.hi &= ~bits.hi;
+  }
+  return word;
+}
+
+static CUSASS_APART cusass_status finish_by_search(const cusass_instruction *in, cusass_word *out,
+                                                   const cusass_form *form, uint64_t lo,
+                                                   uint64_t hi) {
   if (!is_terminated(in->modifiers))
     return CUSASS_STATUS(CUSASS_BAD_MODIFIER, CUSASS_AT_MODIFIERS);
-  const cusass_alias *alias = cusass_find_alias(form, in->operands);
-  size_t at = 0;
-  while (alias && at < sizeof alias->text && alias->text[at])
-    at++;
-  if (at && cusass_starts_with(in->modifiers, alias->text, at) &&
-      (take_usual_rows(form, in, at, word, out) ||
-       !cusass_search_tables(form, in, in->modifiers + at, word, out)))
+  cusass_word word = without_rows(form, lo, hi);
+  const char *rest = after_alias(form, in);
+  if (rest && !cusass_search_tables(form, in, rest, word, out))
     return CUSASS_OK;
   return cusass_search_tables(form, in, in->modifiers, word, out);
 }
 
-static CUSASS_RARE cusass_status check_guard(const cusass_form *form, const cusass_operand *guard) {
+static CUSASS_INLINE cusass_status finish_if_legal(const cusass_instruction *in, cusass_word *out,
+                                                   const cusass_form *form, uint64_t lo,
+                                                   uint64_t hi) {
+  if (!cusass_has_schedule(form, hi) || cusass_find_illegal(form, (cusass_word){lo, hi}))
+    return finish_by_search(in, out, form, lo, hi);
+  out->lo = lo;
+  out->hi = hi;
+  return CUSASS_OK;
+}
+
+/* An origin may have other rows for the same text only in a form that has ambiguous words. */
+static CUSASS_APART cusass_status finish_with_exceptions(const cusass_instruction *in,
+                                                         cusass_word *out, const cusass_form *form,
+                                                         uint64_t lo, uint64_t hi) {
+  for (unsigned i = 0; i < form->ambiguous_count; i++) {
+    if (cusass_has_origin(form, in) && cusass_matches(&form->ambiguous[i], in->origin))
+      return finish_by_search(in, out, form, lo, hi);
+  }
+  cusass_word word = cusass_add_unprinted(form, in, (cusass_word){lo, hi});
+  return finish_if_legal(in, out, form, word.lo, word.hi);
+}
+
+static CUSASS_INLINE cusass_status finish_with_unprinted(const cusass_instruction *in,
+                                                         cusass_word *out, const cusass_form *form,
+                                                         uint64_t lo, uint64_t hi) {
+  if (in->origin.lo | in->origin.hi | form->exception_count)
+    return finish_with_exceptions(in, out, form, lo, hi);
+  return finish_if_legal(in, out, form, lo | form->unprinted.value.lo,
+                         hi | form->unprinted.value.hi);
+}
+
+static CUSASS_APART cusass_status finish_with_operand_rows(const cusass_instruction *in,
+                                                           cusass_word *out,
+                                                           const cusass_form *form, uint64_t lo,
+                                                           uint64_t hi) {
+  for (unsigned i = form->lexicon->modifier_tables; i < form->table_count; i++) {
+    const cusass_table *table = &form->tables[i];
+    const cusass_row *row =
+        find_operand_row(form, table, &in->operands[table->operand], (cusass_word){lo, hi});
+    if (!row)
+      return finish_by_search(in, out, form, lo, hi);
+    if (row->value) {
+      cusass_word bits = cusass_scatter(table->pieces, CUSASS_TABLE_PIECES, row->value);
+      lo |= bits.lo;
+      hi |= bits.hi;
+    }
+  }
+  return finish_with_unprinted(in, out, form, lo, hi);
+}
+
+static CUSASS_APART cusass_status finish_after_alias(const cusass_instruction *in, cusass_word *out,
+                                                     const cusass_form *form, uint64_t lo,
+                                                     uint64_t hi) {
+  const char *rest = form->lexicon ? after_alias(form, in) : NULL;
+  cusass_word word = without_rows(form, lo, hi);
+  if (!rest || !look_up_modifiers(form->lexicon, in, rest, &word.lo, &word.hi))
+    return finish_by_search(in, out, form, lo, hi);
+  return finish_with_operand_rows(in, out, form, word.lo, word.hi);
+}
+
+static CUSASS_INLINE cusass_status finish_after_modifiers(const cusass_instruction *in,
+                                                          cusass_word *out, const cusass_form *form,
+                                                          uint64_t lo, uint64_t hi) {
+  if (form->lexicon->modifier_tables < form->table_count)
+    return finish_with_operand_rows(in, out, form, lo, hi);
+  return finish_with_unprinted(in, out, form, lo, hi);
+}
+
+static CUSASS_APART cusass_status finish_with_modifiers(const cusass_instruction *in,
+                                                        cusass_word *out, const cusass_form *form,
+                                                        uint64_t lo, uint64_t hi) {
+  if (!form->lexicon || !look_up_modifiers(form->lexicon, in, in->modifiers, &lo, &hi))
+    return finish_after_alias(in, out, form, lo, hi);
+  return finish_after_modifiers(in, out, form, lo, hi);
+}
+
+/* Takes the first row for each text, which is what the search would do. */
+static CUSASS_INLINE cusass_status finish_with_rows(const cusass_instruction *in, cusass_word *out,
+                                                    const cusass_form *form, uint64_t lo,
+                                                    uint64_t hi) {
+  const cusass_lexicon *lexicon = form->lexicon;
+  lo |= form->fixed.value.lo;
+  hi |= form->fixed.value.hi;
+  if (*in->modifiers || !lexicon || lexicon->required)
+    return finish_with_modifiers(in, out, form, lo, hi);
+  return finish_after_modifiers(in, out, form, lo | lexicon->plain.lo, hi | lexicon->plain.hi);
+}
+
+static cusass_status check_guard(const cusass_form *form, const cusass_operand *guard) {
   cusass_error error = CUSASS_OK;
   if (guard->kind && guard->kind != form->guard)
     error = CUSASS_WRONG_KIND;
@@ -112,40 +201,45 @@ static CUSASS_RARE cusass_status check_guard(const cusass_form *form, const cusa
   return error ? CUSASS_STATUS(error, CUSASS_AT_GUARD) : CUSASS_OK;
 }
 
-/* `clashes` are fixed bits that the guard or a control field would change. */
-static CUSASS_RARE cusass_status check_fields(const cusass_form *form, const cusass_instruction *in,
-                                              cusass_word clashes) {
+/* The bits of a barrier that the form fixes at "none", and that `hi` has otherwise. */
+static inline uint64_t barrier_clashes(const cusass_form *form, uint64_t hi) {
+  return ~hi & form->fixed.value.hi & CUSASS_CONTROL_MASK;
+}
+
+static CUSASS_APART cusass_status finish_in_doubt(const cusass_instruction *in, cusass_word *out,
+                                                  const cusass_form *form, uint64_t lo,
+                                                  uint64_t hi) {
+  cusass_word clashes = {0, barrier_clashes(form, hi)};
   cusass_status status = check_guard(form, &in->guard);
-  if (!status)
-    status = cusass_check_operands(form, in);
-  if (!status && !cusass_control_fits(&in->control))
-    status = cusass_refuse_control(&in->control);
-  if (!status && (clashes.lo | clashes.hi))
+  status = status ? status : cusass_check_operands(form, in);
+  status = status ? status : cusass_check_control(&in->control);
+  if (!status && clashes.hi)
     status = CUSASS_STATUS(CUSASS_ILLEGAL, cusass_place_of(form, clashes));
-  return status;
+  return status ? status : finish_with_rows(in, out, form, lo, hi);
 }
 
 cusass_status cusass_finish_encoding(const cusass_instruction *in, cusass_word *out,
                                      const cusass_form *form, uint64_t lo, uint64_t hi,
                                      uint64_t doubt) {
-  const cusass_operand *guard = &in->guard;
-  unsigned kind = guard->kind, flags = guard->flags;
-  uint64_t predicate = kind ? guard->reg : CUSASS_PT;
-  doubt |= (kind ? (kind ^ form->guard) | (flags & ~(unsigned)CUSASS_NOT) : flags) |
-           predicate >> 3 | (uintptr_t)guard->text | !cusass_control_fits(&in->control);
-  uint64_t guard_mask = form->guard ? CUSASS_ONES(4) << CUSASS_GUARD_BIT : 0;
-  lo |= (predicate | flags / CUSASS_NOT << 3) << CUSASS_GUARD_BIT & guard_mask;
-  hi |= cusass_control_bits(&in->control);
-  /* A form may fix a barrier at "none", or its guard. */
-  cusass_word clashes = {(lo ^ form->fixed.value.lo) & form->fixed.mask.lo & guard_mask,
-                         (hi ^ form->fixed.value.hi) & form->fixed.mask.hi & CUSASS_CONTROL_MASK};
-  if (doubt | clashes.lo | clashes.hi) {
-    cusass_status status = check_fields(form, in, clashes);
-    if (status)
-      return status;
-  }
-  cusass_word word = {lo | form->fixed.value.lo, hi | form->fixed.value.hi};
-  return take_usual_rows(form, in, 0, word, out) ? CUSASS_OK : take_any_rows(form, in, word, out);
+  const uint64_t named = CUSASS_HEAD(KIND, 0xff) | CUSASS_HEAD(FLAGS, 0xff);
+  const uint64_t free_bits = CUSASS_HEAD(FLAGS, CUSASS_NOT) | CUSASS_HEAD(REG, CUSASS_PT);
+  uint64_t guard;
+  CUSASS_COPY(&guard, &in->guard, sizeof guard);
+  guard = guard & named ? guard ^ CUSASS_HEAD(KIND, form->guard) : CUSASS_HEAD(REG, CUSASS_PT);
+  doubt |= (guard & (named | CUSASS_HEAD(REG, 0xffff)) & ~free_bits) | (uintptr_t)in->guard.text;
+  /* Flags alone are no guard, though they pass the test above where the form has none. */
+  if (form->guard)
+    lo |= ((guard >> CUSASS_HEAD_REG & 7) | (guard >> CUSASS_HEAD_FLAGS & CUSASS_NOT) * 2)
+          << CUSASS_GUARD_BIT;
+  else
+    doubt |= in->guard.flags;
+
+  uint64_t control = load_text((const char *)in + offsetof(cusass_instruction, control));
+  hi |= cusass_control_bits(control);
+  doubt |= (control & CUSASS_CONTROL_BYTES & ~CUSASS_CONTROL_VALUES) | barrier_clashes(form, hi);
+  if (doubt)
+    return finish_in_doubt(in, out, form, lo, hi);
+  return finish_with_rows(in, out, form, lo, hi);
 }
 
 cusass_status cusass_encode(const cusass_instruction *instruction, cusass_word *out) {

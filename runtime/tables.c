@@ -38,20 +38,17 @@ static bool try_whole_word(struct row_search *search, cusass_word word) {
   return true;
 }
 
-/* `known` holds the word so far, and the bits that earlier tables have settled. */
 static bool try_tables(struct row_search *search, unsigned index, const char *modifiers,
-                       cusass_pattern known) {
+                       cusass_word word) {
   const cusass_form *form = search->form;
   const cusass_table *table = index < form->table_count ? &form->tables[index] : NULL;
   bool is_modifier = table && table->role == CUSASS_TABLE_MODIFIER;
   if ((!is_modifier && *modifiers) || ++search->steps > MOST_SEARCH_STEPS)
     return give_up(search, 2 * index, CUSASS_STATUS(CUSASS_BAD_MODIFIER, CUSASS_AT_MODIFIERS));
   if (!table)
-    return try_whole_word(search, known.value);
+    return try_whole_word(search, word);
 
-  cusass_word mask = cusass_scatter(table->pieces, CUSASS_TABLE_PIECES, UINT64_MAX);
-  uint64_t settled = cusass_gather(table->pieces, CUSASS_TABLE_PIECES, known.mask);
-  uint64_t so_far = cusass_gather(table->pieces, CUSASS_TABLE_PIECES, known.value);
+  uint64_t so_far = cusass_gather(table->pieces, CUSASS_TABLE_PIECES, word);
   uint64_t origin = search->has_origin
                         ? cusass_gather(table->pieces, CUSASS_TABLE_PIECES, search->in->origin)
                         : UINT64_MAX;
@@ -64,13 +61,12 @@ static bool try_tables(struct row_search *search, unsigned index, const char *mo
                 ? cusass_starts_with(modifiers, row->text, row->length)
                 : cusass_row_suits(form, table, row, &search->in->operands[table->operand])))
         continue;
-      if ((row->value ^ so_far) & settled) {
+      if ((row->value ^ so_far) & table->shared) {
         error = is_modifier && !row->length ? error : CUSASS_ILLEGAL;
         continue;
       }
       cusass_word bits = cusass_scatter(table->pieces, CUSASS_TABLE_PIECES, row->value);
-      cusass_pattern next = {{known.mask.lo | mask.lo, known.mask.hi | mask.hi},
-                             {known.value.lo | bits.lo, known.value.hi | bits.hi}};
+      cusass_word next = {word.lo | bits.lo, word.hi | bits.hi};
       if (try_tables(search, index + 1, modifiers + (is_modifier ? row->length : 0), next))
         return true;
     }
@@ -85,6 +81,5 @@ cusass_status cusass_search_tables(const cusass_form *form, const cusass_instruc
                               .out = out,
                               .has_origin = cusass_has_origin(form, in),
                               .fault = CUSASS_STATUS(CUSASS_BAD_MODIFIER, CUSASS_AT_MODIFIERS)};
-  cusass_pattern known = {form->fixed.mask, word};
-  return try_tables(&search, 0, modifiers, known) ? CUSASS_OK : search.fault;
+  return try_tables(&search, 0, modifiers, word) ? CUSASS_OK : search.fault;
 }

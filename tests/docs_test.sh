@@ -2,12 +2,6 @@
 # Runs the examples in docs/c-interface.md and docs/generating.md.
 . tests/support/shell.sh
 
-# Writes a page's fenced blocks as NAME-1.c, NAME-2.text and so on.
-blocks() {
-  awk -v name="$1" '/^```/ { file = file ? "" : name "-" ++count "." substr($0, 4); next }
-    file { print >file }' "$ROOT/docs/$1.md"
-}
-
 blocks c-interface
 if have_set sm90a; then
   for source in c-interface-*.c; do

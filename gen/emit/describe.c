@@ -12,11 +12,13 @@ struct description {
   cusass_use uses[MAX_USES];
 };
 
-static cusass_table describe_table(const struct table *table) {
+static cusass_table describe_table(const struct table *table, cusass_word *earlier) {
   cusass_table described = {.rows = table->rows.items,
                             .row_count = (uint16_t)table->rows.count,
                             .role = (uint8_t)table->role,
-                            .operand = (uint8_t)table->operand};
+                            .operand = (uint8_t)table->operand,
+                            .shared = (uint16_t)word_extract(*earlier, table->bits)};
+  *earlier = word_or(*earlier, table->bits);
   word_pieces(table->bits, described.pieces, CUSASS_TABLE_PIECES);
   return described;
 }
@@ -58,8 +60,9 @@ cusass_form *describe_form(const struct form *form) {
     if (form->slots[i].kind == CUSASS_TARGET)
       out->traits |= CUSASS_FORM_HAS_TARGET;
   }
+  cusass_word table_bits = {0, 0};
   for (size_t i = 0; i < form->tables.count && i < MAX_TABLES; i++)
-    all->tables[out->table_count++] = describe_table(&form->tables.items[i]);
+    all->tables[out->table_count++] = describe_table(&form->tables.items[i], &table_bits);
   for (size_t i = 0; i < form->uses.count && i < MAX_USES; i++)
     all->uses[out->use_count++] = describe_use(&form->uses.items[i]);
   return out;

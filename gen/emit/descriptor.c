@@ -64,8 +64,8 @@ static void say_slots_and_tables(struct emission *emission, const cusass_form *f
   for (unsigned i = 0; i < form->table_count; i++) {
     const cusass_table *table = &form->tables[i];
     emission->rows[i] = add_rows(emission->constants, table);
-    say(&body, "\n  {%s, %u, %u, %u, ", emission->rows[i].text, table->row_count, table->role,
-        table->operand);
+    say(&body, "\n  {%s, %u, %u, %u, %u, ", emission->rows[i].text, table->row_count, table->role,
+        table->operand, table->shared);
     say_c_pieces(&body, table->pieces, CUSASS_TABLE_PIECES);
     say(&body, "},");
   }

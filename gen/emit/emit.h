@@ -80,7 +80,7 @@ struct emission {
 void emit_descriptor(struct emission *emission, const struct ambiguity *ambiguity);
 void emit_encoder(const struct emission *emission);
 void emit_decoder(const struct emission *emission);
-/* False, with nothing written, if the form's tables share bits. */
+/* False, with nothing written, if the form's modifier tables share bits. */
 bool emit_lexicon(const struct emission *emission, struct symbol *name);
 /* `claimants` are the forms of one document that allow the opcode. */
 void emit_selector(struct phrase *code, const char *set, unsigned opcode,

@@ -2,6 +2,7 @@
 #include "emit.h"
 #include "layout.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -30,13 +31,13 @@ static bool repeats_earlier_row(const struct table *table, const cusass_row *row
 static void add_entries(entry_list *entries, const struct table *table, size_t index,
                         cusass_word plain) {
   size_t end = entries->count + MOST_ENTRIES_A_TABLE;
-  for (unsigned length = 1; length <= CUSASS_ENTRY_SIZE; length++) {
+  for (unsigned length = 1; length < CUSASS_ENTRY_SIZE; length++) {
     for (size_t i = 0; i < table->rows.count && entries->count < end; i++) {
       const cusass_row *row = &table->rows.items[i];
       if (row->length != length || repeats_earlier_row(table, row))
         continue;
       cusass_entry entry = {.length = row->length,
-                            .table = (uint8_t)index,
+                            .table_bit = 1U << index,
                             .flip = word_xor(word_deposit(row->value, table->bits), plain)};
       memcpy(entry.text, row->text, length);
       LIST_PUSH(*entries, entry);
@@ -48,8 +49,8 @@ static void add_entries(entry_list *entries, const struct table *table, size_t i
 static int compare_entries(const void *a, const void *b) {
   const cusass_entry *left = a;
   const cusass_entry *right = b;
-  if (left->table != right->table)
-    return left->table - right->table;
+  if (left->table_bit != right->table_bit)
+    return left->table_bit < right->table_bit ? -1 : 1;
   return left->length != right->length ? right->length - left->length
                                        : memcmp(left->text, right->text, sizeof left->text);
 }
@@ -73,23 +74,23 @@ static struct symbol add_hash_table(struct constants *constants, const entry_lis
   }
   struct phrase body = {0};
   for (size_t i = 0; i < end; i++) {
-    char text[CUSASS_ENTRY_SIZE + 1] = "";
-    if (!cells[i].length && i + 1 != end)
-      continue;
-    memcpy(text, cells[i].text, cells[i].length);
-    say(&body, "\n  [%zu] = {", i);
-    say_string(&body, text);
-    say(&body, ", %u, %u, %u, ", cells[i].length, cells[i].table, cells[i].next);
-    say_c_word(&body, cells[i].flip);
-    say(&body, "},");
+    const cusass_entry *cell = &cells[i];
+    if (cell->length) {
+      say(&body, "\n  [%zu] = ENTRY(", i);
+      say_string(&body, cell->text);
+      say(&body, ", %d, %u, %#" PRIx64 ", %#" PRIx64 "),", __builtin_ctz(cell->table_bit),
+          cell->next, cell->flip.lo, cell->flip.hi);
+    } else if (i + 1 == end) {
+      say(&body, "\n  [%zu] = {.length = 0},", i);
+    }
   }
   free(cells);
   return constant_add(constants, CONSTANT_ENTRIES, &body);
 }
 
-static bool tables_share_bits(const struct form *form) {
+static bool modifiers_share_bits(const struct form *form) {
   cusass_word seen = {0, 0};
-  for (size_t i = 0; i < form->tables.count; i++) {
+  for (size_t i = 0; i < modifier_table_count(form); i++) {
     if (word_meets(seen, form->tables.items[i].bits))
       return true;
     seen = word_or(seen, form->tables.items[i].bits);
@@ -99,7 +100,7 @@ static bool tables_share_bits(const struct form *form) {
 
 bool emit_lexicon(const struct emission *emission, struct symbol *name) {
   const struct form *form = emission->form;
-  if (tables_share_bits(form))
+  if (modifiers_share_bits(form))
     return false;
   cusass_lexicon lexicon = {.hash_bits = 1, .modifier_tables = (uint8_t)modifier_table_count(form)};
   entry_list entries = {0};

@@ -9,8 +9,8 @@
 #include <string.h>
 #include <time.h>
 
-/* A batch's structs and lines stay in the cache, as those of a JIT's kernel would. */
-enum { BATCH = 512, PASSES = 3, RANDOM_WORDS = 1 << 20 };
+/* A batch's structs are still in the first-level cache, as those that a JIT has just built are. */
+enum { BATCH = 32, WORDS_A_TIMING = 4096, PASSES = 3, RANDOM_WORDS = 1 << 20 };
 
 struct batch {
   const cusass_set *set;
@@ -112,27 +112,49 @@ static const struct interface {
                   {"cusass_format_lossless", keep_decoded, format_lossless},
                   {"cusass_assemble", keep_lines, assemble}};
 
-static double cpu_nanoseconds(void) {
+static double nanoseconds(void) {
   struct timespec now;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  clock_gettime(CLOCK_MONOTONIC, &now);
   return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
-static double time_pass(const struct interface *interface, struct batch *batch,
-                        const word_list *words, size_t *failed) {
-  size_t most = interface->prepare ? BATCH : words->count;
+static double time_words(const struct interface *interface, struct batch *batch,
+                         const cusass_word *words, size_t count, size_t *failed) {
+  size_t most = interface->prepare ? BATCH : count;
   double total = 0;
-  *failed = 0;
-  for (size_t first = 0; first < words->count; first += most) {
-    batch->words = words->items + first;
-    batch->count = words->count - first < most ? words->count - first : most;
+  for (size_t first = 0; first < count; first += most) {
+    batch->words = words + first;
+    batch->count = count - first < most ? count - first : most;
     if (interface->prepare)
       interface->prepare(batch);
-    double start = cpu_nanoseconds();
+    double start = nanoseconds();
     *failed += interface->timed(batch);
-    total += cpu_nanoseconds() - start;
+    total += nanoseconds() - start;
   }
-  return total / (double)words->count;
+  return total;
+}
+
+/* The CPU clock is too slow to read for each batch. The wall clock reads no less, and each stretch
+ * of code counts with its best pass, in which the thread will have kept its core. */
+static void time_interface(const struct interface *interface, struct batch *batch,
+                           const word_list *words) {
+  size_t stretches = (words->count + WORDS_A_TIMING - 1) / WORDS_A_TIMING;
+  double *least = allocate(stretches, sizeof *least);
+  size_t failed = 0;
+  double total = 0;
+  for (unsigned pass = 0; pass < PASSES; pass++) {
+    for (size_t i = 0; i < stretches; i++) {
+      size_t rest = words->count - i * WORDS_A_TIMING;
+      double time = time_words(interface, batch, words->items + i * WORDS_A_TIMING,
+                               rest < WORDS_A_TIMING ? rest : WORDS_A_TIMING, &failed);
+      least[i] = !pass || time < least[i] ? time : least[i];
+      total += pass + 1 == PASSES ? least[i] : 0;
+    }
+  }
+  printf("%s\t%.2f\n", interface->name, total / (double)words->count);
+  if (failed)
+    fprintf(stderr, "warning: %s failed on %zu words\n", interface->name, failed / PASSES);
+  free(least);
 }
 
 static void time_interfaces(const cusass_set *set, const char *path, const char *only) {
@@ -141,17 +163,8 @@ static void time_interfaces(const cusass_set *set, const char *path, const char 
   struct batch *batch = allocate(1, sizeof *batch);
   batch->set = set;
   for (size_t i = 0; i < COUNT_OF(interfaces); i++) {
-    if (only && strcmp(only, interfaces[i].name) != 0)
-      continue;
-    size_t failed = 0;
-    double least = time_pass(&interfaces[i], batch, &words, &failed);
-    for (unsigned pass = 1; pass < PASSES; pass++) {
-      double time = time_pass(&interfaces[i], batch, &words, &failed);
-      least = time < least ? time : least;
-    }
-    printf("%s\t%.2f\n", interfaces[i].name, least);
-    if (failed)
-      fprintf(stderr, "warning: %s failed on %zu words\n", interfaces[i].name, failed);
+    if (!only || !strcmp(only, interfaces[i].name))
+      time_interface(&interfaces[i], batch, &words);
   }
   free(batch);
   free(words.items);
