@@ -19,7 +19,7 @@ enum {
   MOST_ROWS = 256,  /* of one table that the first round goes through */
   SETBACKS = 3,     /* conclusions that may fail before the form is given up */
   CONFLICTS = 4,    /* paths for one count in a round */
-  MOST_COUNT_BITS = 10,
+  MOST_COUNT_BITS = 11,
   MODES = 2
 };
 

@@ -5,7 +5,7 @@
 #include "layout.h"
 #include "random.h"
 
-enum { SELECTOR_BITS = 6, TRIES = 64 };
+enum { SELECTOR_BITS = 8, TRIES = 64 };
 
 void find_anatomy(const struct form *form, struct anatomy *out) {
   *out = (struct anatomy){.form = form, .lane_count = 1};
