@@ -136,6 +136,6 @@ cat "$CUBINS/sm_86.cuobjdump" "$CUBINS/sm_90.cuobjdump" |
   refuses 'list one architecture' cusass as - -o never.bin
 
 check the hidden descriptor
-cusass dis "$CUBINS/sm_86.cubin" | grep -qF 'LDG.E R2, desc[UR4][R2.64]'
+cusass dis "$CUBINS/sm_86.cubin" | grep -qF 'LDG.E R2, hdesc[UR4][R2.64]'
 echo '[B------:R-:W2:-:S04] LDG.E R2, [R2.64]' |
-  refuses 'as in desc[UR4][R2.64]' cusass as -b sm86 - -o never.bin
+  refuses 'as in hdesc[UR4][R2.64]' cusass as -b sm86 - -o never.bin
