@@ -62,8 +62,11 @@ static inline unsigned word_next(cusass_word word, unsigned from) {
   return WORD_BITS;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `bit` is being declared */
 #define FOR_EACH_BIT(bit, word)                                                                    \
   for (unsigned bit = word_next(word, 0); (bit) < WORD_BITS; (bit) = word_next(word, (bit) + 1))
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 cusass_word word_range(unsigned start, unsigned width);
 /* Packs the bits under `mask`, lowest first, and back. At most 64 of them. */

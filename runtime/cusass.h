@@ -31,18 +31,29 @@ typedef struct cusass_word {
 
 enum { CUSASS_WORD_BYTES = 16 };
 
-/* Compilers turn these two into plain moves on a little-endian host. */
-static inline uint64_t cusass_load_half(const unsigned char *b) {
-  return (uint64_t)b[0] | (uint64_t)b[1] << 8 | (uint64_t)b[2] << 16 | (uint64_t)b[3] << 24 |
-         (uint64_t)b[4] << 32 | (uint64_t)b[5] << 40 | (uint64_t)b[6] << 48 | (uint64_t)b[7] << 56;
+#if defined(__GNUC__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+static inline uint64_t cusass_load_half(const unsigned char *bytes) {
+  uint64_t half;
+  __builtin_memcpy(&half, bytes, sizeof half);
+  return half;
 }
 
-static inline void cusass_store_half(unsigned char *b, uint64_t half) {
-  b[0] = (unsigned char)half, b[1] = (unsigned char)(half >> 8);
-  b[2] = (unsigned char)(half >> 16), b[3] = (unsigned char)(half >> 24);
-  b[4] = (unsigned char)(half >> 32), b[5] = (unsigned char)(half >> 40);
-  b[6] = (unsigned char)(half >> 48), b[7] = (unsigned char)(half >> 56);
+static inline void cusass_store_half(unsigned char *bytes, uint64_t half) {
+  __builtin_memcpy(bytes, &half, sizeof half);
 }
+#else
+static inline uint64_t cusass_load_half(const unsigned char *bytes) {
+  uint64_t half = 0;
+  for (int i = 0; i < 8; i++)
+    half |= (uint64_t)bytes[i] << 8 * i;
+  return half;
+}
+
+static inline void cusass_store_half(unsigned char *bytes, uint64_t half) {
+  for (int i = 0; i < 8; i++)
+    bytes[i] = (unsigned char)(half >> 8 * i);
+}
+#endif
 
 /* Reads 16 bytes of machine code, at any alignment, on a host of any byte order. */
 static inline cusass_word cusass_load(const void *code) {

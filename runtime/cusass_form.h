@@ -91,7 +91,7 @@ enum {
   CUSASS_STYLE_DROPS_URZ = 64,        /* [R2] for [R2+URZ] */
   CUSASS_STYLE_UNSIGNED_ALONE = 128,  /* [0xfffff0] for [RZ+-0x10] */
   CUSASS_STYLE_ZERO_ALONE = 256,      /* [0x0], not [RZ] */
-  CUSASS_STYLE_HIDES_DESCRIPTOR = 512 /* [R2.64] for desc[UR4][R2.64] */
+  CUSASS_STYLE_HIDES_DESCRIPTOR = 512 /* [R2.64] for hdesc[UR4][R2.64] */
 };
 
 /* One operand of a form. */
@@ -180,16 +180,18 @@ typedef struct cusass_entry {
 typedef struct cusass_lexicon {
   cusass_word plain;           /* the modifier tables' unprinted rows */
   const cusass_entry *entries; /* by cusass_first_modifier_hash */
-  uint32_t required;           /* the tables without an unprinted row */
-  uint8_t hash_bits, modifier_tables;
+  uint64_t multiplier;
+  uint32_t required; /* the tables without an unprinted row */
+  uint8_t shift;
+  uint8_t open_tables; /* how many of the last tables neither it nor the form's encoder covers */
 } cusass_lexicon;
 
 /* Hashes the modifier that starts the eight bytes of `text`. It ends at a `.` or a NUL, which
  * unlike letters and digits have neither bit 4 nor bit 6. */
-static inline unsigned cusass_first_modifier_hash(uint64_t text, unsigned bits) {
+static inline size_t cusass_first_modifier_hash(const cusass_lexicon *lexicon, uint64_t text) {
   uint64_t ends = ~(text | text >> 2) >> 4 & 0x0101010101010100U;
   uint64_t first = text & ((ends & (0 - ends)) - 1);
-  return (unsigned)(first * 0x9e3779b97f4a7c15U >> (64 - bits));
+  return (size_t)(first * lexicon->multiplier >> lexicon->shift);
 }
 
 enum {
@@ -224,10 +226,29 @@ struct cusass_form {
   const char *name;
 };
 
+/* Tells the assembler which forms it need not try. A line's key has the start of its modifiers in
+ * the high half, and in the low half the classes of its operands, three bits each from the lowest.
+ */
+typedef struct cusass_sieve {
+  uint64_t mask, value;
+} cusass_sieve;
+
+/* Predicates, which are often optional, have no class and take no place in the key. */
+static inline unsigned cusass_sieve_class(unsigned kind) {
+  static const uint8_t classes[] = {0, 1, 2, 0, 0, 3, 3, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 7, 4};
+  return classes[kind];
+}
+
+/* Four bytes of modifiers, without regard to case. */
+static inline uint64_t cusass_sieve_modifiers(const char *text) {
+  return (cusass_load_half((const unsigned char *)text) & 0xdfdfdfdfU) << 32;
+}
+
 /* The forms of one mnemonic in the order that the assembler tries them: compilers' forms first. */
 typedef struct cusass_mnemonic {
   const cusass_form *const *forms;
   size_t form_count;
+  const cusass_sieve *sieves; /* one a form */
 } cusass_mnemonic;
 
 /* Picks among the forms of one mnemonic that share an opcode, by a hash of the bits that tell them

@@ -32,7 +32,7 @@
 #define MNEMONIC(set, opname, ...)                                                                 \
   static const cusass_form *const forms_##set##_##opname[] = {__VA_ARGS__};                        \
   CUSASS_INTERNAL const cusass_mnemonic cusass_##set##_forms_##opname = {                          \
-      forms_##set##_##opname, LENGTH(forms_##set##_##opname)}
+      forms_##set##_##opname, LENGTH(forms_##set##_##opname), sieves_##set##_##opname}
 
 #define SELECTOR(set, opname, opcode, lo, hi, multiplier, shift, ...)                              \
   CUSASS_INTERNAL const cusass_selector cusass_##set##_select_##opname##_##opcode = {              \
@@ -111,6 +111,12 @@
 #define FROM_UR(number) (raw = (number), doubt |= raw ^ AS_UR(raw & CUSASS_NARROW_URZ))
 #define FROM_FLOAT(width, exponent_bits)                                                           \
   (raw = cusass_float_field(value, width, exponent_bits, &doubt))
+
+/* `plain` is the value for no text, or -1 if the operand needs some. */
+#define FROM_TEXT(i, rows, plain)                                                                  \
+  (raw = in->operands[i].text ? cusass_find_text(rows, LENGTH(rows), in->operands[i].text)         \
+                              : (uint64_t)(plain),                                                 \
+   doubt |= raw >> 63)
 
 static inline uint64_t cusass_float_field(uint64_t bits, unsigned width, unsigned exponent_bits,
                                           uint64_t *doubt) {

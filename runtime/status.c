@@ -44,7 +44,7 @@ const char *cusass_status_cause(cusass_status status) {
   case CUSASS_NAN_PAYLOAD:
     return "a NaN needs its bits, such as 0F7fc00000";
   case CUSASS_NO_DESCRIPTOR:
-    return "the address needs its descriptor register, as in desc[UR4][R2.64]";
+    return "the address needs its descriptor register, as in hdesc[UR4][R2.64]";
   case CUSASS_BAD_BITS:
     return "the bits in braces would change what the text says";
   }

@@ -100,6 +100,8 @@ static bool kinds_fit(unsigned printed, unsigned wanted) {
 static bool narrow_address(const cusass_slot *printer, const cusass_slot *taker,
                            cusass_pattern *words) {
   bool has_uniform = slot_has(printer, CUSASS_PART_UREG);
+  if ((printer->style ^ taker->style) & CUSASS_STYLE_HIDES_DESCRIPTOR)
+    return false;
   if (has_uniform != slot_has(taker, CUSASS_PART_UREG) &&
       !((has_uniform ? printer : taker)->style & CUSASS_STYLE_DROPS_URZ))
     return false;

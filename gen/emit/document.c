@@ -74,6 +74,10 @@ void emit_document(struct phrase *code, const char *set, const struct set_docume
 
   say(code, "#include \"cusass_generated.h\"\n\n");
   emit_forms(code, set, forms, count);
+  say(code, "\nstatic const cusass_sieve sieves_%s_%s[] = {\n", set, document->document.mnemonic);
+  for (size_t i = 0; i < count; i++)
+    emit_sieve(code, forms[i]);
+  say(code, "};\n");
   say(code, "\nMNEMONIC(%s, %s,\n", set, document->document.mnemonic);
   for (size_t i = 0; i < count; i++)
     say(code, "  &%s_%s,\n", set, forms[i]->name);

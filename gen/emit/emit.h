@@ -79,12 +79,18 @@ struct emission {
 
 void emit_descriptor(struct emission *emission, const struct ambiguity *ambiguity);
 void emit_encoder(const struct emission *emission);
+/* How many operands' tables the encoder leaves to the runtime: none, unless one gives flags or
+ * shares bits. */
+size_t count_open_tables(const struct form *form);
+/* The first row without text, or NULL. */
+const cusass_row *unprinted_row(const struct table *table);
 void emit_decoder(const struct emission *emission);
 /* False, with nothing written, if the form's modifier tables share bits. */
 bool emit_lexicon(const struct emission *emission, struct symbol *name);
 /* `claimants` are the forms of one document that allow the opcode. */
 void emit_selector(struct phrase *code, const char *set, unsigned opcode,
                    const struct claimant *claimants, size_t count);
+void emit_sieve(struct phrase *code, const struct form *form);
 void emit_document(struct phrase *code, const char *set, const struct set_document *document,
                    const struct opcode *opcodes);
 

@@ -33,14 +33,23 @@ static cusass_status choose_form(const cusass_set *set, cusass_binding *binding)
   if (status != CUSASS_OK)
     return status;
   statement->instruction.origin = original ? original->origin : (cusass_word){0, 0};
+  binding->refused = false;
   binding->rank = 0;
   binding->status = CUSASS_NO_FORM;
   if (original && strcmp(original->form->mnemonic, statement->mnemonic) == 0 &&
       cusass_bind(binding, original->form))
     return CUSASS_OK;
-  for (size_t i = 0; i < mnemonic->form_count; i++) {
-    if (cusass_bind(binding, mnemonic->forms[i]))
-      return CUSASS_OK;
+  /* The second pass only looks for the nearest form. */
+  for (int sifting = 1; sifting >= 0; sifting--) {
+    for (size_t i = 0; i < mnemonic->form_count; i++) {
+      const cusass_sieve *sieve = &mnemonic->sieves[i];
+      if (((statement->key & sieve->mask) == sieve->value) != sifting)
+        continue;
+      if (cusass_bind(binding, mnemonic->forms[i]))
+        return CUSASS_OK;
+      if (binding->refused)
+        return binding->status;
+    }
   }
   return binding->status;
 }

@@ -11,7 +11,7 @@ static inline bool address_fits(const cusass_token *token, const cusass_slot *sl
 
 static inline bool token_fits(const cusass_token *token, const cusass_slot *slot) {
   unsigned kind = token->operand.kind;
-  if (token->style & ~slot->style & CUSASS_STYLE_NO_COMMA)
+  if (token->style & ~slot->style & (CUSASS_STYLE_NO_COMMA | CUSASS_STYLE_HIDES_DESCRIPTOR))
     return false;
   if (slot->kind < CUSASS_INT || kind < CUSASS_INT)
     return kind == slot->kind;
@@ -25,9 +25,9 @@ static inline bool token_fits(const cusass_token *token, const cusass_slot *slot
   case CUSASS_NAME:
     return kind == CUSASS_NAME && token->notation != CUSASS_WRITTEN_LABEL;
   default:
-    return (kind == slot->kind ||
-            (kind == CUSASS_MEMORY && slot->style & CUSASS_STYLE_HIDES_DESCRIPTOR)) &&
-           address_fits(token, slot);
+    if (slot->style & ~token->style & CUSASS_STYLE_HIDES_DESCRIPTOR)
+      return kind == CUSASS_MEMORY && address_fits(token, slot);
+    return kind == slot->kind && address_fits(token, slot);
   }
 }
 
@@ -83,13 +83,25 @@ static cusass_error bind_float(const cusass_token *token, const cusass_field *fi
   return error;
 }
 
-static cusass_error bind_address(const cusass_slot *slot, const cusass_instruction *original,
+/* The suffix that an RZ left out of the text stands with: none if that is legal, else the first. */
+static const char *dropped_suffix(const cusass_form *form, unsigned index) {
+  const char *first = cusass_form_choice(form, CUSASS_AT_OPERAND + index, 0, 0);
+  const char *choice = first;
+  for (unsigned i = 1; choice && *choice; i++)
+    choice = cusass_form_choice(form, CUSASS_AT_OPERAND + index, 0, i);
+  return choice ? NULL : first;
+}
+
+static cusass_error bind_address(const cusass_form *form, const cusass_instruction *original,
                                  unsigned index, cusass_operand *operand) {
+  const cusass_slot *slot = form->slots[index];
   if (operand->kind != slot->kind) {
     if (!original)
       return CUSASS_NO_DESCRIPTOR;
     operand->outer = original->operands[index].outer;
   }
+  if (slot->style & CUSASS_STYLE_DROPS_RZ_SUFFIX && operand->reg == CUSASS_RZ && !operand->text)
+    operand->text = dropped_suffix(form, index);
   const cusass_field *field = &slot->parts[CUSASS_PART_VALUE];
   unsigned width = (unsigned)field->width + field->shift;
   if (slot->style & CUSASS_STYLE_UNSIGNED_ALONE && operand->reg == CUSASS_RZ && width &&
@@ -110,7 +122,7 @@ static inline cusass_error bind_token(const cusass_binding *binding, const cusas
   if (token->overflowed)
     error = CUSASS_OUT_OF_RANGE;
   else if (slot->kind >= CUSASS_MEMORY)
-    error = bind_address(slot, original, index, operand);
+    error = bind_address(binding->form, original, index, operand);
   else if (slot->kind == CUSASS_FLOAT)
     error = bind_float(token, &slot->parts[CUSASS_PART_VALUE], original ? &original->origin : NULL,
                        operand);
@@ -123,19 +135,24 @@ static inline cusass_error bind_token(const cusass_binding *binding, const cusas
 static cusass_status encode_bound(cusass_binding *binding) {
   cusass_instruction *instruction = &binding->statement->instruction;
   unsigned count = binding->form->slot_count;
+  cusass_status open = CUSASS_OK;
   for (unsigned i = 0; i < count; i++) {
     cusass_error error = CUSASS_OK;
     if (binding->tokens[i])
       error = bind_token(binding, binding->tokens[i], i, &instruction->operands[i]);
     else
-      instruction->operands[i] = cusass_default();
-    if (error)
+      memset(&instruction->operands[i], 0, sizeof *instruction->operands);
+    if (error == CUSASS_NO_DESCRIPTOR)
+      open = CUSASS_STATUS(error, CUSASS_AT_OPERAND + i);
+    else if (error)
       return CUSASS_STATUS(error, CUSASS_AT_OPERAND + i);
   }
   if (count < CUSASS_MAX_OPERANDS)
-    instruction->operands[count] = cusass_default();
+    memset(&instruction->operands[count], 0, sizeof *instruction->operands);
   instruction->form = binding->form;
-  return binding->form->encode(instruction, &binding->word);
+  cusass_status status = binding->form->encode(instruction, &binding->word);
+  binding->refused = status == CUSASS_OK && open != CUSASS_OK;
+  return status == CUSASS_OK ? open : status;
 }
 
 static size_t fault_offset(const cusass_binding *binding, cusass_status status) {
@@ -166,7 +183,7 @@ static bool try_encoding(cusass_binding *binding) {
   if (status != CUSASS_OK) {
     bool other_form =
         CUSASS_PLACE(status) == CUSASS_AT_MODIFIERS || CUSASS_ERROR(status) == CUSASS_UNKNOWN_LABEL;
-    note_miss(binding, CUSASS_MAX_OPERANDS + 3U - other_form, status,
+    note_miss(binding, CUSASS_MAX_OPERANDS + 3U - other_form + binding->refused, status,
               fault_offset(binding, status));
   }
   return status == CUSASS_OK;

@@ -9,25 +9,17 @@ typedef struct short_text {
 
 #define NUMERAL(n)                                                                                 \
   {                                                                                                \
-    {(char)('0' + ((n) > 99  ? (n) / 100                                                           \
-                   : (n) > 9 ? (n) / 10                                                            \
-                             : (n))),                                                              \
+    {(char)((n) == CUSASS_RZ ? 'Z'                                                                 \
+                             : '0' + ((n) > 99  ? (n) / 100                                        \
+                                      : (n) > 9 ? (n) / 10                                         \
+                                                : (n))),                                           \
      (char)('0' + ((n) > 99 ? (n) / 10 : (n)) % 10), (char)('0' + (n) % 10)},                      \
-        1 + ((n) > 9) + ((n) > 99)                                                                 \
+        (n) == CUSASS_RZ ? 1 : 1 + ((n) > 9) + ((n) > 99)                                          \
   }
-#define NUMERALS_5(n)                                                                              \
-  NUMERAL(n), NUMERAL((n) + 1), NUMERAL((n) + 2), NUMERAL((n) + 3), NUMERAL((n) + 4)
-#define NUMERALS_25(n)                                                                             \
-  NUMERALS_5(n), NUMERALS_5((n) + 5), NUMERALS_5((n) + 10), NUMERALS_5((n) + 15),                  \
-      NUMERALS_5((n) + 20)
-#define NUMERALS_125(n)                                                                            \
-  NUMERALS_25(n), NUMERALS_25((n) + 25), NUMERALS_25((n) + 50), NUMERALS_25((n) + 75),             \
-      NUMERALS_25((n) + 100)
 
 enum { NUMERAL_TRUE = 256, NUMERAL_UNKNOWN = 257 };
 
-static const short_text numerals[] = {NUMERALS_125(0), NUMERALS_125(125), NUMERALS_5(250),
-                                      {"Z", 1},        {"T", 1},          {"?", 1}};
+static const short_text numerals[] = {CUSASS_256_OF(NUMERAL), {"T", 1}, {"?", 1}};
 
 static inline char *put_short(char *out, const short_text *text) {
   memcpy(out, text, sizeof *text);
@@ -117,7 +109,10 @@ static char *put_sum(char *out, const cusass_slot *slot, const cusass_operand *o
     out = put_string(out, operand->text, CUSASS_ROW_TEXT_SIZE);
   }
   bool has_uniform = cusass_has_part(slot, CUSASS_PART_UREG);
-  if (has_uniform && (operand->ureg != CUSASS_URZ || !(slot->style & CUSASS_STYLE_DROPS_URZ)))
+  /* [R2.64] alone would read as an address that lacks its descriptor. */
+  bool drops_urz =
+      slot->style & CUSASS_STYLE_DROPS_URZ && !(lossless && has_base && has_text(operand));
+  if (has_uniform && (operand->ureg != CUSASS_URZ || !drops_urz))
     out = put_register(put_if(out, out != start, '+'), CUSASS_UR, operand->ureg);
 
   uint64_t offset = (uint64_t)operand->value;
@@ -134,7 +129,7 @@ static char *put_sum(char *out, const cusass_slot *slot, const cusass_operand *o
 static char *put_address(char *out, const cusass_slot *slot, const cusass_operand *operand,
                          bool lossless) {
   if (lossless || !(slot->style & CUSASS_STYLE_HIDES_DESCRIPTOR)) {
-    out = put_spelling(out, slot->kind);
+    out = put_spelling(put_if(out, slot->style & CUSASS_STYLE_HIDES_DESCRIPTOR, 'h'), slot->kind);
     if (slot->kind >= CUSASS_CONSTANT) {
       *out++ = '[';
       out = slot->kind == CUSASS_CONSTANT ? put_hex(out, operand->outer, false)
@@ -178,11 +173,10 @@ static char *put_suffixes(char *out, const cusass_slot *slot, const cusass_opera
 }
 
 static inline char *put_operand(char *out, const cusass_slot *slot, const cusass_operand *operand,
-                                const cusass_view *view, unsigned shown_flags) {
+                                const cusass_view *view, unsigned flags) {
   static const short_text signs[] = {
       {"", 0},  {"-", 1},  {"|", 1},  {"-|", 2},  {"!", 1},  {"!-", 2},  {"!|", 2},  {"!-|", 3},
       {"~", 1}, {"~-", 2}, {"~|", 2}, {"~-|", 3}, {"!~", 2}, {"!~-", 3}, {"!~|", 3}, {"!~-", 3}};
-  unsigned flags = operand->flags & shown_flags;
   out = put_short(out, &signs[flags % CUSASS_REUSE]);
   out = slot->kind < CUSASS_INT ? put_register(out, slot->kind, operand->reg)
                                 : put_value(out, slot, operand, view);
@@ -241,7 +235,14 @@ static inline char *put_head(char *out, const cusass_instruction *instruction) {
   const cusass_alias *alias = cusass_find_alias(form, instruction->operands);
   if (alias && !cusass_has_modifier(instruction, alias->text))
     out = put_string(out, alias->text, sizeof alias->text);
-  return put_string(out, instruction->modifiers, CUSASS_MODIFIERS_SIZE);
+  for (size_t done = 0; done < CUSASS_MODIFIERS_SIZE; done += 8) {
+    uint64_t bytes = cusass_load_half((const unsigned char *)instruction->modifiers + done);
+    uint64_t ends = (bytes - 0x0101010101010101) & ~bytes & 0x8080808080808080;
+    cusass_store_half((unsigned char *)out + done, bytes);
+    if (ends)
+      return out + done + cusass_bytes_before(ends);
+  }
+  return out + CUSASS_MODIFIERS_SIZE;
 }
 
 char *cusass_put_body(char *out, const cusass_instruction *instruction, const cusass_view *view) {
@@ -249,7 +250,7 @@ char *cusass_put_body(char *out, const cusass_instruction *instruction, const cu
   const bool lossless = view->lossless;
   const bool hides_reuse = !lossless && !instruction->control.no_yield;
   out = put_head(out, instruction);
-  bool first = true;
+  bool later = false;
   for (unsigned i = 0, count = form->slot_count; i < count; i++) {
     const cusass_slot *slot = form->slots[i];
     const cusass_operand *operand = &instruction->operands[i];
@@ -260,11 +261,13 @@ char *cusass_put_body(char *out, const cusass_instruction *instruction, const cu
       placeholder = spelled_out(slot, operand);
       operand = &placeholder;
     }
-    out = put_if(out, !first & !(slot->style & CUSASS_STYLE_NO_COMMA), ',');
-    bool hidden = hides_reuse & (slot->flag_bits[CUSASS_FLAGS - 1] >= CUSASS_REUSE_BIT);
-    out =
-        put_operand(put_if(out, true, ' '), slot, operand, view, hidden ? CUSASS_REUSE - 1 : 0xff);
-    first = false;
+    unsigned flags = operand->flags;
+    if (hides_reuse & (flags >= CUSASS_REUSE) &&
+        slot->flag_bits[CUSASS_FLAGS - 1] >= CUSASS_REUSE_BIT)
+      flags %= CUSASS_REUSE;
+    out = put_if(out, later & !(slot->style & CUSASS_STYLE_NO_COMMA), ',');
+    out = put_operand(put_if(out, true, ' '), slot, operand, view, flags);
+    later = true;
   }
   return out;
 }
@@ -272,9 +275,9 @@ char *cusass_put_body(char *out, const cusass_instruction *instruction, const cu
 char *cusass_put_end(char *out, const cusass_instruction *instruction) {
   const cusass_control *control = &instruction->control;
   unsigned traits = instruction->form->traits;
-  /* nvdisasm leaves a space for each setting that it does not print, bits 102-103 among them. */
   uint64_t unprinted = instruction->origin.hi & instruction->form->unprinted.mask.hi;
-  bool spaced = control->stall || control->wait_mask || unprinted >> (102 - 64) & 3 ||
+  bool spaced = control->stall || control->wait_mask ||
+                unprinted >> (CUSASS_SPACING_BIT - 64) & 3 ||
                 (control->write_barrier && traits & CUSASS_FORM_SHOWS_WRITE_BARRIER) ||
                 (control->read_barrier && traits & CUSASS_FORM_SHOWS_READ_BARRIER);
   out = put_if(put_if(out, spaced, ' '), true, ';');
@@ -294,7 +297,7 @@ size_t cusass_format_operand(const cusass_instruction *instruction, unsigned ind
     const cusass_slot *slot = instruction->form->slots[index];
     cusass_view view = {address, NULL, true};
     cusass_operand operand = spelled_out(slot, &instruction->operands[index]);
-    end = put_operand(out, slot, &operand, &view, 0xff);
+    end = put_operand(out, slot, &operand, &view, operand.flags);
   }
   *end = '\0';
   return (size_t)(end - out);

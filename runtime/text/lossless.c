@@ -1,25 +1,6 @@
 /* Text that pins every bit of its word. */
 #include "text.h"
 
-static inline char barrier_digit(unsigned barrier) {
-  return "-0123456?"[barrier < 8 ? barrier : 8];
-}
-
-static char *put_control(char *out, const cusass_control *control) {
-  /* Byte i of `waits` becomes 0xff where bit i of the mask is set. */
-  uint64_t waits = (control->wait_mask & 0x3fU) * 0x010101010101U & 0x201008040201U;
-  waits = ((waits + 0x7f7f7f7f7f7fU) >> 7 & 0x010101010101U) * 0xff;
-  memcpy(out, "[B------:R-:W-:-:S00] \0", 24);
-  cusass_store_half((unsigned char *)out + 2,
-                    (0x353433323130U & waits) | (0x523a2d2d2d2d2d2dU & ~waits));
-  out[10] = barrier_digit(control->read_barrier);
-  out[13] = barrier_digit(control->write_barrier);
-  out[15] = control->no_yield ? '-' : 'Y';
-  out[18] = (char)('0' + control->stall / 10);
-  out[19] = (char)('0' + control->stall % 10);
-  return out + 22;
-}
-
 /* False for nearly all compiled code, which so need not be assembled again. */
 static bool may_lose_bits(const cusass_instruction *instruction) {
   const cusass_form *form = instruction->form;
@@ -71,7 +52,7 @@ static bool find_own_target(void *user, const char *name, size_t length, uint64_
 size_t cusass_format_lossless(const cusass_set *set, const cusass_instruction *instruction,
                               uint64_t address, const char *label, char *out) {
   cusass_view view = {address, label, true};
-  char *end = cusass_put_body(put_control(out, &instruction->control), instruction, &view);
+  char *end = cusass_put_body(cusass_put_control(out, &instruction->control), instruction, &view);
   cusass_word word;
   if (may_lose_bits(instruction) && cusass_encode(instruction, &word) == CUSASS_OK) {
     uint64_t target = 0;

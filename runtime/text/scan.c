@@ -11,7 +11,8 @@ static inline uint16_t scanner_offset(const scanner *s) {
 }
 
 static inline bool scanner_take(scanner *s, char mark) {
-  s->at = cusass_skip_blanks(s->at);
+  if (*s->at != mark)
+    s->at = cusass_skip_blanks(s->at);
   bool found = *s->at == mark;
   s->at += found;
   return found;
@@ -30,8 +31,13 @@ static inline cusass_kind scan_register(scanner *s, uint16_t *number) {
   unsigned value = (unsigned)(*++at - '0');
   unsigned last = predicate ? CUSASS_PT : CUSASS_RZ;
   if (value < 10) {
-    while (cusass_is_digit(*++at))
-      value = value < 1000 ? value * 10 + (unsigned)(*at - '0') : value;
+    /* A loop over the digits would be mispredicted for most registers. */
+    bool second = cusass_is_digit(at[1]);
+    bool third = second & cusass_is_digit(at[2]);
+    value += second * (value * 9 + (unsigned)(at[1] - '0'));
+    value += third * (value * 9 + (unsigned)(at[2] - '0'));
+    for (at += 1 + second + third; cusass_is_digit(*at); at++)
+      value = UINT16_MAX;
     value = value == last && uniform && !predicate ? UINT16_MAX : value;
   } else if (letter != 'b' && (*at++ | 0x20) == (predicate ? 't' : 'z')) {
     value = last;
@@ -116,9 +122,14 @@ static bool make_outer(cusass_token *token) {
 
 static bool scan_address(scanner *s, cusass_token *token, const char *bracket) {
   unsigned kind = CUSASS_MEMORY;
-  if (bracket != s->at) {
+  if ((*s->at | 0x20) == 'h' && cusass_starts_word(s->at, "hdesc")) {
+    kind = CUSASS_DESC;
+    token->style |= CUSASS_STYLE_HIDES_DESCRIPTOR;
+  } else if (bracket != s->at) {
     /* From the far end: constants are the commonest. */
-    for (kind = CUSASS_BINDLESS; !cusass_starts_word(s->at, cusass_spell(kind)->text); kind--) {
+    for (kind = CUSASS_BINDLESS; (*s->at | 0x20) != cusass_spell(kind)->text[0] ||
+                                 !cusass_starts_word(s->at, cusass_spell(kind)->text);
+         kind--) {
       if (kind == CUSASS_ATTRIBUTE)
         return false;
     }
@@ -238,26 +249,35 @@ static bool scan_bits(scanner *s, cusass_pattern *bits) {
 }
 
 static bool scan_operands(scanner *s, cusass_statement *out) {
-  for (;;) {
+  uint64_t classes = 0;
+  unsigned count = 0;
+  for (unsigned used = 0;; count++) {
     const char *before = s->at;
-    bool comma = out->token_count && scanner_take(s, ',');
-    s->at = cusass_skip_blanks(s->at);
+    bool comma = count && scanner_take(s, ',');
+    s->at = cusass_skip_blanks(s->at + (*s->at == ' '));
     if (!comma && (*s->at == ';' || !*s->at))
-      return true;
+      break;
     if (starts_bits(s->at)) {
       out->bits_offset = scanner_offset(s);
-      return scan_bits(s, &out->bits);
+      if (!scan_bits(s, &out->bits))
+        return false;
+      break;
     }
-    if (out->token_count == CUSASS_MAX_OPERANDS || (out->token_count && s->at == before))
+    if (count == CUSASS_MAX_OPERANDS || (count && s->at == before))
       return false;
-    cusass_token *token = &out->tokens[out->token_count];
+    cusass_token *token = &out->tokens[count];
     memset(token, 0, sizeof *token);
     token->offset = scanner_offset(s);
-    token->style = !comma && out->token_count ? CUSASS_STYLE_NO_COMMA : 0;
-    out->token_count++;
+    token->style = !comma && count ? CUSASS_STYLE_NO_COMMA : 0;
     if (!scan_operand(s, token))
       return false;
+    uint64_t kind_class = cusass_sieve_class(token->operand.kind);
+    classes |= kind_class << used;
+    used += kind_class ? 3 : 0;
   }
+  out->token_count = count;
+  out->key = cusass_sieve_modifiers(out->instruction.modifiers) | (classes & UINT32_MAX);
+  return true;
 }
 
 static bool scan_guard(scanner *s, cusass_operand *guard) {
@@ -267,27 +287,46 @@ static bool scan_guard(scanner *s, cusass_operand *guard) {
   return guard->kind == CUSASS_P || guard->kind == CUSASS_UP;
 }
 
-static bool scan_opcode(scanner *s, cusass_statement *out) {
-  const char *at = s->at = cusass_skip_blanks(s->at);
-  out->mnemonic_offset = scanner_offset(s);
-  size_t length = 0;
-  memset(out->mnemonic, 0, sizeof out->mnemonic);
-  for (; cusass_is_word(*at); at++) {
-    out->mnemonic[length] = cusass_upper(*at);
-    length += length + 1 < sizeof out->mnemonic;
+/* The top bit of each byte from `low` to `high`. All bytes are below 0x80. */
+static inline uint64_t bytes_within(uint64_t bytes, unsigned low, unsigned high) {
+  const uint64_t ones = 0x0101010101010101;
+  return (bytes + (0x80 - low) * ones) & ~(bytes + (0x7f - high) * ones) & 0x80 * ones;
+}
+
+/* Copies a word in upper case, eight bytes at a time and padded with NULs. With `first` '.' in
+ * place of '0', dots count too. Returns its length, or `size` if it is too long. */
+static inline size_t copy_word(char *out, size_t size, const char *at, unsigned first) {
+  const uint64_t tops = 0x8080808080808080;
+  for (size_t length = 0; length < size; length += 8) {
+    uint64_t bytes = cusass_load_half((const unsigned char *)at + length);
+    uint64_t plain = bytes & ~tops;
+    plain ^= bytes_within(plain, 'a', 'z') >> 2;
+    uint64_t inside = bytes_within(plain, 'A', 'Z') | bytes_within(plain, '0', '9') |
+                      bytes_within(plain, '_', '_') | bytes_within(plain, first, first);
+    uint64_t outside = (~inside | bytes) & tops;
+    cusass_store_half((unsigned char *)out + length,
+                      plain & (((outside & (0 - outside)) >> 7) - 1));
+    if (outside)
+      return length + cusass_bytes_before(outside);
   }
-  out->mnemonic_length = length;
-  s->at = at;
+  return size;
+}
+
+static bool scan_opcode(scanner *s, cusass_statement *out) {
+  s->at = cusass_skip_blanks(s->at);
+  out->mnemonic_offset = scanner_offset(s);
+  size_t length = out->mnemonic_length = copy_word(out->mnemonic, sizeof out->mnemonic, s->at, '0');
+  if (length == 0 || length == sizeof out->mnemonic)
+    return false;
+  s->at += length;
   out->modifiers_offset = scanner_offset(s);
   char *modifiers = out->instruction.modifiers;
   memset(modifiers, 0, CUSASS_MODIFIERS_SIZE);
-  for (size_t used = 0; *at == '.' || cusass_is_word(*at); at++) {
-    if (used + 1 == CUSASS_MODIFIERS_SIZE)
-      return false;
-    modifiers[used++] = *at;
-  }
-  s->at = length ? at : s->at;
-  return length != 0;
+  length = copy_word(modifiers, CUSASS_MODIFIERS_SIZE, s->at, '.');
+  if (length == CUSASS_MODIFIERS_SIZE)
+    return false;
+  s->at += length;
+  return true;
 }
 
 /* All 32 digits, so that a word cut short is not taken for another. */
@@ -297,10 +336,10 @@ static bool scan_raw_word(scanner *s, cusass_word *word) {
     return false;
   s->at += 2;
   for (int i = 0; i < 32; i++, s->at++) {
-    if (cusass_hex_value(*s->at) > 15)
+    if (cusass_class_of(*s->at) > 15)
       return false;
     word->hi = word->hi << 4 | word->lo >> 60;
-    word->lo = word->lo << 4 | cusass_hex_value(*s->at);
+    word->lo = word->lo << 4 | cusass_class_of(*s->at);
   }
   return true;
 }
@@ -321,13 +360,13 @@ static bool scan_statement(scanner *s, cusass_statement *out) {
 }
 
 cusass_status cusass_scan(const char *text, size_t length, cusass_statement *out, size_t *offset) {
-  char line[CUSASS_LINE_SIZE];
-  if (length >= sizeof line) {
-    *offset = sizeof line - 1;
+  char line[CUSASS_LINE_SIZE + CUSASS_SLACK];
+  if (length >= CUSASS_LINE_SIZE) {
+    *offset = CUSASS_LINE_SIZE - 1;
     return CUSASS_SYNTAX;
   }
   memcpy(line, text, length);
-  line[length] = '\0';
+  memset(line + length, 0, CUSASS_SLACK);
   scanner s = {line, line, out->strings};
   out->instruction.guard = cusass_default();
   out->bits = (cusass_pattern){{0, 0}, {0, 0}};

@@ -1,57 +1,46 @@
 /* Reads `[B------:R-:W0:-:S02]`. */
 #include "text.h"
 
-static inline bool take_mark(const char **at, char mark) {
-  if (**at != mark) {
-    *at = cusass_skip_blanks(*at);
-    if (cusass_upper(**at) != mark)
-      return false;
+/* Takes each field from its place, and then checks the whole by writing it again. */
+static inline bool read_exact_control(const char *text, cusass_control *out) {
+  uint64_t digits = cusass_load_half((const unsigned char *)text + 2) >> 4 & 0x010101010101U;
+  out->wait_mask = (uint8_t)(digits * 0x0102040810204080U >> 56);
+  out->read_barrier = (uint8_t)(text[10] & 0x10 ? text[10] - '0' + 1 : 0);
+  out->write_barrier = (uint8_t)(text[13] & 0x10 ? text[13] - '0' + 1 : 0);
+  out->no_yield = text[15] == '-';
+  out->stall = (uint8_t)((text[18] - '0') * 10 + text[19] - '0');
+  char again[CUSASS_SLACK];
+  cusass_put_control(again, out);
+  uint64_t difference = 0;
+  for (size_t at = 0; at < 3; at++) {
+    size_t start = at < 2 ? 8 * at : CUSASS_CONTROL_LENGTH - 8;
+    difference |= cusass_load_half((const unsigned char *)text + start) ^
+                  cusass_load_half((const unsigned char *)again + start);
   }
-  ++*at;
-  return true;
-}
-
-static inline bool take_barrier(const char **at, char letter, uint8_t *barrier) {
-  if (!take_mark(at, ':') || !take_mark(at, letter))
-    return false;
-  unsigned number = (unsigned)(**at - '0');
-  if ((number > 6) & (**at != '-'))
-    return false;
-  *barrier = number > 6 ? 0 : CUSASS_BARRIER(number);
-  ++*at;
-  return true;
+  return difference == 0;
 }
 
 bool cusass_scan_control(const char **at, cusass_control *out) {
-  if (!take_mark(at, '[') || !take_mark(at, 'B'))
-    return false;
-  unsigned waits = 0;
-  for (int barrier = 0; barrier < 6; barrier++, ++*at) {
-    bool waited = **at == '0' + barrier;
-    if (!waited & (**at != '-'))
-      return false;
-    waits |= (unsigned)waited << barrier;
+  if (read_exact_control(*at, out)) {
+    *at += CUSASS_CONTROL_LENGTH;
+    return true;
   }
-  out->wait_mask = (uint8_t)waits;
-  if (!take_barrier(at, 'R', &out->read_barrier) || !take_barrier(at, 'W', &out->write_barrier) ||
-      !take_mark(at, ':'))
-    return false;
-  *at = cusass_skip_blanks(*at);
-  out->no_yield = **at == '-';
-  if (!out->no_yield & ((**at | 0x20) != 'y'))
-    return false;
-  ++*at;
-  if (!take_mark(at, ':') || !take_mark(at, 'S') || !cusass_is_digit(**at))
-    return false;
-  out->stall = (uint8_t)(*(*at)++ - '0');
-  if (cusass_is_digit(**at))
-    out->stall = (uint8_t)(out->stall * 10 + *(*at)++ - '0');
-  return take_mark(at, ']');
+  /* Typed by hand: any case, blanks, and a stall of one digit. */
+  char tidy[CUSASS_SLACK] = {0};
+  const char *end = *at;
+  for (size_t length = 0; length < CUSASS_CONTROL_LENGTH && *(end = cusass_skip_blanks(end));) {
+    if (length == 18 && !cusass_is_digit(end[1]))
+      tidy[length++] = '0';
+    tidy[length++] = cusass_upper(*end++);
+  }
+  bool read = read_exact_control(tidy, out);
+  *at = read ? end : *at;
+  return read;
 }
 
 cusass_status cusass_parse_control(const char *text, size_t length, cusass_control *out) {
-  char line[64] = {0};
-  if (length >= sizeof line)
+  char line[3 * CUSASS_SLACK] = {0};
+  if (length >= sizeof line - CUSASS_SLACK)
     return CUSASS_SYNTAX;
   memcpy(line, text, length);
   const char *at = line;

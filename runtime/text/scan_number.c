@@ -17,7 +17,7 @@ static const char *scan_hex(const char *at, bool negative, bool is_float, cusass
   const char *start = at;
   uint64_t value = 0;
   uint64_t lost = 0;
-  for (unsigned digit; (digit = cusass_hex_value(*at)) < 16; at++) {
+  for (unsigned digit; (digit = cusass_class_of(*at)) < 16; at++) {
     lost |= value >> 60;
     value = value << 4 | digit;
   }
@@ -117,8 +117,10 @@ bool cusass_scan_number(const char **at, cusass_token *out) {
     end = scan_hex(end + 2, negative, marker == 'F', out);
   else if (cusass_is_digit(*end) || (*end == '.' && cusass_is_digit(end[1])))
     end = scan_decimal(end, negative, out);
-  else
+  else if (cusass_is_letter(*end) && cusass_is_letter(end[1]))
     end = scan_special(end, negative, out);
+  else
+    return false;
   if (!end || cusass_is_word(*end)) /* 2D is a name */
     return false;
   *at = end;

@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/* Two bits that nvdisasm shows only by a space before the `;`. */
+enum { CUSASS_SPACING_BIT = 102 };
+
 #define CUSASS_SIGN_BIT ((uint64_t)1 << 63)
 #define CUSASS_INFINITY_BITS ((uint64_t)0x7ff << 52)
 #define CUSASS_QUIET_BIT ((uint64_t)1 << 51)
@@ -60,6 +63,26 @@ CUSASS_INTERNAL char *cusass_put_body(char *out, const cusass_instruction *instr
                                       const cusass_view *view);
 /* The `;`, with nvdisasm's spacing, and the NUL that the returned end points at. */
 CUSASS_INTERNAL char *cusass_put_end(char *out, const cusass_instruction *instruction);
+enum { CUSASS_CONTROL_LENGTH = 21 };
+
+/* `[B------:R-:W0:-:S02]` and a space. */
+static inline char *cusass_put_control(char *out, const cusass_control *control) {
+  /* Byte i of `waits` becomes 0xff where bit i of the mask is set. */
+  uint64_t waits = (control->wait_mask & 0x3fU) * 0x010101010101U & 0x201008040201U;
+  waits = ((waits + 0x7f7f7f7f7f7fU) >> 7 & 0x010101010101U) * 0xff;
+  memcpy(out, "[B------:R-:W-:-:S00] \0", 24);
+  cusass_store_half((unsigned char *)out + 2,
+                    (0x353433323130U & waits) | (0x523a2d2d2d2d2d2dU & ~waits));
+  out[10] = "-0123456"[control->read_barrier % 8];
+  out[13] = "-0123456"[control->write_barrier % 8];
+  out[15] = "Y-"[control->no_yield];
+  memcpy(
+      out + 18,
+      &"0001020304050607080910111213141516171819202122232425262728293031"[control->stall % 32 * 2],
+      2);
+  return out + CUSASS_CONTROL_LENGTH + 1;
+}
+
 /* At least `least` hexadecimal digits, without 0x. */
 CUSASS_INTERNAL char *cusass_put_digits(char *out, uint64_t value, unsigned least);
 
@@ -80,13 +103,14 @@ typedef enum cusass_notation {
 typedef struct cusass_token {
   cusass_operand operand;
   uint16_t offset;
-  uint16_t style; /* CUSASS_STYLE_NO_COMMA, _SPACED and _SUFFIX_IN_BARS, as seen */
-  uint8_t parts;  /* bit CUSASS_PART_x is set for each part of an address that was written */
+  uint16_t
+      style; /* CUSASS_STYLE_NO_COMMA, _SPACED, _SUFFIX_IN_BARS and _HIDES_DESCRIPTOR, as seen */
+  uint8_t parts; /* bit CUSASS_PART_x is set for each part of an address that was written */
   uint8_t notation;
   bool overflowed; /* a decimal that no double comes near */
 } cusass_token;
 
-enum { CUSASS_LINE_SIZE = CUSASS_TEXT_SIZE };
+enum { CUSASS_LINE_SIZE = CUSASS_TEXT_SIZE, CUSASS_SLACK = 32 };
 
 /* One line of text, taken apart but not yet matched with a form. */
 typedef struct cusass_statement {
@@ -97,6 +121,7 @@ typedef struct cusass_statement {
   size_t mnemonic_length;
   uint16_t guard_offset, mnemonic_offset, modifiers_offset, bits_offset;
   unsigned token_count;
+  uint64_t key; /* for the sieves */
   cusass_token tokens[CUSASS_MAX_OPERANDS];
   char strings[CUSASS_LINE_SIZE + 2 * CUSASS_MAX_OPERANDS]; /* the tokens' texts */
 } cusass_statement;
@@ -105,7 +130,8 @@ typedef struct cusass_statement {
 CUSASS_INTERNAL cusass_status cusass_scan(const char *text, size_t length, cusass_statement *out,
                                           size_t *offset);
 
-/* These read NUL-ended text and move `*at` past what they read, or to the fault. */
+/* These read NUL-ended text, with CUSASS_SLACK readable bytes after the NUL, and move `*at` past
+ * what they read, or to the fault. */
 CUSASS_INTERNAL bool cusass_scan_control(const char **at, cusass_control *out);
 /* Returns false, without moving, if no number starts here. */
 CUSASS_INTERNAL bool cusass_scan_number(const char **at, cusass_token *out);
@@ -118,6 +144,7 @@ typedef struct cusass_binding {
   const cusass_form *form;                         /* being tried */
   const cusass_token *tokens[CUSASS_MAX_OPERANDS]; /* by slot; NULL where one is left out */
   cusass_word word;
+  bool refused;  /* a form would take the line but for what nvdisasm hides, so no other may */
   unsigned rank; /* of the nearest miss so far, which the next two describe */
   cusass_status status;
   cusass_diagnostic diagnostic;
@@ -125,6 +152,31 @@ typedef struct cusass_binding {
 
 /* Tries one form, and sets binding->word if it takes the statement. */
 CUSASS_INTERNAL bool cusass_bind(cusass_binding *binding, const cusass_form *form);
+
+/* Below 16, a hexadecimal digit's value; then the other letters, `_`, and what is in no word. */
+enum { CUSASS_LETTER = 16, CUSASS_UNDERSCORE, CUSASS_DOT, CUSASS_BLANK, CUSASS_OTHER };
+
+#define CUSASS_CLASS(c)                                                                            \
+  ((c) >= '0' && (c) <= '9'                     ? (c) - '0'                                        \
+   : ((c) | 0x20) >= 'a' && ((c) | 0x20) <= 'f' ? ((c) | 0x20) - 'a' + 10                          \
+   : ((c) | 0x20) >= 'g' && ((c) | 0x20) <= 'z' ? CUSASS_LETTER                                    \
+   : (c) == '_'                                 ? CUSASS_UNDERSCORE                                \
+   : (c) == '.'                                 ? CUSASS_DOT                                       \
+   : (c) == ' ' || ((c) >= '\t' && (c) <= '\r') ? CUSASS_BLANK                                     \
+                                                : CUSASS_OTHER)
+#define CUSASS_4_OF(f, n) f(n), f((n) + 1), f((n) + 2), f((n) + 3)
+#define CUSASS_16_OF(f, n)                                                                         \
+  CUSASS_4_OF(f, n), CUSASS_4_OF(f, (n) + 4), CUSASS_4_OF(f, (n) + 8), CUSASS_4_OF(f, (n) + 12)
+#define CUSASS_64_OF(f, n)                                                                         \
+  CUSASS_16_OF(f, n), CUSASS_16_OF(f, (n) + 16), CUSASS_16_OF(f, (n) + 32),                        \
+      CUSASS_16_OF(f, (n) + 48)
+#define CUSASS_256_OF(f)                                                                           \
+  CUSASS_64_OF(f, 0), CUSASS_64_OF(f, 64), CUSASS_64_OF(f, 128), CUSASS_64_OF(f, 192)
+
+static inline unsigned cusass_class_of(char c) {
+  static const uint8_t classes[] = {CUSASS_256_OF((uint8_t)CUSASS_CLASS)};
+  return classes[(unsigned char)c];
+}
 
 static inline bool cusass_is_digit(char c) {
   return (unsigned)(c - '0') < 10;
@@ -135,23 +187,23 @@ static inline bool cusass_is_letter(char c) {
 }
 
 static inline bool cusass_is_word(char c) {
-  return cusass_is_letter(c) || cusass_is_digit(c) || c == '_';
+  return cusass_class_of(c) <= CUSASS_UNDERSCORE;
 }
 
 static inline char cusass_upper(char c) {
   return (char)((unsigned)(c - 'a') < 26 ? c - 0x20 : c);
 }
 
-/* A hexadecimal digit's value, or 16 and above. */
-static inline unsigned cusass_hex_value(char c) {
-  unsigned letter = (unsigned)((c | 0x20) - 'a');
-  return cusass_is_digit(c) ? (unsigned)(c - '0') : letter < 6 ? letter + 10 : 16;
-}
-
 static inline const char *cusass_skip_blanks(const char *at) {
-  while (*at == ' ' || (*at >= '\t' && *at <= '\r'))
+  while (cusass_class_of(*at) == CUSASS_BLANK)
     at++;
   return at;
+}
+
+/* How many bytes, from the lowest, come before the first whose top bit is set in `marks`. */
+static inline unsigned cusass_bytes_before(uint64_t marks) {
+  uint64_t below = ((marks & (0 - marks)) - 1) >> 7 & 0x0101010101010101;
+  return (unsigned)(below * 0x0101010101010101 >> 56);
 }
 
 /* Whether `at` starts with `word`, in any case, and the word ends there. */

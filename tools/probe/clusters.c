@@ -88,6 +88,14 @@ void bar(struct study *study, cusass_pattern pattern) {
   }
 }
 
+void bar_all(struct study *study, cusass_word bits, const uint8_t *verdicts) {
+  pattern_list patterns = {0};
+  cover(bits, verdicts, &patterns);
+  for (size_t i = 0; i < patterns.count; i++)
+    bar(study, patterns.items[i]);
+  free(patterns.items);
+}
+
 bool is_barred(const struct study *study, cusass_word word) {
   for (size_t i = 0; i < study->barred.count; i++) {
     if (cusass_matches(&study->barred.items[i], word))

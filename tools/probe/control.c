@@ -1,7 +1,9 @@
 /* Which control settings a form takes, and which operands its reuse bits belong to. */
 #include "study.h"
 
-enum { SCHEDULES = 32, REUSES = 16, NO_YIELD = 16, BARRIER_TRIALS = 2 };
+#include <stdlib.h>
+
+enum { SCHEDULES = 32, REUSES = 16, NO_YIELD = 16, BARRIER_TRIALS = 2, WAITS = 6 };
 
 /* Reuse bits are tried with these three settings, which stand for all; random words check that. */
 static const unsigned typical[] = {0, 1, NO_YIELD + 1};
@@ -51,31 +53,40 @@ static void read_owners(struct study *study, const struct answer *reused) {
   }
 }
 
+static void read_barriers(struct study *study, const struct answer *answers) {
+  for (size_t i = 0; i < COUNT_OF(barriers); i++, answers += BARRIER_TRIALS) {
+    if (!answers[0].text)
+      study->fixed_control = word_or(study->fixed_control, word_range(barriers[i].bit, 3));
+    else if (answers[1].text && strstr(answers[1].text, " ;"))
+      study->form.traits |= barriers[i].trait;
+  }
+  for (unsigned i = 0; i < WAITS; i++) {
+    if (!answers[i].text)
+      pin_bits(study, word_bit(CUSASS_WAIT_BIT + i));
+  }
+}
+
 void measure_control(struct study *study) {
-  cusass_word words[SCHEDULES + REUSES * COUNT_OF(typical) + COUNT_OF(barriers) * BARRIER_TRIALS];
-  size_t count = 0;
+  word_list words = {0};
   for (unsigned schedule = 0; schedule < SCHEDULES; schedule++)
-    words[count++] = scheduled(study->base, 0, schedule);
-  for (size_t i = 0; i < REUSES * COUNT_OF(typical); i++)
-    words[count++] =
-        scheduled(study->base, (unsigned)(i / COUNT_OF(typical)), typical[i % COUNT_OF(typical)]);
-  const size_t first_barrier = count;
+    LIST_PUSH(words, scheduled(study->base, 0, schedule));
+  for (unsigned reuse = 0; reuse < REUSES; reuse++) {
+    for (size_t i = 0; i < COUNT_OF(typical); i++)
+      LIST_PUSH(words, scheduled(study->base, reuse, typical[i]));
+  }
+  const size_t first_barrier = words.count;
   for (size_t i = 0; i < COUNT_OF(barriers); i++) {
     cusass_word word = word_without(study->base, word_range(barriers[i].bit, 3));
-    words[count++] = word;
-    words[count++] = scheduled(word, 0, 0);
+    LIST_PUSH(words, word);
+    /* With nothing else to put a space before the `;`, a barrier that takes effect does. */
+    LIST_PUSH(words, scheduled(word_without(word, word_range(CUSASS_SPACING_BIT, 2)), 0, 0));
   }
-  const struct answer *answers = ask(words, count);
+  for (unsigned i = 0; i < WAITS; i++)
+    LIST_PUSH(words, word_or(study->base, word_bit(CUSASS_WAIT_BIT + i)));
+  const struct answer *answers = ask(words.items, words.count);
   read_schedules(&study->form, answers, answers + SCHEDULES);
   study->unprinted_control = word_range(CUSASS_REUSE_BIT, WORD_BITS - CUSASS_REUSE_BIT);
   read_owners(study, answers + SCHEDULES);
-  for (size_t i = 0; i < COUNT_OF(barriers); i++) {
-    const struct answer *trials = &answers[first_barrier + i * BARRIER_TRIALS];
-    if (!trials[0].text)
-      study->fixed_control = word_or(study->fixed_control, word_range(barriers[i].bit, 3));
-    /* Without a stall, the `;` gets one more space if the barrier takes effect. */
-    else if (trials[1].text && answers[0].text &&
-             strlen(trials[1].text) > strlen(answers[0].text) && strstr(trials[1].text, " ;"))
-      study->form.traits |= barriers[i].trait;
-  }
+  read_barriers(study, answers + first_barrier);
+  free(words.items);
 }

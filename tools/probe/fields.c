@@ -232,6 +232,19 @@ static bool fit_slot(struct study *study, const struct reading *flips, unsigned 
   return true;
 }
 
+/* A register that is another plus one or two can run past the last; no compiler means that. */
+static void bar_overflows(struct study *study, const cusass_field *field) {
+  if (!is_following_register(field))
+    return;
+  cusass_word bits = field_bits(field);
+  size_t count = (size_t)1 << field->width;
+  uint8_t *verdicts = allocate(count, 1);
+  for (size_t raw = 0; raw < count; raw++)
+    verdicts[raw] = raw + (size_t)field->bias < count - 1 ? KEEP : EXCLUDE;
+  bar_all(study, bits, verdicts);
+  free(verdicts);
+}
+
 static void start_clusters(struct study *study, const struct reading *flips) {
   cusass_word bits = word_without(word_or(body_bits, guard_bits), study->field_bits);
   FOR_EACH_BIT(bit, bits) {
@@ -254,6 +267,8 @@ static bool fit_fields(struct study *study, const struct reading *flips) {
   for (unsigned i = 0; i < form->slot_count; i++) {
     if (!fit_slot(study, flips, i, numbers))
       return false;
+    for (unsigned part = 0; part < CUSASS_PART_VALUE; part++)
+      bar_overflows(study, &form->slots[i].parts[part]);
   }
   start_clusters(study, flips);
   return true;

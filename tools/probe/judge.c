@@ -21,6 +21,8 @@ enum outcome judge(const struct study *study, cusass_word word, const struct ans
   char text[CUSASS_TEXT_SIZE];
   if (predict(study, word, answer->address, text))
     return answer->text && same_text(text, answer->text) ? AGREES : WRONG;
+  if (form_accepts(&study->form, word)) /* it refuses the schedule */
+    return answer->text ? WRONG : AGREES;
   struct reading reading;
   struct cell cell;
   return !word_meets(word_xor(word, study->base), study->field_bits) && !is_barred(study, word) &&

@@ -141,11 +141,11 @@ static void read_listing(struct share *share) {
     if (strncmp(line, "/*", 2) != 0)
       continue;
     uint64_t address = strtoull(line + 2, &line, 16);
-    if (strncmp(line, "*/", 2) != 0 || address / CUSASS_WORD_BYTES >= share->asked_count ||
-        strstr(line, "INVALID") || strstr(line, "???"))
+    if (strncmp(line, "*/", 2) != 0 || address / CUSASS_WORD_BYTES >= share->asked_count)
       continue;
-    share->answers[share->asked[address / CUSASS_WORD_BYTES]] =
-        (struct answer){line + 2 + strspn(line + 2, " \t"), address};
+    const char *text = line + 2 + strspn(line + 2, " \t");
+    share->answers[share->asked[address / CUSASS_WORD_BYTES]] = (struct answer){
+        strstr(text, "INVALID") || strstr(text, "???") ? NULL : text, address, true};
   }
 }
 

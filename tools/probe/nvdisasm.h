@@ -12,6 +12,7 @@ struct answer {
    * prints with INVALID or ???. */
   const char *text;
   uint64_t address; /* where the word stood, which a branch target depends on */
+  bool printed;     /* if only with INVALID or ??? */
 };
 
 struct answers {

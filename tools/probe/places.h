@@ -6,6 +6,9 @@
 
 /* Bit 91 is the opcode's thirteenth. */
 enum { OPCODES = 2 << CUSASS_OPCODE_BITS };
+/* Opcodes that differ only above bit 8 are one operation, with other kinds of source in bits 32-71.
+ */
+enum { FAMILIES = 512 };
 static const cusass_word opcode_bits = {0xfff, 1 << 27};
 static const cusass_word guard_bits = {0xf000, 0};
 static const cusass_word control_bits = {0, UINT64_MAX << (CUSASS_STALL_BIT - 64)};

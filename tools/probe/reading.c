@@ -63,7 +63,10 @@ bool read_answer(const struct answer *answer, unsigned relative, struct reading 
   if (!answer->text || cusass_scan(answer->text, strlen(answer->text), &statement, &offset))
     return false;
   out->mnemonic = intern(statement.mnemonic, statement.mnemonic_length);
-  const char *modifiers = skip_alias(out->mnemonic, statement.instruction.modifiers);
+  /* The scanner's copy is in upper case, and 64x8x16 is not. */
+  char *written = statement.instruction.modifiers;
+  memcpy(written, answer->text + statement.modifiers_offset, strlen(written));
+  const char *modifiers = skip_alias(out->mnemonic, written);
   out->modifiers = intern(modifiers, strlen(modifiers));
   out->address = answer->address;
   out->guard = statement.instruction.guard;

@@ -43,6 +43,9 @@ static void add_specials_from(const cusass_slot *slot, unsigned part, cusass_wor
   uint64_t count = !is_value ? 0 : field->width <= SMALL_FIELD_BITS ? (1U << field->width) - 1 : 2;
   for (uint64_t raw = 0; raw < count; raw++)
     add_specials_from(slot, part + 1, with_field(word, field, inverted ? ~raw : raw), out);
+  /* A mask may go unprinted when it is full, and be narrower than its field. */
+  for (unsigned ones = 2; slot->kind == CUSASS_INT && ones <= 16 && ones < field->width; ones++)
+    LIST_PUSH(*out, with_field(word, field, (1U << ones) - 1));
 }
 
 void add_special_samples(const struct study *study, word_list *out) {
@@ -85,10 +88,11 @@ static uint64_t random_raw(const cusass_field *field, uint64_t *random) {
 }
 
 static cusass_word random_control(struct study *study) {
-  for (int tries = 0; tries < 32; tries++) {
+  for (int tries = 0; tries < 256; tries++) {
     cusass_word bits = word_without(control_bits, study->fixed_control);
     cusass_word word = word_merge(study->base, bits, random_word(&study->random));
-    if (schedule_is_legal(&study->form, word))
+    if ((schedule_is_legal(&study->form, word) || random_below(&study->random, 8) == 0) &&
+        !is_barred(study, word))
       return word;
   }
   return study->base;

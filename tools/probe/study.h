@@ -90,6 +90,10 @@ int reading_merit(const struct reading *reading);
  * print optional operands that the seed does not. */
 bool find_fields(struct study *study, bool climb);
 
+static inline bool is_following_register(const cusass_field *field) {
+  return field->width >= 6 && field->width <= 8 && field->bias > 0 && field->bias < 8;
+}
+
 /* ---- clusters.c ---- */
 /* Fills a cell from a word that differs from the base in clusters only. */
 bool read_cell(const struct study *study, const struct reading *reading, struct cell *out);
@@ -103,6 +107,8 @@ bool join_clusters(struct study *study, cusass_word bits);
 void pin_bits(struct study *study, cusass_word bits);
 void pin_smallest(struct study *study, cusass_word bits);
 void bar(struct study *study, cusass_pattern pattern);
+/* `verdicts` is as for cover(). */
+void bar_all(struct study *study, cusass_word bits, const uint8_t *verdicts);
 bool is_barred(const struct study *study, cusass_word word);
 void enumerate_clusters(struct study *study);
 void cluster_free(struct cluster *cluster);
@@ -128,7 +134,7 @@ enum outcome {
   AGREES,
   REFUSED, /* rightly */
   MISSED,  /* refused, though it has this form's operands */
-  WRONG    /* taken, though nvdisasm rejects it or prints other text */
+  WRONG    /* nvdisasm prints other text, or differs on whether it or its schedule is legal */
 };
 enum outcome judge(const struct study *study, cusass_word word, const struct answer *answer);
 /* Finds the optional operands and the styles that explain the most observations. */

@@ -8,17 +8,31 @@
 #include <stdlib.h>
 
 enum {
-  SWEEP_WORDS = 16,
+  SWEEP_WORDS = 64,
   FIRST_WORDS = 192,
+  MOST_FIRST_WORDS = 4000,
+  ENOUGH_SEEDS = 48,
+  EXAMPLES = 4,
   NEARBY_WORDS = 40,
   MOST_SEARCHES = 4,
-  MOST_COMPILED = 4096
+  MOST_COMPILED = 4096,
+  FAMILY_SIZE = OPCODES / FAMILIES
 };
 
 struct opcode {
   struct survey *survey;
+  const struct family *family;
   unsigned number;
+  bool recognised; /* nvdisasm has printed one of its words, if only with INVALID */
+  bool fruitful;   /* the last search found seeds */
   struct findings findings;
+};
+
+/* A word that is legal under one opcode of a family often is under the others. */
+struct family {
+  struct opcode opcodes[FAMILY_SIZE];
+  word_list examples;
+  unsigned searches;
 };
 
 static cusass_word with_control(cusass_word word, size_t turn) {
@@ -47,6 +61,7 @@ static void sow(struct opcode *opcode, word_list *words) {
   const struct answer *answers = ask(words->items, count);
   for (size_t i = 0; i < count; i++) {
     struct reading reading;
+    opcode->recognised |= answers[i].printed;
     if (read_answer(&answers[i], 0, &reading))
       LIST_PUSH(opcode->findings.seeds, make_seed(words->items[i], &reading));
   }
@@ -105,42 +120,82 @@ static bool is_wanted(const struct opcode *opcode) {
   return false;
 }
 
-/* Compiled words come last, so that architectures which print alike get the same forms. */
-static void survey_opcode(void *item) {
+static void sweep(void *item) {
   struct opcode *opcode = item;
-  struct findings *findings = &opcode->findings;
   word_list words = {0};
   sow_fillings(opcode, 0, SWEEP_WORDS, &words);
-  if (findings->seeds.count || findings->compiled->count)
-    sow_fillings(opcode, SWEEP_WORDS, FIRST_WORDS, &words);
-  if (!findings->seeds.count)
-    sow_compiled(opcode, &words);
-  for (size_t search = 1; search <= MOST_SEARCHES && is_wanted(opcode); search++) {
-    while (study_wave(findings))
-      continue;
-    add_nearby(opcode, &words);
-    sow_fillings(opcode, search * 2 * FIRST_WORDS, FIRST_WORDS, &words);
-    if (!findings->seeds.count || search == MOST_SEARCHES - 1)
-      sow_compiled(opcode, &words);
-  }
+  /* Where few words are legal, it takes many to see each kind. */
+  for (size_t done = 0, count = FIRST_WORDS;
+       opcode->recognised && done < MOST_FIRST_WORDS && opcode->findings.seeds.count < ENOUGH_SEEDS;
+       done += count, count *= 4)
+    sow_fillings(opcode, SWEEP_WORDS + done, count, &words);
   free(words.items);
+}
+
+/* Compiled words come last, so that architectures which print alike get the same forms. */
+static void search(void *item) {
+  struct opcode *opcode = item;
+  const struct family *family = opcode->family;
+  word_list words = {0};
+  for (size_t i = 0; i < family->examples.count; i++)
+    LIST_PUSH(words, word_merge(family->examples.items[i], opcode_bits,
+                                word_deposit(opcode->number, opcode_bits)));
+  add_nearby(opcode, &words);
+  sow_fillings(opcode, SWEEP_WORDS, opcode->findings.forms.count ? FIRST_WORDS : 0, &words);
+  if (family->searches)
+    sow_compiled(opcode, &words);
+  free(words.items);
+  opcode->fruitful = is_wanted(opcode);
+  while (opcode->fruitful && study_wave(&opcode->findings))
+    continue;
+}
+
+static void gather_examples(struct family *family) {
+  family->examples.count = 0;
+  for (size_t i = 0; i < FAMILY_SIZE; i++) {
+    const struct findings *findings = &family->opcodes[i].findings;
+    for (size_t k = 0; k < findings->seeds.count && k < EXAMPLES; k++)
+      LIST_PUSH(family->examples, findings->seeds.items[findings->seeds.count - 1 - k].word);
+    for (size_t k = 0; k < findings->bases.count; k++)
+      LIST_PUSH(family->examples, findings->bases.items[k]);
+  }
+}
+
+static void survey_family(void *item) {
+  struct family *family = item;
+  tasks_each(sweep, family->opcodes, FAMILY_SIZE, sizeof *family->opcodes);
+  for (bool fruitful = true;
+       (fruitful || family->searches == 1) && family->searches < MOST_SEARCHES;
+       family->searches++) {
+    gather_examples(family);
+    tasks_each(search, family->opcodes, FAMILY_SIZE, sizeof *family->opcodes);
+    fruitful = false;
+    for (size_t i = 0; i < FAMILY_SIZE; i++)
+      fruitful |= family->opcodes[i].fruitful;
+  }
+  free(family->examples.items);
 }
 
 void run_survey(void *item) {
   struct survey *survey = item;
-  struct opcode *opcodes = allocate(OPCODES, sizeof *opcodes);
+  struct family *families = allocate(FAMILIES, sizeof *families);
   for (unsigned number = 0; number < OPCODES; number++) {
-    opcodes[number] = (struct opcode){survey, number, {.random = scramble(number + 1)}};
-    opcodes[number].findings.compiled = &survey->corpus->by_opcode[number];
-    opcodes[number].findings.verbose = survey->verbose;
+    struct family *family = &families[number % FAMILIES];
+    family->opcodes[number / FAMILIES] =
+        (struct opcode){.survey = survey,
+                        .family = family,
+                        .number = number,
+                        .findings = {.compiled = &survey->corpus->by_opcode[number],
+                                     .random = scramble(number + 1),
+                                     .verbose = survey->verbose}};
   }
-  tasks_each(survey_opcode, opcodes, OPCODES, sizeof *opcodes);
+  tasks_each(survey_family, families, FAMILIES, sizeof *families);
   for (unsigned number = 0; number < OPCODES; number++) {
-    struct findings *findings = &opcodes[number].findings;
+    struct findings *findings = &families[number % FAMILIES].opcodes[number / FAMILIES].findings;
     for (size_t i = 0; i < findings->forms.count; i++)
       LIST_PUSH(survey->forms, findings->forms.items[i]);
     survey->abandoned += findings->abandoned.count;
     findings_free(findings);
   }
-  free(opcodes);
+  free(families);
 }

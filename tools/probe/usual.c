@@ -120,12 +120,15 @@ static bool same_text(const cusass_row *a, const cusass_row *b) {
 static void prefer_seen_rows(struct table *table, const sighting_list *sightings) {
   for (size_t i = sightings->count; i--;) {
     const cusass_row *seen = table_row(table, sightings->items[i].choice);
-    cusass_row *first = table->rows.items;
-    while (!same_text(first, seen))
-      first++;
+    cusass_row *last = &table->rows.items[seen - table->rows.items];
     uint16_t value = seen->value;
-    table->rows.items[seen - table->rows.items].value = first->value;
-    first->value = value;
+    for (cusass_row *row = last; row-- != table->rows.items;) {
+      if (same_text(row, last)) {
+        last->value = row->value;
+        last = row;
+      }
+    }
+    last->value = value;
   }
 }
 
@@ -182,10 +185,10 @@ static void take_bits(struct form *form, cusass_word *open, cusass_pattern sourc
     form->evidence = EVIDENCE_SIBLING;
 }
 
-/* Opcodes that differ above bit 8 are one operation with other kinds of source in bits 32-71. */
+/* How far apart two forms of a family are: odd if their sources differ. -1 if they are no kin. */
 static int kinship(const struct form *a, const struct form *b) {
   unsigned difference = opcode_of(a->fixed.value) ^ opcode_of(b->fixed.value);
-  if (difference % 512)
+  if (difference % FAMILIES)
     return -1;
   cusass_word telling = word_and(word_and(a->fixed.mask, b->fixed.mask), body_bits);
   int unlike = (int)word_count(word_and(word_xor(a->fixed.value, b->fixed.value), telling));

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_WAVES = 24, MOST_FORMS = 160, MOST_HINTS = 48, MOST_FAILURES = 2 };
+enum { MOST_WAVES = 16, MOST_FORMS = 160, MOST_HINTS = 48, MOST_FAILURES = 2 };
 
 struct attempt {
   struct study study;
@@ -21,6 +21,20 @@ const struct form *form_of(const struct findings *findings, cusass_word word) {
       return &findings->forms.items[i];
   }
   return NULL;
+}
+
+/* Whether a form of its kind refuses the seed because a register runs past the last. */
+static bool overflows(const struct findings *findings, cusass_word word) {
+  for (size_t i = 0; i < findings->forms.count; i++) {
+    const struct form *form = &findings->forms.items[i];
+    for (unsigned k = 0; k < form->slot_count * CUSASS_PARTS; k++) {
+      const cusass_field *field = &form->slots[k / CUSASS_PARTS].parts[k % CUSASS_PARTS];
+      if (k % CUSASS_PARTS != CUSASS_PART_VALUE && is_following_register(field) &&
+          form_accepts(form, word_without(word, field_bits(field))))
+        return true;
+    }
+  }
+  return false;
 }
 
 static bool is_abandoned(const struct findings *findings, const char *signature) {
@@ -48,7 +62,8 @@ static void weed_seeds(struct findings *findings) {
   size_t kept = 0;
   for (size_t i = 0; i < seeds->count; i++) {
     struct seed seed = seeds->items[i];
-    if (is_abandoned(findings, seed.signature) || form_of(findings, seed.word))
+    if (is_abandoned(findings, seed.signature) || overflows(findings, seed.word) ||
+        form_of(findings, seed.word))
       continue;
     if (exhausted)
       LIST_PUSH(findings->abandoned, seed.signature);
@@ -99,16 +114,12 @@ static void plan_attempts(struct wave *wave) {
   }
 }
 
-/* The whole fields for whose values the form refuses the word. */
-static cusass_word refused_fields(const struct form *form, cusass_word word) {
+/* The bits for whose values the form refuses the word. */
+static cusass_word refused_bits(const struct form *form, cusass_word word) {
   cusass_word refused = {0, 0};
   for (size_t i = 0; i < form->illegal.count; i++) {
-    for (unsigned k = 0; k < form->slot_count * CUSASS_PARTS; k++) {
-      cusass_word bits = field_bits(&form->slots[k / CUSASS_PARTS].parts[k % CUSASS_PARTS]);
-      if (cusass_matches(&form->illegal.items[i], word) &&
-          word_meets(form->illegal.items[i].mask, bits))
-        refused = word_or(refused, bits);
-    }
+    if (cusass_matches(&form->illegal.items[i], word))
+      refused = word_or(refused, form->illegal.items[i].mask);
   }
   return refused;
 }
@@ -121,9 +132,8 @@ static void find_attempt_fields(void *item) {
   if (!known)
     return;
   /* Other operand values led to a known form, so the seed is an exception to that one. */
-  struct study fresh = {.seed = study->seed,
-                        .held = refused_fields(known, study->seed.word),
-                        .random = study->random};
+  struct study fresh = {
+      .seed = study->seed, .held = refused_bits(known, study->seed.word), .random = study->random};
   study_free(study);
   *study = fresh;
   find_fields(study, word_any(study->held));
@@ -143,9 +153,9 @@ static void complete_attempt(void *item) {
 
 /* Bars the words of `other` by one of the things in which the base differs from them. */
 static void give_way(struct study *study, const struct form *other) {
-  cusass_word differing = word_and(word_xor(study->base, other->fixed.value), other->fixed.mask);
-  if (word_any(differing)) {
-    bar(study, (cusass_pattern){differing, other->fixed.value});
+  if (!cusass_matches(&other->fixed, study->base)) {
+    bar(study, (cusass_pattern){word_without(other->fixed.mask, study->form.fixed.mask),
+                                other->fixed.value});
     return;
   }
   for (size_t i = 0; i < other->tables.count; i++) {
@@ -156,11 +166,7 @@ static void give_way(struct study *study, const struct form *other) {
     memset(verdicts, KEEP, (size_t)1 << word_count(table->bits));
     for (size_t k = 0; k < table->rows.count; k++)
       verdicts[table->rows.items[k].value] = EXCLUDE;
-    pattern_list patterns = {0};
-    cover(table->bits, verdicts, &patterns);
-    for (size_t k = 0; k < patterns.count; k++)
-      bar(study, patterns.items[k]);
-    free(patterns.items);
+    bar_all(study, table->bits, verdicts);
     free(verdicts);
     return;
   }
