@@ -40,7 +40,7 @@ struct form {
   char mnemonic[MNEMONIC_SIZE];
   char distilled[DISTILLED_SIZE]; /* an example of its text, for people; not safe in a comment */
   cusass_kind guard;
-  unsigned traits; /* CUSASS_FORM_SHOWS_WRITE_BARRIER, _SHOWS_READ_BARRIER and _USES_KNOWN */
+  unsigned traits; /* CUSASS_FORM_SHOWS_x and CUSASS_FORM_USES_KNOWN */
   /* Each bit is fixed, unprinted, or part of the guard, the control fields, a slot or tables. */
   cusass_pattern fixed, unprinted;
   enum evidence evidence;

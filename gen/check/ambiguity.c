@@ -141,6 +141,8 @@ static bool narrow_operand(const struct offer *offer, unsigned from, unsigned to
     if (!taker->flag_bits[flag] && !operand_table(offer->taker, CUSASS_TABLE_FLAGS, to))
       narrow_flag(printer, flag, false, words);
   }
+  if (taker->style & CUSASS_STYLE_DROPS_RZ_SUFFIX) /* the assembler supplies one */
+    return true;
   return narrow_text(operand_table(offer->printer, CUSASS_TABLE_TEXT, from),
                      operand_table(offer->taker, CUSASS_TABLE_TEXT, to), words);
 }

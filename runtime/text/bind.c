@@ -83,15 +83,6 @@ static cusass_error bind_float(const cusass_token *token, const cusass_field *fi
   return error;
 }
 
-/* The suffix that an RZ left out of the text stands with: none if that is legal, else the first. */
-static const char *dropped_suffix(const cusass_form *form, unsigned index) {
-  const char *first = cusass_form_choice(form, CUSASS_AT_OPERAND + index, 0, 0);
-  const char *choice = first;
-  for (unsigned i = 1; choice && *choice; i++)
-    choice = cusass_form_choice(form, CUSASS_AT_OPERAND + index, 0, i);
-  return choice ? NULL : first;
-}
-
 static cusass_error bind_address(const cusass_form *form, const cusass_instruction *original,
                                  unsigned index, cusass_operand *operand) {
   const cusass_slot *slot = form->slots[index];
@@ -101,7 +92,7 @@ static cusass_error bind_address(const cusass_form *form, const cusass_instructi
     operand->outer = original->operands[index].outer;
   }
   if (slot->style & CUSASS_STYLE_DROPS_RZ_SUFFIX && operand->reg == CUSASS_RZ && !operand->text)
-    operand->text = dropped_suffix(form, index);
+    operand->text = cusass_form_choice(form, CUSASS_AT_OPERAND + index, 0, 0);
   const cusass_field *field = &slot->parts[CUSASS_PART_VALUE];
   unsigned width = (unsigned)field->width + field->shift;
   if (slot->style & CUSASS_STYLE_UNSIGNED_ALONE && operand->reg == CUSASS_RZ && width &&

@@ -275,9 +275,9 @@ char *cusass_put_body(char *out, const cusass_instruction *instruction, const cu
 char *cusass_put_end(char *out, const cusass_instruction *instruction) {
   const cusass_control *control = &instruction->control;
   unsigned traits = instruction->form->traits;
-  uint64_t unprinted = instruction->origin.hi & instruction->form->unprinted.mask.hi;
+  uint64_t spacing = instruction->origin.hi >> (CUSASS_SPACING_BIT - 64) & 3;
   bool spaced = control->stall || control->wait_mask ||
-                unprinted >> (CUSASS_SPACING_BIT - 64) & 3 ||
+                (spacing && traits & CUSASS_FORM_SHOWS_SPACING) ||
                 (control->write_barrier && traits & CUSASS_FORM_SHOWS_WRITE_BARRIER) ||
                 (control->read_barrier && traits & CUSASS_FORM_SHOWS_READ_BARRIER);
   out = put_if(put_if(out, spaced, ' '), true, ';');

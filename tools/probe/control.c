@@ -64,6 +64,8 @@ static void read_barriers(struct study *study, const struct answer *answers) {
     if (!answers[i].text)
       pin_bits(study, word_bit(CUSASS_WAIT_BIT + i));
   }
+  if (answers[WAITS].text && strstr(answers[WAITS].text, " ;"))
+    study->form.traits |= CUSASS_FORM_SHOWS_SPACING;
 }
 
 void measure_control(struct study *study) {
@@ -83,6 +85,7 @@ void measure_control(struct study *study) {
   }
   for (unsigned i = 0; i < WAITS; i++)
     LIST_PUSH(words, word_or(study->base, word_bit(CUSASS_WAIT_BIT + i)));
+  LIST_PUSH(words, scheduled(word_or(study->base, word_bit(CUSASS_SPACING_BIT)), 0, 0));
   const struct answer *answers = ask(words.items, words.count);
   read_schedules(&study->form, answers, answers + SCHEDULES);
   study->unprinted_control = word_range(CUSASS_REUSE_BIT, WORD_BITS - CUSASS_REUSE_BIT);

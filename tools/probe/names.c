@@ -7,9 +7,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void distil(struct form *form, char modifiers[CUSASS_MODIFIERS_SIZE]) {
+/* What can tell forms of one name apart, in the order in which it is tried. */
+enum mark { MARK_OPCODE, MARK_MODIFIERS, MARK_SUFFIXES, MARK_HASH, MARKS };
+
+struct marks {
+  char texts[MARKS][CUSASS_MODIFIERS_SIZE];
+};
+
+static struct marks distil(struct form *form) {
   cusass_word word = {0, 0};
   forms_overlap(form, form, &word);
+  struct marks marks = {{""}};
+  snprintf(marks.texts[MARK_OPCODE], CUSASS_MODIFIERS_SIZE, "_%03x", opcode_of(word));
+  snprintf(marks.texts[MARK_HASH], CUSASS_MODIFIERS_SIZE, "_%06x",
+           (unsigned)(word_hash(word) >> 40));
   word = word_merge(word, control_bits, busy_control);
   if (!schedule_is_legal(form, word))
     word = word_merge(word, control_bits, drained_control);
@@ -19,8 +30,16 @@ static void distil(struct form *form, char modifiers[CUSASS_MODIFIERS_SIZE]) {
   if (interpret(form, description, word, &instruction))
     cusass_format(&instruction, 0, text);
   snprintf(form->distilled, sizeof form->distilled, "%.*s", DISTILLED_SIZE - 1, text);
-  memcpy(modifiers, instruction.modifiers, CUSASS_MODIFIERS_SIZE);
+  memcpy(marks.texts[MARK_MODIFIERS], instruction.modifiers, CUSASS_MODIFIERS_SIZE);
+  for (unsigned i = 0; i < form->slot_count; i++) {
+    char *suffixes = marks.texts[MARK_SUFFIXES];
+    size_t length = strlen(suffixes);
+    if (instruction.operands[i].text && form->slots[i].kind != CUSASS_NAME)
+      snprintf(suffixes + length, CUSASS_MODIFIERS_SIZE - length, "%s",
+               instruction.operands[i].text);
+  }
   description_free(description);
+  return marks;
 }
 
 static void extend_name(struct form *form, const char *text) {
@@ -30,20 +49,14 @@ static void extend_name(struct form *form, const char *text) {
   form->name[length] = '\0';
 }
 
-/* Forms that share a name get, in turn, their opcode, their first modifiers and a hash of their
- * bits. */
-static void tell_apart(struct form *form, int step) {
-  char text[CUSASS_MODIFIERS_SIZE];
-  if (step == 0) {
-    snprintf(text, sizeof text, "_%03x", opcode_of(form->fixed.value));
-  } else if (step == 1) {
-    distil(form, text);
-  } else {
-    cusass_word example = {0, 0};
-    forms_overlap(form, form, &example);
-    snprintf(text, sizeof text, "_%06x", (unsigned)(word_hash(example) >> 40));
-  }
-  extend_name(form, text);
+/* Adds one kind of mark to the names of `count` forms, unless it is the same for all. */
+static void tell_apart(struct form *forms, size_t count, enum mark mark) {
+  struct marks first = distil(&forms[0]);
+  bool differ = false;
+  for (size_t i = 1; i < count; i++)
+    differ |= strcmp(distil(&forms[i]).texts[mark], first.texts[mark]) != 0;
+  for (size_t i = 0; differ && i < count; i++)
+    extend_name(&forms[i], distil(&forms[i]).texts[mark]);
 }
 
 static int by_name(const void *a, const void *b) {
@@ -58,16 +71,14 @@ void name_forms(struct document *document) {
     memcpy(text, forms[i].name, NAME_SIZE);
     form_default_name(&forms[i], forms[i].name);
     extend_name(&forms[i], text);
-    distil(&forms[i], text);
   }
-  for (int step = 0; step <= 3; step++) {
-    qsort(forms, count, sizeof *forms, by_name);
-    for (size_t first = 0, end = 0; step < 3 && first < count; first = end) {
-      bool one_opcode = true;
-      for (; end < count && by_name(&forms[first], &forms[end]) == 0; end++)
-        one_opcode &= opcode_of(forms[end].fixed.value) == opcode_of(forms[first].fixed.value);
-      for (size_t i = first; end - first > 1 && (step || !one_opcode) && i < end; i++)
-        tell_apart(&forms[i], step);
+  qsort(forms, count, sizeof *forms, by_name);
+  for (enum mark mark = 0; mark < MARKS; mark++) {
+    for (size_t first = 0, end = 0; first < count; first = end) {
+      while (end < count && by_name(&forms[first], &forms[end]) == 0)
+        end++;
+      tell_apart(forms + first, end - first, mark);
     }
+    qsort(forms, count, sizeof *forms, by_name);
   }
 }

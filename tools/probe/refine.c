@@ -1,4 +1,5 @@
 /* Answers counterexamples: cuts each down to the parts that matter, then joins or bars those. */
+#include "interpret.h"
 #include "study.h"
 
 #include <stdlib.h>
@@ -84,7 +85,8 @@ static cusass_word curing_bits(const struct study *study, cusass_word word, cusa
   const struct answer *answers = ask(words, count);
   cusass_word curing = {0, 0};
   for (size_t i = 0; i < count; i++) {
-    if (judge(study, words[i], &answers[i]) == AGREES)
+    if (judge(study, words[i], &answers[i]) == AGREES &&
+        schedule_is_legal(&study->form, words[i]) == schedule_is_legal(&study->form, word))
       curing = word_or(curing, word_xor(word, words[i]));
   }
   return curing;

@@ -1,6 +1,7 @@
 /* The bits that nvdisasm never prints, as compilers set them. */
 #include "finish.h"
 
+#include "interpret.h"
 #include "layout.h"
 
 #include <stdlib.h>
@@ -132,6 +133,24 @@ static void prefer_seen_rows(struct table *table, const sighting_list *sightings
   }
 }
 
+/* The suffix that compilers give an RZ which is printed without one goes first. */
+static void prefer_dropped_suffix(const struct form *form, struct table *table,
+                                  const word_list *words) {
+  const cusass_slot *slot = &form->slots[table->operand];
+  if (table->role != CUSASS_TABLE_TEXT || !(slot->style & CUSASS_STYLE_DROPS_RZ_SUFFIX))
+    return;
+  for (size_t i = 0; i < words->count; i++) {
+    cusass_word word = words->items[i];
+    if (field_value(slot, CUSASS_PART_REG, word) == CUSASS_RZ && form_accepts(form, word)) {
+      cusass_row seen = *table_row(table, word);
+      memmove(table->rows.items + 1, table->rows.items,
+              (size_t)(table_row(table, word) - table->rows.items) * sizeof seen);
+      table->rows.items[0] = seen;
+      return;
+    }
+  }
+}
+
 static void copy_row_order(struct table *table, const struct table *model) {
   if (!word_equal(table->bits, model->bits) || table->rows.count != model->rows.count)
     return;
@@ -231,8 +250,11 @@ void learn_usual_bits(struct document *document, const struct corpus *corpus,
     if (sightings.count) {
       if (!settled[i] || !explains_all(form, &sightings, &none))
         fit_sightings(form, &sightings);
-      for (size_t k = 0; k < form->tables.count; k++)
+      for (size_t k = 0; k < form->tables.count; k++) {
         prefer_seen_rows(&form->tables.items[k], &sightings);
+        prefer_dropped_suffix(form, &form->tables.items[k],
+                              &corpus->by_opcode[opcode_of(form->fixed.value)]);
+      }
       form->evidence = EVIDENCE_COMPILED;
       settled[i] = true;
     }
