@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+#!/bin/sh
 # cusass-probe, against a stand-in for nvdisasm that knows the three published documents.
 . tests/support/shell.sh
 have_set sm90a_published || { skip 'all: sm90a_published is not built in' && exit; }

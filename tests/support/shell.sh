@@ -44,8 +44,8 @@ equal() { [ "$1" = "$2" ] || fail "'$1' is not '$2'"; }
 # The project's own make, on the build that is under test.
 project_make() { command make -s -C "$ROOT" BUILD="$BUILD" SPEC="$SPEC" OUT="$OUT" "$@"; }
 
-# Writes a page's fenced blocks as NAME-1.c, NAME-2.text and so on.
+# blocks NAME [FILE]: writes the fenced blocks of FILE, or docs/NAME.md, as NAME-1.c, NAME-2.text and so on.
 blocks() {
   awk -v name="$1" '/^```/ { file = file ? "" : name "-" ++count "." substr($0, 4); next }
-    file { print >file }' "$ROOT/docs/$1.md"
+    file { print >file }' "${2:-$ROOT/docs/$1.md}"
 }
