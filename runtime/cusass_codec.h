@@ -9,11 +9,13 @@
 #define CUSASS_COPY __builtin_memcpy
 #define CUSASS_APART __attribute__((noinline)) /* so that its callers save no registers */
 #define CUSASS_INLINE inline __attribute__((always_inline))
+#define CUSASS_SELDOM(condition) __builtin_expect(!!(condition), 0)
 #else
 #include <string.h>
 #define CUSASS_COPY memcpy
 #define CUSASS_APART
 #define CUSASS_INLINE inline
+#define CUSASS_SELDOM(condition) (condition)
 #endif
 
 #define CUSASS_ONES(width) (UINT64_MAX >> (64 - (width)))
@@ -31,6 +33,20 @@ CUSASS_INTERNAL cusass_status cusass_check_word(cusass_word word, const cusass_f
 CUSASS_INTERNAL cusass_status cusass_finish_encoding(const cusass_instruction *in, cusass_word *out,
                                                      const cusass_form *form, uint64_t lo,
                                                      uint64_t hi, uint64_t doubt);
+/* The value of the first row with exactly this text, which is not "", or UINT64_MAX. */
+CUSASS_INTERNAL uint64_t cusass_find_text(const cusass_row *rows, size_t count, const char *text);
+/* The same for a long table. `index` has its rows' numbers from 1, by cusass_hash_text and then at
+ * the next free place. `size` is a power of two. */
+CUSASS_INTERNAL uint64_t cusass_find_hashed_text(const cusass_row *rows, const uint16_t *index,
+                                                 size_t size, const char *text);
+
+static inline size_t cusass_hash_text(const char *text) {
+  uint32_t hash = 0;
+  for (; *text; text++)
+    hash = hash * 33 + (unsigned char)*text;
+  return (uint32_t)(hash * 0x9e3779b9U) >> 16;
+}
+
 CUSASS_INTERNAL cusass_status cusass_check_operands(const cusass_form *form,
                                                     const cusass_instruction *in);
 /* Completes a word that lacks only its tables' bits and its unprinted ones, trying every row. */

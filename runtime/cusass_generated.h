@@ -113,10 +113,13 @@
   (raw = cusass_float_field(value, width, exponent_bits, &doubt))
 
 /* `plain` is the value for no text, or -1 if the operand needs some. */
+#define FROM_ROW(text, search, plain)                                                              \
+  (raw = (text) && *(text) ? (search) : (uint64_t)(plain), doubt |= raw >> 63)
 #define FROM_TEXT(i, rows, plain)                                                                  \
-  (raw = in->operands[i].text ? cusass_find_text(rows, LENGTH(rows), in->operands[i].text)         \
-                              : (uint64_t)(plain),                                                 \
-   doubt |= raw >> 63)
+  FROM_ROW(in->operands[i].text, cusass_find_text(rows, LENGTH(rows), in->operands[i].text), plain)
+#define FROM_HASHED_TEXT(i, rows, index, plain)                                                    \
+  FROM_ROW(in->operands[i].text,                                                                   \
+           cusass_find_hashed_text(rows, index, LENGTH(index), in->operands[i].text), plain)
 
 static inline uint64_t cusass_float_field(uint64_t bits, unsigned width, unsigned exponent_bits,
                                           uint64_t *doubt) {

@@ -12,22 +12,22 @@ static inline bool entry_starts(const cusass_entry *entry, const char *text, uin
   if ((start & entry->mask) != load_text(entry->text))
     return false;
   /* A longer text's last eight bytes. */
-  return entry->length <= 8 ||
+  return !CUSASS_SELDOM(entry->length > 8) ||
          load_text(text + entry->length - 8) == load_text(entry->text + entry->length - 8);
 }
 
-/* Adds the bits of the modifiers from `text` on, if the lexicon knows them all. */
+/* Adds the bits of the modifiers from `*text` on, as far as the lexicon knows them. Returns whether
+ * they were complete. */
 static CUSASS_INLINE bool look_up_modifiers(const cusass_lexicon *lexicon,
-                                            const cusass_instruction *in, const char *text,
+                                            const cusass_instruction *in, const char **text,
                                             uint64_t *lo, uint64_t *hi) {
   uint32_t seen = 0;
-  while (*text) {
-    if (text >= in->modifiers + (CUSASS_MODIFIERS_SIZE - CUSASS_ENTRY_SIZE))
+  while (**text) {
+    if (*text - in->modifiers >= CUSASS_MODIFIERS_SIZE - CUSASS_ENTRY_SIZE)
       return false;
-    uint64_t start = load_text(text);
-    const cusass_entry *entry =
-        &lexicon->entries[cusass_first_modifier_hash(start, lexicon->hash_bits)];
-    while (seen >= entry->table_bit || !entry_starts(entry, text, start)) {
+    uint64_t start = load_text(*text);
+    const cusass_entry *entry = &lexicon->entries[cusass_first_modifier_hash(lexicon, start)];
+    while (CUSASS_SELDOM(seen >= entry->table_bit || !entry_starts(entry, *text, start))) {
       if (!entry->next)
         return false;
       entry = &lexicon->entries[entry->next];
@@ -35,25 +35,45 @@ static CUSASS_INLINE bool look_up_modifiers(const cusass_lexicon *lexicon,
     *lo ^= entry->flip.lo;
     *hi ^= entry->flip.hi;
     seen |= entry->table_bit;
-    text += entry->length;
+    *text += entry->length;
   }
+  if (lexicon->required & ~seen)
+    return false;
   *lo ^= lexicon->plain.lo;
   *hi ^= lexicon->plain.hi;
-  return !(lexicon->required & ~seen);
+  return true;
 }
 
-/* The first row that has just this operand's text or flags and agrees with the word, or NULL. */
+static inline bool has_exact_text(const cusass_row *row, const char *text) {
+  size_t i = 0;
+  while (text[i] == row->text[i] && text[i])
+    i++;
+  return text[i] == row->text[i];
+}
+
+uint64_t cusass_find_text(const cusass_row *rows, size_t count, const char *text) {
+  for (const cusass_row *row = rows; row < rows + count; row++) {
+    if (row->text[1] == text[1] && has_exact_text(row, text))
+      return row->value;
+  }
+  return UINT64_MAX;
+}
+
+uint64_t cusass_find_hashed_text(const cusass_row *rows, const uint16_t *index, size_t size,
+                                 const char *text) {
+  for (size_t at = cusass_hash_text(text); index[at &= size - 1]; at++) {
+    if (has_exact_text(&rows[index[at] - 1], text))
+      return rows[index[at] - 1].value;
+  }
+  return UINT64_MAX;
+}
+
+/* The first row that suits the operand and agrees with the word so far, or NULL. */
 static inline const cusass_row *find_operand_row(const cusass_form *form, const cusass_table *table,
                                                  const cusass_operand *operand, cusass_word word) {
-  uint64_t so_far = table->shared ? cusass_gather(table->pieces, CUSASS_TABLE_PIECES, word) : 0;
-  const char *text = table->role == CUSASS_TABLE_TEXT ? operand->text : NULL;
-  uint64_t start = 0;
-  for (unsigned i = 0; text && i < 8 && text[i]; i++)
-    start |= (uint64_t)(unsigned char)text[i] << 8 * i;
-  bool is_settled = table->role == CUSASS_TABLE_TEXT && !(start >> 56);
+  uint64_t so_far = cusass_gather(table->pieces, CUSASS_TABLE_PIECES, word);
   for (const cusass_row *row = table->rows; row < table->rows + table->row_count; row++) {
-    if (load_text(row->text) == start && !((row->value ^ so_far) & table->shared) &&
-        (is_settled || cusass_row_suits(form, table, row, operand)))
+    if (!((row->value ^ so_far) & table->shared) && cusass_row_suits(form, table, row, operand))
       return row;
   }
   return NULL;
@@ -103,7 +123,8 @@ static CUSASS_APART cusass_status finish_by_search(const cusass_instruction *in,
 static CUSASS_INLINE cusass_status finish_if_legal(const cusass_instruction *in, cusass_word *out,
                                                    const cusass_form *form, uint64_t lo,
                                                    uint64_t hi) {
-  if (!cusass_has_schedule(form, hi) || cusass_find_illegal(form, (cusass_word){lo, hi}))
+  if (CUSASS_SELDOM(!cusass_has_schedule(form, hi) ||
+                    cusass_find_illegal(form, (cusass_word){lo, hi})))
     return finish_by_search(in, out, form, lo, hi);
   out->lo = lo;
   out->hi = hi;
@@ -135,7 +156,8 @@ static CUSASS_APART cusass_status finish_with_operand_rows(const cusass_instruct
                                                            cusass_word *out,
                                                            const cusass_form *form, uint64_t lo,
                                                            uint64_t hi) {
-  for (unsigned i = form->lexicon->modifier_tables; i < form->table_count; i++) {
+  for (unsigned i = (unsigned)form->table_count - form->lexicon->open_tables; i < form->table_count;
+       i++) {
     const cusass_table *table = &form->tables[i];
     const cusass_row *row =
         find_operand_row(form, table, &in->operands[table->operand], (cusass_word){lo, hi});
@@ -154,16 +176,15 @@ static CUSASS_APART cusass_status finish_after_alias(const cusass_instruction *i
                                                      const cusass_form *form, uint64_t lo,
                                                      uint64_t hi) {
   const char *rest = form->lexicon ? after_alias(form, in) : NULL;
-  cusass_word word = without_rows(form, lo, hi);
-  if (!rest || !look_up_modifiers(form->lexicon, in, rest, &word.lo, &word.hi))
+  if (!rest || !look_up_modifiers(form->lexicon, in, &rest, &lo, &hi))
     return finish_by_search(in, out, form, lo, hi);
-  return finish_with_operand_rows(in, out, form, word.lo, word.hi);
+  return finish_with_operand_rows(in, out, form, lo, hi);
 }
 
 static CUSASS_INLINE cusass_status finish_after_modifiers(const cusass_instruction *in,
                                                           cusass_word *out, const cusass_form *form,
                                                           uint64_t lo, uint64_t hi) {
-  if (form->lexicon->modifier_tables < form->table_count)
+  if (CUSASS_SELDOM(form->lexicon->open_tables))
     return finish_with_operand_rows(in, out, form, lo, hi);
   return finish_with_unprinted(in, out, form, lo, hi);
 }
@@ -171,8 +192,9 @@ static CUSASS_INLINE cusass_status finish_after_modifiers(const cusass_instructi
 static CUSASS_APART cusass_status finish_with_modifiers(const cusass_instruction *in,
                                                         cusass_word *out, const cusass_form *form,
                                                         uint64_t lo, uint64_t hi) {
-  if (!form->lexicon || !look_up_modifiers(form->lexicon, in, in->modifiers, &lo, &hi))
-    return finish_after_alias(in, out, form, lo, hi);
+  const char *text = in->modifiers;
+  if (!form->lexicon || !look_up_modifiers(form->lexicon, in, &text, &lo, &hi))
+    return (text == in->modifiers ? finish_after_alias : finish_by_search)(in, out, form, lo, hi);
   return finish_after_modifiers(in, out, form, lo, hi);
 }
 
@@ -215,7 +237,9 @@ static CUSASS_APART cusass_status finish_in_doubt(const cusass_instruction *in, 
   status = status ? status : cusass_check_control(&in->control);
   if (!status && clashes.hi)
     status = CUSASS_STATUS(CUSASS_ILLEGAL, cusass_place_of(form, clashes));
-  return status ? status : finish_with_rows(in, out, form, lo, hi);
+  return status ? status
+                : finish_by_search(in, out, form, lo | form->fixed.value.lo,
+                                   hi | form->fixed.value.hi);
 }
 
 cusass_status cusass_finish_encoding(const cusass_instruction *in, cusass_word *out,
@@ -237,7 +261,7 @@ cusass_status cusass_finish_encoding(const cusass_instruction *in, cusass_word *
   uint64_t control = load_text((const char *)in + offsetof(cusass_instruction, control));
   hi |= cusass_control_bits(control);
   doubt |= (control & CUSASS_CONTROL_BYTES & ~CUSASS_CONTROL_VALUES) | barrier_clashes(form, hi);
-  if (doubt)
+  if (CUSASS_SELDOM(doubt))
     return finish_in_doubt(in, out, form, lo, hi);
   return finish_with_rows(in, out, form, lo, hi);
 }

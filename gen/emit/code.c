@@ -52,6 +52,21 @@ struct symbol constant_add(struct constants *constants, enum constant_kind kind,
   return constant.name;
 }
 
+struct symbol constant_add_index(struct constants *constants, enum constant_kind kind,
+                                 size_t *numbers, size_t size) {
+  struct phrase body = {0};
+  for (size_t value = 0, written = 0; value < size; value++) {
+    if (!numbers[value] && value + 1 < size)
+      continue;
+    say_item(&body, written++);
+    if (value && !numbers[value - 1])
+      say(&body, "[%zu] = ", value);
+    say(&body, "%zu", numbers[value]);
+  }
+  free(numbers);
+  return constant_add(constants, kind, &body);
+}
+
 static int compare_constants(const void *a, const void *b) {
   const struct constant *left = a;
   const struct constant *right = b;

@@ -4,7 +4,6 @@
 #include "layout.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 static void say_gathered(struct phrase *code, const cusass_piece *pieces, unsigned most) {
   say(code, "BITS(%u, %u)", pieces[0].start, pieces[0].width);
@@ -27,18 +26,9 @@ static struct symbol add_index(struct constants *constants, const struct table *
   size_t *numbers = allocate(size, sizeof *numbers);
   for (size_t i = 0; i < table->rows.count; i++)
     numbers[table->rows.items[i].value] = i + 1;
-  struct phrase body = {0};
-  for (size_t value = 0, written = 0; value < size; value++) {
-    if (!numbers[value] && value + 1 < size)
-      continue;
-    say_item(&body, written++);
-    if (value && !numbers[value - 1])
-      say(&body, "[%zu] = ", value);
-    say(&body, "%zu", numbers[value]);
-  }
-  free(numbers);
   bool is_small = table->rows.count <= UINT8_MAX;
-  return constant_add(constants, is_small ? CONSTANT_SMALL_INDEX : CONSTANT_LARGE_INDEX, &body);
+  return constant_add_index(constants, is_small ? CONSTANT_SMALL_INDEX : CONSTANT_LARGE_INDEX,
+                            numbers, size);
 }
 
 static void say_row_lookup(const struct emission *emission, size_t index) {

@@ -52,6 +52,9 @@ struct constants {
 /* Takes over `body`, the text between the initialiser's braces, and leaves it empty. */
 struct symbol constant_add(struct constants *constants, enum constant_kind kind,
                            struct phrase *body);
+/* An array of numbers, most of which may be 0. Takes over `numbers`. */
+struct symbol constant_add_index(struct constants *constants, enum constant_kind kind,
+                                 size_t *numbers, size_t size);
 /* Writes each once, and frees them. */
 void constants_write(struct constants *constants, struct phrase *code);
 

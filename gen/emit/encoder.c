@@ -4,6 +4,9 @@
 #include "layout.h"
 
 #include <inttypes.h>
+#include <string.h>
+
+enum { LONGEST_SEARCHED_TABLE = 8 };
 
 static void say_default(struct phrase *code, const cusass_slot *slot) {
   cusass_operand operand = cusass_default_operand(slot);
@@ -45,6 +48,11 @@ static void say_conversion(struct phrase *code, const cusass_slot *slot, unsigne
   say(code, ")%s", field->traits & CUSASS_FIELD_INVERTED ? ", raw = ~raw" : "");
 }
 
+static void say_moves(struct phrase *code, const cusass_piece *pieces, unsigned most) {
+  for (unsigned i = 0; i < most && pieces[i].width; i++)
+    say(code, ", MOVE(%u, %u)", pieces[i].start, pieces[i].width);
+}
+
 static void say_part(struct phrase *code, const cusass_slot *slot, unsigned part) {
   const cusass_field *field = &slot->parts[part];
   const cusass_piece *pieces = field->pieces;
@@ -59,16 +67,57 @@ static void say_part(struct phrase *code, const cusass_slot *slot, unsigned part
     say(code, ", PUT(%s, %u, %u)", c_part_names[part], pieces[0].start, pieces[0].width);
   } else {
     say_conversion(code, slot, part);
-    for (unsigned i = 0; i < CUSASS_FIELD_PIECES && pieces[i].width; i++)
-      say(code, ", MOVE(%u, %u)", pieces[i].start, pieces[i].width);
+    say_moves(code, pieces, CUSASS_FIELD_PIECES);
   }
 }
 
-static void say_operand(struct phrase *code, const struct form *form, unsigned index) {
+size_t count_open_tables(const struct form *form) {
+  cusass_word earlier = {0, 0};
+  bool all_plain = true;
+  for (size_t i = 0; i < form->tables.count; i++) {
+    const struct table *table = &form->tables.items[i];
+    all_plain &= table->role == CUSASS_TABLE_MODIFIER ||
+                 (table->role == CUSASS_TABLE_TEXT && !word_meets(table->bits, earlier));
+    earlier = word_or(earlier, table->bits);
+  }
+  return all_plain ? 0 : form->tables.count - modifier_table_count(form);
+}
+
+/* Of rows with one text, it holds the first. */
+static struct symbol add_text_index(struct constants *constants, const struct table *table) {
+  size_t size = 1;
+  while (size < 2 * table->rows.count)
+    size *= 2;
+  size_t *numbers = allocate(size, sizeof *numbers);
+  for (size_t i = 0; i < table->rows.count; i++) {
+    const char *text = table->rows.items[i].text;
+    size_t at = cusass_hash_text(text) % size;
+    while (numbers[at] && strcmp(table->rows.items[numbers[at] - 1].text, text) != 0)
+      at = (at + 1) % size;
+    numbers[at] = numbers[at] ? numbers[at] : i + 1;
+  }
+  return constant_add_index(constants, CONSTANT_LARGE_INDEX, numbers, size);
+}
+
+static void say_text(const struct emission *emission, const struct table *table) {
+  const cusass_row *plain = unprinted_row(table);
+  cusass_piece pieces[CUSASS_TABLE_PIECES] = {{0}};
+  word_pieces(table->bits, pieces, CUSASS_TABLE_PIECES);
+  bool is_long = table->rows.count > LONGEST_SEARCHED_TABLE;
+  say(emission->code, ", FROM_%sTEXT(%u, %s, ", is_long ? "HASHED_" : "", table->operand,
+      emission->rows[table - emission->form->tables.items].text);
+  if (is_long)
+    say(emission->code, "%s, ", add_text_index(emission->constants, table).text);
+  say(emission->code, "%d)", plain ? plain->value : -1);
+  say_moves(emission->code, pieces, CUSASS_TABLE_PIECES);
+}
+
+static void say_operand(const struct emission *emission, unsigned index) {
+  const struct form *form = emission->form;
+  const struct table *text = operand_table(form, CUSASS_TABLE_TEXT, index);
+  struct phrase *code = emission->code;
   const cusass_slot *slot = &form->slots[index];
-  say(code, "  OPERAND%s(%u, %s)",
-      operand_table(form, CUSASS_TABLE_TEXT, index) ? "_WITH_TEXT" : "", index,
-      c_kind_names[slot->kind]);
+  say(code, "  OPERAND%s(%u, %s)", text ? "_WITH_TEXT" : "", index, c_kind_names[slot->kind]);
   if (slot->style & CUSASS_STYLE_OPTIONAL)
     say_default(code, slot);
   for (unsigned part = 0; part < CUSASS_PARTS; part++)
@@ -77,6 +126,8 @@ static void say_operand(struct phrase *code, const struct form *form, unsigned i
     if (slot->flag_bits[flag])
       say(code, ", PUT_FLAG(%s, %u)", c_flag_names[flag], slot->flag_bits[flag]);
   }
+  if (text && !count_open_tables(form))
+    say_text(emission, text);
   say(code, "%s;\n", operand_table(form, CUSASS_TABLE_FLAGS, index) ? ", FLAGS_BY_TABLE" : "");
 }
 
@@ -98,7 +149,7 @@ void emit_encoder(const struct emission *emission) {
   struct phrase *code = emission->code;
   say(code, "ENCODER(%s, %s) {\n  ENCODE;\n", emission->set, form->name);
   for (unsigned i = 0; i < form->slot_count; i++)
-    say_operand(code, form, i);
+    say_operand(emission, i);
   if (form->slot_count < CUSASS_MAX_OPERANDS)
     say(code, "  NO_OPERAND(%u);\n", form->slot_count);
   if (fields_share_bits(form))

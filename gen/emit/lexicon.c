@@ -12,7 +12,7 @@ enum { MOST_ENTRIES_A_TABLE = 48 };
 
 typedef LIST(cusass_entry) entry_list;
 
-static const cusass_row *unprinted_row(const struct table *table) {
+const cusass_row *unprinted_row(const struct table *table) {
   for (size_t i = 0; i < table->rows.count; i++) {
     if (!table->rows.items[i].length)
       return &table->rows.items[i];
@@ -55,15 +55,41 @@ static int compare_entries(const void *a, const void *b) {
                                        : memcmp(left->text, right->text, sizeof left->text);
 }
 
+static size_t hash_entry(const cusass_lexicon *lexicon, const cusass_entry *entry) {
+  return cusass_first_modifier_hash(lexicon, cusass_load_half((const unsigned char *)entry->text));
+}
+
+/* A collision costs an encoder a mispredicted branch, so this takes the multiplier with fewest. */
+static void choose_hash(cusass_lexicon *lexicon, const entry_list *entries) {
+  enum { MULTIPLIERS_TRIED = 200 };
+  cusass_lexicon trial = {.shift = 63, .multiplier = 1};
+  while ((size_t)1 << (64 - trial.shift) < 2 * entries->count)
+    trial.shift--;
+  unsigned *last_used = allocate((size_t)1 << (64 - trial.shift), sizeof *last_used);
+  size_t fewest = SIZE_MAX;
+  for (unsigned turn = 1; fewest && turn <= MULTIPLIERS_TRIED; turn++) {
+    size_t collisions = 0;
+    trial.multiplier *= 0x9e3779b97f4a7c15U;
+    for (size_t i = 0; i < entries->count; i++) {
+      unsigned *cell = &last_used[hash_entry(&trial, &entries->items[i])];
+      collisions += *cell == turn;
+      *cell = turn;
+    }
+    lexicon->multiplier = collisions < fewest ? trial.multiplier : lexicon->multiplier;
+    fewest = collisions < fewest ? collisions : fewest;
+  }
+  lexicon->shift = trial.shift;
+  free(last_used);
+}
+
 /* The first of each chain stands at its hash, and the others after the last hash. */
 static struct symbol add_hash_table(struct constants *constants, const entry_list *entries,
-                                    unsigned hash_bits) {
-  size_t size = (size_t)1 << hash_bits;
+                                    const cusass_lexicon *lexicon) {
+  size_t size = (size_t)1 << (64 - lexicon->shift);
   cusass_entry *cells = allocate(size + entries->count, sizeof *cells);
   size_t end = size;
   for (size_t i = 0; i < entries->count; i++) {
-    uint64_t text = cusass_load_half((const unsigned char *)entries->items[i].text);
-    cusass_entry *cell = &cells[cusass_first_modifier_hash(text, hash_bits)];
+    cusass_entry *cell = &cells[hash_entry(lexicon, &entries->items[i])];
     while (cell->next)
       cell = &cells[cell->next];
     if (cell->length) {
@@ -102,9 +128,9 @@ bool emit_lexicon(const struct emission *emission, struct symbol *name) {
   const struct form *form = emission->form;
   if (modifiers_share_bits(form))
     return false;
-  cusass_lexicon lexicon = {.hash_bits = 1, .modifier_tables = (uint8_t)modifier_table_count(form)};
+  cusass_lexicon lexicon = {.required = 0};
   entry_list entries = {0};
-  for (size_t i = 0; i < lexicon.modifier_tables; i++) {
+  for (size_t i = 0; i < modifier_table_count(form); i++) {
     const struct table *table = &form->tables.items[i];
     const cusass_row *unprinted = unprinted_row(table);
     cusass_word plain = word_deposit(unprinted ? unprinted->value : 0, table->bits);
@@ -114,13 +140,12 @@ bool emit_lexicon(const struct emission *emission, struct symbol *name) {
   }
   if (entries.count)
     qsort(entries.items, entries.count, sizeof *entries.items, compare_entries);
-  while ((size_t)1 << lexicon.hash_bits < 2 * entries.count)
-    lexicon.hash_bits++;
+  choose_hash(&lexicon, &entries);
   struct phrase body = {0};
   say_c_word(&body, lexicon.plain);
-  say(&body, ", %s, %#x, %u, %u",
-      add_hash_table(emission->constants, &entries, lexicon.hash_bits).text, lexicon.required,
-      lexicon.hash_bits, lexicon.modifier_tables);
+  say(&body, ", %s, %#" PRIx64 ", %#x, %u, %zu",
+      add_hash_table(emission->constants, &entries, &lexicon).text, lexicon.multiplier,
+      lexicon.required, lexicon.shift, count_open_tables(form));
   free(entries.items);
   *name = constant_add(emission->constants, CONSTANT_LEXICON, &body);
   return true;
