@@ -1,6 +1,6 @@
 /* Any cubin that opens comes back byte for byte from its listing, and a reordering of its code is
  * checked against whatever its other sections say. */
-/* seeds: tests/fuzz/cubin/?* tests/cubins/?*.cubin */
+/* seeds: tests/cubins/?*.cubin */
 #include "tools/cusass/patch.h"
 #include "tools/cusass/print.h"
 

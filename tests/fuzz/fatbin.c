@@ -1,5 +1,5 @@
 /* Any bytes are a file of cubins or get a cause, and every cubin's code lies inside it. */
-/* seeds: tests/fuzz/fatbin/?* tests/cubins/?*.fatbin */
+/* seeds: tests/cubins/?*.fatbin tests/cubins/sm_86.cubin */
 #include "tools/cusass/container.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Any text is a listing or gets errors. What assembles comes back from our own listing of it. */
-/* seeds: tests/fuzz/listing/?* tests/cubins/?*.cuobjdump tests/cubins/?*.nvdisasm */
+/* seeds: tests/cubins/?*.sass tests/cubins/?*.cuobjdump tests/cubins/?*.nvdisasm */
 #include "tools/cusass/listing.h"
 #include "tools/cusass/files.h"
 #include "tools/cusass/patch.h"
