@@ -23,7 +23,7 @@ explain '/* 0x00c004000400a62a */' '/* 0x000fe20002f26100 */' | cmp - drawn
 explain --control '[B------:R-:W-:-:S01]' '@!p2 dsetp.ge.and p1,pt,-r4,c[3][16],p5' | cmp - drawn
 explain 'DSETP.GE.AND P1, PT, R4, R6, P5' | grep -q 'only an example'
 
-check words that do not decode
+check undecodable words
 explain 000fe20002f2610000c004000400a62b >drawn
 contains drawn 'The nearest form is DSETP P, P, R, c[I][I], P.'
 contains drawn '! differing 0 '

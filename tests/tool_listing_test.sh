@@ -123,6 +123,10 @@ NOP ; /* 0x0000000000007918 */
 TEXT
 echo '[B------:R-:W-:-:S01] NOP' | refuses 'no instruction set is named' cusass as - -o never.bin
 
+check no instruction is passed over in silence
+printf 'Member functions\n.section .data\n[B------:R-:W-:-:S01] NOP\n' |
+  rejects '1:1: error: expected an instruction' '3:1: error: this instruction stands outside the code'
+
 check labels belong to their kernel
 printf '.kernel a\nx:\n.kernel b\n[B------:R-:W-:-:S05] BRA `(x)\n' | rejects '4:27: error: unknown label'
 

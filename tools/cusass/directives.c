@@ -29,6 +29,7 @@ static void read_heading(struct reader *reader) {
   const char *start = reader->at;
   struct word version = take_word(reader);
   reader->has_heading = true;
+  reader->outside_code = false;
   if (strcmp(version.text, LISTING_VERSION) != 0) {
     COMPLAIN(reader, start, "this cusass reads listing format " LISTING_VERSION ", not '%s'",
              version.text);
@@ -45,6 +46,18 @@ static void start_code(struct reader *reader) {
 static void leave_code(struct reader *reader) {
   reader_next_block(reader);
   reader->outside_code = true;
+  ignore_line(reader);
+}
+
+/* `Fatbin elf code:` and `member libfoo.a:bar.o:` start lines that describe a file. */
+static void read_file_heading(struct reader *reader) {
+  const char *end = reader->line_end;
+  while (end > reader->at && is_blank(end[-1]))
+    end--;
+  if (end[-1] == ':')
+    leave_code(reader);
+  else
+    COMPLAIN(reader, reader->line_start, "expected an instruction; a comment starts with // or #");
   ignore_line(reader);
 }
 
@@ -176,9 +189,9 @@ static const struct directive {
                   {".type", ignore_line, false},
                   {".weak", ignore_line, false},
                   {"code for", read_code_for, true},
-                  {"fatbin", leave_code, false},
+                  {"fatbin", read_file_heading, false},
                   {"function :", read_function, true},
-                  {"member", leave_code, false}};
+                  {"member", read_file_heading, false}};
 
 /* Where the text after `name` starts, or NULL if it is not here. */
 static const char *match(const char *at, const char *end, const char *name) {

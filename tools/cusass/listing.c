@@ -191,6 +191,14 @@ static bool read_label(struct reader *reader) {
   return true;
 }
 
+static void pass_over_line(struct reader *reader) {
+  if (looking_at(reader->at, reader->line_end, "[B") ||
+      looking_at(reader->at, reader->line_end, "[b"))
+    COMPLAIN(reader, reader->at,
+             "this instruction stands outside the code; put `.kernel NAME` above it");
+  reader->at = reader->line_end;
+}
+
 static void read_line(struct reader *reader, struct context *context) {
   const char *end = reader->line_end;
   context->address = NO_ADDRESS;
@@ -210,7 +218,7 @@ static void read_line(struct reader *reader, struct context *context) {
     else if (first != '[' && (read_label(reader) || read_directive(reader)))
       continue;
     else if (reader->outside_code)
-      return;
+      pass_over_line(reader);
     else
       read_statement(reader, context);
   }
