@@ -4,8 +4,9 @@
 
 #include "words.h"
 
-/* Words that compilers wrote. */
-bool judge_compiled(const cusass_set *set, const char *group, const word_list *words);
+/* Words that compilers wrote. The corpus shows where they write several words for one text. */
+bool judge_compiled(const cusass_set *set, const char *group, const word_list *words,
+                    const word_list *corpus);
 /* `count` legal words that are not among the sorted `compiled` ones, and the illegal ones met. */
 bool judge_fresh(const cusass_set *set, size_t count, uint64_t seed, const word_list *compiled);
 /* `count` legal words of each form. Unless NULL, `complete` must read all of them alike. */

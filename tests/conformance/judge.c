@@ -9,13 +9,13 @@
 
 static const char usage[] =
     "usage: judge SET COMMAND...\n"
-    "  real WORDS.bin                every word, as compiled code\n"
-    "  held-out WORDS.bin COUNT      likewise, at most COUNT words of each opcode\n"
-    "  fresh WORDS.bin COUNT SEED    COUNT legal words that no compiler wrote\n"
-    "  forms COUNT [COMPLETE_SET]    COUNT legal words of each form\n"
-    "  encoders COUNT                COUNT disturbed instructions of each form\n"
-    "  accesses < LISTING            against nvdisasm -plr -lrm narrow -hex\n"
-    "  vectors COUNT [PARENT_SET]    print COUNT vectors of each form";
+    "  real CORPUS [WORDS]          every word of a raw file, as compiled code\n"
+    "  held-out CORPUS WORDS COUNT  likewise, at most COUNT words of each opcode\n"
+    "  fresh CORPUS COUNT SEED      COUNT legal words that no compiler wrote\n"
+    "  forms COUNT [COMPLETE_SET]   COUNT legal words of each form\n"
+    "  encoders COUNT               COUNT disturbed instructions of each form\n"
+    "  accesses < LISTING           against nvdisasm -plr -lrm narrow -hex\n"
+    "  vectors COUNT [PARENT_SET]   print COUNT vectors of each form";
 
 static const cusass_set *set_named(const char *name) {
   const cusass_set *set = name ? cusass_find_set(name) : NULL;
@@ -32,16 +32,21 @@ static size_t number(const char *text) {
   return value;
 }
 
-static bool run_on_words(const cusass_set *set, char **arguments, word_list *words) {
+static bool run_on_corpus(const cusass_set *set, char **arguments, const word_list *corpus) {
   if (strcmp(arguments[0], "fresh") == 0) {
     size_t count = number(arguments[2]);
-    return judge_fresh(set, count, number(arguments[3]), words);
+    return judge_fresh(set, count, number(arguments[3]), corpus);
   }
-  if (strcmp(arguments[0], "held-out") == 0)
-    keep_sample(words, number(arguments[2]));
-  else if (strcmp(arguments[0], "real") != 0)
+  bool is_real = strcmp(arguments[0], "real") == 0;
+  if (!is_real && (strcmp(arguments[0], "held-out") != 0 || !arguments[2]))
     errx(2, "%s", usage);
-  return judge_compiled(set, arguments[0], words);
+  word_list words = {0};
+  read_words(arguments[arguments[2] ? 2 : 1], &words);
+  if (!is_real)
+    keep_sample(&words, number(arguments[3]));
+  bool passed = judge_compiled(set, arguments[0], &words, corpus);
+  free(words.items);
+  return passed;
 }
 
 static bool run(const cusass_set *set, char **arguments) {
@@ -55,10 +60,10 @@ static bool run(const cusass_set *set, char **arguments) {
     return judge_encoders(set, number(arguments[1]));
   if (strcmp(arguments[0], "vectors") == 0)
     return print_vectors(set, number(arguments[1]), set_named(arguments[2]));
-  word_list words = {0};
-  read_words(arguments[1], &words);
-  bool passed = run_on_words(set, arguments, &words);
-  free(words.items);
+  word_list corpus = {0};
+  read_words(arguments[1], &corpus);
+  bool passed = run_on_corpus(set, arguments, &corpus);
+  free(corpus.items);
   return passed;
 }
 

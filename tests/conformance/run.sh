@@ -5,17 +5,19 @@
 set -eu
 set=$1 arch=${1%%_*}
 shift
-sm=$(echo "$arch" | tr -dc 0-9)
+sm=$(echo "$arch" | tr -dc 0-9) corpus=$CORPUS/$set.bin
 mkdir -p "$RESULTS" "$CACHE"
 PATH=$BUILD:$PATH
 
+# cubins_of LIBRARY N: every Nth.
 cubins_of() {
-  find "$CORPUS/cubins/$1/" -name "*.sm_$sm.cubin" | LC_ALL=C sort
+  find "$CORPUS/cubins/$1/" -name "*.sm_$sm.cubin" | LC_ALL=C sort | awk "NR % $2 == 0"
 }
 
-# All of cuRAND, every 16th cubin of cuBLAS and our own kernels. nvdisasm refuses to analyse a few.
+# -plr takes 160 microseconds a word, so only sm90a gets all of cuRAND. It refuses a few cubins.
 life_ranges() {
-  files="$(cubins_of curand) $(cubins_of cublas | awk 'NR % 16 == 0') $(ls "$CORPUS/own/$set"/*.cubin)"
+  [ "$set" = sm90a ] && step=1 || step=4
+  files="$(cubins_of curand $step) $(cubins_of cublas $((16 * step))) $(ls "$CORPUS/own/$set"/*.cubin)"
   kept=$CACHE/ranges-$({ nvdisasm --version && cat $files; } | cksum | tr ' ' -).gz
   if [ ! -f "$kept" ]; then
     for file in $files; do
@@ -37,11 +39,11 @@ run() {
   *_*:forms) "$JUDGE" "$set" forms 1000 $(echo " $SETS " | grep -o " $arch ") ;;
   *_*:encoders) "$JUDGE" "$set" encoders 1000 ;;
   *_*:*) ;;
-  *:real) "$JUDGE" "$set" real "$CORPUS/libraries/$set.bin" && missed=0 || missed=1
-    "$JUDGE" "$set" real "$CORPUS/own/$set.bin" && return $missed ;;
-  *:fresh) "$JUDGE" "$set" fresh "$CORPUS/$set.bin" "$FRESH" "$SEED" ;;
+  *:real) "$JUDGE" "$set" real "$corpus" "$CORPUS/libraries/$set.bin" && missed=0 || missed=1
+    "$JUDGE" "$set" real "$corpus" "$CORPUS/own/$set.bin" && return $missed ;;
+  *:fresh) "$JUDGE" "$set" fresh "$corpus" "$FRESH" "$SEED" ;;
   *:forms | *:encoders) "$JUDGE" "$set" "$1" 20 ;;
-  *:held-out) "$JUDGE" "$set" held-out "$HELD_OUT_DIR/$set.bin" 2000 ;;
+  *:held-out) "$JUDGE" "$set" held-out "$corpus" "$HELD_OUT_DIR/$set.bin" 2000 ;;
   *:accesses) life_ranges | "$JUDGE" "$set" accesses ;;
   *:cubins) whole_cubins ;;
   *) echo "error: there is no check named $1" >&2 && return 2 ;;

@@ -51,15 +51,15 @@ END {
     if (of("real.illegal") + of("held-out.illegal"))
       notes = notes "\nnvdisasm itself has no text for " count("real.illegal") " real and " \
         count("held-out.illegal") " held-out words of " set "."
-    if (of("real.reuse"))
-      reuse = reuse ", " set " " count("real.reuse")
+    if (of("real.twins"))
+      twins = twins ", " set " " count("real.twins")
     if (of("completed.legal"))
       notes = notes "\nOf " count("completed.legal") " words of " set ", " exact("completed") \
         " read the same under the complete set."
   }
-  if (reuse)
-    notes = notes "\nOf the real words that the text leaves open, hidden reuse bits account for:" \
-      substr(reuse, 2) "."
+  if (twins)
+    notes = notes "\nOf the real words that the text leaves open, these have a twin:" \
+      substr(twins, 2) "."
   if (notes)
     print notes
   print failed ? "\nFailed:" failed : "\nEvery check passed."

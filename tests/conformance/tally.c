@@ -1,6 +1,6 @@
 #include "tally.h"
 
-#include "memory.h"
+#include "twins.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -83,11 +83,14 @@ void tally_trial(struct tally *tally, struct trial *trial, enum check last) {
   bool wrong = false;
   for (enum check check = CHECK_DECODE + 1; check <= last; check++) {
     enum outcome outcome = run_check(check, trial);
+    if (outcome == FAILED && check >= CHECK_AFRESH && is_compilers_twin(tally->corpus, trial)) {
+      outcome = UNDETERMINED;
+      if (check == CHECK_AFRESH)
+        note_failure("compilers write both words (no fault)", trial);
+    }
     tally->outcomes[check][outcome]++;
     if (outcome == FAILED && !wrong)
       note_failure(check_name(check), trial);
-    if (outcome == UNDETERMINED && check == CHECK_AFRESH)
-      note_failure("hidden reuse bits (no fault)", trial);
     wrong |= outcome == FAILED;
   }
   tally->wrong += wrong;
@@ -103,7 +106,7 @@ void print_tally(const cusass_set *set, const char *group, const struct tally *t
   for (enum check check = 0; check < CHECKS; check++)
     print_figure(set, group, check_name(check), tally->outcomes[check][PASSED]);
   print_figure(set, group, "undetermined", tally->outcomes[CHECK_ASSEMBLE][UNDETERMINED]);
-  print_figure(set, group, "reuse", tally->outcomes[CHECK_AFRESH][UNDETERMINED]);
+  print_figure(set, group, "twins", tally->outcomes[CHECK_AFRESH][UNDETERMINED]);
   print_figure(set, group, "wrong", tally->wrong);
   print_figure(set, group, "accepted", tally->accepted);
 }

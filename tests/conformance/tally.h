@@ -3,8 +3,10 @@
 #define CONFORMANCE_TALLY_H
 
 #include "support/checks.h"
+#include "words.h"
 
 struct tally {
+  const word_list *corpus; /* needed only from CHECK_AFRESH on */
   size_t legal, illegal;
   size_t outcomes[CHECKS][OUTCOMES];
   size_t wrong;    /* legal words that decoded, and failed another check */

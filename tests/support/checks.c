@@ -25,6 +25,7 @@ static enum outcome expect_word(struct trial *trial, cusass_status status, cusas
     snprintf(end, room, " -> %s: %s", cusass_status_field(status), cusass_status_cause(status));
     return FAILED;
   }
+  trial->given = word;
   end += snprintf(end, room, " -> %016" PRIx64 "%016" PRIx64 ", off in bits", word.hi, word.lo);
   FOR_EACH_BIT(bit, word_xor(word, trial->word))
     end += snprintf(end, sizeof " 127", " %u", bit);
@@ -42,23 +43,12 @@ static enum outcome check_encode(struct trial *trial) {
   return expect_word(trial, status, word);
 }
 
-/* On a few forms compilers set reuse bits now and then that no operand shows. */
-static enum outcome expect_compilers_word(struct trial *trial, cusass_status status,
-                                          cusass_word word) {
-  cusass_word hidden = word_and(word_range(CUSASS_REUSE_BIT, 4),
-                                cusass_form_bits(trial->instruction.form, CUSASS_AT_INSTRUCTION));
-  if (expect_word(trial, status, word) == PASSED)
-    return PASSED;
-  bool elsewhere = word_any(word_without(word_xor(word, trial->word), hidden));
-  return status != CUSASS_OK || elsewhere ? FAILED : UNDETERMINED;
-}
-
 static enum outcome check_afresh(struct trial *trial) {
   cusass_instruction instruction = trial->instruction;
   instruction.origin = (cusass_word){0, 0};
   cusass_word word = {0, 0};
   cusass_status status = cusass_encode(&instruction, &word);
-  return expect_compilers_word(trial, status, word);
+  return expect_word(trial, status, word);
 }
 
 static cusass_status assemble_ours(const struct trial *trial, cusass_word *word) {
@@ -109,7 +99,7 @@ static enum outcome check_assemble(struct trial *trial) {
     cusass_error refusal = hides_payload ? CUSASS_NAN_PAYLOAD : CUSASS_NO_DESCRIPTOR;
     return CUSASS_ERROR(status) == refusal ? UNDETERMINED : FAILED;
   }
-  return expect_compilers_word(trial, status, word);
+  return expect_word(trial, status, word);
 }
 
 static const struct {
@@ -125,5 +115,6 @@ const char *check_name(enum check check) {
 
 enum outcome run_check(enum check check, struct trial *trial) {
   trial->ours[0] = '\0';
+  trial->given = (cusass_word){0, 0};
   return checks[check].run(trial);
 }

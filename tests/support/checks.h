@@ -19,7 +19,7 @@ enum check {
 enum outcome {
   PASSED,
   FAILED,
-  UNDETERMINED, /* by a NaN or a hidden descriptor, and so refused; or by hidden reuse bits */
+  UNDETERMINED, /* the assembler refused, and the text does hide a NaN's payload or a descriptor */
   OUTCOMES
 };
 
@@ -29,7 +29,8 @@ struct trial {
   uint64_t address;
   const char *text; /* nvdisasm's */
   cusass_instruction instruction;
-  char ours[2 * CUSASS_TEXT_SIZE]; /* after a failure: what we gave */
+  char ours[2 * CUSASS_TEXT_SIZE]; /* after a failure: what we gave, in words */
+  cusass_word given;               /* and as a word, if it was another; or zero */
 };
 
 const char *check_name(enum check check);
