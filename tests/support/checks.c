@@ -82,12 +82,19 @@ static void write_prefix(cusass_word word, char *out, size_t size, const char *t
            control_field(word, 105, 4), text);
 }
 
+/* Whether the word has a descriptor register that neither the text nor another operand gives. */
 static bool hides_descriptor(const struct trial *trial) {
-  for (unsigned i = 0; i < cusass_form_operand_count(trial->instruction.form); i++) {
-    if (trial->instruction.operands[i].kind == CUSASS_DESC_MEMORY)
-      return !strstr(trial->text, "desc[");
+  const cusass_form *form = trial->instruction.form;
+  cusass_word descriptor = {0, 0};
+  cusass_word others = {0, 0};
+  for (unsigned i = 0; i < form->slot_count; i++) {
+    if (form->slots[i]->kind == CUSASS_DESC_MEMORY)
+      descriptor = cusass_scatter(form->slots[i]->parts[CUSASS_PART_OUTER].pieces,
+                                  CUSASS_FIELD_PIECES, UINT64_MAX);
+    else
+      others = word_or(others, cusass_form_bits(form, CUSASS_AT_OPERAND + i));
   }
-  return false;
+  return word_any(word_without(descriptor, others)) && !strstr(trial->text, "desc[");
 }
 
 static enum outcome check_assemble(struct trial *trial) {
@@ -97,7 +104,11 @@ static enum outcome check_assemble(struct trial *trial) {
   bool hides_payload = strstr(trial->text, "QNAN") || strstr(trial->text, "SNAN");
   if (hides_payload || hides_descriptor(trial)) {
     cusass_error refusal = hides_payload ? CUSASS_NAN_PAYLOAD : CUSASS_NO_DESCRIPTOR;
-    return CUSASS_ERROR(status) == refusal ? UNDETERMINED : FAILED;
+    if (CUSASS_ERROR(status) == refusal)
+      return UNDETERMINED;
+    snprintf(trial->ours, sizeof trial->ours, "%s, in place of: %s", cusass_status_cause(status),
+             cusass_status_cause(refusal));
+    return FAILED;
   }
   return expect_word(trial, status, word);
 }
