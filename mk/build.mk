@@ -91,19 +91,22 @@ SETS_FLAG := '-DCUSASS_SETS=$(foreach name,$(SET_NAMES),SET($(name)))'
 # $(call variant,FOLDER,FLAGS,SETS): everything, compiled with FLAGS into FOLDER. Sets other than
 # SETS are slow to compile and all alike, so they come from the plain build.
 define variant
-$1_FLAGS := $(call remember,$1/flags,$(CC) $(CPPFLAGS) $(CFLAGS) $2 $(abspath $(OUT)))
+$1_FLAGS := $(call remember,$1/flags,$(CC) $(CPPFLAGS) $(CFLAGS) $2 $(LIBRARY_FLAGS))
 $1/obj/%.o: %.c $$($1_FLAGS) | $(FACTS)
 	$$(call step,CC) $$(COMPILE) $2 -c $$< -o $$@
 $1/obj/%.o: $(BUILD)/lexers/%.c $$($1_FLAGS) | $(FACTS)
 	$$(call step,CC) $$(COMPILE) $2 -I$$(*D) -c $$< -o $$@
-$1/sets/%.o: $(OUT)/%.c $$($1_FLAGS) $(wildcard runtime/cusass*.h)
+$1/sets/%.o: $(OUT)/%.c $$($1_FLAGS) $(call remember,$1/origin,$(abspath $(OUT))) \
+  $(wildcard runtime/cusass*.h)
 	$$(call step,CC) $$(filter-out -MMD -MP,$$(COMPILE)) $2 -c $$< -o $$@
 $1/obj/runtime/%.o: OWN_FLAGS = $(LIBRARY_FLAGS)
-$1/sets/%.o: OWN_FLAGS = $(LIBRARY_FLAGS) $$(SET_CFLAGS)
+$1/sets/%.o: OWN_FLAGS = $(LIBRARY_FLAGS)
 $1/obj/runtime/sets.o: OWN_FLAGS = $(LIBRARY_FLAGS) $(SETS_FLAG)
 $1/obj/tests/%.o $1/obj/examples/%.o: OWN_FLAGS = -I. -Itests $(SET_INCLUDES)
 $1/obj/runtime/sets.o $(call objects,$1,$(wildcard tests/*.c tests/*/*.c examples/*.c)): \
   $(call remember,$1/archs,$(SETS))
+# Each program and library has one of these, so other LDFLAGS link them all again.
+$(call objects,$1,runtime/sets.c gen/main.c tools/probe/main.c): $(call remember,$1/links,$(LDFLAGS))
 
 $1_LIBRARY := $(call objects,$1,$(RUNTIME_SOURCES) runtime/sets.c) $(foreach source,$(SET_SOURCES),\
   $(if $(filter $(3:=/%),$(source)),$1,$(BUILD))/sets/$(source:.c=.o))

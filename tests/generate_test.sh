@@ -134,3 +134,9 @@ for arguments in '' spec/sm90a '-o out' '--diff spec/sm90a' '--what' '--arch x86
 done
 exits 1 cusass-gen missing -o out
 contains stderr 'missing: error:'
+
+check 'too many forms for one opcode'
+fresh_spec
+for number in $(seq 513); do sed "s/I2I/I${number}I/g" "$published/I2I.txt" >"spec/sm90a/I${number}I.txt"; done
+exits 1 cusass-gen spec/sm90a -o out
+contains stderr 'past the limit of 512 forms an opcode'

@@ -41,6 +41,11 @@ for compiler in gcc clang; do
   done
 done
 
+check 'all sets in one pair'
+exits 0 project_make vendor ARCHS="$SETS" DEST="$WORK/all"
+# shellcheck disable=SC2086
+$(command -v clang || echo "$CC") -std=c11 $strict -fsyntax-only all/cusass.c
+
 check 'two copies in one program, from C++'
 vendor pair other
 cat >both.cpp <<'END'

@@ -1,12 +1,15 @@
 #include "overlaps.h"
 
 #include "bits.h"
+#include "read/span.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ERRORS = 50 };
+/* Forms that share an opcode are compared in pairs. A form whose opcode bits are not all fixed
+ * counts once for each opcode that it allows. */
+enum { MOST_FORMS_AN_OPCODE = 512, MOST_CLAIMS = 1 << 16, MOST_ERRORS = 50 };
 
 static bool is_more_specific(const struct form *form, const struct form *other) {
   return pattern_covers(&other->fixed, &form->fixed) &&
@@ -49,11 +52,10 @@ static bool conflict(const struct opcode *opcode, const struct form *a, const st
   if (is_more_specific(a, b) || is_more_specific(b, a) || !forms_overlap(a, b, &word) ||
       is_settled(opcode, a, b, word))
     return false;
-  fprintf(stderr,
-          "%s:%u:%u: error: %s conflicts with %s at %s:%u: both accept 0x%016" PRIx64 "%016" PRIx64
-          ", and neither is more specific\n",
-          b->where.file, b->where.line, b->where.column, b->name, a->name, a->where.file,
-          a->where.line, word.hi, word.lo);
+  report(b->where,
+         "%s conflicts with %s at %s:%u: both accept 0x%016" PRIx64 "%016" PRIx64
+         ", and neither is more specific",
+         b->name, a->name, a->where.file, a->where.line, word.hi, word.lo);
   return true;
 }
 
@@ -81,23 +83,34 @@ static int compare_claimants(const void *a, const void *b) {
   return order ? order : strcmp(left->form->name, right->form->name);
 }
 
-static void claim_opcodes(struct opcode *opcodes, struct claimant claimant) {
+static bool claim_opcodes(struct opcode *opcodes, struct claimant claimant, size_t *claims) {
   const cusass_pattern *fixed = &claimant.form->fixed;
   uint64_t open = ~fixed->mask.lo & (OPCODES - 1);
   uint64_t choice = 0;
   do {
     struct opcode *opcode = &opcodes[(fixed->value.lo | choice) & (OPCODES - 1)];
     LIST_PUSH(opcode->claimants, claimant);
+    if (opcode->claimants.count > MOST_FORMS_AN_OPCODE || ++*claims > MOST_CLAIMS)
+      return FAIL(claimant.form->where,
+                  "the set is past the limit of %d forms an opcode, or %d over all opcodes",
+                  MOST_FORMS_AN_OPCODE, MOST_CLAIMS);
     choice = (choice - open) & open;
   } while (choice);
+  return true;
 }
 
 struct opcode *check_overlaps(const struct set *set, bool *sound) {
   struct opcode *opcodes = allocate(OPCODES, sizeof *opcodes);
+  size_t claims = 0;
   for (size_t i = 0; i < set->documents.count; i++) {
     const struct set_document *document = &set->documents.items[i];
-    for (size_t k = 0; k < document->document.forms.count; k++)
-      claim_opcodes(opcodes, (struct claimant){&document->document.forms.items[k], document});
+    for (size_t k = 0; k < document->document.forms.count; k++) {
+      if (!claim_opcodes(opcodes, (struct claimant){&document->document.forms.items[k], document},
+                         &claims)) {
+        *sound = false;
+        return opcodes;
+      }
+    }
   }
   unsigned errors = 0;
   for (unsigned number = 0; number < OPCODES; number++) {

@@ -10,7 +10,7 @@
 void emit_set(const struct set *set, const char *name, const struct opcode *opcodes,
               struct output *output);
 
-/* A folder's name as a set's: "SM_90a" is sm90a. */
+/* A folder's name as a set's: "SM_90a" and "90a" are sm90a. */
 struct set_name set_identifier(const char *folder_name);
 
 /* ---- Its parts ------------------------------------------------------------------------------ */

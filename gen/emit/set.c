@@ -8,7 +8,8 @@
 
 struct set_name set_identifier(const char *folder_name) {
   struct set_name name = {{0}};
-  size_t length = 0;
+  size_t length =
+      (size_t)sprintf(name.text, "%s", isdigit((unsigned char)*folder_name) ? "sm" : "");
   for (const char *c = folder_name; *c && length + 1 < SET_NAME_SIZE; c++) {
     if (c != folder_name + 2 || strncasecmp(folder_name, "sm_", 3) != 0)
       name.text[length++] = (char)(isalnum((unsigned char)*c) ? tolower((unsigned char)*c) : '_');

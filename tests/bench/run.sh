@@ -68,3 +68,14 @@ echo "$set: one kernel of $(words small.bin) instructions, whole process"
   row 'cusass as' 20 cusass as -b "$set" small.sass -o -
 } >rows
 table 'CPU us' 1000
+
+whole=${LIBRARY%/*}/libcurand.so
+if [ -n "$judge" ] && command -v cuobjdump >/dev/null && [ -f "$whole" ]; then
+  echo "$set: whole files, wall clock"
+  {
+    row 'cuRAND, cuobjdump -sass' 1 cuobjdump -sass -arch "sm_$number" "$whole"
+    row 'cuRAND, cusass dis' 5 cusass dis --arch "sm_$number" "$whole"
+    row "${LIBRARY##*/}, one thread" 3 cusass dis -j 1 --arch "sm_$number" "$LIBRARY"
+    row "${LIBRARY##*/}, all cores" 3 cusass dis --arch "sm_$number" "$LIBRARY"
+  } | awk -F '\t' '{ printf "  %-30s %9.0f ms %9.0f ms CPU %6.0f MiB\n", $1, $4 / 1e6, $2 / 1e6, $3 / 1024 }'
+fi
