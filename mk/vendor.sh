@@ -52,9 +52,9 @@ header() {
 code() {
   heading c
   echo '#include "cusass.h"'
-  # Which helpers are called depends on the sets.
-  printf '%s\n' '#ifdef __GNUC__' '#define CUSASS_INTERNAL static __attribute__((unused))' '#else' \
-    '#define CUSASS_INTERNAL static' '#endif'
+  echo '#define CUSASS_INTERNAL static'
+  printf '%s\n' '#ifdef __GNUC__ /* which helpers are called depends on the sets */' \
+    '#pragma GCC diagnostic ignored "-Wunused-function"' '#endif'
   echo "#define CUSASS_SETS$(printf ' SET(%s)' $sets)"
   join runtime/cusass_form.h runtime/cusass_codec.h runtime/*.c
   echo '#ifndef CUSASS_NO_TEXT'
