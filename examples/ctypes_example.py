@@ -36,7 +36,7 @@ word = Word()
 check(assemble(isa, line, len(line), None, byref(word), None))
 
 instruction = (c_uint64 * 128)()  # room for a cusass_instruction, whose members we do not need
-text = ctypes.create_string_buffer(2048)  # CUSASS_TEXT_SIZE
+text = ctypes.create_string_buffer(4096)  # CUSASS_TEXT_SIZE
 check(decode(isa, word, instruction))
 to_text(instruction, 0, text)
 print(f"0x{word.hi:016x}{word.lo:016x} {text.value.decode()}")

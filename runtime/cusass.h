@@ -316,7 +316,7 @@ const char *cusass_form_choice(const cusass_form *form, unsigned place, unsigned
 /* ---- Text ----------------------------------------------------------------------------------- */
 #ifndef CUSASS_NO_TEXT
 
-enum { CUSASS_TEXT_SIZE = 2048, CUSASS_MAX_LABEL = 255 };
+enum { CUSASS_TEXT_SIZE = 4096, CUSASS_MAX_LABEL = 255 };
 
 /* The formatters write at most CUSASS_TEXT_SIZE bytes, end the text with a NUL and return its
  * length. `address` is the instruction's own. */

@@ -83,6 +83,16 @@ static cusass_error bind_float(const cusass_token *token, const cusass_field *fi
   return error;
 }
 
+/* The suffix of an RZ that was written without one: none if that is legal, or else the first. */
+static const char *dropped_suffix(const cusass_form *form, unsigned place) {
+  const char *choice;
+  for (unsigned i = 0; (choice = cusass_form_choice(form, place, 0, i)); i++) {
+    if (!*choice)
+      return NULL;
+  }
+  return cusass_form_choice(form, place, 0, 0);
+}
+
 static cusass_error bind_address(const cusass_form *form, const cusass_instruction *original,
                                  unsigned index, cusass_operand *operand) {
   const cusass_slot *slot = form->slots[index];
@@ -92,7 +102,7 @@ static cusass_error bind_address(const cusass_form *form, const cusass_instructi
     operand->outer = original->operands[index].outer;
   }
   if (slot->style & CUSASS_STYLE_DROPS_RZ_SUFFIX && operand->reg == CUSASS_RZ && !operand->text)
-    operand->text = cusass_form_choice(form, CUSASS_AT_OPERAND + index, 0, 0);
+    operand->text = dropped_suffix(form, CUSASS_AT_OPERAND + index);
   const cusass_field *field = &slot->parts[CUSASS_PART_VALUE];
   unsigned width = (unsigned)field->width + field->shift;
   if (slot->style & CUSASS_STYLE_UNSIGNED_ALONE && operand->reg == CUSASS_RZ && width &&

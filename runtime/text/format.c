@@ -143,7 +143,7 @@ static char *put_address(char *out, const cusass_slot *slot, const cusass_operan
 }
 
 static char *put_value(char *out, const cusass_slot *slot, const cusass_operand *operand,
-                       const cusass_view *view) {
+                       cusass_view *view) {
   const cusass_field *field = &slot->parts[CUSASS_PART_VALUE];
   uint64_t value = (uint64_t)operand->value;
   if (slot->kind == CUSASS_INT)
@@ -157,6 +157,7 @@ static char *put_value(char *out, const cusass_slot *slot, const cusass_operand 
   if (!view->label)
     return put_hex(out, view->address + CUSASS_WORD_BYTES + value, true);
   out = put_string(put_string(out, "`(", 2), view->label, CUSASS_MAX_LABEL);
+  view->label = NULL; /* it stands for the first target only */
   return put_if(out, true, ')');
 }
 
@@ -173,7 +174,7 @@ static char *put_suffixes(char *out, const cusass_slot *slot, const cusass_opera
 }
 
 static inline char *put_operand(char *out, const cusass_slot *slot, const cusass_operand *operand,
-                                const cusass_view *view, unsigned flags) {
+                                cusass_view *view, unsigned flags) {
   static const short_text signs[] = {
       {"", 0},  {"-", 1},  {"|", 1},  {"-|", 2},  {"!", 1},  {"!-", 2},  {"!|", 2},  {"!-|", 3},
       {"~", 1}, {"~-", 2}, {"~|", 2}, {"~-|", 3}, {"!~", 2}, {"!~-", 3}, {"!~|", 3}, {"!~-", 3}};
@@ -245,7 +246,7 @@ static inline char *put_head(char *out, const cusass_instruction *instruction) {
   return out + CUSASS_MODIFIERS_SIZE;
 }
 
-char *cusass_put_body(char *out, const cusass_instruction *instruction, const cusass_view *view) {
+char *cusass_put_body(char *out, const cusass_instruction *instruction, cusass_view *view) {
   const cusass_form *form = instruction->form;
   const bool lossless = view->lossless;
   const bool hides_reuse = !lossless && !instruction->control.no_yield;

@@ -60,7 +60,7 @@ typedef struct cusass_view {
 
 /* The instruction from its guard to its last operand. */
 CUSASS_INTERNAL char *cusass_put_body(char *out, const cusass_instruction *instruction,
-                                      const cusass_view *view);
+                                      cusass_view *view);
 /* The `;`, with nvdisasm's spacing, and the NUL that the returned end points at. */
 CUSASS_INTERNAL char *cusass_put_end(char *out, const cusass_instruction *instruction);
 enum { CUSASS_CONTROL_LENGTH = 21 };
