@@ -96,11 +96,11 @@ $1/obj/%.o: %.c $$($1_FLAGS) | $(FACTS)
 	$$(call step,CC) $$(COMPILE) $2 -c $$< -o $$@
 $1/obj/%.o: $(BUILD)/lexers/%.c $$($1_FLAGS) | $(FACTS)
 	$$(call step,CC) $$(COMPILE) $2 -I$$(*D) -c $$< -o $$@
-$1/sets/%.o: $(OUT)/%.c $$($1_FLAGS) $(call remember,$1/origin,$(abspath $(OUT))) \
+$1/sets/%.o: $(OUT)/%.c $$($1_FLAGS) $(call remember,$1/origin,$(abspath $(OUT))$(SET_CFLAGS)) \
   $(wildcard runtime/cusass*.h)
 	$$(call step,CC) $$(filter-out -MMD -MP,$$(COMPILE)) $2 -c $$< -o $$@
 $1/obj/runtime/%.o: OWN_FLAGS = $(LIBRARY_FLAGS)
-$1/sets/%.o: OWN_FLAGS = $(LIBRARY_FLAGS)
+$1/sets/%.o: OWN_FLAGS = $(LIBRARY_FLAGS) $$(SET_CFLAGS)
 $1/obj/runtime/sets.o: OWN_FLAGS = $(LIBRARY_FLAGS) $(SETS_FLAG)
 $1/obj/tests/%.o $1/obj/examples/%.o: OWN_FLAGS = -I. -Itests $(SET_INCLUDES)
 $1/obj/runtime/sets.o $(call objects,$1,$(wildcard tests/*.c tests/*/*.c examples/*.c)): \
