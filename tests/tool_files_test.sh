@@ -118,7 +118,7 @@ contains objects '{"kind":"target","text":"0x260","value":608}'
 contains objects '{"kind":"int","text":"0x7fc00001","value":2143289345}'
 contains objects '{"kind":"int","text":"-0x100","value":-256}'
 contains objects '{"kind":"float","text":"2","value":2}'
-contains objects '{"kind":"constant","text":"c[0x2][R0+0x18]","bank":2,"reg":0,"ureg":255,"offset":24,'
+contains objects '{"kind":"constant","text":"c[0x2][R0+0x18]","bank":2,"reg":0,"ureg":255,"offset":24}'
 
 check a name cannot break JSON, a listing or a path
 cp "$CUBINS/sm_90.cubin" '.a "b.cubin'

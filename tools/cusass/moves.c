@@ -4,8 +4,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { RETURN_ADDRESS_REACH = 256 }; /* instructions before its call */
-
 struct mover {
   const struct edit *edit;
   const struct record *records, *records_end; /* this kernel's */
@@ -167,43 +165,59 @@ static void check_crossings(const struct mover *mover, enum record_kind kind, co
   free(next);
 }
 
-/* Whether this is a branch whose own end is an immediate in the straight code before it. */
-static bool loads_return_address(const cusass_set *set, const struct kernel *kernel, size_t call) {
-  for (size_t back = 0; back <= call && back < RETURN_ADDRESS_REACH; back++) {
+/* For each index, how many instructions put its address into a register as a plain immediate. */
+static size_t *count_loaded_addresses(const cusass_set *set, const struct kernel *kernel) {
+  size_t *loads = zeroed(kernel->count + 1, sizeof *loads);
+  for (size_t i = 0; i < kernel->count; i++) {
     cusass_instruction instruction;
-    if (cusass_decode(set, kernel_word(kernel, call - back), &instruction) ||
-        cusass_form_has_target(instruction.form) != (back == 0))
-      return false;
-    /* A move of an immediate has no other source than RZ. */
-    bool found = false;
-    for (unsigned i = 1; i < cusass_form_operand_count(instruction.form); i++) {
-      const cusass_operand *operand = &instruction.operands[i];
-      if (operand->kind == CUSASS_R && operand->reg != CUSASS_RZ) {
-        found = false;
-        break;
-      }
-      found |=
-          operand->kind == CUSASS_INT && (uint64_t)operand->value == (call + 1) * CUSASS_WORD_BYTES;
-    }
-    if (found && instruction.operands[0].kind == CUSASS_R)
-      return true;
+    if (cusass_decode(set, kernel_word(kernel, i), &instruction) ||
+        instruction.operands[0].kind != CUSASS_R)
+      continue;
+    const cusass_operand *source = &instruction.operands[1];
+    while (source < instruction.operands + 3 && source->kind == CUSASS_R &&
+           source->reg == CUSASS_RZ)
+      source++;
+    uint64_t address = source->kind == CUSASS_INT ? (uint64_t)source->value : 1;
+    if (address % CUSASS_WORD_BYTES == 0 && address / CUSASS_WORD_BYTES <= kernel->count)
+      loads[address / CUSASS_WORD_BYTES]++;
   }
+  return loads;
+}
+
+/* A call is a branch to a function's symbol. */
+static bool was_call(const struct edit *edit, size_t index) {
+  const struct records *records = &edit->patch->records;
+  cusass_instruction instruction;
+  uint64_t target = 0;
+  if (cusass_decode(edit->patch->set, kernel_word(&edit->before, index), &instruction) ||
+      !cusass_branch_target(&instruction, index * CUSASS_WORD_BYTES, &target) || !target)
+    return false;
+  for (size_t i = records_find(records, edit->before.section, target),
+              end = records_find(records, edit->before.section, target + 1);
+       i < end; i++)
+    if (records->all.items[i].kind == RECORD_ENTRY)
+      return true;
   return false;
 }
 
 static void check_calls(const struct mover *mover) {
   const struct edit *edit = mover->edit;
+  size_t *before = count_loaded_addresses(edit->patch->set, &edit->before);
+  size_t *after = count_loaded_addresses(edit->patch->set, &edit->after);
   for (size_t from = 0; from < edit->before.count; from++) {
     size_t to = mover->destinations[from];
-    if ((to != from || operation_changed(edit, from)) &&
-        loads_return_address(edit->patch->set, &edit->before, from) &&
-        (to != from || mover->sources[from] != from) &&
-        !loads_return_address(edit->patch->set, &edit->after, to))
+    if ((to == from && mover->sources[from] == from) || !before[from + 1] || !was_call(edit, from))
+      continue;
+    bool followed = to != from && after[to + 1] &&
+                    (after[to + 1] > before[to + 1] || after[from + 1] < before[from + 1]);
+    if (!followed && after[from + 1])
       REFUSE(edit, to,
-             "the call at 0x%zx has moved, but an instruction before it still loads the return "
-             "address 0x%zx; change that too",
+             "the call at 0x%zx has moved, but an instruction still loads the return address "
+             "0x%zx; change that too",
              from * CUSASS_WORD_BYTES, (from + 1) * CUSASS_WORD_BYTES);
   }
+  free(before);
+  free(after);
 }
 
 static void check_debug_info(const struct mover *mover) {
