@@ -1,6 +1,14 @@
 /* Text that pins every bit of its word. */
 #include "text.h"
 
+static char *put_control(char *out, const cusass_control *control) {
+  uint64_t text[3];
+  cusass_spell_control(control, text);
+  for (size_t i = 0; i < 3; i++)
+    cusass_store_half((unsigned char *)out + 8 * i, text[i]);
+  return out + CUSASS_CONTROL_LENGTH + 1;
+}
+
 /* False for nearly all compiled code, which so need not be assembled again. */
 static bool may_lose_bits(const cusass_instruction *instruction) {
   const cusass_form *form = instruction->form;
@@ -52,7 +60,7 @@ static bool find_own_target(void *user, const char *name, size_t length, uint64_
 size_t cusass_format_lossless(const cusass_set *set, const cusass_instruction *instruction,
                               uint64_t address, const char *label, char *out) {
   cusass_view view = {address, label, true};
-  char *end = cusass_put_body(cusass_put_control(out, &instruction->control), instruction, &view);
+  char *end = cusass_put_body(put_control(out, &instruction->control), instruction, &view);
   cusass_word word;
   if (may_lose_bits(instruction) && cusass_encode(instruction, &word) == CUSASS_OK) {
     uint64_t target = 0;

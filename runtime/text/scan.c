@@ -1,4 +1,5 @@
 /* Takes a line of assembly apart, knowing nothing of any instruction. */
+#include "cusass_codec.h"
 #include "text.h"
 
 typedef struct scanner {
@@ -20,7 +21,7 @@ static inline bool scanner_take(scanner *s, char mark) {
 
 /* Returns its kind, or CUSASS_NONE without moving. A number that no register has stays too large.
  */
-static inline cusass_kind scan_register(scanner *s, uint16_t *number) {
+static CUSASS_INLINE cusass_kind scan_register(scanner *s, uint16_t *number) {
   const char *at = s->at;
   bool uniform = (*at | 0x20) == 'u';
   at += uniform;

@@ -3,21 +3,20 @@
 
 /* Takes each field from its place, and then checks the whole by writing it again. */
 static inline bool read_exact_control(const char *text, cusass_control *out) {
-  uint64_t digits = cusass_load_half((const unsigned char *)text + 2) >> 4 & 0x010101010101U;
-  out->wait_mask = (uint8_t)(digits * 0x0102040810204080U >> 56);
-  out->read_barrier = (uint8_t)(text[10] & 0x10 ? text[10] - '0' + 1 : 0);
-  out->write_barrier = (uint8_t)(text[13] & 0x10 ? text[13] - '0' + 1 : 0);
-  out->no_yield = text[15] == '-';
-  out->stall = (uint8_t)((text[18] - '0') * 10 + text[19] - '0');
-  char again[CUSASS_SLACK];
-  cusass_put_control(again, out);
-  uint64_t difference = 0;
-  for (size_t at = 0; at < 3; at++) {
-    size_t start = at < 2 ? 8 * at : CUSASS_CONTROL_LENGTH - 8;
-    difference |= cusass_load_half((const unsigned char *)text + start) ^
-                  cusass_load_half((const unsigned char *)again + start);
-  }
-  return difference == 0;
+  const unsigned char *bytes = (const unsigned char *)text;
+  uint64_t digits = cusass_load_half(bytes) >> 20 & 0x010101010101U;
+  /* Digits have bit 4, and `-` has not. */
+  cusass_control control = {.stall = (uint8_t)(bytes[18] % 16 * 10 + bytes[19] % 16),
+                            .no_yield = bytes[15] == '-',
+                            .write_barrier =
+                                (uint8_t)((bytes[13] + 1U) % 8 * (bytes[13] >> 4 & 1U)),
+                            .read_barrier = (uint8_t)((bytes[10] + 1U) % 8 * (bytes[10] >> 4 & 1U)),
+                            .wait_mask = (uint8_t)(digits * 0x0102040810204080U >> 56)};
+  uint64_t again[3];
+  cusass_spell_control(&control, again);
+  *out = control;
+  return !((again[0] ^ cusass_load_half(bytes)) | (again[1] ^ cusass_load_half(bytes + 8)) |
+           (again[2] ^ cusass_load_half(bytes + 16)) << 24);
 }
 
 bool cusass_scan_control(const char **at, cusass_control *out) {

@@ -65,22 +65,18 @@ CUSASS_INTERNAL char *cusass_put_body(char *out, const cusass_instruction *instr
 CUSASS_INTERNAL char *cusass_put_end(char *out, const cusass_instruction *instruction);
 enum { CUSASS_CONTROL_LENGTH = 21 };
 
-/* `[B------:R-:W0:-:S02]` and a space. */
-static inline char *cusass_put_control(char *out, const cusass_control *control) {
+/* The bytes of `[B------:R-:W0:-:S02] `, eight to a number, so that they stay in registers. */
+static inline void cusass_spell_control(const cusass_control *control, uint64_t text[3]) {
+  const uint64_t barriers = 0x363534333231302d; /* -0123456 */
   /* Byte i of `waits` becomes 0xff where bit i of the mask is set. */
   uint64_t waits = (control->wait_mask & 0x3fU) * 0x010101010101U & 0x201008040201U;
   waits = ((waits + 0x7f7f7f7f7f7fU) >> 7 & 0x010101010101U) * 0xff;
-  memcpy(out, "[B------:R-:W-:-:S00] \0", 24);
-  cusass_store_half((unsigned char *)out + 2,
-                    (0x353433323130U & waits) | (0x523a2d2d2d2d2d2dU & ~waits));
-  out[10] = "-0123456"[control->read_barrier % 8];
-  out[13] = "-0123456"[control->write_barrier % 8];
-  out[15] = "Y-"[control->no_yield];
-  memcpy(
-      out + 18,
-      &"0001020304050607080910111213141516171819202122232425262728293031"[control->stall % 32 * 2],
-      2);
-  return out + CUSASS_CONTROL_LENGTH + 1;
+  uint64_t tens = control->stall / 10U;
+  text[0] = 0x425bU | ((0x353433323130U & waits) | (0x2d2d2d2d2d2dU & ~waits)) << 16;
+  text[1] = 0x003a00573a00523aU | (barriers >> control->read_barrier % 8 * 8 & 0xff) << 16 |
+            (barriers >> control->write_barrier % 8 * 8 & 0xff) << 40 |
+            (uint64_t)(control->no_yield ? '-' : 'Y') << 56;
+  text[2] = 0x205d3030533aU + (tens << 16) + ((control->stall - 10 * tens) << 24);
 }
 
 /* At least `least` hexadecimal digits, without 0x. */
