@@ -3,8 +3,10 @@
 #include "text/text.h"
 #include "tools/probe/random.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { TRIALS = 40000 };
 
@@ -54,6 +56,17 @@ START_TEST(decimals_are_printf_s_and_read_back) {
 }
 END_TEST
 
+START_TEST(characters_are_classed_as_ctype_does) {
+  for (int c = 0; c < 256; c++) {
+    const char text[] = {(char)c, 0};
+    ck_assert(cusass_is_word(*text) == (isalnum(c) || c == '_'));
+    ck_assert((cusass_skip_blanks(text) != text) == (isspace(c) != 0));
+    ck_assert(isxdigit(c) ? cusass_hex_value(*text) == strtoul(text, NULL, 16)
+                          : cusass_hex_value(*text) > 15);
+  }
+}
+END_TEST
+
 START_TEST(narrowing_rounds_as_a_cast_does) {
   uint64_t random = 2;
   for (int i = 0; i < TRIALS; i++) {
@@ -97,6 +110,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
   tcase_add_test(tests, decimals_are_printf_s_and_read_back);
+  tcase_add_test(tests, characters_are_classed_as_ctype_does);
   tcase_add_test(tests, narrowing_rounds_as_a_cast_does);
   tcase_add_test(tests, every_half_and_bfloat_comes_back);
   tcase_add_test(tests, what_is_too_large_is_never_exact);

@@ -337,10 +337,10 @@ static bool scan_raw_word(scanner *s, cusass_word *word) {
     return false;
   s->at += 2;
   for (int i = 0; i < 32; i++, s->at++) {
-    if (cusass_class_of(*s->at) > 15)
+    if (cusass_hex_value(*s->at) > 15)
       return false;
     word->hi = word->hi << 4 | word->lo >> 60;
-    word->lo = word->lo << 4 | cusass_class_of(*s->at);
+    word->lo = word->lo << 4 | cusass_hex_value(*s->at);
   }
   return true;
 }

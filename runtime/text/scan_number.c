@@ -17,7 +17,7 @@ static const char *scan_hex(const char *at, bool negative, bool is_float, cusass
   const char *start = at;
   uint64_t value = 0;
   uint64_t lost = 0;
-  for (unsigned digit; (digit = cusass_class_of(*at)) < 16; at++) {
+  for (unsigned digit; (digit = cusass_hex_value(*at)) < 16; at++) {
     lost |= value >> 60;
     value = value << 4 | digit;
   }

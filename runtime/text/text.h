@@ -149,29 +149,19 @@ typedef struct cusass_binding {
 /* Tries one form, and sets binding->word if it takes the statement. */
 CUSASS_INTERNAL bool cusass_bind(cusass_binding *binding, const cusass_form *form);
 
-/* Below 16, a hexadecimal digit's value; then the other letters, `_`, and what is in no word. */
-enum { CUSASS_LETTER = 16, CUSASS_UNDERSCORE, CUSASS_DOT, CUSASS_BLANK, CUSASS_OTHER };
-
-#define CUSASS_CLASS(c)                                                                            \
-  ((c) >= '0' && (c) <= '9'                     ? (c) - '0'                                        \
-   : ((c) | 0x20) >= 'a' && ((c) | 0x20) <= 'f' ? ((c) | 0x20) - 'a' + 10                          \
-   : ((c) | 0x20) >= 'g' && ((c) | 0x20) <= 'z' ? CUSASS_LETTER                                    \
-   : (c) == '_'                                 ? CUSASS_UNDERSCORE                                \
-   : (c) == '.'                                 ? CUSASS_DOT                                       \
-   : (c) == ' ' || ((c) >= '\t' && (c) <= '\r') ? CUSASS_BLANK                                     \
-                                                : CUSASS_OTHER)
-#define CUSASS_4_OF(f, n) f(n), f((n) + 1), f((n) + 2), f((n) + 3)
-#define CUSASS_16_OF(f, n)                                                                         \
-  CUSASS_4_OF(f, n), CUSASS_4_OF(f, (n) + 4), CUSASS_4_OF(f, (n) + 8), CUSASS_4_OF(f, (n) + 12)
-#define CUSASS_64_OF(f, n)                                                                         \
-  CUSASS_16_OF(f, n), CUSASS_16_OF(f, (n) + 16), CUSASS_16_OF(f, (n) + 32),                        \
-      CUSASS_16_OF(f, (n) + 48)
-#define CUSASS_256_OF(f)                                                                           \
-  CUSASS_64_OF(f, 0), CUSASS_64_OF(f, 64), CUSASS_64_OF(f, 128), CUSASS_64_OF(f, 192)
-
-static inline unsigned cusass_class_of(char c) {
-  static const uint8_t classes[] = {CUSASS_256_OF((uint8_t)CUSASS_CLASS)};
+/* A character's class: a hexadecimal digit in lower case, `w` for the rest of a word's characters,
+ * a space for a blank, and `#` or NUL for any other. */
+static inline char cusass_class_of(char c) {
+  static const char classes[256] =
+      "#########     ################## ###############0123456789######"
+      "#abcdefwwwwwwwwwwwwwwwwwwww####w#abcdefwwwwwwwwwwwwwwwwwwww#####";
   return classes[(unsigned char)c];
+}
+
+/* A hexadecimal digit's value, or 16 and above. */
+static inline unsigned cusass_hex_value(char c) {
+  unsigned digit = (unsigned char)cusass_class_of(c);
+  return digit - '0' - (digit >> 6) * ('a' - 10 - '0');
 }
 
 static inline bool cusass_is_digit(char c) {
@@ -183,7 +173,7 @@ static inline bool cusass_is_letter(char c) {
 }
 
 static inline bool cusass_is_word(char c) {
-  return cusass_class_of(c) <= CUSASS_UNDERSCORE;
+  return cusass_class_of(c) >= '0';
 }
 
 static inline char cusass_upper(char c) {
@@ -191,7 +181,7 @@ static inline char cusass_upper(char c) {
 }
 
 static inline const char *cusass_skip_blanks(const char *at) {
-  while (cusass_class_of(*at) == CUSASS_BLANK)
+  while (cusass_class_of(*at) == ' ')
     at++;
   return at;
 }
