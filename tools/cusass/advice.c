@@ -52,6 +52,8 @@ struct nearest {
 };
 
 static void consider(struct nearest *nearest, const char *word, const char *candidate) {
+  if ((unsigned long)labs((long)strlen(word) - (long)strlen(candidate)) > nearest->distance)
+    return;
   unsigned distance = edit_distance(word, candidate);
   if (distance < nearest->distance)
     *nearest = (struct nearest){.distance = distance};
@@ -71,7 +73,8 @@ static void advise_mnemonic(const struct attempt *attempt, struct buffer *messag
   struct word word = word_at(attempt, attempt->diagnostic.offset);
   struct nearest nearest = {.distance = strlen(word.text) > 4 ? 2 : 1};
   const char *previous = "";
-  for (const cusass_form *form = NULL; (form = cusass_next_form(attempt->set, form));) {
+  for (const cusass_form *form = NULL;
+       !attempt->brief && (form = cusass_next_form(attempt->set, form));) {
     if (strcmp(previous, cusass_form_mnemonic(form)) != 0)
       consider(&nearest, word.text, cusass_form_mnemonic(form));
     previous = cusass_form_mnemonic(form);
@@ -220,6 +223,7 @@ void advise(const struct attempt *attempt, struct buffer *message) {
     advise_mnemonic(attempt, message);
     return;
   }
+  bool has_form = attempt->diagnostic.form && !attempt->brief;
   if (place != CUSASS_AT_INSTRUCTION)
     buffer_print(message, "%s: ", cusass_status_field(attempt->status));
   buffer_print(message, "%s", cusass_status_cause(attempt->status));
@@ -229,8 +233,8 @@ void advise(const struct attempt *attempt, struct buffer *message) {
     buffer_print(message, "; --control gives one to all such lines");
   else if (place == CUSASS_AT_STALL)
     buffer_print(message, "; without Y, a stall is S01 to S11");
-  else if (attempt->diagnostic.form && error == CUSASS_BAD_MODIFIER)
+  else if (has_form && error == CUSASS_BAD_MODIFIER)
     advise_choices(attempt, message);
-  else if (attempt->diagnostic.form && (error == CUSASS_NO_FORM || error == CUSASS_WRONG_KIND))
+  else if (has_form && (error == CUSASS_NO_FORM || error == CUSASS_WRONG_KIND))
     advise_forms(attempt, message);
 }

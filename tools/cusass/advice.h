@@ -11,6 +11,7 @@ struct attempt {
   size_t length;
   cusass_status status;
   cusass_diagnostic diagnostic;
+  bool brief; /* skip the search for what is nearest, which is slow */
 };
 
 /* Appends one line, without its end. */

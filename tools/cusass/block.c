@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_SHOWN_LABEL = 80 };
+enum { MAX_SHOWN_LABEL = 80, MAX_ADVISED = 100 };
 
 void block_complain(struct block *block, size_t line, size_t column, const char *format, ...) {
   APPEND(block->complaints, (struct complaint){line, column, block->complaint_text.size});
@@ -155,6 +155,7 @@ static cusass_word assemble_statement(struct assembler *assembler, size_t index)
     offset =
         attempt.diagnostic.offset < attempt.length ? attempt.diagnostic.offset : attempt.length;
     assembler->message.size = 0;
+    attempt.brief = ++block->failures > MAX_ADVISED;
     advise(&attempt, &assembler->message);
     block_complain(block, statement->line,
                    statement->column + (statement->ornate ? source_offset(plain, offset) : offset),

@@ -45,6 +45,7 @@ struct block {
   struct buffer code;        /* a word for each statement, once assembled */
   ARRAY(struct complaint) complaints;
   struct buffer complaint_text;
+  size_t failures; /* of statements, in the whole listing so far */
 };
 
 struct listing {
