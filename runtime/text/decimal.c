@@ -126,7 +126,8 @@ char *cusass_put_decimal(char *out, uint64_t bits) {
     return put_exponent(put_pointed(out, digits, 1, count), power);
   if (power >= 0)
     return put_pointed(out, digits, power + 1, count);
-  memcpy(out, "0.000000", 8);
+  memset(out, '0', 8);
+  out[1] = '.';
   memcpy(out + 1 - power, digits, 24);
   return out + 1 - power + count;
 }
