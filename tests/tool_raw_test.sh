@@ -92,3 +92,9 @@ head -c 1100000 /dev/zero | tr '\0' x >long.sass
 refuses 'long.sass:1:1: error: the line is longer than the limit' cusass as -b $SET long.sass -o out
 truncate -s 17G vast
 refuses 'limit of 16 GiB' cusass dis -b $SET vast
+
+check repeated lines, of which only the branches differ by address
+awk -v line="$DSETP" 'BEGIN { for (i = 0; i < 3000; i++) print line "\n[B------:R-:W-:-:S05] BRA 0x10" }' |
+  cusass as -b $SET - -o repeated.bin
+equal "$(cusass dis -b $SET --plain repeated.bin | cut -d' ' -f2- | sort -u)" "${DSETP#* }
+BRA 0x10 ;"

@@ -16,7 +16,7 @@ static bool expect_same_code(void *expected, struct block *block) {
 
 static bool list_again(void *state, struct block *block) {
   (void)state;
-  struct kernel kernel = {"", (unsigned char *)block->code.data, block->statements.count, 0};
+  struct kernel kernel = {"", (unsigned char *)block->code.data, block->count, 0};
   struct buffer text = {0};
   static struct branch_filter filter;
   if (filter.set != block->set)
@@ -24,7 +24,11 @@ static bool list_again(void *state, struct block *block) {
   unsigned char *marks = mark_branches(&filter, &kernel);
   buffer_print(&text, LISTING_HEADING "\n");
   print_lossless(&(struct excerpt){block->set, &kernel, 0, kernel.count}, marks, &text);
-  struct listing again = {"again", block->set, "", NULL, expect_same_code, &block->code};
+  struct listing again = {.file = "again",
+                          .set = block->set,
+                          .set_source = "",
+                          .take = expect_same_code,
+                          .state = &block->code};
   if (!listing_read(&again, (struct span){(unsigned char *)text.data, text.size}))
     abort();
   free(marks);
@@ -46,7 +50,8 @@ static void patch_with(struct span text) {
 int LLVMFuzzerTestOneInput(const unsigned char *data, size_t size) {
   const cusass_set *set = cusass_find_set("sm90a");
   struct span text = {data, size};
-  struct listing listing = {"fuzz", set ? set : cusass_sets[0], "", NULL, list_again, NULL};
+  struct listing listing = {
+      .file = "fuzz", .set = set ? set : cusass_sets[0], .set_source = "", .take = list_again};
   if (size % 2)
     listing.control = &(cusass_control){0};
   listing_read(&listing, text);

@@ -21,7 +21,12 @@ static bool append_code(void *state, struct block *block) {
     code->mixed = true;
   }
   code->set = block->set;
-  buffer_add(&code->words, block->code.data, block->code.size);
+  if (code->words.data) {
+    buffer_add(&code->words, block->code.data, block->code.size);
+  } else { /* often the only block, and large */
+    code->words = block->code;
+    block->code = (struct buffer){0};
+  }
   return true;
 }
 

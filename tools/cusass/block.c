@@ -1,6 +1,7 @@
 /* Assembles one kernel's statements, with its labels. */
 #include "advice.h"
 #include "listing.h"
+#include "memo.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -91,17 +92,31 @@ static bool find_label(void *user, const char *name, size_t length, uint64_t *ad
   return block_find_label(assembler->block, name, length, address);
 }
 
+static uint64_t run_address(struct address_run run, size_t index) {
+  return run.address == NO_ADDRESS ? NO_ADDRESS
+                                   : run.address + (index - run.index) * CUSASS_WORD_BYTES;
+}
+
+static uint64_t listed_address(const struct block *block, size_t index) {
+  size_t low = 0;
+  for (size_t high = block->addresses.count; high - low > 1;) {
+    size_t middle = low + (high - low) / 2;
+    *(block->addresses.items[middle].index <= index ? &low : &high) = middle;
+  }
+  return run_address(block->addresses.items[low], index);
+}
+
 /* A kernel starts at 0, and an excerpt without a name at the lowest address in its comments. */
 static void place_block(struct assembler *assembler) {
   struct block *block = assembler->block;
-  const struct statement *statements = block->statements.items;
+  const struct address_run *runs = block->addresses.items;
   uint64_t lowest = NO_ADDRESS;
-  for (size_t i = 0; !block->named && i < block->statements.count; i++)
-    lowest = statements[i].listed_address < lowest ? statements[i].listed_address : lowest;
+  for (size_t i = 0; !block->named && i < block->addresses.count; i++)
+    lowest = runs[i].address < lowest ? runs[i].address : lowest;
   block->base = lowest == NO_ADDRESS ? 0 : lowest;
-  for (size_t i = 0; i < block->statements.count; i++)
-    assembler->shifted |= statements[i].listed_address != NO_ADDRESS &&
-                          statements[i].listed_address != block->base + i * CUSASS_WORD_BYTES;
+  for (size_t i = 0; i < block->addresses.count; i++)
+    assembler->shifted |= runs[i].address != NO_ADDRESS &&
+                          runs[i].address != block->base + runs[i].index * CUSASS_WORD_BYTES;
 }
 
 /* Once lines have shifted, a number may mean the old place or the new one. */
@@ -114,9 +129,8 @@ static void check_numeric_target(struct assembler *assembler, const struct state
       !cusass_branch_target(&instruction, address, &target) || !target)
     return;
   uint64_t index = (target - block->base) / CUSASS_WORD_BYTES;
-  bool settled = index < block->statements.count
-                     ? block->statements.items[index].listed_address == target
-                     : statement->listed_address == address;
+  bool settled = index < block->count ? listed_address(block, index) == target
+                                      : statement->listed_address == address;
   if (!settled)
     block_complain(block, statement->line, statement->column,
                    "lines have moved, so the target 0x%" PRIx64
@@ -124,9 +138,9 @@ static void check_numeric_target(struct assembler *assembler, const struct state
                    target);
 }
 
-static cusass_word assemble_statement(struct assembler *assembler, size_t index) {
+static cusass_word assemble_statement(struct assembler *assembler,
+                                      const struct statement *statement) {
   struct block *block = assembler->block;
-  const struct statement *statement = &block->statements.items[index];
   struct plain_text *plain = &assembler->plain;
   struct attempt attempt = {
       .set = block->set, .text = statement->text, .length = statement->length};
@@ -146,9 +160,9 @@ static cusass_word assemble_statement(struct assembler *assembler, size_t index)
     attempt.text = buffer_string(&plain->text);
     attempt.length = plain->text.size;
   }
-  cusass_context context = {block->base + index * CUSASS_WORD_BYTES, assembler->listing->control,
-                            statement->halves == 2 ? &statement->origin : NULL, find_label,
-                            assembler};
+  cusass_context context = {
+      block->base + statement->index * CUSASS_WORD_BYTES, assembler->listing->control,
+      statement->halves == 2 ? &statement->origin : NULL, find_label, assembler};
   attempt.status = cusass_assemble(block->set, attempt.text, attempt.length, &context, &word,
                                    &attempt.diagnostic);
   if (attempt.status) {
@@ -170,18 +184,49 @@ static void assemble_block(struct block *block, const struct listing *listing) {
   struct assembler assembler = {.block = block, .listing = listing};
   index_labels(block);
   place_block(&assembler);
-  char *at = buffer_room(&block->code, block->statements.count * CUSASS_WORD_BYTES);
-  for (size_t i = 0; i < block->statements.count; i++, at += CUSASS_WORD_BYTES)
-    cusass_store(at, assemble_statement(&assembler, i));
-  buffer_keep(&block->code, at);
+  buffer_room(&block->code, 0);
+  for (size_t i = 0; i < block->statements.count; i++) {
+    const struct statement *statement = &block->statements.items[i];
+    if (!statement->assembled)
+      cusass_store(block->code.data + statement->index * CUSASS_WORD_BYTES,
+                   assemble_statement(&assembler, statement));
+  }
   free(assembler.plain.text.data);
   free(assembler.plain.anchors.items);
   free(assembler.message.data);
 }
 
+/* Most lines need no label, and so need not be kept: fresh memory costs more than assembling. */
+static void settle_latest(struct block *block, const struct listing *listing) {
+  struct statement *statement = &block->latest;
+  if (!block->count || !block->set)
+    return;
+  if (!statement->index)
+    block->memo = memo_for(block->memo, block->set);
+  if (!statement->index || run_address(block->addresses.items[block->addresses.count - 1],
+                                       statement->index) != statement->listed_address)
+    APPEND(block->addresses, (struct address_run){statement->index, statement->listed_address});
+  cusass_context context = {.control = listing->control,
+                            .origin = statement->halves ? &statement->origin : NULL};
+  cusass_word word = {0, 0};
+  statement->assembled =
+      !statement->ornate && statement->halves != 1 &&
+      memo_assemble(block->memo, statement->text, statement->length, &context, &word);
+  cusass_store(buffer_room(&block->code, CUSASS_WORD_BYTES), word);
+  block->code.size += CUSASS_WORD_BYTES;
+  if (!statement->assembled || listing->keeps_statements)
+    APPEND(block->statements, *statement);
+}
+
+void block_advance(struct block *block, const struct listing *listing) {
+  settle_latest(block, listing);
+  block->latest = (struct statement){.index = block->count++};
+}
+
 bool block_finish(struct block *block, const struct listing *listing) {
   bool done = true;
-  if (block->set && (block->named || block->statements.count)) {
+  settle_latest(block, listing);
+  if (block->set && (block->named || block->count)) {
     assemble_block(block, listing);
     done = !block->complaints.count && listing->take(listing->state, block);
   }
@@ -191,6 +236,7 @@ bool block_finish(struct block *block, const struct listing *listing) {
   }
   block->named = false;
   block->name.size = block->code.size = block->complaint_text.size = 0;
+  block->count = block->addresses.count = 0;
   block->statements.count = block->labels.count = block->complaints.count = 0;
   return done;
 }
@@ -198,6 +244,8 @@ bool block_finish(struct block *block, const struct listing *listing) {
 void block_free(struct block *block) {
   free(block->name.data);
   free(block->statements.items);
+  free(block->addresses.items);
+  free(block->memo);
   free(block->labels.items);
   free(block->label_table.items);
   free(block->code.data);

@@ -69,7 +69,7 @@ static void read_arch(struct reader *reader) {
   bool agrees =
       given && (named == given || arch_number(name.text) == arch_number(cusass_set_name(given)));
   const cusass_set *set = !given ? named : agrees ? given : NULL;
-  if (set != reader->set && reader->block.statements.count)
+  if (set != reader->set && reader->block.count)
     start_code(reader);
   if (!set && given)
     COMPLAIN(reader, start, "this code is for %s, but %s %s", name.text,
@@ -163,7 +163,7 @@ static void read_section(struct reader *reader) {
 static void read_align(struct reader *reader) {
   const char *start = reader->at;
   unsigned long bytes = strtoul(take_word(reader).text, NULL, 0);
-  if (!bytes || reader->block.statements.count * CUSASS_WORD_BYTES % bytes)
+  if (!bytes || reader->block.count * CUSASS_WORD_BYTES % bytes)
     COMPLAIN(reader, start, "this place is not so aligned, and .align adds no padding");
 }
 

@@ -39,8 +39,26 @@ static inline const char *read_hex(const char *at, const char *end, uint64_t *nu
 }
 
 static struct statement *latest_statement(struct reader *reader) {
+  return reader->block.count ? &reader->block.latest : NULL;
+}
+
+static struct statement *add_statement(struct reader *reader, const char *text, size_t line,
+                                       size_t column, uint64_t address) {
   struct block *block = &reader->block;
-  return block->statements.count ? &block->statements.items[block->statements.count - 1] : NULL;
+  if (!reader->set && !reader->set_refused) {
+    block_complain(block, line, column,
+                   "no instruction set is named; give -b SET, or start with `.arch SET`");
+    reader->set_refused = true;
+  }
+  if (!block->named && !block->count)
+    block->place = (struct place){reader->listing->file, line, column};
+  block->set = reader->set;
+  block_advance(block, reader->listing);
+  block->latest.text = text;
+  block->latest.line = line;
+  block->latest.column = (uint32_t)column;
+  block->latest.listed_address = address;
+  return &block->latest;
 }
 
 /* The low half stands on the statement's own line, and the high half follows it. */
@@ -69,14 +87,11 @@ static void settle_strays(struct reader *reader, uint64_t next_address) {
                    "these hex comments belong to no instruction; remove them, or write .inst");
     return;
   }
-  for (size_t i = 0; i < count; i += 2, address += CUSASS_WORD_BYTES)
-    APPEND(reader->block.statements,
-           (struct statement){.text = "",
-                              .line = reader->stray_line,
-                              .column = 1,
-                              .listed_address = address,
-                              .origin = {reader->strays.items[i], reader->strays.items[i + 1]},
-                              .halves = 2});
+  for (size_t i = 0; i < count; i += 2, address += CUSASS_WORD_BYTES) {
+    struct statement *statement = add_statement(reader, "", reader->stray_line, 1, address);
+    statement->origin = (cusass_word){reader->strays.items[i], reader->strays.items[i + 1]};
+    statement->halves = 2;
+  }
 }
 
 /* Reads the comment whose text starts here, noting an address or half a word. Returns its end, or
@@ -158,12 +173,8 @@ static void read_statement(struct reader *reader, struct context *context) {
   const char *start = reader->at;
   if (reader->strays.count)
     settle_strays(reader, context->address);
-  APPEND(reader->block.statements,
-         (struct statement){.text = start,
-                            .line = reader->line,
-                            .column = (uint32_t)(start - reader->line_start) + 1,
-                            .listed_address = context->address});
-  struct statement *statement = latest_statement(reader);
+  struct statement *statement = add_statement(
+      reader, start, reader->line, (size_t)(start - reader->line_start) + 1, context->address);
   context->address = NO_ADDRESS;
   const char *end = reader->at = statement_end(reader, statement);
   while (end > start && is_blank(end[-1]))
@@ -185,7 +196,7 @@ static bool read_label(struct reader *reader) {
     COMPLAIN(reader, start, "a label cannot start with a digit");
   APPEND(reader->block.labels,
          (struct label){start, (size_t)(end - start),
-                        reader->block.statements.count + reader->strays.count / 2, reader->line,
+                        reader->block.count + reader->strays.count / 2, reader->line,
                         (size_t)(start - reader->line_start) + 1});
   reader->at = colon + 1;
   return true;
@@ -228,12 +239,6 @@ void reader_next_block(struct reader *reader) {
   struct block *block = &reader->block;
   settle_strays(reader, NO_ADDRESS);
   block->set = reader->set;
-  if (!reader->set && !reader->set_refused && block->statements.count) {
-    const struct statement *first = block->statements.items;
-    block_complain(block, first->line, first->column,
-                   "no instruction set is named; give -b SET, or start with `.arch SET`");
-    reader->set_refused = true;
-  }
   reader->failed |= !block_finish(block, reader->listing);
   block->place = (struct place){reader->listing->file, reader->line, 1};
 }

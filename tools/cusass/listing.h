@@ -13,12 +13,13 @@
 /* One instruction as it was written. */
 struct statement {
   const char *text; /* empty for a word that has only hex comments */
-  size_t line;
+  size_t index, line;
   uint32_t length, column;
   uint64_t listed_address; /* from its address comment, or NO_ADDRESS */
   cusass_word origin;      /* from its hex comments, */
   uint8_t halves;          /* of which it has this many */
-  bool ornate;             /* the text holds comments, annotations or parentheses */
+  bool assembled;
+  bool ornate; /* the text holds comments, annotations or parentheses */
 };
 
 struct label {
@@ -32,17 +33,27 @@ struct complaint {
   size_t line, column, text; /* the last is an offset in `complaint_text` */
 };
 
+/* From the statement at `index` on, the address comments count up from `address`, or are absent. */
+struct address_run {
+  size_t index;
+  uint64_t address;
+};
+
 /* The instructions of one kernel, or of a listing that names none. */
 struct block {
-  struct place place; /* of its heading or first line */
+  struct place place; /* of its heading, or else of its first statement */
   bool named;
   struct buffer name;
-  const cusass_set *set; /* NULL after a complaint about it */
-  ARRAY(struct statement) statements;
+  const cusass_set *set;              /* NULL after a complaint about it */
+  size_t count;                       /* of statements */
+  struct statement latest;            /* which may yet receive hex comments */
+  ARRAY(struct statement) statements; /* those that wait for the labels; all, if the listing asks */
+  ARRAY(struct address_run) addresses;
+  struct memo *memo;
   ARRAY(struct label) labels;
   ARRAY(size_t) label_table; /* hashed; each an index in `labels` plus one, or 0 */
   uint64_t base;             /* the first statement's address */
-  struct buffer code;        /* a word for each statement, once assembled */
+  struct buffer code;        /* a word for each statement */
   ARRAY(struct complaint) complaints;
   struct buffer complaint_text;
   size_t failures; /* of statements, in the whole listing so far */
@@ -57,6 +68,7 @@ struct listing {
    */
   bool (*take)(void *state, struct block *block);
   void *state;
+  bool keeps_statements; /* for `take` */
 };
 
 /* Reports every error, in the order of the lines. */
@@ -74,7 +86,9 @@ const char *find_text(const char *at, const char *end, const char *needle);
 
 void block_complain(struct block *block, size_t line, size_t column, const char *format, ...)
     PRINTS(4);
-/* Assembles the block, hands it over, reports its complaints and empties it. */
+/* Assembles the latest statement if it can, and makes `latest` a new, zeroed one. */
+void block_advance(struct block *block, const struct listing *listing);
+/* Assembles the rest of the block, hands it over, reports its complaints and empties it. */
 bool block_finish(struct block *block, const struct listing *listing);
 void block_free(struct block *block);
 bool block_find_label(const struct block *block, const char *name, size_t length,

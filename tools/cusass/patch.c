@@ -72,7 +72,7 @@ static const struct kernel *claim_kernel(struct patch *patch, struct block *bloc
   const struct kernel *kernel = NULL;
   struct buffer text = {0};
   if (!block->named)
-    block_complain(block, block->statements.items->line, block->statements.items->column,
+    block_complain(block, place.line, place.column,
                    "these instructions belong to no kernel; put `.kernel NAME` above them");
   else if (!first)
     block_complain(block, place.line, place.column, "%s has no kernel %s", patch->file,
@@ -82,11 +82,11 @@ static const struct kernel *claim_kernel(struct patch *patch, struct block *bloc
                    shown(&text, name));
   else
     kernel = first[first->taken++].kernel;
-  if (kernel && kernel->count != block->statements.count) {
+  if (kernel && kernel->count != block->count) {
     block_complain(block, place.line, place.column,
                    "kernel %s has %zu instructions here and %zu in the cubin; its size cannot "
                    "change, so add or remove padding at its end",
-                   shown(&text, name), block->statements.count, kernel->count);
+                   shown(&text, name), block->count, kernel->count);
     kernel = NULL;
   }
   free(text.data);
@@ -133,6 +133,7 @@ bool patch_apply(struct patch *patch, struct listing *listing, struct span text)
   listing->set = patch->set;
   listing->set_source = "the cubin needs";
   listing->take = take_kernel;
+  listing->keeps_statements = true;
   listing->state = patch;
   if (!listing_read(listing, text))
     return false;

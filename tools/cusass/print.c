@@ -34,7 +34,7 @@ unsigned char *mark_branches(const struct branch_filter *filter, const struct ke
   unsigned char *marks = zeroed(kernel->count + 1, 1);
   for (size_t i = 0; i < kernel->count; i++) {
     cusass_instruction instruction;
-    if (!filter->passes[kernel_word(kernel, i).lo % FILTER_SIZE] ||
+    if (!may_branch(filter, kernel_word(kernel, i)) ||
         cusass_decode(filter->set, kernel_word(kernel, i), &instruction))
       continue;
     size_t target = labelled_target(kernel, i, &instruction);

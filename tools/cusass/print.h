@@ -21,6 +21,11 @@ struct branch_filter {
 };
 
 void build_branch_filter(struct branch_filter *filter, const cusass_set *set);
+
+static inline bool may_branch(const struct branch_filter *filter, cusass_word word) {
+  return filter->passes[word.lo % FILTER_SIZE];
+}
+
 /* Notes the branches and their targets for print_lossless. The caller frees the result. */
 unsigned char *mark_branches(const struct branch_filter *filter, const struct kernel *kernel);
 
