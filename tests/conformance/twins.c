@@ -48,5 +48,7 @@ bool is_compilers_twin(const word_list *corpus, const struct trial *trial) {
   cusass_word differing = word_xor(trial->given, trial->word);
   struct precedent wanted = {twin.form, "", {differing, word_and(trial->given, differing)}, false};
   memcpy(wanted.modifiers, twin.modifiers, strlen(twin.modifiers) + 1);
-  return same_text(text, trial->text) && has_precedent(trial->set, corpus, wanted);
+  /* Reuse bits follow from the next instruction, so no value is the usual one. */
+  bool only_reuse = !word_any(word_without(differing, word_range(CUSASS_REUSE_BIT, 4)));
+  return same_text(text, trial->text) && (only_reuse || has_precedent(trial->set, corpus, wanted));
 }

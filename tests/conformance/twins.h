@@ -5,8 +5,8 @@
 #include "support/checks.h"
 #include "words.h"
 
-/* Whether the word that we gave has the trial's text, and the corpus shows its form and modifiers
- * with our values in the bits that differ. */
+/* Whether the word that we gave has the trial's text, and either differs only in reuse bits, or
+ * the corpus shows its form and modifiers with our values in the bits that differ. */
 bool is_compilers_twin(const word_list *corpus, const struct trial *trial);
 
 #endif

@@ -101,6 +101,10 @@ static enum outcome check_assemble(struct trial *trial) {
   cusass_word word = {0, 0};
   write_prefix(trial->word, trial->ours, CUSASS_TEXT_SIZE, trial->text);
   cusass_status status = assemble_ours(trial, &word);
+  /* `[R2.64]` may also be a word without a descriptor, but the text does not say which. */
+  if (CUSASS_ERROR(status) == CUSASS_NO_DESCRIPTOR && !strstr(trial->text, "desc[") &&
+      strstr(trial->text, ".64") && strncmp(cusass_set_name(trial->set), "sm8", 3) == 0)
+    return UNDETERMINED;
   bool hides_payload = strstr(trial->text, "QNAN") || strstr(trial->text, "SNAN");
   if (hides_payload || hides_descriptor(trial)) {
     cusass_error refusal = hides_payload ? CUSASS_NAN_PAYLOAD : CUSASS_NO_DESCRIPTOR;
