@@ -22,7 +22,30 @@ static int64_t highest_number(cusass_kind kind) {
   return kind == CUSASS_INT ? UINT16_MAX - 1 : CUSASS_RZ;
 }
 
-static const char *field_fault(const cusass_slot *slot, unsigned part, bool restricted) {
+/* Whether an illegal pattern refuses a field's value whatever the rest of the word is. */
+static bool always_refuses(const struct form *form, const cusass_field *field, uint64_t raw) {
+  cusass_word word = cusass_scatter(field->pieces, CUSASS_FIELD_PIECES, raw);
+  for (size_t i = 0; i < form->illegal.count; i++) {
+    const cusass_pattern *illegal = &form->illegal.items[i];
+    if (!word_any(word_without(illegal->mask, field_bits(field))) && cusass_matches(illegal, word))
+      return true;
+  }
+  return false;
+}
+
+static bool stays_within(const struct form *form, const cusass_field *field, int64_t highest) {
+  int64_t all = (1 << field->width) - 1;
+  if (all << field->shift > highest || field->bias > highest)
+    return false;
+  for (int64_t raw = all; (raw << field->shift) + field->bias > highest; raw--) {
+    if (!always_refuses(form, field,
+                        (uint64_t)(field->traits & CUSASS_FIELD_INVERTED ? ~raw : raw)))
+      return false;
+  }
+  return true;
+}
+
+static const char *field_fault(const struct form *form, const cusass_slot *slot, unsigned part) {
   const cusass_field *field = &slot->parts[part];
   cusass_kind kind = part_kind(slot->kind, part);
   if (kind == CUSASS_FLOAT)
@@ -34,11 +57,8 @@ static const char *field_fault(const cusass_slot *slot, unsigned part, bool rest
   int span = field->width + field->shift;
   if (part == CUSASS_PART_VALUE)
     return span > (field->bias ? 62 : 64) ? "does not fit in 64 bits" : NULL;
-  /* With illegal patterns, a document can keep a biased register in range by itself. */
-  if (span > 16 || field->bias < 0 || field->bias > highest_number(kind) ||
-      field->traits & CUSASS_FIELD_SIGNED ||
-      (((1 << field->width) - 1) << field->shift) + (restricted ? 0 : field->bias) >
-          highest_number(kind))
+  if (span > 16 || field->bias < 0 || field->traits & CUSASS_FIELD_SIGNED ||
+      !stays_within(form, field, highest_number(kind)))
     return "can name a register or bank that does not exist";
   return NULL;
 }
@@ -64,7 +84,7 @@ static bool slot_is_sound(const struct form *form, unsigned operand, struct phra
   const cusass_slot *slot = &form->slots[operand];
   const char *fault = slot_fault(form, operand);
   for (unsigned part = 0; part < CUSASS_PARTS && !fault; part++)
-    fault = slot_has(slot, part) ? field_fault(slot, part, form->illegal.count != 0) : NULL;
+    fault = slot_has(slot, part) ? field_fault(form, slot, part) : NULL;
   return !fault || REFUSE(why, "operand %u %s", operand, fault);
 }
 
