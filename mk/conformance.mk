@@ -72,7 +72,7 @@ conformance: need-nvdisasm $(SETS:%=conformance-%)
 vectors: $(SETS:%=vectors-%)
 $(SETS:%=vectors-%): vectors-%: $(JUDGE) | need-nvdisasm
 	@mkdir -p $(RESULTS) && \
-	  $(JUDGE) $* vectors $(if $(findstring _,$*),32,3) $(PARENT_$*) >$(RESULTS)/$*.tsv && \
+	  $(JUDGE) $* vectors $(if $(findstring _,$*),32,5) $(PARENT_$*) >$(RESULTS)/$*.tsv && \
 	  mv $(RESULTS)/$*.tsv tests/conformance/vectors/
 
 $(BUILD)/fuzz/bin/roundtrip: $(BUILD)/fuzz/obj/tests/support/checks.o
