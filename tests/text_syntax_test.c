@@ -128,7 +128,33 @@ START_TEST(a_default_that_holds_a_place_is_printed) {
 }
 END_TEST
 
+/* nvdisasm prints both as `LDGSTS.E.LTC128B.64 [R192+UR6], [R206.64]`; -plr has only one read UR7.
+ */
+START_TEST(a_hidden_descriptor_is_never_guessed) {
+  const cusass_set *sm80 = cusass_find_set("sm80");
+  const char *const lines[] = {
+      "[B------:R1:W-:-:S01] @P0 LDGSTS.E.LTC128B.64 [R192+UR6], hdesc[UR7][R206.64] ;",
+      "[B------:R1:W-:-:S01] @P0 LDGSTS.E.LTC128B.64 [R192+UR6], [R206.64] {76=0} ;",
+      "[B------:R1:W-:-:S01] @P0 LDGSTS.E.LTC128B.64 [R192+UR6], [R206.64] ;"};
+  const char *const words[] = {"0003e2000b921b4600000000cec00dae",
+                               "0003e2000b920b4600000000cec00dae"};
+  cusass_instruction instruction;
+  char out[CUSASS_TEXT_SIZE];
+  for (size_t i = 0; i < 2; i++) {
+    ck_assert_uint_eq(cusass_parse(sm80, lines[i], strlen(lines[i]), NULL, &instruction, NULL),
+                      CUSASS_OK);
+    ck_assert_str_eq(hex(instruction.origin), words[i]);
+    cusass_format_lossless(sm80, &instruction, 0, NULL, out);
+    ck_assert_str_eq(out, lines[i]);
+  }
+  cusass_status status = cusass_parse(sm80, lines[2], strlen(lines[2]), NULL, &instruction, NULL);
+  ck_assert_uint_eq(CUSASS_ERROR(status), CUSASS_NO_DESCRIPTOR);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+  if (cusass_find_set("sm80"))
+    tcase_add_test(tests, a_hidden_descriptor_is_never_guessed);
   set = cusass_find_set("sm90a");
   if (!set) {
     puts("skipped: sm90a is not built in");

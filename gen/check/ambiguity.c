@@ -100,7 +100,8 @@ static bool kinds_fit(unsigned printed, unsigned wanted) {
 static bool narrow_address(const cusass_slot *printer, const cusass_slot *taker,
                            cusass_pattern *words) {
   bool has_uniform = slot_has(printer, CUSASS_PART_UREG);
-  if ((printer->style ^ taker->style) & CUSASS_STYLE_HIDES_DESCRIPTOR)
+  if (printer->kind == taker->kind &&
+      (printer->style ^ taker->style) & CUSASS_STYLE_HIDES_DESCRIPTOR)
     return false;
   if (has_uniform != slot_has(taker, CUSASS_PART_UREG) &&
       !((has_uniform ? printer : taker)->style & CUSASS_STYLE_DROPS_URZ))
@@ -126,7 +127,9 @@ static bool narrow_operand(const struct offer *offer, unsigned from, unsigned to
                            cusass_pattern *words) {
   const cusass_slot *printer = &offer->printer->slots[from];
   const cusass_slot *taker = &offer->taker->slots[to];
-  if (!kinds_fit(printer->kind, taker->kind) ||
+  bool lacks_descriptor =
+      printer->kind == CUSASS_MEMORY && taker->style & CUSASS_STYLE_HIDES_DESCRIPTOR;
+  if (!(kinds_fit(printer->kind, taker->kind) || lacks_descriptor) ||
       (kind_is_address(taker->kind) && !narrow_address(printer, taker, words)))
     return false;
   for (unsigned part = 0; printer->kind == taker->kind && part < CUSASS_PARTS; part++) {

@@ -133,6 +133,11 @@ static inline cusass_error bind_token(const cusass_binding *binding, const cusas
   return error;
 }
 
+static bool contradicts(const cusass_pattern *a, const cusass_pattern *b) {
+  return ((a->value.lo ^ b->value.lo) & a->mask.lo & b->mask.lo) |
+         ((a->value.hi ^ b->value.hi) & a->mask.hi & b->mask.hi);
+}
+
 static cusass_status encode_bound(cusass_binding *binding) {
   cusass_instruction *instruction = &binding->statement->instruction;
   unsigned count = binding->form->slot_count;
@@ -152,7 +157,8 @@ static cusass_status encode_bound(cusass_binding *binding) {
     memset(&instruction->operands[count], 0, sizeof *instruction->operands);
   instruction->form = binding->form;
   cusass_status status = binding->form->encode(instruction, &binding->word);
-  binding->refused = status == CUSASS_OK && open != CUSASS_OK;
+  binding->refused = status == CUSASS_OK && open != CUSASS_OK &&
+                     !contradicts(&binding->statement->bits, &binding->form->fixed);
   return status == CUSASS_OK ? open : status;
 }
 

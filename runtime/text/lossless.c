@@ -21,11 +21,11 @@ static bool may_lose_bits(const cusass_instruction *instruction) {
   return doubtful;
 }
 
-static char *put_differing_bits(char *out, cusass_word word, cusass_word other) {
+static char *put_bits(char *out, cusass_word word, cusass_word mask) {
   const char *start = out;
   for (unsigned bit = 0; bit < 128; bit++) {
     uint64_t value = (bit < 64 ? word.lo : word.hi) >> bit % 64 & 1;
-    if (value == ((bit < 64 ? other.lo : other.hi) >> bit % 64 & 1))
+    if (!((bit < 64 ? mask.lo : mask.hi) >> bit % 64 & 1))
       continue;
     bool first = out == start;
     if (first)
@@ -57,6 +57,30 @@ static bool find_own_target(void *user, const char *name, size_t length, uint64_
   return true;
 }
 
+/* Assembles the text from `start` to `end`, and adds the bits in which that misses `word`. Returns
+ * NULL if it does not assemble. */
+static char *pin_word(const cusass_set *set, const char *start, char *end, cusass_word word,
+                      const cusass_context *context) {
+  cusass_word assembled;
+  cusass_word pinned = {0, 0};
+  cusass_diagnostic fault;
+  cusass_status status =
+      cusass_assemble(set, start, (size_t)(end - start), context, &assembled, &fault);
+  if (CUSASS_ERROR(status) == CUSASS_NO_DESCRIPTOR) {
+    /* The word has no descriptor, and must say that it is not the form that hides one. */
+    const cusass_pattern *other = &fault.form->fixed;
+    pinned = (cusass_word){(word.lo ^ other->value.lo) & other->mask.lo,
+                           (word.hi ^ other->value.hi) & other->mask.hi};
+    status = cusass_assemble(set, start, (size_t)(put_bits(end, word, pinned) - start), context,
+                             &assembled, NULL);
+  }
+  if (status != CUSASS_OK)
+    return NULL;
+  return put_bits(
+      end, word,
+      (cusass_word){pinned.lo | (word.lo ^ assembled.lo), pinned.hi | (word.hi ^ assembled.hi)});
+}
+
 size_t cusass_format_lossless(const cusass_set *set, const cusass_instruction *instruction,
                               uint64_t address, const char *label, char *out) {
   cusass_view view = {address, label, true};
@@ -66,10 +90,9 @@ size_t cusass_format_lossless(const cusass_set *set, const cusass_instruction *i
     uint64_t target = 0;
     (void)cusass_branch_target(instruction, address, &target);
     cusass_context context = {address, NULL, NULL, find_own_target, &target};
-    cusass_word assembled;
-    if (cusass_assemble(set, out, (size_t)(end - out), &context, &assembled, NULL) != CUSASS_OK)
+    end = pin_word(set, out, end, word, &context);
+    if (!end)
       return put_raw_word(out, word);
-    end = put_differing_bits(end, word, assembled);
   }
   return (size_t)(cusass_put_end(end, instruction) - out);
 }

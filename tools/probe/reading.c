@@ -1,6 +1,7 @@
 #include "reading.h"
 
 #include "aliases.h"
+#include "layout.h"
 #include "random.h"
 
 #include <stdlib.h>
@@ -37,7 +38,7 @@ static void normalise(cusass_token *token, bool relative, uint64_t address) {
     operand->value = (int64_t)((uint64_t)operand->value - address - CUSASS_WORD_BYTES);
   }
   if (operand->kind < CUSASS_NAME)
-    token->parts = 1U << (operand->kind < CUSASS_INT ? CUSASS_PART_REG : CUSASS_PART_VALUE);
+    token->parts = (uint8_t)(1U << scalar_part(operand->kind));
 }
 
 static const char *signature_of(const struct reading *reading) {

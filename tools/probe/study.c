@@ -18,8 +18,10 @@ static void observe(struct study *study, word_list *words) {
   const struct answer *answers = ask(words->items, words->count);
   for (size_t i = 0; i < words->count; i++) {
     struct observation seen = {words->items[i], answers[i], false};
-    if (seen.answer.text)
-      seen.answer.text = strcpy(allocate(strlen(seen.answer.text) + 1, 1), seen.answer.text);
+    if (seen.answer.text) {
+      size_t size = strlen(seen.answer.text) + 1;
+      seen.answer.text = memcpy(allocate(size, 1), seen.answer.text, size);
+    }
     LIST_PUSH(study->observations, seen);
   }
   words->count = 0;

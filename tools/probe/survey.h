@@ -15,7 +15,7 @@ struct survey {
   size_t abandoned; /* kinds of legal words that no form was found for */
 };
 
-/* A task_body. */
-void run_survey(void *survey);
+/* A task_body, whose item is a struct survey. */
+void run_survey(void *item);
 
 #endif

@@ -140,9 +140,15 @@ static void find_attempt_fields(void *item) {
 }
 
 static bool same_operands(const struct study *a, const struct study *b) {
-  return !a->failure && !b->failure && a->reading.signature == b->reading.signature &&
-         word_equal(a->field_bits, b->field_bits) &&
-         memcmp(a->form.slots, b->form.slots, sizeof a->form.slots) == 0;
+  bool same = !a->failure && !b->failure && a->reading.signature == b->reading.signature &&
+              a->form.slot_count == b->form.slot_count && word_equal(a->field_bits, b->field_bits);
+  for (unsigned i = 0; same && i < a->form.slot_count; i++) {
+    const cusass_slot *one = &a->form.slots[i];
+    const cusass_slot *other = &b->form.slots[i];
+    same = one->kind == other->kind && one->style == other->style &&
+           memcmp(one->parts, other->parts, sizeof one->parts) == 0;
+  }
+  return same;
 }
 
 static void complete_attempt(void *item) {
@@ -186,7 +192,7 @@ static bool replaces(const struct study *study, const struct form *other, cusass
 }
 
 static void make_room(struct findings *findings, struct study *study) {
-  for (size_t i = findings->forms.count; i-- && !study->failure;) {
+  for (size_t i = findings->forms.count; findings->forms.items && i-- && !study->failure;) {
     struct form *other = &findings->forms.items[i];
     cusass_word example;
     if (!forms_overlap(&study->form, other, &example))
