@@ -10,7 +10,7 @@
 enum { EXIT_USAGE = 2, ARCH_SIZE = 16 };
 
 static const char usage[] = "usage: cusass-probe --arch ARCH [--code FILE]... [--parent SET] "
-                            "[--only MNEMONIC] -o SPEC_DIR\n";
+                            "[--only MNEMONIC]... -o SPEC_DIR\n";
 
 static const char help[] =
     "\nMeasures an architecture's encodings with the nvdisasm on PATH, and writes its "
@@ -20,7 +20,7 @@ static const char help[] =
     "      --code FILE      raw words that compilers wrote, which show the unprinted bits;\n"
     "                       without any, the folder's or the parent's values are kept\n"
     "      --parent SET     store only what differs from this sibling folder\n"
-    "      --only MNEMONIC  redo one document\n"
+    "      --only MNEMONIC  redo one document; may be repeated\n"
     "  -j, --jobs N         run N nvdisasm processes at a time (default: one a core)\n"
     "  -v, --verbose        show the legal words that no form was found for\n"
     "  -h, --help           show this text\n"
@@ -60,7 +60,7 @@ static bool probe(struct options *options) {
   if (!nvdisasm_version(store->version) || !store_open(store))
     return false;
   const char *old_version = store->old.nvdisasm.text;
-  if (options->survey.only && *old_version && strcmp(old_version, store->version) != 0) {
+  if (options->survey.only.count && *old_version && strcmp(old_version, store->version) != 0) {
     fprintf(stderr, "%s: error: measured with nvdisasm %s, but this is %s: redo the whole set\n",
             store->folder, old_version, store->version);
     return false;
@@ -111,7 +111,7 @@ static int read_options(int argc, char **argv, struct options *options) {
       options->store.parent_name = optarg;
       break;
     case 'm':
-      options->survey.only = upper_case(optarg);
+      LIST_PUSH(options->survey.only, upper_case(optarg));
       break;
     case 'j':
       options->jobs = strtol(optarg, &optarg, 10);

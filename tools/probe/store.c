@@ -58,7 +58,7 @@ static document_list group_forms(struct survey *survey) {
   document_list documents = {0};
   for (size_t i = 0; i < survey->forms.count; i++) {
     struct form *form = &survey->forms.items[i];
-    if (survey->only && strcmp(form->mnemonic, survey->only) != 0) {
+    if (!survey_wants(survey, form->mnemonic)) {
       form_free(form);
       continue;
     }
@@ -191,11 +191,14 @@ static bool write_documents(const struct store *store, document_list *documents,
 
 bool store_write(struct store *store, struct survey *survey) {
   document_list documents = group_forms(survey);
-  if (!documents.count)
-    fprintf(stderr, "error: nvdisasm shows no %s on %s\n",
-            survey->only ? survey->only : "instruction", store->arch);
-  bool written = documents.count && finish_documents(store, survey->corpus, &documents) &&
-                 write_documents(store, &documents, !survey->only || !store->old.nvdisasm.text[0]);
+  const char *missing = documents.count ? NULL : "instruction";
+  for (size_t i = 0; i < survey->only.count; i++)
+    missing = find_in_list(&documents, survey->only.items[i]) ? missing : survey->only.items[i];
+  if (missing)
+    fprintf(stderr, "error: nvdisasm shows no %s on %s\n", missing, store->arch);
+  bool written =
+      !missing && finish_documents(store, survey->corpus, &documents) &&
+      write_documents(store, &documents, !survey->only.count || !store->old.nvdisasm.text[0]);
   for (size_t i = 0; i < documents.count; i++)
     document_free(&documents.items[i]);
   free(documents.items);

@@ -9,11 +9,14 @@ typedef LIST(struct form) form_list;
 
 struct survey {
   const struct corpus *corpus;
-  const char *only; /* one mnemonic, or NULL for all */
-  bool verbose;     /* name the words that no form was found for */
-  form_list forms;  /* the result, by opcode; no two overlap */
-  size_t abandoned; /* kinds of legal words that no form was found for */
+  LIST(const char *) only; /* mnemonics; none for all */
+  bool verbose;            /* name the words that no form was found for */
+  form_list forms;         /* the result, by opcode; no two overlap */
+  size_t abandoned;        /* kinds of legal words that no form was found for */
 };
+
+/* `text` starts with a mnemonic, up to a space or its end. */
+bool survey_wants(const struct survey *survey, const char *text);
 
 /* A task_body, whose item is a struct survey. */
 void run_survey(void *item);

@@ -1,6 +1,8 @@
 /* The bits that nvdisasm never prints, as compilers set them. */
 #include "finish.h"
 
+#include "cusass_codec.h"
+#include "emit/describe.h"
 #include "interpret.h"
 #include "layout.h"
 
@@ -11,6 +13,7 @@
 struct sighting {
   cusass_word choice, unprinted;
   size_t count;
+  cusass_word example;
 };
 
 typedef LIST(struct sighting) sighting_list;
@@ -58,7 +61,7 @@ static sighting_list find_sightings(const struct form *form, const struct corpus
     if (!form_accepts(form, words->items[i]))
       continue;
     struct sighting seen = {word_and(words->items[i], tables),
-                            word_and(words->items[i], learned_bits(form)), 1};
+                            word_and(words->items[i], learned_bits(form)), 1, words->items[i]};
     size_t at = find_choice(&all, seen.choice, 0);
     while (at < all.count && !word_equal(all.items[at].unprinted, seen.unprinted))
       at = find_choice(&all, seen.choice, at + 1);
@@ -115,6 +118,25 @@ static void fit_sightings(struct form *form, const sighting_list *sightings) {
 
 static bool same_text(const cusass_row *a, const cusass_row *b) {
   return a->flags == b->flags && strcmp(a->text, b->text) == 0;
+}
+
+/* Whether encoders already choose the compilers' rows. */
+static bool picks_seen_rows(const struct form *form, const sighting_list *sightings) {
+  cusass_form *description = describe_form(form);
+  cusass_word open = word_or(table_bits(form), learned_bits(form));
+  bool picks = true;
+  for (size_t i = 0; picks && i < sightings->count; i++) {
+    cusass_word word = sightings->items[i].example;
+    cusass_instruction instruction = {0};
+    picks = interpret(form, description, word, &instruction);
+    instruction.origin = (cusass_word){0, 0};
+    picks = picks &&
+            !cusass_search_tables(description, &instruction, instruction.modifiers,
+                                  word_without(word, open), &word) &&
+            word_equal(word_and(word, table_bits(form)), sightings->items[i].choice);
+  }
+  description_free(description);
+  return picks;
 }
 
 /* The commonest sighting goes last, and so ends up first among the rows with its text. */
@@ -250,8 +272,10 @@ void learn_usual_bits(struct document *document, const struct corpus *corpus,
     if (sightings.count) {
       if (!settled[i] || !explains_all(form, &sightings, &none))
         fit_sightings(form, &sightings);
+      bool keeps_order = settled[i] && picks_seen_rows(form, &sightings);
       for (size_t k = 0; k < form->tables.count; k++) {
-        prefer_seen_rows(&form->tables.items[k], &sightings);
+        if (!keeps_order)
+          prefer_seen_rows(&form->tables.items[k], &sightings);
         prefer_dropped_suffix(form, &form->tables.items[k],
                               &corpus->by_opcode[opcode_of(form->fixed.value)]);
       }
