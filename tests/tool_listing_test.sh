@@ -72,6 +72,13 @@ TEXT
 )" '000fea00038000000000000000309947
 040fe40001000000fff0000000097808'
 
+check a relocated operand that goes unprinted at 0
+equal "$(assemble <<'TEXT'
+/*0160*/ CALL.ABS.NOINC R6 `(__UFT_OFFSET) ; /* 0x0000000006007343 */
+                                             /* 0x020fea0003c00000 */
+TEXT
+)" 020fea0003c000000000000006007343
+
 check a word that NVIDIA lists without text
 cat >bare.sass <<'TEXT'
 /*0000*/ NOP ; /* 0x0000000000007918 */

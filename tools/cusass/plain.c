@@ -71,6 +71,14 @@ static void emit_last_number(struct rewriter *rewriter, const char *text) {
   emit(rewriter, number, strspn(number, "-x0123456789abcdef"));
 }
 
+/* An optional one goes unprinted at 0. */
+static bool has_integer(const cusass_instruction *instruction) {
+  for (unsigned i = 0; i < cusass_form_operand_count(instruction->form); i++)
+    if (instruction->operands[i].kind == CUSASS_INT)
+      return true;
+  return false;
+}
+
 static const char *emit_relocated(struct rewriter *rewriter, const cusass_instruction *original,
                                   const char *after) {
   char text[CUSASS_TEXT_SIZE];
@@ -78,7 +86,7 @@ static const char *emit_relocated(struct rewriter *rewriter, const cusass_instru
   struct buffer *written = &rewriter->plain->text;
   char *operand = cut_operand(text, count_commas(buffer_string(written)));
   char *bracket = operand ? strrchr(operand, '[') : NULL;
-  if (!operand || (!bracket && !strstr(operand, "0x")))
+  if (!operand || (!bracket && !strstr(operand, "0x") && !has_integer(original)))
     return "the word in the hex comments has no value here for this relocation";
   /* In c[`(name)][R2] it is the bank; in c[R2+`(name)], both the bank and the offset. */
   const char *open = strrchr(written->data, '[');
