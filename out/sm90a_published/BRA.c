@@ -25,42 +25,42 @@ static const cusass_row rows_sada7spn[] = {
 };
 static const uint8_t index_n6h6b89z[] = {[2] = 1, 2};
 static const uint8_t index_yavqg8g5[] = {[1] = 1, [3] = 0};
-static const cusass_table tables_2dg762z7[] = {
-  {rows_5yra053z, 3, 0, 0, {{85, 2}}},
-  {rows_sada7spn, 4, 0, 0, {{32, 2}}},
+static const cusass_table tables_b7gdb355[] = {
+  {rows_5yra053z, 3, 0, 0, 0, {{85, 2}}},
+  {rows_689qk7cc, 2, 0, 0, 0, {{32, 2}}},
 };
-static const cusass_table tables_av05gdnq[] = {
-  {rows_5yra053z, 3, 0, 0, {{85, 2}}},
-  {rows_689qk7cc, 2, 0, 0, {{32, 2}}},
+static const cusass_table tables_t2eh5fka[] = {
+  {rows_5yra053z, 3, 0, 0, 0, {{85, 2}}},
+  {rows_9zcycb61, 1, 0, 0, 0, {{32, 2}}},
+  {rows_054kw3eg, 2, 0, 0, 0, {{84, 1}}},
 };
-static const cusass_table tables_bwmp4edg[] = {
-  {rows_5yra053z, 3, 0, 0, {{85, 2}}},
-  {rows_9zcycb61, 1, 0, 0, {{32, 2}}},
-  {rows_054kw3eg, 2, 0, 0, {{84, 1}}},
+static const cusass_table tables_vp2wdadc[] = {
+  {rows_5yra053z, 3, 0, 0, 0, {{85, 2}}},
+  {rows_sada7spn, 4, 0, 0, 0, {{32, 2}}},
 };
-static const cusass_entry entries_kjkyzw4q[] = {
-  [0] = {".ANY", 4, 2, 0, {0, 0x100000}},
-  [4] = {".DEC", 4, 0, 0, {0, 0x400000}},
-  [6] = {".U", 2, 1, 0, {0x100000000, 0}},
-  [7] = {".INC", 4, 0, 0, {0, 0x200000}},
+static const cusass_entry entries_0axpyaz5[] = {
+  [0] = ENTRY(".ANY", 2, 0, 0, 0x100000),
+  [4] = ENTRY(".DEC", 0, 0, 0, 0x400000),
+  [6] = ENTRY(".U", 1, 0, 0x100000000, 0),
+  [7] = ENTRY(".INC", 0, 0, 0, 0x200000),
 };
-static const cusass_entry entries_qyzfd4by[] = {
-  [3] = {".DIV", 4, 1, 0, {0x200000000, 0}},
-  [8] = {".DEC", 4, 0, 0, {0, 0x400000}},
-  [12] = {".CONV", 5, 1, 0, {0x300000000, 0}},
-  [13] = {".U", 2, 1, 0, {0x100000000, 0}},
-  [14] = {".INC", 4, 0, 0, {0, 0x200000}},
-  [15] = {"", 0, 0, 0, {0, 0}},
+static const cusass_entry entries_cc5j0wb4[] = {
+  [1] = ENTRY(".DIV", 1, 0, 0x200000000, 0),
+  [4] = ENTRY(".DEC", 0, 0, 0, 0x400000),
+  [6] = ENTRY(".CONV", 1, 0, 0x300000000, 0),
+  [7] = ENTRY(".INC", 0, 0, 0, 0x200000),
 };
-static const cusass_entry entries_sz7wabp8[] = {
-  [1] = {".DIV", 4, 1, 0, {0x200000000, 0}},
-  [4] = {".DEC", 4, 0, 0, {0, 0x400000}},
-  [6] = {".CONV", 5, 1, 0, {0x300000000, 0}},
-  [7] = {".INC", 4, 0, 0, {0, 0x200000}},
+static const cusass_entry entries_cx0g1qkc[] = {
+  [3] = ENTRY(".DIV", 1, 0, 0x200000000, 0),
+  [8] = ENTRY(".DEC", 0, 0, 0, 0x400000),
+  [12] = ENTRY(".CONV", 1, 0, 0x300000000, 0),
+  [13] = ENTRY(".U", 1, 0, 0x100000000, 0),
+  [14] = ENTRY(".INC", 0, 0, 0, 0x200000),
+  [15] = {.length = 0},
 };
-static const cusass_lexicon lexicon_55exnyww = {{0, 0}, entries_sz7wabp8, 0x2, 3, 2};
-static const cusass_lexicon lexicon_8b347np8 = {{0, 0}, entries_kjkyzw4q, 0x2, 3, 3};
-static const cusass_lexicon lexicon_fxpf5sd0 = {{0, 0}, entries_qyzfd4by, 0, 4, 2};
+static const cusass_lexicon lexicon_3dvtyanv = {{0, 0}, entries_cx0g1qkc, 0x9e3779b97f4a7c15, 0, 60, 0};
+static const cusass_lexicon lexicon_6dz887ad = {{0, 0}, entries_0axpyaz5, 0x9e3779b97f4a7c15, 0x2, 61, 0};
+static const cusass_lexicon lexicon_7v95sqcf = {{0, 0}, entries_cc5j0wb4, 0x9e3779b97f4a7c15, 0x2, 61, 0};
 static const cusass_slot slot_548bh739 = {.kind = CUSASS_TARGET,
   .parts[3] = {{{16, 8}, {34, 30}, {64, 18}}, 3, 56, 2, 0, 0}};
 static const cusass_slot slot_c2bas6by = {.kind = CUSASS_UR,
@@ -79,15 +79,22 @@ static const uint32_t schedules_mwk86tmj[] = {
   0xffeffff, 0xffefffe, 0xffefffe, 0xffefffe, 0xffefffe, 0xffefffe, 0, 0,
   0xffeffff, 0xffefffe, 0xffefffe, 0xffefffe, 0xffefffe, 0xffefffe, 0, 0,
 };
+static const cusass_use uses_7dgszaef[] = {
+  {0, 1, 1, 1, {{0, 0}}, NULL},
+  {1, 1, 1, 1, {{0, 0}}, NULL},
+};
+static const cusass_use uses_syfc62vh[] = {
+  {0, 1, 1, 1, {{0, 0}}, NULL},
+};
 
 /* BRA TARGET */
-FORM(sm90a_published, BRA_I, BRA, .guard = CUSASS_P, .traits = 8,
+FORM(sm90a_published, BRA_I, BRA, .guard = CUSASS_P, .traits = 12,
   .fixed = {{0xff000fff, 0xc00fc1ffff9c0000}, {0x947, 0xfc00003800000}},
   .unprinted = {{0, 0x3c00000000000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
   SLOTS(slots_rzzcg88q),
-  TABLES(tables_2dg762z7),
-  .lexicon = &lexicon_fxpf5sd0);
+  TABLES(tables_vp2wdadc),
+  .lexicon = &lexicon_3dvtyanv);
 ENCODER(sm90a_published, BRA_I) {
   ENCODE;
   OPERAND(0, TARGET), FROM_SIGNED(value, 56, 2), MOVE(16, 8), MOVE(34, 30), MOVE(64, 18);
@@ -107,13 +114,14 @@ DECODER(sm90a_published, BRA_I) {
 }
 
 /* BRA P, TARGET */
-FORM(sm90a_published, BRA_P_I, BRA, .guard = CUSASS_P, .traits = 8,
+FORM(sm90a_published, BRA_P_I, BRA, .guard = CUSASS_P, .traits = 12,
   .fixed = {{0xff000fff, 0xc00fc1fff81c0000}, {0x947, 0xfc00000000000}},
   .unprinted = {{0, 0x3c00000000000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
   SLOTS(slots_wv11g7sd),
-  TABLES(tables_2dg762z7),
-  .lexicon = &lexicon_fxpf5sd0);
+  TABLES(tables_vp2wdadc),
+  .lexicon = &lexicon_3dvtyanv,
+  USES(uses_syfc62vh));
 ENCODER(sm90a_published, BRA_P_I) {
   ENCODE;
   OPERAND(0, P), PUT(REG, 87, 3), PUT_FLAG(NOT, 90);
@@ -135,13 +143,14 @@ DECODER(sm90a_published, BRA_P_I) {
 }
 
 /* BRA.U P, UP, TARGET */
-FORM(sm90a_published, BRA_P_UP_I, BRA, .guard = CUSASS_P, .traits = 8,
+FORM(sm90a_published, BRA_P_UP_I, BRA, .guard = CUSASS_P, .traits = 12,
   .fixed = {{0xf8000fff, 0xc00fc1fff80c0000}, {0x547, 0xfc00008000000}},
   .unprinted = {{0, 0x3c00000000000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
   SLOTS(slots_6c75vx2m),
-  TABLES(tables_bwmp4edg),
-  .lexicon = &lexicon_8b347np8);
+  TABLES(tables_t2eh5fka),
+  .lexicon = &lexicon_6dz887ad,
+  USES(uses_7dgszaef));
 ENCODER(sm90a_published, BRA_P_UP_I) {
   ENCODE;
   OPERAND(0, P), PUT(REG, 87, 3), PUT_FLAG(NOT, 90);
@@ -167,13 +176,14 @@ DECODER(sm90a_published, BRA_P_UP_I) {
 }
 
 /* BRA P, UR, TARGET */
-FORM(sm90a_published, BRA_P_UR_I, BRA, .guard = CUSASS_P, .traits = 8,
+FORM(sm90a_published, BRA_P_UR_I, BRA, .guard = CUSASS_P, .traits = 12,
   .fixed = {{0xc0000fff, 0xc00fc1fff81c0000}, {0x947, 0xfc00008000000}},
   .unprinted = {{0, 0x3c00000000000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
   SLOTS(slots_688xmm6m),
-  TABLES(tables_av05gdnq),
-  .lexicon = &lexicon_55exnyww);
+  TABLES(tables_b7gdb355),
+  .lexicon = &lexicon_7v95sqcf,
+  USES(uses_7dgszaef));
 ENCODER(sm90a_published, BRA_P_UR_I) {
   ENCODE;
   OPERAND(0, P), PUT(REG, 87, 3), PUT_FLAG(NOT, 90);
@@ -197,13 +207,14 @@ DECODER(sm90a_published, BRA_P_UR_I) {
 }
 
 /* BRA.U UP, TARGET */
-FORM(sm90a_published, BRA_UP_I, BRA, .guard = CUSASS_P, .traits = 8,
+FORM(sm90a_published, BRA_UP_I, BRA, .guard = CUSASS_P, .traits = 12,
   .fixed = {{0xf8000fff, 0xc00fc1ffff8c0000}, {0x547, 0xfc0000b800000}},
   .unprinted = {{0, 0x3c00000000000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
   SLOTS(slots_hs6166xx),
-  TABLES(tables_bwmp4edg),
-  .lexicon = &lexicon_8b347np8);
+  TABLES(tables_t2eh5fka),
+  .lexicon = &lexicon_6dz887ad,
+  USES(uses_syfc62vh));
 ENCODER(sm90a_published, BRA_UP_I) {
   ENCODE;
   OPERAND(0, UP), PUT(REG, 24, 3);
@@ -227,13 +238,14 @@ DECODER(sm90a_published, BRA_UP_I) {
 }
 
 /* BRA UR, TARGET */
-FORM(sm90a_published, BRA_UR_I, BRA, .guard = CUSASS_P, .traits = 8,
+FORM(sm90a_published, BRA_UR_I, BRA, .guard = CUSASS_P, .traits = 12,
   .fixed = {{0xc0000fff, 0xc00fc1ffff9c0000}, {0x947, 0xfc0000b800000}},
   .unprinted = {{0, 0x3c00000000000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
   SLOTS(slots_rvmcz9y2),
-  TABLES(tables_av05gdnq),
-  .lexicon = &lexicon_55exnyww);
+  TABLES(tables_b7gdb355),
+  .lexicon = &lexicon_7v95sqcf,
+  USES(uses_syfc62vh));
 ENCODER(sm90a_published, BRA_UR_I) {
   ENCODE;
   OPERAND(0, UR), FROM_UR(TAKE(REG)), MOVE(24, 6);
@@ -253,6 +265,15 @@ DECODER(sm90a_published, BRA_UR_I) {
   GET(2, NONE, 0);
   return CUSASS_OK;
 }
+
+static const cusass_sieve sieves_sm90a_published_BRA[] = {
+  {0xffffffff, 0x3}, /* BRA_I */
+  {0xffffffff, 0x3}, /* BRA_P_I */
+  {0xffffffff, 0x3}, /* BRA_UP_I */
+  {0xffffffff, 0x1a}, /* BRA_UR_I */
+  {0xffffffff, 0x3}, /* BRA_P_UP_I */
+  {0xffffffff, 0x1a}, /* BRA_P_UR_I */
+};
 
 MNEMONIC(sm90a_published, BRA,
   &sm90a_published_BRA_I,

@@ -24,32 +24,32 @@ static const cusass_row rows_vt8kb2d2[] = {
   {".GEU", 4, 0, 14},
   {".MAX", 4, 0, 15},
 };
-static const cusass_table tables_h83nzbg4[] = {
-  {rows_vt8kb2d2, 16, 0, 0, {{76, 4}}},
-  {rows_ece97xmr, 3, 0, 0, {{74, 2}}},
+static const cusass_table tables_0dzjaq66[] = {
+  {rows_vt8kb2d2, 16, 0, 0, 0, {{76, 4}}},
+  {rows_ece97xmr, 3, 0, 0, 0, {{74, 2}}},
 };
-static const cusass_entry entries_wyv8mfy5[] = {
-  [9] = {".NE", 3, 0, 0, {0, 0x5000}},
-  [13] = {".GEU", 4, 0, 0, {0, 0xe000}},
-  [19] = {".LEU", 4, 0, 0, {0, 0xb000}},
-  [22] = {".GTU", 4, 0, 64, {0, 0xc000}},
-  [27] = {".LTU", 4, 0, 0, {0, 0x9000}},
-  [30] = {".XOR", 4, 1, 0, {0, 0x800}},
-  [31] = {".EQU", 4, 0, 0, {0, 0xa000}},
-  [34] = {".NUM", 4, 0, 66, {0, 0x7000}},
-  [39] = {".GE", 3, 0, 0, {0, 0x6000}},
-  [45] = {".LE", 3, 0, 0, {0, 0x3000}},
-  [46] = {".NEU", 4, 0, 0, {0, 0xd000}},
-  [48] = {".NAN", 4, 0, 65, {0, 0x8000}},
-  [50] = {".MAX", 4, 0, 0, {0, 0xf000}},
-  [53] = {".LT", 3, 0, 0, {0, 0x1000}},
-  [56] = {".AND", 4, 1, 0, {0, 0}},
-  [57] = {".EQ", 3, 0, 0, {0, 0x2000}},
-  [64] = {".MIN", 4, 0, 0, {0, 0}},
-  [65] = {".GT", 3, 0, 0, {0, 0x4000}},
-  [66] = {".OR", 3, 1, 0, {0, 0x400}},
+static const cusass_entry entries_a9pq2chx[] = {
+  [7] = ENTRY(".GTU", 0, 0, 0, 0xc000),
+  [12] = ENTRY(".EQ", 0, 0, 0, 0x2000),
+  [16] = ENTRY(".NEU", 0, 0, 0, 0xd000),
+  [17] = ENTRY(".LTU", 0, 0, 0, 0x9000),
+  [20] = ENTRY(".MAX", 0, 0, 0, 0xf000),
+  [25] = ENTRY(".XOR", 1, 0, 0, 0x800),
+  [27] = ENTRY(".GE", 0, 0, 0, 0x6000),
+  [31] = ENTRY(".NUM", 0, 0, 0, 0x7000),
+  [33] = ENTRY(".AND", 1, 0, 0, 0),
+  [37] = ENTRY(".EQU", 0, 0, 0, 0xa000),
+  [38] = ENTRY(".LE", 0, 0, 0, 0x3000),
+  [39] = ENTRY(".OR", 1, 0, 0, 0x400),
+  [46] = ENTRY(".GT", 0, 0, 0, 0x4000),
+  [50] = ENTRY(".NAN", 0, 0, 0, 0x8000),
+  [52] = ENTRY(".GEU", 0, 0, 0, 0xe000),
+  [54] = ENTRY(".MIN", 0, 0, 0, 0),
+  [55] = ENTRY(".NE", 0, 0, 0, 0x5000),
+  [56] = ENTRY(".LT", 0, 0, 0, 0x1000),
+  [63] = ENTRY(".LEU", 0, 0, 0, 0xb000),
 };
-static const cusass_lexicon lexicon_bvd9pnhv = {{0, 0}, entries_wyv8mfy5, 0x3, 6, 2};
+static const cusass_lexicon lexicon_egk8pwx9 = {{0, 0}, entries_a9pq2chx, 0xe1a216043077fded, 0x3, 58, 0};
 static const cusass_slot slot_3b9mdv1g = {.kind = CUSASS_UR, .flag_bits = {63, 62, 0, 0, 0},
   .parts[1] = {{{32, 6}}, 1, 6, 0, 0, 0}};
 static const cusass_slot slot_91s7efxw = {.kind = CUSASS_FLOAT,
@@ -83,15 +83,36 @@ static const uint32_t schedules_b5v9yavk[] = {
   0xffeffff, 0xffefffe, 0xfffe, 0xfffe, 0xfffe, 0xfffe, 0, 0,
   0xffeffff, 0xffefffe, 0xfffe, 0xfffe, 0xfffe, 0xfffe, 0, 0,
 };
+static const cusass_use uses_64nk2z7d[] = {
+  {0, 1, 2, 1, {{0, 0}}, NULL},
+  {1, 1, 2, 1, {{0, 0}}, NULL},
+  {2, 1, 1, 2, {{0, 0}}, NULL},
+  {3, 0, 1, 2, {{0, 0}}, NULL},
+  {4, 1, 1, 1, {{0, 0}}, NULL},
+};
+static const cusass_use uses_f7g0rw6p[] = {
+  {0, 1, 2, 1, {{0, 0}}, NULL},
+  {1, 1, 2, 1, {{0, 0}}, NULL},
+  {2, 1, 1, 2, {{0, 0}}, NULL},
+  {4, 1, 1, 1, {{0, 0}}, NULL},
+};
+static const cusass_use uses_fpd7em29[] = {
+  {0, 1, 2, 1, {{0, 0}}, NULL},
+  {1, 1, 2, 1, {{0, 0}}, NULL},
+  {2, 1, 1, 2, {{0, 0}}, NULL},
+  {3, 1, 1, 2, {{0, 0}}, NULL},
+  {4, 1, 1, 1, {{0, 0}}, NULL},
+};
 
 /* DSETP P, P, R, FI, P */
-FORM(sm90a_published, DSETP_P_P_R_FI_P, DSETP, .guard = CUSASS_P, .traits = 3,
+FORM(sm90a_published, DSETP_P_P_R_FI_P, DSETP, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xff0fff, 0xc00001fff80100ff}, {0x42a, 0}},
   .unprinted = {{0, 0x3800000000000000}, {0, 0}},
   .schedules = schedules_b5v9yavk,
   SLOTS(slots_4m74pa2q),
-  TABLES(tables_h83nzbg4),
-  .lexicon = &lexicon_bvd9pnhv);
+  TABLES(tables_0dzjaq66),
+  .lexicon = &lexicon_egk8pwx9,
+  USES(uses_f7g0rw6p));
 ENCODER(sm90a_published, DSETP_P_P_R_FI_P) {
   ENCODE;
   OPERAND(0, P), PUT(REG, 81, 3);
@@ -119,13 +140,14 @@ DECODER(sm90a_published, DSETP_P_P_R_FI_P) {
 }
 
 /* DSETP P, P, R, R, P */
-FORM(sm90a_published, DSETP_P_P_R_R_P, DSETP, .guard = CUSASS_P, .traits = 3,
+FORM(sm90a_published, DSETP_P_P_R_R_P, DSETP, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x3fffff0000ff0fff, 0xc00001fff80100ff}, {0x22a, 0}},
   .unprinted = {{0, 0x2800000000000000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
   SLOTS(slots_05g7yw5a),
-  TABLES(tables_h83nzbg4),
-  .lexicon = &lexicon_bvd9pnhv);
+  TABLES(tables_0dzjaq66),
+  .lexicon = &lexicon_egk8pwx9,
+  USES(uses_fpd7em29));
 ENCODER(sm90a_published, DSETP_P_P_R_R_P) {
   ENCODE;
   OPERAND(0, P), PUT(REG, 81, 3);
@@ -153,13 +175,14 @@ DECODER(sm90a_published, DSETP_P_P_R_R_P) {
 }
 
 /* DSETP P, P, R, UR, P */
-FORM(sm90a_published, DSETP_P_P_R_UR_P, DSETP, .guard = CUSASS_P, .traits = 3,
+FORM(sm90a_published, DSETP_P_P_R_UR_P, DSETP, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x3fffffc000ff0fff, 0xc00001fff80100ff}, {0xe2a, 0x8000000}},
   .unprinted = {{0, 0x3800000000000000}, {0, 0}},
   .schedules = schedules_b5v9yavk,
   SLOTS(slots_p3d5xde1),
-  TABLES(tables_h83nzbg4),
-  .lexicon = &lexicon_bvd9pnhv);
+  TABLES(tables_0dzjaq66),
+  .lexicon = &lexicon_egk8pwx9,
+  USES(uses_fpd7em29));
 ENCODER(sm90a_published, DSETP_P_P_R_UR_P) {
   ENCODE;
   OPERAND(0, P), PUT(REG, 81, 3);
@@ -187,13 +210,14 @@ DECODER(sm90a_published, DSETP_P_P_R_UR_P) {
 }
 
 /* DSETP P, P, R, c[I][I], P */
-FORM(sm90a_published, DSETP_P_P_R_cI_P, DSETP, .guard = CUSASS_P, .traits = 3,
+FORM(sm90a_published, DSETP_P_P_R_cI_P, DSETP, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xf80000ff00ff0fff, 0xc00001fff80100ff}, {0x62a, 0}},
   .unprinted = {{0, 0x3800000000000000}, {0, 0}},
   .schedules = schedules_b5v9yavk,
   SLOTS(slots_696900be),
-  TABLES(tables_h83nzbg4),
-  .lexicon = &lexicon_bvd9pnhv);
+  TABLES(tables_0dzjaq66),
+  .lexicon = &lexicon_egk8pwx9,
+  USES(uses_f7g0rw6p));
 ENCODER(sm90a_published, DSETP_P_P_R_cI_P) {
   ENCODE;
   OPERAND(0, P), PUT(REG, 81, 3);
@@ -221,13 +245,14 @@ DECODER(sm90a_published, DSETP_P_P_R_cI_P) {
 }
 
 /* DSETP P, P, R, cx[UR][I], P */
-FORM(sm90a_published, DSETP_P_P_R_cxI_P, DSETP, .guard = CUSASS_P, .traits = 3,
+FORM(sm90a_published, DSETP_P_P_R_cxI_P, DSETP, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xffc000c000ff0fff, 0xc00001fff80100ff}, {0x62a, 0x8000000}},
   .unprinted = {{0, 0x3800000000000000}, {0, 0}},
   .schedules = schedules_b5v9yavk,
   SLOTS(slots_5m0agdaz),
-  TABLES(tables_h83nzbg4),
-  .lexicon = &lexicon_bvd9pnhv);
+  TABLES(tables_0dzjaq66),
+  .lexicon = &lexicon_egk8pwx9,
+  USES(uses_64nk2z7d));
 ENCODER(sm90a_published, DSETP_P_P_R_cxI_P) {
   ENCODE;
   OPERAND(0, P), PUT(REG, 81, 3);
@@ -253,6 +278,14 @@ DECODER(sm90a_published, DSETP_P_P_R_cxI_P) {
   GET(5, NONE, 0);
   return CUSASS_OK;
 }
+
+static const cusass_sieve sieves_sm90a_published_DSETP[] = {
+  {0xffffffff, 0x11}, /* DSETP_P_P_R_UR_P */
+  {0xffffffff, 0x9}, /* DSETP_P_P_R_R_P */
+  {0xffffffff, 0x31}, /* DSETP_P_P_R_cI_P */
+  {0xffffffff, 0x39}, /* DSETP_P_P_R_cxI_P */
+  {0xffffffff, 0x19}, /* DSETP_P_P_R_FI_P */
+};
 
 MNEMONIC(sm90a_published, DSETP,
   &sm90a_published_DSETP_P_P_R_UR_P,

@@ -13,21 +13,21 @@ static const cusass_row rows_tzrwprbh[] = {
   {".U16", 4, 0, 2},
   {".S16", 4, 0, 3},
 };
-static const cusass_table tables_c57p8fdw[] = {
-  {rows_tzrwprbh, 4, 0, 0, {{76, 2}}},
-  {rows_nfsth6zj, 1, 0, 0, {{0, 0}}},
-  {rows_1qh56k0d, 1, 0, 0, {{0, 0}}},
+static const cusass_table tables_rqktdxjm[] = {
+  {rows_tzrwprbh, 4, 0, 0, 0, {{76, 2}}},
+  {rows_nfsth6zj, 1, 0, 0, 0, {{0, 0}}},
+  {rows_1qh56k0d, 1, 0, 0, 0, {{0, 0}}},
 };
-static const cusass_entry entries_8gr9fxq9[] = {
-  [0] = {".S8", 3, 0, 0, {0, 0x1000}},
-  [3] = {".SAT", 4, 2, 0, {0, 0}},
-  [4] = {".U16", 4, 0, 0, {0, 0x2000}},
-  [7] = {".U8", 3, 0, 0, {0, 0}},
-  [13] = {".S16", 4, 0, 0, {0, 0x3000}},
-  [14] = {".S32", 4, 1, 0, {0, 0}},
-  [15] = {"", 0, 0, 0, {0, 0}},
+static const cusass_entry entries_9kvgw7pw[] = {
+  [0] = ENTRY(".S8", 0, 0, 0, 0x1000),
+  [3] = ENTRY(".SAT", 2, 0, 0, 0),
+  [4] = ENTRY(".U16", 0, 0, 0, 0x2000),
+  [7] = ENTRY(".U8", 0, 0, 0, 0),
+  [13] = ENTRY(".S16", 0, 0, 0, 0x3000),
+  [14] = ENTRY(".S32", 1, 0, 0, 0),
+  [15] = {.length = 0},
 };
-static const cusass_lexicon lexicon_qtmdh49w = {{0, 0}, entries_8gr9fxq9, 0x7, 4, 3};
+static const cusass_lexicon lexicon_w4wyk7q7 = {{0, 0}, entries_9kvgw7pw, 0x9e3779b97f4a7c15, 0x7, 60, 0};
 static const cusass_slot slot_3tjfq8yq = {.kind = CUSASS_R, .flag_bits = {0, 0, 0, 0, 123},
   .parts[1] = {{{32, 8}}, 1, 8, 0, 0, 0}};
 static const cusass_slot slot_924av8qg = {.kind = CUSASS_CONSTANT,
@@ -73,8 +73,8 @@ FORM(sm90a_published, I2I_S32_SAT_R_I, I2I, .guard = CUSASS_P, .traits = 4,
   .unprinted = {{0, 0x3c00000000000000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
   SLOTS(slots_kjba8z0r),
-  TABLES(tables_c57p8fdw),
-  .lexicon = &lexicon_qtmdh49w,
+  TABLES(tables_rqktdxjm),
+  .lexicon = &lexicon_w4wyk7q7,
   USES(uses_kamwpt8v));
 ENCODER(sm90a_published, I2I_S32_SAT_R_I) {
   ENCODE;
@@ -104,8 +104,8 @@ FORM(sm90a_published, I2I_S32_SAT_R_R, I2I, .guard = CUSASS_P, .traits = 4,
   .unprinted = {{0, 0x3400000000000000}, {0, 0}},
   .schedules = schedules_0sen9ztw,
   SLOTS(slots_tzcwm7wb),
-  TABLES(tables_c57p8fdw),
-  .lexicon = &lexicon_qtmdh49w,
+  TABLES(tables_rqktdxjm),
+  .lexicon = &lexicon_w4wyk7q7,
   USES(uses_ve5j2h5s));
 ENCODER(sm90a_published, I2I_S32_SAT_R_R) {
   ENCODE;
@@ -135,8 +135,8 @@ FORM(sm90a_published, I2I_S32_SAT_R_UR, I2I, .guard = CUSASS_P, .traits = 4,
   .unprinted = {{0, 0x3c00000000000000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
   SLOTS(slots_sjz2y68k),
-  TABLES(tables_c57p8fdw),
-  .lexicon = &lexicon_qtmdh49w,
+  TABLES(tables_rqktdxjm),
+  .lexicon = &lexicon_w4wyk7q7,
   USES(uses_ve5j2h5s));
 ENCODER(sm90a_published, I2I_S32_SAT_R_UR) {
   ENCODE;
@@ -166,8 +166,8 @@ FORM(sm90a_published, I2I_S32_SAT_R_cI, I2I, .guard = CUSASS_P, .traits = 4,
   .unprinted = {{0, 0x3c00000000000000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
   SLOTS(slots_qafe0rvd),
-  TABLES(tables_c57p8fdw),
-  .lexicon = &lexicon_qtmdh49w,
+  TABLES(tables_rqktdxjm),
+  .lexicon = &lexicon_w4wyk7q7,
   USES(uses_kamwpt8v));
 ENCODER(sm90a_published, I2I_S32_SAT_R_cI) {
   ENCODE;
@@ -197,8 +197,8 @@ FORM(sm90a_published, I2I_S32_SAT_R_cxI, I2I, .guard = CUSASS_P, .traits = 4,
   .unprinted = {{0, 0x3c00000000000000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
   SLOTS(slots_hn0e7f3m),
-  TABLES(tables_c57p8fdw),
-  .lexicon = &lexicon_qtmdh49w,
+  TABLES(tables_rqktdxjm),
+  .lexicon = &lexicon_w4wyk7q7,
   USES(uses_jrkhw5sd));
 ENCODER(sm90a_published, I2I_S32_SAT_R_cxI) {
   ENCODE;
@@ -221,6 +221,14 @@ DECODER(sm90a_published, I2I_S32_SAT_R_cxI) {
   GET(2, NONE, 0);
   return CUSASS_OK;
 }
+
+static const cusass_sieve sieves_sm90a_published_I2I[] = {
+  {0xffffffff, 0x11}, /* I2I_S32_SAT_R_UR */
+  {0xffffffff, 0x9}, /* I2I_S32_SAT_R_R */
+  {0xffffffff, 0x31}, /* I2I_S32_SAT_R_cI */
+  {0xffffffff, 0x39}, /* I2I_S32_SAT_R_cxI */
+  {0xffffffff, 0x19}, /* I2I_S32_SAT_R_I */
+};
 
 MNEMONIC(sm90a_published, I2I,
   &sm90a_published_I2I_S32_SAT_R_UR,
