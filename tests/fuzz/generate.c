@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each line has paired quotes, no escape but an octal one, and a comment only as a whole. */
+/* Each line has paired quotes, no escape but an octal one, and a comment only up to its end. */
 static bool is_tame(const char *code) {
   for (const char *line = code; *line; line = strchr(line, '\n') + 1) {
     size_t length = strcspn(line, "\n");
@@ -14,7 +14,8 @@ static bool is_tame(const char *code) {
     for (size_t i = 0; i < length; i++) {
       quotes += line[i] == '"';
       if (line[i] < ' ' || line[i] > '~' || (line[i] == '\\' && !strchr("0123", line[i + 1])) ||
-          (!strncmp(line + i, "*/", 2) && i + 2 < length) || (!strncmp(line + i, "/*", 2) && i))
+          (!strncmp(line + i, "*/", 2) && i + 2 < length) ||
+          (!strncmp(line + i, "/*", 2) && strncmp(line + length - 2, "*/", 2) != 0))
         return false;
     }
     if (quotes % 2)
