@@ -100,6 +100,9 @@ cubin=twins.cubin
 poke $cubin "$(offset_of $cubin .text.outer)" .text.saxpy
 edit saxpy ''
 cmp out.cubin $cubin
+edit saxpy "5,\$s/^.kernel saxpy/&__1/"
+contains edited.sass saxpy__1
+cmp out.cubin $cubin
 refuses 'has 2 functions called saxpy; list them all' edit saxpy '/^\/\*01f0/q'
 
 needs sm120

@@ -16,10 +16,11 @@ miss() {
   status=1
 }
 
-# Both print each kernel's name and length, then a checksum of all the words.
+# Both print each kernel's name and length, then a checksum of all the words. cuobjdump adds __N to
+# the names that a cubin repeats.
 cuobjdump_digest() {
   awk 'function flush() { if (name != "") print name, halves / 2 >names; halves = 0 }
-    $1 == "Function" { flush(); name = $3 }
+    $1 == "Function" { flush(); name = $3; sub(/__[0-9]+$/, "", name) }
     $NF == "*/" { print $(NF - 1); halves++ }
     END { flush(); printf "" >names }' names="$work/names" | cut -c3- | cksum >"$work/sum"
   cat "$work/names" "$work/sum"
@@ -28,7 +29,7 @@ cuobjdump_digest() {
 cusass_digest() {
   cusass dis --arch "$sm" "$1" -o "$work/ours"
   awk 'function flush() { if (name != "") print name, words; words = 0 }
-    $1 == ".kernel" { flush(); name = $2 }
+    $1 == ".kernel" { flush(); name = $2; sub(/__[0-9]+$/, "", name) }
     /^\/\*/ { words++ }
     END { flush() }' "$work/ours"
   cusass as "$work/ours" -o - | od -An -v -tx8 -w8 --endian=little | cut -c2- | cksum

@@ -1,5 +1,6 @@
 #include "patch.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 enum { MAX_SHOWN_NAME = 200 };
@@ -45,6 +46,20 @@ static struct candidate *find_candidate(const struct patch *patch, const char *n
              : NULL;
 }
 
+/* NVIDIA's listings tell namesakes apart as name, name__1 and so on. */
+static struct candidate *find_renamed(const struct patch *patch, char *name) {
+  char *end = name + strlen(name);
+  char *digits = end;
+  while (digits > name && isdigit((unsigned char)digits[-1]))
+    digits--;
+  if (digits == end || digits - name < 2 || memcmp(digits - 2, "__", 2) != 0)
+    return NULL;
+  digits[-2] = '\0';
+  struct candidate *first = find_candidate(patch, name);
+  digits[-2] = '_';
+  return first && first->namesakes > 1 ? first : NULL;
+}
+
 cusass_word operation_of(cusass_word word) {
   cusass_set_reuse(&word, 0);
   cusass_set_control(&word, (cusass_control){0});
@@ -69,6 +84,7 @@ static const struct kernel *claim_kernel(struct patch *patch, struct block *bloc
   struct place place = block->place;
   const char *name = buffer_string(&block->name);
   struct candidate *first = find_candidate(patch, name);
+  first = first ? first : find_renamed(patch, block->name.data);
   const struct kernel *kernel = NULL;
   struct buffer text = {0};
   if (!block->named)
