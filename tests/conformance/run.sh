@@ -5,7 +5,7 @@
 set -eu
 set=$1 arch=${1%%_*}
 shift
-sm=$(echo "$arch" | tr -dc 0-9) corpus=$CORPUS/$set.bin
+sm=$(echo "$arch" | tr -dc 0-9) known=$CORPUS/$set.bin
 mkdir -p "$RESULTS" "$CACHE"
 PATH=$BUILD:$PATH
 
@@ -39,11 +39,11 @@ run() {
   *_*:forms) "$JUDGE" "$set" forms 1000 $(echo " $SETS " | grep -o " $arch ") ;;
   *_*:encoders) "$JUDGE" "$set" encoders 1000 ;;
   *_*:*) ;;
-  *:real) "$JUDGE" "$set" real "$corpus" "$CORPUS/libraries/$set.bin" && missed=0 || missed=1
-    "$JUDGE" "$set" real "$corpus" "$CORPUS/own/$set.bin" && return $missed ;;
-  *:fresh) "$JUDGE" "$set" fresh "$corpus" "$FRESH" "$SEED" ;;
+  *:real) "$JUDGE" "$set" real "$known" "$CORPUS/libraries/$set.bin" && missed=0 || missed=1
+    "$JUDGE" "$set" real "$known" "$CORPUS/own/$set.bin" && return $missed ;;
+  *:fresh) "$JUDGE" "$set" fresh "$known" "$FRESH" "$SEED" ;;
   *:forms | *:encoders) "$JUDGE" "$set" "$1" 20 ;;
-  *:held-out) "$JUDGE" "$set" held-out "$corpus" "$HELD_OUT_DIR/$set.bin" 2000 ;;
+  *:held-out) "$JUDGE" "$set" held-out "$known" "$HELD_OUT_DIR/$set.bin" 2000 ;;
   *:accesses) life_ranges | "$JUDGE" "$set" accesses ;;
   *:cubins) whole_cubins ;;
   *) echo "error: there is no check named $1" >&2 && return 2 ;;
