@@ -87,7 +87,7 @@ enum {
   CUSASS_STYLE_SPACED = 4,            /* c[0x0] [0x10] */
   CUSASS_STYLE_SUFFIX_IN_BARS = 8,    /* |R1.H1|, not |R1|.H1 */
   CUSASS_STYLE_KEEPS_RZ = 16,         /* [RZ+0x10] */
-  CUSASS_STYLE_DROPS_RZ_SUFFIX = 32,  /* [0x10] for [RZ.X4+0x10]; it means the first row */
+  CUSASS_STYLE_DROPS_RZ_SUFFIX = 32,  /* [0x10] for [RZ.X4+0x10] */
   CUSASS_STYLE_DROPS_URZ = 64,        /* [R2] for [R2+URZ] */
   CUSASS_STYLE_UNSIGNED_ALONE = 128,  /* [0xfffff0] for [RZ+-0x10] */
   CUSASS_STYLE_ZERO_ALONE = 256,      /* [0x0], not [RZ] */

@@ -93,13 +93,28 @@ static const char *dropped_suffix(const cusass_form *form, unsigned place) {
   return cusass_form_choice(form, place, 0, 0);
 }
 
-static cusass_error bind_address(const cusass_form *form, const cusass_instruction *original,
+/* A descriptor that nvdisasm hides: the one that follows from another operand's register in the
+ * same bits, or else the original's. */
+static uint16_t hidden_descriptor(const cusass_binding *binding, const cusass_instruction *original,
+                                  unsigned index) {
+  const cusass_form *form = binding->form;
+  const cusass_field *field = &form->slots[index]->parts[CUSASS_PART_OUTER];
+  for (unsigned i = 0; i < form->slot_count; i++) {
+    const cusass_field *other = &form->slots[i]->parts[CUSASS_PART_UREG];
+    if (binding->tokens[i] && other->width && other->pieces[0].start == field->pieces[0].start)
+      return cusass_number(binding->tokens[i]->operand.ureg + (unsigned)field->bias);
+  }
+  return original ? original->operands[index].outer : 0;
+}
+
+static cusass_error bind_address(const cusass_binding *binding, const cusass_instruction *original,
                                  unsigned index, cusass_operand *operand) {
+  const cusass_form *form = binding->form;
   const cusass_slot *slot = form->slots[index];
   if (operand->kind != slot->kind) {
+    operand->outer = hidden_descriptor(binding, original, index);
     if (!original)
       return CUSASS_NO_DESCRIPTOR;
-    operand->outer = original->operands[index].outer;
   }
   if (slot->style & CUSASS_STYLE_DROPS_RZ_SUFFIX && operand->reg == CUSASS_RZ && !operand->text)
     operand->text = dropped_suffix(form, CUSASS_AT_OPERAND + index);
@@ -123,7 +138,7 @@ static inline cusass_error bind_token(const cusass_binding *binding, const cusas
   if (token->overflowed)
     error = CUSASS_OUT_OF_RANGE;
   else if (slot->kind >= CUSASS_MEMORY)
-    error = bind_address(binding->form, original, index, operand);
+    error = bind_address(binding, original, index, operand);
   else if (slot->kind == CUSASS_FLOAT)
     error = bind_float(token, &slot->parts[CUSASS_PART_VALUE], original ? &original->origin : NULL,
                        operand);
