@@ -139,6 +139,21 @@ START_TEST(hard_cases_pass) {
     printf("skipped %zu hard cases: their sets are not in this build\n", skipped);
 }
 
+/* Compilers write both words. The first reads UR7 as its descriptor, and the second has none. */
+START_TEST(a_text_that_may_hide_a_tied_descriptor_is_refused) {
+  const cusass_word words[] = {{0x00000000cec00dae, 0x0003e2000b921b46},
+                               {0x00000000cec00dae, 0x0003e2000b920b46}};
+  struct trial trial = {.set = cusass_find_set("sm80"),
+                        .text = "@P0 LDGSTS.E.LTC128B.64 [R192+UR6], [R206.64] ;"};
+  if (!trial.set)
+    puts("skipped the tied descriptor: sm80 is not in this build");
+  for (size_t i = 0; trial.set && i < 2; i++) {
+    trial.word = words[i];
+    expect_up_to(CHECK_AFRESH, &trial);
+    ck_assert_int_eq(run_check(CHECK_ASSEMBLE, &trial), UNDETERMINED);
+  }
+}
+
 void add_tests(TCase *tests) {
   int sets = 0;
   while (cusass_sets[sets])
@@ -146,4 +161,5 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, every_form_gives_the_recorded_text, 0, sets);
   tcase_add_loop_test(tests, random_words_of_every_form_come_back, 0, sets);
   tcase_add_test(tests, hard_cases_pass);
+  tcase_add_test(tests, a_text_that_may_hide_a_tied_descriptor_is_refused);
 }
