@@ -36,8 +36,11 @@ static enum verdict compare(struct trial *trial, const struct marks *theirs) {
     return UNKNOWN;
   }
   struct marks ours = {0};
-  for (int i = 0; i < count; i++)
-    mark_run(&ours, runs[i]);
+  for (int i = 0; i < count; i++) {
+    /* -plr never marks Blackwell's UR79, even where the text beside it names it. */
+    if (runs[i].kind != CUSASS_UR || runs[i].first != 79)
+      mark_run(&ours, runs[i]);
+  }
   if (memcmp(&ours, theirs, sizeof ours) == 0)
     return AGREED;
   describe_differences(&ours, theirs, trial);

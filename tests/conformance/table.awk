@@ -42,23 +42,24 @@ END {
     illegal = of("fresh.illegal") + of("forms.illegal")
     taken = of("fresh.accepted") + of("forms.accepted") + of("encoders.wrong")
     print "| " set " | " count("real.legal") " | " exact("real") " | " count("real.undetermined") \
-      " | " count("held-out.legal") " | " exact("held-out") " | " count("cubins.back") \
+      " | " (of("held-out.legal") ? count("held-out.legal") : "-") " | " exact("held-out") " | " count("cubins.back") \
       " | " count("fresh.legal") " | " share(of("fresh.decode"), of("fresh.legal")) \
       " | " count("fresh.wrong") " | " grouped(illegal) " | " grouped(taken) \
       " | " count("forms.count") " | " count("forms.legal") " | " exact("forms") \
       " | " share(compared, compared + of("accesses.unknown")) \
       " | " share(of("accesses.agreed"), compared) " |"
     if (of("real.illegal") + of("held-out.illegal"))
-      notes = notes "\nnvdisasm itself has no text for " count("real.illegal") " real and " \
-        count("held-out.illegal") " held-out words of " set "."
+      mute = mute ", " set " " grouped(of("real.illegal") + of("held-out.illegal"))
     if (of("real.twins"))
       twins = twins ", " set " " count("real.twins")
     if (of("completed.legal"))
-      notes = notes "\nOf " count("completed.legal") " words of " set ", " exact("completed") \
+      notes = notes "\n- Of " count("completed.legal") " words of " set ", " exact("completed") \
         " read the same under the complete set."
   }
+  if (mute)
+    notes = notes "\n- Compiled words for which nvdisasm itself has no text:" substr(mute, 2) "."
   if (twins)
-    notes = notes "\nOf the real words that the text leaves open, these have a twin:" \
+    notes = notes "\n- Of the real words that the text leaves open, these have a twin:" \
       substr(twins, 2) "."
   if (notes)
     print notes
