@@ -12,7 +12,7 @@ $(FUZZ)/%: private override CC = $(FUZZ_CC)
 
 $(FUZZERS:%=$(FUZZ)/bin/%): $(FUZZ)/bin/%: $(FUZZ)/obj/tests/fuzz/%.o $(TEST_PARTS:%=$(FUZZ)/%)
 	$(call step,LINK) $(LINK) $(FUZZ_SANITIZE) -fsanitize=fuzzer -no-pie \
-	  $(filter-out %/support.a,$^) $(TOOL_LIBS) -lm -o $@
+	  $(filter %.o,$^) $(filter-out %/support.a,$(filter %.a,$^)) $(TOOL_LIBS) -lm -o $@
 
 ## fuzz              fuzz each parser and round trip for 10 minutes (FUZZ_FLAGS=-runs=1000)
 .PHONY: fuzz $(FUZZERS:%=fuzz-%)
