@@ -37,8 +37,8 @@ static enum verdict compare(struct trial *trial, const struct marks *theirs) {
   }
   struct marks ours = {0};
   for (int i = 0; i < count; i++) {
-    /* -plr never marks Blackwell's UR79, even where the text beside it names it. */
-    if (runs[i].kind != CUSASS_UR || runs[i].first != 79)
+    /* -plr never marks UR0 to UR3 or Blackwell's UR79, even where the text names them. */
+    if (runs[i].kind != CUSASS_UR || (runs[i].first > 3 && runs[i].first != 79))
       mark_run(&ours, runs[i]);
   }
   if (memcmp(&ours, theirs, sizeof ours) == 0)
