@@ -1,8 +1,7 @@
 #include "aliases.h"
 
 #include "interpret.h"
-#include "reading.h"
-#include "tasks.h"
+#include "layout.h"
 
 #include <stdlib.h>
 
@@ -93,11 +92,42 @@ static bool meet(const struct form *form, cusass_alias *alias, unsigned power, c
 }
 
 struct trial {
-  const struct form *form;
-  cusass_word base;
+  struct study *study;
   cusass_alias alias;
   bool holds;
 };
+
+static bool shows_alias(const struct trial *trial, const struct answer *answer) {
+  const char *mnemonic = trial->study->form.mnemonic;
+  const char *text = answer->text ? strstr(answer->text, mnemonic) : NULL;
+  return text && starts_with(text + strlen(mnemonic), trial->alias.text);
+}
+
+/* nvdisasm drops an alias under some reuse settings. A form cannot say so, and bars those words. */
+static void bar_lapses(const struct trial *trial, cusass_word example) {
+  enum { SETTINGS = 32 };
+  struct study *study = trial->study;
+  cusass_word bits = word_or(word_bit(CUSASS_YIELD_BIT), word_range(CUSASS_REUSE_BIT, 4));
+  cusass_word words[SETTINGS];
+  for (size_t i = 0; i < SETTINGS; i++)
+    words[i] = word_merge(example, bits, word_deposit(i, bits));
+  const struct answer *answers = ask(words, SETTINGS);
+  uint8_t verdicts[SETTINGS];
+  for (size_t i = 0; i < SETTINGS; i++)
+    verdicts[i] = !answers[i].text ? EITHER : shows_alias(trial, &answers[i]) ? KEEP : EXCLUDE;
+  cusass_word held = {0, 0};
+  for (unsigned i = 0; i < trial->alias.condition_count; i++) {
+    const cusass_slot *slot = &study->form.slots[trial->alias.conditions[i].operand];
+    if (!trial->alias.conditions[i].one_bit)
+      held = word_or(held, field_bits(&slot->parts[scalar_part(slot->kind)]));
+  }
+  pattern_list lapses = {0};
+  cover(bits, verdicts, &lapses);
+  for (size_t i = 0; i < lapses.count; i++)
+    bar(study, (cusass_pattern){word_or(lapses.items[i].mask, held),
+                                word_merge(lapses.items[i].value, held, example)});
+  free(lapses.items);
+}
 
 static void try_alias(void *item) {
   enum { POWERS = 32 };
@@ -105,34 +135,36 @@ static void try_alias(void *item) {
   cusass_word words[POWERS];
   cusass_alias declared = trial->alias;
   for (unsigned power = 0; power < POWERS; power++) {
-    words[power] = trial->base;
+    words[power] = trial->study->base;
     trial->alias = declared;
-    if (!meet(trial->form, &trial->alias, power, &words[power]))
+    if (!meet(&trial->study->form, &trial->alias, power, &words[power]))
       return;
   }
   const struct answer *answers = ask(words, POWERS);
+  cusass_word example = {0, 0};
   for (unsigned power = 0; power < POWERS; power++) {
-    const char *text =
-        answers[power].text ? strstr(answers[power].text, trial->form->mnemonic) : NULL;
-    if (!text || !starts_with(text + strlen(trial->form->mnemonic), declared.text))
+    if (!shows_alias(trial, &answers[power]))
       continue;
     trial->holds = true;
+    example = words[power];
     for (unsigned i = 0; i < declared.condition_count; i++)
       trial->alias.conditions[i].value |= (int64_t)declared.conditions[i].one_bit << power;
   }
+  if (trial->holds)
+    bar_lapses(trial, example);
 }
 
-void measure_aliases(struct form *form, cusass_word base) {
+void measure_aliases(struct study *study) {
   const declared_list *list = declarations();
   LIST(struct trial) trials = {0};
   for (size_t i = 0; i < list->count; i++) {
-    if (strcmp(list->items[i].mnemonic, form->mnemonic) == 0)
-      LIST_PUSH(trials, (struct trial){form, base, list->items[i].alias, false});
+    if (strcmp(list->items[i].mnemonic, study->form.mnemonic) == 0)
+      LIST_PUSH(trials, (struct trial){study, list->items[i].alias, false});
   }
   tasks_each(try_alias, trials.items, trials.count, sizeof *trials.items);
   for (size_t i = 0; i < trials.count; i++) {
     if (trials.items[i].holds)
-      LIST_PUSH(form->aliases, trials.items[i].alias);
+      LIST_PUSH(study->form.aliases, trials.items[i].alias);
   }
   free(trials.items);
 }

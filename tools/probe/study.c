@@ -70,7 +70,7 @@ static void note_refused(struct study *study) {
 
 bool complete_study(struct study *study) {
   measure_control(study);
-  measure_aliases(&study->form, study->base);
+  measure_aliases(study);
   if (!compose_form(study))
     return false;
   word_list words = {0};

@@ -231,6 +231,8 @@ static void continue_inquiry(struct inquiry *inquiry) {
       continue;
     changed = true;
     inquiry->bits[i / MODES][i % MODES] = bits;
+    /* Where all selectors can be enumerated, no rare combination stays unseen. */
+    bits = word_count(anatomy->selectors) <= MOST_COUNT_BITS ? anatomy->selectors : bits;
     if (word_count(bits) <= MOST_COUNT_BITS)
       add_missing(inquiry, target.part->lane, bits, NULL);
   }
