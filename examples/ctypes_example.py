@@ -20,7 +20,7 @@ def declare(name, result, *arguments):
 find_set = declare("find_set", c_void_p, c_char_p)
 assemble = declare("assemble", c_uint, c_void_p, c_char_p, c_size_t, c_void_p, c_void_p, c_void_p)
 decode = declare("decode", c_uint, c_void_p, Word, c_void_p)
-to_text = declare("format", c_size_t, c_void_p, c_uint64, c_char_p)
+to_text = declare("format", c_size_t, c_void_p, c_void_p, c_uint64, c_char_p)
 field = declare("status_field", c_char_p, c_uint)
 cause = declare("status_cause", c_char_p, c_uint)
 
@@ -38,5 +38,5 @@ check(assemble(isa, line, len(line), None, byref(word), None))
 instruction = (c_uint64 * 128)()  # room for a cusass_instruction, whose members we do not need
 text = ctypes.create_string_buffer(4096)  # CUSASS_TEXT_SIZE
 check(decode(isa, word, instruction))
-to_text(instruction, 0, text)
+to_text(isa, instruction, 0, text)
 print(f"0x{word.hi:016x}{word.lo:016x} {text.value.decode()}")

@@ -11,7 +11,7 @@ enum { BEFORE, AFTER, SIDES };
 struct comparison {
   FILE *file;
   size_t count;
-  const struct form *forms[SIDES];
+  const struct form *forms[SIDES]; /* NULL for the set's own facts */
   struct phrase subject, sides[SIDES];
 };
 
@@ -25,7 +25,7 @@ static bool settle(struct comparison *c, const char *verb) {
   bool differ = strcmp(sides[BEFORE].text, sides[AFTER].text) != 0;
   c->count += differ;
   if (differ && c->file) {
-    fprintf(c->file, "%s: %s ", c->forms[AFTER]->name, c->subject.text);
+    fprintf(c->file, "%s: %s ", c->forms[AFTER] ? c->forms[AFTER]->name : "set", c->subject.text);
     if (!sides[BEFORE].length)
       fprintf(c->file, "added: %s\n", sides[AFTER].text);
     else if (!sides[AFTER].length)
@@ -278,6 +278,10 @@ size_t diff_sets(const struct set *before, const struct set *after, FILE *file) 
   size_t at[SIDES] = {0, 0};
   const struct form **forms[SIDES] = {set_forms_by_name(before, &counts[BEFORE]),
                                       set_forms_by_name(after, &counts[AFTER])};
+  say(&c.subject, "spacing");
+  say_bits(&c.sides[BEFORE], before->spacing);
+  say_bits(&c.sides[AFTER], after->spacing);
+  settle(&c, "changed");
   while (at[BEFORE] < counts[BEFORE] || at[AFTER] < counts[AFTER]) {
     int order = at[BEFORE] == counts[BEFORE] ? 1 : -1;
     if (at[BEFORE] < counts[BEFORE] && at[AFTER] < counts[AFTER])

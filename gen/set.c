@@ -16,6 +16,7 @@ struct loader {
   struct set *set;
   LIST(struct set_name) hidden; /* mnemonics that a nearer set has, or goes without */
   size_t bytes, forms, rows;
+  bool has_spacing;
 };
 
 static bool folder_error(const char *folder, const char *cause) {
@@ -180,9 +181,11 @@ static bool load_level(struct loader *loader, const char *folder, char **parent_
     LIST_PUSH(set->also, facts.also.items[i].name);
   if (!set->nvdisasm.text[0])
     set->nvdisasm = facts.nvdisasm.name;
+  if (!loader->has_spacing)
+    set->spacing = facts.spacing;
+  loader->has_spacing |= facts.spacing_line != 0;
   *parent_folder = NULL;
   if (loaded && facts.parent.name.text[0]) {
-    set->is_alias |= !owner && !loader->hidden.count;
     *parent_folder = sibling(folder, facts.parent.name.text);
     loaded = check_parent(set, &facts.parent, *parent_folder);
     LIST_PUSH(set->ancestors, facts.parent.name);

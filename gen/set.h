@@ -21,7 +21,7 @@ struct set {
   struct set_name nvdisasm;            /* the version that measured it, or "" */
   LIST(struct set_name) ancestors;     /* sibling folders: the parent, its parent and so on */
   LIST(struct set_name) also;          /* other names for the set */
-  bool is_alias;                       /* it has a parent, and no document or `without` */
+  cusass_word spacing;                 /* unprinted bits that put a space before the `;` */
   LIST(struct set_document) documents; /* by mnemonic; forms are in their document's order */
   struct notes notes;                  /* on the set's own documents, by file name and line */
 };

@@ -322,7 +322,8 @@ enum { CUSASS_TEXT_SIZE = 4096, CUSASS_MAX_LABEL = 255 };
  * length. `address` is the instruction's own. */
 
 /* nvdisasm's text: `@P0 BRA 0x110 ;` */
-size_t cusass_format(const cusass_instruction *instruction, uint64_t address, char *out);
+size_t cusass_format(const cusass_set *set, const cusass_instruction *instruction, uint64_t address,
+                     char *out);
 
 /* Text that cusass_assemble turns into the very same word: the control prefix, then nvdisasm's
  * text with whatever that leaves out. A `label`, unless NULL, stands for the branch target. */

@@ -197,7 +197,6 @@ static inline size_t cusass_first_modifier_hash(const cusass_lexicon *lexicon, u
 enum {
   CUSASS_FORM_SHOWS_WRITE_BARRIER = 1, /* the barrier takes effect: nvdisasm spaces the `;` */
   CUSASS_FORM_SHOWS_READ_BARRIER = 2,
-  CUSASS_FORM_SHOWS_SPACING = 16, /* so does either of bits 102-103 */
   CUSASS_FORM_USES_KNOWN = 4,
   CUSASS_FORM_HAS_TARGET = 8
 };
@@ -282,7 +281,8 @@ struct cusass_set {
   const cusass_selector *const *const *by_opcode;
   const cusass_mnemonic *const *const *by_hash; /* cusass_hash_name % CUSASS_MNEMONIC_BUCKETS */
   const cusass_mnemonic *const *mnemonics;      /* in alphabetical order */
-  const char *const *names;                     /* the set's own comes first */
+  cusass_word spacing;      /* unprinted bits that nvdisasm shows by a space before the `;` */
+  const char *const *names; /* the set's own comes first */
 };
 
 /* Finds a mnemonic by its upper-case name, or gives NULL. */

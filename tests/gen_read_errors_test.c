@@ -93,7 +93,7 @@ static const struct damage {
     {"LDS", "value: signed", "value: signed twice", 17, "unexpected `twice`"},
     {"LDS", "1.value: signed", "1: signed", 17, "need a part like .value"},
     {"LDS", "1.value: signed", "0: default 256", 3, "defaults to a register that does not exist"},
-    {"LDS", "shows: w-bar", "shows: stall", 18, "expected w-bar, r-bar or 102-103"},
+    {"LDS", "shows: w-bar", "shows: stall", 18, "expected w-bar or r-bar"},
     {"LDS", "reuse 6-7", "reuse 5-7", 20, "an earlier line has one of these"},
     {"LDS", "yield 1-15", "yield 1-16", 19, "16 is out of range"},
     {"LDS", "compiled", "hearsay", 21, "expected compiled, parent"},

@@ -124,6 +124,14 @@ exits 0 cusass-gen --diff base alias/
 equal "$(grep -v '^DSETP.*: removed$' stdout | tr '\n' ' ')" 'LDS_OWN: added LDS_R_mRI: removed '
 equal "$(grep -c DSETP stdout)" 5
 
+check 'the nearest set that states the spacing decides it'
+echo 'spacing 102-103' >>child/set.facts
+exits 0 cusass-gen --diff base alias
+equal "$(grep spacing stdout)" 'set: spacing added: 102-103'
+echo 'spacing none' >>alias/set.facts
+exits 0 cusass-gen --diff base alias
+lacks stdout spacing
+
 bad_facts() {
   check "set.facts with $1"
   printf '%b\n' "$1" >child/set.facts
@@ -134,7 +142,9 @@ bad_facts 'parent ../base' 'child/set.facts:1:8: error: expected a name'
 bad_facts 'parent gone' 'folder gone is missing'
 bad_facts 'parent alias' 'is its own ancestor'
 bad_facts 'parent base\nparent alias' 'set.facts:2:7: error: line 1 already says this'
-bad_facts 'uncle base' 'expected nvdisasm, parent, without or also'
+bad_facts 'uncle base' 'expected nvdisasm, parent, spacing, without or also'
+bad_facts 'spacing 102\nspacing none' 'line 1 already says this'
+bad_facts 'spacing 105' 'child/set.facts:1:9: error'
 
 check 'two forms cannot share a name'
 sed 's/LDS_R_mRI/I2I_S32_SAT_R_R/' base/LDS.txt >child/LDS.txt

@@ -121,7 +121,7 @@ START_TEST(a_default_that_holds_a_place_is_printed) {
   cusass_instruction instruction;
   char out[CUSASS_TEXT_SIZE];
   ck_assert_uint_eq(cusass_parse(set, text, strlen(text), NULL, &instruction, NULL), CUSASS_OK);
-  cusass_format(&instruction, 0, out);
+  cusass_format(set, &instruction, 0, out);
   ck_assert_str_eq(out, "IADD3 R0, P1, R2, R3, R4 ;");
   cusass_format_lossless(set, &instruction, 0, NULL, out);
   ck_assert_str_eq(out, text);

@@ -15,7 +15,7 @@ int main(void) {
     return 1;
   }
   char text[CUSASS_TEXT_SIZE];
-  cusass_format(&instruction, 0, text);
+  cusass_format(set, &instruction, 0, text);
   printf("0x%016" PRIx64 "%016" PRIx64 " %s\n", instruction.origin.hi, instruction.origin.lo, text);
   return 0;
 }

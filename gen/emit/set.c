@@ -123,10 +123,10 @@ static void emit_dispatch(struct phrase *code, const struct set_emission *emissi
   say(code, "#include \"cusass_generated.h\"\n\n");
   emit_opcodes(code, emission);
   emit_mnemonics(code, emission);
-  say(code,
-      "const cusass_set cusass_%s = {by_opcode_%s, by_hash_%s, mnemonics_%s, NAMES{\n"
-      "  STRING(\"%s\"),\n",
-      name, name, name, name, name);
+  say(code, "const cusass_set cusass_%s = {by_opcode_%s, by_hash_%s, mnemonics_%s, ", name, name,
+      name, name);
+  say_c_word(code, emission->set->spacing);
+  say(code, ", NAMES{\n  STRING(\"%s\"),\n", name);
   for (size_t i = 0; i < emission->set->also.count; i++)
     say(code, "  STRING(\"%s\"),\n", set_identifier(emission->set->also.items[i].text).text);
   say(code, "  NULL}};\n");

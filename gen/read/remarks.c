@@ -118,10 +118,8 @@ static bool read_shown_barriers(struct span *line, struct form *form) {
       form->traits |= CUSASS_FORM_SHOWS_WRITE_BARRIER;
     else if (take(line, landmark_names[LANDMARK_READ_BARRIER]))
       form->traits |= CUSASS_FORM_SHOWS_READ_BARRIER;
-    else if (take(line, "102-103"))
-      form->traits |= CUSASS_FORM_SHOWS_SPACING;
     else
-      return expected(line, "w-bar, r-bar or 102-103");
+      return expected(line, "w-bar or r-bar");
   } while (take(line, ","));
   return true;
 }

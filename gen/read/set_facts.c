@@ -19,17 +19,28 @@ static bool read_name(struct span *line, int (*fold)(int), struct set_fact *fact
   return take(line, "#") || expect_end(line);
 }
 
+static bool read_spacing(struct span *line, struct set_facts *facts) {
+  if (facts->spacing_line)
+    return FAIL(line->where, "line %u already says this", facts->spacing_line);
+  facts->spacing_line = line->where.line;
+  take(line, ":");
+  return (take(line, "none") || expect_bits(line, CUSASS_STALL_BIT, &facts->spacing)) &&
+         (take(line, "#") || expect_end(line));
+}
+
 static bool read_fact(struct span line, struct set_facts *facts) {
   if (take(&line, "nvdisasm"))
     return read_name(&line, NULL, &facts->nvdisasm);
   if (take(&line, "parent"))
     return read_name(&line, NULL, &facts->parent);
+  if (take(&line, "spacing"))
+    return read_spacing(&line, facts);
   if (facts->without.count + facts->also.count == MAX_SET_DOCUMENTS)
     return FAIL(line.where, "the file has more than the limit of %d facts", MAX_SET_DOCUMENTS);
   struct set_fact fact = {0};
   bool without = take(&line, "without");
   if (!without && !take(&line, "also"))
-    return expected(&line, "nvdisasm, parent, without or also");
+    return expected(&line, "nvdisasm, parent, spacing, without or also");
   if (!read_name(&line, without ? toupper : tolower, &fact))
     return false;
   if (without)

@@ -11,6 +11,8 @@ struct set_fact {
 
 struct set_facts {
   struct set_fact nvdisasm, parent;
+  cusass_word spacing;
+  unsigned spacing_line; /* or 0 */
   LIST(struct set_fact) without;
   LIST(struct set_fact) also;
 };

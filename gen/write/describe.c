@@ -141,8 +141,6 @@ void say_shown_barriers(struct phrase *phrase, const struct form *form) {
     say_attribute(phrase, start, landmark_names[LANDMARK_WRITE_BARRIER]);
   if (form->traits & CUSASS_FORM_SHOWS_READ_BARRIER)
     say_attribute(phrase, start, landmark_names[LANDMARK_READ_BARRIER]);
-  if (form->traits & CUSASS_FORM_SHOWS_SPACING)
-    say_attribute(phrase, start, "102-103");
 }
 
 void say_schedule(struct phrase *phrase, uint32_t schedule) {

@@ -62,7 +62,7 @@ static void prefer_origin(const cusass_set *set, cusass_binding *binding) {
   char text[CUSASS_TEXT_SIZE];
   cusass_statement statement;
   size_t offset = 0;
-  size_t length = cusass_format(binding->original, binding->context->address, text);
+  size_t length = cusass_format(set, binding->original, binding->context->address, text);
   if (cusass_scan(text, length, &statement, &offset) != CUSASS_OK ||
       statement.token_count != written->token_count)
     return;

@@ -278,12 +278,12 @@ char *cusass_put_body(char *out, const cusass_instruction *instruction, cusass_v
   return out;
 }
 
-char *cusass_put_end(char *out, const cusass_instruction *instruction) {
+char *cusass_put_end(char *out, const cusass_set *set, const cusass_instruction *instruction) {
   const cusass_control *control = &instruction->control;
   unsigned traits = instruction->form->traits;
-  uint64_t spacing = instruction->origin.hi >> (CUSASS_SPACING_BIT - 64) & 3;
-  bool spaced = control->stall || control->wait_mask ||
-                (spacing && traits & CUSASS_FORM_SHOWS_SPACING) ||
+  uint64_t spacing =
+      (instruction->origin.lo & set->spacing.lo) | (instruction->origin.hi & set->spacing.hi);
+  bool spaced = control->stall || control->wait_mask || spacing ||
                 (control->write_barrier && traits & CUSASS_FORM_SHOWS_WRITE_BARRIER) ||
                 (control->read_barrier && traits & CUSASS_FORM_SHOWS_READ_BARRIER);
   out = put_if(put_if(out, spaced, ' '), true, ';');
@@ -291,9 +291,10 @@ char *cusass_put_end(char *out, const cusass_instruction *instruction) {
   return out;
 }
 
-size_t cusass_format(const cusass_instruction *instruction, uint64_t address, char *out) {
+size_t cusass_format(const cusass_set *set, const cusass_instruction *instruction, uint64_t address,
+                     char *out) {
   cusass_view view = {address, NULL, false};
-  return (size_t)(cusass_put_end(cusass_put_body(out, instruction, &view), instruction) - out);
+  return (size_t)(cusass_put_end(cusass_put_body(out, instruction, &view), set, instruction) - out);
 }
 
 size_t cusass_format_operand(const cusass_instruction *instruction, unsigned index,

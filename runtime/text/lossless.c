@@ -94,5 +94,5 @@ size_t cusass_format_lossless(const cusass_set *set, const cusass_instruction *i
     if (!end)
       return put_raw_word(out, word);
   }
-  return (size_t)(cusass_put_end(end, instruction) - out);
+  return (size_t)(cusass_put_end(end, set, instruction) - out);
 }

@@ -6,9 +6,6 @@
 
 #include <string.h>
 
-/* Two bits that nvdisasm shows only by a space before the `;`. */
-enum { CUSASS_SPACING_BIT = 102 };
-
 #define CUSASS_SIGN_BIT ((uint64_t)1 << 63)
 #define CUSASS_INFINITY_BITS ((uint64_t)0x7ff << 52)
 #define CUSASS_QUIET_BIT ((uint64_t)1 << 51)
@@ -62,7 +59,8 @@ typedef struct cusass_view {
 CUSASS_INTERNAL char *cusass_put_body(char *out, const cusass_instruction *instruction,
                                       cusass_view *view);
 /* The `;`, with nvdisasm's spacing, and the NUL that the returned end points at. */
-CUSASS_INTERNAL char *cusass_put_end(char *out, const cusass_instruction *instruction);
+CUSASS_INTERNAL char *cusass_put_end(char *out, const cusass_set *set,
+                                     const cusass_instruction *instruction);
 enum { CUSASS_CONTROL_LENGTH = 21 };
 
 /* The bytes of `[B------:R-:W0:-:S02] `, eight to a number, so that they stay in registers. */

@@ -73,7 +73,7 @@ static size_t write_lines(struct batch *batch, bool lossless) {
     batch->ends[i + 1] = batch->ends[i];
     if (in->form)
       batch->ends[i + 1] += lossless ? cusass_format_lossless(batch->set, in, address, NULL, out)
-                                     : cusass_format(in, address, out);
+                                     : cusass_format(batch->set, in, address, out);
   }
   return failed;
 }

@@ -96,7 +96,7 @@ static bool is_other_spelling(const struct trial *trial) {
 static void visit(struct trial *trial, void *user) {
   struct attempts *attempts = user;
   trial->instruction = attempts->taken.items[attempts->next++];
-  cusass_format(&trial->instruction, trial->address, trial->ours);
+  cusass_format(trial->set, &trial->instruction, trial->address, trial->ours);
   if (!trial->text || !(same_text(trial->text, trial->ours) || is_other_spelling(trial))) {
     attempts->wrong++;
     note_failure(trial->text ? "encoded with another meaning" : "illegal word encoded", trial);

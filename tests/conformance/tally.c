@@ -69,7 +69,7 @@ void tally_trial(struct tally *tally, struct trial *trial, enum check last) {
     tally->illegal++;
     if (decoded == PASSED) {
       tally->accepted++;
-      cusass_format(&trial->instruction, trial->address, trial->ours);
+      cusass_format(trial->set, &trial->instruction, trial->address, trial->ours);
       note_failure("illegal word decoded", trial);
     }
     return;

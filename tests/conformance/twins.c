@@ -44,7 +44,7 @@ bool is_compilers_twin(const word_list *corpus, const struct trial *trial) {
   if (!word_any(trial->given) || cusass_decode(trial->set, trial->given, &twin) != CUSASS_OK ||
       memcmp(&twin.control, &trial->instruction.control, sizeof twin.control) != 0)
     return false;
-  cusass_format(&twin, trial->address, text);
+  cusass_format(trial->set, &twin, trial->address, text);
   cusass_word differing = word_xor(trial->given, trial->word);
   struct precedent wanted = {twin.form, "", {differing, word_and(trial->given, differing)}, false};
   memcpy(wanted.modifiers, twin.modifiers, strlen(twin.modifiers) + 1);

@@ -16,7 +16,8 @@ static void expect_round_trips(struct trial *trial) {
     }
   }
   cusass_access runs[CUSASS_MAX_ACCESSES];
-  if (cusass_format(&trial->instruction, trial->address, trial->ours) >= CUSASS_TEXT_SIZE ||
+  if (cusass_format(trial->set, &trial->instruction, trial->address, trial->ours) >=
+          CUSASS_TEXT_SIZE ||
       cusass_accesses(&trial->instruction, runs) > CUSASS_MAX_ACCESSES)
     abort();
 }

@@ -31,7 +31,7 @@ static void *round_trips(void *unused) {
     cusass_instruction in;
     snprintf(line, sizeof line, "DSETP.GE.AND P1, PT, R4, %s, P5 ;", floats[which].text);
     if (cusass_parse(set, line, strlen(line), &context, &in, NULL) != CUSASS_OK ||
-        in.origin.lo >> 32 != floats[which].bits || !cusass_format(&in, 0, text) ||
+        in.origin.lo >> 32 != floats[which].bits || !cusass_format(set, &in, 0, text) ||
         strcmp(text, line) != 0)
       return (void *)floats[which].text;
   }

@@ -64,7 +64,7 @@ static enum outcome check_lossless(struct trial *trial) {
 }
 
 static enum outcome check_text(struct trial *trial) {
-  cusass_format(&trial->instruction, trial->address, trial->ours);
+  cusass_format(trial->set, &trial->instruction, trial->address, trial->ours);
   return same_text(trial->ours, trial->text) ? PASSED : FAILED;
 }
 

@@ -173,7 +173,6 @@ static struct form random_form(unsigned index) {
   snprintf(form.name, sizeof form.name, "OP_2_%u", index);
   snprintf(form.distilled, sizeof form.distilled, "%s", below(4) ? "@P0 OP_2 |R0| */ ;" : "");
   form.evidence = below(EVIDENCES);
-  form.traits |= below(2) ? CUSASS_FORM_SHOWS_SPACING : 0;
   unclaimed = word_range(16, CUSASS_STALL_BIT - 16);
   form.slot_count = below(7);
   for (unsigned i = 0; i < form.slot_count; i++)

@@ -182,10 +182,11 @@ static char *put_accesses(char *at, const cusass_access *accesses, int count, un
   return close_list(at);
 }
 
-static char *put_instruction(char *at, const cusass_instruction *instruction, uint64_t address) {
+static char *put_instruction(char *at, const cusass_set *set, const cusass_instruction *instruction,
+                             uint64_t address) {
   const cusass_form *form = instruction->form;
   const cusass_operand *guard = &instruction->guard;
-  at += cusass_format(instruction, address, at);
+  at += cusass_format(set, instruction, address, at);
   at = stpcpy(PUT(at, "\",\"form\":\""), cusass_form_name(form));
   at = stpcpy(PUT(at, "\",\"mnemonic\":\""), cusass_form_mnemonic(form));
   at = PUT(put_modifiers(PUT(at, "\""), instruction->modifiers), ",\"guard\":");
@@ -215,7 +216,7 @@ void print_json(const struct excerpt *excerpt, const struct buffer *opening, str
     if (cusass_decode(excerpt->set, word, &instruction))
       at = PUT(put_word(PUT(at, ".inst "), word), "\",\"form\":null");
     else
-      at = put_instruction(at, &instruction, address);
+      at = put_instruction(at, excerpt->set, &instruction, address);
     buffer_keep(text, PUT(at, "}\n"));
   }
 }

@@ -82,7 +82,7 @@ static bool has_integer(const cusass_instruction *instruction) {
 static const char *emit_relocated(struct rewriter *rewriter, const cusass_instruction *original,
                                   const char *after) {
   char text[CUSASS_TEXT_SIZE];
-  cusass_format(original, 0, text);
+  cusass_format(rewriter->block->set, original, 0, text);
   struct buffer *written = &rewriter->plain->text;
   char *operand = cut_operand(text, count_commas(buffer_string(written)));
   char *bracket = operand ? strrchr(operand, '[') : NULL;

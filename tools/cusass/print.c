@@ -113,7 +113,7 @@ void print_plain(const struct excerpt *excerpt, struct buffer *text) {
     if (cusass_decode(set, kernel_word(&kernel, i), &instruction))
       at = put_undecoded(at, kernel_word(&kernel, i));
     else
-      at += cusass_format(&instruction, i * CUSASS_WORD_BYTES, at);
+      at += cusass_format(set, &instruction, i * CUSASS_WORD_BYTES, at);
     buffer_keep(text, PUT(at, "\n"));
   }
 }

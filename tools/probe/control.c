@@ -13,6 +13,13 @@ static const struct {
 } barriers[] = {{CUSASS_WRITE_BARRIER_BIT, CUSASS_FORM_SHOWS_WRITE_BARRIER},
                 {CUSASS_READ_BARRIER_BIT, CUSASS_FORM_SHOWS_READ_BARRIER}};
 
+/* Bits 102-104, which no form prints. */
+static const cusass_word spacing_candidates = {0, (uint64_t)7 << (102 - 64)};
+
+static bool is_spaced(const struct answer *answer) {
+  return answer->text && strstr(answer->text, " ;");
+}
+
 static cusass_word scheduled(cusass_word word, unsigned reuse, unsigned schedule) {
   cusass_word bits = word_or(word_range(CUSASS_STALL_BIT, 5), word_range(CUSASS_REUSE_BIT, 4));
   return word_merge(word, bits, word_deposit(reuse * SCHEDULES + schedule, bits));
@@ -57,15 +64,13 @@ static void read_barriers(struct study *study, const struct answer *answers) {
   for (size_t i = 0; i < COUNT_OF(barriers); i++, answers += BARRIER_TRIALS) {
     if (!answers[0].text)
       study->fixed_control = word_or(study->fixed_control, word_range(barriers[i].bit, 3));
-    else if (answers[1].text && strstr(answers[1].text, " ;"))
+    else if (is_spaced(&answers[1]))
       study->form.traits |= barriers[i].trait;
   }
   for (unsigned i = 0; i < WAITS; i++) {
     if (!answers[i].text)
       pin_bits(study, word_bit(CUSASS_WAIT_BIT + i));
   }
-  if (answers[WAITS].text && strstr(answers[WAITS].text, " ;"))
-    study->form.traits |= CUSASS_FORM_SHOWS_SPACING;
 }
 
 void measure_control(struct study *study) {
@@ -81,15 +86,31 @@ void measure_control(struct study *study) {
     cusass_word word = word_without(study->base, word_range(barriers[i].bit, 3));
     LIST_PUSH(words, word);
     /* With nothing else to put a space before the `;`, a barrier that takes effect does. */
-    LIST_PUSH(words, scheduled(word_without(word, word_range(CUSASS_SPACING_BIT, 2)), 0, 0));
+    LIST_PUSH(words, scheduled(word_without(word, spacing_candidates), 0, 0));
   }
   for (unsigned i = 0; i < WAITS; i++)
     LIST_PUSH(words, word_or(study->base, word_bit(CUSASS_WAIT_BIT + i)));
-  LIST_PUSH(words, scheduled(word_or(study->base, word_bit(CUSASS_SPACING_BIT)), 0, 0));
   const struct answer *answers = ask(words.items, words.count);
   read_schedules(&study->form, answers, answers + SCHEDULES);
   study->unprinted_control = word_range(CUSASS_REUSE_BIT, WORD_BITS - CUSASS_REUSE_BIT);
   read_owners(study, answers + SCHEDULES);
   read_barriers(study, answers + first_barrier);
   free(words.items);
+}
+
+cusass_word measure_spacing(const word_list *legal) {
+  word_list words = {0};
+  for (size_t i = 0; i < legal->count; i++) {
+    cusass_word word = word_merge(legal->items[i], control_bits, drained_control);
+    FOR_EACH_BIT(bit, spacing_candidates)
+      LIST_PUSH(words, word_merge(word, spacing_candidates, word_bit(bit)));
+  }
+  const struct answer *answers = ask(words.items, words.count);
+  cusass_word spacing = {0, 0};
+  for (size_t i = 0; i < words.count; i++) {
+    if (is_spaced(&answers[i]))
+      spacing = word_or(spacing, word_and(words.items[i], spacing_candidates));
+  }
+  free(words.items);
+  return spacing;
 }

@@ -37,6 +37,11 @@ static cusass_word conflicting_bits(const struct form *a, const struct form *b) 
   return word_and(word_xor(a->fixed.value, b->fixed.value), word_and(a->fixed.mask, b->fixed.mask));
 }
 
+/* Whether the descriptor follows another register. One bit then tells only that there is none. */
+static bool is_tied(const struct form *plain, const cusass_slot *shown) {
+  return word_meets(field_bits(&shown->parts[CUSASS_PART_OUTER]), all_slot_bits(plain));
+}
+
 static void add_descriptor(struct form *hidden, struct form *shown, int index) {
   cusass_slot *slot = &hidden->slots[index];
   slot->kind = CUSASS_DESC_MEMORY;
@@ -105,7 +110,7 @@ void reveal_descriptors(struct document *document) {
     struct form *shown = &document->forms.items[pair % count];
     int operand = descriptor_operand(plain, shown);
     cusass_word conflict = conflicting_bits(plain, shown);
-    if (operand >= 0 && word_count(conflict) == 1) {
+    if (operand >= 0 && word_count(conflict) == 1 && !is_tied(plain, &shown->slots[operand])) {
       add_descriptor(plain, shown, operand);
       showing = conflict;
     } else if (operand >= 0 && !word_any(conflict)) {

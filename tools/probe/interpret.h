@@ -4,6 +4,9 @@
 
 #include "model.h"
 
+/* For cusass_format, since a form under study belongs to no set. */
+static const cusass_set unspaced_set;
+
 /* What a field holds, as cusass_operand has it. */
 int64_t field_value(const cusass_slot *slot, unsigned part, cusass_word word);
 /* The word with a field set to a raw value. */

@@ -7,7 +7,7 @@
 bool predict(const struct study *study, cusass_word word, uint64_t address, char *text) {
   cusass_instruction instruction;
   return interpret(&study->form, study->description, word, &instruction) &&
-         cusass_format(&instruction, address, text);
+         cusass_format(&unspaced_set, &instruction, address, text);
 }
 
 /* The space before the `;` follows the control fields, and is no reason to split a form. */

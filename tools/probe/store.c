@@ -144,6 +144,11 @@ static struct phrase facts_of(const struct store *store, const document_list *do
   say(&text, "nvdisasm %s\n", store->version);
   if (store->parent_name)
     say(&text, "parent %s\n", store->parent_name);
+  if (!word_equal(store->spacing, store->parent.spacing)) {
+    say(&text, "spacing %s", word_any(store->spacing) ? "" : "none");
+    say_bits(&text, store->spacing);
+    say(&text, "\n");
+  }
   for (size_t i = 0; i < store->old.also.count; i++)
     say(&text, "also %s\n", store->old.also.items[i].text);
   for (size_t i = 0; i < store->parent.documents.count; i++) {
@@ -191,6 +196,7 @@ static bool write_documents(const struct store *store, document_list *documents,
 
 bool store_write(struct store *store, struct survey *survey) {
   document_list documents = group_forms(survey);
+  store->spacing = survey->spacing;
   const char *missing = documents.count ? NULL : "instruction";
   for (size_t i = 0; i < survey->only.count; i++)
     missing = find_in_list(&documents, survey->only.items[i]) ? missing : survey->only.items[i];

@@ -10,6 +10,7 @@ struct store {
   const char *parent_name; /* NULL keeps the one that the folder has */
   char version[32];        /* nvdisasm's */
   bool has_corpus;
+  cusass_word spacing;
   struct set old, parent;
 };
 

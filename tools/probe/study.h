@@ -121,6 +121,8 @@ bool compose_form(struct study *study);
 
 /* ---- control.c ---- */
 void measure_control(struct study *study);
+/* The unprinted bits that make nvdisasm put a space before the `;` of any of these words. */
+cusass_word measure_spacing(const word_list *legal);
 
 /* ---- samples.c ---- */
 void add_pair_samples(const struct study *study, word_list *out);

@@ -197,12 +197,17 @@ void run_survey(void *item) {
                                      .verbose = survey->verbose}};
   }
   tasks_each(survey_family, families, FAMILIES, sizeof *families);
+  word_list bases = {0};
   for (unsigned number = 0; number < OPCODES; number++) {
     struct findings *findings = &families[number % FAMILIES].opcodes[number / FAMILIES].findings;
     for (size_t i = 0; i < findings->forms.count; i++)
       LIST_PUSH(survey->forms, findings->forms.items[i]);
+    if (findings->bases.count)
+      LIST_PUSH(bases, findings->bases.items[0]);
     survey->abandoned += findings->abandoned.count;
     findings_free(findings);
   }
+  survey->spacing = measure_spacing(&bases);
+  free(bases.items);
   free(families);
 }

@@ -12,6 +12,7 @@ struct survey {
   LIST(const char *) only; /* mnemonics; none for all */
   bool verbose;            /* name the words that no form was found for */
   form_list forms;         /* the result, by opcode; no two overlap */
+  cusass_word spacing;     /* as in a struct set */
   size_t abandoned;        /* kinds of legal words that no form was found for */
 };
 
