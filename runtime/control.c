@@ -1,7 +1,44 @@
-/* The control fields of a bare word. */
+/* The guard and the control fields, which all forms have in the same place. */
 #include "cusass_codec.h"
 
 enum { LONGEST_STALL_WITHOUT_YIELD = 11 };
+
+#define TIMES_4(make, n) make(n), make((n) + 1), make((n) + 2), make((n) + 3)
+#define TIMES_16(make, n)                                                                          \
+  TIMES_4(make, n), TIMES_4(make, (n) + 4), TIMES_4(make, (n) + 8), TIMES_4(make, (n) + 12)
+#define TIMES_64(make) TIMES_16(make, 0), TIMES_16(make, 16), TIMES_16(make, 32), TIMES_16(make, 48)
+
+#define GUARD(kind, n)                                                                             \
+  { kind, (n) / 8 * CUSASS_NOT, (n) % 8, 0, 0, {0}, NULL }
+#define THREAD_GUARD(n) GUARD(CUSASS_P, n)
+#define UNIFORM_GUARD(n) GUARD(CUSASS_UP, n)
+static const cusass_operand guards[][16] = {
+    [CUSASS_P] = {TIMES_16(THREAD_GUARD, 0)}, [CUSASS_UP] = {TIMES_16(UNIFORM_GUARD, 0)}};
+
+/* Bytes of a cusass_control, by the bits of stall and yield, and by those of the two barriers. */
+#define SCHEDULE_BYTES(n) ((n) % 16 | (n) / 16 << 8)
+#define BARRIER_BYTES(n) (((n) + 1) % 8 << 16 | ((n) / 8 + 1) % 8 << 24)
+static const uint32_t schedule_bytes[] = {TIMES_16(SCHEDULE_BYTES, 0),
+                                          TIMES_16(SCHEDULE_BYTES, 16)};
+static const uint32_t barrier_bytes[] = {TIMES_64(BARRIER_BYTES)};
+
+static inline uint64_t control_bytes(uint64_t hi) {
+  return schedule_bytes[hi >> (CUSASS_STALL_BIT - 64) & 31] |
+         barrier_bytes[hi >> (CUSASS_WRITE_BARRIER_BIT - 64) & 63] |
+         (hi >> (CUSASS_WAIT_BIT - 64) & 63) << 32;
+}
+
+cusass_status cusass_finish_decoding(uint64_t lo, uint64_t hi, cusass_instruction *out,
+                                     const cusass_form *form) {
+  out->guard = guards[form->guard][lo >> CUSASS_GUARD_BIT & 15];
+  out->form = form;
+  /* The last three bytes are padding. */
+  cusass_store_half((unsigned char *)out + offsetof(cusass_instruction, control),
+                    control_bytes(hi));
+  out->origin.lo = lo;
+  out->origin.hi = hi;
+  return CUSASS_OK;
+}
 
 cusass_status cusass_check_control(const cusass_control *control) {
   unsigned place = control->stall > 15          ? CUSASS_AT_STALL
@@ -15,7 +52,7 @@ cusass_status cusass_check_control(const cusass_control *control) {
 cusass_control cusass_get_control(cusass_word word) {
   unsigned char bytes[8];
   cusass_control control;
-  cusass_store_half(bytes, cusass_control_bytes(word.hi));
+  cusass_store_half(bytes, control_bytes(word.hi));
   CUSASS_COPY(&control, bytes, sizeof control);
   return control;
 }

@@ -7,12 +7,14 @@
 /* Compilers expand their own memcpy of a constant size in place, even in a freestanding build. */
 #ifdef __GNUC__
 #define CUSASS_COPY __builtin_memcpy
+#define CUSASS_FILL __builtin_memset
 #define CUSASS_APART __attribute__((noinline)) /* so that its callers save no registers */
 #define CUSASS_INLINE inline __attribute__((always_inline))
 #define CUSASS_SELDOM(condition) __builtin_expect(!!(condition), 0)
 #else
 #include <string.h>
 #define CUSASS_COPY memcpy
+#define CUSASS_FILL memset
 #define CUSASS_APART
 #define CUSASS_INLINE inline
 #define CUSASS_SELDOM(condition) (condition)
@@ -20,16 +22,21 @@
 
 #define CUSASS_ONES(width) (UINT64_MAX >> (64 - (width)))
 
-/* Checks what the tables do not, then writes the form, the guard, the control fields and the
- * origin. */
-CUSASS_INTERNAL cusass_status cusass_begin_decoding(uint64_t lo, uint64_t hi,
-                                                    cusass_instruction *out,
-                                                    const cusass_form *form);
+/* Writes the form, the guard, the control fields and the origin. Returns CUSASS_OK. */
+CUSASS_INTERNAL cusass_status cusass_finish_decoding(uint64_t lo, uint64_t hi,
+                                                     cusass_instruction *out,
+                                                     const cusass_form *form);
+/* Decodes a word of an opcode that only this selector's mnemonic has. */
+CUSASS_INTERNAL cusass_status cusass_select_and_decode(uint64_t lo, uint64_t hi,
+                                                       cusass_instruction *out,
+                                                       const cusass_selector *selector);
+/* Why the form's decoder refuses the word. */
+CUSASS_INTERNAL cusass_status cusass_refuse_word(uint64_t lo, uint64_t hi, const cusass_form *form);
 /* Why the form refuses the word, or CUSASS_OK. It leaves the schedule aside. */
 CUSASS_INTERNAL cusass_status cusass_check_word(cusass_word word, const cusass_form *form);
 
-/* Adds everything else to the operands' bits, `lo` and `hi`. A form's encoder only notes `doubt`
- * about its operands, which costs no branch; cusass_check_operands then judges them. */
+/* Completes the word `lo` and `hi`, which has its operands, its fixed bits and the usual values of
+ * the rest. A form's encoder only notes `doubt`, which costs no branch; slower code then judges. */
 CUSASS_INTERNAL cusass_status cusass_finish_encoding(const cusass_instruction *in, cusass_word *out,
                                                      const cusass_form *form, uint64_t lo,
                                                      uint64_t hi, uint64_t doubt);
@@ -141,24 +148,17 @@ _Static_assert(offsetof(cusass_instruction, origin) - offsetof(cusass_instructio
                "and in an instruction, padding fills them up to eight");
 #define CUSASS_CONTROL_BYTES UINT64_C(0xffffffffff)
 #define CUSASS_CONTROL_VALUES UINT64_C(0x3f0707010f) /* the bits that each may use */
-#define CUSASS_BARRIER_BYTES UINT64_C(0x0001010000)
 
 #define CUSASS_CONTROL_MASK                                                                        \
   (CUSASS_ONES(CUSASS_REUSE_BIT - CUSASS_STALL_BIT) << (CUSASS_STALL_BIT - 64))
 
-/* In the word a barrier counts from 0 and "none" is 7; in the struct all are one more. */
-static inline uint64_t cusass_control_bytes(uint64_t hi) {
-  uint64_t bits = hi >> (CUSASS_STALL_BIT - 64);
-  uint64_t bytes = (bits & 0xf) | (bits & 0x10) << 4 | (bits & 0xe0) << 11 | (bits & 0x700) << 16 |
-                   (bits & 0x1f800) << 21;
-  return (bytes + CUSASS_BARRIER_BYTES) & CUSASS_CONTROL_VALUES;
-}
-
+/* In the word a barrier counts from 0 and "none" is 7; in the struct all are one more.
+ * One product moves several fields, whose stray copies fall where the mask after it drops them. */
 static inline uint64_t cusass_control_bits(uint64_t bytes) {
-  bytes += 7 * CUSASS_BARRIER_BYTES;
-  uint64_t bits = (bytes & 0xf) | (bytes >> 4 & 0x10) | (bytes >> 11 & 0xe0) |
-                  (bytes >> 16 & 0x700) | (bytes >> 21 & 0x1f800);
-  return bits << (CUSASS_STALL_BIT - 64);
+  bytes += 0x7070000;
+  uint64_t stall_and_wait = (bytes & 0x3f0000000f) * ((1 << 21) + 1) >> 21 & 0x1f80f;
+  uint64_t others = (bytes & 0x7070100) * ((1 << 12) + (1 << 5) + 1) >> 16 & 0x7f0;
+  return (stall_and_wait | others) << (CUSASS_STALL_BIT - 64);
 }
 
 /* Names the first control field that does not fit its bits. */
@@ -201,8 +201,8 @@ static inline cusass_word cusass_add_unprinted(const cusass_form *form,
     bits.lo ^= (bits.lo ^ in->origin.lo) & (usual.lo ^ in->origin.lo) & form->unprinted.mask.lo;
     bits.hi ^= (bits.hi ^ in->origin.hi) & (usual.hi ^ in->origin.hi) & form->unprinted.mask.hi;
   }
-  word.lo |= bits.lo;
-  word.hi |= bits.hi;
+  word.lo = (word.lo & ~form->unprinted.mask.lo) | bits.lo;
+  word.hi = (word.hi & ~form->unprinted.mask.hi) | bits.hi;
   return word;
 }
 
@@ -221,6 +221,10 @@ static inline cusass_word cusass_add_unprinted(const cusass_form *form,
 #define CUSASS_HEAD_UREG CUSASS_AT(4, 2)
 #define CUSASS_HEAD_OUTER CUSASS_AT(6, 2)
 #define CUSASS_HEAD(member, value) ((uint64_t)(value) << CUSASS_HEAD_##member)
+
+/* Zeroes the rest of an operand. */
+#define CUSASS_CLEAR_BODY(operand)                                                                 \
+  CUSASS_FILL((char *)&(operand) + 8, 0, sizeof(cusass_operand) - 8)
 
 _Static_assert(offsetof(cusass_operand, flags) == 1 && offsetof(cusass_operand, reg) == 2 &&
                    offsetof(cusass_operand, ureg) == 4 && offsetof(cusass_operand, outer) == 6,

@@ -176,7 +176,8 @@ typedef struct cusass_entry {
 } cusass_entry;
 
 /* A short cut past the search of the tables, for forms whose modifiers split in one way only and
- * whose modifier tables share no bits. It need not hold every row. */
+ * whose modifier tables share no bits. It need not hold every row. Other forms have an empty one
+ * that requires every table. */
 typedef struct cusass_lexicon {
   cusass_word plain;           /* the modifier tables' unprinted rows */
   const cusass_entry *entries; /* by cusass_first_modifier_hash */
@@ -210,8 +211,8 @@ struct cusass_form {
   uint16_t illegal_count;
   uint8_t guard; /* CUSASS_P, CUSASS_UP, or CUSASS_NONE where bits 12-15 are no guard */
   uint8_t traits, mnemonic_length, slot_count, table_count, exception_count;
-  cusass_pattern unprinted;      /* bits that change no text, and the compilers' values for them */
-  const cusass_lexicon *lexicon; /* or NULL */
+  cusass_pattern unprinted; /* bits that change no text, and the compilers' values for them */
+  const cusass_lexicon *lexicon;
   const cusass_slot *const *slots;
   const cusass_table *tables;
   uint16_t ambiguous_count;
@@ -278,6 +279,7 @@ static inline uint32_t cusass_hash_name(const char *name, size_t length) {
 /* Lists end with NULL, and an empty one is NULL. No table here is linked by position, so a new
  * document only adds lines to them. */
 struct cusass_set {
+  cusass_decoder *const *decoders; /* by opcode; NULL unless one mnemonic alone has it */
   const cusass_selector *const *const *by_opcode;
   const cusass_mnemonic *const *const *by_hash; /* cusass_hash_name % CUSASS_MNEMONIC_BUCKETS */
   const cusass_mnemonic *const *mnemonics;      /* in alphabetical order */

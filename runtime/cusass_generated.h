@@ -129,7 +129,14 @@ static inline uint64_t cusass_float_field(uint64_t bits, unsigned width, unsigne
 }
 
 #define NO_OPERAND(i) (doubt |= in->operands[i].kind)
-#define ENCODED(form) cusass_finish_encoding(in, out, &(form), half[0], half[1], doubt | left)
+#define BLANK(form, half)                                                                          \
+  ((form).fixed.value.half | (form).unprinted.value.half | (form).lexicon->plain.half)
+#define BARRED(form, bit, barrier)                                                                 \
+  ((form).fixed.mask.hi >> ((bit)-64) & 1 ? in->control.barrier : 0U)
+#define ENCODED(form)                                                                              \
+  cusass_finish_encoding(in, out, &(form), half[0] | BLANK(form, lo), half[1] | BLANK(form, hi),   \
+                         doubt | left | BARRED(form, CUSASS_WRITE_BARRIER_BIT, write_barrier) |    \
+                             BARRED(form, CUSASS_READ_BARRIER_BIT, read_barrier))
 
 /* ---- Decoders ------------------------------------------------------------------------------- */
 
@@ -148,12 +155,12 @@ static inline uint64_t cusass_float_field(uint64_t bits, unsigned width, unsigne
 #define ROW(table, rows, number)                                                                   \
   const size_t index##table = (size_t)(number);                                                    \
   if (index##table >= LENGTH(rows))                                                                \
-    return cusass_check_word(word, self);                                                          \
+    return cusass_refuse_word(word.lo, word.hi, self);                                             \
   const cusass_row *const row##table = &(rows)[index##table]
-#define GET_GUARD_AND_CONTROL                                                                      \
-  const cusass_status status = cusass_begin_decoding(word.lo, word.hi, out, self);                 \
-  if (status)                                                                                      \
-    return status;                                                                                 \
+#define CHECK_WORD                                                                                 \
+  if (CUSASS_SELDOM(!cusass_matches(&self->fixed, word) || !cusass_has_schedule(self, word.hi) ||  \
+                    cusass_find_illegal(self, word)))                                              \
+    return cusass_refuse_word(word.lo, word.hi, self);                                             \
   *text = '\0'
 
 /* `size` covers the table's longest text and its NUL. */
@@ -166,9 +173,28 @@ static inline uint64_t cusass_float_field(uint64_t bits, unsigned width, unsigne
 #define FLAGS(flags) CUSASS_HEAD(FLAGS, flags)
 #define FLAG(flag, bit) FLAGS(BITS(bit, 1) * CUSASS_##flag)
 
+#define GET_HEAD(i, kind, parts)                                                                   \
+  (head = CUSASS_HEAD(KIND, CUSASS_##kind) | (parts), CUSASS_COPY(&out->operands[i], &head, 8))
 #define GET_ALL(i, kind, parts, number, string)                                                    \
-  (head = CUSASS_HEAD(KIND, CUSASS_##kind) | (parts), CUSASS_COPY(&out->operands[i], &head, 8),    \
-   out->operands[i].value = (int64_t)(number), out->operands[i].text = (string))
-#define GET(i, kind, parts) GET_ALL(i, kind, parts, 0, NULL)
+  (GET_HEAD(i, kind, parts), out->operands[i].value = (int64_t)(number),                           \
+   out->operands[i].text = (string))
+#define GET(i, kind, parts) (GET_HEAD(i, kind, parts), CUSASS_CLEAR_BODY(out->operands[i]))
+#define DECODED cusass_finish_decoding(word.lo, word.hi, out, self)
+
+/* ---- Dispatch ------------------------------------------------------------------------------- */
+
+/* The decoder of an opcode that has several forms. A branch on the word is settled sooner than a
+ * jump through the selector. */
+#define PICKER(set, opname, opcode)                                                                \
+  CUSASS_INTERNAL cusass_status cusass_##set##_pick_##opname##_##opcode(cusass_word word,          \
+                                                                        cusass_instruction *out)
+#define TRY(set, form)                                                                             \
+  if (cusass_matches(&set##_##form.fixed, word))                                                   \
+  return cusass_##set##_decode_##form(word, out)
+#define SELECTED(set, opname, opcode)                                                              \
+  cusass_select_and_decode(word.lo, word.hi, out, &cusass_##set##_select_##opname##_##opcode)
+
+/* A second mnemonic under an opcode adds lines to such a list, and changes none. */
+#define FIRST_OF(first, ...) first
 
 #endif

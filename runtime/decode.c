@@ -1,4 +1,4 @@
-/* From a word to its form, and the part of decoding that all forms share. */
+/* From a word to its form and its decoder. */
 #include "cusass_codec.h"
 
 static bool has_row(const cusass_table *table, cusass_word word) {
@@ -23,31 +23,10 @@ cusass_status cusass_check_word(cusass_word word, const cusass_form *form) {
   return illegal ? CUSASS_STATUS(CUSASS_ILLEGAL, cusass_place_of(form, illegal->mask)) : CUSASS_OK;
 }
 
-static CUSASS_APART cusass_status refuse_word(uint64_t lo, uint64_t hi, const cusass_form *form) {
+cusass_status cusass_refuse_word(uint64_t lo, uint64_t hi, const cusass_form *form) {
   cusass_word word = {lo, hi};
   cusass_status status = cusass_check_word(word, form);
   return status ? status : cusass_check_schedule(form, word);
-}
-
-cusass_status cusass_begin_decoding(uint64_t lo, uint64_t hi, cusass_instruction *out,
-                                    const cusass_form *form) {
-  cusass_word word = {lo, hi};
-  if (!cusass_matches(&form->fixed, word) || !cusass_has_schedule(form, hi) ||
-      cusass_find_illegal(form, word))
-    return refuse_word(lo, hi, form);
-  uint64_t guard = form->guard ? lo >> CUSASS_GUARD_BIT : 0;
-  uint64_t head = CUSASS_HEAD(KIND, form->guard) | CUSASS_HEAD(REG, guard & 7) |
-                  CUSASS_HEAD(FLAGS, (guard >> 3 & 1) * CUSASS_NOT);
-  out->form = form;
-  CUSASS_COPY(&out->guard, &head, sizeof head);
-  out->guard.value = 0;
-  out->guard.text = NULL;
-  /* The last three bytes are padding. */
-  cusass_store_half((unsigned char *)out + offsetof(cusass_instruction, control),
-                    cusass_control_bytes(hi));
-  out->origin.lo = lo;
-  out->origin.hi = hi;
-  return CUSASS_OK;
 }
 
 static unsigned count_fixed_bits(const cusass_form *form) {
@@ -98,12 +77,6 @@ static CUSASS_APART const cusass_form *classify_slowly(const cusass_selector *co
   return search_forms(selectors, word);
 }
 
-static CUSASS_APART cusass_status decode_slowly(const cusass_selector *const *selectors,
-                                                uint64_t lo, uint64_t hi, cusass_instruction *out) {
-  const cusass_form *form = classify_slowly(selectors, lo, hi);
-  return form ? form->decode((cusass_word){lo, hi}, out) : CUSASS_NO_FORM;
-}
-
 const cusass_form *cusass_classify(const cusass_set *set, cusass_word word) {
   const cusass_selector *const *selectors = selectors_for(set, word);
   if (!selectors)
@@ -112,13 +85,32 @@ const cusass_form *cusass_classify(const cusass_set *set, cusass_word word) {
   return form ? form : classify_slowly(selectors, word.lo, word.hi);
 }
 
+static inline cusass_status decode_as(const cusass_form *form, cusass_word word,
+                                      cusass_instruction *out) {
+  return form ? form->decode(word, out) : CUSASS_NO_FORM;
+}
+
+static CUSASS_APART cusass_status search_and_decode(uint64_t lo, uint64_t hi,
+                                                    cusass_instruction *out,
+                                                    const cusass_selector *selector) {
+  const cusass_selector *const selectors[] = {selector, NULL};
+  return decode_as(search_forms(selectors, (cusass_word){lo, hi}), (cusass_word){lo, hi}, out);
+}
+
+cusass_status cusass_select_and_decode(uint64_t lo, uint64_t hi, cusass_instruction *out,
+                                       const cusass_selector *selector) {
+  cusass_word word = {lo, hi};
+  const cusass_form *form = selector->choices[cusass_selector_hash(selector, word)];
+  return form ? form->decode(word, out) : search_and_decode(lo, hi, out, selector);
+}
+
+static CUSASS_APART cusass_status classify_and_decode(const cusass_set *set, uint64_t lo,
+                                                      uint64_t hi, cusass_instruction *out) {
+  return decode_as(cusass_classify(set, (cusass_word){lo, hi}), (cusass_word){lo, hi}, out);
+}
+
+/* Real code makes the jump hard to predict, and each load before it lengthens a misprediction. */
 cusass_status cusass_decode(const cusass_set *set, cusass_word word, cusass_instruction *out) {
-  const cusass_selector *const *selectors = selectors_for(set, word);
-  if (!selectors)
-    return CUSASS_NO_FORM;
-  /* Where no other mnemonic has the opcode, the form's decoder can check the fixed bits itself. */
-  const cusass_form *form = selectors[0]->choices[cusass_selector_hash(selectors[0], word)];
-  if (form && (!selectors[1] || cusass_matches(&form->fixed, word)))
-    return form->decode(word, out);
-  return decode_slowly(selectors, word.lo, word.hi, out);
+  cusass_decoder *decode = set->decoders[word.lo & CUSASS_ONES(CUSASS_OPCODE_BITS)];
+  return decode ? decode(word, out) : classify_and_decode(set, word.lo, word.hi, out);
 }

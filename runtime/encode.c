@@ -17,14 +17,11 @@ static inline bool entry_starts(const cusass_entry *entry, const char *text, uin
 }
 
 /* Adds the bits of the modifiers from `*text` on, as far as the lexicon knows them. Returns whether
- * they were complete. */
-static CUSASS_INLINE bool look_up_modifiers(const cusass_lexicon *lexicon,
-                                            const cusass_instruction *in, const char **text,
+ * they were complete. A table gives one entry at most, which keeps every load inside the array. */
+static CUSASS_INLINE bool look_up_modifiers(const cusass_lexicon *lexicon, const char **text,
                                             uint64_t *lo, uint64_t *hi) {
   uint32_t seen = 0;
   while (**text) {
-    if (*text - in->modifiers >= CUSASS_MODIFIERS_SIZE - CUSASS_ENTRY_SIZE)
-      return false;
     uint64_t start = load_text(*text);
     const cusass_entry *entry = &lexicon->entries[cusass_first_modifier_hash(lexicon, start)];
     while (CUSASS_SELDOM(seen >= entry->table_bit || !entry_starts(entry, *text, start))) {
@@ -37,11 +34,7 @@ static CUSASS_INLINE bool look_up_modifiers(const cusass_lexicon *lexicon,
     seen |= entry->table_bit;
     *text += entry->length;
   }
-  if (lexicon->required & ~seen)
-    return false;
-  *lo ^= lexicon->plain.lo;
-  *hi ^= lexicon->plain.hi;
-  return true;
+  return !(lexicon->required & ~seen);
 }
 
 static inline bool has_exact_text(const cusass_row *row, const char *text) {
@@ -148,8 +141,7 @@ static CUSASS_INLINE cusass_status finish_with_unprinted(const cusass_instructio
                                                          uint64_t lo, uint64_t hi) {
   if (in->origin.lo | in->origin.hi | form->exception_count)
     return finish_with_exceptions(in, out, form, lo, hi);
-  return finish_if_legal(in, out, form, lo | form->unprinted.value.lo,
-                         hi | form->unprinted.value.hi);
+  return finish_if_legal(in, out, form, lo, hi);
 }
 
 static CUSASS_APART cusass_status finish_with_operand_rows(const cusass_instruction *in,
@@ -175,8 +167,8 @@ static CUSASS_APART cusass_status finish_with_operand_rows(const cusass_instruct
 static CUSASS_APART cusass_status finish_after_alias(const cusass_instruction *in, cusass_word *out,
                                                      const cusass_form *form, uint64_t lo,
                                                      uint64_t hi) {
-  const char *rest = form->lexicon ? after_alias(form, in) : NULL;
-  if (!rest || !look_up_modifiers(form->lexicon, in, &rest, &lo, &hi))
+  const char *rest = after_alias(form, in);
+  if (!rest || !look_up_modifiers(form->lexicon, &rest, &lo, &hi))
     return finish_by_search(in, out, form, lo, hi);
   return finish_with_operand_rows(in, out, form, lo, hi);
 }
@@ -193,7 +185,7 @@ static CUSASS_APART cusass_status finish_with_modifiers(const cusass_instruction
                                                         cusass_word *out, const cusass_form *form,
                                                         uint64_t lo, uint64_t hi) {
   const char *text = in->modifiers;
-  if (!form->lexicon || !look_up_modifiers(form->lexicon, in, &text, &lo, &hi))
+  if (!look_up_modifiers(form->lexicon, &text, &lo, &hi))
     return (text == in->modifiers ? finish_after_alias : finish_by_search)(in, out, form, lo, hi);
   return finish_after_modifiers(in, out, form, lo, hi);
 }
@@ -202,12 +194,9 @@ static CUSASS_APART cusass_status finish_with_modifiers(const cusass_instruction
 static CUSASS_INLINE cusass_status finish_with_rows(const cusass_instruction *in, cusass_word *out,
                                                     const cusass_form *form, uint64_t lo,
                                                     uint64_t hi) {
-  const cusass_lexicon *lexicon = form->lexicon;
-  lo |= form->fixed.value.lo;
-  hi |= form->fixed.value.hi;
-  if (*in->modifiers || !lexicon || lexicon->required)
+  if (*in->modifiers || form->lexicon->required)
     return finish_with_modifiers(in, out, form, lo, hi);
-  return finish_after_modifiers(in, out, form, lo | lexicon->plain.lo, hi | lexicon->plain.hi);
+  return finish_after_modifiers(in, out, form, lo, hi);
 }
 
 static cusass_status check_guard(const cusass_form *form, const cusass_operand *guard) {
@@ -223,23 +212,22 @@ static cusass_status check_guard(const cusass_form *form, const cusass_operand *
   return error ? CUSASS_STATUS(error, CUSASS_AT_GUARD) : CUSASS_OK;
 }
 
-/* The bits of a barrier that the form fixes at "none", and that `hi` has otherwise. */
-static inline uint64_t barrier_clashes(const cusass_form *form, uint64_t hi) {
-  return ~hi & form->fixed.value.hi & CUSASS_CONTROL_MASK;
+static inline uint64_t load_control(const cusass_instruction *in) {
+  return load_text((const char *)in + offsetof(cusass_instruction, control));
 }
 
 static CUSASS_APART cusass_status finish_in_doubt(const cusass_instruction *in, cusass_word *out,
                                                   const cusass_form *form, uint64_t lo,
                                                   uint64_t hi) {
-  cusass_word clashes = {0, barrier_clashes(form, hi)};
+  /* The bits of a barrier that is given, though the form fixes it at "none". */
+  cusass_word clashes = {0, ~cusass_control_bits(load_control(in)) & form->fixed.value.hi &
+                                CUSASS_CONTROL_MASK};
   cusass_status status = check_guard(form, &in->guard);
   status = status ? status : cusass_check_operands(form, in);
   status = status ? status : cusass_check_control(&in->control);
   if (!status && clashes.hi)
     status = CUSASS_STATUS(CUSASS_ILLEGAL, cusass_place_of(form, clashes));
-  return status ? status
-                : finish_by_search(in, out, form, lo | form->fixed.value.lo,
-                                   hi | form->fixed.value.hi);
+  return status ? status : finish_by_search(in, out, form, lo, hi);
 }
 
 cusass_status cusass_finish_encoding(const cusass_instruction *in, cusass_word *out,
@@ -258,9 +246,9 @@ cusass_status cusass_finish_encoding(const cusass_instruction *in, cusass_word *
   else
     doubt |= in->guard.flags;
 
-  uint64_t control = load_text((const char *)in + offsetof(cusass_instruction, control));
+  uint64_t control = load_control(in);
   hi |= cusass_control_bits(control);
-  doubt |= (control & CUSASS_CONTROL_BYTES & ~CUSASS_CONTROL_VALUES) | barrier_clashes(form, hi);
+  doubt |= control & CUSASS_CONTROL_BYTES & ~CUSASS_CONTROL_VALUES;
   if (CUSASS_SELDOM(doubt))
     return finish_in_doubt(in, out, form, lo, hi);
   return finish_with_rows(in, out, form, lo, hi);

@@ -52,10 +52,7 @@ static void say_row_lookup(const struct emission *emission, size_t index) {
 static void say_modifiers(struct phrase *code, const struct form *form) {
   unsigned used = 0;
   for (size_t i = 0; i < modifier_table_count(form); i++) {
-    const struct table *table = &form->tables.items[i];
-    unsigned longest = 0;
-    for (size_t k = 0; k < table->rows.count; k++)
-      longest = table->rows.items[k].length > longest ? table->rows.items[k].length : longest;
+    unsigned longest = longest_row(&form->tables.items[i]);
     /* Whole registers move fastest. */
     unsigned size = longest < 8 ? 8 : (longest + 16) / 16 * 16;
     if (size > CUSASS_ROW_TEXT_SIZE || used + size > CUSASS_MODIFIERS_SIZE)
@@ -144,11 +141,11 @@ void emit_decoder(const struct emission *emission) {
       form->name);
   for (size_t i = 0; i < form->tables.count; i++)
     say_row_lookup(emission, i);
-  say(code, "  GET_GUARD_AND_CONTROL;\n");
+  say(code, "  CHECK_WORD;\n");
   say_modifiers(code, form);
   for (unsigned i = 0; i < form->slot_count; i++)
     say_operand(code, form, i);
   if (form->slot_count < CUSASS_MAX_OPERANDS)
     say(code, "  GET(%u, NONE, 0);\n", form->slot_count);
-  say(code, "  return CUSASS_OK;\n}\n");
+  say(code, "  return DECODED;\n}\n");
 }

@@ -148,9 +148,7 @@ void emit_descriptor(struct emission *emission, const struct ambiguity *ambiguit
   say_c_pattern(code, &form->unprinted);
   say(code, ",\n  .schedules = %s", add_schedules(emission->constants, form->schedules).text);
   say_slots_and_tables(emission, form);
-  struct symbol lexicon;
-  if (!ambiguity->splits && emit_lexicon(emission, &lexicon))
-    say(code, ",\n  .lexicon = &%s", lexicon.text);
+  say(code, ",\n  .lexicon = &%s", emit_lexicon(emission, ambiguity->splits).text);
   say_exceptions(emission, form);
   say_patterns(emission, "ILLEGAL", form->illegal, form->illegal_count);
   say_patterns(emission, "AMBIGUOUS", ambiguity->patterns.items, ambiguity->patterns.count);

@@ -87,9 +87,10 @@ void emit_encoder(const struct emission *emission);
 size_t count_open_tables(const struct form *form);
 /* The first row without text, or NULL. */
 const cusass_row *unprinted_row(const struct table *table);
+unsigned longest_row(const struct table *table);
 void emit_decoder(const struct emission *emission);
-/* False, with nothing written, if the form's modifier tables share bits. */
-bool emit_lexicon(const struct emission *emission, struct symbol *name);
+/* `splits` if the form's modifiers can be cut into rows in several ways. */
+struct symbol emit_lexicon(const struct emission *emission, bool splits);
 /* `claimants` are the forms of one document that allow the opcode. */
 void emit_selector(struct phrase *code, const char *set, unsigned opcode,
                    const struct claimant *claimants, size_t count);

@@ -20,6 +20,13 @@ const cusass_row *unprinted_row(const struct table *table) {
   return NULL;
 }
 
+unsigned longest_row(const struct table *table) {
+  unsigned longest = 0;
+  for (size_t i = 0; i < table->rows.count; i++)
+    longest = table->rows.items[i].length > longest ? table->rows.items[i].length : longest;
+  return longest;
+}
+
 static bool repeats_earlier_row(const struct table *table, const cusass_row *row) {
   for (const cusass_row *earlier = table->rows.items; earlier < row; earlier++) {
     if (earlier->length == row->length && !strcasecmp(earlier->text, row->text))
@@ -124,13 +131,20 @@ static bool modifiers_share_bits(const struct form *form) {
   return false;
 }
 
-bool emit_lexicon(const struct emission *emission, struct symbol *name) {
+/* Whether an encoder can load a whole entry after an alias and any of the form's modifiers. */
+static bool leaves_room(const struct form *form) {
+  size_t length = sizeof form->aliases.items->text + CUSASS_ENTRY_SIZE;
+  for (size_t i = 0; i < modifier_table_count(form); i++)
+    length += longest_row(&form->tables.items[i]);
+  return length <= CUSASS_MODIFIERS_SIZE;
+}
+
+struct symbol emit_lexicon(const struct emission *emission, bool splits) {
   const struct form *form = emission->form;
-  if (modifiers_share_bits(form))
-    return false;
-  cusass_lexicon lexicon = {.required = 0};
+  bool usable = !splits && !modifiers_share_bits(form) && leaves_room(form);
+  cusass_lexicon lexicon = {.required = usable ? 0 : UINT32_MAX};
   entry_list entries = {0};
-  for (size_t i = 0; i < modifier_table_count(form); i++) {
+  for (size_t i = 0; usable && i < modifier_table_count(form); i++) {
     const struct table *table = &form->tables.items[i];
     const cusass_row *unprinted = unprinted_row(table);
     cusass_word plain = word_deposit(unprinted ? unprinted->value : 0, table->bits);
@@ -147,6 +161,5 @@ bool emit_lexicon(const struct emission *emission, struct symbol *name) {
       add_hash_table(emission->constants, &entries, &lexicon).text, lexicon.multiplier,
       lexicon.required, lexicon.shift, count_open_tables(form));
   free(entries.items);
-  *name = constant_add(emission->constants, CONSTANT_LEXICON, &body);
-  return true;
+  return constant_add(emission->constants, CONSTANT_LEXICON, &body);
 }

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { MOST_SELECTOR_BITS = 8, SPARE_HASH_BITS = 3, MULTIPLIERS_TRIED = 2000 };
+enum { MOST_SELECTOR_BITS = 8, SPARE_HASH_BITS = 3, MULTIPLIERS_TRIED = 2000, MOST_TRIED = 4 };
 
 struct rivals {
   const struct claimant *claimants;
@@ -144,6 +144,29 @@ static void find_multiplier(cusass_selector *selector, const struct cell *cells,
   }
 }
 
+static bool stands_apart(const struct rivals *rivals, const struct form *form) {
+  for (size_t i = 0; i < rivals->count; i++) {
+    const struct form *other = rivals->claimants[i].form;
+    if (other != form && patterns_agree(&other->fixed, &form->fixed))
+      return false;
+  }
+  return true;
+}
+
+/* Tries a few forms that compilers use before it asks the selector. */
+static void emit_picker(struct phrase *code, const char *set, const struct rivals *rivals) {
+  const char *mnemonic = rivals->claimants[0].form->mnemonic;
+  say(code, "PICKER(%s, %s, 0x%03x) {\n", set, mnemonic, rivals->opcode);
+  for (size_t i = 0, tried = 0; i < rivals->count && tried < MOST_TRIED; i++) {
+    const struct form *form = rivals->claimants[i].form;
+    if (form->evidence == EVIDENCE_COMPILED && stands_apart(rivals, form)) {
+      say(code, "  TRY(%s, %s);\n", set, form->name);
+      tried++;
+    }
+  }
+  say(code, "  return SELECTED(%s, %s, 0x%03x);\n}\n", set, mnemonic, rivals->opcode);
+}
+
 void emit_selector(struct phrase *code, const char *set, unsigned opcode,
                    const struct claimant *claimants, size_t count) {
   struct rivals rivals = {claimants, count, opcode};
@@ -168,4 +191,6 @@ void emit_selector(struct phrase *code, const char *set, unsigned opcode,
       say(code, "\n  [%zu] = NULL,", i);
   }
   say(code, "\n);\n");
+  if (count > 1)
+    emit_picker(code, set, &rivals);
 }

@@ -66,30 +66,53 @@ static void emit_header(struct phrase *code, const struct set_emission *emission
   say(code, "\n#ifdef __cplusplus\n}\n#endif\n#endif\n");
 }
 
+struct opcode_tables {
+  struct phrase selectors, decoders;
+};
+
+/* `claimants` are the forms of one document that allow the opcode. */
+static void emit_claim(struct phrase *code, struct opcode_tables *tables, const char *owner,
+                       unsigned opcode, const struct claimant *claimants, size_t count) {
+  const struct form *form = claimants[0].form;
+  struct phrase decoder = {0};
+  if (count > 1)
+    say(&decoder, "cusass_%s_pick_%s_0x%03x", owner, form->mnemonic, opcode);
+  else
+    say(&decoder, "cusass_%s_decode_%s", owner, form->name);
+  say(code, "extern const cusass_selector cusass_%s_select_%s_0x%03x;\nextern cusass_decoder %s;\n",
+      owner, form->mnemonic, opcode, decoder.text);
+  say(&tables->selectors, "    &cusass_%s_select_%s_0x%03x,\n", owner, form->mnemonic, opcode);
+  say(&tables->decoders, "    %s,\n", decoder.text);
+  free(decoder.text);
+}
+
 static void emit_opcodes(struct phrase *code, const struct set_emission *emission) {
-  struct phrase table = {0};
+  struct opcode_tables tables = {{0}, {0}};
   for (unsigned number = 0; number < OPCODES; number++) {
     const struct opcode *opcode = &emission->opcodes[number];
-    if (!opcode->claimants.count)
+    const struct claimant *claimants = opcode->claimants.items;
+    size_t count = opcode->claimants.count;
+    if (!count)
       continue;
-    say(&table, "  [0x%03x] = SELECTORS{\n%s", number, opcode->contested ? "    CONTESTED,\n" : "");
-    for (size_t i = 0; i < opcode->claimants.count; i++) {
-      const struct set_document *document = opcode->claimants.items[i].document;
-      if (i && document == opcode->claimants.items[i - 1].document)
-        continue;
-      struct set_name owner = owner_of(emission, document);
-      const char *mnemonic = document->document.mnemonic;
-      say(code, "extern const cusass_selector cusass_%s_select_%s_0x%03x;\n", owner.text, mnemonic,
-          number);
-      say(&table, "    &cusass_%s_select_%s_0x%03x,\n", owner.text, mnemonic, number);
+    bool shared = claimants[0].document != claimants[count - 1].document;
+    say(&tables.selectors, "  [0x%03x] = SELECTORS{\n%s", number,
+        opcode->contested ? "    CONTESTED,\n" : "");
+    say(&tables.decoders, "  [0x%03x] = FIRST_OF(\n%s", number, shared ? "    NULL,\n" : "");
+    for (size_t first = 0, end = 0; first < count; first = end) {
+      while (end < count && claimants[end].document == claimants[first].document)
+        end++;
+      emit_claim(code, &tables, owner_of(emission, claimants[first].document).text, number,
+                 claimants + first, end - first);
     }
-    say(&table, "    NULL},\n");
+    say(&tables.selectors, "    NULL},\n");
+    say(&tables.decoders, "    NULL),\n");
   }
   say(code,
       "\nstatic const cusass_selector *const *const by_opcode_%s[1 << CUSASS_OPCODE_BITS] = {\n"
-      "%s};\n\n",
-      emission->name, table.text);
-  free(table.text);
+      "%s};\n\nstatic cusass_decoder *const decoders_%s[1 << CUSASS_OPCODE_BITS] = {\n%s};\n\n",
+      emission->name, tables.selectors.text, emission->name, tables.decoders.text);
+  free(tables.selectors.text);
+  free(tables.decoders.text);
 }
 
 static void emit_mnemonics(struct phrase *code, const struct set_emission *emission) {
@@ -123,8 +146,8 @@ static void emit_dispatch(struct phrase *code, const struct set_emission *emissi
   say(code, "#include \"cusass_generated.h\"\n\n");
   emit_opcodes(code, emission);
   emit_mnemonics(code, emission);
-  say(code, "const cusass_set cusass_%s = {by_opcode_%s, by_hash_%s, mnemonics_%s, ", name, name,
-      name, name);
+  say(code, "const cusass_set cusass_%s = {decoders_%s, by_opcode_%s, by_hash_%s, mnemonics_%s, ",
+      name, name, name, name, name);
   say_c_word(code, emission->set->spacing);
   say(code, ", NAMES{\n  STRING(\"%s\"),\n", name);
   for (size_t i = 0; i < emission->set->also.count; i++)

@@ -127,9 +127,10 @@ static double time_words(const struct interface *interface, struct batch *batch,
     batch->count = count - first < most ? count - first : most;
     if (interface->prepare)
       interface->prepare(batch);
+    double before = nanoseconds();
     double start = nanoseconds();
     *failed += interface->timed(batch);
-    total += nanoseconds() - start;
+    total += nanoseconds() - start - (start - before); /* less what reading the clock takes */
   }
   return total;
 }
