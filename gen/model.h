@@ -6,7 +6,13 @@
 #include "cusass_form.h"
 #include "memory.h"
 
-enum { NAME_SIZE = 160, DISTILLED_SIZE = 256, MNEMONIC_SIZE = 24, MAX_TABLES = 32, MAX_USES = 24 };
+enum {
+  NAME_SIZE = 160,
+  DISTILLED_SIZE = 256,
+  MNEMONIC_SIZE = CUSASS_MNEMONIC_SIZE,
+  MAX_TABLES = 32,
+  MAX_USES = 24
+};
 
 struct location {
   const char *file; /* not owned */

@@ -178,6 +178,8 @@ static inline cusass_status cusass_check_schedule(const cusass_form *form, cusas
 
 /* The illegal pattern that the word matches, or NULL. */
 static inline const cusass_pattern *cusass_find_illegal(const cusass_form *form, cusass_word word) {
+  if (!form->illegal_count || !cusass_matches(&form->suspect, word))
+    return NULL;
   for (unsigned i = 0; i < form->illegal_count; i++) {
     if (cusass_matches(&form->illegal[i], word))
       return &form->illegal[i];

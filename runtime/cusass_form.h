@@ -202,6 +202,8 @@ enum {
   CUSASS_FORM_HAS_TARGET = 8
 };
 
+enum { CUSASS_MNEMONIC_SIZE = 24 };
+
 struct cusass_form {
   cusass_pattern fixed; /* with a barrier field that the form holds at "none" */
   cusass_status (*decode)(cusass_word word, cusass_instruction *out);
@@ -217,9 +219,10 @@ struct cusass_form {
   const cusass_table *tables;
   uint16_t ambiguous_count;
   uint8_t alias_count, use_count;
-  char mnemonic[24];
+  char mnemonic[CUSASS_MNEMONIC_SIZE]; /* padded with NULs */
   const cusass_exception *exceptions;
   const cusass_pattern *illegal;
+  cusass_pattern suspect; /* what all illegal patterns have in common, or less */
   const cusass_alias *aliases;
   /* Words whose text may assemble to another: a repeated row, or an earlier form's text. */
   const cusass_pattern *ambiguous;
@@ -269,11 +272,10 @@ static inline size_t cusass_selector_hash(const cusass_selector *selector, cusas
 
 enum { CUSASS_MNEMONIC_BUCKETS = 1024 };
 
-static inline uint32_t cusass_hash_name(const char *name, size_t length) {
-  uint32_t hash = 2166136261U; /* FNV-1a */
-  for (size_t i = 0; i < length; i++)
-    hash = (hash ^ (unsigned char)name[i]) * 16777619U;
-  return hash;
+/* Of a name that is padded with NULs. */
+static inline size_t cusass_mnemonic_bucket(const char name[CUSASS_MNEMONIC_SIZE]) {
+  uint64_t hash = cusass_load_half((const unsigned char *)name) * 0x9e3779b97f4a7c15U;
+  return (size_t)(hash / (UINT64_MAX / CUSASS_MNEMONIC_BUCKETS + 1));
 }
 
 /* Lists end with NULL, and an empty one is NULL. No table here is linked by position, so a new
@@ -281,15 +283,15 @@ static inline uint32_t cusass_hash_name(const char *name, size_t length) {
 struct cusass_set {
   cusass_decoder *const *decoders; /* by opcode; NULL unless one mnemonic alone has it */
   const cusass_selector *const *const *by_opcode;
-  const cusass_mnemonic *const *const *by_hash; /* cusass_hash_name % CUSASS_MNEMONIC_BUCKETS */
+  const cusass_mnemonic *const *const *by_hash; /* by cusass_mnemonic_bucket */
   const cusass_mnemonic *const *mnemonics;      /* in alphabetical order */
   cusass_word spacing;      /* unprinted bits that nvdisasm shows by a space before the `;` */
   const char *const *names; /* the set's own comes first */
 };
 
-/* Finds a mnemonic by its upper-case name, or gives NULL. */
-CUSASS_INTERNAL const cusass_mnemonic *cusass_find_mnemonic(const cusass_set *set, const char *name,
-                                                            size_t length);
+/* Finds a mnemonic by its upper-case name, padded with NULs, or gives NULL. */
+CUSASS_INTERNAL const cusass_mnemonic *cusass_find_mnemonic(const cusass_set *set,
+                                                            const char name[CUSASS_MNEMONIC_SIZE]);
 
 /* The unprinted bits that compilers give a word with these modifiers. */
 static inline cusass_word cusass_usual_bits(const cusass_form *form, cusass_word word) {

@@ -20,13 +20,15 @@ const char *cusass_set_name(const cusass_set *set) {
   return set->names[0];
 }
 
-const cusass_mnemonic *cusass_find_mnemonic(const cusass_set *set, const char *name,
-                                            size_t length) {
-  const cusass_mnemonic *const *bucket =
-      set->by_hash[cusass_hash_name(name, length) % CUSASS_MNEMONIC_BUCKETS];
+const cusass_mnemonic *cusass_find_mnemonic(const cusass_set *set,
+                                            const char name[CUSASS_MNEMONIC_SIZE]) {
+  const cusass_mnemonic *const *bucket = set->by_hash[cusass_mnemonic_bucket(name)];
   for (; bucket && *bucket; bucket++) {
-    const cusass_form *form = (*bucket)->forms[0];
-    if (form->mnemonic_length == length && same_bytes(form->mnemonic, name, length))
+    const unsigned char *other = (const unsigned char *)(*bucket)->forms[0]->mnemonic;
+    uint64_t difference = 0;
+    for (size_t i = 0; i < CUSASS_MNEMONIC_SIZE; i += 8)
+      difference |= cusass_load_half(other + i) ^ cusass_load_half((const unsigned char *)name + i);
+    if (!difference)
       return *bucket;
   }
   return NULL;
@@ -35,8 +37,7 @@ const cusass_mnemonic *cusass_find_mnemonic(const cusass_set *set, const char *n
 const cusass_form *cusass_next_form(const cusass_set *set, const cusass_form *previous) {
   const cusass_mnemonic *const *next = set->mnemonics;
   if (previous) {
-    const cusass_mnemonic *own =
-        cusass_find_mnemonic(set, previous->mnemonic, previous->mnemonic_length);
+    const cusass_mnemonic *own = cusass_find_mnemonic(set, previous->mnemonic);
     if (!own)
       return NULL;
     for (size_t i = 0; i + 1 < own->form_count; i++) {
@@ -65,7 +66,10 @@ const char *cusass_form_name(const cusass_form *form) {
 }
 
 uint32_t cusass_form_id(const cusass_form *form) {
-  return cusass_hash_name(form->name, length_of(form->name));
+  uint32_t hash = 2166136261U; /* FNV-1a */
+  for (const char *c = form->name; *c; c++)
+    hash = (hash ^ (unsigned char)*c) * 16777619U;
+  return hash;
 }
 
 const char *cusass_form_mnemonic(const cusass_form *form) {

@@ -83,6 +83,19 @@ static void say_patterns(const struct emission *emission, const char *macro,
   say_list_member(emission, macro, CONSTANT_PATTERNS, &body);
 }
 
+static void say_suspect(struct phrase *code, const cusass_pattern *illegal, size_t count) {
+  if (count < 2)
+    return;
+  cusass_word common = illegal[0].mask;
+  for (size_t i = 1; i < count; i++)
+    common = word_without(word_and(common, illegal[i].mask),
+                          word_xor(illegal[0].value, illegal[i].value));
+  if (!word_any(common))
+    return;
+  say(code, ",\n  .suspect = ");
+  say_c_pattern(code, &(cusass_pattern){common, word_and(common, illegal[0].value)});
+}
+
 static void say_exceptions(const struct emission *emission, const cusass_form *form) {
   struct phrase body = {0};
   for (unsigned i = 0; i < form->exception_count; i++) {
@@ -151,6 +164,7 @@ void emit_descriptor(struct emission *emission, const struct ambiguity *ambiguit
   say(code, ",\n  .lexicon = &%s", emit_lexicon(emission, ambiguity->splits).text);
   say_exceptions(emission, form);
   say_patterns(emission, "ILLEGAL", form->illegal, form->illegal_count);
+  say_suspect(code, form->illegal, form->illegal_count);
   say_patterns(emission, "AMBIGUOUS", ambiguity->patterns.items, ambiguity->patterns.count);
   say_aliases(emission, form);
   say_uses(emission, form);

@@ -124,8 +124,10 @@ static void emit_mnemonics(struct phrase *code, const struct set_emission *emiss
     const char *mnemonic = document->document.mnemonic;
     say(code, "extern const cusass_mnemonic cusass_%s_forms_%s;\n", owner.text, mnemonic);
     say(&list, "  &cusass_%s_forms_%s,\n", owner.text, mnemonic);
-    say(&buckets[cusass_hash_name(mnemonic, strlen(mnemonic)) % CUSASS_MNEMONIC_BUCKETS],
-        "    &cusass_%s_forms_%s,\n", owner.text, mnemonic);
+    char padded[MNEMONIC_SIZE] = {0};
+    snprintf(padded, sizeof padded, "%s", mnemonic);
+    say(&buckets[cusass_mnemonic_bucket(padded)], "    &cusass_%s_forms_%s,\n", owner.text,
+        mnemonic);
   }
   say(code, "\nstatic const cusass_mnemonic *const mnemonics_%s[] = {\n%s  NULL};\n\n",
       emission->name, list.text);

@@ -22,11 +22,26 @@ static cusass_status choose_control(cusass_binding *binding) {
   return CUSASS_OK;
 }
 
+/* Tries the forms whose sieves the statement passes, or else those that it does not. */
+static inline bool try_forms(cusass_binding *binding, const cusass_mnemonic *mnemonic,
+                             bool passing) {
+  const uint64_t key = binding->statement->key;
+  const cusass_sieve *sieves = mnemonic->sieves;
+  for (size_t i = 0, count = mnemonic->form_count; i < count; i++) {
+    if (((key & sieves[i].mask) == sieves[i].value) != passing)
+      continue;
+    if (cusass_bind(binding, mnemonic->forms[i]))
+      return true;
+    if (binding->refused)
+      break;
+  }
+  return false;
+}
+
 static cusass_status choose_form(const cusass_set *set, cusass_binding *binding) {
   cusass_statement *statement = binding->statement;
   const cusass_instruction *original = binding->original;
-  const cusass_mnemonic *mnemonic =
-      cusass_find_mnemonic(set, statement->mnemonic, statement->mnemonic_length);
+  const cusass_mnemonic *mnemonic = cusass_find_mnemonic(set, statement->mnemonic);
   if (!mnemonic)
     return fail_at(binding, CUSASS_UNKNOWN_MNEMONIC, statement->mnemonic_offset);
   cusass_status status = choose_control(binding);
@@ -40,18 +55,10 @@ static cusass_status choose_form(const cusass_set *set, cusass_binding *binding)
       cusass_bind(binding, original->form))
     return CUSASS_OK;
   /* The second pass only looks for the nearest form. */
-  for (int sifting = 1; sifting >= 0; sifting--) {
-    for (size_t i = 0; i < mnemonic->form_count; i++) {
-      const cusass_sieve *sieve = &mnemonic->sieves[i];
-      if (((statement->key & sieve->mask) == sieve->value) != sifting)
-        continue;
-      if (cusass_bind(binding, mnemonic->forms[i]))
-        return CUSASS_OK;
-      if (binding->refused)
-        return binding->status;
-    }
-  }
-  return binding->status;
+  return try_forms(binding, mnemonic, true) ||
+                 (!binding->refused && try_forms(binding, mnemonic, false))
+             ? CUSASS_OK
+             : binding->status;
 }
 
 /* nvdisasm's text cannot tell some words apart. If the statement says just what the origin's own

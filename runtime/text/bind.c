@@ -11,6 +11,8 @@ static inline bool address_fits(const cusass_token *token, const cusass_slot *sl
 
 static inline bool token_fits(const cusass_token *token, const cusass_slot *slot) {
   unsigned kind = token->operand.kind;
+  if (kind < CUSASS_INT && !token->style)
+    return kind == slot->kind;
   if (token->style & ~slot->style & (CUSASS_STYLE_NO_COMMA | CUSASS_STYLE_HIDES_DESCRIPTOR))
     return false;
   if (slot->kind < CUSASS_INT || kind < CUSASS_INT)
@@ -126,11 +128,11 @@ static cusass_error bind_address(const cusass_binding *binding, const cusass_ins
   return CUSASS_OK;
 }
 
+/* Adjusts a copy of the token's operand, which is no register, to its slot. */
 static inline cusass_error bind_token(const cusass_binding *binding, const cusass_token *token,
                                       unsigned index, cusass_operand *operand) {
   const cusass_slot *slot = binding->form->slots[index];
-  *operand = token->operand;
-  if (slot->kind < CUSASS_INT || slot->kind == CUSASS_NAME)
+  if (slot->kind == CUSASS_NAME)
     return CUSASS_OK;
   const cusass_instruction *original = binding->original;
   original = original && original->form == binding->form ? original : NULL;
@@ -158,11 +160,12 @@ static cusass_status encode_bound(cusass_binding *binding) {
   unsigned count = binding->form->slot_count;
   cusass_status open = CUSASS_OK;
   for (unsigned i = 0; i < count; i++) {
-    cusass_error error = CUSASS_OK;
-    if (binding->tokens[i])
-      error = bind_token(binding, binding->tokens[i], i, &instruction->operands[i]);
-    else
-      memset(&instruction->operands[i], 0, sizeof *instruction->operands);
+    static const cusass_token left_out;
+    const cusass_token *token = binding->tokens[i] ? binding->tokens[i] : &left_out;
+    instruction->operands[i] = token->operand;
+    if (token->operand.kind < CUSASS_INT)
+      continue;
+    cusass_error error = bind_token(binding, token, i, &instruction->operands[i]);
     if (error == CUSASS_NO_DESCRIPTOR)
       open = CUSASS_STATUS(error, CUSASS_AT_OPERAND + i);
     else if (error)
@@ -212,26 +215,28 @@ static bool try_encoding(cusass_binding *binding) {
 }
 
 /* Earlier optional slots are filled first: `IADD3 R0, P1, ...` is (P1, PT). */
-static bool line_up(cusass_binding *binding, unsigned index, unsigned used) {
+static bool line_up(cusass_binding *binding, unsigned index, const cusass_token *token) {
   const cusass_statement *statement = binding->statement;
-  const cusass_form *form = binding->form;
-  for (; index < form->slot_count; index++) {
-    const cusass_slot *slot = form->slots[index];
-    const cusass_token *token = &statement->tokens[used];
-    bool fits = used < statement->token_count && token_fits(token, slot);
+  const cusass_slot *const *slots = binding->form->slots;
+  const unsigned count = binding->form->slot_count;
+  const cusass_token *end = statement->tokens + statement->token_count;
+  for (; index < count; index++) {
+    const cusass_slot *slot = slots[index];
+    bool fits = token < end && token_fits(token, slot);
     binding->tokens[index] = token;
     if (slot->style & CUSASS_STYLE_OPTIONAL) {
-      if (fits && line_up(binding, index + 1, used + 1))
+      if (fits && line_up(binding, index + 1, token + 1))
         return true;
       binding->tokens[index] = NULL;
     } else if (fits) {
-      used++;
+      token++;
     } else {
       break;
     }
   }
-  if (index == form->slot_count && used == statement->token_count)
+  if (index == count && token == end)
     return try_encoding(binding);
+  unsigned used = (unsigned)(token - statement->tokens);
   if (used < statement->token_count)
     note_miss(binding, used + 1, CUSASS_STATUS(CUSASS_NO_FORM, CUSASS_AT_OPERAND + used),
               statement->tokens[used].offset);
@@ -242,5 +247,5 @@ static bool line_up(cusass_binding *binding, unsigned index, unsigned used) {
 
 bool cusass_bind(cusass_binding *binding, const cusass_form *form) {
   binding->form = form;
-  return line_up(binding, 0, 0);
+  return line_up(binding, 0, binding->statement->tokens);
 }

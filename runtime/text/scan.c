@@ -21,35 +21,50 @@ static inline bool scanner_take(scanner *s, char mark) {
 
 /* Returns its kind, or CUSASS_NONE without moving. A number that no register has stays too large.
  */
-static CUSASS_INLINE cusass_kind scan_register(scanner *s, uint16_t *number) {
-  const char *at = s->at;
+static CUSASS_INLINE cusass_kind scan_register(const char **start, uint16_t *number) {
+  static const uint8_t kinds[2][256] = {
+      {['R'] = CUSASS_R,
+       ['r'] = CUSASS_R,
+       ['P'] = CUSASS_P,
+       ['p'] = CUSASS_P,
+       ['B'] = CUSASS_B,
+       ['b'] = CUSASS_B},
+      {['R'] = CUSASS_UR, ['r'] = CUSASS_UR, ['P'] = CUSASS_UP, ['p'] = CUSASS_UP}};
+  static const struct {
+    char letter;
+    uint8_t number;
+  } idle[] = {[CUSASS_R] = {'z', CUSASS_RZ},
+              [CUSASS_UR] = {'z', CUSASS_URZ},
+              [CUSASS_P] = {'t', CUSASS_PT},
+              [CUSASS_UP] = {'t', CUSASS_PT},
+              [CUSASS_B] = {0, 0}};
+  const char *at = *start;
   bool uniform = (*at | 0x20) == 'u';
   at += uniform;
-  int letter = *at | 0x20;
-  bool predicate = letter == 'p';
-  if (!(letter == 'r' || predicate || (letter == 'b' && !uniform)))
+  cusass_kind kind = kinds[uniform][(unsigned char)*at++];
+  if (!kind)
     return CUSASS_NONE;
-  unsigned value = (unsigned)(*++at - '0');
-  unsigned last = predicate ? CUSASS_PT : CUSASS_RZ;
+  unsigned value = (unsigned)(*at++ - '0');
   if (value < 10) {
     /* A loop over the digits would be mispredicted for most registers. */
-    bool second = cusass_is_digit(at[1]);
-    bool third = second & cusass_is_digit(at[2]);
-    value += second * (value * 9 + (unsigned)(at[1] - '0'));
-    value += third * (value * 9 + (unsigned)(at[2] - '0'));
-    for (at += 1 + second + third; cusass_is_digit(*at); at++)
-      value = UINT16_MAX;
-    value = value == last && uniform && !predicate ? UINT16_MAX : value;
-  } else if (letter != 'b' && (*at++ | 0x20) == (predicate ? 't' : 'z')) {
-    value = last;
+    unsigned digit = (unsigned)(*at - '0');
+    bool second = digit < 10;
+    value += second * (value * 9 + digit);
+    at += second;
+    for (; CUSASS_SELDOM(cusass_is_digit(*at)); at++) {
+      value = at - *start == 3 + uniform ? value * 10 + (unsigned)(*at - '0') : UINT16_MAX;
+      value = value == CUSASS_URZ && kind == CUSASS_UR ? UINT16_MAX : value;
+    }
+  } else if ((at[-1] | 0x20) == idle[kind].letter) {
+    value = idle[kind].number;
   } else {
     return CUSASS_NONE;
   }
   if (cusass_is_word(*at))
     return CUSASS_NONE;
-  s->at = at;
+  *start = at;
   *number = (uint16_t)value;
-  return letter == 'b' ? CUSASS_B : (cusass_kind)((predicate ? CUSASS_P : CUSASS_R) + uniform);
+  return kind;
 }
 
 /* Adds a character to the token's text, which is always the newest string. */
@@ -91,7 +106,7 @@ static bool scan_sum(scanner *s, cusass_token *token) {
   do {
     s->at = cusass_skip_blanks(s->at);
     uint16_t number = 0;
-    cusass_kind kind = scan_register(s, &number);
+    cusass_kind kind = scan_register(&s->at, &number);
     unsigned part = CUSASS_PART_VALUE;
     if (kind == CUSASS_R) {
       part = CUSASS_PART_REG, operand->reg = number;
@@ -187,7 +202,7 @@ static inline unsigned flag_of(char c) {
 /* Everything of an operand up to its suffixes. */
 static inline bool scan_core(scanner *s, cusass_token *token) {
   for (;; s->at = cusass_skip_blanks(s->at + 1)) {
-    token->operand.kind = (uint8_t)scan_register(s, &token->operand.reg);
+    token->operand.kind = (uint8_t)scan_register(&s->at, &token->operand.reg);
     if (token->operand.kind != CUSASS_NONE || cusass_scan_number(&s->at, token))
       return true;
     unsigned flag = flag_of(*s->at);
@@ -249,30 +264,63 @@ static bool scan_bits(scanner *s, cusass_pattern *bits) {
   return scanner_take(s, '}');
 }
 
+/* Most operands are a bare register after the usual separator. This reads those, or does not move.
+ */
+static CUSASS_INLINE bool scan_bare_register(const char *line, const char **start, bool is_first,
+                                             cusass_token *token) {
+  const char *operand = *start + 2 - is_first;
+  const char *at = operand;
+  uint16_t number = 0;
+  if (operand[-1] != ' ' || (!is_first && **start != ','))
+    return false;
+  cusass_kind kind = scan_register(&at, &number);
+  if (!kind || *at == '.')
+    return false;
+  memset(token, 0, sizeof *token);
+  token->operand.kind = (uint8_t)kind;
+  token->operand.reg = number;
+  token->offset = (uint16_t)(operand - line);
+  *start = at;
+  return true;
+}
+
+enum scanned { SCANNED_OPERAND, SCANNED_END, SCANNED_FAULT };
+
+static inline enum scanned scan_next(scanner *s, cusass_statement *out, unsigned count) {
+  const char *before = s->at;
+  bool comma = count && scanner_take(s, ',');
+  s->at = cusass_skip_blanks(s->at + (*s->at == ' '));
+  if (!comma && (*s->at == ';' || !*s->at))
+    return SCANNED_END;
+  if (starts_bits(s->at)) {
+    out->bits_offset = scanner_offset(s);
+    return scan_bits(s, &out->bits) ? SCANNED_END : SCANNED_FAULT;
+  }
+  if (count == CUSASS_MAX_OPERANDS || (count && s->at == before))
+    return SCANNED_FAULT;
+  cusass_token *token = &out->tokens[count];
+  memset(token, 0, sizeof *token);
+  token->offset = scanner_offset(s);
+  token->style = !comma && count ? CUSASS_STYLE_NO_COMMA : 0;
+  return scan_operand(s, token) ? SCANNED_OPERAND : SCANNED_FAULT;
+}
+
 static bool scan_operands(scanner *s, cusass_statement *out) {
+  const char *line = s->line, *at = s->at;
   uint64_t classes = 0;
   unsigned count = 0;
   for (unsigned used = 0;; count++) {
-    const char *before = s->at;
-    bool comma = count && scanner_take(s, ',');
-    s->at = cusass_skip_blanks(s->at + (*s->at == ' '));
-    if (!comma && (*s->at == ';' || !*s->at))
-      break;
-    if (starts_bits(s->at)) {
-      out->bits_offset = scanner_offset(s);
-      if (!scan_bits(s, &out->bits))
+    if (count == CUSASS_MAX_OPERANDS ||
+        !scan_bare_register(line, &at, !count, &out->tokens[count])) {
+      s->at = at;
+      enum scanned scanned = *at ? scan_next(s, out, count) : SCANNED_END;
+      if (scanned == SCANNED_FAULT)
         return false;
-      break;
+      if (scanned == SCANNED_END)
+        break;
+      at = s->at;
     }
-    if (count == CUSASS_MAX_OPERANDS || (count && s->at == before))
-      return false;
-    cusass_token *token = &out->tokens[count];
-    memset(token, 0, sizeof *token);
-    token->offset = scanner_offset(s);
-    token->style = !comma && count ? CUSASS_STYLE_NO_COMMA : 0;
-    if (!scan_operand(s, token))
-      return false;
-    uint64_t kind_class = cusass_sieve_class(token->operand.kind);
+    uint64_t kind_class = cusass_sieve_class(out->tokens[count].operand.kind);
     classes |= kind_class << used;
     used += kind_class ? 3 : 0;
   }
@@ -284,7 +332,7 @@ static bool scan_operands(scanner *s, cusass_statement *out) {
 static bool scan_guard(scanner *s, cusass_operand *guard) {
   guard->flags = scanner_take(s, '!') ? CUSASS_NOT : 0;
   s->at = cusass_skip_blanks(s->at);
-  guard->kind = (uint8_t)scan_register(s, &guard->reg);
+  guard->kind = (uint8_t)scan_register(&s->at, &guard->reg);
   return guard->kind == CUSASS_P || guard->kind == CUSASS_UP;
 }
 
@@ -316,14 +364,15 @@ static inline size_t copy_word(char *out, size_t size, const char *at, unsigned 
 static bool scan_opcode(scanner *s, cusass_statement *out) {
   s->at = cusass_skip_blanks(s->at);
   out->mnemonic_offset = scanner_offset(s);
-  size_t length = out->mnemonic_length = copy_word(out->mnemonic, sizeof out->mnemonic, s->at, '0');
+  memset(out->mnemonic, 0, sizeof out->mnemonic);
+  size_t length = copy_word(out->mnemonic, sizeof out->mnemonic, s->at, '0');
   if (length == 0 || length == sizeof out->mnemonic)
     return false;
   s->at += length;
   out->modifiers_offset = scanner_offset(s);
   char *modifiers = out->instruction.modifiers;
-  memset(modifiers, 0, CUSASS_MODIFIERS_SIZE);
-  length = copy_word(modifiers, CUSASS_MODIFIERS_SIZE, s->at, '.');
+  memset(modifiers, 0, CUSASS_MODIFIERS_SIZE / 2); /* as far as encoders load ahead */
+  length = *s->at == '.' ? copy_word(modifiers, CUSASS_MODIFIERS_SIZE, s->at, '.') : 0;
   if (length == CUSASS_MODIFIERS_SIZE)
     return false;
   s->at += length;

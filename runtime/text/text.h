@@ -111,8 +111,7 @@ typedef struct cusass_statement {
   cusass_instruction instruction; /* its guard, control and modifiers */
   bool has_control, is_raw;
   cusass_pattern bits; /* from braces, or the whole word of `.inst` */
-  char mnemonic[24];
-  size_t mnemonic_length;
+  char mnemonic[CUSASS_MNEMONIC_SIZE];
   uint16_t guard_offset, mnemonic_offset, modifiers_offset, bits_offset;
   unsigned token_count;
   uint64_t key; /* for the sieves */

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_SHOWN_LABEL = 80, MAX_ADVISED = 100 };
+enum { MAX_SHOWN_LABEL = 80, MAX_ADVISED = 100, FETCHED_AHEAD = 4 };
 
 void block_complain(struct block *block, size_t line, size_t column, const char *format, ...) {
   APPEND(block->complaints, (struct complaint){line, column, block->complaint_text.size});
@@ -37,45 +37,19 @@ static void report_complaints(struct block *block) {
   }
 }
 
-/* The table's entry for a name, or the empty one where it belongs. */
-static size_t *label_entry(const struct block *block, const char *name, size_t length) {
-  uint64_t hash = 0xcbf29ce484222325; /* FNV-1a */
-  for (size_t i = 0; i < length; i++)
-    hash = (hash ^ (unsigned char)name[i]) * 0x100000001b3;
-  for (size_t at = hash ^ hash >> 32;; at++) {
-    size_t *entry = &block->label_table.items[at & (block->label_table.count - 1)];
-    const struct label *label = *entry ? &block->labels.items[*entry - 1] : NULL;
-    if (!label || (label->length == length && !memcmp(label->name, name, length)))
-      return entry;
-  }
-}
-
-static void index_labels(struct block *block) {
-  size_t size = 1;
-  while (size <= 2 * block->labels.count)
-    size *= 2;
-  block->label_table.items =
-      with_room(block->label_table.items, &block->label_table.capacity, size, sizeof(size_t));
-  block->label_table.count = size;
-  memset(block->label_table.items, 0, size * sizeof(size_t));
-  for (size_t i = 0; i < block->labels.count; i++) {
-    const struct label *label = &block->labels.items[i];
-    size_t *entry = label_entry(block, label->name, label->length);
-    if (*entry)
-      block_complain(block, label->line, label->column, "label '%.*s' is already on line %zu",
-                     (int)(label->length < MAX_SHOWN_LABEL ? label->length : MAX_SHOWN_LABEL),
-                     label->name, block->labels.items[*entry - 1].line);
-    else
-      *entry = i + 1;
-  }
+static void complain_of_repeat(void *state, const struct label *first, const struct label *again) {
+  struct block *block = state;
+  block_complain(block, again->line, again->column, "label '%.*s' is already on line %zu",
+                 (int)(again->length < MAX_SHOWN_LABEL ? again->length : MAX_SHOWN_LABEL),
+                 block->labels.names.data + again->name, first->line);
 }
 
 bool block_find_label(const struct block *block, const char *name, size_t length,
                       uint64_t *address) {
-  size_t entry = *label_entry(block, name, length);
-  if (entry)
-    *address = block->base + block->labels.items[entry - 1].index * CUSASS_WORD_BYTES;
-  return entry != 0;
+  const struct label *label = labels_find(&block->labels, name, length);
+  if (label)
+    *address = block->base + label->index * CUSASS_WORD_BYTES;
+  return label;
 }
 
 struct assembler {
@@ -148,6 +122,13 @@ static cusass_word assemble_statement(struct assembler *assembler,
   size_t offset = 0;
   if (!statement->length)
     return statement->origin;
+  cusass_context context = {
+      block->base + statement->index * CUSASS_WORD_BYTES, assembler->listing->control,
+      statement->halves == 2 ? &statement->origin : NULL, find_label, assembler};
+  /* The library reads a branch to a label as it stands. */
+  if (!statement->halves && statement->text[statement->length - 1] == ')' &&
+      !cusass_assemble(block->set, attempt.text, attempt.length, &context, &word, NULL))
+    return word;
   plain->used_label = false;
   const char *fault = statement->ornate ? make_plain(block, statement, plain, &offset) : NULL;
   if (statement->halves == 1 && *statement->text != '[')
@@ -160,9 +141,6 @@ static cusass_word assemble_statement(struct assembler *assembler,
     attempt.text = buffer_string(&plain->text);
     attempt.length = plain->text.size;
   }
-  cusass_context context = {
-      block->base + statement->index * CUSASS_WORD_BYTES, assembler->listing->control,
-      statement->halves == 2 ? &statement->origin : NULL, find_label, assembler};
   attempt.status = cusass_assemble(block->set, attempt.text, attempt.length, &context, &word,
                                    &attempt.diagnostic);
   if (attempt.status) {
@@ -182,11 +160,15 @@ static cusass_word assemble_statement(struct assembler *assembler,
 
 static void assemble_block(struct block *block, const struct listing *listing) {
   struct assembler assembler = {.block = block, .listing = listing};
-  index_labels(block);
+  labels_index(&block->labels, complain_of_repeat, block);
   place_block(&assembler);
   buffer_room(&block->code, 0);
   for (size_t i = 0; i < block->statements.count; i++) {
     const struct statement *statement = &block->statements.items[i];
+    if (i + FETCHED_AHEAD < block->statements.count) {
+      __builtin_prefetch(statement[FETCHED_AHEAD].text);
+      __builtin_prefetch(statement[FETCHED_AHEAD].text + statement[FETCHED_AHEAD].length);
+    }
     if (!statement->assembled)
       cusass_store(block->code.data + statement->index * CUSASS_WORD_BYTES,
                    assemble_statement(&assembler, statement));
@@ -237,7 +219,8 @@ bool block_finish(struct block *block, const struct listing *listing) {
   block->named = false;
   block->name.size = block->code.size = block->complaint_text.size = 0;
   block->count = block->addresses.count = 0;
-  block->statements.count = block->labels.count = block->complaints.count = 0;
+  block->statements.count = block->complaints.count = 0;
+  labels_clear(&block->labels);
   return done;
 }
 
@@ -246,8 +229,7 @@ void block_free(struct block *block) {
   free(block->statements.items);
   free(block->addresses.items);
   free(block->memo);
-  free(block->labels.items);
-  free(block->label_table.items);
+  labels_free(&block->labels);
   free(block->code.data);
   free(block->complaints.items);
   free(block->complaint_text.data);

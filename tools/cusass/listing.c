@@ -94,6 +94,10 @@ static void settle_strays(struct reader *reader, uint64_t next_address) {
   }
 }
 
+static inline bool is_address(uint64_t number, ptrdiff_t digits) {
+  return digits >= LEAST_ADDRESS_DIGITS && digits <= HALF_DIGITS && number % CUSASS_WORD_BYTES == 0;
+}
+
 /* Reads the comment whose text starts here, noting an address or half a word. Returns its end, or
  * NULL if that is on a later line. */
 static const char *take_comment(struct reader *reader, const char *at, uint64_t *address) {
@@ -113,8 +117,7 @@ static const char *take_comment(struct reader *reader, const char *at, uint64_t 
   }
   if (prefixed && count == HALF_DIGITS)
     take_half(reader, number);
-  else if (!prefixed && address && count >= LEAST_ADDRESS_DIGITS && count <= HALF_DIGITS &&
-           number % CUSASS_WORD_BYTES == 0)
+  else if (!prefixed && address && is_address(number, count))
     *address = number;
   return at + 2;
 }
@@ -176,7 +179,8 @@ static void read_statement(struct reader *reader, struct context *context) {
   struct statement *statement = add_statement(
       reader, start, reader->line, (size_t)(start - reader->line_start) + 1, context->address);
   context->address = NO_ADDRESS;
-  const char *end = reader->at = statement_end(reader, statement);
+  const char *end = statement_end(reader, statement);
+  reader->at = end + (end < reader->line_end && *end == ';');
   while (end > start && is_blank(end[-1]))
     end--;
   statement->length = (uint32_t)(end - start);
@@ -194,10 +198,10 @@ static bool read_label(struct reader *reader) {
     return false;
   if (isdigit((unsigned char)*start))
     COMPLAIN(reader, start, "a label cannot start with a digit");
-  APPEND(reader->block.labels,
-         (struct label){start, (size_t)(end - start),
-                        reader->block.count + reader->strays.count / 2, reader->line,
-                        (size_t)(start - reader->line_start) + 1});
+  labels_add(&reader->block.labels, start, (size_t)(end - start),
+             (struct label){.index = reader->block.count + reader->strays.count / 2,
+                            .line = reader->line,
+                            .column = (size_t)(start - reader->line_start) + 1});
   reader->at = colon + 1;
   return true;
 }
@@ -210,6 +214,21 @@ static void pass_over_line(struct reader *reader) {
   reader->at = reader->line_end;
 }
 
+/* Passes the address with which our own lines start, if a control prefix follows. */
+static bool take_own_address(struct reader *reader, struct context *context) {
+  static const char after[] = "*/ [";
+  const char *end = reader->line_end;
+  if (reader->outside_code || !looking_at(reader->at, end, "/*"))
+    return false;
+  uint64_t number = 0;
+  const char *at = read_hex(reader->at + 2, end, &number);
+  if (end - at < 4 || memcmp(at, after, 4) != 0 || !is_address(number, at - reader->at - 2))
+    return false;
+  context->address = number;
+  reader->at = at + 3;
+  return true;
+}
+
 static void read_line(struct reader *reader, struct context *context) {
   const char *end = reader->line_end;
   context->address = NO_ADDRESS;
@@ -217,6 +236,8 @@ static void read_line(struct reader *reader, struct context *context) {
     const char *close = find_text(reader->at, end, "*/");
     reader->at = close ? close + 2 : end;
     context->comment_line = close ? 0 : context->comment_line;
+  } else if (take_own_address(reader, context)) {
+    read_statement(reader, context);
   }
   for (skip_blanks(reader); reader->at < end; skip_blanks(reader)) {
     char first = *reader->at;

@@ -2,7 +2,7 @@
 #ifndef TOOL_LISTING_H
 #define TOOL_LISTING_H
 
-#include "buffer.h"
+#include "labels.h"
 
 /* A later format gets a higher number, and this one stays readable. */
 #define LISTING_VERSION "1"
@@ -20,13 +20,6 @@ struct statement {
   uint8_t halves;          /* of which it has this many */
   bool assembled;
   bool ornate; /* the text holds comments, annotations or parentheses */
-};
-
-struct label {
-  const char *name;
-  size_t length;
-  size_t index; /* of the statement after it */
-  size_t line, column;
 };
 
 struct complaint {
@@ -50,10 +43,9 @@ struct block {
   ARRAY(struct statement) statements; /* those that wait for the labels; all, if the listing asks */
   ARRAY(struct address_run) addresses;
   struct memo *memo;
-  ARRAY(struct label) labels;
-  ARRAY(size_t) label_table; /* hashed; each an index in `labels` plus one, or 0 */
-  uint64_t base;             /* the first statement's address */
-  struct buffer code;        /* a word for each statement */
+  struct labels labels;
+  uint64_t base;      /* the first statement's address */
+  struct buffer code; /* a word for each statement */
   ARRAY(struct complaint) complaints;
   struct buffer complaint_text;
   size_t failures; /* of statements, in the whole listing so far */

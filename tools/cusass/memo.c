@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { ENTRY_BITS = 12, WARM_UP_LINES = 2048 };
+enum { ENTRY_BITS = 13, HASHED_BYTES = 32, WARM_UP_LINES = 2048 };
 
 struct entry {
   cusass_word word;
@@ -28,19 +28,21 @@ struct memo *memo_for(struct memo *old, const cusass_set *set) {
   return memo;
 }
 
-/* Of at least 8 bytes. */
+/* Of the first and last 32 bytes, which are all of most lines. A loop would be mispredicted. */
 static uint64_t hash_text(const char *text, size_t length) {
-  const uint64_t odd = 0x9e3779b97f4a7c15;
-  const unsigned char *bytes = (const unsigned char *)text;
-  uint64_t hash = cusass_load_half(bytes + length - 8);
-  for (size_t at = 0; at + 8 < length; at += 8)
-    hash = ((hash << 23 | hash >> 41) ^ cusass_load_half(bytes + at)) * odd;
-  return (hash ^ hash >> 32) * odd;
+  const unsigned char *head = (const unsigned char *)text;
+  const unsigned char *tail = head + length - HASHED_BYTES;
+  uint64_t hash = 0;
+#pragma GCC unroll 4
+  for (size_t at = 0; at < HASHED_BYTES; at += 8)
+    hash = (hash << 7 | hash >> 57) + cusass_load_half(head + at) * 5 +
+           cusass_load_half(tail + at) * 0x9e3779b97f4a7c15;
+  return (hash ^ hash >> 32) * 0x9e3779b97f4a7c15;
 }
 
 bool memo_assemble(struct memo *memo, const char *text, size_t length,
                    const cusass_context *context, cusass_word *word) {
-  bool keyed = ++memo->lines > WARM_UP_LINES && length >= 8 && !context->origin;
+  bool keyed = ++memo->lines > WARM_UP_LINES && length >= HASHED_BYTES && !context->origin;
   uint64_t hash = keyed ? hash_text(text, length) : 0;
   size_t slot = hash >> (64 - ENTRY_BITS);
   uint8_t tag = (uint8_t)(hash >> 32);

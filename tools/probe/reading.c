@@ -63,7 +63,7 @@ bool read_answer(const struct answer *answer, unsigned relative, struct reading 
   out->mnemonic = out->signature = NULL;
   if (!answer->text || cusass_scan(answer->text, strlen(answer->text), &statement, &offset))
     return false;
-  out->mnemonic = intern(statement.mnemonic, statement.mnemonic_length);
+  out->mnemonic = intern(statement.mnemonic, strlen(statement.mnemonic));
   /* The scanner's copy is in upper case, and 64x8x16 is not. */
   char *written = statement.instruction.modifiers;
   memcpy(written, answer->text + statement.modifiers_offset, strlen(written));
