@@ -34,7 +34,7 @@ static const cusass_use uses_rqk0qw3c[] = {
 };
 
 /* ARRIVES.LDGSTSBAR.64 [R+UR+I] */
-FORM(sm100, ARRIVES_LDGSTSBAR_64_mRURI, ARRIVES, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, ARRIVES_LDGSTSBAR_64_mRURI, ARRIVES, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000f00}, {0x9b0, 0x1c00008000a00}},
   .unprinted = {{0xff00ff0000, 0xfc0001fff7ffc000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -52,12 +52,12 @@ DECODER(sm100, ARRIVES_LDGSTSBAR_64_mRURI) {
   DECODE(sm100_ARRIVES_LDGSTSBAR_64_mRURI);
   ROW(0, rows_mbqfjf3z, 0);
   ROW(1, rows_mk7w6r9f, BITS(76, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 16);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(BITS(64, 8)), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_ARRIVES[] = {

@@ -451,7 +451,7 @@ static const cusass_use uses_yfdqxrc4[] = {
 };
 
 /* ATOM.E P, R, desc[UR][R+I], R */
-FORM(sm100, ATOM_E_P_R_descRI_R, ATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, ATOM_E_P_R_descRI_R, ATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x8000000000000fff, 0x8001100}, {0x800000000000098a, 0x8001100}},
   .unprinted = {{0, 0xfc0001fff0000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -476,7 +476,7 @@ DECODER(sm100, ATOM_E_P_R_descRI_R) {
   ROW(3, rows_qfrn81bm, BITS(73, 3));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -487,11 +487,11 @@ DECODER(sm100, ATOM_E_P_R_descRI_R) {
   GET_ALL(2, DESC_MEMORY, OUTER(BITS(64, 8)) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 23), 23), row5->text);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOM.E P, R, [R+UR+I] */
-FORM(sm100, ATOM_E_P_R_mRURI, ATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, ATOM_E_P_R_mRURI, ATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0xf000b00}, {0xf8a, 0xd000100}},
   .unprinted = {{0xff00000000, 0xfc0001fff0001000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -514,7 +514,7 @@ DECODER(sm100, ATOM_E_P_R_mRURI) {
   ROW(1, rows_912j5y48, index_pb1ya1f1[BITS(74, 1) | BITS(84, 4) << 1] - 1U);
   ROW(2, rows_pn4fsmqa, BITS(77, 4));
   ROW(3, rows_gxkyq6sy, BITS(63, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 32);
@@ -522,11 +522,11 @@ DECODER(sm100, ATOM_E_P_R_mRURI) {
   GET(1, R, REG(BITS(16, 8)));
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(BITS(64, 8)), AS_SIGNED(BITS(40, 23), 23), row3->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOM.E.RN P, R, desc[UR][R+I], R */
-FORM(sm100, ATOM_E_RN_P_R_descRI_R, ATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, ATOM_E_RN_P_R_descRI_R, ATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x8000000000000fff, 0xc800100}, {0x80000000000009a2, 0xc000100}},
   .unprinted = {{0, 0xfc0001fff0000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -552,7 +552,7 @@ DECODER(sm100, ATOM_E_RN_P_R_descRI_R) {
   ROW(4, rows_hse86bx3, 0);
   ROW(5, rows_pn4fsmqa, BITS(77, 4));
   ROW(6, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -564,11 +564,11 @@ DECODER(sm100, ATOM_E_RN_P_R_descRI_R) {
   GET_ALL(2, DESC_MEMORY, OUTER(BITS(64, 8)) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 23), 23), row6->text);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOM P, R, [R+I], R */
-FORM(sm100, ATOM_P_R_mRI_R, ATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, ATOM_P_R_mRI_R, ATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x38a, 0}},
   .unprinted = {{0, 0xfc0001fff00010ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -592,7 +592,7 @@ DECODER(sm100, ATOM_P_R_mRI_R) {
   ROW(2, rows_f4y4nzz7, BITS(84, 3));
   ROW(3, rows_qfrn81bm, BITS(73, 3));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -603,11 +603,11 @@ DECODER(sm100, ATOM_P_R_mRI_R) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOM P, R, [R+I], R, R */
-FORM(sm100, ATOM_P_R_mRI_R_R, ATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, ATOM_P_R_mRI_R_R, ATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x38b, 0}},
   .unprinted = {{0, 0xfc0001fff6001000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -633,7 +633,7 @@ DECODER(sm100, ATOM_P_R_mRI_R_R) {
   ROW(2, rows_f4y4nzz7, BITS(84, 3));
   ROW(3, rows_7t7c4rqe, index_ndvwa7hy[BITS(73, 3)] - 1U);
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -645,11 +645,11 @@ DECODER(sm100, ATOM_P_R_mRI_R_R) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOM P, R, [R+UR+I], R */
-FORM(sm100, ATOM_P_R_mRURI_R, ATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, ATOM_P_R_mRURI_R, ATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8001000}, {0x98a, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff0000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -657,6 +657,7 @@ FORM(sm100, ATOM_P_R_mRURI_R, ATOM, .guard = CUSASS_P, .traits = 23,
   TABLES(tables_hv629wzm),
   .lexicon = &lexicon_mdffswvp,
   ILLEGAL(words_6h8sxpwx),
+  .suspect = {{0x8000000000000000, 0}, {0x8000000000000000, 0}},
   USES(uses_6n1ydt2e));
 ENCODER(sm100, ATOM_P_R_mRURI_R) {
   ENCODE;
@@ -675,7 +676,7 @@ DECODER(sm100, ATOM_P_R_mRURI_R) {
   ROW(3, rows_qfrn81bm, BITS(73, 3));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_gxkyq6sy, BITS(63, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -686,11 +687,11 @@ DECODER(sm100, ATOM_P_R_mRURI_R) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(BITS(64, 8)), AS_SIGNED(BITS(40, 23), 23), row5->text);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOM.RN P, R, [R+I], R */
-FORM(sm100, ATOM_RN_P_R_mRI_R, ATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, ATOM_RN_P_R_mRI_R, ATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8800000}, {0x3a2, 0}},
   .unprinted = {{0, 0xfc0001fff40000ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -715,7 +716,7 @@ DECODER(sm100, ATOM_RN_P_R_mRI_R) {
   ROW(3, rows_yxsjhnq4, index_k2qneeva[BITS(73, 4)] - 1U);
   ROW(4, rows_hse86bx3, 0);
   ROW(5, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -727,11 +728,11 @@ DECODER(sm100, ATOM_RN_P_R_mRI_R) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOM.RN P, R, [R+UR+I], R */
-FORM(sm100, ATOM_RN_P_R_mRURI_R, ATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, ATOM_RN_P_R_mRURI_R, ATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0xc800000}, {0x9a2, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff0000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -739,6 +740,7 @@ FORM(sm100, ATOM_RN_P_R_mRURI_R, ATOM, .guard = CUSASS_P, .traits = 23,
   TABLES(tables_e2vap1et),
   .lexicon = &lexicon_2jr3j0jw,
   ILLEGAL(words_6h8sxpwx),
+  .suspect = {{0x8000000000000000, 0}, {0x8000000000000000, 0}},
   USES(uses_vdsazhc0));
 ENCODER(sm100, ATOM_RN_P_R_mRURI_R) {
   ENCODE;
@@ -758,7 +760,7 @@ DECODER(sm100, ATOM_RN_P_R_mRURI_R) {
   ROW(4, rows_hse86bx3, 0);
   ROW(5, rows_pn4fsmqa, BITS(77, 4));
   ROW(6, rows_gxkyq6sy, BITS(63, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -770,7 +772,7 @@ DECODER(sm100, ATOM_RN_P_R_mRURI_R) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(BITS(64, 8)), AS_SIGNED(BITS(40, 23), 23), row6->text);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_ATOM[] = {
@@ -807,10 +809,19 @@ SELECTOR(sm100, ATOM, 0x98a, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm100_ATOM_P_R_mRURI_R,
   [1] = &sm100_ATOM_E_P_R_descRI_R,
 );
+PICKER(sm100, ATOM, 0x98a) {
+  TRY(sm100, ATOM_E_P_R_descRI_R);
+  TRY(sm100, ATOM_P_R_mRURI_R);
+  return SELECTED(sm100, ATOM, 0x98a);
+}
 SELECTOR(sm100, ATOM, 0x9a2, 0, 0x4000000, 0x2000000000, 63,
   [0] = &sm100_ATOM_RN_P_R_mRURI_R,
   [1] = &sm100_ATOM_E_RN_P_R_descRI_R,
 );
+PICKER(sm100, ATOM, 0x9a2) {
+  TRY(sm100, ATOM_E_RN_P_R_descRI_R);
+  return SELECTED(sm100, ATOM, 0x9a2);
+}
 SELECTOR(sm100, ATOM, 0xf8a, 0, 0, 0, 63,
   [0] = &sm100_ATOM_E_P_R_mRURI,
 );

@@ -49,7 +49,7 @@ static const cusass_use uses_kamwpt8v[] = {
 };
 
 /* B2R.RESULT R, P? */
-FORM(sm100, B2R_RESULT_R_P, B2R, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, B2R_RESULT_R_P, B2R, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x800c000}, {0x31c, 0x4000}},
   .unprinted = {{0xffffffffff000000, 0xfc0001fff7f13fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -67,16 +67,16 @@ ENCODER(sm100, B2R_RESULT_R_P) {
 DECODER(sm100, B2R_RESULT_R_P) {
   DECODE(sm100_B2R_RESULT_R_P);
   ROW(0, rows_fhd5ntqj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* B2R R, I */
-FORM(sm100, B2R_R_I, B2R, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, B2R_R_I, B2R, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x800c000}, {0x31c, 0}},
   .unprinted = {{0xfc3fffffff000000, 0xfc0001fff7ff3fff}, {0, 0xe0000}},
   .schedules = schedules_mwk86tmj,
@@ -92,15 +92,15 @@ ENCODER(sm100, B2R_R_I) {
 }
 DECODER(sm100, B2R_R_I) {
   DECODE(sm100_B2R_R_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(54, 4), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* B2R.WARP R */
-FORM(sm100, B2R_WARP_R, B2R, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, B2R_WARP_R, B2R, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x800c000}, {0x31c, 0x8000}},
   .unprinted = {{0xffffffffff000000, 0xfc0001fff7ff3fff}, {0, 0xe0000}},
   .schedules = schedules_mwk86tmj,
@@ -117,11 +117,11 @@ ENCODER(sm100, B2R_WARP_R) {
 DECODER(sm100, B2R_WARP_R) {
   DECODE(sm100_B2R_WARP_R);
   ROW(0, rows_988nwd36, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_B2R[] = {
@@ -141,3 +141,7 @@ SELECTOR(sm100, B2R, 0x31c, 0, 0xc000, 0x1000000000000, 62,
   [2] = &sm100_B2R_WARP_R,
   [3] = NULL,
 );
+PICKER(sm100, B2R, 0x31c) {
+  TRY(sm100, B2R_RESULT_R_P);
+  return SELECTED(sm100, B2R, 0x31c);
+}

@@ -164,7 +164,7 @@ static const cusass_use uses_ymgeyq5k[] = {
 };
 
 /* BAR.ARV I, I */
-FORM(sm100, BAR_ARV_I_I, BAR, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, BAR_ARV_I_I, BAR, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000801e000}, {0xb1d, 0x1c00000002000}},
   .unprinted = {{0xfc0003ffffff0000, 0xfc0001fff7fe1fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -181,16 +181,16 @@ ENCODER(sm100, BAR_ARV_I_I) {
 DECODER(sm100, BAR_ARV_I_I) {
   DECODE(sm100_BAR_ARV_I_I);
   ROW(0, rows_ta6t58x7, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.ARV I, R */
-FORM(sm100, BAR_ARV_I_R, BAR, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, BAR_ARV_I_R, BAR, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000801e000}, {0x91d, 0x1c00000002000}},
   .unprinted = {{0xfc3fff00ffff0000, 0xfc0001fff7fe1fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -208,16 +208,16 @@ ENCODER(sm100, BAR_ARV_I_R) {
 DECODER(sm100, BAR_ARV_I_R) {
   DECODE(sm100_BAR_ARV_I_R);
   ROW(0, rows_ta6t58x7, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.ARV R, I */
-FORM(sm100, BAR_ARV_R_I, BAR, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, BAR_ARV_R_I, BAR, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000801e000}, {0x51d, 0x1c00000002000}},
   .unprinted = {{0xffc00300ffff0000, 0xfc0001fff7fe1fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -235,16 +235,16 @@ ENCODER(sm100, BAR_ARV_R_I) {
 DECODER(sm100, BAR_ARV_R_I) {
   DECODE(sm100_BAR_ARV_R_I);
   ROW(0, rows_ta6t58x7, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(32, 8)));
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.RED I, I?, P */
-FORM(sm100, BAR_RED_I_I_P, BAR, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, BAR_RED_I_I_P, BAR, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000800e000}, {0xb1d, 0x1c00000004000}},
   .unprinted = {{0xfc0003ffffff0000, 0xfc0001fff07e13ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -264,18 +264,18 @@ DECODER(sm100, BAR_RED_I_I_P) {
   DECODE(sm100_BAR_RED_I_I_P);
   ROW(0, rows_x91dpth5, 0);
   ROW(1, rows_t0k044bq, index_w8s8gvz2[BITS(74, 2) | BITS(80, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.RED I, R?, P */
-FORM(sm100, BAR_RED_I_R_P, BAR, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, BAR_RED_I_R_P, BAR, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000800e000}, {0x91d, 0x1c00000004000}},
   .unprinted = {{0xfc3fff00ffff0000, 0xfc0001fff07e13ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -296,18 +296,18 @@ DECODER(sm100, BAR_RED_I_R_P) {
   DECODE(sm100_BAR_RED_I_R_P);
   ROW(0, rows_x91dpth5, 0);
   ROW(1, rows_t0k044bq, index_w8s8gvz2[BITS(74, 2) | BITS(80, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.RED R, I?, P */
-FORM(sm100, BAR_RED_R_I_P, BAR, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, BAR_RED_R_I_P, BAR, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000800e000}, {0x51d, 0x1c00000004000}},
   .unprinted = {{0xffc00300ffff0000, 0xfc0001fff07e13ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -327,18 +327,18 @@ DECODER(sm100, BAR_RED_R_I_P) {
   DECODE(sm100_BAR_RED_R_I_P);
   ROW(0, rows_x91dpth5, 0);
   ROW(1, rows_t0k044bq, index_w8s8gvz2[BITS(74, 2) | BITS(80, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET(0, R, REG(BITS(32, 8)));
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR R, R */
-FORM(sm100, BAR_R_R, BAR, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, BAR_R_R, BAR, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000800c000}, {0x31d, 0x1c00000000000}},
   .unprinted = {{0xffffff00ffff0000, 0xfc0001fff7fe1fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -357,16 +357,16 @@ ENCODER(sm100, BAR_R_R) {
 DECODER(sm100, BAR_R_R) {
   DECODE(sm100_BAR_R_R);
   ROW(0, rows_e8px88ed, BITS(77, 1) | BITS(80, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET(0, R, REG(BITS(32, 8)));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR R, R, P */
-FORM(sm100, BAR_R_R_P, BAR, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, BAR_R_R_P, BAR, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000800c000}, {0x31d, 0x1c00000004000}},
   .unprinted = {{0xffffff00ffff0000, 0xfc0001fff07e13ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -387,17 +387,17 @@ ENCODER(sm100, BAR_R_R_P) {
 DECODER(sm100, BAR_R_R_P) {
   DECODE(sm100_BAR_R_R_P);
   ROW(0, rows_50g3we4b, index_6nsqd2rc[BITS(74, 2) | BITS(77, 1) << 2 | BITS(80, 1) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET(0, R, REG(BITS(32, 8)));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SCAN I, I, P */
-FORM(sm100, BAR_SCAN_I_I_P, BAR, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, BAR_SCAN_I_I_P, BAR, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000801e000}, {0xb1d, 0x1c00000006000}},
   .unprinted = {{0xfc0003ffffff0000, 0xfc0001fff07e1fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -416,17 +416,17 @@ ENCODER(sm100, BAR_SCAN_I_I_P) {
 DECODER(sm100, BAR_SCAN_I_I_P) {
   DECODE(sm100_BAR_SCAN_I_I_P);
   ROW(0, rows_2nmrs2f3, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SCAN I, R, P */
-FORM(sm100, BAR_SCAN_I_R_P, BAR, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, BAR_SCAN_I_R_P, BAR, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000801e000}, {0x91d, 0x1c00000006000}},
   .unprinted = {{0xfc3fff00ffff0000, 0xfc0001fff07e1fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -445,17 +445,17 @@ ENCODER(sm100, BAR_SCAN_I_R_P) {
 DECODER(sm100, BAR_SCAN_I_R_P) {
   DECODE(sm100_BAR_SCAN_I_R_P);
   ROW(0, rows_2nmrs2f3, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SCAN R, I, P */
-FORM(sm100, BAR_SCAN_R_I_P, BAR, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, BAR_SCAN_R_I_P, BAR, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000801e000}, {0x51d, 0x1c00000006000}},
   .unprinted = {{0xffc00300ffff0000, 0xfc0001fff07e1fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -474,17 +474,17 @@ ENCODER(sm100, BAR_SCAN_R_I_P) {
 DECODER(sm100, BAR_SCAN_R_I_P) {
   DECODE(sm100_BAR_SCAN_R_I_P);
   ROW(0, rows_2nmrs2f3, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(32, 8)));
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SYNC I, I? */
-FORM(sm100, BAR_SYNC_I_I, BAR, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, BAR_SYNC_I_I, BAR, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000800e000}, {0xb1d, 0x1c00000000000}},
   .unprinted = {{0xfc0003ffffff0000, 0xfc0001fff7fe1fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -502,17 +502,17 @@ DECODER(sm100, BAR_SYNC_I_I) {
   DECODE(sm100_BAR_SYNC_I_I);
   ROW(0, rows_nk4pt7ha, 0);
   ROW(1, rows_crq5640y, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SYNC I, R? */
-FORM(sm100, BAR_SYNC_I_R, BAR, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, BAR_SYNC_I_R, BAR, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000800e000}, {0x91d, 0x1c00000000000}},
   .unprinted = {{0xfc3fff00ffff0000, 0xfc0001fff7fe1fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -532,17 +532,17 @@ DECODER(sm100, BAR_SYNC_I_R) {
   DECODE(sm100_BAR_SYNC_I_R);
   ROW(0, rows_nk4pt7ha, 0);
   ROW(1, rows_crq5640y, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SYNC R, I? */
-FORM(sm100, BAR_SYNC_R_I, BAR, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, BAR_SYNC_R_I, BAR, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000800e000}, {0x51d, 0x1c00000000000}},
   .unprinted = {{0xffc00300ffff0000, 0xfc0001fff7fe1fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -561,13 +561,13 @@ DECODER(sm100, BAR_SYNC_R_I) {
   DECODE(sm100_BAR_SYNC_R_I);
   ROW(0, rows_nk4pt7ha, 0);
   ROW(1, rows_crq5640y, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(32, 8)));
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_BAR[] = {
@@ -607,21 +607,44 @@ SELECTOR(sm100, BAR, 0x31d, 0, 0x4000, 0x2000000000000, 63,
   [0] = &sm100_BAR_R_R,
   [1] = &sm100_BAR_R_R_P,
 );
+PICKER(sm100, BAR, 0x31d) {
+  TRY(sm100, BAR_R_R);
+  TRY(sm100, BAR_R_R_P);
+  return SELECTED(sm100, BAR, 0x31d);
+}
 SELECTOR(sm100, BAR, 0x51d, 0, 0x6000, 0x2000000000000, 62,
   [0] = &sm100_BAR_SYNC_R_I,
   [1] = &sm100_BAR_ARV_R_I,
   [2] = &sm100_BAR_RED_R_I_P,
   [3] = &sm100_BAR_SCAN_R_I_P,
 );
+PICKER(sm100, BAR, 0x51d) {
+  TRY(sm100, BAR_ARV_R_I);
+  TRY(sm100, BAR_RED_R_I_P);
+  TRY(sm100, BAR_SYNC_R_I);
+  return SELECTED(sm100, BAR, 0x51d);
+}
 SELECTOR(sm100, BAR, 0x91d, 0, 0x6000, 0x2000000000000, 62,
   [0] = &sm100_BAR_SYNC_I_R,
   [1] = &sm100_BAR_ARV_I_R,
   [2] = &sm100_BAR_RED_I_R_P,
   [3] = &sm100_BAR_SCAN_I_R_P,
 );
+PICKER(sm100, BAR, 0x91d) {
+  TRY(sm100, BAR_ARV_I_R);
+  TRY(sm100, BAR_RED_I_R_P);
+  TRY(sm100, BAR_SYNC_I_R);
+  return SELECTED(sm100, BAR, 0x91d);
+}
 SELECTOR(sm100, BAR, 0xb1d, 0, 0x6000, 0x2000000000000, 62,
   [0] = &sm100_BAR_SYNC_I_I,
   [1] = &sm100_BAR_ARV_I_I,
   [2] = &sm100_BAR_RED_I_I_P,
   [3] = &sm100_BAR_SCAN_I_I_P,
 );
+PICKER(sm100, BAR, 0xb1d) {
+  TRY(sm100, BAR_ARV_I_I);
+  TRY(sm100, BAR_RED_I_I_P);
+  TRY(sm100, BAR_SYNC_I_I);
+  return SELECTED(sm100, BAR, 0xb1d);
+}

@@ -141,7 +141,7 @@ static const cusass_use uses_s983ybes[] = {
 };
 
 /* BMOV.32 B, B */
-FORM(sm100, BMOV_32_B_B, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, BMOV_32_B_B, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x30000fff, 0xfc00008000000}, {0xf56, 0xfc00000000000}},
   .unprinted = {{0xffffffffc0f00000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -159,17 +159,17 @@ DECODER(sm100, BMOV_32_B_B) {
   DECODE(sm100_BMOV_32_B_B);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, B, REG(BITS(24, 4)));
   GET(1, B, REG(BITS(16, 4)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 B, I */
-FORM(sm100, BMOV_32_B_I, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, BMOV_32_B_I, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x30000fff, 0xfc00008000000}, {0x956, 0xfc00000000000}},
   .unprinted = {{0xc0ff0000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -187,17 +187,17 @@ DECODER(sm100, BMOV_32_B_I) {
   DECODE(sm100_BMOV_32_B_I);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, B, REG(BITS(24, 4)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 B, NAME */
-FORM(sm100, BMOV_32_B_N, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, BMOV_32_B_N, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008100000}, {0xf55, 0xfc00000000000}},
   .unprinted = {{0xffffffffc0f00000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -215,16 +215,16 @@ DECODER(sm100, BMOV_32_B_N) {
   DECODE(sm100_BMOV_32_B_N);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_g767m53p, index_6abg367e[BITS(24, 6)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, B, REG(BITS(16, 4)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 B, R */
-FORM(sm100, BMOV_32_B_R, BMOV, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, BMOV_32_B_R, BMOV, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0x30000fff, 0x1c00008000000}, {0x356, 0x1c00000000000}},
   .unprinted = {{0xffffff00c0ff0000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -243,17 +243,17 @@ DECODER(sm100, BMOV_32_B_R) {
   DECODE(sm100_BMOV_32_B_R);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, B, REG(BITS(24, 4)));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 B, UR */
-FORM(sm100, BMOV_32_B_UR, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, BMOV_32_B_UR, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x30000fff, 0xfc00008000000}, {0xd56, 0xfc00008000000}},
   .unprinted = {{0xffffff00c0ff0000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -272,17 +272,17 @@ DECODER(sm100, BMOV_32_B_UR) {
   DECODE(sm100_BMOV_32_B_UR);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, B, REG(BITS(24, 4)));
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32.CLEAR B, B */
-FORM(sm100, BMOV_32_CLEAR_B_B, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, BMOV_32_CLEAR_B_B, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x30000fff, 0xfc00008100000}, {0xf55, 0xfc00000100000}},
   .unprinted = {{0xffffffffc0f00000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -299,16 +299,16 @@ ENCODER(sm100, BMOV_32_CLEAR_B_B) {
 DECODER(sm100, BMOV_32_CLEAR_B_B) {
   DECODE(sm100_BMOV_32_CLEAR_B_B);
   ROW(0, rows_ckgkjan9, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, B, REG(BITS(16, 4)));
   GET(1, B, REG(BITS(24, 4)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 NAME, B */
-FORM(sm100, BMOV_32_N_B, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, BMOV_32_N_B, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0xf56, 0xfc00000000000}},
   .unprinted = {{0xffffffffc0f00000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -327,17 +327,17 @@ DECODER(sm100, BMOV_32_N_B) {
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
   ROW(2, rows_g767m53p, index_6abg367e[BITS(24, 6)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, NAME, 0, 0, row2->text);
   GET(1, B, REG(BITS(16, 4)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 NAME, I */
-FORM(sm100, BMOV_32_N_I, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, BMOV_32_N_I, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0x956, 0xfc00000000000}},
   .unprinted = {{0xc0ff0000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -356,17 +356,17 @@ DECODER(sm100, BMOV_32_N_I) {
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
   ROW(2, rows_g767m53p, index_6abg367e[BITS(24, 6)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, NAME, 0, 0, row2->text);
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 NAME, R */
-FORM(sm100, BMOV_32_N_R, BMOV, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, BMOV_32_N_R, BMOV, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x356, 0x1c00000000000}},
   .unprinted = {{0xffffff00c0ff0000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -386,17 +386,17 @@ DECODER(sm100, BMOV_32_N_R) {
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
   ROW(2, rows_g767m53p, index_6abg367e[BITS(24, 6)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, NAME, 0, 0, row2->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 NAME, UR */
-FORM(sm100, BMOV_32_N_UR, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, BMOV_32_N_UR, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0xd56, 0xfc00008000000}},
   .unprinted = {{0xffffff00c0ff0000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -416,17 +416,17 @@ DECODER(sm100, BMOV_32_N_UR) {
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
   ROW(2, rows_g767m53p, index_6abg367e[BITS(24, 6)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, NAME, 0, 0, row2->text);
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 R, B */
-FORM(sm100, BMOV_32_R_B, BMOV, .guard = CUSASS_P, .traits = 21,
+FORM(sm100, BMOV_32_R_B, BMOV, .guard = CUSASS_P, .traits = 5,
   .fixed = {{0x30000fff, 0xe000008000000}, {0x355, 0xe000000000000}},
   .unprinted = {{0xffffffffc0000000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -445,17 +445,17 @@ DECODER(sm100, BMOV_32_R_B) {
   DECODE(sm100_BMOV_32_R_B);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_v1zxcyxm, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, B, REG(BITS(24, 4)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 R, NAME */
-FORM(sm100, BMOV_32_R_N, BMOV, .guard = CUSASS_P, .traits = 21,
+FORM(sm100, BMOV_32_R_N, BMOV, .guard = CUSASS_P, .traits = 5,
   .fixed = {{0xfff, 0xe000008000000}, {0x355, 0xe000000000000}},
   .unprinted = {{0xffffffffc0000000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -475,17 +475,17 @@ DECODER(sm100, BMOV_32_R_N) {
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_v1zxcyxm, BITS(84, 1));
   ROW(2, rows_g767m53p, index_6abg367e[BITS(24, 6)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.64 NAME, I */
-FORM(sm100, BMOV_64_N_I, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, BMOV_64_N_I, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0x957, 0xfc00000000000}},
   .unprinted = {{0x3ff000000, 0xfc0001fff7fe0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -503,16 +503,16 @@ DECODER(sm100, BMOV_64_N_I) {
   DECODE(sm100_BMOV_64_N_I);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_dme5e08n, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, INT, 0, (BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 17) << 38) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.64 NAME, R */
-FORM(sm100, BMOV_64_N_R, BMOV, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, BMOV_64_N_R, BMOV, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x357, 0x1c00000000000}},
   .unprinted = {{0xffffff00ffff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -531,16 +531,16 @@ DECODER(sm100, BMOV_64_N_R) {
   DECODE(sm100_BMOV_64_N_R);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_dme5e08n, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.64 NAME, UR */
-FORM(sm100, BMOV_64_N_UR, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, BMOV_64_N_UR, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0xd57, 0xfc00008000000}},
   .unprinted = {{0xffffff00ffff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -559,12 +559,12 @@ DECODER(sm100, BMOV_64_N_UR) {
   DECODE(sm100_BMOV_64_N_UR);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_dme5e08n, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_BMOV[] = {
@@ -608,12 +608,18 @@ SELECTOR(sm100, BMOV, 0x355, 0x30000000, 0, 0x400000000, 62,
   [2] = &sm100_BMOV_32_R_N,
   [3] = &sm100_BMOV_32_R_N,
 );
+PICKER(sm100, BMOV, 0x355) {
+  return SELECTED(sm100, BMOV, 0x355);
+}
 SELECTOR(sm100, BMOV, 0x356, 0x30000000, 0, 0x400000000, 62,
   [0] = &sm100_BMOV_32_B_R,
   [1] = &sm100_BMOV_32_N_R,
   [2] = &sm100_BMOV_32_N_R,
   [3] = &sm100_BMOV_32_N_R,
 );
+PICKER(sm100, BMOV, 0x356) {
+  return SELECTED(sm100, BMOV, 0x356);
+}
 SELECTOR(sm100, BMOV, 0x357, 0, 0, 0, 63,
   [0] = &sm100_BMOV_64_N_R,
 );
@@ -623,6 +629,9 @@ SELECTOR(sm100, BMOV, 0x956, 0x30000000, 0, 0x400000000, 62,
   [2] = &sm100_BMOV_32_N_I,
   [3] = &sm100_BMOV_32_N_I,
 );
+PICKER(sm100, BMOV, 0x956) {
+  return SELECTED(sm100, BMOV, 0x956);
+}
 SELECTOR(sm100, BMOV, 0x957, 0, 0, 0, 63,
   [0] = &sm100_BMOV_64_N_I,
 );
@@ -632,6 +641,9 @@ SELECTOR(sm100, BMOV, 0xd56, 0x30000000, 0, 0x400000000, 62,
   [2] = &sm100_BMOV_32_N_UR,
   [3] = &sm100_BMOV_32_N_UR,
 );
+PICKER(sm100, BMOV, 0xd56) {
+  return SELECTED(sm100, BMOV, 0xd56);
+}
 SELECTOR(sm100, BMOV, 0xd57, 0, 0, 0, 63,
   [0] = &sm100_BMOV_64_N_UR,
 );
@@ -639,9 +651,15 @@ SELECTOR(sm100, BMOV, 0xf55, 0, 0x100000, 0x80000000000, 63,
   [0] = &sm100_BMOV_32_B_N,
   [1] = &sm100_BMOV_32_CLEAR_B_B,
 );
+PICKER(sm100, BMOV, 0xf55) {
+  return SELECTED(sm100, BMOV, 0xf55);
+}
 SELECTOR(sm100, BMOV, 0xf56, 0x30000000, 0, 0x400000000, 62,
   [0] = &sm100_BMOV_32_B_B,
   [1] = &sm100_BMOV_32_N_B,
   [2] = &sm100_BMOV_32_N_B,
   [3] = &sm100_BMOV_32_N_B,
 );
+PICKER(sm100, BMOV, 0xf56) {
+  return SELECTED(sm100, BMOV, 0xf56);
+}

@@ -45,7 +45,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* BMSK R, R, I */
-FORM(sm100, BMSK_R_R_I, BMSK, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, BMSK_R_R_I, BMSK, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x81b, 0}},
   .unprinted = {{0, 0xf80001fff7fff7ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -64,17 +64,17 @@ ENCODER(sm100, BMSK_R_R_I) {
 DECODER(sm100, BMSK_R_R_I) {
   DECODE(sm100_BMSK_R_R_I);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMSK R, R, R */
-FORM(sm100, BMSK_R_R_R, BMSK, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, BMSK_R_R_R, BMSK, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x21b, 0}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff7fff7ff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -93,17 +93,17 @@ ENCODER(sm100, BMSK_R_R_R) {
 DECODER(sm100, BMSK_R_R_R) {
   DECODE(sm100_BMSK_R_R_R);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMSK R, R, UR */
-FORM(sm100, BMSK_R_R_UR, BMSK, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, BMSK_R_R_UR, BMSK, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc1b, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xf80001fff7fff7ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -122,13 +122,13 @@ ENCODER(sm100, BMSK_R_R_UR) {
 DECODER(sm100, BMSK_R_R_UR) {
   DECODE(sm100_BMSK_R_R_UR);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_BMSK[] = {

@@ -38,7 +38,7 @@ static const uint32_t schedules_mwk86tmj[] = {
 };
 
 /* BRXU P?, UR I? */
-FORM(sm100, BRXU_P_UR_I, BRXU, .guard = CUSASS_P, .traits = 16,
+FORM(sm100, BRXU_P_UR_I, BRXU, .guard = CUSASS_P,
   .fixed = {{0xfff, 0xfc00008000000}, {0x958, 0xfc00008000000}},
   .unprinted = {{0, 0xfc0001fff01c0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -57,14 +57,14 @@ DECODER(sm100, BRXU_P_UR_I) {
   DECODE(sm100_BRXU_P_UR_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_sada7spn, BITS(32, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_BRXU[] = {

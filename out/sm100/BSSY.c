@@ -30,7 +30,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* BSSY P?, B, TARGET */
-FORM(sm100, BSSY_P_B_I, BSSY, .guard = CUSASS_P, .traits = 28,
+FORM(sm100, BSSY_P_B_I, BSSY, .guard = CUSASS_P, .traits = 12,
   .fixed = {{0xfff, 0xfc00008000000}, {0x945, 0xfc00000000000}},
   .unprinted = {{0x3fff00000, 0xfc0001fff07ffcff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -49,13 +49,13 @@ ENCODER(sm100, BSSY_P_B_I) {
 DECODER(sm100, BSSY_P_B_I) {
   DECODE(sm100_BSSY_P_B_I);
   ROW(0, rows_ym366h5n, BITS(72, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, B, REG(BITS(16, 4)));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(34, 30), 30) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_BSSY[] = {

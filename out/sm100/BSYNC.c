@@ -28,7 +28,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* BSYNC P?, B */
-FORM(sm100, BSYNC_P_B, BSYNC, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, BSYNC_P_B, BSYNC, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0x941, 0xfc00000000000}},
   .unprinted = {{0xfffffffffff00000, 0xfc0001fff07ffcff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -46,12 +46,12 @@ ENCODER(sm100, BSYNC_P_B) {
 DECODER(sm100, BSYNC_P_B) {
   DECODE(sm100_BSYNC_P_B);
   ROW(0, rows_ym366h5n, BITS(72, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, B, REG(BITS(16, 4)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_BSYNC[] = {

@@ -270,7 +270,7 @@ static const cusass_use uses_v5kp6bqq[] = {
 };
 
 /* CCTL.C.LDCU.IVALL */
-FORM(sm100, CCTL_C_LDCU_IVALL, CCTL, .guard = CUSASS_P, .traits = 21,
+FORM(sm100, CCTL_C_LDCU_IVALL, CCTL, .guard = CUSASS_P, .traits = 5,
   .fixed = {{0xfff, 0xf81c000}, {0x340, 0x2008000}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff03e3fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -285,15 +285,15 @@ DECODER(sm100, CCTL_C_LDCU_IVALL) {
   DECODE(sm100_CCTL_C_LDCU_IVALL);
   ROW(0, rows_hq6rtsm0, 0);
   ROW(1, rows_1qv95gqn, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL.C.LDCU.IV c[I][UR+I] */
-FORM(sm100, CCTL_C_LDCU_IV_cURI, CCTL, .guard = CUSASS_P, .traits = 21,
+FORM(sm100, CCTL_C_LDCU_IV_cURI, CCTL, .guard = CUSASS_P, .traits = 5,
   .fixed = {{0xfff, 0xf81c000}, {0xb40, 0x9808000}},
   .unprinted = {{0xf800001f00ff0000, 0xfc0001fff03e3fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -311,16 +311,16 @@ DECODER(sm100, CCTL_C_LDCU_IV_cURI) {
   DECODE(sm100_CCTL_C_LDCU_IV_cURI);
   ROW(0, rows_3p9atz72, 0);
   ROW(1, rows_1qv95gqn, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_ALL(0, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(BITS(24, 8)), AS_SIGNED(BITS(37, 17), 17), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL.C.LDC.IVALL */
-FORM(sm100, CCTL_C_LDC_IVALL, CCTL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, CCTL_C_LDC_IVALL, CCTL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc1c000}, {0x33f, 0x2008000}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff03e3fff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -334,14 +334,14 @@ ENCODER(sm100, CCTL_C_LDC_IVALL) {
 DECODER(sm100, CCTL_C_LDC_IVALL) {
   DECODE(sm100_CCTL_C_LDC_IVALL);
   ROW(0, rows_rg23bx1y, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL.C.LDC.IV c[I][R+I] */
-FORM(sm100, CCTL_C_LDC_IV_cRI, CCTL, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, CCTL_C_LDC_IV_cRI, CCTL, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0xfc1c000}, {0xb3f, 0x1808000}},
   .unprinted = {{0xf800001f00ff0000, 0xfc0001fff03e3fff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -358,15 +358,15 @@ ENCODER(sm100, CCTL_C_LDC_IV_cRI) {
 DECODER(sm100, CCTL_C_LDC_IV_cRI) {
   DECODE(sm100_CCTL_C_LDC_IV_cRI);
   ROW(0, rows_w2fj4120, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_ALL(0, CONSTANT, OUTER(BITS(54, 5)) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(37, 17), 17), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL.C.LDC.IV cx[UR][R+I] */
-FORM(sm100, CCTL_C_LDC_IV_cxRI, CCTL, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, CCTL_C_LDC_IV_cxRI, CCTL, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0xfc1c000}, {0x73f, 0x9808000}},
   .unprinted = {{0xffc0001f00ff0000, 0xfc0001fff03e3f00}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -383,15 +383,15 @@ ENCODER(sm100, CCTL_C_LDC_IV_cxRI) {
 DECODER(sm100, CCTL_C_LDC_IV_cxRI) {
   DECODE(sm100_CCTL_C_LDC_IV_cxRI);
   ROW(0, rows_w2fj4120, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_ALL(0, BINDLESS, OUTER(BITS(24, 8)) | REG(BITS(64, 8)) | UREG(255), AS_SIGNED(BITS(37, 17), 17), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL */
-FORM(sm100, CCTL_C_WBALLP, CCTL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, CCTL_C_WBALLP, CCTL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xff000fff, 0x8018000}, {0xff00098f, 0x8000}},
   .unprinted = {{0xffffffff00ff0000, 0xfc0001fff07e3fff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -406,15 +406,15 @@ DECODER(sm100, CCTL_C_WBALLP) {
   DECODE(sm100_CCTL_C_WBALLP);
   ROW(0, rows_paqv1trt, BITS(78, 1));
   ROW(1, rows_jce9gedn, index_pze42287[BITS(87, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL.E.C.LDCU.IV [UR+I] */
-FORM(sm100, CCTL_E_C_LDCU_IV_mURI, CCTL, .guard = CUSASS_P, .traits = 21,
+FORM(sm100, CCTL_E_C_LDCU_IV_mURI, CCTL, .guard = CUSASS_P, .traits = 5,
   .fixed = {{0xfff, 0xf81c000}, {0x540, 0x9808000}},
   .unprinted = {{0xff0000, 0xfc0001fff03e3fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -432,16 +432,16 @@ DECODER(sm100, CCTL_E_C_LDCU_IV_mURI) {
   DECODE(sm100_CCTL_E_C_LDCU_IV_mURI);
   ROW(0, rows_5za0w13h, 0);
   ROW(1, rows_1qv95gqn, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_ALL(0, MEMORY, REG(255) | UREG(BITS(24, 8)), AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL.E.C.LDC.IV [UR+I] */
-FORM(sm100, CCTL_E_C_LDC_IV_mURI, CCTL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, CCTL_E_C_LDC_IV_mURI, CCTL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc1c000}, {0x53f, 0x9808000}},
   .unprinted = {{0xff0000, 0xfc0001fff03e3fff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -458,15 +458,15 @@ ENCODER(sm100, CCTL_E_C_LDC_IV_mURI) {
 DECODER(sm100, CCTL_E_C_LDC_IV_mURI) {
   DECODE(sm100_CCTL_E_C_LDC_IV_mURI);
   ROW(0, rows_2byc7rqr, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_ALL(0, MEMORY, REG(255) | UREG(BITS(24, 8)), AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL.PF2.QFAULT P, [R+I] */
-FORM(sm100, CCTL_PF2_QFAULT_P_mRI, CCTL, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, CCTL_PF2_QFAULT_P_mRI, CCTL, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0xf811000}, {0x98f, 0x801000}},
   .unprinted = {{0xff0000, 0xfc0001fff0702eff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -486,18 +486,18 @@ DECODER(sm100, CCTL_PF2_QFAULT_P_mRI) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_bjka3yw3, BITS(78, 2));
   ROW(2, rows_s9c68z0e, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
   GET(0, P, REG(BITS(81, 3)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL.PF2.QFAULT P, [R+UR] */
-FORM(sm100, CCTL_PF2_QFAULT_P_mRUR, CCTL, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, CCTL_PF2_QFAULT_P_mRUR, CCTL, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0xf811000}, {0xd8f, 0x8801000}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff0702eff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -517,18 +517,18 @@ DECODER(sm100, CCTL_PF2_QFAULT_P_mRUR) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_bjka3yw3, BITS(78, 2));
   ROW(2, rows_s9c68z0e, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, MEMORY, REG(BITS(24, 8)) | UREG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL.RML2 [R+I], I? */
-FORM(sm100, CCTL_RML2_mRI_I, CCTL, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, CCTL_RML2_mRI_I, CCTL, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000f810000}, {0x98f, 0x1c00005800000}},
   .unprinted = {{0xff0000, 0xfc0001fff07e30ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -548,18 +548,18 @@ DECODER(sm100, CCTL_RML2_mRI_I) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_bjka3yw3, BITS(78, 2));
   ROW(2, rows_r6pr6w2z, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 32), 32), NULL);
   GET_ALL(1, INT, 0, BITS(73, 3), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL.RML2 [R+UR], I? */
-FORM(sm100, CCTL_RML2_mRUR_I, CCTL, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, CCTL_RML2_mRUR_I, CCTL, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000f810000}, {0xd8f, 0x1c0000d800000}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff07e30ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -579,18 +579,18 @@ DECODER(sm100, CCTL_RML2_mRUR_I) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_bjka3yw3, BITS(78, 2));
   ROW(2, rows_r6pr6w2z, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, MEMORY, REG(BITS(24, 8)) | UREG(BITS(32, 8)));
   GET_ALL(1, INT, 0, BITS(73, 3), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL */
-FORM(sm100, CCTL_WBALLP, CCTL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, CCTL_WBALLP, CCTL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xff000fff, 0xfc00008018000}, {0xff00098f, 0xfc00000000000}},
   .unprinted = {{0xffffffff00ff0000, 0xfc0001fff07e3fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -605,15 +605,15 @@ DECODER(sm100, CCTL_WBALLP) {
   DECODE(sm100_CCTL_WBALLP);
   ROW(0, rows_tmrb1ars, BITS(78, 1));
   ROW(1, rows_jce9gedn, index_pze42287[BITS(87, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL [R+I] */
-FORM(sm100, CCTL_mRI, CCTL, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, CCTL_mRI, CCTL, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008010000}, {0x98f, 0x1c00000000000}},
   .unprinted = {{0xff0000, 0xfc0001fff07e2eff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -633,17 +633,17 @@ DECODER(sm100, CCTL_mRI) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_bjka3yw3, BITS(78, 2));
   ROW(2, rows_4j5kn75w, index_xsb86x9z[BITS(76, 1) | BITS(87, 4) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL [R+UR] */
-FORM(sm100, CCTL_mRUR, CCTL, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, CCTL_mRUR, CCTL, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008010000}, {0xd8f, 0x1c00008000000}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff07e2eff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -663,13 +663,13 @@ DECODER(sm100, CCTL_mRUR) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_bjka3yw3, BITS(78, 2));
   ROW(2, rows_4j5kn75w, index_xsb86x9z[BITS(76, 1) | BITS(87, 4) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, MEMORY, REG(BITS(24, 8)) | UREG(BITS(32, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_CCTL[] = {
@@ -773,6 +773,9 @@ SELECTOR(sm100, CCTL, 0x98f, 0, 0x7809000, 0x502000000000, 58,
   [55] = &sm100_CCTL_RML2_mRI_I,
   [63] = NULL,
 );
+PICKER(sm100, CCTL, 0x98f) {
+  return SELECTED(sm100, CCTL, 0x98f);
+}
 SELECTOR(sm100, CCTL, 0xb3f, 0, 0, 0, 63,
   [0] = &sm100_CCTL_C_LDC_IV_cRI,
 );
@@ -813,3 +816,6 @@ SELECTOR(sm100, CCTL, 0xd8f, 0, 0x7801000, 0x802000000000, 59,
   [30] = &sm100_CCTL_mRUR,
   [31] = &sm100_CCTL_mRUR,
 );
+PICKER(sm100, CCTL, 0xd8f) {
+  return SELECTED(sm100, CCTL, 0xd8f);
+}

@@ -56,7 +56,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* CCTLL */
-FORM(sm100, CCTLL, CCTLL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, CCTLL, CCTLL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xff000fff, 0xfc0000e000000}, {0xff000990, 0xfc00002000000}},
   .unprinted = {{0xffffffff00ff0000, 0xfc0001fff07fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -70,14 +70,14 @@ ENCODER(sm100, CCTLL) {
 DECODER(sm100, CCTLL) {
   DECODE(sm100_CCTLL);
   ROW(0, rows_2xqkvhnb, index_v83s105j[BITS(87, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTLL [R+I] */
-FORM(sm100, CCTLL_mRI, CCTLL, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, CCTLL_mRI, CCTLL, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000c000000}, {0x990, 0x1c00000000000}},
   .unprinted = {{0xff00ff0000, 0xfc0001fff07fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -94,15 +94,15 @@ ENCODER(sm100, CCTLL_mRI) {
 DECODER(sm100, CCTLL_mRI) {
   DECODE(sm100_CCTLL_mRI);
   ROW(0, rows_ny5bsbzc, index_ncxf9j9c[BITS(87, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTLL [R+UR] */
-FORM(sm100, CCTLL_mRUR, CCTLL, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, CCTLL_mRUR, CCTLL, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000c000000}, {0xd90, 0x1c00008000000}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff07fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -119,11 +119,11 @@ ENCODER(sm100, CCTLL_mRUR) {
 DECODER(sm100, CCTLL_mRUR) {
   DECODE(sm100_CCTLL_mRUR);
   ROW(0, rows_ny5bsbzc, index_ncxf9j9c[BITS(87, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, MEMORY, REG(BITS(24, 8)) | UREG(BITS(32, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_CCTLL[] = {
@@ -146,6 +146,9 @@ SELECTOR(sm100, CCTLL, 0x990, 0, 0x3800000, 0x4000000000, 61,
   [5] = &sm100_CCTLL_mRI,
   [7] = &sm100_CCTLL,
 );
+PICKER(sm100, CCTLL, 0x990) {
+  return SELECTED(sm100, CCTLL, 0x990);
+}
 SELECTOR(sm100, CCTLL, 0xd90, 0, 0, 0, 63,
   [0] = &sm100_CCTLL_mRUR,
 );

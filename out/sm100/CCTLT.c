@@ -40,7 +40,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* CCTLT.IVALL */
-FORM(sm100, CCTLT_IVALL, CCTLT, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, CCTLT_IVALL, CCTLT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008600000}, {0x391, 0xfc00000400000}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff79fffff}, {0xff00000000, 0}},
   .schedules = schedules_mwk86tmj,
@@ -54,14 +54,14 @@ ENCODER(sm100, CCTLT_IVALL) {
 DECODER(sm100, CCTLT_IVALL) {
   DECODE(sm100_CCTLT_IVALL);
   ROW(0, rows_6dryjzkh, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTLT.IVTH R */
-FORM(sm100, CCTLT_IVTH_R, CCTLT, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, CCTLT_IVTH_R, CCTLT, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008600000}, {0x391, 0x1c00000200000}},
   .unprinted = {{0xffffff00ffff0000, 0xfc0001fff79fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -79,15 +79,15 @@ ENCODER(sm100, CCTLT_IVTH_R) {
 DECODER(sm100, CCTLT_IVTH_R) {
   DECODE(sm100_CCTLT_IVTH_R);
   ROW(0, rows_ehwm38st, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(32, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTLT.IVTH UR */
-FORM(sm100, CCTLT_IVTH_UR, CCTLT, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, CCTLT_IVTH_UR, CCTLT, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008600000}, {0xd91, 0x1c00008200000}},
   .unprinted = {{0xffffff00ffff0000, 0xfc0001fff79fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -105,11 +105,11 @@ ENCODER(sm100, CCTLT_IVTH_UR) {
 DECODER(sm100, CCTLT_IVTH_UR) {
   DECODE(sm100_CCTLT_IVTH_UR);
   ROW(0, rows_ehwm38st, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(BITS(32, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_CCTLT[] = {
@@ -127,6 +127,9 @@ SELECTOR(sm100, CCTLT, 0x391, 0, 0x400000, 0x20000000000, 63,
   [0] = &sm100_CCTLT_IVTH_R,
   [1] = &sm100_CCTLT_IVALL,
 );
+PICKER(sm100, CCTLT, 0x391) {
+  return SELECTED(sm100, CCTLT, 0x391);
+}
 SELECTOR(sm100, CCTLT, 0xd91, 0, 0, 0, 63,
   [0] = &sm100_CCTLT_IVTH_UR,
 );

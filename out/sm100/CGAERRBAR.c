@@ -11,7 +11,7 @@ static const uint32_t schedules_mwk86tmj[] = {
 };
 
 /* CGAERRBAR */
-FORM(sm100, CGAERRBAR, CGAERRBAR, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, CGAERRBAR, CGAERRBAR, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x5ab, 0}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -23,9 +23,9 @@ ENCODER(sm100, CGAERRBAR) {
 }
 DECODER(sm100, CGAERRBAR) {
   DECODE(sm100_CGAERRBAR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_CGAERRBAR[] = {

@@ -47,7 +47,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* CREDUX UR, R */
-FORM(sm100, CREDUX_UR_R, CREDUX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, CREDUX_UR_R, CREDUX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x2cc, 0}},
   .unprinted = {{0xffffffff00000000, 0xf80001fff7ff19ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -67,14 +67,14 @@ DECODER(sm100, CREDUX_UR_R) {
   ROW(0, rows_1c9v30m4, BITS(78, 2));
   ROW(1, rows_avf7azy7, BITS(73, 2));
   ROW(2, rows_t3dn7y0r, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_CREDUX[] = {

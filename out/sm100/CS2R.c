@@ -302,7 +302,7 @@ static const cusass_use uses_6r01mqzr[] = {
 };
 
 /* CS2R R, NAME */
-FORM(sm100, CS2R_R_N, CS2R, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, CS2R_R_N, CS2R, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x805, 0}},
   .unprinted = {{0xffffffffff000000, 0xfc0001fff7fe00ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -321,12 +321,12 @@ DECODER(sm100, CS2R_R_N) {
   DECODE(sm100_CS2R_R_N);
   ROW(0, rows_mk6p2450, BITS(80, 1));
   ROW(1, rows_ef9wza2t, BITS(72, 8));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_CS2R[] = {

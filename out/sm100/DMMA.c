@@ -46,7 +46,7 @@ static const cusass_use uses_f2zhz96k[] = {
 };
 
 /* DMMA.8x8x4 R, R, R, R, UP? */
-FORM(sm100, DMMA_8x8x4_R_R_R_R_UP, DMMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, DMMA_8x8x4_R_R_R_R_UP, DMMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8003000}, {0x23f, 0}},
   .unprinted = {{0x3fffff0000000000, 0xf00001fff07f0000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -68,7 +68,7 @@ DECODER(sm100, DMMA_8x8x4_R_R_R_R_UP) {
   DECODE(sm100_DMMA_8x8x4_R_R_R_R_UP);
   ROW(0, rows_r5n337ex, 0);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -77,7 +77,7 @@ DECODER(sm100, DMMA_8x8x4_R_R_R_R_UP) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74));
   GET(4, UP, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_DMMA[] = {

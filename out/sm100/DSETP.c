@@ -90,7 +90,7 @@ static const cusass_use uses_fpd7em29[] = {
 };
 
 /* DSETP P, P, R, FI, P */
-FORM(sm100, DSETP_P_P_R_FI_P, DSETP, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, DSETP_P_P_R_FI_P, DSETP, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x42a, 0}},
   .unprinted = {{0xff0000, 0xf80001fff00100ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -112,7 +112,7 @@ DECODER(sm100, DSETP_P_P_R_FI_P) {
   DECODE(sm100_DSETP_P_P_R_FI_P);
   ROW(0, rows_vt8kb2d2, BITS(76, 4));
   ROW(1, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -121,11 +121,11 @@ DECODER(sm100, DSETP_P_P_R_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DSETP P, P, R, R, P */
-FORM(sm100, DSETP_P_P_R_R_P, DSETP, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, DSETP_P_P_R_R_P, DSETP, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x22a, 0}},
   .unprinted = {{0x3fffff0000ff0000, 0xe80001fff00100ff}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -147,7 +147,7 @@ DECODER(sm100, DSETP_P_P_R_R_P) {
   DECODE(sm100_DSETP_P_P_R_R_P);
   ROW(0, rows_vt8kb2d2, BITS(76, 4));
   ROW(1, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -156,11 +156,11 @@ DECODER(sm100, DSETP_P_P_R_R_P) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DSETP P, P, R, UR, P */
-FORM(sm100, DSETP_P_P_R_UR_P, DSETP, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, DSETP_P_P_R_UR_P, DSETP, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xe2a, 0x8000000}},
   .unprinted = {{0x3fffff0000ff0000, 0xf80001fff00100ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -182,7 +182,7 @@ DECODER(sm100, DSETP_P_P_R_UR_P) {
   DECODE(sm100_DSETP_P_P_R_UR_P);
   ROW(0, rows_vt8kb2d2, BITS(76, 4));
   ROW(1, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -191,7 +191,7 @@ DECODER(sm100, DSETP_P_P_R_UR_P) {
   GET(3, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_DSETP[] = {

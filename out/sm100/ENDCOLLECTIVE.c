@@ -17,7 +17,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* ENDCOLLECTIVE P? */
-FORM(sm100, ENDCOLLECTIVE_P, ENDCOLLECTIVE, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, ENDCOLLECTIVE_P, ENDCOLLECTIVE, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x91b, 0}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff07fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -32,10 +32,10 @@ ENCODER(sm100, ENDCOLLECTIVE_P) {
 }
 DECODER(sm100, ENDCOLLECTIVE_P) {
   DECODE(sm100_ENDCOLLECTIVE_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_ENDCOLLECTIVE[] = {

@@ -355,7 +355,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* F2F.BF16 R, FI */
-FORM(sm100, F2F_BF16_R_FI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2F_BF16_R_FI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8702000}, {0x904, 0x400000}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -376,7 +376,7 @@ DECODER(sm100, F2F_BF16_R_FI) {
   ROW(1, rows_ccvzjh3x, index_1h6481da[BITS(75, 2)] - 1U);
   ROW(2, rows_vk9yt92z, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -384,11 +384,11 @@ DECODER(sm100, F2F_BF16_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F16 R, FI */
-FORM(sm100, F2F_F16_R_FI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2F_F16_R_FI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8700800}, {0x904, 0x100000}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -409,7 +409,7 @@ DECODER(sm100, F2F_F16_R_FI) {
   ROW(1, rows_dqhz5p6r, index_1h6481da[BITS(76, 2)] - 1U);
   ROW(2, rows_9sa0sxt1, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -417,11 +417,11 @@ DECODER(sm100, F2F_F16_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F32 R, FI */
-FORM(sm100, F2F_F32_R_FI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2F_F32_R_FI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8701000}, {0x904, 0x200000}},
   .unprinted = {{0xff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -442,7 +442,7 @@ DECODER(sm100, F2F_F32_R_FI) {
   ROW(1, rows_ca3kr9tw, index_1h6481da[BITS(75, 1) | BITS(77, 1) << 1] - 1U);
   ROW(2, rows_v5xjs6tt, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -450,11 +450,11 @@ DECODER(sm100, F2F_F32_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64.BF16 R, FI */
-FORM(sm100, F2F_F64_BF16_R_FI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2F_F64_BF16_R_FI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0x910, 0x401800}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -474,18 +474,18 @@ DECODER(sm100, F2F_F64_BF16_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_2b7bys5f, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64.F16 R, FI */
-FORM(sm100, F2F_F64_F16_R_FI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2F_F64_F16_R_FI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0x910, 0x101800}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -505,18 +505,18 @@ DECODER(sm100, F2F_F64_F16_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_bj1j7ak8, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64.F32 R, FI */
-FORM(sm100, F2F_F64_F32_R_FI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2F_F64_F32_R_FI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0x910, 0x201800}},
   .unprinted = {{0xff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -536,18 +536,18 @@ DECODER(sm100, F2F_F64_F32_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_35vhq7xv, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64 R, FI */
-FORM(sm100, F2F_F64_R_FI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2F_F64_R_FI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8700000}, {0x910, 0x300000}},
   .unprinted = {{0xff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -568,7 +568,7 @@ DECODER(sm100, F2F_F64_R_FI) {
   ROW(1, rows_zhjz4kf8, index_mc8n5kvk[BITS(75, 3)] - 1U);
   ROW(2, rows_tyytf5hb, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -576,11 +576,11 @@ DECODER(sm100, F2F_F64_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, R */
-FORM(sm100, F2F_R_R_304, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2F_R_R_304, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x304, 0}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -603,18 +603,18 @@ DECODER(sm100, F2F_R_R_304) {
   ROW(1, rows_y7sbpcew, index_mr8x9am0[BITS(75, 2) | BITS(84, 2) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_yzv0a3xa, index_t0z16734[BITS(60, 2) | BITS(77, 1) << 2 | BITS(85, 2) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, R */
-FORM(sm100, F2F_R_R_310, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2F_R_R_310, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x310, 0}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -637,18 +637,18 @@ DECODER(sm100, F2F_R_R_310) {
   ROW(1, rows_4swkw6q9, index_nd56qvb5[BITS(75, 2) | BITS(84, 2) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_mf8b9qvn, index_3yqx901n[BITS(60, 2) | BITS(77, 1) << 2 | BITS(85, 2) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, UR */
-FORM(sm100, F2F_R_UR_1d04, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2F_R_UR_1d04, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd04, 0x8000000}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -671,18 +671,18 @@ DECODER(sm100, F2F_R_UR_1d04) {
   ROW(1, rows_y7sbpcew, index_mr8x9am0[BITS(75, 2) | BITS(84, 2) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_cf4wf3x7, index_q4h8mg4n[BITS(60, 2) | BITS(77, 1) << 2 | BITS(85, 2) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, UR */
-FORM(sm100, F2F_R_UR_1d10, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2F_R_UR_1d10, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd10, 0x8000000}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -705,14 +705,14 @@ DECODER(sm100, F2F_R_UR_1d10) {
   ROW(1, rows_4swkw6q9, index_nd56qvb5[BITS(75, 2) | BITS(84, 2) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_eggtv1tt, index_jvhh09hp[BITS(60, 2) | BITS(77, 1) << 2 | BITS(85, 2) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_F2F[] = {
@@ -754,12 +754,18 @@ SELECTOR(sm100, F2F, 0x904, 0, 0x600000, 0x20000000000, 62,
   [2] = &sm100_F2F_BF16_R_FI,
   [3] = NULL,
 );
+PICKER(sm100, F2F, 0x904) {
+  return SELECTED(sm100, F2F, 0x904);
+}
 SELECTOR(sm100, F2F, 0x910, 0, 0x300000, 0x40000000000, 62,
   [0] = &sm100_F2F_F64_BF16_R_FI,
   [1] = &sm100_F2F_F64_F16_R_FI,
   [2] = &sm100_F2F_F64_F32_R_FI,
   [3] = &sm100_F2F_F64_R_FI,
 );
+PICKER(sm100, F2F, 0x910) {
+  return SELECTED(sm100, F2F, 0x910);
+}
 SELECTOR(sm100, F2F, 0xd04, 0, 0, 0, 63,
   [0] = &sm100_F2F_R_UR_1d04,
 );

@@ -361,7 +361,7 @@ static const cusass_use uses_wze62jvr[] = {
 };
 
 /* F2I.BF16 R, FI */
-FORM(sm100, F2I_BF16_R_FI_905, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2I_BF16_R_FI_905, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8700000}, {0x905, 0x400000}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -383,7 +383,7 @@ DECODER(sm100, F2I_BF16_R_FI_905) {
   ROW(2, rows_vk9yt92z, 0);
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -392,11 +392,11 @@ DECODER(sm100, F2I_BF16_R_FI_905) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I.BF16 R, FI */
-FORM(sm100, F2I_BF16_R_FI_911, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2I_BF16_R_FI_911, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8701800}, {0x911, 0x401800}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -418,7 +418,7 @@ DECODER(sm100, F2I_BF16_R_FI_911) {
   ROW(2, rows_vk9yt92z, 0);
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -427,11 +427,11 @@ DECODER(sm100, F2I_BF16_R_FI_911) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I.F16 R, FI */
-FORM(sm100, F2I_F16_R_FI_905, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2I_F16_R_FI_905, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8700000}, {0x905, 0x100000}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -453,7 +453,7 @@ DECODER(sm100, F2I_F16_R_FI_905) {
   ROW(2, rows_9sa0sxt1, 0);
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -462,11 +462,11 @@ DECODER(sm100, F2I_F16_R_FI_905) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I.F16 R, FI */
-FORM(sm100, F2I_F16_R_FI_911, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2I_F16_R_FI_911, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8701800}, {0x911, 0x101800}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -488,7 +488,7 @@ DECODER(sm100, F2I_F16_R_FI_911) {
   ROW(2, rows_9sa0sxt1, 0);
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -497,11 +497,11 @@ DECODER(sm100, F2I_F16_R_FI_911) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I.F64 R, FI */
-FORM(sm100, F2I_F64_R_FI, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2I_F64_R_FI, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8700000}, {0x911, 0x300000}},
   .unprinted = {{0xff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -523,7 +523,7 @@ DECODER(sm100, F2I_F64_R_FI) {
   ROW(2, rows_tyytf5hb, 0);
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -532,11 +532,11 @@ DECODER(sm100, F2I_F64_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, FI */
-FORM(sm100, F2I_R_FI_905, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2I_R_FI_905, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8700000}, {0x905, 0x200000}},
   .unprinted = {{0xff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -557,7 +557,7 @@ DECODER(sm100, F2I_R_FI_905) {
   ROW(1, rows_pvzw405y, BITS(72, 1) | BITS(75, 2) << 1);
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -565,11 +565,11 @@ DECODER(sm100, F2I_R_FI_905) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, FI */
-FORM(sm100, F2I_R_FI_911, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2I_R_FI_911, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8701800}, {0x911, 0x201800}},
   .unprinted = {{0xff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -590,7 +590,7 @@ DECODER(sm100, F2I_R_FI_911) {
   ROW(1, rows_qfe5tske, BITS(72, 1));
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -598,11 +598,11 @@ DECODER(sm100, F2I_R_FI_911) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, R */
-FORM(sm100, F2I_R_R_305, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2I_R_R_305, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x305, 0}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -627,7 +627,7 @@ DECODER(sm100, F2I_R_R_305) {
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
   ROW(5, rows_r14nbz07, index_6rm2nxej[BITS(60, 2) | BITS(85, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -636,11 +636,11 @@ DECODER(sm100, F2I_R_R_305) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, R */
-FORM(sm100, F2I_R_R_311, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2I_R_R_311, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x311, 0}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -664,7 +664,7 @@ DECODER(sm100, F2I_R_R_311) {
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
   ROW(4, rows_t47zyxga, index_djv3bmbr[BITS(60, 2) | BITS(85, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -672,11 +672,11 @@ DECODER(sm100, F2I_R_R_311) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, UR */
-FORM(sm100, F2I_R_UR_1d05, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2I_R_UR_1d05, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd05, 0x8000000}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -701,7 +701,7 @@ DECODER(sm100, F2I_R_UR_1d05) {
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
   ROW(5, rows_5fb7sfrs, index_enyf0a9e[BITS(60, 2) | BITS(85, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -710,11 +710,11 @@ DECODER(sm100, F2I_R_UR_1d05) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, UR */
-FORM(sm100, F2I_R_UR_1d11, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, F2I_R_UR_1d11, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd11, 0x8000000}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -738,7 +738,7 @@ DECODER(sm100, F2I_R_UR_1d11) {
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
   ROW(4, rows_5fb7sfrs, index_enyf0a9e[BITS(60, 2) | BITS(85, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -746,7 +746,7 @@ DECODER(sm100, F2I_R_UR_1d11) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_F2I[] = {
@@ -788,12 +788,18 @@ SELECTOR(sm100, F2I, 0x905, 0, 0x600000, 0x20000000000, 62,
   [2] = &sm100_F2I_BF16_R_FI_905,
   [3] = NULL,
 );
+PICKER(sm100, F2I, 0x905) {
+  return SELECTED(sm100, F2I, 0x905);
+}
 SELECTOR(sm100, F2I, 0x911, 0, 0x300000, 0x40000000000, 62,
   [0] = &sm100_F2I_BF16_R_FI_911,
   [1] = &sm100_F2I_F16_R_FI_911,
   [2] = &sm100_F2I_R_FI_911,
   [3] = &sm100_F2I_F64_R_FI,
 );
+PICKER(sm100, F2I, 0x911) {
+  return SELECTED(sm100, F2I, 0x911);
+}
 SELECTOR(sm100, F2I, 0xd05, 0, 0, 0, 63,
   [0] = &sm100_F2I_R_UR_1d05,
 );

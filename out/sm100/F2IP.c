@@ -91,7 +91,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* F2IP.F32 R, R, FI, R */
-FORM(sm100, F2IP_F32_R_R_FI_R, F2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, F2IP_F32_R_R_FI_R, F2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8002000}, {0x843, 0}},
   .unprinted = {{0, 0xe80001fff7ff0200}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -116,7 +116,7 @@ DECODER(sm100, F2IP_F32_R_R_FI_R) {
   ROW(3, rows_dm6py2nf, BITS(74, 1));
   ROW(4, rows_m56xk4wp, BITS(75, 1));
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -127,11 +127,11 @@ DECODER(sm100, F2IP_F32_R_R_FI_R) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2IP.F32 R, R, R, FI */
-FORM(sm100, F2IP_F32_R_R_R_FI, F2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, F2IP_F32_R_R_R_FI, F2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8002000}, {0x443, 0}},
   .unprinted = {{0, 0xf00001fff7ff0200}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -156,7 +156,7 @@ DECODER(sm100, F2IP_F32_R_R_R_FI) {
   ROW(3, rows_dm6py2nf, BITS(74, 1));
   ROW(4, rows_m56xk4wp, BITS(75, 1));
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -167,11 +167,11 @@ DECODER(sm100, F2IP_F32_R_R_R_FI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2IP.F32 R, R, R, R */
-FORM(sm100, F2IP_F32_R_R_R_R, F2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, F2IP_F32_R_R_R_R, F2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8002000}, {0x243, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7ff0200}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -196,7 +196,7 @@ DECODER(sm100, F2IP_F32_R_R_R_R) {
   ROW(3, rows_dm6py2nf, BITS(74, 1));
   ROW(4, rows_m56xk4wp, BITS(75, 1));
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -207,11 +207,11 @@ DECODER(sm100, F2IP_F32_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2IP.F32 R, R, R, UR */
-FORM(sm100, F2IP_F32_R_R_R_UR, F2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, F2IP_F32_R_R_R_UR, F2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8002000}, {0xe43, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff7ff0200}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -236,7 +236,7 @@ DECODER(sm100, F2IP_F32_R_R_R_UR) {
   ROW(3, rows_dm6py2nf, BITS(74, 1));
   ROW(4, rows_m56xk4wp, BITS(75, 1));
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -247,11 +247,11 @@ DECODER(sm100, F2IP_F32_R_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, UR, REG(BITS(32, 8)), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2IP.F32 R, R, UR, R */
-FORM(sm100, F2IP_F32_R_R_UR_R, F2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, F2IP_F32_R_R_UR_R, F2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8002000}, {0xc43, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff7ff0200}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -276,7 +276,7 @@ DECODER(sm100, F2IP_F32_R_R_UR_R) {
   ROW(3, rows_dm6py2nf, BITS(74, 1));
   ROW(4, rows_m56xk4wp, BITS(75, 1));
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -287,7 +287,7 @@ DECODER(sm100, F2IP_F32_R_R_UR_R) {
   GET(2, UR, REG(BITS(32, 8)));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_F2IP[] = {

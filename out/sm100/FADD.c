@@ -61,7 +61,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* FADD R, R, FI */
-FORM(sm100, FADD_R_R_FI, FADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FADD_R_R_FI, FADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x421, 0}},
   .unprinted = {{0, 0xf80001fff7fe1cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -82,7 +82,7 @@ DECODER(sm100, FADD_R_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -90,11 +90,11 @@ DECODER(sm100, FADD_R_R_FI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FADD R, R, R */
-FORM(sm100, FADD_R_R_R, FADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FADD_R_R_R, FADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8020000}, {0x221, 0}},
   .unprinted = {{0x3fffff0000000000, 0xe80001fff7fc1cff}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -115,7 +115,7 @@ DECODER(sm100, FADD_R_R_R) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -123,11 +123,11 @@ DECODER(sm100, FADD_R_R_R) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 124));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FADD R, R, UR */
-FORM(sm100, FADD_R_R_UR, FADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FADD_R_R_UR, FADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8020000}, {0xe21, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xf80001fff7fc1cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -148,7 +148,7 @@ DECODER(sm100, FADD_R_R_UR) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -156,7 +156,7 @@ DECODER(sm100, FADD_R_R_UR) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_FADD[] = {

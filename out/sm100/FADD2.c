@@ -76,7 +76,7 @@ static const cusass_use uses_ytnt14px[] = {
 };
 
 /* FADD2 R, R, FI */
-FORM(sm100, FADD2_R_R_FI, FADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FADD2_R_R_FI, FADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x44b, 0}},
   .unprinted = {{0, 0xf80001fff7b03cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -98,18 +98,18 @@ DECODER(sm100, FADD2_R_R_FI) {
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_yf2kxphe, index_w8s8gvz2[BITS(81, 3)] - 1U);
   ROW(3, rows_q1kw6z0y, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row2->text);
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row3->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FADD2 R, R, R */
-FORM(sm100, FADD2_R_R_R, FADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FADD2_R_R_R, FADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x24b, 0}},
   .unprinted = {{0x3fffff0000000000, 0xe80001fff7803cff}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -131,18 +131,18 @@ DECODER(sm100, FADD2_R_R_R) {
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_yf2kxphe, index_w8s8gvz2[BITS(81, 3)] - 1U);
   ROW(3, rows_yf2kxphe, index_w8s8gvz2[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row2->text);
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 124), 0, row3->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FADD2 R, R, UR */
-FORM(sm100, FADD2_R_R_UR, FADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FADD2_R_R_UR, FADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xe4b, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xf80001fff7803cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -164,14 +164,14 @@ DECODER(sm100, FADD2_R_R_UR) {
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_yf2kxphe, index_w8s8gvz2[BITS(81, 3)] - 1U);
   ROW(3, rows_yf2kxphe, index_w8s8gvz2[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row2->text);
   GET_ALL(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_FADD2[] = {

@@ -33,7 +33,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* FCHK P, R, FI */
-FORM(sm100, FCHK_P_R_FI, FCHK, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, FCHK_P_R_FI, FCHK, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x902, 0}},
   .unprinted = {{0xff0000, 0xfc0001fff7f1fcff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -50,16 +50,16 @@ ENCODER(sm100, FCHK_P_R_FI) {
 }
 DECODER(sm100, FCHK_P_R_FI) {
   DECODE(sm100_FCHK_P_R_FI);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FCHK P, R, R */
-FORM(sm100, FCHK_P_R_R, FCHK, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, FCHK_P_R_R, FCHK, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x302, 0}},
   .unprinted = {{0x3fffff0000ff0000, 0xfc0001fff7f1fcff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -76,16 +76,16 @@ ENCODER(sm100, FCHK_P_R_R) {
 }
 DECODER(sm100, FCHK_P_R_R) {
   DECODE(sm100_FCHK_P_R_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FCHK P, R, UR */
-FORM(sm100, FCHK_P_R_UR, FCHK, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, FCHK_P_R_UR, FCHK, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd02, 0x8000000}},
   .unprinted = {{0x3fffff0000ff0000, 0xfc0001fff7f1fcff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -102,12 +102,12 @@ ENCODER(sm100, FCHK_P_R_UR) {
 }
 DECODER(sm100, FCHK_P_R_UR) {
   DECODE(sm100_FCHK_P_R_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_FCHK[] = {

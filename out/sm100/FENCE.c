@@ -27,7 +27,7 @@ static const uint32_t schedules_mwk86tmj[] = {
 };
 
 /* FENCE.VIEW.ASYNC */
-FORM(sm100, FENCE_VIEW_ASYNC, FENCE, .guard = CUSASS_P, .traits = 21,
+FORM(sm100, FENCE_VIEW_ASYNC, FENCE, .guard = CUSASS_P, .traits = 5,
   .fixed = {{0xfff, 0xe000008000000}, {0x3c6, 0xe000000000000}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff7fffcff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -42,11 +42,11 @@ DECODER(sm100, FENCE_VIEW_ASYNC) {
   DECODE(sm100_FENCE_VIEW_ASYNC);
   ROW(0, rows_k3zvpbct, 0);
   ROW(1, rows_76jpyn8t, BITS(72, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_FENCE[] = {

@@ -80,7 +80,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* FFMA R, R, FI, R */
-FORM(sm100, FFMA_R_R_FI_R, FFMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FFMA_R_R_FI_R, FFMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x823, 0}},
   .unprinted = {{0, 0xe80001fff7fe0000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -102,7 +102,7 @@ DECODER(sm100, FFMA_R_R_FI_R) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -111,11 +111,11 @@ DECODER(sm100, FFMA_R_R_FI_R) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, R, FI */
-FORM(sm100, FFMA_R_R_R_FI, FFMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FFMA_R_R_R_FI, FFMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x423, 0}},
   .unprinted = {{0, 0xf00001fff7fe0000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -137,7 +137,7 @@ DECODER(sm100, FFMA_R_R_R_FI) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -146,11 +146,11 @@ DECODER(sm100, FFMA_R_R_R_FI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123));
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, R, R */
-FORM(sm100, FFMA_R_R_R_R, FFMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FFMA_R_R_R_R, FFMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8020000}, {0x223, 0}},
   .unprinted = {{0x3fffff0000000000, 0xe00001fff7fc0000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -172,7 +172,7 @@ DECODER(sm100, FFMA_R_R_R_R) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -181,11 +181,11 @@ DECODER(sm100, FFMA_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, R, UR */
-FORM(sm100, FFMA_R_R_R_UR, FFMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FFMA_R_R_R_UR, FFMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8020000}, {0xe23, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xf00001fff7fc0000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -207,7 +207,7 @@ DECODER(sm100, FFMA_R_R_R_UR) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -216,11 +216,11 @@ DECODER(sm100, FFMA_R_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123));
   GET(3, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, UR, R */
-FORM(sm100, FFMA_R_R_UR_R, FFMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FFMA_R_R_UR_R, FFMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8020000}, {0xc23, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xe80001fff7fc0000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -242,7 +242,7 @@ DECODER(sm100, FFMA_R_R_UR_R) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -251,7 +251,7 @@ DECODER(sm100, FFMA_R_R_UR_R) {
   GET(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_FFMA[] = {

@@ -109,7 +109,7 @@ static const cusass_use uses_yzk5dhh7[] = {
 };
 
 /* FFMA2 R, R, FI, R */
-FORM(sm100, FFMA2_R_R_FI_R, FFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FFMA2_R_R_FI_R, FFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x849, 0}},
   .unprinted = {{0, 0xe80001fff7802000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -132,7 +132,7 @@ DECODER(sm100, FFMA2_R_R_FI_R) {
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_yf2kxphe, index_w8s8gvz2[BITS(81, 3)] - 1U);
   ROW(3, rows_yf2kxphe, index_w8s8gvz2[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -140,11 +140,11 @@ DECODER(sm100, FFMA2_R_R_FI_R) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124), 0, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA2 R, R, R, FI */
-FORM(sm100, FFMA2_R_R_R_FI, FFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FFMA2_R_R_R_FI, FFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x449, 0}},
   .unprinted = {{0, 0xf00001fff6302000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -168,7 +168,7 @@ DECODER(sm100, FFMA2_R_R_R_FI) {
   ROW(2, rows_yf2kxphe, index_w8s8gvz2[BITS(81, 3)] - 1U);
   ROW(3, rows_8yxeytva, BITS(87, 2));
   ROW(4, rows_q1kw6z0y, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -176,11 +176,11 @@ DECODER(sm100, FFMA2_R_R_R_FI) {
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123), 0, row3->text);
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row4->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA2 R, R, R, R */
-FORM(sm100, FFMA2_R_R_R_R, FFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FFMA2_R_R_R_R, FFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x249, 0}},
   .unprinted = {{0x3fffff0000000000, 0xe00001fff6002000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -204,7 +204,7 @@ DECODER(sm100, FFMA2_R_R_R_R) {
   ROW(2, rows_yf2kxphe, index_w8s8gvz2[BITS(81, 3)] - 1U);
   ROW(3, rows_8yxeytva, BITS(87, 2));
   ROW(4, rows_yf2kxphe, index_w8s8gvz2[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -212,11 +212,11 @@ DECODER(sm100, FFMA2_R_R_R_R) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123), 0, row3->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124), 0, row4->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA2 R, R, R, UR */
-FORM(sm100, FFMA2_R_R_R_UR, FFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FFMA2_R_R_R_UR, FFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xe49, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xf00001fff6002000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -240,7 +240,7 @@ DECODER(sm100, FFMA2_R_R_R_UR) {
   ROW(2, rows_yf2kxphe, index_w8s8gvz2[BITS(81, 3)] - 1U);
   ROW(3, rows_8yxeytva, BITS(87, 2));
   ROW(4, rows_yf2kxphe, index_w8s8gvz2[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -248,11 +248,11 @@ DECODER(sm100, FFMA2_R_R_R_UR) {
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123), 0, row3->text);
   GET_ALL(3, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA2 R, R, UR, R */
-FORM(sm100, FFMA2_R_R_UR_R, FFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FFMA2_R_R_UR_R, FFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc49, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xe80001fff6002000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -276,7 +276,7 @@ DECODER(sm100, FFMA2_R_R_UR_R) {
   ROW(2, rows_yf2kxphe, index_w8s8gvz2[BITS(81, 3)] - 1U);
   ROW(3, rows_8yxeytva, BITS(87, 2));
   ROW(4, rows_yf2kxphe, index_w8s8gvz2[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -284,7 +284,7 @@ DECODER(sm100, FFMA2_R_R_UR_R) {
   GET_ALL(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124), 0, row4->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_FFMA2[] = {

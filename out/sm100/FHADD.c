@@ -59,7 +59,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* FHADD R, R, R */
-FORM(sm100, FHADD_R_R_R, FHADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FHADD_R_R_R, FHADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8020000}, {0x221, 0x20000}},
   .unprinted = {{0x3fffff0000000000, 0xe80001fff7f11cff}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -81,7 +81,7 @@ DECODER(sm100, FHADD_R_R_R) {
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_xzvbyxff, BITS(83, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -89,11 +89,11 @@ DECODER(sm100, FHADD_R_R_R) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row3->text);
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 124));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FHADD R, R, UR */
-FORM(sm100, FHADD_R_R_UR, FHADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FHADD_R_R_UR, FHADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8020000}, {0xe21, 0x8020000}},
   .unprinted = {{0x3fffff0000000000, 0xf80001fff7f11cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -115,7 +115,7 @@ DECODER(sm100, FHADD_R_R_UR) {
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_xzvbyxff, BITS(83, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -123,7 +123,7 @@ DECODER(sm100, FHADD_R_R_UR) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row3->text);
   GET(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_FHADD[] = {

@@ -72,7 +72,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* FHFMA R, R, R, R */
-FORM(sm100, FHFMA_R_R_R_R, FHFMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FHFMA_R_R_R_R, FHFMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8020000}, {0x223, 0x20000}},
   .unprinted = {{0x3fffff0000000000, 0xe00001fff7e11000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -96,7 +96,7 @@ DECODER(sm100, FHFMA_R_R_R_R) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_xzvbyxff, BITS(83, 1));
   ROW(4, rows_xzvbyxff, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -105,11 +105,11 @@ DECODER(sm100, FHFMA_R_R_R_R) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123), 0, row4->text);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FHFMA R, R, R, UR */
-FORM(sm100, FHFMA_R_R_R_UR, FHFMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FHFMA_R_R_R_UR, FHFMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8020000}, {0xe23, 0x8020000}},
   .unprinted = {{0x3fffff0000000000, 0xf00001fff7e11000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -133,7 +133,7 @@ DECODER(sm100, FHFMA_R_R_R_UR) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_xzvbyxff, BITS(83, 1));
   ROW(4, rows_xzvbyxff, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -142,11 +142,11 @@ DECODER(sm100, FHFMA_R_R_R_UR) {
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123), 0, row4->text);
   GET(3, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FHFMA R, R, UR, R */
-FORM(sm100, FHFMA_R_R_UR_R, FHFMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FHFMA_R_R_UR_R, FHFMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8020000}, {0xc23, 0x8020000}},
   .unprinted = {{0x3fffff0000000000, 0xe80001fff7e11000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -170,7 +170,7 @@ DECODER(sm100, FHFMA_R_R_UR_R) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_xzvbyxff, BITS(83, 1));
   ROW(4, rows_xzvbyxff, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -179,7 +179,7 @@ DECODER(sm100, FHFMA_R_R_UR_R) {
   GET_ALL(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_FHFMA[] = {

@@ -47,7 +47,7 @@ static const cusass_use uses_jmcwfhsr[] = {
 };
 
 /* FLO R, P?, I */
-FORM(sm100, FLO_R_P_I, FLO, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, FLO_R_P_I, FLO, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x900, 0}},
   .unprinted = {{0xff000000, 0xfc0001fff7f1f9ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -67,18 +67,18 @@ DECODER(sm100, FLO_R_P_I) {
   DECODE(sm100_FLO_R_P_I);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_afe6rx0m, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FLO R, P?, R */
-FORM(sm100, FLO_R_P_R, FLO, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, FLO_R_P_R, FLO, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x300, 0}},
   .unprinted = {{0x7fffff00ff000000, 0xfc0001fff7f1f9ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -98,18 +98,18 @@ DECODER(sm100, FLO_R_P_R) {
   DECODE(sm100_FLO_R_P_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_afe6rx0m, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, R, REG(BITS(32, 8)) | FLAG(INVERT, 63));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FLO R, P?, UR */
-FORM(sm100, FLO_R_P_UR, FLO, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, FLO_R_P_UR, FLO, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd00, 0x8000000}},
   .unprinted = {{0x7fffff00ff000000, 0xfc0001fff7f1f9ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -129,14 +129,14 @@ DECODER(sm100, FLO_R_P_UR) {
   DECODE(sm100_FLO_R_P_UR);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_afe6rx0m, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, UR, REG(BITS(32, 8)) | FLAG(INVERT, 63));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_FLO[] = {

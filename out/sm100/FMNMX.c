@@ -94,7 +94,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* FMNMX.IS_A R, P, R, FI, P */
-FORM(sm100, FMNMX_IS_A_R_P_R_FI_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FMNMX_IS_A_R_P_R_FI_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0x809, 0x2}},
   .unprinted = {{0, 0xf80001fff078fce1}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -118,7 +118,7 @@ DECODER(sm100, FMNMX_IS_A_R_P_R_FI_P) {
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
   ROW(3, rows_pfncagbs, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -129,11 +129,11 @@ DECODER(sm100, FMNMX_IS_A_R_P_R_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX.IS_A R, P, R, R, P */
-FORM(sm100, FMNMX_IS_A_R_P_R_R_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FMNMX_IS_A_R_P_R_R_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0x209, 0x2}},
   .unprinted = {{0x3fffff0000000000, 0xf00001fff078fce1}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -157,7 +157,7 @@ DECODER(sm100, FMNMX_IS_A_R_P_R_R_P) {
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
   ROW(3, rows_pfncagbs, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -168,11 +168,11 @@ DECODER(sm100, FMNMX_IS_A_R_P_R_R_P) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX.IS_A R, P, R, UR, P */
-FORM(sm100, FMNMX_IS_A_R_P_R_UR_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FMNMX_IS_A_R_P_R_UR_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0xc09, 0x8000002}},
   .unprinted = {{0x3fffff0000000000, 0xf80001fff078fce1}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -196,7 +196,7 @@ DECODER(sm100, FMNMX_IS_A_R_P_R_UR_P) {
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
   ROW(3, rows_pfncagbs, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -207,11 +207,11 @@ DECODER(sm100, FMNMX_IS_A_R_P_R_UR_P) {
   GET(3, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX R, R, FI, P */
-FORM(sm100, FMNMX_R_R_FI_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FMNMX_R_R_FI_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0x809, 0}},
   .unprinted = {{0, 0xf80001fff078fcfd}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -233,7 +233,7 @@ DECODER(sm100, FMNMX_R_R_FI_P) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -242,11 +242,11 @@ DECODER(sm100, FMNMX_R_R_FI_P) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX R, R, R, P */
-FORM(sm100, FMNMX_R_R_R_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FMNMX_R_R_R_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0x209, 0}},
   .unprinted = {{0x3fffff0000000000, 0xf00001fff078fcfd}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -268,7 +268,7 @@ DECODER(sm100, FMNMX_R_R_R_P) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -277,11 +277,11 @@ DECODER(sm100, FMNMX_R_R_R_P) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX R, R, UR, P */
-FORM(sm100, FMNMX_R_R_UR_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FMNMX_R_R_UR_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0xc09, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xf80001fff078fcfd}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -303,7 +303,7 @@ DECODER(sm100, FMNMX_R_R_UR_P) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -312,7 +312,7 @@ DECODER(sm100, FMNMX_R_R_UR_P) {
   GET(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_FMNMX[] = {
@@ -336,11 +336,23 @@ SELECTOR(sm100, FMNMX, 0x209, 0, 0x2, 0x4000000000000000, 63,
   [0] = &sm100_FMNMX_R_R_R_P,
   [1] = &sm100_FMNMX_IS_A_R_P_R_R_P,
 );
+PICKER(sm100, FMNMX, 0x209) {
+  TRY(sm100, FMNMX_R_R_R_P);
+  return SELECTED(sm100, FMNMX, 0x209);
+}
 SELECTOR(sm100, FMNMX, 0x809, 0, 0x2, 0x4000000000000000, 63,
   [0] = &sm100_FMNMX_R_R_FI_P,
   [1] = &sm100_FMNMX_IS_A_R_P_R_FI_P,
 );
+PICKER(sm100, FMNMX, 0x809) {
+  TRY(sm100, FMNMX_R_R_FI_P);
+  return SELECTED(sm100, FMNMX, 0x809);
+}
 SELECTOR(sm100, FMNMX, 0xc09, 0, 0x2, 0x4000000000000000, 63,
   [0] = &sm100_FMNMX_R_R_UR_P,
   [1] = &sm100_FMNMX_IS_A_R_P_R_UR_P,
 );
+PICKER(sm100, FMNMX, 0xc09) {
+  TRY(sm100, FMNMX_R_R_UR_P);
+  return SELECTED(sm100, FMNMX, 0xc09);
+}

@@ -58,7 +58,7 @@ static const cusass_use uses_vy26gsqc[] = {
 };
 
 /* FMNMX3 R, R, FI, R, P */
-FORM(sm100, FMNMX3_R_R_FI_R_P, FMNMX3, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FMNMX3_R_R_FI_R_P, FMNMX3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x876, 0}},
   .unprinted = {{0, 0xe80001fff07cf000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -80,7 +80,7 @@ DECODER(sm100, FMNMX3_R_R_FI_R_P) {
   DECODE(sm100_FMNMX3_R_R_FI_R_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -89,11 +89,11 @@ DECODER(sm100, FMNMX3_R_R_FI_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX3 R, R, R, R, P */
-FORM(sm100, FMNMX3_R_R_R_R_P, FMNMX3, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FMNMX3_R_R_R_R_P, FMNMX3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x276, 0}},
   .unprinted = {{0x3fffff0000000000, 0xe00001fff07cf000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -115,7 +115,7 @@ DECODER(sm100, FMNMX3_R_R_R_R_P) {
   DECODE(sm100_FMNMX3_R_R_R_R_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -124,11 +124,11 @@ DECODER(sm100, FMNMX3_R_R_R_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX3 R, R, UR, R, P */
-FORM(sm100, FMNMX3_R_R_UR_R_P, FMNMX3, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FMNMX3_R_R_UR_R_P, FMNMX3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc76, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xe80001fff07cf000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -150,7 +150,7 @@ DECODER(sm100, FMNMX3_R_R_UR_R_P) {
   DECODE(sm100_FMNMX3_R_R_UR_R_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -159,7 +159,7 @@ DECODER(sm100, FMNMX3_R_R_UR_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_FMNMX3[] = {

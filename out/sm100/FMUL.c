@@ -79,7 +79,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* FMUL R, R, FI */
-FORM(sm100, FMUL_R_R_FI, FMUL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FMUL_R_R_FI, FMUL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x820, 0}},
   .unprinted = {{0, 0xf80001fff78e0cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -101,7 +101,7 @@ DECODER(sm100, FMUL_R_R_FI) {
   ROW(1, rows_kdavjk6r, index_2te06xam[BITS(84, 3)] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -110,11 +110,11 @@ DECODER(sm100, FMUL_R_R_FI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMUL R, R, R */
-FORM(sm100, FMUL_R_R_R, FMUL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FMUL_R_R_R, FMUL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x220, 0}},
   .unprinted = {{0x3fffff0000000000, 0xf00001fff78e0cff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -136,7 +136,7 @@ DECODER(sm100, FMUL_R_R_R) {
   ROW(1, rows_kdavjk6r, index_2te06xam[BITS(84, 3)] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -145,11 +145,11 @@ DECODER(sm100, FMUL_R_R_R) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMUL R, R, UR */
-FORM(sm100, FMUL_R_R_UR, FMUL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FMUL_R_R_UR, FMUL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc20, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xf80001fff78e0cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -171,7 +171,7 @@ DECODER(sm100, FMUL_R_R_UR) {
   ROW(1, rows_kdavjk6r, index_2te06xam[BITS(84, 3)] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -180,7 +180,7 @@ DECODER(sm100, FMUL_R_R_UR) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_FMUL[] = {

@@ -79,7 +79,7 @@ static const cusass_use uses_yzk5dhh7[] = {
 };
 
 /* FMUL2 R, R, FI */
-FORM(sm100, FMUL2_R_R_FI, FMUL2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FMUL2_R_R_FI, FMUL2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x84a, 0}},
   .unprinted = {{0, 0xf80001fff7f02cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -100,18 +100,18 @@ DECODER(sm100, FMUL2_R_R_FI) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_yf2kxphe, index_w8s8gvz2[BITS(81, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row2->text);
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMUL2 R, R, R */
-FORM(sm100, FMUL2_R_R_R, FMUL2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FMUL2_R_R_R, FMUL2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x24a, 0}},
   .unprinted = {{0x3fffff0000000000, 0xf00001fff6702cff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -133,18 +133,18 @@ DECODER(sm100, FMUL2_R_R_R) {
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_yf2kxphe, index_w8s8gvz2[BITS(81, 3)] - 1U);
   ROW(3, rows_8yxeytva, BITS(87, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row2->text);
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123), 0, row3->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMUL2 R, R, UR */
-FORM(sm100, FMUL2_R_R_UR, FMUL2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FMUL2_R_R_UR, FMUL2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc4a, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xf80001fff6702cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -166,14 +166,14 @@ DECODER(sm100, FMUL2_R_R_UR) {
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_yf2kxphe, index_w8s8gvz2[BITS(81, 3)] - 1U);
   ROW(3, rows_8yxeytva, BITS(87, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row2->text);
   GET_ALL(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_FMUL2[] = {

@@ -140,7 +140,7 @@ static const cusass_use uses_vx0w9hc1[] = {
 };
 
 /* FOOTPRINT P?, R, R, R, R, NAME */
-FORM(sm100, FOOTPRINT_P_R_R_R_R_N, FOOTPRINT, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, FOOTPRINT_P_R_R_R_R_N, FOOTPRINT, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x8000000000000fff, 0x8000000}, {0xd73, 0x8000000}},
   .unprinted = {{0xdffff0000000000, 0xfc0001fff0718f00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -168,7 +168,7 @@ DECODER(sm100, FOOTPRINT_P_R_R_R_R_N) {
   ROW(3, rows_k9zp2wys, BITS(76, 2));
   ROW(4, rows_brfed30j, BITS(90, 1));
   ROW(5, rows_7em9pr4a, index_1h6481da[BITS(61, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -181,11 +181,11 @@ DECODER(sm100, FOOTPRINT_P_R_R_R_R_N) {
   GET(4, R, REG(BITS(32, 8)));
   GET_ALL(5, NAME, 0, 0, row5->text);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FOOTPRINT P?, R, R, R, R?, UR, NAME */
-FORM(sm100, FOOTPRINT_P_R_R_R_R_UR_N, FOOTPRINT, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, FOOTPRINT_P_R_R_R_R_UR_N, FOOTPRINT, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x8000000000000fff, 0x8000000}, {0xf74, 0x8000000}},
   .unprinted = {{0xdff000000000000, 0xfc0001fff0718f00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -214,7 +214,7 @@ DECODER(sm100, FOOTPRINT_P_R_R_R_R_UR_N) {
   ROW(3, rows_k9zp2wys, BITS(76, 2));
   ROW(4, rows_brfed30j, BITS(90, 1));
   ROW(5, rows_7em9pr4a, index_1h6481da[BITS(61, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -228,7 +228,7 @@ DECODER(sm100, FOOTPRINT_P_R_R_R_R_UR_N) {
   GET(5, UR, REG(BITS(40, 8)));
   GET_ALL(6, NAME, 0, 0, row5->text);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_FOOTPRINT[] = {

@@ -176,7 +176,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* FRND.BF16 R, FI */
-FORM(sm100, FRND_BF16_R_FI, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, FRND_BF16_R_FI, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0x907, 0x402000}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -196,18 +196,18 @@ DECODER(sm100, FRND_BF16_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_vk9yt92z, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND.F16 R, FI */
-FORM(sm100, FRND_F16_R_FI, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, FRND_F16_R_FI, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0x907, 0x100800}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -227,18 +227,18 @@ DECODER(sm100, FRND_F16_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_9sa0sxt1, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND.F64 R, FI */
-FORM(sm100, FRND_F64_R_FI, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, FRND_F64_R_FI, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0x913, 0x301800}},
   .unprinted = {{0xff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -258,18 +258,18 @@ DECODER(sm100, FRND_F64_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_tyytf5hb, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND.F64 R, R */
-FORM(sm100, FRND_F64_R_R, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, FRND_F64_R_R, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0x313, 0x301800}},
   .unprinted = {{0x3fffff00ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -289,18 +289,18 @@ DECODER(sm100, FRND_F64_R_R) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_tyytf5hb, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND.F64 R, UR */
-FORM(sm100, FRND_F64_R_UR, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, FRND_F64_R_UR, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0xd13, 0x8301800}},
   .unprinted = {{0x3fffff00ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -320,18 +320,18 @@ DECODER(sm100, FRND_F64_R_UR) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_tyytf5hb, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND R, FI */
-FORM(sm100, FRND_R_FI, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, FRND_R_FI, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0x907, 0x201000}},
   .unprinted = {{0xff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -350,17 +350,17 @@ DECODER(sm100, FRND_R_FI) {
   DECODE(sm100_FRND_R_FI);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND R, R */
-FORM(sm100, FRND_R_R, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, FRND_R_R, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x307, 0}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -383,18 +383,18 @@ DECODER(sm100, FRND_R_R) {
   ROW(1, rows_s6y39636, BITS(75, 2));
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_tgxy4pbx, index_3wzbxrn4[BITS(60, 2) | BITS(76, 2) << 2 | BITS(84, 3) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND R, UR */
-FORM(sm100, FRND_R_UR, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, FRND_R_UR, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd07, 0x8000000}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -417,14 +417,14 @@ DECODER(sm100, FRND_R_UR) {
   ROW(1, rows_s6y39636, BITS(75, 2));
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_gvm3gkay, index_qfzm6aaj[BITS(60, 2) | BITS(76, 2) << 2 | BITS(84, 3) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_FRND[] = {
@@ -460,6 +460,9 @@ SELECTOR(sm100, FRND, 0x907, 0, 0x600000, 0x20000000000, 62,
   [2] = &sm100_FRND_BF16_R_FI,
   [3] = NULL,
 );
+PICKER(sm100, FRND, 0x907) {
+  return SELECTED(sm100, FRND, 0x907);
+}
 SELECTOR(sm100, FRND, 0x913, 0, 0, 0, 63,
   [0] = &sm100_FRND_F64_R_FI,
 );

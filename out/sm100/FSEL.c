@@ -48,7 +48,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* FSEL R, R, FI, P */
-FORM(sm100, FSEL_R_R_FI_P, FSEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FSEL_R_R_FI_P, FSEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x808, 0}},
   .unprinted = {{0, 0xf80001fff07efcff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -68,18 +68,18 @@ ENCODER(sm100, FSEL_R_R_FI_P) {
 DECODER(sm100, FSEL_R_R_FI_P) {
   DECODE(sm100_FSEL_R_R_FI_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSEL R, R, R, P */
-FORM(sm100, FSEL_R_R_R_P, FSEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FSEL_R_R_R_P, FSEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x208, 0}},
   .unprinted = {{0x3fffff0000000000, 0xf00001fff07efcff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -99,18 +99,18 @@ ENCODER(sm100, FSEL_R_R_R_P) {
 DECODER(sm100, FSEL_R_R_R_P) {
   DECODE(sm100_FSEL_R_R_R_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSEL R, R, UR, P */
-FORM(sm100, FSEL_R_R_UR_P, FSEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FSEL_R_R_UR_P, FSEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc08, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xf80001fff07efcff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -130,14 +130,14 @@ ENCODER(sm100, FSEL_R_R_UR_P) {
 DECODER(sm100, FSEL_R_R_UR_P) {
   DECODE(sm100_FSEL_R_R_UR_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_FSEL[] = {

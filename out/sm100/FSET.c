@@ -98,7 +98,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* FSET.BF R, R, FI, P */
-FORM(sm100, FSET_BF_R_R_FI_P, FSET, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FSET_BF_R_R_FI_P, FSET, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x80a, 0}},
   .unprinted = {{0, 0xf80001fff07e00ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -121,7 +121,7 @@ DECODER(sm100, FSET_BF_R_R_FI_P) {
   ROW(1, rows_c42qp4qq, BITS(76, 4));
   ROW(2, rows_4n2fvag5, BITS(80, 1));
   ROW(3, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -131,11 +131,11 @@ DECODER(sm100, FSET_BF_R_R_FI_P) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSET.BF R, R, R, P */
-FORM(sm100, FSET_BF_R_R_R_P, FSET, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FSET_BF_R_R_R_P, FSET, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x20a, 0}},
   .unprinted = {{0x3fffff0000000000, 0xf00001fff07e00ff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -158,7 +158,7 @@ DECODER(sm100, FSET_BF_R_R_R_P) {
   ROW(1, rows_c42qp4qq, BITS(76, 4));
   ROW(2, rows_4n2fvag5, BITS(80, 1));
   ROW(3, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -168,11 +168,11 @@ DECODER(sm100, FSET_BF_R_R_R_P) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSET.BF R, R, UR, P */
-FORM(sm100, FSET_BF_R_R_UR_P, FSET, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FSET_BF_R_R_UR_P, FSET, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc0a, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xf80001fff07e00ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -195,7 +195,7 @@ DECODER(sm100, FSET_BF_R_R_UR_P) {
   ROW(1, rows_c42qp4qq, BITS(76, 4));
   ROW(2, rows_4n2fvag5, BITS(80, 1));
   ROW(3, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -205,7 +205,7 @@ DECODER(sm100, FSET_BF_R_R_UR_P) {
   GET(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_FSET[] = {

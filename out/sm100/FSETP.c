@@ -97,7 +97,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* FSETP P, P, R, FI, P */
-FORM(sm100, FSETP_P_P_R_FI_P, FSETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FSETP_P_P_R_FI_P, FSETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x80b, 0}},
   .unprinted = {{0xff0000, 0xf80001fff00000ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -120,7 +120,7 @@ DECODER(sm100, FSETP_P_P_R_FI_P) {
   ROW(0, rows_c42qp4qq, BITS(76, 4));
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -130,11 +130,11 @@ DECODER(sm100, FSETP_P_P_R_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSETP P, P, R, R, P */
-FORM(sm100, FSETP_P_P_R_R_P, FSETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FSETP_P_P_R_R_P, FSETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x20b, 0}},
   .unprinted = {{0x3fffff0000ff0000, 0xf00001fff00000ff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -157,7 +157,7 @@ DECODER(sm100, FSETP_P_P_R_R_P) {
   ROW(0, rows_c42qp4qq, BITS(76, 4));
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -167,11 +167,11 @@ DECODER(sm100, FSETP_P_P_R_R_P) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSETP P, P, R, UR, P */
-FORM(sm100, FSETP_P_P_R_UR_P, FSETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, FSETP_P_P_R_UR_P, FSETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc0b, 0x8000000}},
   .unprinted = {{0x3fffff0000ff0000, 0xf80001fff00000ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -194,7 +194,7 @@ DECODER(sm100, FSETP_P_P_R_UR_P) {
   ROW(0, rows_c42qp4qq, BITS(76, 4));
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -204,7 +204,7 @@ DECODER(sm100, FSETP_P_P_R_UR_P) {
   GET(3, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_FSETP[] = {

@@ -134,7 +134,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* HADD2.BF16_V2 R, R, FI, FI */
-FORM(sm100, HADD2_BF16_V2_R_R_FI_FI, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HADD2_BF16_V2_R_R_FI_FI, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204000}, {0x430, 0x200000}},
   .unprinted = {{0, 0xf80001fff7de90ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -157,7 +157,7 @@ DECODER(sm100, HADD2_BF16_V2_R_R_FI_FI) {
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -166,11 +166,11 @@ DECODER(sm100, HADD2_BF16_V2_R_R_FI_FI) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 8), NULL);
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2.F32 R, R, FI */
-FORM(sm100, HADD2_F32_R_R_FI, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HADD2_F32_R_R_FI, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204000}, {0x430, 0x4000}},
   .unprinted = {{0xffff000000000000, 0xfc0001fff7de92ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -192,7 +192,7 @@ DECODER(sm100, HADD2_F32_R_R_FI) {
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -200,11 +200,11 @@ DECODER(sm100, HADD2_F32_R_R_FI) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72), 0, row3->text);
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2.F32 R, R, R */
-FORM(sm100, HADD2_F32_R_R_R, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HADD2_F32_R_R_R, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204000}, {0x230, 0x4000}},
   .unprinted = {{0xfffff0000000000, 0xec0001fff7de92ff}, {0, 0}},
   .schedules = schedules_a0qkggpn,
@@ -227,7 +227,7 @@ DECODER(sm100, HADD2_F32_R_R_R) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -235,11 +235,11 @@ DECODER(sm100, HADD2_F32_R_R_R) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72), 0, row3->text);
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 124), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2.F32 R, R, UR */
-FORM(sm100, HADD2_F32_R_R_UR, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HADD2_F32_R_R_UR, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204000}, {0xe30, 0x8004000}},
   .unprinted = {{0xfffff0000000000, 0xfc0001fff7de92ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -262,7 +262,7 @@ DECODER(sm100, HADD2_F32_R_R_UR) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -270,11 +270,11 @@ DECODER(sm100, HADD2_F32_R_R_UR) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72), 0, row3->text);
   GET_ALL(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2 R, R, FI, FI */
-FORM(sm100, HADD2_R_R_FI_FI, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HADD2_R_R_FI_FI, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204000}, {0x430, 0}},
   .unprinted = {{0, 0xf80001fff7de90ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -296,7 +296,7 @@ DECODER(sm100, HADD2_R_R_FI_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_9vvmp73w, BITS(77, 1));
   ROW(2, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -304,11 +304,11 @@ DECODER(sm100, HADD2_R_R_FI_FI) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 5), NULL);
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2 R, R, R */
-FORM(sm100, HADD2_R_R_R, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HADD2_R_R_R, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0x230, 0}},
   .unprinted = {{0xfffff0000000000, 0xe80001fff7de90ff}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -331,7 +331,7 @@ DECODER(sm100, HADD2_R_R_R) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -339,11 +339,11 @@ DECODER(sm100, HADD2_R_R_R) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row3->text);
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 124), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2 R, R, UR */
-FORM(sm100, HADD2_R_R_UR, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HADD2_R_R_UR, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0xe30, 0x8000000}},
   .unprinted = {{0xfffff0000000000, 0xf80001fff7de90ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -366,7 +366,7 @@ DECODER(sm100, HADD2_R_R_UR) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -374,7 +374,7 @@ DECODER(sm100, HADD2_R_R_UR) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row3->text);
   GET_ALL(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_HADD2[] = {
@@ -400,13 +400,27 @@ SELECTOR(sm100, HADD2, 0x230, 0, 0x4000, 0x2000000000000, 63,
   [0] = &sm100_HADD2_R_R_R,
   [1] = &sm100_HADD2_F32_R_R_R,
 );
+PICKER(sm100, HADD2, 0x230) {
+  TRY(sm100, HADD2_F32_R_R_R);
+  TRY(sm100, HADD2_R_R_R);
+  return SELECTED(sm100, HADD2, 0x230);
+}
 SELECTOR(sm100, HADD2, 0x430, 0, 0x204000, 0x1040000000000, 62,
   [0] = &sm100_HADD2_R_R_FI_FI,
   [1] = &sm100_HADD2_F32_R_R_FI,
   [2] = &sm100_HADD2_BF16_V2_R_R_FI_FI,
   [3] = NULL,
 );
+PICKER(sm100, HADD2, 0x430) {
+  TRY(sm100, HADD2_BF16_V2_R_R_FI_FI);
+  TRY(sm100, HADD2_R_R_FI_FI);
+  return SELECTED(sm100, HADD2, 0x430);
+}
 SELECTOR(sm100, HADD2, 0xe30, 0, 0x4000, 0x2000000000000, 63,
   [0] = &sm100_HADD2_R_R_UR,
   [1] = &sm100_HADD2_F32_R_R_UR,
 );
+PICKER(sm100, HADD2, 0xe30) {
+  TRY(sm100, HADD2_R_R_UR);
+  return SELECTED(sm100, HADD2, 0xe30);
+}

@@ -266,7 +266,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* HFMA2.BF16_V2.RELU R, R, FI, FI, R, P? */
-FORM(sm100, HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820e000}, {0x831, 0x208000}},
   .unprinted = {{0, 0xe80001fff0400000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -292,7 +292,7 @@ DECODER(sm100, HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P) {
   ROW(2, rows_szytqash, 0);
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -303,11 +303,11 @@ DECODER(sm100, HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P) {
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.BF16_V2.RELU R, R, R, FI, FI, P? */
-FORM(sm100, HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820e000}, {0x431, 0x208000}},
   .unprinted = {{0, 0xf00001fff0000000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -333,7 +333,7 @@ DECODER(sm100, HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P) {
   ROW(2, rows_szytqash, 0);
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -344,11 +344,11 @@ DECODER(sm100, HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P) {
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.BF16_V2 R, R, FI, FI, R */
-FORM(sm100, HFMA2_BF16_V2_R_R_FI_FI_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HFMA2_BF16_V2_R_R_FI_FI_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820c000}, {0x831, 0x200000}},
   .unprinted = {{0, 0xe80001fff7c00000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -373,7 +373,7 @@ DECODER(sm100, HFMA2_BF16_V2_R_R_FI_FI_R) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -383,11 +383,11 @@ DECODER(sm100, HFMA2_BF16_V2_R_R_FI_FI_R) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.BF16_V2 R, R, R, FI, FI */
-FORM(sm100, HFMA2_BF16_V2_R_R_R_FI_FI, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HFMA2_BF16_V2_R_R_R_FI_FI, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820c000}, {0x431, 0x200000}},
   .unprinted = {{0, 0xf00001fff7800000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -412,7 +412,7 @@ DECODER(sm100, HFMA2_BF16_V2_R_R_R_FI_FI) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -422,11 +422,11 @@ DECODER(sm100, HFMA2_BF16_V2_R_R_R_FI_FI) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 8), NULL);
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, FI, FI, R, P? */
-FORM(sm100, HFMA2_RELU_R_R_FI_FI_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HFMA2_RELU_R_R_FI_FI_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820a000}, {0x831, 0x8000}},
   .unprinted = {{0, 0xe80001fff0400000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -452,7 +452,7 @@ DECODER(sm100, HFMA2_RELU_R_R_FI_FI_R_P) {
   ROW(2, rows_szytqash, 0);
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -463,11 +463,11 @@ DECODER(sm100, HFMA2_RELU_R_R_FI_FI_R_P) {
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, R, FI, FI, P? */
-FORM(sm100, HFMA2_RELU_R_R_R_FI_FI_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HFMA2_RELU_R_R_R_FI_FI_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820a000}, {0x431, 0x8000}},
   .unprinted = {{0, 0xf00001fff0000000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -493,7 +493,7 @@ DECODER(sm100, HFMA2_RELU_R_R_R_FI_FI_P) {
   ROW(2, rows_szytqash, 0);
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -504,11 +504,11 @@ DECODER(sm100, HFMA2_RELU_R_R_R_FI_FI_P) {
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, R, R, P? */
-FORM(sm100, HFMA2_RELU_R_R_R_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HFMA2_RELU_R_R_R_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0x231, 0x8000}},
   .unprinted = {{0xfffff0000000000, 0xe00001fff0000000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -534,7 +534,7 @@ DECODER(sm100, HFMA2_RELU_R_R_R_R_P) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -544,11 +544,11 @@ DECODER(sm100, HFMA2_RELU_R_R_R_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, R, UR, P? */
-FORM(sm100, HFMA2_RELU_R_R_R_UR_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HFMA2_RELU_R_R_R_UR_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0xe31, 0x8008000}},
   .unprinted = {{0xfffff0000000000, 0xf00001fff0000000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -574,7 +574,7 @@ DECODER(sm100, HFMA2_RELU_R_R_R_UR_P) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -584,11 +584,11 @@ DECODER(sm100, HFMA2_RELU_R_R_R_UR_P) {
   GET_ALL(3, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, UR, R, P? */
-FORM(sm100, HFMA2_RELU_R_R_UR_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HFMA2_RELU_R_R_UR_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0xc31, 0x8008000}},
   .unprinted = {{0xfffff0000000000, 0xe80001fff0000000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -614,7 +614,7 @@ DECODER(sm100, HFMA2_RELU_R_R_UR_R_P) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -624,11 +624,11 @@ DECODER(sm100, HFMA2_RELU_R_R_UR_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, FI, FI, R */
-FORM(sm100, HFMA2_R_R_FI_FI_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HFMA2_R_R_FI_FI_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8208000}, {0x831, 0}},
   .unprinted = {{0, 0xe80001fff7c00000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -653,7 +653,7 @@ DECODER(sm100, HFMA2_R_R_FI_FI_R) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -663,11 +663,11 @@ DECODER(sm100, HFMA2_R_R_FI_FI_R) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, FI, FI */
-FORM(sm100, HFMA2_R_R_R_FI_FI, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HFMA2_R_R_R_FI_FI, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8208000}, {0x431, 0}},
   .unprinted = {{0, 0xf00001fff7800000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -692,7 +692,7 @@ DECODER(sm100, HFMA2_R_R_R_FI_FI) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -702,11 +702,11 @@ DECODER(sm100, HFMA2_R_R_R_FI_FI) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 5), NULL);
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, R */
-FORM(sm100, HFMA2_R_R_R_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HFMA2_R_R_R_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0x231, 0}},
   .unprinted = {{0xfffff0000000000, 0xe00001fff7800000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -731,7 +731,7 @@ DECODER(sm100, HFMA2_R_R_R_R) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -740,11 +740,11 @@ DECODER(sm100, HFMA2_R_R_R_R) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123), 0, row4->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, UR */
-FORM(sm100, HFMA2_R_R_R_UR, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HFMA2_R_R_R_UR, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0xe31, 0x8000000}},
   .unprinted = {{0xfffff0000000000, 0xf00001fff7800000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -769,7 +769,7 @@ DECODER(sm100, HFMA2_R_R_R_UR) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -778,11 +778,11 @@ DECODER(sm100, HFMA2_R_R_R_UR) {
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123), 0, row4->text);
   GET_ALL(3, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, UR, R */
-FORM(sm100, HFMA2_R_R_UR_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HFMA2_R_R_UR_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0xc31, 0x8000000}},
   .unprinted = {{0xfffff0000000000, 0xe80001fff7800000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -807,7 +807,7 @@ DECODER(sm100, HFMA2_R_R_UR_R) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -816,7 +816,7 @@ DECODER(sm100, HFMA2_R_R_UR_R) {
   GET_ALL(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_HFMA2[] = {
@@ -856,23 +856,51 @@ SELECTOR(sm100, HFMA2, 0x231, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm100_HFMA2_R_R_R_R,
   [1] = &sm100_HFMA2_RELU_R_R_R_R_P,
 );
+PICKER(sm100, HFMA2, 0x231) {
+  TRY(sm100, HFMA2_RELU_R_R_R_R_P);
+  TRY(sm100, HFMA2_R_R_R_R);
+  return SELECTED(sm100, HFMA2, 0x231);
+}
 SELECTOR(sm100, HFMA2, 0x431, 0, 0x208000, 0x840000000000, 62,
   [0] = &sm100_HFMA2_R_R_R_FI_FI,
   [1] = &sm100_HFMA2_RELU_R_R_R_FI_FI_P,
   [2] = &sm100_HFMA2_BF16_V2_R_R_R_FI_FI,
   [3] = &sm100_HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P,
 );
+PICKER(sm100, HFMA2, 0x431) {
+  TRY(sm100, HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P);
+  TRY(sm100, HFMA2_BF16_V2_R_R_R_FI_FI);
+  TRY(sm100, HFMA2_RELU_R_R_R_FI_FI_P);
+  TRY(sm100, HFMA2_R_R_R_FI_FI);
+  return SELECTED(sm100, HFMA2, 0x431);
+}
 SELECTOR(sm100, HFMA2, 0x831, 0, 0x208000, 0x840000000000, 62,
   [0] = &sm100_HFMA2_R_R_FI_FI_R,
   [1] = &sm100_HFMA2_RELU_R_R_FI_FI_R_P,
   [2] = &sm100_HFMA2_BF16_V2_R_R_FI_FI_R,
   [3] = &sm100_HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P,
 );
+PICKER(sm100, HFMA2, 0x831) {
+  TRY(sm100, HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P);
+  TRY(sm100, HFMA2_BF16_V2_R_R_FI_FI_R);
+  TRY(sm100, HFMA2_RELU_R_R_FI_FI_R_P);
+  TRY(sm100, HFMA2_R_R_FI_FI_R);
+  return SELECTED(sm100, HFMA2, 0x831);
+}
 SELECTOR(sm100, HFMA2, 0xc31, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm100_HFMA2_R_R_UR_R,
   [1] = &sm100_HFMA2_RELU_R_R_UR_R_P,
 );
+PICKER(sm100, HFMA2, 0xc31) {
+  TRY(sm100, HFMA2_RELU_R_R_UR_R_P);
+  TRY(sm100, HFMA2_R_R_UR_R);
+  return SELECTED(sm100, HFMA2, 0xc31);
+}
 SELECTOR(sm100, HFMA2, 0xe31, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm100_HFMA2_R_R_R_UR,
   [1] = &sm100_HFMA2_RELU_R_R_R_UR_P,
 );
+PICKER(sm100, HFMA2, 0xe31) {
+  TRY(sm100, HFMA2_R_R_R_UR);
+  return SELECTED(sm100, HFMA2, 0xe31);
+}

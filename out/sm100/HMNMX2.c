@@ -183,7 +183,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* HMNMX2.BF16_V2.IS_A R, P, P, R, FI, FI, P */
-FORM(sm100, HMNMX2_BF16_V2_IS_A_R_P_P_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HMNMX2_BF16_V2_IS_A_R_P_P_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204002}, {0x840, 0x200002}},
   .unprinted = {{0, 0xf80001fff058b001}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -211,7 +211,7 @@ DECODER(sm100, HMNMX2_BF16_V2_IS_A_R_P_P_R_FI_FI_P) {
   ROW(3, rows_sc4dvyha, BITS(82, 1));
   ROW(4, rows_pfncagbs, 0);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -225,11 +225,11 @@ DECODER(sm100, HMNMX2_BF16_V2_IS_A_R_P_P_R_FI_FI_P) {
   GET_ALL(5, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2.BF16_V2 R, R, FI, FI, P */
-FORM(sm100, HMNMX2_BF16_V2_R_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HMNMX2_BF16_V2_R_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204002}, {0x840, 0x200000}},
   .unprinted = {{0, 0xf80001fff058b0fd}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -254,7 +254,7 @@ DECODER(sm100, HMNMX2_BF16_V2_R_R_FI_FI_P) {
   ROW(2, rows_t3dn7y0r, BITS(81, 1));
   ROW(3, rows_sc4dvyha, BITS(82, 1));
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -265,11 +265,11 @@ DECODER(sm100, HMNMX2_BF16_V2_R_R_FI_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2.IS_A R, P, P, R, FI, FI, P */
-FORM(sm100, HMNMX2_IS_A_R_P_P_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HMNMX2_IS_A_R_P_P_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204002}, {0x840, 0x2}},
   .unprinted = {{0, 0xf80001fff058b001}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -296,7 +296,7 @@ DECODER(sm100, HMNMX2_IS_A_R_P_P_R_FI_FI_P) {
   ROW(2, rows_sc4dvyha, BITS(82, 1));
   ROW(3, rows_pfncagbs, 0);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -309,11 +309,11 @@ DECODER(sm100, HMNMX2_IS_A_R_P_P_R_FI_FI_P) {
   GET_ALL(5, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2.IS_A R, P, P, R, R, P */
-FORM(sm100, HMNMX2_IS_A_R_P_P_R_R_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HMNMX2_IS_A_R_P_P_R_R_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004002}, {0x240, 0x2}},
   .unprinted = {{0xfffff0000000000, 0xf00001fff058b001}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -341,7 +341,7 @@ DECODER(sm100, HMNMX2_IS_A_R_P_P_R_R_P) {
   ROW(4, rows_pfncagbs, 0);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -354,11 +354,11 @@ DECODER(sm100, HMNMX2_IS_A_R_P_P_R_R_P) {
   GET_ALL(4, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123), 0, row6->text);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2.IS_A R, P, P, R, UR, P */
-FORM(sm100, HMNMX2_IS_A_R_P_P_R_UR_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HMNMX2_IS_A_R_P_P_R_UR_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004002}, {0xc40, 0x8000002}},
   .unprinted = {{0xfffff0000000000, 0xf80001fff058b001}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -386,7 +386,7 @@ DECODER(sm100, HMNMX2_IS_A_R_P_P_R_UR_P) {
   ROW(4, rows_pfncagbs, 0);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -399,11 +399,11 @@ DECODER(sm100, HMNMX2_IS_A_R_P_P_R_UR_P) {
   GET_ALL(4, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row6->text);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2 R, R, FI, FI, P */
-FORM(sm100, HMNMX2_R_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HMNMX2_R_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204002}, {0x840, 0}},
   .unprinted = {{0, 0xf80001fff058b0fd}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -427,7 +427,7 @@ DECODER(sm100, HMNMX2_R_R_FI_FI_P) {
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -437,11 +437,11 @@ DECODER(sm100, HMNMX2_R_R_FI_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2 R, R, R, P */
-FORM(sm100, HMNMX2_R_R_R_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HMNMX2_R_R_R_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004002}, {0x240, 0}},
   .unprinted = {{0xfffff0000000000, 0xf00001fff058b0fd}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -466,7 +466,7 @@ DECODER(sm100, HMNMX2_R_R_R_P) {
   ROW(3, rows_sc4dvyha, BITS(82, 1));
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -476,11 +476,11 @@ DECODER(sm100, HMNMX2_R_R_R_P) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123), 0, row5->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2 R, R, UR, P */
-FORM(sm100, HMNMX2_R_R_UR_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HMNMX2_R_R_UR_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004002}, {0xc40, 0x8000000}},
   .unprinted = {{0xfffff0000000000, 0xf80001fff058b0fd}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -505,7 +505,7 @@ DECODER(sm100, HMNMX2_R_R_UR_P) {
   ROW(3, rows_sc4dvyha, BITS(82, 1));
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -515,7 +515,7 @@ DECODER(sm100, HMNMX2_R_R_UR_P) {
   GET_ALL(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_HMNMX2[] = {
@@ -543,13 +543,26 @@ SELECTOR(sm100, HMNMX2, 0x240, 0, 0x2, 0x4000000000000000, 63,
   [0] = &sm100_HMNMX2_R_R_R_P,
   [1] = &sm100_HMNMX2_IS_A_R_P_P_R_R_P,
 );
+PICKER(sm100, HMNMX2, 0x240) {
+  TRY(sm100, HMNMX2_R_R_R_P);
+  return SELECTED(sm100, HMNMX2, 0x240);
+}
 SELECTOR(sm100, HMNMX2, 0x840, 0, 0x200002, 0x2000040000000000, 62,
   [0] = &sm100_HMNMX2_R_R_FI_FI_P,
   [1] = &sm100_HMNMX2_IS_A_R_P_P_R_FI_FI_P,
   [2] = &sm100_HMNMX2_BF16_V2_R_R_FI_FI_P,
   [3] = &sm100_HMNMX2_BF16_V2_IS_A_R_P_P_R_FI_FI_P,
 );
+PICKER(sm100, HMNMX2, 0x840) {
+  TRY(sm100, HMNMX2_BF16_V2_R_R_FI_FI_P);
+  TRY(sm100, HMNMX2_R_R_FI_FI_P);
+  return SELECTED(sm100, HMNMX2, 0x840);
+}
 SELECTOR(sm100, HMNMX2, 0xc40, 0, 0x2, 0x4000000000000000, 63,
   [0] = &sm100_HMNMX2_R_R_UR_P,
   [1] = &sm100_HMNMX2_IS_A_R_P_P_R_UR_P,
 );
+PICKER(sm100, HMNMX2, 0xc40) {
+  TRY(sm100, HMNMX2_R_R_UR_P);
+  return SELECTED(sm100, HMNMX2, 0xc40);
+}

@@ -103,7 +103,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* HMUL2.BF16_V2 R, R, FI, FI */
-FORM(sm100, HMUL2_BF16_V2_R_R_FI_FI, HMUL2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HMUL2_BF16_V2_R_R_FI_FI, HMUL2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204000}, {0x832, 0x200000}},
   .unprinted = {{0, 0xf80001fff7de80ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -126,7 +126,7 @@ DECODER(sm100, HMUL2_BF16_V2_R_R_FI_FI) {
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -135,11 +135,11 @@ DECODER(sm100, HMUL2_BF16_V2_R_R_FI_FI) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 8), NULL);
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMUL2 R, R, FI, FI */
-FORM(sm100, HMUL2_R_R_FI_FI, HMUL2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HMUL2_R_R_FI_FI, HMUL2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204000}, {0x832, 0}},
   .unprinted = {{0, 0xf80001fff7de80ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -161,7 +161,7 @@ DECODER(sm100, HMUL2_R_R_FI_FI) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_9vvmp73w, BITS(77, 1));
   ROW(2, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -169,11 +169,11 @@ DECODER(sm100, HMUL2_R_R_FI_FI) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 5), NULL);
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMUL2 R, R, R */
-FORM(sm100, HMUL2_R_R_R, HMUL2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HMUL2_R_R_R, HMUL2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0x232, 0}},
   .unprinted = {{0xfffff0000000000, 0xf00001fff7de80ff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -196,7 +196,7 @@ DECODER(sm100, HMUL2_R_R_R) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -204,11 +204,11 @@ DECODER(sm100, HMUL2_R_R_R) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row3->text);
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMUL2 R, R, UR */
-FORM(sm100, HMUL2_R_R_UR, HMUL2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HMUL2_R_R_UR, HMUL2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0xc32, 0x8000000}},
   .unprinted = {{0xfffff0000000000, 0xf80001fff7de80ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -231,7 +231,7 @@ DECODER(sm100, HMUL2_R_R_UR) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -239,7 +239,7 @@ DECODER(sm100, HMUL2_R_R_UR) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row3->text);
   GET_ALL(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_HMUL2[] = {
@@ -262,6 +262,11 @@ SELECTOR(sm100, HMUL2, 0x832, 0, 0x200000, 0x40000000000, 63,
   [0] = &sm100_HMUL2_R_R_FI_FI,
   [1] = &sm100_HMUL2_BF16_V2_R_R_FI_FI,
 );
+PICKER(sm100, HMUL2, 0x832) {
+  TRY(sm100, HMUL2_BF16_V2_R_R_FI_FI);
+  TRY(sm100, HMUL2_R_R_FI_FI);
+  return SELECTED(sm100, HMUL2, 0x832);
+}
 SELECTOR(sm100, HMUL2, 0xc32, 0, 0, 0, 63,
   [0] = &sm100_HMUL2_R_R_UR,
 );

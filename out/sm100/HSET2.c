@@ -189,7 +189,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* HSET2.BF16_V2 R, R, FI, FI, P */
-FORM(sm100, HSET2_BF16_V2_R_R_FI_FI_P, HSET2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HSET2_BF16_V2_R_R_FI_FI_P, HSET2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000003}, {0x433, 0x2}},
   .unprinted = {{0, 0xf80001fff07e001c}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -215,7 +215,7 @@ DECODER(sm100, HSET2_BF16_V2_R_R_FI_FI_P) {
   ROW(3, rows_4n2fvag5, BITS(80, 1));
   ROW(4, rows_ece97xmr, BITS(69, 2));
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -227,11 +227,11 @@ DECODER(sm100, HSET2_BF16_V2_R_R_FI_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSET2 R, R, FI, FI, P */
-FORM(sm100, HSET2_R_R_FI_FI_P, HSET2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HSET2_R_R_FI_FI_P, HSET2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000003}, {0x433, 0}},
   .unprinted = {{0, 0xf80001fff07e001c}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -256,7 +256,7 @@ DECODER(sm100, HSET2_R_R_FI_FI_P) {
   ROW(2, rows_4n2fvag5, BITS(80, 1));
   ROW(3, rows_ece97xmr, BITS(69, 2));
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -267,11 +267,11 @@ DECODER(sm100, HSET2_R_R_FI_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSET2 R, R, R, P */
-FORM(sm100, HSET2_R_R_R_P, HSET2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HSET2_R_R_R_P, HSET2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000001}, {0x233, 0}},
   .unprinted = {{0xfffff0000000000, 0xe80001fff07e001c}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -297,7 +297,7 @@ DECODER(sm100, HSET2_R_R_R_P) {
   ROW(4, rows_ece97xmr, BITS(69, 2));
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -308,11 +308,11 @@ DECODER(sm100, HSET2_R_R_R_P) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 124), 0, row6->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSET2 R, R, UR, P */
-FORM(sm100, HSET2_R_R_UR_P, HSET2, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, HSET2_R_R_UR_P, HSET2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000001}, {0xe33, 0x8000000}},
   .unprinted = {{0xfffff0000000000, 0xf80001fff07e001c}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -338,7 +338,7 @@ DECODER(sm100, HSET2_R_R_UR_P) {
   ROW(4, rows_ece97xmr, BITS(69, 2));
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -349,7 +349,7 @@ DECODER(sm100, HSET2_R_R_UR_P) {
   GET_ALL(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row6->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_HSET2[] = {
@@ -372,6 +372,10 @@ SELECTOR(sm100, HSET2, 0x433, 0, 0x2, 0x4000000000000000, 63,
   [0] = &sm100_HSET2_R_R_FI_FI_P,
   [1] = &sm100_HSET2_BF16_V2_R_R_FI_FI_P,
 );
+PICKER(sm100, HSET2, 0x433) {
+  TRY(sm100, HSET2_R_R_FI_FI_P);
+  return SELECTED(sm100, HSET2, 0x433);
+}
 SELECTOR(sm100, HSET2, 0xe33, 0, 0, 0, 63,
   [0] = &sm100_HSET2_R_R_UR_P,
 );

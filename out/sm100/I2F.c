@@ -282,7 +282,7 @@ static const cusass_use uses_wze62jvr[] = {
 };
 
 /* I2F R, I */
-FORM(sm100, I2F_R_I_906, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, I2F_R_I_906, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8300400}, {0x906, 0x200400}},
   .unprinted = {{0xff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -301,17 +301,17 @@ DECODER(sm100, I2F_R_I_906) {
   DECODE(sm100_I2F_R_I_906);
   ROW(0, rows_7gpjp54t, index_mc8n5kvk[BITS(75, 3)] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, I */
-FORM(sm100, I2F_R_I_912_BF16_S64, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, I2F_R_I_912_BF16_S64, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8200400}, {0x912, 0x200400}},
   .unprinted = {{0xff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -330,17 +330,17 @@ DECODER(sm100, I2F_R_I_912_BF16_S64) {
   DECODE(sm100_I2F_R_I_912_BF16_S64);
   ROW(0, rows_4tf4hh27, index_62148bsx[BITS(75, 3) | BITS(84, 1) << 3] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, I */
-FORM(sm100, I2F_R_I_912_BF16_U64, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, I2F_R_I_912_BF16_U64, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8200400}, {0x912, 0x200000}},
   .unprinted = {{0xff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -359,17 +359,17 @@ DECODER(sm100, I2F_R_I_912_BF16_U64) {
   DECODE(sm100_I2F_R_I_912_BF16_U64);
   ROW(0, rows_075fycve, index_62148bsx[BITS(75, 3) | BITS(84, 1) << 3] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, R */
-FORM(sm100, I2F_R_R_306, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, I2F_R_R_306, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x306, 0}},
   .unprinted = {{0xcfffff00ff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -391,18 +391,18 @@ DECODER(sm100, I2F_R_R_306) {
   ROW(1, rows_pvzw405y, BITS(74, 1) | BITS(84, 2) << 1);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_vqr2hj6z, index_jwxwthrr[BITS(60, 2) | BITS(84, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, R */
-FORM(sm100, I2F_R_R_312, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, I2F_R_R_312, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x312, 0}},
   .unprinted = {{0xcfffff00ff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -424,17 +424,17 @@ DECODER(sm100, I2F_R_R_312) {
   ROW(0, rows_g0kv6pt1, index_e5rnt0pt[BITS(74, 3) | BITS(84, 2) << 3] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_bpnrhqgz, index_d9c1dzaw[BITS(60, 2) | BITS(77, 1) << 2 | BITS(84, 2) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)), 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, UR */
-FORM(sm100, I2F_R_UR_1d06, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, I2F_R_UR_1d06, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd06, 0x8000000}},
   .unprinted = {{0xcfffff00ff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -456,18 +456,18 @@ DECODER(sm100, I2F_R_UR_1d06) {
   ROW(1, rows_pvzw405y, BITS(74, 1) | BITS(84, 2) << 1);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_sk6fg695, index_1ttp2fav[BITS(60, 2) | BITS(84, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(BITS(32, 8)), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, UR */
-FORM(sm100, I2F_R_UR_1d12, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, I2F_R_UR_1d12, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd12, 0x8000000}},
   .unprinted = {{0xcfffff00ff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -489,17 +489,17 @@ DECODER(sm100, I2F_R_UR_1d12) {
   ROW(0, rows_g0kv6pt1, index_e5rnt0pt[BITS(74, 3) | BITS(84, 2) << 3] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_eegdjg5p, index_3r8gvrx3[BITS(60, 2) | BITS(77, 1) << 2 | BITS(84, 2) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(BITS(32, 8)), 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F.U32 R, I */
-FORM(sm100, I2F_U32_R_I, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, I2F_U32_R_I, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8300400}, {0x906, 0x200000}},
   .unprinted = {{0xff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -519,14 +519,14 @@ DECODER(sm100, I2F_U32_R_I) {
   ROW(0, rows_7gpjp54t, index_mc8n5kvk[BITS(75, 3)] - 1U);
   ROW(1, rows_h8zmacbc, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_I2F[] = {
@@ -560,10 +560,17 @@ SELECTOR(sm100, I2F, 0x906, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm100_I2F_U32_R_I,
   [1] = &sm100_I2F_R_I_906,
 );
+PICKER(sm100, I2F, 0x906) {
+  TRY(sm100, I2F_U32_R_I);
+  return SELECTED(sm100, I2F, 0x906);
+}
 SELECTOR(sm100, I2F, 0x912, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm100_I2F_R_I_912_BF16_U64,
   [1] = &sm100_I2F_R_I_912_BF16_S64,
 );
+PICKER(sm100, I2F, 0x912) {
+  return SELECTED(sm100, I2F, 0x912);
+}
 SELECTOR(sm100, I2F, 0xd06, 0, 0, 0, 63,
   [0] = &sm100_I2F_R_UR_1d06,
 );

@@ -51,7 +51,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* I2I.S32.SAT R, I */
-FORM(sm100, I2I_S32_SAT_R_I, I2I, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, I2I_S32_SAT_R_I, I2I, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x838, 0}},
   .unprinted = {{0xff000000, 0xfc0001fff7ffcfff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -70,17 +70,17 @@ DECODER(sm100, I2I_S32_SAT_R_I) {
   DECODE(sm100_I2I_S32_SAT_R_I);
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_axm4k339, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2I.S32.SAT R, R */
-FORM(sm100, I2I_S32_SAT_R_R, I2I, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, I2I_S32_SAT_R_R, I2I, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x238, 0}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff7ffcfff}, {0, 0}},
   .schedules = schedules_0sen9ztw,
@@ -99,17 +99,17 @@ DECODER(sm100, I2I_S32_SAT_R_R) {
   DECODE(sm100_I2I_S32_SAT_R_R);
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_axm4k339, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2I.S32.SAT R, UR */
-FORM(sm100, I2I_S32_SAT_R_UR, I2I, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, I2I_S32_SAT_R_UR, I2I, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc38, 0x8000000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff7ffcfff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -128,13 +128,13 @@ DECODER(sm100, I2I_S32_SAT_R_UR) {
   DECODE(sm100_I2I_S32_SAT_R_UR);
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_axm4k339, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_I2I[] = {

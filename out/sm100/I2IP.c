@@ -87,7 +87,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* I2IP.S32 R, R, I, R */
-FORM(sm100, I2IP_S32_R_R_I_R, I2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, I2IP_S32_R_R_I_R, I2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x839, 0}},
   .unprinted = {{0, 0xe80001fff7ff8000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -95,6 +95,7 @@ FORM(sm100, I2IP_S32_R_R_I_R, I2IP, .guard = CUSASS_P, .traits = 20,
   TABLES(tables_tc7w4nsc),
   .lexicon = &lexicon_6etza40j,
   ILLEGAL(words_0vmk3vge),
+  .suspect = {{0, 0x4000}, {0, 0x4000}},
   USES(uses_3grsczbp));
 ENCODER(sm100, I2IP_S32_R_R_I_R) {
   ENCODE;
@@ -111,7 +112,7 @@ DECODER(sm100, I2IP_S32_R_R_I_R) {
   ROW(1, rows_nfsth6zj, 0);
   ROW(2, rows_872dds6r, BITS(74, 2));
   ROW(3, rows_d5psk2nb, index_erf61wep[BITS(72, 2) | BITS(78, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -120,11 +121,11 @@ DECODER(sm100, I2IP_S32_R_R_I_R) {
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2IP.S32 R, R, R, R */
-FORM(sm100, I2IP_S32_R_R_R_R, I2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, I2IP_S32_R_R_R_R, I2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x239, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7ff8000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -132,6 +133,7 @@ FORM(sm100, I2IP_S32_R_R_R_R, I2IP, .guard = CUSASS_P, .traits = 20,
   TABLES(tables_tc7w4nsc),
   .lexicon = &lexicon_6etza40j,
   ILLEGAL(words_0vmk3vge),
+  .suspect = {{0, 0x4000}, {0, 0x4000}},
   USES(uses_w1ndkx7d));
 ENCODER(sm100, I2IP_S32_R_R_R_R) {
   ENCODE;
@@ -148,7 +150,7 @@ DECODER(sm100, I2IP_S32_R_R_R_R) {
   ROW(1, rows_nfsth6zj, 0);
   ROW(2, rows_872dds6r, BITS(74, 2));
   ROW(3, rows_d5psk2nb, index_erf61wep[BITS(72, 2) | BITS(78, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -157,11 +159,11 @@ DECODER(sm100, I2IP_S32_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2IP.S32 R, R, UR, R */
-FORM(sm100, I2IP_S32_R_R_UR_R, I2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, I2IP_S32_R_R_UR_R, I2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc39, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff7ff8000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -169,6 +171,7 @@ FORM(sm100, I2IP_S32_R_R_UR_R, I2IP, .guard = CUSASS_P, .traits = 20,
   TABLES(tables_tc7w4nsc),
   .lexicon = &lexicon_6etza40j,
   ILLEGAL(words_0vmk3vge),
+  .suspect = {{0, 0x4000}, {0, 0x4000}},
   USES(uses_w1ndkx7d));
 ENCODER(sm100, I2IP_S32_R_R_UR_R) {
   ENCODE;
@@ -185,7 +188,7 @@ DECODER(sm100, I2IP_S32_R_R_UR_R) {
   ROW(1, rows_nfsth6zj, 0);
   ROW(2, rows_872dds6r, BITS(74, 2));
   ROW(3, rows_d5psk2nb, index_erf61wep[BITS(72, 2) | BITS(78, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -194,7 +197,7 @@ DECODER(sm100, I2IP_S32_R_R_UR_R) {
   GET(2, UR, REG(BITS(32, 8)));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_I2IP[] = {

@@ -33,7 +33,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* IABS R, I */
-FORM(sm100, IABS_R_I, IABS, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IABS_R_I, IABS, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x813, 0}},
   .unprinted = {{0xff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -49,15 +49,15 @@ ENCODER(sm100, IABS_R_I) {
 }
 DECODER(sm100, IABS_R_I) {
   DECODE(sm100_IABS_R_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IABS R, R */
-FORM(sm100, IABS_R_R, IABS, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IABS_R_R, IABS, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x213, 0}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff7ffffff}, {0, 0}},
   .schedules = schedules_0sen9ztw,
@@ -73,15 +73,15 @@ ENCODER(sm100, IABS_R_R) {
 }
 DECODER(sm100, IABS_R_R) {
   DECODE(sm100_IABS_R_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IABS R, UR */
-FORM(sm100, IABS_R_UR, IABS, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IABS_R_UR, IABS, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc13, 0x8000000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -97,11 +97,11 @@ ENCODER(sm100, IABS_R_UR) {
 }
 DECODER(sm100, IABS_R_UR) {
   DECODE(sm100_IABS_R_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_IABS[] = {

@@ -89,7 +89,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* IADD.XOR R, P, R, I, R */
-FORM(sm100, IADD_XOR_R_P_R_I_R, IADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IADD_XOR_R_P_R_I_R, IADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8001400}, {0x810, 0x1000}},
   .unprinted = {{0, 0xe80001fff7f1ea00}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -110,7 +110,7 @@ ENCODER(sm100, IADD_XOR_R_P_R_I_R) {
 DECODER(sm100, IADD_XOR_R_P_R_I_R) {
   DECODE(sm100_IADD_XOR_R_P_R_I_R);
   ROW(0, rows_rsjdvrad, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -118,11 +118,11 @@ DECODER(sm100, IADD_XOR_R_P_R_I_R) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD.XOR R, P, R, R, R */
-FORM(sm100, IADD_XOR_R_P_R_R_R, IADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IADD_XOR_R_P_R_R_R, IADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8001400}, {0x210, 0x1000}},
   .unprinted = {{0x7fffff0000000000, 0xe00001fff7f1ea00}, {0, 0x7800000}},
   .schedules = schedules_jpg0rasm,
@@ -143,7 +143,7 @@ ENCODER(sm100, IADD_XOR_R_P_R_R_R) {
 DECODER(sm100, IADD_XOR_R_P_R_R_R) {
   DECODE(sm100_IADD_XOR_R_P_R_R_R);
   ROW(0, rows_rsjdvrad, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -151,11 +151,11 @@ DECODER(sm100, IADD_XOR_R_P_R_R_R) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(REUSE, 123));
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD.XOR R, P, R, UR, R */
-FORM(sm100, IADD_XOR_R_P_R_UR_R, IADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IADD_XOR_R_P_R_UR_R, IADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8001400}, {0xc10, 0x8001000}},
   .unprinted = {{0x7fffff0000000000, 0xe80001fff7f1ea00}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -176,7 +176,7 @@ ENCODER(sm100, IADD_XOR_R_P_R_UR_R) {
 DECODER(sm100, IADD_XOR_R_P_R_UR_R) {
   DECODE(sm100_IADD_XOR_R_P_R_UR_R);
   ROW(0, rows_rsjdvrad, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -184,11 +184,11 @@ DECODER(sm100, IADD_XOR_R_P_R_UR_R) {
   GET(3, UR, REG(BITS(32, 8)) | FLAG(NEG, 63));
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD.X.XOR R, P, R, I, R, P */
-FORM(sm100, IADD_X_XOR_R_P_R_I_R_P, IADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IADD_X_XOR_R_P_R_I_R_P, IADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8001400}, {0x810, 0x1400}},
   .unprinted = {{0, 0xe80001fff071ea00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -210,7 +210,7 @@ ENCODER(sm100, IADD_X_XOR_R_P_R_I_R_P) {
 DECODER(sm100, IADD_X_XOR_R_P_R_I_R_P) {
   DECODE(sm100_IADD_X_XOR_R_P_R_I_R_P);
   ROW(0, rows_1kty6hc6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -219,11 +219,11 @@ DECODER(sm100, IADD_X_XOR_R_P_R_I_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD.X.XOR R, P, R, R, R, P */
-FORM(sm100, IADD_X_XOR_R_P_R_R_R_P, IADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IADD_X_XOR_R_P_R_R_R_P, IADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8001400}, {0x210, 0x1400}},
   .unprinted = {{0x7fffff0000000000, 0xe00001fff071ea00}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -245,7 +245,7 @@ ENCODER(sm100, IADD_X_XOR_R_P_R_R_R_P) {
 DECODER(sm100, IADD_X_XOR_R_P_R_R_R_P) {
   DECODE(sm100_IADD_X_XOR_R_P_R_R_R_P);
   ROW(0, rows_1kty6hc6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -254,11 +254,11 @@ DECODER(sm100, IADD_X_XOR_R_P_R_R_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD.X.XOR R, P, R, UR, R, P */
-FORM(sm100, IADD_X_XOR_R_P_R_UR_R_P, IADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IADD_X_XOR_R_P_R_UR_R_P, IADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8001400}, {0xc10, 0x8001400}},
   .unprinted = {{0x7fffff0000000000, 0xe80001fff071ea00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -280,7 +280,7 @@ ENCODER(sm100, IADD_X_XOR_R_P_R_UR_R_P) {
 DECODER(sm100, IADD_X_XOR_R_P_R_UR_R_P) {
   DECODE(sm100_IADD_X_XOR_R_P_R_UR_R_P);
   ROW(0, rows_1kty6hc6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -289,7 +289,7 @@ DECODER(sm100, IADD_X_XOR_R_P_R_UR_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_IADD[] = {
@@ -313,11 +313,20 @@ SELECTOR(sm100, IADD, 0x210, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm100_IADD_XOR_R_P_R_R_R,
   [1] = &sm100_IADD_X_XOR_R_P_R_R_R_P,
 );
+PICKER(sm100, IADD, 0x210) {
+  return SELECTED(sm100, IADD, 0x210);
+}
 SELECTOR(sm100, IADD, 0x810, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm100_IADD_XOR_R_P_R_I_R,
   [1] = &sm100_IADD_X_XOR_R_P_R_I_R_P,
 );
+PICKER(sm100, IADD, 0x810) {
+  return SELECTED(sm100, IADD, 0x810);
+}
 SELECTOR(sm100, IADD, 0xc10, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm100_IADD_XOR_R_P_R_UR_R,
   [1] = &sm100_IADD_X_XOR_R_P_R_UR_R_P,
 );
+PICKER(sm100, IADD, 0xc10) {
+  return SELECTED(sm100, IADD, 0xc10);
+}

@@ -57,7 +57,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* IDP R, R, R, R */
-FORM(sm100, IDP_R_R_R_R, IDP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IDP_R_R_R_R, IDP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x226, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7ffc100}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -78,7 +78,7 @@ DECODER(sm100, IDP_R_R_R_R) {
   DECODE(sm100_IDP_R_R_R_R);
   ROW(0, rows_z7wbrn44, index_df2fj2mh[BITS(73, 1) | BITS(76, 2) << 1] - 1U);
   ROW(1, rows_e5cdg0p9, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -86,11 +86,11 @@ DECODER(sm100, IDP_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IDP R, R, UR, R */
-FORM(sm100, IDP_R_R_UR_R, IDP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IDP_R_R_UR_R, IDP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc26, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff7ffc100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -111,7 +111,7 @@ DECODER(sm100, IDP_R_R_UR_R) {
   DECODE(sm100_IDP_R_R_UR_R);
   ROW(0, rows_z7wbrn44, index_df2fj2mh[BITS(73, 1) | BITS(76, 2) << 1] - 1U);
   ROW(1, rows_e5cdg0p9, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -119,7 +119,7 @@ DECODER(sm100, IDP_R_R_UR_R) {
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_IDP[] = {

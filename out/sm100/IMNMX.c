@@ -49,7 +49,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* IMNMX R, R, I, P */
-FORM(sm100, IMNMX_R_R_I_P, IMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IMNMX_R_R_I_P, IMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x817, 0}},
   .unprinted = {{0, 0xf80001fff07ffdff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -69,18 +69,18 @@ ENCODER(sm100, IMNMX_R_R_I_P) {
 DECODER(sm100, IMNMX_R_R_I_P) {
   DECODE(sm100_IMNMX_R_R_I_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMNMX R, R, R, P */
-FORM(sm100, IMNMX_R_R_R_P, IMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IMNMX_R_R_R_P, IMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x217, 0}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff07ffdff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -100,18 +100,18 @@ ENCODER(sm100, IMNMX_R_R_R_P) {
 DECODER(sm100, IMNMX_R_R_R_P) {
   DECODE(sm100_IMNMX_R_R_R_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMNMX R, R, UR, P */
-FORM(sm100, IMNMX_R_R_UR_P, IMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IMNMX_R_R_UR_P, IMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc17, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xf80001fff07ffdff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -131,14 +131,14 @@ ENCODER(sm100, IMNMX_R_R_UR_P) {
 DECODER(sm100, IMNMX_R_R_UR_P) {
   DECODE(sm100_IMNMX_R_R_UR_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_IMNMX[] = {

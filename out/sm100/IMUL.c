@@ -90,7 +90,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* IMUL.WIDE.XOR R, R, I, R */
-FORM(sm100, IMUL_WIDE_XOR_R_R_I_R, IMUL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IMUL_WIDE_XOR_R_R_I_R, IMUL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8001400}, {0x825, 0x1000}},
   .unprinted = {{0, 0xe80001fff7ffe900}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -111,7 +111,7 @@ DECODER(sm100, IMUL_WIDE_XOR_R_R_I_R) {
   DECODE(sm100_IMUL_WIDE_XOR_R_R_I_R);
   ROW(0, rows_rzfgkf7p, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -119,11 +119,11 @@ DECODER(sm100, IMUL_WIDE_XOR_R_R_I_R) {
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMUL.WIDE.XOR R, R, R, R */
-FORM(sm100, IMUL_WIDE_XOR_R_R_R_R, IMUL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IMUL_WIDE_XOR_R_R_R_R, IMUL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8001400}, {0x225, 0x1000}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7ffe900}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -144,7 +144,7 @@ DECODER(sm100, IMUL_WIDE_XOR_R_R_R_R) {
   DECODE(sm100_IMUL_WIDE_XOR_R_R_R_R);
   ROW(0, rows_rzfgkf7p, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -152,11 +152,11 @@ DECODER(sm100, IMUL_WIDE_XOR_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMUL.WIDE.XOR R, R, R, UR */
-FORM(sm100, IMUL_WIDE_XOR_R_R_R_UR, IMUL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IMUL_WIDE_XOR_R_R_R_UR, IMUL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8001400}, {0xe25, 0x8001000}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff7ffe900}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -177,7 +177,7 @@ DECODER(sm100, IMUL_WIDE_XOR_R_R_R_UR) {
   DECODE(sm100_IMUL_WIDE_XOR_R_R_R_UR);
   ROW(0, rows_rzfgkf7p, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -185,11 +185,11 @@ DECODER(sm100, IMUL_WIDE_XOR_R_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(3, UR, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMUL.WIDE.XOR R, R, UR, R */
-FORM(sm100, IMUL_WIDE_XOR_R_R_UR_R, IMUL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IMUL_WIDE_XOR_R_R_UR_R, IMUL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8001400}, {0xc25, 0x8001000}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff7ffe900}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -210,7 +210,7 @@ DECODER(sm100, IMUL_WIDE_XOR_R_R_UR_R) {
   DECODE(sm100_IMUL_WIDE_XOR_R_R_UR_R);
   ROW(0, rows_rzfgkf7p, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -218,11 +218,11 @@ DECODER(sm100, IMUL_WIDE_XOR_R_R_UR_R) {
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMUL.XOR R, R, I, R */
-FORM(sm100, IMUL_XOR_R_R_I_R, IMUL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IMUL_XOR_R_R_I_R, IMUL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8001400}, {0x824, 0x1000}},
   .unprinted = {{0, 0xe80001fff7ffe900}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -243,7 +243,7 @@ DECODER(sm100, IMUL_XOR_R_R_I_R) {
   DECODE(sm100_IMUL_XOR_R_R_I_R);
   ROW(0, rows_rsjdvrad, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -251,11 +251,11 @@ DECODER(sm100, IMUL_XOR_R_R_I_R) {
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMUL.XOR R, R, R, I */
-FORM(sm100, IMUL_XOR_R_R_R_I, IMUL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IMUL_XOR_R_R_R_I, IMUL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8001400}, {0x424, 0x1000}},
   .unprinted = {{0, 0xf00001fff7ffe900}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -276,7 +276,7 @@ DECODER(sm100, IMUL_XOR_R_R_R_I) {
   DECODE(sm100_IMUL_XOR_R_R_R_I);
   ROW(0, rows_rsjdvrad, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -284,11 +284,11 @@ DECODER(sm100, IMUL_XOR_R_R_R_I) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMUL.XOR R, R, R, R */
-FORM(sm100, IMUL_XOR_R_R_R_R, IMUL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IMUL_XOR_R_R_R_R, IMUL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8001400}, {0x224, 0x1000}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7ffe900}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -309,7 +309,7 @@ DECODER(sm100, IMUL_XOR_R_R_R_R) {
   DECODE(sm100_IMUL_XOR_R_R_R_R);
   ROW(0, rows_rsjdvrad, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -317,11 +317,11 @@ DECODER(sm100, IMUL_XOR_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMUL.XOR R, R, R, UR */
-FORM(sm100, IMUL_XOR_R_R_R_UR, IMUL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IMUL_XOR_R_R_R_UR, IMUL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8001400}, {0xe24, 0x8001000}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff7ffe900}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -342,7 +342,7 @@ DECODER(sm100, IMUL_XOR_R_R_R_UR) {
   DECODE(sm100_IMUL_XOR_R_R_R_UR);
   ROW(0, rows_rsjdvrad, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -350,11 +350,11 @@ DECODER(sm100, IMUL_XOR_R_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(3, UR, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMUL.XOR R, R, UR, R */
-FORM(sm100, IMUL_XOR_R_R_UR_R, IMUL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, IMUL_XOR_R_R_UR_R, IMUL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8001400}, {0xc24, 0x8001000}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff7ffe900}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -375,7 +375,7 @@ DECODER(sm100, IMUL_XOR_R_R_UR_R) {
   DECODE(sm100_IMUL_XOR_R_R_UR_R);
   ROW(0, rows_rsjdvrad, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -383,7 +383,7 @@ DECODER(sm100, IMUL_XOR_R_R_UR_R) {
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_IMUL[] = {

@@ -52,7 +52,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* ISBERD R, [R+I] */
-FORM(sm100, ISBERD_R_mRI, ISBERD, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, ISBERD_R_mRI, ISBERD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x923, 0}},
   .unprinted = {{0xff0000ff00000000, 0xfc0001fff7ff03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -73,7 +73,7 @@ DECODER(sm100, ISBERD_R_mRI) {
   ROW(1, rows_9hqr8kz2, BITS(76, 2));
   ROW(2, rows_8r4bvb1g, BITS(78, 1));
   ROW(3, rows_74qcmxrx, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -81,7 +81,7 @@ DECODER(sm100, ISBERD_R_mRI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), BITS(40, 16), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_ISBERD[] = {

@@ -48,7 +48,7 @@ static const cusass_use uses_7dgszaef[] = {
 };
 
 /* ISBEWR.O [R+I], R */
-FORM(sm100, ISBEWR_O_mRI_R, ISBEWR, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, ISBEWR_O_mRI_R, ISBEWR, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008008000}, {0x927, 0x1c00000008000}},
   .unprinted = {{0xff00000000ff0000, 0xfc0001fff7ff03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -69,7 +69,7 @@ DECODER(sm100, ISBEWR_O_mRI_R) {
   ROW(1, rows_q4e7xqzn, index_v83s105j[BITS(76, 2)] - 1U);
   ROW(2, rows_8r4bvb1g, BITS(78, 1));
   ROW(3, rows_74qcmxrx, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -77,7 +77,7 @@ DECODER(sm100, ISBEWR_O_mRI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), BITS(40, 16), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_ISBEWR[] = {

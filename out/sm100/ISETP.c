@@ -127,7 +127,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* ISETP.EX P, P, R, I, P, P */
-FORM(sm100, ISETP_EX_P_P_R_I_P_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, ISETP_EX_P_P_R_I_P_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x80c, 0x100}},
   .unprinted = {{0xff0000, 0xf80001fff001800f}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -152,7 +152,7 @@ DECODER(sm100, ISETP_EX_P_P_R_I_P_P) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -164,11 +164,11 @@ DECODER(sm100, ISETP_EX_P_P_R_I_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP.EX P, P, R, R, P, P */
-FORM(sm100, ISETP_EX_P_P_R_R_P_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, ISETP_EX_P_P_R_R_P_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x20c, 0x100}},
   .unprinted = {{0xffffff0000ff0000, 0xf00001fff001800f}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -193,7 +193,7 @@ DECODER(sm100, ISETP_EX_P_P_R_R_P_P) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -205,11 +205,11 @@ DECODER(sm100, ISETP_EX_P_P_R_R_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP.EX P, P, R, UR, P, P */
-FORM(sm100, ISETP_EX_P_P_R_UR_P_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, ISETP_EX_P_P_R_UR_P_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0xc0c, 0x8000100}},
   .unprinted = {{0xffffff0000ff0000, 0xf80001fff001800f}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -234,7 +234,7 @@ DECODER(sm100, ISETP_EX_P_P_R_UR_P_P) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -246,11 +246,11 @@ DECODER(sm100, ISETP_EX_P_P_R_UR_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, I, P */
-FORM(sm100, ISETP_P_P_R_I_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, ISETP_P_P_R_I_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x80c, 0}},
   .unprinted = {{0xff0000, 0xf80001fff00180ff}, {0, 0x70}},
   .schedules = schedules_b5v9yavk,
@@ -273,7 +273,7 @@ DECODER(sm100, ISETP_P_P_R_I_P) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -283,11 +283,11 @@ DECODER(sm100, ISETP_P_P_R_I_P) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, R, P */
-FORM(sm100, ISETP_P_P_R_R_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, ISETP_P_P_R_R_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x20c, 0}},
   .unprinted = {{0xffffff0000ff0000, 0xf00001fff00180ff}, {0, 0x70}},
   .schedules = schedules_ksh8qydp,
@@ -310,7 +310,7 @@ DECODER(sm100, ISETP_P_P_R_R_P) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -320,11 +320,11 @@ DECODER(sm100, ISETP_P_P_R_R_P) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, UR, P */
-FORM(sm100, ISETP_P_P_R_UR_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, ISETP_P_P_R_UR_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0xc0c, 0x8000000}},
   .unprinted = {{0xffffff0000ff0000, 0xf80001fff00180ff}, {0, 0x70}},
   .schedules = schedules_b5v9yavk,
@@ -347,7 +347,7 @@ DECODER(sm100, ISETP_P_P_R_UR_P) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -357,7 +357,7 @@ DECODER(sm100, ISETP_P_P_R_UR_P) {
   GET(3, UR, REG(BITS(32, 8)));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_ISETP[] = {
@@ -381,11 +381,26 @@ SELECTOR(sm100, ISETP, 0x20c, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm100_ISETP_P_P_R_R_P,
   [1] = &sm100_ISETP_EX_P_P_R_R_P_P,
 );
+PICKER(sm100, ISETP, 0x20c) {
+  TRY(sm100, ISETP_EX_P_P_R_R_P_P);
+  TRY(sm100, ISETP_P_P_R_R_P);
+  return SELECTED(sm100, ISETP, 0x20c);
+}
 SELECTOR(sm100, ISETP, 0x80c, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm100_ISETP_P_P_R_I_P,
   [1] = &sm100_ISETP_EX_P_P_R_I_P_P,
 );
+PICKER(sm100, ISETP, 0x80c) {
+  TRY(sm100, ISETP_EX_P_P_R_I_P_P);
+  TRY(sm100, ISETP_P_P_R_I_P);
+  return SELECTED(sm100, ISETP, 0x80c);
+}
 SELECTOR(sm100, ISETP, 0xc0c, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm100_ISETP_P_P_R_UR_P,
   [1] = &sm100_ISETP_EX_P_P_R_UR_P_P,
 );
+PICKER(sm100, ISETP, 0xc0c) {
+  TRY(sm100, ISETP_EX_P_P_R_UR_P_P);
+  TRY(sm100, ISETP_P_P_R_UR_P);
+  return SELECTED(sm100, ISETP, 0xc0c);
+}

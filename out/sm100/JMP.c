@@ -84,7 +84,7 @@ static const cusass_pattern words_rp2bqhft[] = {
 };
 
 /* JMP P?, I */
-FORM(sm100, JMP_P_I, JMP, .guard = CUSASS_P, .traits = 16,
+FORM(sm100, JMP_P_I, JMP, .guard = CUSASS_P,
   .fixed = {{0xfff, 0xfc00008000000}, {0x94a, 0xfc00000000000}},
   .unprinted = {{0xff000000, 0xfc0001fff00e0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -103,17 +103,17 @@ DECODER(sm100, JMP_P_I) {
   DECODE(sm100_JMP_P_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_dk7nrv0t, BITS(32, 2) | BITS(84, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, INT, 0, (BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 17) << 38) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* JMP P?, UR, I */
-FORM(sm100, JMP_P_UR_I, JMP, .guard = CUSASS_P, .traits = 16,
+FORM(sm100, JMP_P_UR_I, JMP, .guard = CUSASS_P,
   .fixed = {{0x200000fff, 0xfc00008000000}, {0x20000094a, 0xfc00008000000}},
   .unprinted = {{0, 0xfc0001fff01a0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -132,18 +132,18 @@ DECODER(sm100, JMP_P_UR_I) {
   DECODE(sm100_JMP_P_UR_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_g4v44xnf, BITS(32, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(BITS(24, 8)) | FLAG(INVERT, 82));
   GET_ALL(2, INT, 0, (BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 17) << 38) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* JMP.U P?, UP, I */
-FORM(sm100, JMP_U_P_UP_I, JMP, .guard = CUSASS_P, .traits = 16,
+FORM(sm100, JMP_U_P_UP_I, JMP, .guard = CUSASS_P,
   .fixed = {{0x300000fff, 0xfc00008000000}, {0x10000054a, 0xfc00008000000}},
   .unprinted = {{0xf0000000, 0xfc0001fff00e0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -163,7 +163,7 @@ DECODER(sm100, JMP_U_P_UP_I) {
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_2mda61ze, 0);
   ROW(2, rows_054kw3eg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -171,7 +171,7 @@ DECODER(sm100, JMP_U_P_UP_I) {
   GET(1, UP, REG(BITS(24, 3)) | FLAG(NOT, 27));
   GET_ALL(2, INT, 0, (BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 17) << 38) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_JMP[] = {
@@ -192,3 +192,6 @@ SELECTOR(sm100, JMP, 0x94a, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm100_JMP_P_I,
   [1] = &sm100_JMP_P_UR_I,
 );
+PICKER(sm100, JMP, 0x94a) {
+  return SELECTED(sm100, JMP, 0x94a);
+}

@@ -17,7 +17,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* KILL P? */
-FORM(sm100, KILL_P, KILL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, KILL_P, KILL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0x95b, 0xfc00000000000}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff07fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -32,10 +32,10 @@ ENCODER(sm100, KILL_P) {
 }
 DECODER(sm100, KILL_P) {
   DECODE(sm100_KILL_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_KILL[] = {

@@ -182,7 +182,7 @@ static const cusass_use uses_x687w1qn[] = {
 };
 
 /* LD.E R, desc[UR][R+I], P? */
-FORM(sm100, LD_E_R_descRI_P, LD, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, LD_E_R_descRI_P, LD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0xc001100}, {0x980, 0xc001100}},
   .unprinted = {{0, 0xfc0001fff38e00c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -206,7 +206,7 @@ DECODER(sm100, LD_E_R_descRI_P) {
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -216,11 +216,11 @@ DECODER(sm100, LD_E_R_descRI_P) {
   GET_ALL(1, DESC_MEMORY, OUTER(BITS(32, 8)) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(2, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LD R, [R+I], P? */
-FORM(sm100, LD_R_mRI_P, LD, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, LD_R_mRI_P, LD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x980, 0}},
   .unprinted = {{0, 0xfc0001fff78e10c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -243,7 +243,7 @@ DECODER(sm100, LD_R_mRI_P) {
   ROW(2, rows_dmghx9sk, BITS(68, 2));
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -253,11 +253,11 @@ DECODER(sm100, LD_R_mRI_P) {
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LD R, [R+UR+I], P? */
-FORM(sm100, LD_R_mRURI_P, LD, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, LD_R_mRURI_P, LD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8001000}, {0x980, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff38e00c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -265,6 +265,7 @@ FORM(sm100, LD_R_mRURI_P, LD, .guard = CUSASS_P, .traits = 23,
   TABLES(tables_atv8gv49),
   .lexicon = &lexicon_s04mt6pp,
   ILLEGAL(words_871h7b3j),
+  .suspect = {{0, 0x4000000}, {0, 0x4000000}},
   USES(uses_mrfdw427));
 ENCODER(sm100, LD_R_mRURI_P) {
   ENCODE;
@@ -282,7 +283,7 @@ DECODER(sm100, LD_R_mRURI_P) {
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
   ROW(5, rows_gxkyq6sy, BITS(90, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -292,7 +293,7 @@ DECODER(sm100, LD_R_mRURI_P) {
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(BITS(32, 8)), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(2, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_LD[] = {
@@ -312,3 +313,9 @@ SELECTOR(sm100, LD, 0x980, 0, 0x8001000, 0x4001000000000, 62,
   [2] = &sm100_LD_R_mRURI_P,
   [3] = &sm100_LD_E_R_descRI_P,
 );
+PICKER(sm100, LD, 0x980) {
+  TRY(sm100, LD_E_R_descRI_P);
+  TRY(sm100, LD_R_mRI_P);
+  TRY(sm100, LD_R_mRURI_P);
+  return SELECTED(sm100, LD, 0x980);
+}

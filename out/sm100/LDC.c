@@ -59,7 +59,7 @@ static const cusass_use uses_qrqxvr2w[] = {
 };
 
 /* LDC R, c[I][R+I] */
-FORM(sm100, LDC_R_cRI, LDC, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, LDC_R_cRI, LDC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xb82, 0}},
   .unprinted = {{0xf800003f00000000, 0xfc0001fff7ff31ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -78,17 +78,17 @@ DECODER(sm100, LDC_R_cRI) {
   DECODE(sm100_LDC_R_cRI);
   ROW(0, rows_qedptzxw, BITS(73, 3));
   ROW(1, rows_5z6082gj, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(38, 16), 16), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDC R, cx[UR][R+I] */
-FORM(sm100, LDC_R_cxRI, LDC, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, LDC_R_cxRI, LDC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x582, 0x8000000}},
   .unprinted = {{0xffc0003f00000000, 0xfc0001fff7ff3100}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -107,13 +107,13 @@ DECODER(sm100, LDC_R_cxRI) {
   DECODE(sm100_LDC_R_cxRI);
   ROW(0, rows_qedptzxw, BITS(73, 3));
   ROW(1, rows_5z6082gj, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(BITS(24, 8)) | REG(BITS(64, 8)) | UREG(255), AS_SIGNED(BITS(38, 16), 16), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_LDC[] = {

@@ -73,7 +73,7 @@ static const cusass_use uses_9hkj3hfr[] = {
 };
 
 /* LDCU UR, c[I][UR+I] */
-FORM(sm100, LDCU_UR_cURI, LDCU, .guard = CUSASS_UP, .traits = 21,
+FORM(sm100, LDCU_UR_cURI, LDCU, .guard = CUSASS_UP, .traits = 5,
   .fixed = {{0xfff, 0xe000008000000}, {0x7ac, 0xe000008000000}},
   .unprinted = {{0xf800001f00000000, 0xfc0001fff7fef1ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -92,17 +92,17 @@ DECODER(sm100, LDCU_UR_cURI) {
   DECODE(sm100_LDCU_UR_cURI);
   ROW(0, rows_yg5ahknj, BITS(73, 3));
   ROW(1, rows_6amcjxd4, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(BITS(24, 8)), AS_SIGNED(BITS(37, 17), 17), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDCU UR, cx[UR][I] */
-FORM(sm100, LDCU_UR_cxI, LDCU, .guard = CUSASS_UP, .traits = 21,
+FORM(sm100, LDCU_UR_cxI, LDCU, .guard = CUSASS_UP, .traits = 5,
   .fixed = {{0xfff, 0xe0000080000ff}, {0xbac, 0xe0000080000ff}},
   .unprinted = {{0xffc0001f00000000, 0xfc0001fff7fef100}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -122,17 +122,17 @@ DECODER(sm100, LDCU_UR_cxI) {
   DECODE(sm100_LDCU_UR_cxI);
   ROW(0, rows_yg5ahknj, BITS(73, 3));
   ROW(1, rows_6amcjxd4, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(BITS(24, 8)) | REG(255) | UREG(255), AS_SIGNED(BITS(37, 17), 17), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDCU UR, cx[UR][UR] */
-FORM(sm100, LDCU_UR_cxUR, LDCU, .guard = CUSASS_UP, .traits = 21,
+FORM(sm100, LDCU_UR_cxUR, LDCU, .guard = CUSASS_UP, .traits = 5,
   .fixed = {{0x3fffe000000fff, 0xe0000080000ff}, {0xbac, 0xe0000080000ff}},
   .unprinted = {{0xffc0001f00000000, 0xfc0001fff7fef100}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -151,17 +151,17 @@ DECODER(sm100, LDCU_UR_cxUR) {
   DECODE(sm100_LDCU_UR_cxUR);
   ROW(0, rows_yg5ahknj, BITS(73, 3));
   ROW(1, rows_6amcjxd4, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, BINDLESS, OUTER(BITS(24, 8)) | REG(255) | UREG(255));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDCU UR, [UR+I], UP */
-FORM(sm100, LDCU_UR_mURI_UP, LDCU, .guard = CUSASS_UP, .traits = 21,
+FORM(sm100, LDCU_UR_mURI_UP, LDCU, .guard = CUSASS_UP, .traits = 5,
   .fixed = {{0xfff, 0xe000008000000}, {0x9ac, 0xe000008000000}},
   .unprinted = {{0x3f00000000, 0xfc0001fff07ef1c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -181,14 +181,14 @@ DECODER(sm100, LDCU_UR_mURI_UP) {
   DECODE(sm100_LDCU_UR_mURI_UP);
   ROW(0, rows_yg5ahknj, BITS(73, 3));
   ROW(1, rows_6amcjxd4, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(255) | UREG(BITS(24, 8)), AS_SIGNED(BITS(38, 26) | BITS(64, 6) << 26, 32), NULL);
   GET(2, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_LDCU[] = {
@@ -213,3 +213,6 @@ SELECTOR(sm100, LDCU, 0x9ac, 0, 0, 0, 63,
 SELECTOR(sm100, LDCU, 0xbac, 0, 0, 0, 63,
   [0] = NULL,
 );
+PICKER(sm100, LDCU, 0xbac) {
+  return SELECTED(sm100, LDCU, 0xbac);
+}

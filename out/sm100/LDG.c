@@ -273,7 +273,7 @@ static const cusass_use uses_w8w1z1ra[] = {
 };
 
 /* LDG.E.256 R, R, desc[UR][R+I], I?, P? */
-FORM(sm100, LDG_E_256_R_R_descRI_I_P, LDG, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, LDG_E_256_R_R_descRI_I_P, LDG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8001800}, {0x97e, 0x8001800}},
   .unprinted = {{0, 0xfc0001fff0080000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -301,7 +301,7 @@ DECODER(sm100, LDG_E_256_R_R_descRI_I_P) {
   ROW(4, rows_x5wt1h59, 0);
   ROW(5, rows_6g2h9xh7, BITS(77, 4));
   ROW(6, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -314,11 +314,11 @@ DECODER(sm100, LDG_E_256_R_R_descRI_I_P) {
   GET_ALL(3, INT, 0, BITS(57, 7) | BITS(72, 1) << 7, NULL);
   GET(4, P, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG.E.256 R, R, [R+UR+I], I?, P? */
-FORM(sm100, LDG_E_256_R_R_mRURI_I_P, LDG, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, LDG_E_256_R_R_mRURI_I_P, LDG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8001000}, {0x97e, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff0080000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -345,7 +345,7 @@ DECODER(sm100, LDG_E_256_R_R_mRURI_I_P) {
   ROW(4, rows_x5wt1h59, 0);
   ROW(5, rows_6g2h9xh7, BITS(77, 4));
   ROW(6, rows_gxkyq6sy, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -358,11 +358,11 @@ DECODER(sm100, LDG_E_256_R_R_mRURI_I_P) {
   GET_ALL(3, INT, 0, BITS(57, 7) | BITS(72, 1) << 7, NULL);
   GET(4, P, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG.E P?, R, desc[UR][R+I], P? */
-FORM(sm100, LDG_E_P_R_descRI_P, LDG, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, LDG_E_P_R_descRI_P, LDG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0xc001100}, {0x981, 0xc001100}},
   .unprinted = {{0, 0xfc0001fff38000c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -387,7 +387,7 @@ DECODER(sm100, LDG_E_P_R_descRI_P) {
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -398,11 +398,11 @@ DECODER(sm100, LDG_E_P_R_descRI_P) {
   GET_ALL(2, DESC_MEMORY, OUTER(BITS(32, 8)) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG P?, R, [R+I], P? */
-FORM(sm100, LDG_P_R_mRI_P, LDG, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, LDG_P_R_mRI_P, LDG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x381, 0}},
   .unprinted = {{0xff00000000, 0xfc0001fff78010c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -426,7 +426,7 @@ DECODER(sm100, LDG_P_R_mRI_P) {
   ROW(2, rows_dmghx9sk, BITS(68, 2));
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -437,11 +437,11 @@ DECODER(sm100, LDG_P_R_mRI_P) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG P?, R, [R+UR+I], P? */
-FORM(sm100, LDG_P_R_mRURI_P, LDG, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, LDG_P_R_mRURI_P, LDG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8001000}, {0x981, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff38000c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -449,6 +449,7 @@ FORM(sm100, LDG_P_R_mRURI_P, LDG, .guard = CUSASS_P, .traits = 23,
   TABLES(tables_c2n2zma5),
   .lexicon = &lexicon_s04mt6pp,
   ILLEGAL(words_871h7b3j),
+  .suspect = {{0, 0x4000000}, {0, 0x4000000}},
   USES(uses_aw19m4k0));
 ENCODER(sm100, LDG_P_R_mRURI_P) {
   ENCODE;
@@ -467,7 +468,7 @@ DECODER(sm100, LDG_P_R_mRURI_P) {
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
   ROW(5, rows_gxkyq6sy, BITS(90, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -478,7 +479,7 @@ DECODER(sm100, LDG_P_R_mRURI_P) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(BITS(32, 8)), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_LDG[] = {
@@ -503,7 +504,16 @@ SELECTOR(sm100, LDG, 0x97e, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm100_LDG_E_256_R_R_mRURI_I_P,
   [1] = &sm100_LDG_E_256_R_R_descRI_I_P,
 );
+PICKER(sm100, LDG, 0x97e) {
+  TRY(sm100, LDG_E_256_R_R_descRI_I_P);
+  return SELECTED(sm100, LDG, 0x97e);
+}
 SELECTOR(sm100, LDG, 0x981, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm100_LDG_P_R_mRURI_P,
   [1] = &sm100_LDG_E_P_R_descRI_P,
 );
+PICKER(sm100, LDG, 0x981) {
+  TRY(sm100, LDG_E_P_R_descRI_P);
+  TRY(sm100, LDG_P_R_mRURI_P);
+  return SELECTED(sm100, LDG, 0x981);
+}

@@ -170,7 +170,7 @@ static const cusass_use uses_gwy8z1ns[] = {
 };
 
 /* LDGMC.E.RN.STRONG.SYS R, desc[UR][R+I] */
-FORM(sm100, LDGMC_E_RN_STRONG_SYS_R_descRI, LDGMC, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, LDGMC_E_RN_STRONG_SYS_R_descRI, LDGMC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x807e100}, {0x9a5, 0x8074100}},
   .unprinted = {{0xff00000000, 0xfc0001fff4780000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -192,7 +192,7 @@ DECODER(sm100, LDGMC_E_RN_STRONG_SYS_R_descRI) {
   ROW(2, rows_c9sese3s, index_m3281k8e[BITS(73, 4) | BITS(87, 1) << 4] - 1U);
   ROW(3, rows_qekwgb4w, 0);
   ROW(4, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -200,11 +200,11 @@ DECODER(sm100, LDGMC_E_RN_STRONG_SYS_R_descRI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, DESC_MEMORY, OUTER(BITS(64, 8)) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDGMC.E.RN.STRONG.SYS R, [R+UR+I] */
-FORM(sm100, LDGMC_E_RN_STRONG_SYS_R_mRURI, LDGMC, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, LDGMC_E_RN_STRONG_SYS_R_mRURI, LDGMC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x805e100}, {0x9a5, 0x8014100}},
   .unprinted = {{0xff00000000, 0xfc0001fff4780000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -227,7 +227,7 @@ DECODER(sm100, LDGMC_E_RN_STRONG_SYS_R_mRURI) {
   ROW(2, rows_c9sese3s, index_m3281k8e[BITS(73, 4) | BITS(87, 1) << 4] - 1U);
   ROW(3, rows_qekwgb4w, 0);
   ROW(4, rows_gxkyq6sy, BITS(81, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -235,11 +235,11 @@ DECODER(sm100, LDGMC_E_RN_STRONG_SYS_R_mRURI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(BITS(64, 8)), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDGMC.E.STRONG.SYS R, desc[UR][R+I] */
-FORM(sm100, LDGMC_E_STRONG_SYS_R_descRI, LDGMC, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, LDGMC_E_STRONG_SYS_R_descRI, LDGMC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0xc07e900}, {0x9a4, 0x8074100}},
   .unprinted = {{0xff00000000, 0xfc0001fff0781000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -261,7 +261,7 @@ DECODER(sm100, LDGMC_E_STRONG_SYS_R_descRI) {
   ROW(2, rows_3w5k9w3t, BITS(73, 2));
   ROW(3, rows_qkp4k0vj, 0);
   ROW(4, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -269,11 +269,11 @@ DECODER(sm100, LDGMC_E_STRONG_SYS_R_descRI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, DESC_MEMORY, OUTER(BITS(64, 8)) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDGMC.E.STRONG.SYS R, [R+UR+I] */
-FORM(sm100, LDGMC_E_STRONG_SYS_R_mRURI, LDGMC, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, LDGMC_E_STRONG_SYS_R_mRURI, LDGMC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0xc05e900}, {0x9a4, 0x8014100}},
   .unprinted = {{0xff00000000, 0xfc0001fff0781000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -296,7 +296,7 @@ DECODER(sm100, LDGMC_E_STRONG_SYS_R_mRURI) {
   ROW(2, rows_3w5k9w3t, BITS(73, 2));
   ROW(3, rows_qkp4k0vj, 0);
   ROW(4, rows_gxkyq6sy, BITS(81, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -304,7 +304,7 @@ DECODER(sm100, LDGMC_E_STRONG_SYS_R_mRURI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(BITS(64, 8)), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_LDGMC[] = {
@@ -324,7 +324,15 @@ SELECTOR(sm100, LDGMC, 0x9a4, 0, 0x40000, 0x200000000000, 63,
   [0] = &sm100_LDGMC_E_STRONG_SYS_R_mRURI,
   [1] = &sm100_LDGMC_E_STRONG_SYS_R_descRI,
 );
+PICKER(sm100, LDGMC, 0x9a4) {
+  TRY(sm100, LDGMC_E_STRONG_SYS_R_mRURI);
+  return SELECTED(sm100, LDGMC, 0x9a4);
+}
 SELECTOR(sm100, LDGMC, 0x9a5, 0, 0x40000, 0x200000000000, 63,
   [0] = &sm100_LDGMC_E_RN_STRONG_SYS_R_mRURI,
   [1] = &sm100_LDGMC_E_RN_STRONG_SYS_R_descRI,
 );
+PICKER(sm100, LDGMC, 0x9a5) {
+  TRY(sm100, LDGMC_E_RN_STRONG_SYS_R_mRURI);
+  return SELECTED(sm100, LDGMC, 0x9a5);
+}

@@ -57,7 +57,7 @@ static const cusass_use uses_xt8nvt4x[] = {
 };
 
 /* LDS R, [R+I] */
-FORM(sm100, LDS_R_mRI, LDS, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, LDS_R_mRI, LDS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x984, 0}},
   .unprinted = {{0xff00000000, 0xfc0001fff7ff31ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -76,16 +76,16 @@ DECODER(sm100, LDS_R_mRI) {
   DECODE(sm100_LDS_R_mRI);
   ROW(0, rows_yg5ahknj, BITS(73, 3));
   ROW(1, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDS R, [R+UR+I] */
-FORM(sm100, LDS_R_mRURI, LDS, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, LDS_R_mRURI, LDS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x984, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff7ff31ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -104,12 +104,12 @@ DECODER(sm100, LDS_R_mRURI) {
   DECODE(sm100_LDS_R_mRURI);
   ROW(0, rows_yg5ahknj, BITS(73, 3));
   ROW(1, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(BITS(32, 8)), AS_SIGNED(BITS(40, 24), 24), row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_LDS[] = {
@@ -125,3 +125,8 @@ SELECTOR(sm100, LDS, 0x984, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm100_LDS_R_mRI,
   [1] = &sm100_LDS_R_mRURI,
 );
+PICKER(sm100, LDS, 0x984) {
+  TRY(sm100, LDS_R_mRI);
+  TRY(sm100, LDS_R_mRURI);
+  return SELECTED(sm100, LDS, 0x984);
+}

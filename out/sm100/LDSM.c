@@ -67,7 +67,7 @@ static const cusass_use uses_z8w3brzp[] = {
 };
 
 /* LDSM R, [R+I] */
-FORM(sm100, LDSM_R_mRI, LDSM, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, LDSM_R_mRI, LDSM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x83b, 0}},
   .unprinted = {{0xff00000000, 0xfc0001fff7fe04ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -87,18 +87,18 @@ DECODER(sm100, LDSM_R_mRI) {
   ROW(0, rows_bhhtgvnn, index_0h4ayr87[BITS(75, 3)] - 1U);
   ROW(1, rows_e6aq36n4, BITS(78, 3));
   ROW(2, rows_ct3ac4k4, BITS(72, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDSM R, [R+UR+I] */
-FORM(sm100, LDSM_R_mRURI, LDSM, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, LDSM_R_mRURI, LDSM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x83b, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff7fe04ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -118,14 +118,14 @@ DECODER(sm100, LDSM_R_mRURI) {
   ROW(0, rows_bhhtgvnn, index_0h4ayr87[BITS(75, 3)] - 1U);
   ROW(1, rows_e6aq36n4, BITS(78, 3));
   ROW(2, rows_ct3ac4k4, BITS(72, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(BITS(32, 8)), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_LDSM[] = {
@@ -141,3 +141,8 @@ SELECTOR(sm100, LDSM, 0x83b, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm100_LDSM_R_mRI,
   [1] = &sm100_LDSM_R_mRURI,
 );
+PICKER(sm100, LDSM, 0x83b) {
+  TRY(sm100, LDSM_R_mRI);
+  TRY(sm100, LDSM_R_mRURI);
+  return SELECTED(sm100, LDSM, 0x83b);
+}

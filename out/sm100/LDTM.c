@@ -63,7 +63,7 @@ static const cusass_use uses_qe9g0ag3[] = {
 };
 
 /* LDTM R, tmem[UR+I] */
-FORM(sm100, LDTM_R_tmemURI, LDTM, .guard = CUSASS_UP, .traits = 21,
+FORM(sm100, LDTM_R_tmemURI, LDTM, .guard = CUSASS_UP, .traits = 5,
   .fixed = {{0xfff, 0xe000008000000}, {0x9ee, 0xe000008000000}},
   .unprinted = {{0xff000000, 0xfc0001fff74000ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -83,14 +83,14 @@ DECODER(sm100, LDTM_R_tmemURI) {
   ROW(0, rows_tsc7ascb, BITS(81, 2) | BITS(87, 1) << 2);
   ROW(1, rows_b73ekx2x, BITS(83, 3));
   ROW(2, rows_69sjxyda, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, TMEM, REG(255) | UREG(BITS(32, 8)), AS_SIGNED(BITS(40, 24) | BITS(72, 8) << 24, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_LDTM[] = {

@@ -30,7 +30,7 @@ static const cusass_use uses_nexsrxp4[] = {
 };
 
 /* LDTRAM R, a[UR+I] */
-FORM(sm100, LDTRAM_R_aURI, LDTRAM, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, LDTRAM_R_aURI, LDTRAM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x3ad, 0x8000000}},
   .unprinted = {{0xffffffff00000000, 0xfc0001fff7fffe00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -48,12 +48,12 @@ ENCODER(sm100, LDTRAM_R_aURI) {
 DECODER(sm100, LDTRAM_R_aURI) {
   DECODE(sm100_LDTRAM_R_aURI);
   ROW(0, rows_m719b7m3, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, ATTRIBUTE, REG(255) | UREG(BITS(24, 8)), (BITS(64, 8)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_LDTRAM[] = {

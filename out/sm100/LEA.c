@@ -163,7 +163,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* LEA.HI R, P?, R, I, R, I */
-FORM(sm100, LEA_HI_R_P_R_I_R_I, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, LEA_HI_R_P_R_I_R_I, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0x811, 0x10000}},
   .unprinted = {{0, 0xe80001fff7f00000}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -185,7 +185,7 @@ ENCODER(sm100, LEA_HI_R_P_R_I_R_I) {
 DECODER(sm100, LEA_HI_R_P_R_I_R_I) {
   DECODE(sm100_LEA_HI_R_P_R_I_R_I);
   ROW(0, rows_7azdvpd8, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -194,11 +194,11 @@ DECODER(sm100, LEA_HI_R_P_R_I_R_I) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI R, P?, R, R, I, I */
-FORM(sm100, LEA_HI_R_P_R_R_I_I, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, LEA_HI_R_P_R_R_I_I, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010400}, {0x411, 0x10000}},
   .unprinted = {{0, 0xf00001fff7f00200}, {0, 0x7800000}},
   .schedules = schedules_ksh8qydp,
@@ -220,7 +220,7 @@ ENCODER(sm100, LEA_HI_R_P_R_R_I_I) {
 DECODER(sm100, LEA_HI_R_P_R_R_I_I) {
   DECODE(sm100_LEA_HI_R_P_R_R_I_I);
   ROW(0, rows_7azdvpd8, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -229,11 +229,11 @@ DECODER(sm100, LEA_HI_R_P_R_R_I_I) {
   GET_ALL(4, INT, 0, BITS(32, 32), NULL);
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI R, P?, R, R, R, I */
-FORM(sm100, LEA_HI_R_P_R_R_R_I, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, LEA_HI_R_P_R_R_R_I, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0x211, 0x10000}},
   .unprinted = {{0x7fffff0000000000, 0xe00001fff7f00000}, {0, 0x7800000}},
   .schedules = schedules_jpg0rasm,
@@ -255,7 +255,7 @@ ENCODER(sm100, LEA_HI_R_P_R_R_R_I) {
 DECODER(sm100, LEA_HI_R_P_R_R_R_I) {
   DECODE(sm100_LEA_HI_R_P_R_R_R_I);
   ROW(0, rows_7azdvpd8, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -264,11 +264,11 @@ DECODER(sm100, LEA_HI_R_P_R_R_R_I) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI R, P?, R, UR, R, I */
-FORM(sm100, LEA_HI_R_P_R_UR_R_I, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, LEA_HI_R_P_R_UR_R_I, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0xc11, 0x8010000}},
   .unprinted = {{0x7fffff0000000000, 0xe80001fff7f00000}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -290,7 +290,7 @@ ENCODER(sm100, LEA_HI_R_P_R_UR_R_I) {
 DECODER(sm100, LEA_HI_R_P_R_UR_R_I) {
   DECODE(sm100_LEA_HI_R_P_R_UR_R_I);
   ROW(0, rows_7azdvpd8, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -299,11 +299,11 @@ DECODER(sm100, LEA_HI_R_P_R_UR_R_I) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI.X R, P?, R, I, R, I, P */
-FORM(sm100, LEA_HI_X_R_P_R_I_R_I_P, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, LEA_HI_X_R_P_R_I_R_I_P, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0x811, 0x10400}},
   .unprinted = {{0, 0xe80001fff0700000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -326,7 +326,7 @@ ENCODER(sm100, LEA_HI_X_R_P_R_I_R_I_P) {
 DECODER(sm100, LEA_HI_X_R_P_R_I_R_I_P) {
   DECODE(sm100_LEA_HI_X_R_P_R_I_R_I_P);
   ROW(0, rows_q2t2spqw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -336,11 +336,11 @@ DECODER(sm100, LEA_HI_X_R_P_R_I_R_I_P) {
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI.X R, P?, R, R, I, I, P */
-FORM(sm100, LEA_HI_X_R_P_R_R_I_I_P, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, LEA_HI_X_R_P_R_R_I_I_P, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010400}, {0x411, 0x10400}},
   .unprinted = {{0, 0xf00001fff0700200}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -363,7 +363,7 @@ ENCODER(sm100, LEA_HI_X_R_P_R_R_I_I_P) {
 DECODER(sm100, LEA_HI_X_R_P_R_R_I_I_P) {
   DECODE(sm100_LEA_HI_X_R_P_R_R_I_I_P);
   ROW(0, rows_q2t2spqw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -373,11 +373,11 @@ DECODER(sm100, LEA_HI_X_R_P_R_R_I_I_P) {
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI.X R, P?, R, R, R, I, P */
-FORM(sm100, LEA_HI_X_R_P_R_R_R_I_P, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, LEA_HI_X_R_P_R_R_R_I_P, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0x211, 0x10400}},
   .unprinted = {{0x7fffff0000000000, 0xe00001fff0700000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -400,7 +400,7 @@ ENCODER(sm100, LEA_HI_X_R_P_R_R_R_I_P) {
 DECODER(sm100, LEA_HI_X_R_P_R_R_R_I_P) {
   DECODE(sm100_LEA_HI_X_R_P_R_R_R_I_P);
   ROW(0, rows_q2t2spqw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -410,11 +410,11 @@ DECODER(sm100, LEA_HI_X_R_P_R_R_R_I_P) {
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI.X R, P?, R, UR, R, I, P */
-FORM(sm100, LEA_HI_X_R_P_R_UR_R_I_P, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, LEA_HI_X_R_P_R_UR_R_I_P, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0xc11, 0x8010400}},
   .unprinted = {{0x7fffff0000000000, 0xe80001fff0700000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -437,7 +437,7 @@ ENCODER(sm100, LEA_HI_X_R_P_R_UR_R_I_P) {
 DECODER(sm100, LEA_HI_X_R_P_R_UR_R_I_P) {
   DECODE(sm100_LEA_HI_X_R_P_R_UR_R_I_P);
   ROW(0, rows_q2t2spqw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -447,11 +447,11 @@ DECODER(sm100, LEA_HI_X_R_P_R_UR_R_I_P) {
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, I, I */
-FORM(sm100, LEA_R_P_R_I_I, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, LEA_R_P_R_I_I, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x811, 0}},
   .unprinted = {{0, 0xf80001fff7f000ff}, {0, 0x78000ff}},
   .schedules = schedules_b5v9yavk,
@@ -472,7 +472,7 @@ ENCODER(sm100, LEA_R_P_R_I_I) {
 DECODER(sm100, LEA_R_P_R_I_I) {
   DECODE(sm100_LEA_R_P_R_I_I);
   ROW(0, rows_ppe4pkn9, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -480,11 +480,11 @@ DECODER(sm100, LEA_R_P_R_I_I) {
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, I, I, P */
-FORM(sm100, LEA_R_P_R_I_I_P, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, LEA_R_P_R_I_I_P, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x811, 0x400}},
   .unprinted = {{0, 0xf80001fff07000ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -506,7 +506,7 @@ ENCODER(sm100, LEA_R_P_R_I_I_P) {
 DECODER(sm100, LEA_R_P_R_I_I_P) {
   DECODE(sm100_LEA_R_P_R_I_I_P);
   ROW(0, rows_qz2ppdcx, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -515,11 +515,11 @@ DECODER(sm100, LEA_R_P_R_I_I_P) {
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, R, I */
-FORM(sm100, LEA_R_P_R_R_I, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, LEA_R_P_R_R_I, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x211, 0}},
   .unprinted = {{0x7fffff0000000000, 0xf00001fff7f000ff}, {0, 0x78000ff}},
   .schedules = schedules_ksh8qydp,
@@ -540,7 +540,7 @@ ENCODER(sm100, LEA_R_P_R_R_I) {
 DECODER(sm100, LEA_R_P_R_R_I) {
   DECODE(sm100_LEA_R_P_R_R_I);
   ROW(0, rows_ppe4pkn9, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -548,11 +548,11 @@ DECODER(sm100, LEA_R_P_R_R_I) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(REUSE, 123));
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, R, I, P */
-FORM(sm100, LEA_R_P_R_R_I_P, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, LEA_R_P_R_R_I_P, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x211, 0x400}},
   .unprinted = {{0x7fffff0000000000, 0xf00001fff07000ff}, {0, 0xff}},
   .schedules = schedules_ksh8qydp,
@@ -574,7 +574,7 @@ ENCODER(sm100, LEA_R_P_R_R_I_P) {
 DECODER(sm100, LEA_R_P_R_R_I_P) {
   DECODE(sm100_LEA_R_P_R_R_I_P);
   ROW(0, rows_qz2ppdcx, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -583,11 +583,11 @@ DECODER(sm100, LEA_R_P_R_R_I_P) {
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, UR, I */
-FORM(sm100, LEA_R_P_R_UR_I, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, LEA_R_P_R_UR_I, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc11, 0x8000000}},
   .unprinted = {{0x7fffff0000000000, 0xf80001fff7f000ff}, {0, 0x78000ff}},
   .schedules = schedules_b5v9yavk,
@@ -608,7 +608,7 @@ ENCODER(sm100, LEA_R_P_R_UR_I) {
 DECODER(sm100, LEA_R_P_R_UR_I) {
   DECODE(sm100_LEA_R_P_R_UR_I);
   ROW(0, rows_ppe4pkn9, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -616,11 +616,11 @@ DECODER(sm100, LEA_R_P_R_UR_I) {
   GET(3, UR, REG(BITS(32, 8)) | FLAG(NEG, 63));
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, UR, I, P */
-FORM(sm100, LEA_R_P_R_UR_I_P, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, LEA_R_P_R_UR_I_P, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc11, 0x8000400}},
   .unprinted = {{0x7fffff0000000000, 0xf80001fff07000ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -642,7 +642,7 @@ ENCODER(sm100, LEA_R_P_R_UR_I_P) {
 DECODER(sm100, LEA_R_P_R_UR_I_P) {
   DECODE(sm100_LEA_R_P_R_UR_I_P);
   ROW(0, rows_qz2ppdcx, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -651,7 +651,7 @@ DECODER(sm100, LEA_R_P_R_UR_I_P) {
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_LEA[] = {
@@ -697,10 +697,16 @@ SELECTOR(sm100, LEA, 0x211, 0, 0x10600, 0x10800000000000, 61,
   [6] = &sm100_LEA_HI_X_R_P_R_R_R_I_P,
   [7] = &sm100_LEA_R_P_R_R_I_P,
 );
+PICKER(sm100, LEA, 0x211) {
+  return SELECTED(sm100, LEA, 0x211);
+}
 SELECTOR(sm100, LEA, 0x411, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm100_LEA_HI_R_P_R_R_I_I,
   [1] = &sm100_LEA_HI_X_R_P_R_R_I_I_P,
 );
+PICKER(sm100, LEA, 0x411) {
+  return SELECTED(sm100, LEA, 0x411);
+}
 SELECTOR(sm100, LEA, 0x811, 0, 0x10600, 0x10800000000000, 61,
   [0] = &sm100_LEA_R_P_R_I_I,
   [1] = &sm100_LEA_R_P_R_I_I,
@@ -711,6 +717,9 @@ SELECTOR(sm100, LEA, 0x811, 0, 0x10600, 0x10800000000000, 61,
   [6] = &sm100_LEA_HI_X_R_P_R_I_R_I_P,
   [7] = &sm100_LEA_R_P_R_I_I_P,
 );
+PICKER(sm100, LEA, 0x811) {
+  return SELECTED(sm100, LEA, 0x811);
+}
 SELECTOR(sm100, LEA, 0xc11, 0, 0x10600, 0x10800000000000, 61,
   [0] = &sm100_LEA_R_P_R_UR_I,
   [1] = &sm100_LEA_R_P_R_UR_I,
@@ -721,3 +730,6 @@ SELECTOR(sm100, LEA, 0xc11, 0, 0x10600, 0x10800000000000, 61,
   [6] = &sm100_LEA_HI_X_R_P_R_UR_R_I_P,
   [7] = &sm100_LEA_R_P_R_UR_I_P,
 );
+PICKER(sm100, LEA, 0xc11) {
+  return SELECTED(sm100, LEA, 0xc11);
+}

@@ -63,7 +63,7 @@ static const cusass_use uses_rzv656gk[] = {
 };
 
 /* LOP3.LUT P?, R, R, I, R, I, P */
-FORM(sm100, LOP3_LUT_P_R_R_I_R_I_P, LOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, LOP3_LUT_P_R_R_I_R_I_P, LOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x812, 0}},
   .unprinted = {{0, 0xe80001fff0700000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -87,7 +87,7 @@ DECODER(sm100, LOP3_LUT_P_R_R_I_R_I_P) {
   DECODE(sm100_LOP3_LUT_P_R_R_I_R_I_P);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_b0qvxjem, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -98,11 +98,11 @@ DECODER(sm100, LOP3_LUT_P_R_R_I_R_I_P) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LOP3.LUT P?, R, R, R, R, I, P */
-FORM(sm100, LOP3_LUT_P_R_R_R_R_I_P, LOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, LOP3_LUT_P_R_R_R_R_I_P, LOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x212, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff0700000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -126,7 +126,7 @@ DECODER(sm100, LOP3_LUT_P_R_R_R_R_I_P) {
   DECODE(sm100_LOP3_LUT_P_R_R_R_R_I_P);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_b0qvxjem, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -137,11 +137,11 @@ DECODER(sm100, LOP3_LUT_P_R_R_R_R_I_P) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LOP3.LUT P?, R, R, UR, R, I, P */
-FORM(sm100, LOP3_LUT_P_R_R_UR_R_I_P, LOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, LOP3_LUT_P_R_R_UR_R_I_P, LOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc12, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff0700000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -165,7 +165,7 @@ DECODER(sm100, LOP3_LUT_P_R_R_UR_R_I_P) {
   DECODE(sm100_LOP3_LUT_P_R_R_UR_R_I_P);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_b0qvxjem, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -176,7 +176,7 @@ DECODER(sm100, LOP3_LUT_P_R_R_UR_R_I_P) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_LOP3[] = {

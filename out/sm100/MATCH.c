@@ -54,7 +54,7 @@ static const cusass_use uses_b2zgfsxq[] = {
 };
 
 /* MATCH.ALL P, R, R */
-FORM(sm100, MATCH_ALL_P_R_R, MATCH, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, MATCH_ALL_P_R_R, MATCH, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8008000}, {0x3a1, 0}},
   .unprinted = {{0xffffffff00000000, 0xfc0001fff7f17dff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -74,18 +74,18 @@ DECODER(sm100, MATCH_ALL_P_R_R) {
   DECODE(sm100_MATCH_ALL_P_R_R);
   ROW(0, rows_0cb2jq7k, 0);
   ROW(1, rows_18q9bykn, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
   GET(2, R, REG(BITS(24, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MATCH.ANY R, R */
-FORM(sm100, MATCH_ANY_R_R, MATCH, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, MATCH_ANY_R_R, MATCH, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8008000}, {0x3a1, 0x8000}},
   .unprinted = {{0xffffffff00000000, 0xfc0001fff7ff7dff}, {0, 0xe0000}},
   .schedules = schedules_mwk86tmj,
@@ -104,13 +104,13 @@ DECODER(sm100, MATCH_ANY_R_R) {
   DECODE(sm100_MATCH_ANY_R_R);
   ROW(0, rows_t297v8mt, 0);
   ROW(1, rows_18q9bykn, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_MATCH[] = {
@@ -126,3 +126,8 @@ SELECTOR(sm100, MATCH, 0x3a1, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm100_MATCH_ALL_P_R_R,
   [1] = &sm100_MATCH_ANY_R_R,
 );
+PICKER(sm100, MATCH, 0x3a1) {
+  TRY(sm100, MATCH_ALL_P_R_R);
+  TRY(sm100, MATCH_ANY_R_R);
+  return SELECTED(sm100, MATCH, 0x3a1);
+}

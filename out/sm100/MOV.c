@@ -47,7 +47,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* MOV R, I, I? */
-FORM(sm100, MOV_R_I_I, MOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, MOV_R_I_I, MOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x802, 0}},
   .unprinted = {{0xff000000, 0xfc0001fff7fff0ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -64,16 +64,16 @@ ENCODER(sm100, MOV_R_I_I) {
 }
 DECODER(sm100, MOV_R_I_I) {
   DECODE(sm100_MOV_R_I_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET_ALL(2, INT, 0, BITS(72, 4), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MOV R, R, I? */
-FORM(sm100, MOV_R_R_I, MOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, MOV_R_R_I, MOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x202, 0}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff7fff0ff}, {0, 0}},
   .schedules = schedules_0sen9ztw,
@@ -90,16 +90,16 @@ ENCODER(sm100, MOV_R_R_I) {
 }
 DECODER(sm100, MOV_R_R_I) {
   DECODE(sm100_MOV_R_R_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, INT, 0, BITS(72, 4), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MOV R, UR, I? */
-FORM(sm100, MOV_R_UR_I, MOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, MOV_R_UR_I, MOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x9000000}, {0xc02, 0x8000000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff6fff0ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -116,16 +116,16 @@ ENCODER(sm100, MOV_R_UR_I) {
 }
 DECODER(sm100, MOV_R_UR_I) {
   DECODE(sm100_MOV_R_UR_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(32, 8)));
   GET_ALL(2, INT, 0, BITS(72, 4), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MOV.SPILL R, UR */
-FORM(sm100, MOV_SPILL_R_UR, MOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, MOV_SPILL_R_UR, MOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x9000000}, {0xc02, 0x9000000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff6ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -143,12 +143,12 @@ ENCODER(sm100, MOV_SPILL_R_UR) {
 DECODER(sm100, MOV_SPILL_R_UR) {
   DECODE(sm100_MOV_SPILL_R_UR);
   ROW(0, rows_4vv4gy1g, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_MOV[] = {
@@ -174,3 +174,7 @@ SELECTOR(sm100, MOV, 0xc02, 0, 0x1000000, 0x8000000000, 63,
   [0] = &sm100_MOV_R_UR_I,
   [1] = &sm100_MOV_SPILL_R_UR,
 );
+PICKER(sm100, MOV, 0xc02) {
+  TRY(sm100, MOV_R_UR_I);
+  return SELECTED(sm100, MOV, 0xc02);
+}

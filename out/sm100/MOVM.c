@@ -38,7 +38,7 @@ static const cusass_use uses_2yxa7k7a[] = {
 };
 
 /* MOVM R, R */
-FORM(sm100, MOVM_R_R, MOVM, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, MOVM_R_R, MOVM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8003000}, {0x23a, 0}},
   .unprinted = {{0xffffffff00000000, 0xfc0001fff7ff07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -57,13 +57,13 @@ DECODER(sm100, MOVM_R_R) {
   DECODE(sm100_MOVM_R_R);
   ROW(0, rows_9v0bhk5y, BITS(75, 1));
   ROW(1, rows_56qmv0f4, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_MOVM[] = {

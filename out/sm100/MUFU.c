@@ -169,7 +169,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* MUFU.BF16 R, FI */
-FORM(sm100, MUFU_BF16_R_FI, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, MUFU_BF16_R_FI, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000300}, {0x908, 0x200}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff7ffc0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -188,17 +188,17 @@ DECODER(sm100, MUFU_BF16_R_FI) {
   DECODE(sm100_MUFU_BF16_R_FI);
   ROW(0, rows_tng660mw, index_m1pt08f2[BITS(74, 4)] - 1U);
   ROW(1, rows_vk9yt92z, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU.F16 R, FI */
-FORM(sm100, MUFU_F16_R_FI, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, MUFU_F16_R_FI, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000300}, {0x908, 0x100}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff7ffc0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -217,17 +217,17 @@ DECODER(sm100, MUFU_F16_R_FI) {
   DECODE(sm100_MUFU_F16_R_FI);
   ROW(0, rows_tng660mw, index_m1pt08f2[BITS(74, 4)] - 1U);
   ROW(1, rows_9sa0sxt1, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, FI */
-FORM(sm100, MUFU_R_FI_COS, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, MUFU_R_FI_COS, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000300}, {0x908, 0}},
   .unprinted = {{0xff000000, 0xfc0001fff7ffc0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -245,16 +245,16 @@ ENCODER(sm100, MUFU_R_FI_COS) {
 DECODER(sm100, MUFU_R_FI_COS) {
   DECODE(sm100_MUFU_R_FI_COS);
   ROW(0, rows_tng660mw, index_m1pt08f2[BITS(74, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, FI */
-FORM(sm100, MUFU_R_FI_RCP64H, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, MUFU_R_FI_RCP64H, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8003b00}, {0x908, 0x1800}},
   .unprinted = {{0xff000000, 0xfc0001fff7ffc0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -272,16 +272,16 @@ ENCODER(sm100, MUFU_R_FI_RCP64H) {
 DECODER(sm100, MUFU_R_FI_RCP64H) {
   DECODE(sm100_MUFU_R_FI_RCP64H);
   ROW(0, rows_3kyjhn1x, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, R */
-FORM(sm100, MUFU_R_R, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, MUFU_R_R, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x308, 0}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff7ffc0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -289,6 +289,7 @@ FORM(sm100, MUFU_R_R, MUFU, .guard = CUSASS_P, .traits = 23,
   TABLES(tables_a56w1nj2),
   .lexicon = &lexicon_789jgtmg,
   ILLEGAL(words_r3asv14r),
+  .suspect = {{0, 0x1800}, {0, 0x1800}},
   AMBIGUOUS(words_q5st08wb),
   USES(uses_ve5j2h5s));
 ENCODER(sm100, MUFU_R_R) {
@@ -303,17 +304,17 @@ DECODER(sm100, MUFU_R_R) {
   ROW(0, rows_h9d5akn3, BITS(74, 4));
   ROW(1, rows_1ctggkqz, BITS(72, 2));
   ROW(2, rows_75y2v6j6, index_va2jsbjk[BITS(60, 2) | BITS(72, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, UR */
-FORM(sm100, MUFU_R_UR, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, MUFU_R_UR, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd08, 0x8000000}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff7ffc0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -321,6 +322,7 @@ FORM(sm100, MUFU_R_UR, MUFU, .guard = CUSASS_P, .traits = 23,
   TABLES(tables_a56w1nj2),
   .lexicon = &lexicon_789jgtmg,
   ILLEGAL(words_r3asv14r),
+  .suspect = {{0, 0x1800}, {0, 0x1800}},
   AMBIGUOUS(words_q5st08wb),
   USES(uses_ve5j2h5s));
 ENCODER(sm100, MUFU_R_UR) {
@@ -335,13 +337,13 @@ DECODER(sm100, MUFU_R_UR) {
   ROW(0, rows_h9d5akn3, BITS(74, 4));
   ROW(1, rows_1ctggkqz, BITS(72, 2));
   ROW(2, rows_75y2v6j6, index_va2jsbjk[BITS(60, 2) | BITS(72, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_MUFU[] = {
@@ -391,6 +393,9 @@ SELECTOR(sm100, MUFU, 0x908, 0, 0x3b00, 0x3408a011090864, 59,
   [30] = &sm100_MUFU_F16_R_FI,
   [31] = NULL,
 );
+PICKER(sm100, MUFU, 0x908) {
+  return SELECTED(sm100, MUFU, 0x908);
+}
 SELECTOR(sm100, MUFU, 0xd08, 0, 0, 0, 63,
   [0] = &sm100_MUFU_R_UR,
 );

@@ -60,7 +60,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* NANOSLEEP.CLEAR P? */
-FORM(sm100, NANOSLEEP_CLEAR_P, NANOSLEEP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, NANOSLEEP_CLEAR_P, NANOSLEEP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008080000}, {0x95d, 0xfc00000080000}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff077ffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -77,15 +77,15 @@ ENCODER(sm100, NANOSLEEP_CLEAR_P) {
 DECODER(sm100, NANOSLEEP_CLEAR_P) {
   DECODE(sm100_NANOSLEEP_CLEAR_P);
   ROW(0, rows_xxpk2xj4, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* NANOSLEEP P?, I */
-FORM(sm100, NANOSLEEP_P_I, NANOSLEEP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, NANOSLEEP_P_I, NANOSLEEP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008080000}, {0x95d, 0xfc00000000000}},
   .unprinted = {{0xffff0000, 0xfc0001fff007ffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -105,18 +105,18 @@ DECODER(sm100, NANOSLEEP_P_I) {
   ROW(0, rows_6djxzhsg, BITS(86, 1));
   ROW(1, rows_mqcq1vxx, BITS(85, 1));
   ROW(2, rows_atxvch8z, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* NANOSLEEP P?, R */
-FORM(sm100, NANOSLEEP_P_R, NANOSLEEP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, NANOSLEEP_P_R, NANOSLEEP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0x35d, 0xfc00000000000}},
   .unprinted = {{0xffffff00ffff0000, 0xfc0001fff00fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -136,18 +136,18 @@ DECODER(sm100, NANOSLEEP_P_R) {
   ROW(0, rows_6djxzhsg, BITS(86, 1));
   ROW(1, rows_mqcq1vxx, BITS(85, 1));
   ROW(2, rows_atxvch8z, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* NANOSLEEP P?, UR */
-FORM(sm100, NANOSLEEP_P_UR, NANOSLEEP, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, NANOSLEEP_P_UR, NANOSLEEP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0xd5d, 0xfc00008000000}},
   .unprinted = {{0xffffff00ffff0000, 0xfc0001fff00fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -167,14 +167,14 @@ DECODER(sm100, NANOSLEEP_P_UR) {
   ROW(0, rows_6djxzhsg, BITS(86, 1));
   ROW(1, rows_mqcq1vxx, BITS(85, 1));
   ROW(2, rows_atxvch8z, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_NANOSLEEP[] = {
@@ -197,6 +197,10 @@ SELECTOR(sm100, NANOSLEEP, 0x95d, 0, 0x80000, 0x100000000000, 63,
   [0] = &sm100_NANOSLEEP_P_I,
   [1] = &sm100_NANOSLEEP_CLEAR_P,
 );
+PICKER(sm100, NANOSLEEP, 0x95d) {
+  TRY(sm100, NANOSLEEP_P_I);
+  return SELECTED(sm100, NANOSLEEP, 0x95d);
+}
 SELECTOR(sm100, NANOSLEEP, 0xd5d, 0, 0, 0, 63,
   [0] = &sm100_NANOSLEEP_P_UR,
 );

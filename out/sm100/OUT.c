@@ -55,7 +55,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* OUT.CUT R, R, R */
-FORM(sm100, OUT_CUT_R_R_R, OUT, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, OUT_CUT_R_R_R, OUT, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xff00000fff, 0x800c000}, {0xff00000324, 0x8000}},
   .unprinted = {{0xffffff0000000000, 0xfc0001fff7ff3fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -74,17 +74,17 @@ ENCODER(sm100, OUT_CUT_R_R_R) {
 DECODER(sm100, OUT_CUT_R_R_R) {
   DECODE(sm100_OUT_CUT_R_R_R);
   ROW(0, rows_h6b0fwqa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET(2, R, REG(255));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* OUT R, R, I */
-FORM(sm100, OUT_R_R_I, OUT, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, OUT_R_R_I, OUT, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8004000}, {0x924, 0x4000}},
   .unprinted = {{0, 0xfc0001fff7ff3fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -103,17 +103,17 @@ ENCODER(sm100, OUT_R_R_I) {
 DECODER(sm100, OUT_R_R_I) {
   DECODE(sm100_OUT_R_R_I);
   ROW(0, rows_wef1k7nc, BITS(79, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* OUT R, R, R */
-FORM(sm100, OUT_R_R_R, OUT, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, OUT_R_R_R, OUT, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8004000}, {0x324, 0x4000}},
   .unprinted = {{0xffffff0000000000, 0xfc0001fff7ff3fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -132,17 +132,17 @@ ENCODER(sm100, OUT_R_R_R) {
 DECODER(sm100, OUT_R_R_R) {
   DECODE(sm100_OUT_R_R_R);
   ROW(0, rows_wef1k7nc, BITS(79, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* OUT R, R, UR */
-FORM(sm100, OUT_R_R_UR, OUT, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, OUT_R_R_UR, OUT, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8004000}, {0xd24, 0x8004000}},
   .unprinted = {{0xffffff0000000000, 0xfc0001fff7ff3fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -161,13 +161,13 @@ ENCODER(sm100, OUT_R_R_UR) {
 DECODER(sm100, OUT_R_R_UR) {
   DECODE(sm100_OUT_R_R_UR);
   ROW(0, rows_wef1k7nc, BITS(79, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_OUT[] = {
@@ -187,6 +187,9 @@ SELECTOR(sm100, OUT, 0x324, 0, 0x4000, 0x2000000000000, 63,
   [0] = &sm100_OUT_CUT_R_R_R,
   [1] = &sm100_OUT_R_R_R,
 );
+PICKER(sm100, OUT, 0x324) {
+  return SELECTED(sm100, OUT, 0x324);
+}
 SELECTOR(sm100, OUT, 0x924, 0, 0, 0, 63,
   [0] = &sm100_OUT_R_R_I,
 );

@@ -44,7 +44,7 @@ static const uint32_t schedules_ksh8qydp[] = {
 };
 
 /* P2R R, NAME, R, I */
-FORM(sm100, P2R_R_N_R_I, P2R, .guard = CUSASS_P, .traits = 16,
+FORM(sm100, P2R_R_N_R_I, P2R, .guard = CUSASS_P,
   .fixed = {{0xfff, 0x8000000}, {0x803, 0}},
   .unprinted = {{0, 0xf80001fff7ffcfff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -64,18 +64,18 @@ DECODER(sm100, P2R_R_N_R_I) {
   DECODE(sm100_P2R_R_N_R_I);
   ROW(0, rows_v5s4sbqa, BITS(76, 2));
   ROW(1, rows_fnb94nfe, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* P2R R, NAME, R, R */
-FORM(sm100, P2R_R_N_R_R, P2R, .guard = CUSASS_P, .traits = 16,
+FORM(sm100, P2R_R_N_R_R, P2R, .guard = CUSASS_P,
   .fixed = {{0xfff, 0x8000000}, {0x203, 0}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff7ffcfff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -95,18 +95,18 @@ DECODER(sm100, P2R_R_N_R_R) {
   DECODE(sm100_P2R_R_N_R_R);
   ROW(0, rows_v5s4sbqa, BITS(76, 2));
   ROW(1, rows_fnb94nfe, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(3, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* P2R R, NAME, R, UR */
-FORM(sm100, P2R_R_N_R_UR, P2R, .guard = CUSASS_P, .traits = 16,
+FORM(sm100, P2R_R_N_R_UR, P2R, .guard = CUSASS_P,
   .fixed = {{0xfff, 0x8000000}, {0xc03, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xf80001fff7ffcfff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -126,14 +126,14 @@ DECODER(sm100, P2R_R_N_R_UR) {
   DECODE(sm100_P2R_R_N_R_UR);
   ROW(0, rows_v5s4sbqa, BITS(76, 2));
   ROW(1, rows_fnb94nfe, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(3, UR, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_P2R[] = {

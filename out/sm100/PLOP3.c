@@ -97,7 +97,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* PLOP3.LUT P, P, P, P, P, I, I */
-FORM(sm100, PLOP3_LUT_P_P_P_P_P_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, PLOP3_LUT_P_P_P_P_P_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000008}, {0x81c, 0}},
   .unprinted = {{0xffffffffff000000, 0xfc0001fff0000000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -120,7 +120,7 @@ ENCODER(sm100, PLOP3_LUT_P_P_P_P_P_I_I) {
 DECODER(sm100, PLOP3_LUT_P_P_P_P_P_I_I) {
   DECODE(sm100_PLOP3_LUT_P_P_P_P_P_I_I);
   ROW(0, rows_5dm9p8d2, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -130,11 +130,11 @@ DECODER(sm100, PLOP3_LUT_P_P_P_P_P_I_I) {
   GET_ALL(5, INT, 0, BITS(64, 3) | BITS(72, 5) << 3, NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, P, UP, I, I */
-FORM(sm100, PLOP3_LUT_P_P_P_P_UP_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, PLOP3_LUT_P_P_P_P_UP_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000008}, {0x81c, 0x8}},
   .unprinted = {{0xffffffffff000000, 0xfc0001fff0000000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -157,7 +157,7 @@ ENCODER(sm100, PLOP3_LUT_P_P_P_P_UP_I_I) {
 DECODER(sm100, PLOP3_LUT_P_P_P_P_UP_I_I) {
   DECODE(sm100_PLOP3_LUT_P_P_P_P_UP_I_I);
   ROW(0, rows_5dm9p8d2, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -167,11 +167,11 @@ DECODER(sm100, PLOP3_LUT_P_P_P_P_UP_I_I) {
   GET_ALL(5, INT, 0, BITS(64, 3) | BITS(72, 5) << 3, NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, R, P, I, I */
-FORM(sm100, PLOP3_LUT_P_P_P_R_P_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, PLOP3_LUT_P_P_P_R_P_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x21d, 0}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff001000f}, {0, 0}},
   .schedules = schedules_0sen9ztw,
@@ -195,7 +195,7 @@ DECODER(sm100, PLOP3_LUT_P_P_P_R_P_I_I) {
   DECODE(sm100_PLOP3_LUT_P_P_P_R_P_I_I);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -205,11 +205,11 @@ DECODER(sm100, PLOP3_LUT_P_P_P_R_P_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, R, R, I, I */
-FORM(sm100, PLOP3_LUT_P_P_P_R_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, PLOP3_LUT_P_P_P_R_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x21e, 0}},
   .unprinted = {{0xffffff00ff000000, 0xe40001fff0010000}, {0, 0}},
   .schedules = schedules_nyhkbpds,
@@ -234,7 +234,7 @@ DECODER(sm100, PLOP3_LUT_P_P_P_R_R_I_I) {
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -244,11 +244,11 @@ DECODER(sm100, PLOP3_LUT_P_P_P_R_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, UR, P, I, I */
-FORM(sm100, PLOP3_LUT_P_P_P_UR_P_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, PLOP3_LUT_P_P_P_UR_P_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc1d, 0x8000000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff001000f}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -272,7 +272,7 @@ DECODER(sm100, PLOP3_LUT_P_P_P_UR_P_I_I) {
   DECODE(sm100_PLOP3_LUT_P_P_P_UR_P_I_I);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -282,11 +282,11 @@ DECODER(sm100, PLOP3_LUT_P_P_P_UR_P_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, UR, R, I, I */
-FORM(sm100, PLOP3_LUT_P_P_P_UR_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, PLOP3_LUT_P_P_P_UR_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc1e, 0x8000000}},
   .unprinted = {{0xffffff00ff000000, 0xec0001fff0010000}, {0, 0}},
   .schedules = schedules_a0qkggpn,
@@ -311,7 +311,7 @@ DECODER(sm100, PLOP3_LUT_P_P_P_UR_R_I_I) {
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -321,11 +321,11 @@ DECODER(sm100, PLOP3_LUT_P_P_P_UR_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, R, R, R, I, I */
-FORM(sm100, PLOP3_LUT_P_P_R_R_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, PLOP3_LUT_P_P_R_R_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x21f, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7810000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -351,7 +351,7 @@ DECODER(sm100, PLOP3_LUT_P_P_R_R_R_I_I) {
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
   ROW(3, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -361,11 +361,11 @@ DECODER(sm100, PLOP3_LUT_P_P_R_R_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, R, UR, R, I, I */
-FORM(sm100, PLOP3_LUT_P_P_R_UR_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, PLOP3_LUT_P_P_R_UR_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc1f, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff7810000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -391,7 +391,7 @@ DECODER(sm100, PLOP3_LUT_P_P_R_UR_R_I_I) {
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
   ROW(3, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -401,7 +401,7 @@ DECODER(sm100, PLOP3_LUT_P_P_R_UR_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_PLOP3[] = {
@@ -438,6 +438,11 @@ SELECTOR(sm100, PLOP3, 0x81c, 0, 0x8, 0x1000000000000000, 63,
   [0] = &sm100_PLOP3_LUT_P_P_P_P_P_I_I,
   [1] = &sm100_PLOP3_LUT_P_P_P_P_UP_I_I,
 );
+PICKER(sm100, PLOP3, 0x81c) {
+  TRY(sm100, PLOP3_LUT_P_P_P_P_P_I_I);
+  TRY(sm100, PLOP3_LUT_P_P_P_P_UP_I_I);
+  return SELECTED(sm100, PLOP3, 0x81c);
+}
 SELECTOR(sm100, PLOP3, 0xc1d, 0, 0, 0, 63,
   [0] = &sm100_PLOP3_LUT_P_P_P_UR_P_I_I,
 );

@@ -29,7 +29,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* POPC R, I */
-FORM(sm100, POPC_R_I, POPC, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, POPC_R_I, POPC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x909, 0}},
   .unprinted = {{0xff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -45,15 +45,15 @@ ENCODER(sm100, POPC_R_I) {
 }
 DECODER(sm100, POPC_R_I) {
   DECODE(sm100_POPC_R_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* POPC R, R */
-FORM(sm100, POPC_R_R, POPC, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, POPC_R_R, POPC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x309, 0}},
   .unprinted = {{0x7fffff00ff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -69,15 +69,15 @@ ENCODER(sm100, POPC_R_R) {
 }
 DECODER(sm100, POPC_R_R) {
   DECODE(sm100_POPC_R_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(INVERT, 63));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* POPC R, UR */
-FORM(sm100, POPC_R_UR, POPC, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, POPC_R_UR, POPC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd09, 0x8000000}},
   .unprinted = {{0x7fffff00ff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -93,11 +93,11 @@ ENCODER(sm100, POPC_R_UR) {
 }
 DECODER(sm100, POPC_R_UR) {
   DECODE(sm100_POPC_R_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(32, 8)) | FLAG(INVERT, 63));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_POPC[] = {

@@ -71,7 +71,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* PRMT R, R, I, R */
-FORM(sm100, PRMT_R_R_I_R, PRMT, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, PRMT_R_R_I_R, PRMT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x816, 0}},
   .unprinted = {{0, 0xe80001fff7fff800}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -91,18 +91,18 @@ ENCODER(sm100, PRMT_R_R_I_R) {
 DECODER(sm100, PRMT_R_R_I_R) {
   DECODE(sm100_PRMT_R_R_I_R);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, R, I */
-FORM(sm100, PRMT_R_R_R_I, PRMT, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, PRMT_R_R_R_I, PRMT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x416, 0}},
   .unprinted = {{0, 0xf00001fff7fff800}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -122,18 +122,18 @@ ENCODER(sm100, PRMT_R_R_R_I) {
 DECODER(sm100, PRMT_R_R_R_I) {
   DECODE(sm100_PRMT_R_R_R_I);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, R, R */
-FORM(sm100, PRMT_R_R_R_R, PRMT, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, PRMT_R_R_R_R, PRMT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x216, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7fff800}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -153,18 +153,18 @@ ENCODER(sm100, PRMT_R_R_R_R) {
 DECODER(sm100, PRMT_R_R_R_R) {
   DECODE(sm100_PRMT_R_R_R_R);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, R, UR */
-FORM(sm100, PRMT_R_R_R_UR, PRMT, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, PRMT_R_R_R_UR, PRMT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xe16, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff7fff800}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -184,18 +184,18 @@ ENCODER(sm100, PRMT_R_R_R_UR) {
 DECODER(sm100, PRMT_R_R_R_UR) {
   DECODE(sm100_PRMT_R_R_R_UR);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(3, UR, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, UR, R */
-FORM(sm100, PRMT_R_R_UR_R, PRMT, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, PRMT_R_R_UR_R, PRMT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc16, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff7fff800}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -215,14 +215,14 @@ ENCODER(sm100, PRMT_R_R_UR_R) {
 DECODER(sm100, PRMT_R_R_UR_R) {
   DECODE(sm100_PRMT_R_R_UR_R);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_PRMT[] = {

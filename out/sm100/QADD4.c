@@ -94,7 +94,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* QADD4 R, R, I */
-FORM(sm100, QADD4_R_R_I, QADD4, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, QADD4_R_R_I, QADD4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa000000}, {0x47d, 0}},
   .unprinted = {{0, 0xf80001fff0ff00ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -116,7 +116,7 @@ DECODER(sm100, QADD4_R_R_I) {
   ROW(1, rows_tc4rcw6z, index_hwbnfj0w[BITS(77, 3)] - 1U);
   ROW(2, rows_sax0xqhb, BITS(90, 1));
   ROW(3, rows_xyjyx2p0, BITS(74, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -124,11 +124,11 @@ DECODER(sm100, QADD4_R_R_I) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 73) | FLAG(ABS, 72) | FLAG(REUSE, 122), 0, row3->text);
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* QADD4 R, R, R */
-FORM(sm100, QADD4_R_R_R, QADD4, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, QADD4_R_R_R, QADD4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa000000}, {0x27d, 0}},
   .unprinted = {{0xffffffff00000000, 0xe80001fff0070000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -151,7 +151,7 @@ DECODER(sm100, QADD4_R_R_R) {
   ROW(2, rows_sax0xqhb, BITS(90, 1));
   ROW(3, rows_xyjyx2p0, BITS(74, 3));
   ROW(4, rows_dsg3h6ka, BITS(85, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -159,11 +159,11 @@ DECODER(sm100, QADD4_R_R_R) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 73) | FLAG(ABS, 72) | FLAG(REUSE, 122), 0, row3->text);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* QADD4 R, R, UR */
-FORM(sm100, QADD4_R_R_UR, QADD4, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, QADD4_R_R_UR, QADD4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa000000}, {0xe7d, 0x8000000}},
   .unprinted = {{0xffffffff00000000, 0xf80001fff0070000}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -186,7 +186,7 @@ DECODER(sm100, QADD4_R_R_UR) {
   ROW(2, rows_sax0xqhb, BITS(90, 1));
   ROW(3, rows_xyjyx2p0, BITS(74, 3));
   ROW(4, rows_dsg3h6ka, BITS(85, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -194,7 +194,7 @@ DECODER(sm100, QADD4_R_R_UR) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 73) | FLAG(ABS, 72) | FLAG(REUSE, 122), 0, row3->text);
   GET_ALL(2, UR, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_QADD4[] = {

@@ -132,7 +132,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* QFMA4 R, R, I, R */
-FORM(sm100, QFMA4_R_R_I_R, QFMA4, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, QFMA4_R_R_I_R, QFMA4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa000000}, {0x87b, 0}},
   .unprinted = {{0, 0xe80001fff0000000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -157,7 +157,7 @@ DECODER(sm100, QFMA4_R_R_I_R) {
   ROW(3, rows_sax0xqhb, BITS(90, 1));
   ROW(4, rows_xyjyx2p0, BITS(74, 3));
   ROW(5, rows_dsg3h6ka, BITS(85, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -167,11 +167,11 @@ DECODER(sm100, QFMA4_R_R_I_R) {
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* QFMA4 R, R, R, I */
-FORM(sm100, QFMA4_R_R_R_I, QFMA4, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, QFMA4_R_R_R_I, QFMA4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa000000}, {0x47b, 0}},
   .unprinted = {{0, 0xf00001fff0000000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -196,7 +196,7 @@ DECODER(sm100, QFMA4_R_R_R_I) {
   ROW(3, rows_sax0xqhb, BITS(90, 1));
   ROW(4, rows_xyjyx2p0, BITS(74, 3));
   ROW(5, rows_xyjyx2p0, BITS(85, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -206,11 +206,11 @@ DECODER(sm100, QFMA4_R_R_R_I) {
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123), 0, row5->text);
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* QFMA4 R, R, R, R */
-FORM(sm100, QFMA4_R_R_R_R, QFMA4, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, QFMA4_R_R_R_R, QFMA4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa000000}, {0x27b, 0}},
   .unprinted = {{0x7ffff0000000000, 0xe00001fff0000000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -236,7 +236,7 @@ DECODER(sm100, QFMA4_R_R_R_R) {
   ROW(4, rows_xyjyx2p0, BITS(74, 3));
   ROW(5, rows_xyjyx2p0, BITS(59, 3));
   ROW(6, rows_dsg3h6ka, BITS(85, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -246,11 +246,11 @@ DECODER(sm100, QFMA4_R_R_R_R) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123), 0, row5->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row6->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* QFMA4 R, R, R, UR */
-FORM(sm100, QFMA4_R_R_R_UR, QFMA4, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, QFMA4_R_R_R_UR, QFMA4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa000000}, {0xe7b, 0x8000000}},
   .unprinted = {{0x7ffff0000000000, 0xf00001fff0000000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -276,7 +276,7 @@ DECODER(sm100, QFMA4_R_R_R_UR) {
   ROW(4, rows_xyjyx2p0, BITS(74, 3));
   ROW(5, rows_xyjyx2p0, BITS(59, 3));
   ROW(6, rows_dsg3h6ka, BITS(85, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -286,11 +286,11 @@ DECODER(sm100, QFMA4_R_R_R_UR) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123), 0, row5->text);
   GET_ALL(3, UR, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83), 0, row6->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* QFMA4 R, R, UR, R */
-FORM(sm100, QFMA4_R_R_UR_R, QFMA4, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, QFMA4_R_R_UR_R, QFMA4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa000000}, {0xc7b, 0x8000000}},
   .unprinted = {{0x7ffff0000000000, 0xe80001fff0000000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -316,7 +316,7 @@ DECODER(sm100, QFMA4_R_R_UR_R) {
   ROW(4, rows_xyjyx2p0, BITS(74, 3));
   ROW(5, rows_xyjyx2p0, BITS(59, 3));
   ROW(6, rows_dsg3h6ka, BITS(85, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -326,7 +326,7 @@ DECODER(sm100, QFMA4_R_R_UR_R) {
   GET_ALL(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row6->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_QFMA4[] = {

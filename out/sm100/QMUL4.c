@@ -96,7 +96,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* QMUL4 R, R, I */
-FORM(sm100, QMUL4_R_R_I, QMUL4, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, QMUL4_R_R_I, QMUL4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa000000}, {0x87c, 0}},
   .unprinted = {{0, 0xf80001fff0f800ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -119,7 +119,7 @@ DECODER(sm100, QMUL4_R_R_I) {
   ROW(2, rows_tc4rcw6z, index_hwbnfj0w[BITS(80, 3)] - 1U);
   ROW(3, rows_sax0xqhb, BITS(90, 1));
   ROW(4, rows_xyjyx2p0, BITS(74, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -128,11 +128,11 @@ DECODER(sm100, QMUL4_R_R_I) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 73) | FLAG(ABS, 72) | FLAG(REUSE, 122), 0, row4->text);
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* QMUL4 R, R, R */
-FORM(sm100, QMUL4_R_R_R, QMUL4, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, QMUL4_R_R_R, QMUL4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa000000}, {0x27c, 0}},
   .unprinted = {{0x7ffff0000000000, 0xf00001fff0f800ff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -156,7 +156,7 @@ DECODER(sm100, QMUL4_R_R_R) {
   ROW(3, rows_sax0xqhb, BITS(90, 1));
   ROW(4, rows_xyjyx2p0, BITS(74, 3));
   ROW(5, rows_xyjyx2p0, BITS(59, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -165,11 +165,11 @@ DECODER(sm100, QMUL4_R_R_R) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 73) | FLAG(ABS, 72) | FLAG(REUSE, 122), 0, row4->text);
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123), 0, row5->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* QMUL4 R, R, UR */
-FORM(sm100, QMUL4_R_R_UR, QMUL4, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, QMUL4_R_R_UR, QMUL4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa000000}, {0xc7c, 0x8000000}},
   .unprinted = {{0x7ffff0000000000, 0xf80001fff0f800ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -193,7 +193,7 @@ DECODER(sm100, QMUL4_R_R_UR) {
   ROW(3, rows_sax0xqhb, BITS(90, 1));
   ROW(4, rows_xyjyx2p0, BITS(74, 3));
   ROW(5, rows_xyjyx2p0, BITS(59, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -202,7 +202,7 @@ DECODER(sm100, QMUL4_R_R_UR) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 73) | FLAG(ABS, 72) | FLAG(REUSE, 122), 0, row4->text);
   GET_ALL(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_QMUL4[] = {

@@ -40,7 +40,7 @@ static const uint32_t schedules_ksh8qydp[] = {
 };
 
 /* R2P NAME, R, I? */
-FORM(sm100, R2P_N_R_I, R2P, .guard = CUSASS_P, .traits = 16,
+FORM(sm100, R2P_N_R_I, R2P, .guard = CUSASS_P,
   .fixed = {{0xfff, 0x8000000}, {0x804, 0}},
   .unprinted = {{0xff0000, 0xf80001fff7ffcfff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -59,16 +59,16 @@ DECODER(sm100, R2P_N_R_I) {
   DECODE(sm100_R2P_N_R_I);
   ROW(0, rows_fnb94nfe, 0);
   ROW(1, rows_v5s4sbqa, BITS(76, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122), 0, row1->text);
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* R2P NAME, R, R */
-FORM(sm100, R2P_N_R_R, R2P, .guard = CUSASS_P, .traits = 16,
+FORM(sm100, R2P_N_R_R, R2P, .guard = CUSASS_P,
   .fixed = {{0xfff, 0x8000000}, {0x204, 0}},
   .unprinted = {{0xffffff0000ff0000, 0xf00001fff7ffcfff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -87,16 +87,16 @@ DECODER(sm100, R2P_N_R_R) {
   DECODE(sm100_R2P_N_R_R);
   ROW(0, rows_fnb94nfe, 0);
   ROW(1, rows_v5s4sbqa, BITS(76, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122), 0, row1->text);
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* R2P NAME, R, UR */
-FORM(sm100, R2P_N_R_UR, R2P, .guard = CUSASS_P, .traits = 16,
+FORM(sm100, R2P_N_R_UR, R2P, .guard = CUSASS_P,
   .fixed = {{0xfff, 0x8000000}, {0xc04, 0x8000000}},
   .unprinted = {{0xffffff0000ff0000, 0xf80001fff7ffcfff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -115,12 +115,12 @@ DECODER(sm100, R2P_N_R_UR) {
   DECODE(sm100_R2P_N_R_UR);
   ROW(0, rows_fnb94nfe, 0);
   ROW(1, rows_v5s4sbqa, BITS(76, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122), 0, row1->text);
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_R2P[] = {

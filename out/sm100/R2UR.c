@@ -48,7 +48,7 @@ static const cusass_use uses_jmcwfhsr[] = {
 };
 
 /* R2UR.OR P, UR, R */
-FORM(sm100, R2UR_OR_P_UR_R, R2UR, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, R2UR_OR_P_UR_R, R2UR, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8100000}, {0x2ca, 0x100000}},
   .unprinted = {{0xffffffff00000000, 0xf80001fff721ffff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -68,18 +68,18 @@ DECODER(sm100, R2UR_OR_P_UR_R) {
   DECODE(sm100_R2UR_OR_P_UR_R);
   ROW(0, rows_ep7444yv, 0);
   ROW(1, rows_kacccmjr, BITS(86, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, UR, REG(BITS(16, 8)));
   GET(2, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* R2UR P?, UR, R */
-FORM(sm100, R2UR_P_UR_R, R2UR, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, R2UR_P_UR_R, R2UR, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8100000}, {0x2ca, 0}},
   .unprinted = {{0xffffffff00000000, 0xf80001fff721ffff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -98,13 +98,13 @@ ENCODER(sm100, R2UR_P_UR_R) {
 DECODER(sm100, R2UR_P_UR_R) {
   DECODE(sm100_R2UR_P_UR_R);
   ROW(0, rows_kacccmjr, BITS(86, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, UR, REG(BITS(16, 8)));
   GET(2, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_R2UR[] = {
@@ -120,3 +120,8 @@ SELECTOR(sm100, R2UR, 0x2ca, 0, 0x100000, 0x80000000000, 63,
   [0] = &sm100_R2UR_P_UR_R,
   [1] = &sm100_R2UR_OR_P_UR_R,
 );
+PICKER(sm100, R2UR, 0x2ca) {
+  TRY(sm100, R2UR_OR_P_UR_R);
+  TRY(sm100, R2UR_P_UR_R);
+  return SELECTED(sm100, R2UR, 0x2ca);
+}

@@ -78,7 +78,7 @@ static const cusass_use uses_vy4hj4ks[] = {
 };
 
 /* REDAS [R+UR+I], R */
-FORM(sm100, REDAS_mRURI_R_64, REDAS, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, REDAS_mRURI_R_64, REDAS, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0xc000900}, {0xdbe, 0x8000100}},
   .unprinted = {{0xff0000, 0xfc0001fff07ff000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -99,17 +99,17 @@ DECODER(sm100, REDAS_mRURI_R_64) {
   ROW(0, rows_n551481x, BITS(87, 3));
   ROW(1, rows_70d79nav, BITS(73, 2));
   ROW(2, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(BITS(64, 8)), AS_SIGNED(BITS(40, 24), 24), row2->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* REDAS [R+UR+I], R */
-FORM(sm100, REDAS_mRURI_R_U32, REDAS, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, REDAS_mRURI_R_U32, REDAS, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0xc000900}, {0xdbe, 0x8000000}},
   .unprinted = {{0xff0000, 0xfc0001fff07ff000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -129,13 +129,13 @@ DECODER(sm100, REDAS_mRURI_R_U32) {
   ROW(0, rows_n551481x, BITS(87, 3));
   ROW(1, rows_70d79nav, BITS(73, 2));
   ROW(2, rows_h8zmacbc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(BITS(64, 8)), AS_SIGNED(BITS(40, 24), 24), row2->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_REDAS[] = {
@@ -151,3 +151,7 @@ SELECTOR(sm100, REDAS, 0xdbe, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm100_REDAS_mRURI_R_U32,
   [1] = &sm100_REDAS_mRURI_R_64,
 );
+PICKER(sm100, REDAS, 0xdbe) {
+  TRY(sm100, REDAS_mRURI_R_64);
+  return SELECTED(sm100, REDAS, 0xdbe);
+}

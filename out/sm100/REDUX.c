@@ -42,7 +42,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* REDUX UR, R */
-FORM(sm100, REDUX_UR_R, REDUX, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, REDUX_UR_R, REDUX, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x3c4, 0}},
   .unprinted = {{0xffffffff00000000, 0xfc0001fff7fe3dff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -61,13 +61,13 @@ DECODER(sm100, REDUX_UR_R) {
   DECODE(sm100_REDUX_UR_R);
   ROW(0, rows_s0xqpgf9, BITS(78, 3));
   ROW(1, rows_xzft9n57, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_REDUX[] = {

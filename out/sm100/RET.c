@@ -53,7 +53,7 @@ static const cusass_use uses_6cew9k4q[] = {
 };
 
 /* RET.ABS P?, R I */
-FORM(sm100, RET_ABS_P_R_I, RET, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, RET_ABS_P_R_I, RET, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008200000}, {0x950, 0xfc00000200000}},
   .unprinted = {{0x300000000, 0xfc0001fff01c0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -73,18 +73,18 @@ DECODER(sm100, RET_ABS_P_R_I) {
   DECODE(sm100_RET_ABS_P_R_I);
   ROW(0, rows_rtta3t8h, 0);
   ROW(1, rows_c9bmc3e8, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RET.ABS P?, UR I */
-FORM(sm100, RET_ABS_P_UR_I, RET, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, RET_ABS_P_UR_I, RET, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008200000}, {0x950, 0xfc00008200000}},
   .unprinted = {{0x300000000, 0xfc0001fff01c0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -104,18 +104,18 @@ DECODER(sm100, RET_ABS_P_UR_I) {
   DECODE(sm100_RET_ABS_P_UR_I);
   ROW(0, rows_rtta3t8h, 0);
   ROW(1, rows_c9bmc3e8, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RET.REL P?, R TARGET */
-FORM(sm100, RET_REL_P_R_I, RET, .guard = CUSASS_P, .traits = 28,
+FORM(sm100, RET_REL_P_R_I, RET, .guard = CUSASS_P, .traits = 12,
   .fixed = {{0xfff, 0xfc00008200000}, {0x950, 0xfc00000000000}},
   .unprinted = {{0x300000000, 0xfc0001fff01c0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -135,18 +135,18 @@ DECODER(sm100, RET_REL_P_R_I) {
   DECODE(sm100_RET_REL_P_R_I);
   ROW(0, rows_1esgw02c, 0);
   ROW(1, rows_c9bmc3e8, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RET.REL P?, UR TARGET */
-FORM(sm100, RET_REL_P_UR_I, RET, .guard = CUSASS_P, .traits = 28,
+FORM(sm100, RET_REL_P_UR_I, RET, .guard = CUSASS_P, .traits = 12,
   .fixed = {{0xfff, 0xfc00008200000}, {0x950, 0xfc00008000000}},
   .unprinted = {{0x300000000, 0xfc0001fff01c0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -166,14 +166,14 @@ DECODER(sm100, RET_REL_P_UR_I) {
   DECODE(sm100_RET_REL_P_UR_I);
   ROW(0, rows_1esgw02c, 0);
   ROW(1, rows_c9bmc3e8, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(BITS(24, 8)));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_RET[] = {
@@ -195,3 +195,8 @@ SELECTOR(sm100, RET, 0x950, 0, 0x8200000, 0x21000000000, 62,
   [2] = &sm100_RET_REL_P_UR_I,
   [3] = &sm100_RET_ABS_P_UR_I,
 );
+PICKER(sm100, RET, 0x950) {
+  TRY(sm100, RET_ABS_P_R_I);
+  TRY(sm100, RET_REL_P_R_I);
+  return SELECTED(sm100, RET, 0x950);
+}

@@ -70,7 +70,7 @@ static const cusass_use uses_s983ybes[] = {
 };
 
 /* RPCMOV.32 NAME, I */
-FORM(sm100, RPCMOV_32_N_I, RPCMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, RPCMOV_32_N_I, RPCMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x952, 0}},
   .unprinted = {{0x7fff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -88,16 +88,16 @@ DECODER(sm100, RPCMOV_32_N_I) {
   DECODE(sm100_RPCMOV_32_N_I);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_3a4y2n6c, BITS(31, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.32 NAME, R */
-FORM(sm100, RPCMOV_32_N_R, RPCMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, RPCMOV_32_N_R, RPCMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x352, 0}},
   .unprinted = {{0xffffff007fff0000, 0xf40001fff7ffffff}, {0, 0}},
   .schedules = schedules_0sen9ztw,
@@ -116,16 +116,16 @@ DECODER(sm100, RPCMOV_32_N_R) {
   DECODE(sm100_RPCMOV_32_N_R);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_3a4y2n6c, BITS(31, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.32 NAME, UR */
-FORM(sm100, RPCMOV_32_N_UR, RPCMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, RPCMOV_32_N_UR, RPCMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xd52, 0x8000000}},
   .unprinted = {{0xffffff007fff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -144,16 +144,16 @@ DECODER(sm100, RPCMOV_32_N_UR) {
   DECODE(sm100_RPCMOV_32_N_UR);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_3a4y2n6c, BITS(31, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.32 R, NAME */
-FORM(sm100, RPCMOV_32_R_N, RPCMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, RPCMOV_32_R_N, RPCMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x353, 0}},
   .unprinted = {{0xffffffff7f000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -172,16 +172,16 @@ DECODER(sm100, RPCMOV_32_R_N) {
   DECODE(sm100_RPCMOV_32_R_N);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_3a4y2n6c, BITS(31, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.64 NAME, I */
-FORM(sm100, RPCMOV_64_N_I, RPCMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, RPCMOV_64_N_I, RPCMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x954, 0}},
   .unprinted = {{0x3ff000000, 0xfc0001fff7fe0000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -199,16 +199,16 @@ DECODER(sm100, RPCMOV_64_N_I) {
   DECODE(sm100_RPCMOV_64_N_I);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_yv6dmx5p, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, INT, 0, (BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 17) << 38) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.64 NAME, UR */
-FORM(sm100, RPCMOV_64_N_UR, RPCMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, RPCMOV_64_N_UR, RPCMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xd54, 0x8000000}},
   .unprinted = {{0xffffff00ffff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -227,12 +227,12 @@ DECODER(sm100, RPCMOV_64_N_UR) {
   DECODE(sm100_RPCMOV_64_N_UR);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_yv6dmx5p, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_RPCMOV[] = {

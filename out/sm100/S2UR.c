@@ -295,7 +295,7 @@ static const cusass_use uses_kamwpt8v[] = {
 };
 
 /* S2UR UR, NAME */
-FORM(sm100, S2UR_UR_N, S2UR, .guard = CUSASS_UP, .traits = 23,
+FORM(sm100, S2UR_UR_N, S2UR, .guard = CUSASS_UP, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x9c3, 0}},
   .unprinted = {{0xffffffffff000000, 0xfc0001fff7ff00ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -313,11 +313,11 @@ ENCODER(sm100, S2UR_UR_N) {
 DECODER(sm100, S2UR_UR_N) {
   DECODE(sm100_S2UR_UR_N);
   ROW(0, rows_ef9wza2t, BITS(72, 8));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row0->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_S2UR[] = {

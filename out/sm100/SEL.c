@@ -41,7 +41,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* SEL R, R, I, P */
-FORM(sm100, SEL_R_R_I_P, SEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, SEL_R_R_I_P, SEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x807, 0}},
   .unprinted = {{0, 0xf80001fff07fffff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -59,17 +59,17 @@ ENCODER(sm100, SEL_R_R_I_P) {
 }
 DECODER(sm100, SEL_R_R_I_P) {
   DECODE(sm100_SEL_R_R_I_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SEL R, R, R, P */
-FORM(sm100, SEL_R_R_R_P, SEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, SEL_R_R_R_P, SEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x207, 0}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff07fffff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -87,17 +87,17 @@ ENCODER(sm100, SEL_R_R_R_P) {
 }
 DECODER(sm100, SEL_R_R_R_P) {
   DECODE(sm100_SEL_R_R_R_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SEL R, R, UR, P */
-FORM(sm100, SEL_R_R_UR_P, SEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, SEL_R_R_UR_P, SEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc07, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xf80001fff07fffff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -115,13 +115,13 @@ ENCODER(sm100, SEL_R_R_UR_P) {
 }
 DECODER(sm100, SEL_R_R_UR_P) {
   DECODE(sm100_SEL_R_R_UR_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_SEL[] = {

@@ -29,7 +29,7 @@ static const cusass_use uses_e5dyby0p[] = {
 };
 
 /* SETCTAID R */
-FORM(sm100, SETCTAID_R, SETCTAID, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SETCTAID_R, SETCTAID, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x31f, 0}},
   .unprinted = {{0xffffffff00ff0000, 0xfc0001fff7ff3fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -46,11 +46,11 @@ ENCODER(sm100, SETCTAID_R) {
 DECODER(sm100, SETCTAID_R) {
   DECODE(sm100_SETCTAID_R);
   ROW(0, rows_8bh4jkvn, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(24, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_SETCTAID[] = {

@@ -51,7 +51,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* SGXT R, R, I */
-FORM(sm100, SGXT_R_R_I, SGXT, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, SGXT_R_R_I, SGXT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x81a, 0}},
   .unprinted = {{0, 0xf80001fff7fff5ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -71,18 +71,18 @@ DECODER(sm100, SGXT_R_R_I) {
   DECODE(sm100_SGXT_R_R_I);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SGXT R, R, R */
-FORM(sm100, SGXT_R_R_R, SGXT, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, SGXT_R_R_R, SGXT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x21a, 0}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff7fff5ff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -102,18 +102,18 @@ DECODER(sm100, SGXT_R_R_R) {
   DECODE(sm100_SGXT_R_R_R);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SGXT R, R, UR */
-FORM(sm100, SGXT_R_R_UR, SGXT, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, SGXT_R_R_UR, SGXT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc1a, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xf80001fff7fff5ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -133,14 +133,14 @@ DECODER(sm100, SGXT_R_R_UR) {
   DECODE(sm100_SGXT_R_R_UR);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_SGXT[] = {

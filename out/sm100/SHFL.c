@@ -65,7 +65,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* SHFL P, R, R, I, I */
-FORM(sm100, SHFL_P_R_R_I_I, SHFL, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SHFL_P_R_R_I_I, SHFL, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xf89, 0}},
   .unprinted = {{0xf00000ff00000000, 0xfc0001fff7f1ffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -86,7 +86,7 @@ ENCODER(sm100, SHFL_P_R_R_I_I) {
 DECODER(sm100, SHFL_P_R_R_I_I) {
   DECODE(sm100_SHFL_P_R_R_I_I);
   ROW(0, rows_x0q0pcfz, BITS(58, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
@@ -94,11 +94,11 @@ DECODER(sm100, SHFL_P_R_R_I_I) {
   GET_ALL(3, INT, 0, BITS(53, 5), NULL);
   GET_ALL(4, INT, 0, BITS(40, 13), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHFL P, R, R, I, R */
-FORM(sm100, SHFL_P_R_R_I_R, SHFL, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SHFL_P_R_R_I_R, SHFL, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x989, 0}},
   .unprinted = {{0xf01fffff00000000, 0xfc0001fff7f1ff00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -119,7 +119,7 @@ ENCODER(sm100, SHFL_P_R_R_I_R) {
 DECODER(sm100, SHFL_P_R_R_I_R) {
   DECODE(sm100_SHFL_P_R_R_I_R);
   ROW(0, rows_x0q0pcfz, BITS(58, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
@@ -127,11 +127,11 @@ DECODER(sm100, SHFL_P_R_R_I_R) {
   GET_ALL(3, INT, 0, BITS(53, 5), NULL);
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHFL P, R, R, R, I */
-FORM(sm100, SHFL_P_R_R_R_I, SHFL, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SHFL_P_R_R_R_I, SHFL, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x589, 0}},
   .unprinted = {{0xf3e0000000000000, 0xfc0001fff7f1ffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -152,7 +152,7 @@ ENCODER(sm100, SHFL_P_R_R_R_I) {
 DECODER(sm100, SHFL_P_R_R_R_I) {
   DECODE(sm100_SHFL_P_R_R_R_I);
   ROW(0, rows_x0q0pcfz, BITS(58, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
@@ -160,11 +160,11 @@ DECODER(sm100, SHFL_P_R_R_R_I) {
   GET(3, R, REG(BITS(32, 8)));
   GET_ALL(4, INT, 0, BITS(40, 13), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHFL P, R, R, R, R */
-FORM(sm100, SHFL_P_R_R_R_R, SHFL, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SHFL_P_R_R_R_R, SHFL, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x389, 0}},
   .unprinted = {{0xf3ffff0000000000, 0xfc0001fff7f1ff00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -185,7 +185,7 @@ ENCODER(sm100, SHFL_P_R_R_R_R) {
 DECODER(sm100, SHFL_P_R_R_R_R) {
   DECODE(sm100_SHFL_P_R_R_R_R);
   ROW(0, rows_x0q0pcfz, BITS(58, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
@@ -193,7 +193,7 @@ DECODER(sm100, SHFL_P_R_R_R_R) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_SHFL[] = {

@@ -162,7 +162,7 @@ static const cusass_use uses_xeagdtn1[] = {
 };
 
 /* ST.E desc[UR][R+I], R */
-FORM(sm100, ST_E_descRI_R, ST, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, ST_E_descRI_R, ST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000c001100}, {0x985, 0x1c0000c001100}},
   .unprinted = {{0xff0000, 0xfc0001fff38e0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -184,7 +184,7 @@ DECODER(sm100, ST_E_descRI_R) {
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -192,11 +192,11 @@ DECODER(sm100, ST_E_descRI_R) {
   GET_ALL(0, DESC_MEMORY, OUTER(BITS(64, 8)) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ST [R+I], R */
-FORM(sm100, ST_mRI_R, ST, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, ST_mRI_R, ST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x385, 0x1c00000000000}},
   .unprinted = {{0xff0000, 0xfc0001fff78e1000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -217,7 +217,7 @@ DECODER(sm100, ST_mRI_R) {
   ROW(1, rows_f4y4nzz7, BITS(84, 3));
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -225,11 +225,11 @@ DECODER(sm100, ST_mRI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(1, R, REG(BITS(64, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ST [R+UR+I], R */
-FORM(sm100, ST_mRURI_R, ST, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, ST_mRURI_R, ST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008001000}, {0x985, 0x1c00008000000}},
   .unprinted = {{0xff0000, 0xfc0001fff38e0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -237,6 +237,7 @@ FORM(sm100, ST_mRURI_R, ST, .guard = CUSASS_P, .traits = 22,
   TABLES(tables_16we3ffa),
   .lexicon = &lexicon_ex2zdwah,
   ILLEGAL(words_871h7b3j),
+  .suspect = {{0, 0x4000000}, {0, 0x4000000}},
   USES(uses_r63vhf1s));
 ENCODER(sm100, ST_mRURI_R) {
   ENCODE;
@@ -252,7 +253,7 @@ DECODER(sm100, ST_mRURI_R) {
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_gxkyq6sy, BITS(90, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -260,7 +261,7 @@ DECODER(sm100, ST_mRURI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(BITS(64, 8)), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_ST[] = {
@@ -281,3 +282,8 @@ SELECTOR(sm100, ST, 0x985, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm100_ST_mRURI_R,
   [1] = &sm100_ST_E_descRI_R,
 );
+PICKER(sm100, ST, 0x985) {
+  TRY(sm100, ST_E_descRI_R);
+  TRY(sm100, ST_mRURI_R);
+  return SELECTED(sm100, ST, 0x985);
+}

@@ -233,7 +233,7 @@ static const cusass_use uses_xeagdtn1[] = {
 };
 
 /* STG.E.256 desc[UR][R+I], R, R, I? */
-FORM(sm100, STG_E_256_descRI_R_R_I, STG, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, STG_E_256_descRI_R_R_I, STG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008001800}, {0x97f, 0x1c00008001800}},
   .unprinted = {{0, 0xfc0001fff0880700}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -259,7 +259,7 @@ DECODER(sm100, STG_E_256_descRI_R_R_I) {
   ROW(3, rows_x5wt1h59, 0);
   ROW(4, rows_a6e0gvp1, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -270,11 +270,11 @@ DECODER(sm100, STG_E_256_descRI_R_R_I) {
   GET(2, R, REG(BITS(16, 8)));
   GET_ALL(3, INT, 0, BITS(59, 5) | BITS(88, 3) << 5, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STG.E.256 [R+UR+I], R, R, I? */
-FORM(sm100, STG_E_256_mRURI_R_R_I, STG, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, STG_E_256_mRURI_R_R_I, STG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008001000}, {0x97f, 0x1c00008000000}},
   .unprinted = {{0, 0xfc0001fff0880700}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -299,7 +299,7 @@ DECODER(sm100, STG_E_256_mRURI_R_R_I) {
   ROW(3, rows_x5wt1h59, 0);
   ROW(4, rows_a6e0gvp1, BITS(77, 4));
   ROW(5, rows_gxkyq6sy, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -310,11 +310,11 @@ DECODER(sm100, STG_E_256_mRURI_R_R_I) {
   GET(2, R, REG(BITS(16, 8)));
   GET_ALL(3, INT, 0, BITS(59, 5) | BITS(88, 3) << 5, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STG.E desc[UR][R+I], R */
-FORM(sm100, STG_E_descRI_R, STG, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, STG_E_descRI_R, STG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000c001100}, {0x986, 0x1c0000c001100}},
   .unprinted = {{0xff0000, 0xfc0001fff38e0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -336,7 +336,7 @@ DECODER(sm100, STG_E_descRI_R) {
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_a6e0gvp1, BITS(77, 4));
   ROW(4, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -344,11 +344,11 @@ DECODER(sm100, STG_E_descRI_R) {
   GET_ALL(0, DESC_MEMORY, OUTER(BITS(64, 8)) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STG [R+I], R */
-FORM(sm100, STG_mRI_R, STG, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, STG_mRI_R, STG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x386, 0x1c00000000000}},
   .unprinted = {{0xff0000, 0xfc0001fff78e10ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -369,7 +369,7 @@ DECODER(sm100, STG_mRI_R) {
   ROW(1, rows_f4y4nzz7, BITS(84, 3));
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_a6e0gvp1, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -377,11 +377,11 @@ DECODER(sm100, STG_mRI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STG [R+UR+I], R */
-FORM(sm100, STG_mRURI_R, STG, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, STG_mRURI_R, STG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008001000}, {0x986, 0x1c00008000000}},
   .unprinted = {{0xff0000, 0xfc0001fff38e0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -389,6 +389,7 @@ FORM(sm100, STG_mRURI_R, STG, .guard = CUSASS_P, .traits = 22,
   TABLES(tables_jxzmwd3m),
   .lexicon = &lexicon_5dnev2mk,
   ILLEGAL(words_871h7b3j),
+  .suspect = {{0, 0x4000000}, {0, 0x4000000}},
   USES(uses_r63vhf1s));
 ENCODER(sm100, STG_mRURI_R) {
   ENCODE;
@@ -404,7 +405,7 @@ DECODER(sm100, STG_mRURI_R) {
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_a6e0gvp1, BITS(77, 4));
   ROW(4, rows_gxkyq6sy, BITS(90, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -412,7 +413,7 @@ DECODER(sm100, STG_mRURI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(BITS(64, 8)), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_STG[] = {
@@ -437,7 +438,16 @@ SELECTOR(sm100, STG, 0x97f, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm100_STG_E_256_mRURI_R_R_I,
   [1] = &sm100_STG_E_256_descRI_R_R_I,
 );
+PICKER(sm100, STG, 0x97f) {
+  TRY(sm100, STG_E_256_descRI_R_R_I);
+  return SELECTED(sm100, STG, 0x97f);
+}
 SELECTOR(sm100, STG, 0x986, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm100_STG_mRURI_R,
   [1] = &sm100_STG_E_descRI_R,
 );
+PICKER(sm100, STG, 0x986) {
+  TRY(sm100, STG_E_descRI_R);
+  TRY(sm100, STG_mRURI_R);
+  return SELECTED(sm100, STG, 0x986);
+}

@@ -74,7 +74,7 @@ static const cusass_use uses_ff58wd0b[] = {
 };
 
 /* STL desc[UR][R+I], R */
-FORM(sm100, STL_descRI_R, STL, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, STL_descRI_R, STL, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008001000}, {0x987, 0x1c00008001000}},
   .unprinted = {{0xff0000, 0xfc0001fff78fe100}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -93,17 +93,17 @@ DECODER(sm100, STL_descRI_R) {
   DECODE(sm100_STL_descRI_R);
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, DESC_MEMORY, OUTER(BITS(64, 8)) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STL [R+I], R */
-FORM(sm100, STL_mRI_R, STL, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, STL_mRI_R, STL, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x387, 0x1c00000000000}},
   .unprinted = {{0xff0000, 0xfc0001fff78ff1ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -122,17 +122,17 @@ DECODER(sm100, STL_mRI_R) {
   DECODE(sm100_STL_mRI_R);
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STL [R+UR+I], R */
-FORM(sm100, STL_mRURI_R, STL, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, STL_mRURI_R, STL, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008001000}, {0x987, 0x1c00008000000}},
   .unprinted = {{0xff0000, 0xfc0001fff78fe100}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -151,13 +151,13 @@ DECODER(sm100, STL_mRURI_R) {
   DECODE(sm100_STL_mRURI_R);
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(BITS(64, 8)), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_STL[] = {
@@ -178,3 +178,7 @@ SELECTOR(sm100, STL, 0x987, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm100_STL_mRURI_R,
   [1] = &sm100_STL_descRI_R,
 );
+PICKER(sm100, STL, 0x987) {
+  TRY(sm100, STL_mRURI_R);
+  return SELECTED(sm100, STL, 0x987);
+}

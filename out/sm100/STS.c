@@ -57,7 +57,7 @@ static const cusass_use uses_8r8f864c[] = {
 };
 
 /* STS [R+I], R */
-FORM(sm100, STS_mRI_R, STS, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, STS_mRI_R, STS, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x388, 0x1c00000000000}},
   .unprinted = {{0xff0000, 0xfc0001fff7ff31ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -76,16 +76,16 @@ DECODER(sm100, STS_mRI_R) {
   DECODE(sm100_STS_mRI_R);
   ROW(0, rows_yg5ahknj, BITS(73, 3));
   ROW(1, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row1->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STS [R+UR+I], R */
-FORM(sm100, STS_mRURI_R, STS, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, STS_mRURI_R, STS, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x988, 0x1c00008000000}},
   .unprinted = {{0xff0000, 0xfc0001fff7ff3100}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -104,12 +104,12 @@ DECODER(sm100, STS_mRURI_R) {
   DECODE(sm100_STS_mRURI_R);
   ROW(0, rows_yg5ahknj, BITS(73, 3));
   ROW(1, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(BITS(64, 8)), AS_SIGNED(BITS(40, 24), 24), row1->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_STS[] = {

@@ -58,7 +58,7 @@ static const cusass_use uses_z6b3d0r7[] = {
 };
 
 /* STSM [R+I], R */
-FORM(sm100, STSM_mRI_R, STSM, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, STSM_mRI_R, STSM, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x844, 0x1c00000000000}},
   .unprinted = {{0xff0000, 0xfc0001fff7ff34ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -78,18 +78,18 @@ DECODER(sm100, STSM_mRI_R) {
   ROW(0, rows_3nf308tj, BITS(75, 1));
   ROW(1, rows_82azhqay, BITS(78, 2));
   ROW(2, rows_ct3ac4k4, BITS(72, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STSM [R+UR+I], R */
-FORM(sm100, STSM_mRURI_R, STSM, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, STSM_mRURI_R, STSM, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x844, 0x1c00008000000}},
   .unprinted = {{0xff0000, 0xfc0001fff7ff3400}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -109,14 +109,14 @@ DECODER(sm100, STSM_mRURI_R) {
   ROW(0, rows_3nf308tj, BITS(75, 1));
   ROW(1, rows_82azhqay, BITS(78, 2));
   ROW(2, rows_ct3ac4k4, BITS(72, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(BITS(64, 8)), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_STSM[] = {
@@ -132,3 +132,7 @@ SELECTOR(sm100, STSM, 0x844, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm100_STSM_mRI_R,
   [1] = &sm100_STSM_mRURI_R,
 );
+PICKER(sm100, STSM, 0x844) {
+  TRY(sm100, STSM_mRI_R);
+  return SELECTED(sm100, STSM, 0x844);
+}

@@ -63,7 +63,7 @@ static const cusass_use uses_as4nb86w[] = {
 };
 
 /* STTM tmem[UR+I], R */
-FORM(sm100, STTM_tmemURI_R, STTM, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, STTM_tmemURI_R, STTM, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x9ed, 0x1c00008000000}},
   .unprinted = {{0xffff0000, 0xfc0001fff7400000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -83,14 +83,14 @@ DECODER(sm100, STTM_tmemURI_R) {
   ROW(0, rows_tsc7ascb, BITS(81, 2) | BITS(87, 1) << 2);
   ROW(1, rows_b73ekx2x, BITS(83, 3));
   ROW(2, rows_2fwbqg6d, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
   GET_ALL(0, TMEM, REG(255) | UREG(BITS(64, 8)), AS_SIGNED(BITS(40, 24) | BITS(72, 8) << 24, 32), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_STTM[] = {

@@ -214,7 +214,7 @@ static const cusass_use uses_5ecdpt72[] = {
 };
 
 /* SUATOM.D.CAS P?, R, [R], R, R */
-FORM(sm100, SUATOM_D_CAS_P_R_mR_R_R, SUATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SUATOM_D_CAS_P_R_mR_R_R, SUATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000800}, {0x396, 0}},
   .unprinted = {{0x7ffff0000000000, 0xfc0001fff7801000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -243,7 +243,7 @@ DECODER(sm100, SUATOM_D_CAS_P_R_mR_R_R) {
   ROW(5, rows_70d79nav, BITS(73, 2));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -258,11 +258,11 @@ DECODER(sm100, SUATOM_D_CAS_P_R_mR_R_R) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D.CAS P?, R, [R], R, UR */
-FORM(sm100, SUATOM_D_CAS_P_R_mR_R_UR, SUATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SUATOM_D_CAS_P_R_mR_R_UR, SUATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000800}, {0xf95, 0x8000000}},
   .unprinted = {{0x7ff000000000000, 0xfc0001fff78010ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -291,7 +291,7 @@ DECODER(sm100, SUATOM_D_CAS_P_R_mR_R_UR) {
   ROW(5, rows_70d79nav, BITS(73, 2));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -306,11 +306,11 @@ DECODER(sm100, SUATOM_D_CAS_P_R_mR_R_UR) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, UR, REG(BITS(40, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D P?, R, [R], R, R */
-FORM(sm100, SUATOM_D_P_R_mR_R_R, SUATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SUATOM_D_P_R_mR_R_R, SUATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x394, 0}},
   .unprinted = {{0x7ffff0000000000, 0xfc0001fff0001000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -339,7 +339,7 @@ DECODER(sm100, SUATOM_D_P_R_mR_R_R) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -354,11 +354,11 @@ DECODER(sm100, SUATOM_D_P_R_mR_R_R) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D P?, R, [R], R, UR */
-FORM(sm100, SUATOM_D_P_R_mR_R_UR, SUATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SUATOM_D_P_R_mR_R_UR, SUATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xf93, 0x8000000}},
   .unprinted = {{0x7ff000000000000, 0xfc0001fff00010ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -387,7 +387,7 @@ DECODER(sm100, SUATOM_D_P_R_mR_R_UR) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -402,7 +402,7 @@ DECODER(sm100, SUATOM_D_P_R_mR_R_UR) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, UR, REG(BITS(40, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_SUATOM[] = {

@@ -185,7 +185,7 @@ static const cusass_use uses_gmx6epm4[] = {
 };
 
 /* SULD.D P?, R, [R], R */
-FORM(sm100, SULD_D_P_R_mR_R, SULD, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SULD_D_P_R_mR_R, SULD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x99a, 0}},
   .unprinted = {{0x7ffffff00000000, 0xfc0001fff7801000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -212,7 +212,7 @@ DECODER(sm100, SULD_D_P_R_mR_R) {
   ROW(4, rows_yg5ahknj, BITS(73, 3));
   ROW(5, rows_6g2h9xh7, BITS(77, 4));
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -225,11 +225,11 @@ DECODER(sm100, SULD_D_P_R_mR_R) {
   GET(2, MEMORY, REG(BITS(24, 8)) | UREG(255));
   GET(3, R, REG(BITS(64, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.D P?, R, [R], UR */
-FORM(sm100, SULD_D_P_R_mR_UR, SULD, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SULD_D_P_R_mR_UR, SULD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xf99, 0x8000000}},
   .unprinted = {{0x7ff00ff00000000, 0xfc0001fff78010ff}, {0xff000000000000, 0}},
   .schedules = schedules_mwk86tmj,
@@ -256,7 +256,7 @@ DECODER(sm100, SULD_D_P_R_mR_UR) {
   ROW(4, rows_yg5ahknj, BITS(73, 3));
   ROW(5, rows_6g2h9xh7, BITS(77, 4));
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -269,11 +269,11 @@ DECODER(sm100, SULD_D_P_R_mR_UR) {
   GET(2, MEMORY, REG(BITS(24, 8)) | UREG(255));
   GET(3, UR, REG(BITS(40, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.P P?, R, [R], R */
-FORM(sm100, SULD_P_P_R_mR_R, SULD, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SULD_P_P_R_mR_R, SULD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000100}, {0x998, 0x100}},
   .unprinted = {{0x7ffffff00000000, 0xfc0001fff7801000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -299,7 +299,7 @@ DECODER(sm100, SULD_P_P_R_mR_R) {
   ROW(3, rows_6g2h9xh7, BITS(77, 4));
   ROW(4, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(5, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -311,11 +311,11 @@ DECODER(sm100, SULD_P_P_R_mR_R) {
   GET(2, MEMORY, REG(BITS(24, 8)) | UREG(255));
   GET(3, R, REG(BITS(64, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.P P?, R, [R], UR */
-FORM(sm100, SULD_P_P_R_mR_UR, SULD, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SULD_P_P_R_mR_UR, SULD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000100}, {0xf97, 0x8000100}},
   .unprinted = {{0x7ff00ff00000000, 0xfc0001fff78010ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -341,7 +341,7 @@ DECODER(sm100, SULD_P_P_R_mR_UR) {
   ROW(3, rows_6g2h9xh7, BITS(77, 4));
   ROW(4, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(5, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -353,7 +353,7 @@ DECODER(sm100, SULD_P_P_R_mR_UR) {
   GET(2, MEMORY, REG(BITS(24, 8)) | UREG(255));
   GET(3, UR, REG(BITS(40, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_SULD[] = {

@@ -64,7 +64,7 @@ static const cusass_use uses_a4ycnexx[] = {
 };
 
 /* SUQUERY P?, R, [R], NAME, R */
-FORM(sm100, SUQUERY_P_R_mR_N_R, SUQUERY, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SUQUERY_P_R_mR_N_R, SUQUERY, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8800000}, {0x9b3, 0}},
   .unprinted = {{0x1fffffff00000000, 0xfc0001fff771fe00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -88,7 +88,7 @@ DECODER(sm100, SUQUERY_P_R_mR_N_R) {
   ROW(0, rows_ry7xt8qn, BITS(72, 1));
   ROW(1, rows_bjwjwkpm, BITS(61, 3));
   ROW(2, rows_frgx9sjv, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, P, REG(BITS(81, 3)));
@@ -97,11 +97,11 @@ DECODER(sm100, SUQUERY_P_R_mR_N_R) {
   GET_ALL(3, NAME, 0, 0, row2->text);
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUQUERY P?, R, [R], NAME, UR */
-FORM(sm100, SUQUERY_P_R_mR_N_UR, SUQUERY, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SUQUERY_P_R_mR_N_UR, SUQUERY, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8800000}, {0xfb3, 0x8000000}},
   .unprinted = {{0x1fff00ff00000000, 0xfc0001fff771feff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -125,7 +125,7 @@ DECODER(sm100, SUQUERY_P_R_mR_N_UR) {
   ROW(0, rows_ry7xt8qn, BITS(72, 1));
   ROW(1, rows_bjwjwkpm, BITS(61, 3));
   ROW(2, rows_frgx9sjv, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, P, REG(BITS(81, 3)));
@@ -134,7 +134,7 @@ DECODER(sm100, SUQUERY_P_R_mR_N_UR) {
   GET_ALL(3, NAME, 0, 0, row2->text);
   GET(4, UR, REG(BITS(40, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_SUQUERY[] = {

@@ -149,7 +149,7 @@ static const cusass_use uses_btzj7e41[] = {
 };
 
 /* SURED.D [R], R, R */
-FORM(sm100, SURED_D_mR_R_R, SURED, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, SURED_D_mR_R_R, SURED, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x3a0, 0x1c00000000000}},
   .unprinted = {{0x7ffff0000ff0000, 0xfc0001fff40e1000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -176,7 +176,7 @@ DECODER(sm100, SURED_D_mR_R_R) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -189,11 +189,11 @@ DECODER(sm100, SURED_D_mR_R_R) {
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SURED.D [R], R, UR */
-FORM(sm100, SURED_D_mR_R_UR, SURED, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, SURED_D_mR_R_UR, SURED, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0xf9f, 0x1c00008000000}},
   .unprinted = {{0x7ff000000ff0000, 0xfc0001fff40e10ff}, {0xff000000000000, 0}},
   .schedules = schedules_mwk86tmj,
@@ -220,7 +220,7 @@ DECODER(sm100, SURED_D_mR_R_UR) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -233,7 +233,7 @@ DECODER(sm100, SURED_D_mR_R_UR) {
   GET(1, R, REG(BITS(32, 8)));
   GET(2, UR, REG(BITS(40, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_SURED[] = {

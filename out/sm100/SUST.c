@@ -179,7 +179,7 @@ static const cusass_use uses_g37qjbgq[] = {
 };
 
 /* SUST.D [R], R, R */
-FORM(sm100, SUST_D_mR_R_R, SUST, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, SUST_D_mR_R_R, SUST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x99e, 0x1c00000000000}},
   .unprinted = {{0x7ffff0000ff0000, 0xfc0001fff78e1000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -205,7 +205,7 @@ DECODER(sm100, SUST_D_mR_R_R) {
   ROW(4, rows_yg5ahknj, BITS(73, 3));
   ROW(5, rows_pn4fsmqa, BITS(77, 4));
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -217,11 +217,11 @@ DECODER(sm100, SUST_D_mR_R_R) {
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.D [R], R, UR */
-FORM(sm100, SUST_D_mR_R_UR, SUST, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, SUST_D_mR_R_UR, SUST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0xf9d, 0x1c00008000000}},
   .unprinted = {{0x7ff000000ff0000, 0xfc0001fff78e10ff}, {0xff000000000000, 0}},
   .schedules = schedules_mwk86tmj,
@@ -247,7 +247,7 @@ DECODER(sm100, SUST_D_mR_R_UR) {
   ROW(4, rows_yg5ahknj, BITS(73, 3));
   ROW(5, rows_pn4fsmqa, BITS(77, 4));
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -259,11 +259,11 @@ DECODER(sm100, SUST_D_mR_R_UR) {
   GET(1, R, REG(BITS(32, 8)));
   GET(2, UR, REG(BITS(40, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.P [R], R, R */
-FORM(sm100, SUST_P_mR_R_R, SUST, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, SUST_P_mR_R_R, SUST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000100}, {0x99c, 0x1c00000000100}},
   .unprinted = {{0x7ffff0000ff0000, 0xfc0001fff78e1000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -288,7 +288,7 @@ DECODER(sm100, SUST_P_mR_R_R) {
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(5, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -299,11 +299,11 @@ DECODER(sm100, SUST_P_mR_R_R) {
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.P [R], R, UR */
-FORM(sm100, SUST_P_mR_R_UR, SUST, .guard = CUSASS_P, .traits = 22,
+FORM(sm100, SUST_P_mR_R_UR, SUST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000100}, {0xf9b, 0x1c00008000100}},
   .unprinted = {{0x7ff000000ff0000, 0xfc0001fff78e10ff}, {0xff000000000000, 0}},
   .schedules = schedules_mwk86tmj,
@@ -328,7 +328,7 @@ DECODER(sm100, SUST_P_mR_R_UR) {
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(5, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -339,7 +339,7 @@ DECODER(sm100, SUST_P_mR_R_UR) {
   GET(1, R, REG(BITS(32, 8)));
   GET(2, UR, REG(BITS(40, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_SUST[] = {

@@ -214,7 +214,7 @@ static const cusass_use uses_x7ydbhyw[] = {
 };
 
 /* SYNCS.ARRIVE.TRANS64 R, [R+UR+I], R */
-FORM(sm100, SYNCS_ARRIVE_TRANS64_R_mRURI_R, SYNCS, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SYNCS_ARRIVE_TRANS64_R_mRURI_R, SYNCS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8003000}, {0x9a7, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff78fc100}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -236,7 +236,7 @@ DECODER(sm100, SYNCS_ARRIVE_TRANS64_R_mRURI_R) {
   ROW(1, rows_jrss35nq, BITS(73, 2));
   ROW(2, rows_1qn1b5yk, BITS(75, 1));
   ROW(3, rows_68hkwrye, BITS(84, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -245,11 +245,11 @@ DECODER(sm100, SYNCS_ARRIVE_TRANS64_R_mRURI_R) {
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(BITS(64, 8)), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SYNCS.CAS.64 UR, [UR+I], UR, UR */
-FORM(sm100, SYNCS_CAS_64_UR_mURI_UR_UR, SYNCS, .guard = CUSASS_UP, .traits = 23,
+FORM(sm100, SYNCS_CAS_64_UR_mURI_UR_UR, SYNCS, .guard = CUSASS_UP, .traits = 7,
   .fixed = {{0xfff, 0x8000300}, {0x3b2, 0x8000200}},
   .unprinted = {{0, 0xfc0001fff7fffcff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -257,6 +257,7 @@ FORM(sm100, SYNCS_CAS_64_UR_mURI_UR_UR, SYNCS, .guard = CUSASS_UP, .traits = 23,
   TABLES(tables_8rfanrc7),
   .lexicon = &lexicon_frdadd42,
   ILLEGAL(words_00ft1cwg),
+  .suspect = {{0xfc00000000, 0}, {0xfc00000000, 0}},
   USES(uses_sddws3pa));
 ENCODER(sm100, SYNCS_CAS_64_UR_mURI_UR_UR) {
   ENCODE;
@@ -271,18 +272,18 @@ ENCODER(sm100, SYNCS_CAS_64_UR_mURI_UR_UR) {
 DECODER(sm100, SYNCS_CAS_64_UR_mURI_UR_UR) {
   DECODE(sm100_SYNCS_CAS_64_UR_mURI_UR_UR);
   ROW(0, rows_ztqcmgcx, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(255) | UREG(BITS(24, 8)), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, UR, REG((BITS(32, 8)) + (uint64_t)2));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SYNCS.CCTL */
-FORM(sm100, SYNCS_CCTL, SYNCS, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SYNCS_CCTL, SYNCS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000200}, {0x9b1, 0}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff7fffcff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -297,15 +298,15 @@ DECODER(sm100, SYNCS_CCTL) {
   DECODE(sm100_SYNCS_CCTL);
   ROW(0, rows_c6ccfqv2, 0);
   ROW(1, rows_vnat37mx, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SYNCS.CCTL [R+UR+I] */
-FORM(sm100, SYNCS_CCTL_mRURI, SYNCS, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SYNCS_CCTL_mRURI, SYNCS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000200}, {0x9b1, 0x8000000}},
   .unprinted = {{0xff00ff0000, 0xfc0001fff7fffc00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -323,16 +324,16 @@ DECODER(sm100, SYNCS_CCTL_mRURI) {
   DECODE(sm100_SYNCS_CCTL_mRURI);
   ROW(0, rows_c6ccfqv2, 0);
   ROW(1, rows_vgefeqw2, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(BITS(64, 8)), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SYNCS.EXCH.64 UR, [UR+I], UR */
-FORM(sm100, SYNCS_EXCH_64_UR_mURI_UR, SYNCS, .guard = CUSASS_UP, .traits = 23,
+FORM(sm100, SYNCS_EXCH_64_UR_mURI_UR, SYNCS, .guard = CUSASS_UP, .traits = 7,
   .fixed = {{0xfff, 0x8000300}, {0x5b2, 0x8000100}},
   .unprinted = {{0, 0xfc0001fff7fffcff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -351,17 +352,17 @@ ENCODER(sm100, SYNCS_EXCH_64_UR_mURI_UR) {
 DECODER(sm100, SYNCS_EXCH_64_UR_mURI_UR) {
   DECODE(sm100_SYNCS_EXCH_64_UR_mURI_UR);
   ROW(0, rows_xcj7y3jw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(255) | UREG(BITS(24, 8)), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SYNCS.FLUSH */
-FORM(sm100, SYNCS_FLUSH, SYNCS, .guard = CUSASS_P, .traits = 21,
+FORM(sm100, SYNCS_FLUSH, SYNCS, .guard = CUSASS_P, .traits = 5,
   .fixed = {{0xfff, 0x8003000}, {0x3a7, 0x2000}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff7ffcfff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -375,14 +376,14 @@ ENCODER(sm100, SYNCS_FLUSH) {
 DECODER(sm100, SYNCS_FLUSH) {
   DECODE(sm100_SYNCS_FLUSH);
   ROW(0, rows_t9afbzs3, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SYNCS.LD.64 R, [R+UR+I] */
-FORM(sm100, SYNCS_LD_64_R_mRURI, SYNCS, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SYNCS_LD_64_R_mRURI, SYNCS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000200}, {0x5b1, 0x8000200}},
   .unprinted = {{0xff00000000, 0xfc0001fff7fff900}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -401,17 +402,17 @@ DECODER(sm100, SYNCS_LD_64_R_mRURI) {
   DECODE(sm100_SYNCS_LD_64_R_mRURI);
   ROW(0, rows_8nfpgxbf, 0);
   ROW(1, rows_j5ezxq5r, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(BITS(64, 8)), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SYNCS.LD.64 UR, [UR+I] */
-FORM(sm100, SYNCS_LD_64_UR_mURI, SYNCS, .guard = CUSASS_UP, .traits = 21,
+FORM(sm100, SYNCS_LD_64_UR_mURI, SYNCS, .guard = CUSASS_UP, .traits = 5,
   .fixed = {{0xfff, 0x8000300}, {0x9b2, 0x8000000}},
   .unprinted = {{0xff00000000, 0xfc0001fff7fffcff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -429,16 +430,16 @@ ENCODER(sm100, SYNCS_LD_64_UR_mURI) {
 DECODER(sm100, SYNCS_LD_64_UR_mURI) {
   DECODE(sm100_SYNCS_LD_64_UR_mURI);
   ROW(0, rows_8nfpgxbf, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(255) | UREG(BITS(24, 8)), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SYNCS.PHASECHK.TRANS64 P, [R+UR+I], R */
-FORM(sm100, SYNCS_PHASECHK_TRANS64_P_mRURI_R, SYNCS, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, SYNCS_PHASECHK_TRANS64_P_mRURI_R, SYNCS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8003000}, {0x5a7, 0x8001000}},
   .unprinted = {{0xff0000, 0xfc0001fff7f1ce00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -458,14 +459,14 @@ DECODER(sm100, SYNCS_PHASECHK_TRANS64_P_mRURI_R) {
   DECODE(sm100_SYNCS_PHASECHK_TRANS64_P_mRURI_R);
   ROW(0, rows_xr095wkr, 0);
   ROW(1, rows_4bdhys9q, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET_MODIFIER(1, 16);
   GET(0, P, REG(BITS(81, 3)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(BITS(64, 8)), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_SYNCS[] = {
@@ -513,6 +514,11 @@ SELECTOR(sm100, SYNCS, 0x9b1, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm100_SYNCS_CCTL,
   [1] = &sm100_SYNCS_CCTL_mRURI,
 );
+PICKER(sm100, SYNCS, 0x9b1) {
+  TRY(sm100, SYNCS_CCTL);
+  TRY(sm100, SYNCS_CCTL_mRURI);
+  return SELECTED(sm100, SYNCS, 0x9b1);
+}
 SELECTOR(sm100, SYNCS, 0x9b2, 0, 0, 0, 63,
   [0] = &sm100_SYNCS_LD_64_UR_mURI,
 );

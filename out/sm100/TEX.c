@@ -269,7 +269,7 @@ static const cusass_use uses_vc19x2hq[] = {
 };
 
 /* TEX.B P?, R, R, R, R, NAME, I? */
-FORM(sm100, TEX_B_P_R_R_R_R_N_I, TEX, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, TEX_B_P_R_R_R_R_N_I, TEX, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x200000000000fff, 0xa000000}, {0xd61, 0x8000000}},
   .unprinted = {{0x4ffff0000000000, 0xfc0001fff0000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -302,7 +302,7 @@ DECODER(sm100, TEX_B_P_R_R_R_R_N_I) {
   ROW(7, rows_k9zp2wys, BITS(76, 2));
   ROW(8, rows_brfed30j, BITS(90, 1));
   ROW(9, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -320,11 +320,11 @@ DECODER(sm100, TEX_B_P_R_R_R_R_N_I) {
   GET_ALL(5, NAME, 0, 0, row9->text);
   GET_ALL(6, INT, 0, BITS(72, 4), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TEX P?, R, R, R, R?, UR, NAME, I? */
-FORM(sm100, TEX_P_R_R_R_R_UR_N_I, TEX, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, TEX_P_R_R_R_R_UR_N_I, TEX, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x200000000000fff, 0xa000000}, {0xf60, 0x8000000}},
   .unprinted = {{0x4ff000000000000, 0xfc0001fff0000000}, {0xff000000000000, 0}},
   .schedules = schedules_mwk86tmj,
@@ -357,7 +357,7 @@ DECODER(sm100, TEX_P_R_R_R_R_UR_N_I) {
   ROW(6, rows_k9zp2wys, BITS(76, 2));
   ROW(7, rows_brfed30j, BITS(90, 1));
   ROW(8, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -375,7 +375,7 @@ DECODER(sm100, TEX_P_R_R_R_R_UR_N_I) {
   GET_ALL(6, NAME, 0, 0, row8->text);
   GET_ALL(7, INT, 0, BITS(72, 4), NULL);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_TEX[] = {

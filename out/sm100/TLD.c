@@ -182,7 +182,7 @@ static const cusass_use uses_rgacnxq2[] = {
 };
 
 /* TLD.B P?, R, R, R, R, NAME, I? */
-FORM(sm100, TLD_B_P_R_R_R_R_N_I, TLD, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, TLD_B_P_R_R_R_R_N_I, TLD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x200000000000fff, 0x9004000}, {0xd67, 0x8000000}},
   .unprinted = {{0xcffff0000000000, 0xfc0001fff2000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -215,7 +215,7 @@ DECODER(sm100, TLD_B_P_R_R_R_R_N_I) {
   ROW(7, rows_070sk9vn, BITS(76, 1));
   ROW(8, rows_brfed30j, BITS(90, 1));
   ROW(9, rows_9y0d2cag, index_9nj0ryk5[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -233,11 +233,11 @@ DECODER(sm100, TLD_B_P_R_R_R_R_N_I) {
   GET_ALL(5, NAME, 0, 0, row9->text);
   GET_ALL(6, INT, 0, BITS(72, 4), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TLD P?, R, R, R, R?, UR, NAME, I? */
-FORM(sm100, TLD_P_R_R_R_R_UR_N_I, TLD, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, TLD_P_R_R_R_R_UR_N_I, TLD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x200000000000fff, 0x9004000}, {0xf66, 0x8000000}},
   .unprinted = {{0xcff000000000000, 0xfc0001fff2000000}, {0xff000000000000, 0}},
   .schedules = schedules_mwk86tmj,
@@ -270,7 +270,7 @@ DECODER(sm100, TLD_P_R_R_R_R_UR_N_I) {
   ROW(6, rows_070sk9vn, BITS(76, 1));
   ROW(7, rows_brfed30j, BITS(90, 1));
   ROW(8, rows_9y0d2cag, index_9nj0ryk5[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -288,7 +288,7 @@ DECODER(sm100, TLD_P_R_R_R_R_UR_N_I) {
   GET_ALL(6, NAME, 0, 0, row8->text);
   GET_ALL(7, INT, 0, BITS(72, 4), NULL);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_TLD[] = {

@@ -170,7 +170,7 @@ static const cusass_use uses_q939mjm1[] = {
 };
 
 /* TLD4.B P?, R, R, R, R, NAME, I? */
-FORM(sm100, TLD4_B_P_R_R_R_R_N_I, TLD4, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, TLD4_B_P_R_R_R_R_N_I, TLD4, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8000000}, {0x2000000000000d64, 0x8000000}},
   .unprinted = {{0xfffff0000000000, 0xfc0001fff2000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -202,7 +202,7 @@ DECODER(sm100, TLD4_B_P_R_R_R_R_N_I) {
   ROW(6, rows_f4y4nzz7, BITS(84, 3));
   ROW(7, rows_brfed30j, BITS(90, 1));
   ROW(8, rows_cg7fw5a5, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -219,11 +219,11 @@ DECODER(sm100, TLD4_B_P_R_R_R_R_N_I) {
   GET_ALL(5, NAME, 0, 0, row8->text);
   GET_ALL(6, INT, 0, BITS(72, 4), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TLD4 P?, R, R, R, R?, UR, NAME, I? */
-FORM(sm100, TLD4_P_R_R_R_R_UR_N_I, TLD4, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, TLD4_P_R_R_R_R_UR_N_I, TLD4, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8000000}, {0x2000000000000f63, 0x8000000}},
   .unprinted = {{0xfff000000000000, 0xfc0001fff2000000}, {0xff000000000000, 0}},
   .schedules = schedules_mwk86tmj,
@@ -255,7 +255,7 @@ DECODER(sm100, TLD4_P_R_R_R_R_UR_N_I) {
   ROW(5, rows_f4y4nzz7, BITS(84, 3));
   ROW(6, rows_brfed30j, BITS(90, 1));
   ROW(7, rows_cg7fw5a5, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -272,7 +272,7 @@ DECODER(sm100, TLD4_P_R_R_R_R_UR_N_I) {
   GET_ALL(6, NAME, 0, 0, row7->text);
   GET_ALL(7, INT, 0, BITS(72, 4), NULL);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_TLD4[] = {

@@ -95,7 +95,7 @@ static const cusass_use uses_g1dz9hab[] = {
 };
 
 /* TMML.B.LOD R, R, R, R, NAME, I? */
-FORM(sm100, TMML_B_LOD_R_R_R_R_N_I, TMML, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, TMML_B_LOD_R_R_R_R_N_I, TMML, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8002000}, {0x36a, 0}},
   .unprinted = {{0x1fffff0000000000, 0xfc0001fff3ffc000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -121,7 +121,7 @@ DECODER(sm100, TMML_B_LOD_R_R_R_R_N_I) {
   ROW(1, rows_4r5v34r6, BITS(76, 1));
   ROW(2, rows_brfed30j, BITS(90, 1));
   ROW(3, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -132,11 +132,11 @@ DECODER(sm100, TMML_B_LOD_R_R_R_R_N_I) {
   GET_ALL(4, NAME, 0, 0, row3->text);
   GET_ALL(5, INT, 0, BITS(72, 4), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TMML.LOD R, R, R, R?, UR, NAME, I? */
-FORM(sm100, TMML_LOD_R_R_R_R_UR_N_I, TMML, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, TMML_LOD_R_R_R_R_UR_N_I, TMML, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8002000}, {0xf69, 0x8000000}},
   .unprinted = {{0x1fff000000000000, 0xfc0001fff3ffc000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -163,7 +163,7 @@ DECODER(sm100, TMML_LOD_R_R_R_R_UR_N_I) {
   ROW(1, rows_4r5v34r6, BITS(76, 1));
   ROW(2, rows_brfed30j, BITS(90, 1));
   ROW(3, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -175,7 +175,7 @@ DECODER(sm100, TMML_LOD_R_R_R_R_UR_N_I) {
   GET_ALL(5, NAME, 0, 0, row3->text);
   GET_ALL(6, INT, 0, BITS(72, 4), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_TMML[] = {

@@ -127,7 +127,7 @@ static const cusass_use uses_stqjvtd4[] = {
 };
 
 /* TXD.B P?, R, R, R, R, NAME, I? */
-FORM(sm100, TXD_B_P_R_R_R_R_N_I, TXD, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, TXD_B_P_R_R_R_R_N_I, TXD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x4200000000000fff, 0x9000000}, {0xd6d, 0x8000000}},
   .unprinted = {{0x1cffff0000000000, 0xfc0001fff2007000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -157,7 +157,7 @@ DECODER(sm100, TXD_B_P_R_R_R_R_N_I) {
   ROW(4, rows_f4y4nzz7, BITS(84, 3));
   ROW(5, rows_brfed30j, BITS(90, 1));
   ROW(6, rows_rth73a7f, BITS(61, 1) | BITS(63, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -172,11 +172,11 @@ DECODER(sm100, TXD_B_P_R_R_R_R_N_I) {
   GET_ALL(5, NAME, 0, 0, row6->text);
   GET_ALL(6, INT, 0, BITS(72, 4), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TXD P?, R, R, R, R, UR, NAME, I? */
-FORM(sm100, TXD_P_R_R_R_R_UR_N_I, TXD, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, TXD_P_R_R_R_R_UR_N_I, TXD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x4200000000000fff, 0x9000000}, {0xf6c, 0x8000000}},
   .unprinted = {{0x1cff000000000000, 0xfc0001fff2007000}, {0xff000000000000, 0}},
   .schedules = schedules_mwk86tmj,
@@ -206,7 +206,7 @@ DECODER(sm100, TXD_P_R_R_R_R_UR_N_I) {
   ROW(3, rows_f4y4nzz7, BITS(84, 3));
   ROW(4, rows_brfed30j, BITS(90, 1));
   ROW(5, rows_rth73a7f, BITS(61, 1) | BITS(63, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -221,7 +221,7 @@ DECODER(sm100, TXD_P_R_R_R_R_UR_N_I) {
   GET_ALL(6, NAME, 0, 0, row5->text);
   GET_ALL(7, INT, 0, BITS(72, 4), NULL);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_TXD[] = {

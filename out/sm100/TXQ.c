@@ -69,7 +69,7 @@ static const cusass_use uses_83j73kj9[] = {
 };
 
 /* TXQ.B R, R, R, NAME, I */
-FORM(sm100, TXQ_B_R_R_R_N_I, TXQ, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, TXQ_B_R_R_R_N_I, TXQ, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x370, 0}},
   .unprinted = {{0x3fffffff00000000, 0xfc0001fff3fff000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -93,7 +93,7 @@ DECODER(sm100, TXQ_B_R_R_R_N_I) {
   ROW(0, rows_9hskd1rh, 0);
   ROW(1, rows_brfed30j, BITS(90, 1));
   ROW(2, rows_rfq59b7p, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(64, 8)));
@@ -102,11 +102,11 @@ DECODER(sm100, TXQ_B_R_R_R_N_I) {
   GET_ALL(3, NAME, 0, 0, row2->text);
   GET_ALL(4, INT, 0, BITS(72, 4), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TXQ R, R, R, NAME, UR, I, I */
-FORM(sm100, TXQ_R_R_R_N_UR_I_I, TXQ, .guard = CUSASS_P, .traits = 23,
+FORM(sm100, TXQ_R_R_R_N_UR_I_I, TXQ, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xf6f, 0x8000000}},
   .unprinted = {{0x3fff00ff00000000, 0xfc0001fff3fff000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -130,7 +130,7 @@ DECODER(sm100, TXQ_R_R_R_N_UR_I_I) {
   DECODE(sm100_TXQ_R_R_R_N_UR_I_I);
   ROW(0, rows_brfed30j, BITS(90, 1));
   ROW(1, rows_rfq59b7p, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(64, 8)));
   GET(1, R, REG(BITS(16, 8)));
@@ -140,7 +140,7 @@ DECODER(sm100, TXQ_R_R_R_N_UR_I_I) {
   GET_ALL(5, INT, 0, 0, NULL);
   GET_ALL(6, INT, 0, BITS(72, 4), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_TXQ[] = {

@@ -89,7 +89,7 @@ static const cusass_use uses_zqh6j6tn[] = {
 };
 
 /* UBLKCP [UR], [UR], UR */
-FORM(sm100, UBLKCP_mUR_mUR_UR, UBLKCP, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UBLKCP_mUR_mUR_UR, UBLKCP, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x3ba, 0x8000000}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff7c00100}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -115,7 +115,7 @@ DECODER(sm100, UBLKCP_mUR_mUR_UR) {
   ROW(5, rows_25pmqj3h, BITS(83, 1));
   ROW(6, rows_spdn3pc4, BITS(85, 1));
   ROW(7, rows_rvyz945x, index_exnfg8h7[BITS(77, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -128,11 +128,11 @@ DECODER(sm100, UBLKCP_mUR_mUR_UR) {
   GET(1, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(2, UR, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UBLKCP [UR], [UR], UR, desc[UR] */
-FORM(sm100, UBLKCP_mUR_mUR_UR_descUR, UBLKCP, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UBLKCP_mUR_mUR_UR_descUR, UBLKCP, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x3ba, 0x8001000}},
   .unprinted = {{0xffff000000ff0000, 0xfc0001fff7c00100}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -159,7 +159,7 @@ DECODER(sm100, UBLKCP_mUR_mUR_UR_descUR) {
   ROW(5, rows_25pmqj3h, BITS(83, 1));
   ROW(6, rows_spdn3pc4, BITS(85, 1));
   ROW(7, rows_rvyz945x, index_exnfg8h7[BITS(77, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -173,7 +173,7 @@ DECODER(sm100, UBLKCP_mUR_mUR_UR_descUR) {
   GET(2, UR, REG(BITS(64, 8)));
   GET(3, DESC, REG(255) | UREG(BITS(40, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UBLKCP[] = {
@@ -189,3 +189,8 @@ SELECTOR(sm100, UBLKCP, 0x3ba, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm100_UBLKCP_mUR_mUR_UR,
   [1] = &sm100_UBLKCP_mUR_mUR_UR_descUR,
 );
+PICKER(sm100, UBLKCP, 0x3ba) {
+  TRY(sm100, UBLKCP_mUR_mUR_UR);
+  TRY(sm100, UBLKCP_mUR_mUR_UR_descUR);
+  return SELECTED(sm100, UBLKCP, 0x3ba);
+}

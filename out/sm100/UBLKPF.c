@@ -34,7 +34,7 @@ static const cusass_use uses_qq2cb732[] = {
 };
 
 /* UBLKPF.L2 [UR], UR */
-FORM(sm100, UBLKPF_L2_mUR_UR, UBLKPF, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UBLKPF_L2_mUR_UR, UBLKPF, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x3bc, 0x8000000}},
   .unprinted = {{0xffffffff00ff0000, 0xfc0001fff7ffef00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -52,16 +52,16 @@ ENCODER(sm100, UBLKPF_L2_mUR_UR) {
 DECODER(sm100, UBLKPF_L2_mUR_UR) {
   DECODE(sm100_UBLKPF_L2_mUR_UR);
   ROW(0, rows_58gj204q, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(1, UR, REG(BITS(64, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UBLKPF.L2 [UR], UR, desc[UR] */
-FORM(sm100, UBLKPF_L2_mUR_UR_descUR, UBLKPF, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UBLKPF_L2_mUR_UR_descUR, UBLKPF, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x3bc, 0x8001000}},
   .unprinted = {{0xffff00ff00ff0000, 0xfc0001fff7ffef00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -80,13 +80,13 @@ ENCODER(sm100, UBLKPF_L2_mUR_UR_descUR) {
 DECODER(sm100, UBLKPF_L2_mUR_UR_descUR) {
   DECODE(sm100_UBLKPF_L2_mUR_UR_descUR);
   ROW(0, rows_58gj204q, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(1, UR, REG(BITS(64, 8)));
   GET(2, DESC, REG(255) | UREG(BITS(40, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UBLKPF[] = {
@@ -102,3 +102,8 @@ SELECTOR(sm100, UBLKPF, 0x3bc, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm100_UBLKPF_L2_mUR_UR,
   [1] = &sm100_UBLKPF_L2_mUR_UR_descUR,
 );
+PICKER(sm100, UBLKPF, 0x3bc) {
+  TRY(sm100, UBLKPF_L2_mUR_UR);
+  TRY(sm100, UBLKPF_L2_mUR_UR_descUR);
+  return SELECTED(sm100, UBLKPF, 0x3bc);
+}

@@ -102,7 +102,7 @@ static const cusass_use uses_jj0p8vna[] = {
 };
 
 /* UBLKRED.S [UR], [UR], UR */
-FORM(sm100, UBLKRED_S_mUR_mUR_UR, UBLKRED, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UBLKRED_S_mUR_mUR_UR, UBLKRED, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001400}, {0x3bb, 0x8000400}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff4400900}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -126,7 +126,7 @@ DECODER(sm100, UBLKRED_S_mUR_mUR_UR) {
   ROW(3, rows_spdn3pc4, BITS(85, 1));
   ROW(4, rows_vqhc44eb, BITS(81, 4));
   ROW(5, rows_rvyz945x, index_exnfg8h7[BITS(77, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -137,11 +137,11 @@ DECODER(sm100, UBLKRED_S_mUR_mUR_UR) {
   GET(1, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(2, UR, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UBLKRED.S [UR], [UR], UR, desc[UR] */
-FORM(sm100, UBLKRED_S_mUR_mUR_UR_descUR, UBLKRED, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UBLKRED_S_mUR_mUR_UR_descUR, UBLKRED, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001400}, {0x3bb, 0x8001400}},
   .unprinted = {{0xffff000000ff0000, 0xfc0001fff4400900}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -166,7 +166,7 @@ DECODER(sm100, UBLKRED_S_mUR_mUR_UR_descUR) {
   ROW(3, rows_spdn3pc4, BITS(85, 1));
   ROW(4, rows_vqhc44eb, BITS(81, 4));
   ROW(5, rows_rvyz945x, index_exnfg8h7[BITS(77, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -178,7 +178,7 @@ DECODER(sm100, UBLKRED_S_mUR_mUR_UR_descUR) {
   GET(2, UR, REG(BITS(64, 8)));
   GET(3, DESC, REG(255) | UREG(BITS(40, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UBLKRED[] = {
@@ -194,3 +194,7 @@ SELECTOR(sm100, UBLKRED, 0x3bb, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm100_UBLKRED_S_mUR_mUR_UR,
   [1] = &sm100_UBLKRED_S_mUR_mUR_UR_descUR,
 );
+PICKER(sm100, UBLKRED, 0x3bb) {
+  TRY(sm100, UBLKRED_S_mUR_mUR_UR);
+  return SELECTED(sm100, UBLKRED, 0x3bb);
+}

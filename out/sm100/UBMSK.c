@@ -38,7 +38,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* UBMSK UR, UR, I */
-FORM(sm100, UBMSK_UR_UR_I, UBMSK, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, UBMSK_UR_UR_I, UBMSK, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x89b, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff7fff7ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -57,17 +57,17 @@ ENCODER(sm100, UBMSK_UR_UR_I) {
 DECODER(sm100, UBMSK_UR_UR_I) {
   DECODE(sm100_UBMSK_UR_UR_I);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UBMSK UR, UR, UR */
-FORM(sm100, UBMSK_UR_UR_UR, UBMSK, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, UBMSK_UR_UR_UR, UBMSK, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x29b, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xfc0001fff7fff7ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -86,13 +86,13 @@ ENCODER(sm100, UBMSK_UR_UR_UR) {
 DECODER(sm100, UBMSK_UR_UR_UR) {
   DECODE(sm100_UBMSK_UR_UR_UR);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(24, 8)));
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UBMSK[] = {

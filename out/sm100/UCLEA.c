@@ -36,7 +36,7 @@ static const cusass_use uses_5zaqmffe[] = {
 };
 
 /* UCLEA UR, UP, UR, I, I */
-FORM(sm100, UCLEA_UR_UP_UR_I_I, UCLEA, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, UCLEA_UR_UP_UR_I_I, UCLEA, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x8bc, 0x8000000}},
   .unprinted = {{0xffff000000000000, 0xfc0001fff7f1c1ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -55,18 +55,18 @@ ENCODER(sm100, UCLEA_UR_UP_UR_I_I) {
 }
 DECODER(sm100, UCLEA_UR_UP_UR_I_I) {
   DECODE(sm100_UCLEA_UR_UP_UR_I_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UP, REG(BITS(81, 3)));
   GET(2, UR, REG(BITS(24, 8)));
   GET_ALL(3, INT, 0, BITS(32, 16), NULL);
   GET_ALL(4, INT, 0, BITS(73, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UCLEA UR, UP, UR, UR, I */
-FORM(sm100, UCLEA_UR_UP_UR_UR_I, UCLEA, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, UCLEA_UR_UP_UR_UR_I, UCLEA, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xcbc, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xfc0001fff7f1c1ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -85,14 +85,14 @@ ENCODER(sm100, UCLEA_UR_UP_UR_UR_I) {
 }
 DECODER(sm100, UCLEA_UR_UP_UR_UR_I) {
   DECODE(sm100_UCLEA_UR_UP_UR_UR_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UP, REG(BITS(81, 3)));
   GET(2, UR, REG(BITS(24, 8)));
   GET(3, UR, REG(BITS(32, 8)));
   GET_ALL(4, INT, 0, BITS(73, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UCLEA[] = {

@@ -73,7 +73,7 @@ static const cusass_use uses_zyw3hm7h[] = {
 };
 
 /* UF2FP.MERGE_C UR, FI, UR */
-FORM(sm100, UF2FP_MERGE_C_UR_FI_UR, UF2FP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, UF2FP_MERGE_C_UR_FI_UR, UF2FP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8325800}, {0x8ba, 0x8204800}},
   .unprinted = {{0xff000000, 0xfc0001fff7cc2600}, {0xff000000, 0}},
   .schedules = schedules_vwgb9twj,
@@ -94,18 +94,18 @@ DECODER(sm100, UF2FP_MERGE_C_UR_FI_UR) {
   ROW(0, rows_vm3m98vy, 0);
   ROW(1, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
   ROW(2, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(2, UR, REG(BITS(64, 8)), 0, row2->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2FP.MERGE_C UR, UR, FI */
-FORM(sm100, UF2FP_MERGE_C_UR_UR_FI, UF2FP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, UF2FP_MERGE_C_UR_UR_FI, UF2FP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8325800}, {0x4ba, 0x8204800}},
   .unprinted = {{0xff000000, 0xfc0001fff7cc2700}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -125,18 +125,18 @@ DECODER(sm100, UF2FP_MERGE_C_UR_UR_FI) {
   DECODE(sm100_UF2FP_MERGE_C_UR_UR_FI);
   ROW(0, rows_vm3m98vy, 0);
   ROW(1, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(64, 8)));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2FP.MERGE_C UR, UR, UR */
-FORM(sm100, UF2FP_MERGE_C_UR_UR_UR, UF2FP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, UF2FP_MERGE_C_UR_UR_UR, UF2FP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8325800}, {0x2ba, 0x8204800}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff7cc2600}, {0xff000000, 0}},
   .schedules = schedules_vwgb9twj,
@@ -157,18 +157,18 @@ DECODER(sm100, UF2FP_MERGE_C_UR_UR_UR) {
   ROW(0, rows_vm3m98vy, 0);
   ROW(1, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
   ROW(2, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(32, 8)));
   GET_ALL(2, UR, REG(BITS(64, 8)), 0, row2->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2FP.PACK_AB UR, UR, FI */
-FORM(sm100, UF2FP_PACK_AB_UR_UR_FI, UF2FP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, UF2FP_PACK_AB_UR_UR_FI, UF2FP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8325800}, {0x8ba, 0x8200800}},
   .unprinted = {{0, 0xfc0001fff7cc27ff}, {0, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -188,18 +188,18 @@ DECODER(sm100, UF2FP_PACK_AB_UR_UR_FI) {
   DECODE(sm100_UF2FP_PACK_AB_UR_UR_FI);
   ROW(0, rows_3za7vpre, 0);
   ROW(1, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(24, 8)));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2FP.PACK_AB UR, UR, UR */
-FORM(sm100, UF2FP_PACK_AB_UR_UR_UR, UF2FP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, UF2FP_PACK_AB_UR_UR_UR, UF2FP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8325800}, {0x2ba, 0x8200800}},
   .unprinted = {{0xffffff0000000000, 0xfc0001fff7cc27ff}, {0, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -219,14 +219,14 @@ DECODER(sm100, UF2FP_PACK_AB_UR_UR_UR) {
   DECODE(sm100_UF2FP_PACK_AB_UR_UR_UR);
   ROW(0, rows_3za7vpre, 0);
   ROW(1, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(24, 8)));
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UF2FP[] = {
@@ -248,6 +248,9 @@ SELECTOR(sm100, UF2FP, 0x2ba, 0, 0x4000, 0x2000000000000, 63,
   [0] = &sm100_UF2FP_PACK_AB_UR_UR_UR,
   [1] = &sm100_UF2FP_MERGE_C_UR_UR_UR,
 );
+PICKER(sm100, UF2FP, 0x2ba) {
+  return SELECTED(sm100, UF2FP, 0x2ba);
+}
 SELECTOR(sm100, UF2FP, 0x4ba, 0, 0, 0, 63,
   [0] = &sm100_UF2FP_MERGE_C_UR_UR_FI,
 );
@@ -255,3 +258,6 @@ SELECTOR(sm100, UF2FP, 0x8ba, 0, 0x4000, 0x2000000000000, 63,
   [0] = &sm100_UF2FP_PACK_AB_UR_UR_FI,
   [1] = &sm100_UF2FP_MERGE_C_UR_FI_UR,
 );
+PICKER(sm100, UF2FP, 0x8ba) {
+  return SELECTED(sm100, UF2FP, 0x8ba);
+}

@@ -32,7 +32,7 @@ static const cusass_use uses_ns0q4hpy[] = {
 };
 
 /* UGETNEXTWORKID [UR], [UR] */
-FORM(sm100, UGETNEXTWORKID_mUR_mUR, UGETNEXTWORKID, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UGETNEXTWORKID_mUR_mUR, UGETNEXTWORKID, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x3ca, 0x1c00008000000}},
   .unprinted = {{0xffffffff00ff0000, 0xfc0001fff7fffeff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -52,12 +52,12 @@ ENCODER(sm100, UGETNEXTWORKID_mUR_mUR) {
 DECODER(sm100, UGETNEXTWORKID_mUR_mUR) {
   DECODE(sm100_UGETNEXTWORKID_mUR_mUR);
   ROW(0, rows_egm3r686, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(1, MEMORY, REG(255) | UREG((BITS(24, 8)) + (uint64_t)1));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UGETNEXTWORKID[] = {

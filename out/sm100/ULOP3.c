@@ -56,7 +56,7 @@ static const cusass_use uses_rzv656gk[] = {
 };
 
 /* ULOP3.LUT UP?, UR, UR, I, UR, I, UP */
-FORM(sm100, ULOP3_LUT_UP_UR_UR_I_UR_I_UP, ULOP3, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, ULOP3_LUT_UP_UR_UR_I_UR_I_UP, ULOP3, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x892, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff0700000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -80,7 +80,7 @@ DECODER(sm100, ULOP3_LUT_UP_UR_UR_I_UR_I_UP) {
   DECODE(sm100_ULOP3_LUT_UP_UR_UR_I_UR_I_UP);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_b0qvxjem, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UP, REG(BITS(81, 3)));
@@ -91,11 +91,11 @@ DECODER(sm100, ULOP3_LUT_UP_UR_UR_I_UR_I_UP) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET(6, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ULOP3.LUT UP?, UR, UR, UR, UR, I, UP */
-FORM(sm100, ULOP3_LUT_UP_UR_UR_UR_UR_I_UP, ULOP3, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, ULOP3_LUT_UP_UR_UR_UR_UR_I_UP, ULOP3, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x292, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xfc0001fff0700000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -119,7 +119,7 @@ DECODER(sm100, ULOP3_LUT_UP_UR_UR_UR_UR_I_UP) {
   DECODE(sm100_ULOP3_LUT_UP_UR_UR_UR_UR_I_UP);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_b0qvxjem, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UP, REG(BITS(81, 3)));
@@ -130,7 +130,7 @@ DECODER(sm100, ULOP3_LUT_UP_UR_UR_UR_UR_I_UP) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET(6, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_ULOP3[] = {

@@ -29,7 +29,7 @@ static const cusass_use uses_2g5s1kb5[] = {
 };
 
 /* UMEMSETS.64 [UR+I], UR, UR */
-FORM(sm100, UMEMSETS_64_mURI_UR_UR, UMEMSETS, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UMEMSETS_64_mURI_UR_UR, UMEMSETS, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xff00000fff, 0x1c00008000000}, {0xff000003cb, 0x1c00008000000}},
   .unprinted = {{0xff0000, 0xfc0001fff7ffff00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -48,13 +48,13 @@ ENCODER(sm100, UMEMSETS_64_mURI_UR_UR) {
 DECODER(sm100, UMEMSETS_64_mURI_UR_UR) {
   DECODE(sm100_UMEMSETS_64_mURI_UR_UR);
   ROW(0, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, MEMORY, REG(255) | UREG(BITS(24, 8)), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, UR, REG(255));
   GET(2, UR, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UMEMSETS[] = {

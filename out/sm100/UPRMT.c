@@ -34,7 +34,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* UPRMT UR, UR, I, UR */
-FORM(sm100, UPRMT_UR_UR_I_UR, UPRMT, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, UPRMT_UR_UR_I_UR, UPRMT, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x896, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff7fffe00}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -52,17 +52,17 @@ ENCODER(sm100, UPRMT_UR_UR_I_UR) {
 }
 DECODER(sm100, UPRMT_UR_UR_I_UR) {
   DECODE(sm100_UPRMT_UR_UR_I_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, UR, REG(BITS(64, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UPRMT UR, UR, UR, UR */
-FORM(sm100, UPRMT_UR_UR_UR_UR, UPRMT, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, UPRMT_UR_UR_UR_UR, UPRMT, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x296, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xfc0001fff7fffe00}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -80,13 +80,13 @@ ENCODER(sm100, UPRMT_UR_UR_UR_UR) {
 }
 DECODER(sm100, UPRMT_UR_UR_UR_UR) {
   DECODE(sm100_UPRMT_UR_UR_UR_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(24, 8)));
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, UR, REG(BITS(64, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UPRMT[] = {

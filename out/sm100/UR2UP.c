@@ -33,7 +33,7 @@ static const uint32_t schedules_vwgb9twj[] = {
 };
 
 /* UR2UP NAME, UR, I? */
-FORM(sm100, UR2UP_N_UR_I, UR2UP, .guard = CUSASS_UP, .traits = 16,
+FORM(sm100, UR2UP_N_UR_I, UR2UP, .guard = CUSASS_UP,
   .fixed = {{0xfff, 0x8000000}, {0x884, 0x8000000}},
   .unprinted = {{0xff0000, 0xfc0001fff7ffcfff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -52,16 +52,16 @@ DECODER(sm100, UR2UP_N_UR_I) {
   DECODE(sm100_UR2UP_N_UR_I);
   ROW(0, rows_kfpfh88h, 0);
   ROW(1, rows_v5s4sbqa, BITS(76, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET_ALL(1, UR, REG(BITS(24, 8)), 0, row1->text);
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UR2UP NAME, UR, UR */
-FORM(sm100, UR2UP_N_UR_UR, UR2UP, .guard = CUSASS_UP, .traits = 16,
+FORM(sm100, UR2UP_N_UR_UR, UR2UP, .guard = CUSASS_UP,
   .fixed = {{0xfff, 0x8000000}, {0xc84, 0x8000000}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff7ffcfff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -80,12 +80,12 @@ DECODER(sm100, UR2UP_N_UR_UR) {
   DECODE(sm100_UR2UP_N_UR_UR);
   ROW(0, rows_kfpfh88h, 0);
   ROW(1, rows_v5s4sbqa, BITS(76, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET_ALL(1, UR, REG(BITS(24, 8)), 0, row1->text);
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UR2UP[] = {

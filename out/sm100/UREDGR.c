@@ -56,7 +56,7 @@ static const cusass_use uses_9xf0wndv[] = {
 };
 
 /* UREDGR.E.ADD.NA [UR+I], UR */
-FORM(sm100, UREDGR_E_ADD_NA_mURI_UR, UREDGR, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UREDGR_E_ADD_NA_mURI_UR, UREDGR, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x1c0000b800800}, {0x378, 0x1c00008000000}},
   .unprinted = {{0xff0000, 0xfc0001fff46611ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -77,7 +77,7 @@ DECODER(sm100, UREDGR_E_ADD_NA_mURI_UR) {
   ROW(1, rows_2ntebhee, BITS(83, 2));
   ROW(2, rows_70d79nav, BITS(73, 2));
   ROW(3, rows_z6d5e0k2, index_wbxnmbre[BITS(77, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -85,7 +85,7 @@ DECODER(sm100, UREDGR_E_ADD_NA_mURI_UR) {
   GET_ALL(0, MEMORY, REG(255) | UREG(BITS(24, 8)), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UREDGR[] = {

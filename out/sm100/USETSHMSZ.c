@@ -30,7 +30,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* USETSHMSZ.FLUSH */
-FORM(sm100, USETSHMSZ_FLUSH, USETSHMSZ, .guard = CUSASS_UP, .traits = 23,
+FORM(sm100, USETSHMSZ_FLUSH, USETSHMSZ, .guard = CUSASS_UP, .traits = 7,
   .fixed = {{0xfff, 0x8000100}, {0x9c9, 0x8000100}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff7fffeff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -44,14 +44,14 @@ ENCODER(sm100, USETSHMSZ_FLUSH) {
 DECODER(sm100, USETSHMSZ_FLUSH) {
   DECODE(sm100_USETSHMSZ_FLUSH);
   ROW(0, rows_t9afbzs3, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* USETSHMSZ I */
-FORM(sm100, USETSHMSZ_I, USETSHMSZ, .guard = CUSASS_UP, .traits = 23,
+FORM(sm100, USETSHMSZ_I, USETSHMSZ, .guard = CUSASS_UP, .traits = 7,
   .fixed = {{0xfff, 0x8000100}, {0x9c9, 0x8000000}},
   .unprinted = {{0xfff00000ffff0000, 0xfc0001fff7fffeff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -65,14 +65,14 @@ ENCODER(sm100, USETSHMSZ_I) {
 }
 DECODER(sm100, USETSHMSZ_I) {
   DECODE(sm100_USETSHMSZ_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, INT, 0, BITS(32, 20), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* USETSHMSZ UR */
-FORM(sm100, USETSHMSZ_UR, USETSHMSZ, .guard = CUSASS_UP, .traits = 23,
+FORM(sm100, USETSHMSZ_UR, USETSHMSZ, .guard = CUSASS_UP, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x3c9, 0x8000000}},
   .unprinted = {{0xffffff00ffff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -87,10 +87,10 @@ ENCODER(sm100, USETSHMSZ_UR) {
 }
 DECODER(sm100, USETSHMSZ_UR) {
   DECODE(sm100_USETSHMSZ_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(BITS(32, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_USETSHMSZ[] = {
@@ -111,3 +111,6 @@ SELECTOR(sm100, USETSHMSZ, 0x9c9, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm100_USETSHMSZ_I,
   [1] = &sm100_USETSHMSZ_FLUSH,
 );
+PICKER(sm100, USETSHMSZ, 0x9c9) {
+  return SELECTED(sm100, USETSHMSZ, 0x9c9);
+}

@@ -71,7 +71,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* USHF UR, UR, I, UR */
-FORM(sm100, USHF_UR_UR_I_UR, USHF, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, USHF_UR_UR_I_UR, USHF, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x899, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff7fee100}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -94,7 +94,7 @@ DECODER(sm100, USHF_UR_UR_I_UR) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -104,11 +104,11 @@ DECODER(sm100, USHF_UR_UR_I_UR) {
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, UR, REG(BITS(64, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* USHF UR, UR, UR, I */
-FORM(sm100, USHF_UR_UR_UR_I, USHF, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, USHF_UR_UR_UR_I, USHF, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x499, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff7fee100}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -131,7 +131,7 @@ DECODER(sm100, USHF_UR_UR_UR_I) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -141,11 +141,11 @@ DECODER(sm100, USHF_UR_UR_UR_I) {
   GET(2, UR, REG(BITS(64, 8)));
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* USHF UR, UR, UR, UR */
-FORM(sm100, USHF_UR_UR_UR_UR, USHF, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, USHF_UR_UR_UR_UR, USHF, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x299, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xfc0001fff7fee100}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -168,7 +168,7 @@ DECODER(sm100, USHF_UR_UR_UR_UR) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -178,7 +178,7 @@ DECODER(sm100, USHF_UR_UR_UR_UR) {
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, UR, REG(BITS(64, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_USHF[] = {

@@ -62,7 +62,7 @@ static const cusass_use uses_3p8rytd6[] = {
 };
 
 /* USTGR.E.NA [UR+I], UR */
-FORM(sm100, USTGR_E_NA_mURI_UR, USTGR, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, USTGR_E_NA_mURI_UR, USTGR, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x377, 0x1c00008000000}},
   .unprinted = {{0xff0000, 0xfc0001fff7e611ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -83,7 +83,7 @@ DECODER(sm100, USTGR_E_NA_mURI_UR) {
   ROW(1, rows_2ntebhee, BITS(83, 2));
   ROW(2, rows_qedptzxw, BITS(73, 3));
   ROW(3, rows_z6d5e0k2, index_wbxnmbre[BITS(77, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -91,7 +91,7 @@ DECODER(sm100, USTGR_E_NA_mURI_UR) {
   GET_ALL(0, MEMORY, REG(255) | UREG(BITS(24, 8)), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_USTGR[] = {

@@ -83,7 +83,7 @@ static const cusass_use uses_jmcwfhsr[] = {
 };
 
 /* UTCATOMSWS.CAS UP, UR, UR, UR */
-FORM(sm100, UTCATOMSWS_CAS_UP_UR_UR_UR, UTCATOMSWS, .guard = CUSASS_UP, .traits = 23,
+FORM(sm100, UTCATOMSWS_CAS_UP_UR_UR_UR, UTCATOMSWS, .guard = CUSASS_UP, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x3e3, 0x8000000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff7d1ff00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -104,7 +104,7 @@ DECODER(sm100, UTCATOMSWS_CAS_UP_UR_UR_UR) {
   DECODE(sm100_UTCATOMSWS_CAS_UP_UR_UR_UR);
   ROW(0, rows_w5ajr128, BITS(85, 1));
   ROW(1, rows_jm1pprxa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UP, REG(BITS(81, 3)));
@@ -112,11 +112,11 @@ DECODER(sm100, UTCATOMSWS_CAS_UP_UR_UR_UR) {
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, UR, REG(BITS(64, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTCATOMSWS.FIND_AND_SET UP, UR, UR */
-FORM(sm100, UTCATOMSWS_FIND_AND_SET_UP_UR_UR, UTCATOMSWS, .guard = CUSASS_UP, .traits = 23,
+FORM(sm100, UTCATOMSWS_FIND_AND_SET_UP_UR_UR, UTCATOMSWS, .guard = CUSASS_UP, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x5e3, 0x8000000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff7d1f7ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -137,7 +137,7 @@ DECODER(sm100, UTCATOMSWS_FIND_AND_SET_UP_UR_UR) {
   ROW(0, rows_w5ajr128, BITS(85, 1));
   ROW(1, rows_4rfbvpr1, 0);
   ROW(2, rows_m14wemj0, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -145,11 +145,11 @@ DECODER(sm100, UTCATOMSWS_FIND_AND_SET_UP_UR_UR) {
   GET(1, UR, REG(BITS(16, 8)));
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTCATOMSWS UR, UR */
-FORM(sm100, UTCATOMSWS_UR_UR, UTCATOMSWS, .guard = CUSASS_UP, .traits = 23,
+FORM(sm100, UTCATOMSWS_UR_UR, UTCATOMSWS, .guard = CUSASS_UP, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x9e3, 0x8000000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff75fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -168,13 +168,13 @@ DECODER(sm100, UTCATOMSWS_UR_UR) {
   DECODE(sm100_UTCATOMSWS_UR_UR);
   ROW(0, rows_w5ajr128, BITS(85, 1));
   ROW(1, rows_hcbsyt5n, BITS(87, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UTCATOMSWS[] = {

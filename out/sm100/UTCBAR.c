@@ -59,7 +59,7 @@ static const cusass_use uses_fbsrk0nf[] = {
 };
 
 /* UTCBAR.FLUSH */
-FORM(sm100, UTCBAR_FLUSH, UTCBAR, .guard = CUSASS_UP, .traits = 21,
+FORM(sm100, UTCBAR_FLUSH, UTCBAR, .guard = CUSASS_UP, .traits = 5,
   .fixed = {{0xfff, 0xe000008200000}, {0x9e9, 0xe000000000000}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff7dfffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -73,14 +73,14 @@ ENCODER(sm100, UTCBAR_FLUSH) {
 DECODER(sm100, UTCBAR_FLUSH) {
   DECODE(sm100_UTCBAR_FLUSH);
   ROW(0, rows_t9afbzs3, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTCBAR [UR], UR, UR? */
-FORM(sm100, UTCBAR_mUR_UR_UR, UTCBAR, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UTCBAR_mUR_UR_UR, UTCBAR, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x3e9, 0x1c00008000000}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff7dfc700}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -101,14 +101,14 @@ DECODER(sm100, UTCBAR_mUR_UR_UR) {
   DECODE(sm100_UTCBAR_mUR_UR_UR);
   ROW(0, rows_g15fnh82, BITS(76, 2) | BITS(85, 1) << 2);
   ROW(1, rows_p00k98hy, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 16);
   GET(0, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, UR, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UTCBAR[] = {

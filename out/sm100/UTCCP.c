@@ -54,7 +54,7 @@ static const cusass_use uses_6d9key29[] = {
 };
 
 /* UTCCP.T.S tmem[UR+I], gdesc[UR] */
-FORM(sm100, UTCCP_T_S_tmemURI_gdescUR, UTCCP, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UTCCP_T_S_tmemURI_gdescUR, UTCCP, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8c00000}, {0x9e7, 0x8000000}},
   .unprinted = {{0xff0000, 0xfc0001fff60400ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -75,7 +75,7 @@ DECODER(sm100, UTCCP_T_S_tmemURI_gdescUR) {
   ROW(1, rows_w5ajr128, BITS(85, 1));
   ROW(2, rows_nss7npwe, index_qmkh99wx[BITS(83, 2) | BITS(88, 1) << 2] - 1U);
   ROW(3, rows_x279tcwv, BITS(80, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 32);
@@ -83,7 +83,7 @@ DECODER(sm100, UTCCP_T_S_tmemURI_gdescUR) {
   GET_ALL(0, TMEM, REG(255) | UREG(BITS(24, 8)), AS_SIGNED(BITS(40, 24) | BITS(72, 8) << 24, 32), NULL);
   GET(1, GDESC, REG(255) | UREG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UTCCP[] = {

@@ -169,7 +169,7 @@ static const cusass_use uses_mw4t7983[] = {
 };
 
 /* UTCHMMA gdesc[UR], gdesc[UR], tmem[UR], tmem[UR], idesc[UR], UR?, UP, I? */
-FORM(sm100, UTCHMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP_I, UTCHMMA, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UTCHMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP_I, UTCHMMA, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0x8000000000000fff, 0x1c00008000300}, {0x5ea, 0x1c00008000000}},
   .unprinted = {{0x7f00000000ff0000, 0xfc0001fff0000400}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -199,7 +199,7 @@ DECODER(sm100, UTCHMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP_I) {
   ROW(1, rows_878h6ec7, BITS(83, 1));
   ROW(2, rows_fkjz2c79, BITS(84, 1) | BITS(86, 1) << 1);
   ROW(3, rows_vn8s3shf, index_egdax8ma[BITS(79, 4) | BITS(85, 1) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, GDESC, REG(255) | UREG(BITS(24, 8)), 0, row2->text);
@@ -211,11 +211,11 @@ DECODER(sm100, UTCHMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP_I) {
   GET(6, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(7, INT, 0, BITS(75, 4), NULL);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTCHMMA tmem[UR], gdesc[UR], tmem[UR], tmem[UR], idesc[UR], UR?, UP, I? */
-FORM(sm100, UTCHMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP_I, UTCHMMA, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UTCHMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP_I, UTCHMMA, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0x8000000000000fff, 0x1c00008000300}, {0x9ea, 0x1c00008000000}},
   .unprinted = {{0x7f00000000ff0000, 0xfc0001fff0000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -246,7 +246,7 @@ DECODER(sm100, UTCHMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP_I) {
   ROW(2, rows_dakgd2yg, BITS(74, 1));
   ROW(3, rows_fkjz2c79, BITS(84, 1) | BITS(86, 1) << 1);
   ROW(4, rows_6qbdssry, BITS(79, 4) | BITS(85, 1) << 4);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -259,7 +259,7 @@ DECODER(sm100, UTCHMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP_I) {
   GET(6, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(7, INT, 0, BITS(75, 4), NULL);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UTCHMMA[] = {

@@ -167,7 +167,7 @@ static const cusass_use uses_mw4t7983[] = {
 };
 
 /* UTCIMMA gdesc[UR], gdesc[UR], tmem[UR], tmem[UR], idesc[UR], UR?, UP */
-FORM(sm100, UTCIMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP, UTCIMMA, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UTCIMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP, UTCIMMA, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0x8000000000000fff, 0x1c00008000300}, {0x5ea, 0x1c00008000100}},
   .unprinted = {{0x7f00000000ff0000, 0xfc0001fff0007c00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -196,7 +196,7 @@ DECODER(sm100, UTCIMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP) {
   ROW(1, rows_878h6ec7, BITS(83, 1));
   ROW(2, rows_fkjz2c79, BITS(84, 1) | BITS(86, 1) << 1);
   ROW(3, rows_6qbdssry, BITS(79, 4) | BITS(85, 1) << 4);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, GDESC, REG(255) | UREG(BITS(24, 8)), 0, row2->text);
@@ -207,11 +207,11 @@ DECODER(sm100, UTCIMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP) {
   GET(5, UR, REG(BITS(48, 8)));
   GET(6, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTCIMMA tmem[UR], gdesc[UR], tmem[UR], tmem[UR], idesc[UR], UR?, UP */
-FORM(sm100, UTCIMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP, UTCIMMA, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UTCIMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP, UTCIMMA, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0x8000000000000fff, 0x1c00008000300}, {0x9ea, 0x1c00008000100}},
   .unprinted = {{0x7f00000000ff0000, 0xfc0001fff0007800}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -241,7 +241,7 @@ DECODER(sm100, UTCIMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP) {
   ROW(2, rows_dakgd2yg, BITS(74, 1));
   ROW(3, rows_fkjz2c79, BITS(84, 1) | BITS(86, 1) << 1);
   ROW(4, rows_vn8s3shf, index_egdax8ma[BITS(79, 4) | BITS(85, 1) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -253,7 +253,7 @@ DECODER(sm100, UTCIMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP) {
   GET(5, UR, REG(BITS(48, 8)));
   GET(6, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UTCIMMA[] = {

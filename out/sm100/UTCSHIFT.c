@@ -31,7 +31,7 @@ static const cusass_use uses_rndavp2z[] = {
 };
 
 /* UTCSHIFT.DOWN tmem[UR+I] */
-FORM(sm100, UTCSHIFT_DOWN_tmemURI, UTCSHIFT, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, UTCSHIFT_DOWN_tmemURI, UTCSHIFT, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8010000}, {0x9e6, 0x8010000}},
   .unprinted = {{0xff00ff0000, 0xfc0001fff7de00ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -49,12 +49,12 @@ DECODER(sm100, UTCSHIFT_DOWN_tmemURI) {
   DECODE(sm100_UTCSHIFT_DOWN_tmemURI);
   ROW(0, rows_w5ajr128, BITS(85, 1));
   ROW(1, rows_44x244cb, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, TMEM, REG(255) | UREG(BITS(24, 8)), AS_SIGNED(BITS(40, 24) | BITS(72, 8) << 24, 32), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UTCSHIFT[] = {

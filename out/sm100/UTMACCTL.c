@@ -36,7 +36,7 @@ static const cusass_use uses_pss3b3cr[] = {
 };
 
 /* UTMACCTL.IVALL */
-FORM(sm100, UTMACCTL_IVALL, UTMACCTL, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, UTMACCTL_IVALL, UTMACCTL, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8080000}, {0x9b9, 0x80000}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff7f7ffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -50,14 +50,14 @@ ENCODER(sm100, UTMACCTL_IVALL) {
 DECODER(sm100, UTMACCTL_IVALL) {
   DECODE(sm100_UTMACCTL_IVALL);
   ROW(0, rows_6dryjzkh, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMACCTL [UR] */
-FORM(sm100, UTMACCTL_mUR, UTMACCTL, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UTMACCTL_mUR, UTMACCTL, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8000000}, {0x9b9, 0x8000000}},
   .unprinted = {{0xffffffff00ff0000, 0xfc0001fff7fbffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -74,11 +74,11 @@ ENCODER(sm100, UTMACCTL_mUR) {
 DECODER(sm100, UTMACCTL_mUR) {
   DECODE(sm100_UTMACCTL_mUR);
   ROW(0, rows_bf6mssz5, BITS(82, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UTMACCTL[] = {
@@ -94,3 +94,7 @@ SELECTOR(sm100, UTMACCTL, 0x9b9, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm100_UTMACCTL_IVALL,
   [1] = &sm100_UTMACCTL_mUR,
 );
+PICKER(sm100, UTMACCTL, 0x9b9) {
+  TRY(sm100, UTMACCTL_mUR);
+  return SELECTED(sm100, UTMACCTL, 0x9b9);
+}

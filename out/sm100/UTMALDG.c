@@ -103,7 +103,7 @@ static const cusass_use uses_a84dm9tv[] = {
 };
 
 /* UTMALDG [UR], [UR] */
-FORM(sm100, UTMALDG_mUR_mUR, UTMALDG, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UTMALDG_mUR_mUR, UTMALDG, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x80c1000}, {0x5b4, 0x8000000}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff7c06fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -123,18 +123,18 @@ DECODER(sm100, UTMALDG_mUR_mUR) {
   ROW(0, rows_rzzzjd2v, BITS(79, 3));
   ROW(1, rows_crdq2k08, BITS(84, 1));
   ROW(2, rows_w5ajr128, BITS(85, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, MEMORY, REG(255) | UREG(BITS(32, 8)));
   GET(1, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMALDG [UR], [UR], UR */
-FORM(sm100, UTMALDG_mUR_mUR_UR, UTMALDG, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UTMALDG_mUR_mUR_UR, UTMALDG, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x3b4, 0x8000000}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff7c06700}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -156,7 +156,7 @@ DECODER(sm100, UTMALDG_mUR_mUR_UR) {
   ROW(1, rows_jvbqsttg, BITS(82, 3));
   ROW(2, rows_p00k98hy, BITS(75, 1));
   ROW(3, rows_w5ajr128, BITS(85, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 16);
@@ -165,11 +165,11 @@ DECODER(sm100, UTMALDG_mUR_mUR_UR) {
   GET(1, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(2, UR, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMALDG [UR], [UR], UR, desc[UR] */
-FORM(sm100, UTMALDG_mUR_mUR_UR_descUR, UTMALDG, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UTMALDG_mUR_mUR_UR_descUR, UTMALDG, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x3b4, 0x8001000}},
   .unprinted = {{0xffff000000ff0000, 0xfc0001fff7c06700}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -192,7 +192,7 @@ DECODER(sm100, UTMALDG_mUR_mUR_UR_descUR) {
   ROW(1, rows_jvbqsttg, BITS(82, 3));
   ROW(2, rows_p00k98hy, BITS(75, 1));
   ROW(3, rows_w5ajr128, BITS(85, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 16);
@@ -202,11 +202,11 @@ DECODER(sm100, UTMALDG_mUR_mUR_UR_descUR) {
   GET(2, UR, REG(BITS(64, 8)));
   GET(3, DESC, REG(255) | UREG(BITS(40, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMALDG [UR], [UR], desc[UR] */
-FORM(sm100, UTMALDG_mUR_mUR_descUR, UTMALDG, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UTMALDG_mUR_mUR_descUR, UTMALDG, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x80c1000}, {0x5b4, 0x8001000}},
   .unprinted = {{0xffff000000ff0000, 0xfc0001fff7c06fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -227,7 +227,7 @@ DECODER(sm100, UTMALDG_mUR_mUR_descUR) {
   ROW(0, rows_rzzzjd2v, BITS(79, 3));
   ROW(1, rows_crdq2k08, BITS(84, 1));
   ROW(2, rows_w5ajr128, BITS(85, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -235,7 +235,7 @@ DECODER(sm100, UTMALDG_mUR_mUR_descUR) {
   GET(1, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(2, DESC, REG(255) | UREG(BITS(40, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UTMALDG[] = {
@@ -255,7 +255,17 @@ SELECTOR(sm100, UTMALDG, 0x3b4, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm100_UTMALDG_mUR_mUR_UR,
   [1] = &sm100_UTMALDG_mUR_mUR_UR_descUR,
 );
+PICKER(sm100, UTMALDG, 0x3b4) {
+  TRY(sm100, UTMALDG_mUR_mUR_UR);
+  TRY(sm100, UTMALDG_mUR_mUR_UR_descUR);
+  return SELECTED(sm100, UTMALDG, 0x3b4);
+}
 SELECTOR(sm100, UTMALDG, 0x5b4, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm100_UTMALDG_mUR_mUR,
   [1] = &sm100_UTMALDG_mUR_mUR_descUR,
 );
+PICKER(sm100, UTMALDG, 0x5b4) {
+  TRY(sm100, UTMALDG_mUR_mUR);
+  TRY(sm100, UTMALDG_mUR_mUR_descUR);
+  return SELECTED(sm100, UTMALDG, 0x5b4);
+}

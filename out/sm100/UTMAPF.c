@@ -71,7 +71,6 @@ static const uint32_t schedules_mwk86tmj[] = {
   0xffeffff, 0xffefffe, 0xffefffe, 0xffefffe, 0xffefffe, 0xffefffe, 0, 0,
   0xffeffff, 0xffefffe, 0xffefffe, 0xffefffe, 0xffefffe, 0xffefffe, 0, 0,
 };
-static const uint8_t counts_01bq3x9s[] = {1, 5, 3, 4, 5, 0, 0, 0};
 static const uint8_t counts_04d6pbhe[] = {1, 2, 3, 4, 5, 0, 0, 0, 1, 5, 3, 4, 5, 0, 0, 0};
 static const uint8_t counts_0dwk5219[] = {1, 2, 3, 4, 5, 0, 0, 0};
 static const cusass_use uses_6d3h3w7n[] = {
@@ -90,20 +89,20 @@ static const cusass_use uses_jx8cp1qb[] = {
   {2, 1, 1, 1, {{0, 0}}, NULL},
   {3, 2, 1, 2, {{0, 0}}, NULL},
 };
-static const cusass_use uses_ycr7gr1a[] = {
-  {0, 2, 1, 0, {{79, 3}}, counts_01bq3x9s},
+static const cusass_use uses_qd3cr2wr[] = {
+  {0, 2, 1, 0, {{79, 3}, {84, 1}}, counts_04d6pbhe},
   {1, 2, 1, 2, {{0, 0}}, NULL},
 };
 
 /* UTMAPF.L2 [UR], [UR] */
-FORM(sm100, UTMAPF_L2_mUR_mUR, UTMAPF, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UTMAPF_L2_mUR_mUR, UTMAPF, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x80c1000}, {0x5b8, 0x8000000}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff7e06fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
   SLOTS(slots_v6yn398j),
   TABLES(tables_g9cve1ss),
   .lexicon = &lexicon_h7rgb138,
-  USES(uses_ycr7gr1a));
+  USES(uses_qd3cr2wr));
 ENCODER(sm100, UTMAPF_L2_mUR_mUR) {
   ENCODE;
   OPERAND(0, MEMORY), MUST_BE(REG, 255), PUT(UREG, 32, 8), VALUE_MUST_BE(0);
@@ -116,18 +115,18 @@ DECODER(sm100, UTMAPF_L2_mUR_mUR) {
   ROW(0, rows_58gj204q, 0);
   ROW(1, rows_rzzzjd2v, BITS(79, 3));
   ROW(2, rows_crdq2k08, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
   GET(0, MEMORY, REG(255) | UREG(BITS(32, 8)));
   GET(1, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMAPF.L2 [UR], [UR], UR */
-FORM(sm100, UTMAPF_L2_mUR_mUR_UR, UTMAPF, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UTMAPF_L2_mUR_mUR_UR, UTMAPF, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8101000}, {0x3b8, 0x8000000}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff7e06f00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -148,7 +147,7 @@ DECODER(sm100, UTMAPF_L2_mUR_mUR_UR) {
   ROW(0, rows_58gj204q, 0);
   ROW(1, rows_rzzzjd2v, BITS(79, 3));
   ROW(2, rows_y556jd6a, index_6pc7gzbp[BITS(82, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -156,11 +155,11 @@ DECODER(sm100, UTMAPF_L2_mUR_mUR_UR) {
   GET(1, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(2, UR, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMAPF.L2 [UR], [UR], UR, desc[UR] */
-FORM(sm100, UTMAPF_L2_mUR_mUR_UR_descUR, UTMAPF, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UTMAPF_L2_mUR_mUR_UR_descUR, UTMAPF, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8101000}, {0x3b8, 0x8001000}},
   .unprinted = {{0xffff000000ff0000, 0xfc0001fff7e06f00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -182,7 +181,7 @@ DECODER(sm100, UTMAPF_L2_mUR_mUR_UR_descUR) {
   ROW(0, rows_58gj204q, 0);
   ROW(1, rows_rzzzjd2v, BITS(79, 3));
   ROW(2, rows_y556jd6a, index_6pc7gzbp[BITS(82, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -191,11 +190,11 @@ DECODER(sm100, UTMAPF_L2_mUR_mUR_UR_descUR) {
   GET(2, UR, REG(BITS(64, 8)));
   GET(3, DESC, REG(255) | UREG(BITS(40, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMAPF.L2 [UR], [UR], desc[UR] */
-FORM(sm100, UTMAPF_L2_mUR_mUR_descUR, UTMAPF, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UTMAPF_L2_mUR_mUR_descUR, UTMAPF, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x80c1000}, {0x5b8, 0x8001000}},
   .unprinted = {{0xffff000000ff0000, 0xfc0001fff7e06fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -216,7 +215,7 @@ DECODER(sm100, UTMAPF_L2_mUR_mUR_descUR) {
   ROW(0, rows_58gj204q, 0);
   ROW(1, rows_rzzzjd2v, BITS(79, 3));
   ROW(2, rows_crdq2k08, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -224,7 +223,7 @@ DECODER(sm100, UTMAPF_L2_mUR_mUR_descUR) {
   GET(1, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(2, DESC, REG(255) | UREG(BITS(40, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UTMAPF[] = {
@@ -244,7 +243,17 @@ SELECTOR(sm100, UTMAPF, 0x3b8, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm100_UTMAPF_L2_mUR_mUR_UR,
   [1] = &sm100_UTMAPF_L2_mUR_mUR_UR_descUR,
 );
+PICKER(sm100, UTMAPF, 0x3b8) {
+  TRY(sm100, UTMAPF_L2_mUR_mUR_UR);
+  TRY(sm100, UTMAPF_L2_mUR_mUR_UR_descUR);
+  return SELECTED(sm100, UTMAPF, 0x3b8);
+}
 SELECTOR(sm100, UTMAPF, 0x5b8, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm100_UTMAPF_L2_mUR_mUR,
   [1] = &sm100_UTMAPF_L2_mUR_mUR_descUR,
 );
+PICKER(sm100, UTMAPF, 0x5b8) {
+  TRY(sm100, UTMAPF_L2_mUR_mUR);
+  TRY(sm100, UTMAPF_L2_mUR_mUR_descUR);
+  return SELECTED(sm100, UTMAPF, 0x5b8);
+}

@@ -68,7 +68,7 @@ static const cusass_use uses_xse359v7[] = {
 };
 
 /* UTMAREDG [UR], [UR] */
-FORM(sm100, UTMAREDG_mUR_mUR, UTMAREDG, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UTMAREDG_mUR_mUR, UTMAREDG, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x3b6, 0x8000000}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff4786fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -88,18 +88,18 @@ DECODER(sm100, UTMAREDG_mUR_mUR) {
   ROW(0, rows_rzzzjd2v, BITS(79, 3));
   ROW(1, rows_f07s9k8q, BITS(82, 1));
   ROW(2, rows_n551481x, BITS(87, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, MEMORY, REG(255) | UREG(BITS(32, 8)));
   GET(1, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMAREDG [UR], [UR], desc[UR] */
-FORM(sm100, UTMAREDG_mUR_mUR_descUR, UTMAREDG, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UTMAREDG_mUR_mUR_descUR, UTMAREDG, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x3b6, 0x8001000}},
   .unprinted = {{0xffff000000ff0000, 0xfc0001fff4786fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -120,7 +120,7 @@ DECODER(sm100, UTMAREDG_mUR_mUR_descUR) {
   ROW(0, rows_rzzzjd2v, BITS(79, 3));
   ROW(1, rows_f07s9k8q, BITS(82, 1));
   ROW(2, rows_n551481x, BITS(87, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -128,7 +128,7 @@ DECODER(sm100, UTMAREDG_mUR_mUR_descUR) {
   GET(1, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(2, DESC, REG(255) | UREG(BITS(40, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UTMAREDG[] = {
@@ -144,3 +144,8 @@ SELECTOR(sm100, UTMAREDG, 0x3b6, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm100_UTMAREDG_mUR_mUR,
   [1] = &sm100_UTMAREDG_mUR_mUR_descUR,
 );
+PICKER(sm100, UTMAREDG, 0x3b6) {
+  TRY(sm100, UTMAREDG_mUR_mUR);
+  TRY(sm100, UTMAREDG_mUR_mUR_descUR);
+  return SELECTED(sm100, UTMAREDG, 0x3b6);
+}

@@ -52,7 +52,7 @@ static const cusass_use uses_jpkjgwxt[] = {
 };
 
 /* UTMASTG [UR], [UR] */
-FORM(sm100, UTMASTG_mUR_mUR, UTMASTG, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UTMASTG_mUR_mUR, UTMASTG, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x3b5, 0x8000000}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff7f06fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -71,17 +71,17 @@ DECODER(sm100, UTMASTG_mUR_mUR) {
   DECODE(sm100_UTMASTG_mUR_mUR);
   ROW(0, rows_rzzzjd2v, BITS(79, 3));
   ROW(1, rows_cxmz1k46, BITS(82, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, MEMORY, REG(255) | UREG(BITS(32, 8)));
   GET(1, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMASTG [UR], [UR], desc[UR] */
-FORM(sm100, UTMASTG_mUR_mUR_descUR, UTMASTG, .guard = CUSASS_UP, .traits = 22,
+FORM(sm100, UTMASTG_mUR_mUR_descUR, UTMASTG, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x3b5, 0x8001000}},
   .unprinted = {{0xffff000000ff0000, 0xfc0001fff7f06fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -101,14 +101,14 @@ DECODER(sm100, UTMASTG_mUR_mUR_descUR) {
   DECODE(sm100_UTMASTG_mUR_mUR_descUR);
   ROW(0, rows_rzzzjd2v, BITS(79, 3));
   ROW(1, rows_cxmz1k46, BITS(82, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, MEMORY, REG(255) | UREG(BITS(32, 8)));
   GET(1, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(2, DESC, REG(255) | UREG(BITS(40, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UTMASTG[] = {
@@ -124,3 +124,7 @@ SELECTOR(sm100, UTMASTG, 0x3b5, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm100_UTMASTG_mUR_mUR,
   [1] = &sm100_UTMASTG_mUR_mUR_descUR,
 );
+PICKER(sm100, UTMASTG, 0x3b5) {
+  TRY(sm100, UTMASTG_mUR_mUR);
+  return SELECTED(sm100, UTMASTG, 0x3b5);
+}

@@ -26,7 +26,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* UVIRTCOUNT.DEALLOC.SMPOOL I */
-FORM(sm100, UVIRTCOUNT_DEALLOC_SMPOOL_I, UVIRTCOUNT, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, UVIRTCOUNT_DEALLOC_SMPOOL_I, UVIRTCOUNT, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x84c, 0}},
   .unprinted = {{0xffff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -42,15 +42,15 @@ ENCODER(sm100, UVIRTCOUNT_DEALLOC_SMPOOL_I) {
 DECODER(sm100, UVIRTCOUNT_DEALLOC_SMPOOL_I) {
   DECODE(sm100_UVIRTCOUNT_DEALLOC_SMPOOL_I);
   ROW(0, rows_xchpqawh, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_ALL(0, INT, 0, BITS(32, 32), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UVIRTCOUNT.DEALLOC.SMPOOL UR */
-FORM(sm100, UVIRTCOUNT_DEALLOC_SMPOOL_UR, UVIRTCOUNT, .guard = CUSASS_UP, .traits = 20,
+FORM(sm100, UVIRTCOUNT_DEALLOC_SMPOOL_UR, UVIRTCOUNT, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x44c, 0x8000000}},
   .unprinted = {{0xffffffff00ff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -67,11 +67,11 @@ ENCODER(sm100, UVIRTCOUNT_DEALLOC_SMPOOL_UR) {
 DECODER(sm100, UVIRTCOUNT_DEALLOC_SMPOOL_UR) {
   DECODE(sm100_UVIRTCOUNT_DEALLOC_SMPOOL_UR);
   ROW(0, rows_xchpqawh, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, UR, REG(BITS(24, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_UVIRTCOUNT[] = {

@@ -67,7 +67,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* VABSDIFF R, P?, R, I, R */
-FORM(sm100, VABSDIFF_R_P_R_I_R, VABSDIFF, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VABSDIFF_R_P_R_I_R, VABSDIFF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x814, 0}},
   .unprinted = {{0, 0xe80001fff7f1fd00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -88,7 +88,7 @@ ENCODER(sm100, VABSDIFF_R_P_R_I_R) {
 DECODER(sm100, VABSDIFF_R_P_R_I_R) {
   DECODE(sm100_VABSDIFF_R_P_R_I_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -96,11 +96,11 @@ DECODER(sm100, VABSDIFF_R_P_R_I_R) {
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF R, P?, R, R, I */
-FORM(sm100, VABSDIFF_R_P_R_R_I, VABSDIFF, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VABSDIFF_R_P_R_R_I, VABSDIFF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x414, 0}},
   .unprinted = {{0, 0xf00001fff7f1fd00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -121,7 +121,7 @@ ENCODER(sm100, VABSDIFF_R_P_R_R_I) {
 DECODER(sm100, VABSDIFF_R_P_R_R_I) {
   DECODE(sm100_VABSDIFF_R_P_R_R_I);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -129,11 +129,11 @@ DECODER(sm100, VABSDIFF_R_P_R_R_I) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(4, INT, 0, BITS(32, 32), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF R, P?, R, R, R */
-FORM(sm100, VABSDIFF_R_P_R_R_R, VABSDIFF, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VABSDIFF_R_P_R_R_R, VABSDIFF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x214, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7f1fd00}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -154,7 +154,7 @@ ENCODER(sm100, VABSDIFF_R_P_R_R_R) {
 DECODER(sm100, VABSDIFF_R_P_R_R_R) {
   DECODE(sm100_VABSDIFF_R_P_R_R_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -162,11 +162,11 @@ DECODER(sm100, VABSDIFF_R_P_R_R_R) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF R, P?, R, R, UR */
-FORM(sm100, VABSDIFF_R_P_R_R_UR, VABSDIFF, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VABSDIFF_R_P_R_R_UR, VABSDIFF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xe14, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff7f1fd00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -187,7 +187,7 @@ ENCODER(sm100, VABSDIFF_R_P_R_R_UR) {
 DECODER(sm100, VABSDIFF_R_P_R_R_UR) {
   DECODE(sm100_VABSDIFF_R_P_R_R_UR);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -195,11 +195,11 @@ DECODER(sm100, VABSDIFF_R_P_R_R_UR) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(4, UR, REG(BITS(32, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF R, P?, R, UR, R */
-FORM(sm100, VABSDIFF_R_P_R_UR_R, VABSDIFF, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VABSDIFF_R_P_R_UR_R, VABSDIFF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc14, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff7f1fd00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -220,7 +220,7 @@ ENCODER(sm100, VABSDIFF_R_P_R_UR_R) {
 DECODER(sm100, VABSDIFF_R_P_R_UR_R) {
   DECODE(sm100_VABSDIFF_R_P_R_UR_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -228,7 +228,7 @@ DECODER(sm100, VABSDIFF_R_P_R_UR_R) {
   GET(3, UR, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_VABSDIFF[] = {

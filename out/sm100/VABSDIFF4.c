@@ -72,7 +72,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* VABSDIFF4 R, P?, R, I, R */
-FORM(sm100, VABSDIFF4_R_P_R_I_R, VABSDIFF4, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VABSDIFF4_R_P_R_I_R, VABSDIFF4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x815, 0}},
   .unprinted = {{0, 0xe80001fff7f1f500}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -94,7 +94,7 @@ DECODER(sm100, VABSDIFF4_R_P_R_I_R) {
   DECODE(sm100_VABSDIFF4_R_P_R_I_R);
   ROW(0, rows_9dk1v5gf, BITS(73, 1));
   ROW(1, rows_seq1ax67, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -103,11 +103,11 @@ DECODER(sm100, VABSDIFF4_R_P_R_I_R) {
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF4 R, P?, R, R, I */
-FORM(sm100, VABSDIFF4_R_P_R_R_I, VABSDIFF4, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VABSDIFF4_R_P_R_R_I, VABSDIFF4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x415, 0}},
   .unprinted = {{0, 0xf00001fff7f1f500}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -129,7 +129,7 @@ DECODER(sm100, VABSDIFF4_R_P_R_R_I) {
   DECODE(sm100_VABSDIFF4_R_P_R_R_I);
   ROW(0, rows_9dk1v5gf, BITS(73, 1));
   ROW(1, rows_seq1ax67, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -138,11 +138,11 @@ DECODER(sm100, VABSDIFF4_R_P_R_R_I) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(4, INT, 0, BITS(32, 32), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF4 R, P?, R, R, R */
-FORM(sm100, VABSDIFF4_R_P_R_R_R, VABSDIFF4, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VABSDIFF4_R_P_R_R_R, VABSDIFF4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x215, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7f1f500}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -164,7 +164,7 @@ DECODER(sm100, VABSDIFF4_R_P_R_R_R) {
   DECODE(sm100_VABSDIFF4_R_P_R_R_R);
   ROW(0, rows_9dk1v5gf, BITS(73, 1));
   ROW(1, rows_seq1ax67, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -173,11 +173,11 @@ DECODER(sm100, VABSDIFF4_R_P_R_R_R) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF4 R, P?, R, R, UR */
-FORM(sm100, VABSDIFF4_R_P_R_R_UR, VABSDIFF4, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VABSDIFF4_R_P_R_R_UR, VABSDIFF4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xe15, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff7f1f500}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -199,7 +199,7 @@ DECODER(sm100, VABSDIFF4_R_P_R_R_UR) {
   DECODE(sm100_VABSDIFF4_R_P_R_R_UR);
   ROW(0, rows_9dk1v5gf, BITS(73, 1));
   ROW(1, rows_seq1ax67, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -208,11 +208,11 @@ DECODER(sm100, VABSDIFF4_R_P_R_R_UR) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(4, UR, REG(BITS(32, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF4 R, P?, R, UR, R */
-FORM(sm100, VABSDIFF4_R_P_R_UR_R, VABSDIFF4, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VABSDIFF4_R_P_R_UR_R, VABSDIFF4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc15, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff7f1f500}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -234,7 +234,7 @@ DECODER(sm100, VABSDIFF4_R_P_R_UR_R) {
   DECODE(sm100_VABSDIFF4_R_P_R_UR_R);
   ROW(0, rows_9dk1v5gf, BITS(73, 1));
   ROW(1, rows_seq1ax67, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -243,7 +243,7 @@ DECODER(sm100, VABSDIFF4_R_P_R_UR_R) {
   GET(3, UR, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_VABSDIFF4[] = {

@@ -117,7 +117,7 @@ static const cusass_use uses_vy26gsqc[] = {
 };
 
 /* VHMNMX.BF16_V2 R, R, FI, FI, R, P */
-FORM(sm100, VHMNMX_BF16_V2_R_R_FI_FI_R_P, VHMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VHMNMX_BF16_V2_R_R_FI_FI_R_P, VHMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204000}, {0x847, 0x200000}},
   .unprinted = {{0, 0xe80001fff0408000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -144,7 +144,7 @@ DECODER(sm100, VHMNMX_BF16_V2_R_R_FI_FI_R_P) {
   ROW(3, rows_sc4dvyha, BITS(82, 1));
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(76, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -156,11 +156,11 @@ DECODER(sm100, VHMNMX_BF16_V2_R_R_FI_FI_R_P) {
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VHMNMX R, R, FI, FI, R, P */
-FORM(sm100, VHMNMX_R_R_FI_FI_R_P, VHMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VHMNMX_R_R_FI_FI_R_P, VHMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204000}, {0x847, 0}},
   .unprinted = {{0, 0xe80001fff0408000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -186,7 +186,7 @@ DECODER(sm100, VHMNMX_R_R_FI_FI_R_P) {
   ROW(2, rows_sc4dvyha, BITS(82, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(76, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -197,11 +197,11 @@ DECODER(sm100, VHMNMX_R_R_FI_FI_R_P) {
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VHMNMX R, R, R, R, P */
-FORM(sm100, VHMNMX_R_R_R_R_P, VHMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VHMNMX_R_R_R_R_P, VHMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0x247, 0}},
   .unprinted = {{0xfffff0000000000, 0xe00001fff0408000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -228,7 +228,7 @@ DECODER(sm100, VHMNMX_R_R_R_R_P) {
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(76, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -239,11 +239,11 @@ DECODER(sm100, VHMNMX_R_R_R_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row6->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VHMNMX R, R, UR, R, P */
-FORM(sm100, VHMNMX_R_R_UR_R_P, VHMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VHMNMX_R_R_UR_R_P, VHMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0xc47, 0x8000000}},
   .unprinted = {{0xfffff0000000000, 0xe80001fff0408000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -270,7 +270,7 @@ DECODER(sm100, VHMNMX_R_R_UR_R_P) {
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(76, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -281,7 +281,7 @@ DECODER(sm100, VHMNMX_R_R_UR_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row6->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_VHMNMX[] = {
@@ -304,6 +304,9 @@ SELECTOR(sm100, VHMNMX, 0x847, 0, 0x200000, 0x40000000000, 63,
   [0] = &sm100_VHMNMX_R_R_FI_FI_R_P,
   [1] = &sm100_VHMNMX_BF16_V2_R_R_FI_FI_R_P,
 );
+PICKER(sm100, VHMNMX, 0x847) {
+  return SELECTED(sm100, VHMNMX, 0x847);
+}
 SELECTOR(sm100, VHMNMX, 0xc47, 0, 0, 0, 63,
   [0] = &sm100_VHMNMX_R_R_UR_R_P,
 );

@@ -44,7 +44,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* VIADD R, R, I */
-FORM(sm100, VIADD_R_R_I, VIADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VIADD_R_R_I, VIADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x836, 0}},
   .unprinted = {{0, 0xf80001fff7fffdff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -63,17 +63,17 @@ ENCODER(sm100, VIADD_R_R_I) {
 DECODER(sm100, VIADD_R_R_I) {
   DECODE(sm100_VIADD_R_R_I);
   ROW(0, rows_5qja1ynp, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADD R, R, R */
-FORM(sm100, VIADD_R_R_R, VIADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VIADD_R_R_R, VIADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x236, 0}},
   .unprinted = {{0x7fffff0000000000, 0xf00001fff7fffdff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -92,17 +92,17 @@ ENCODER(sm100, VIADD_R_R_R) {
 DECODER(sm100, VIADD_R_R_R) {
   DECODE(sm100_VIADD_R_R_R);
   ROW(0, rows_5qja1ynp, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(REUSE, 123));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADD R, R, UR */
-FORM(sm100, VIADD_R_R_UR, VIADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VIADD_R_R_UR, VIADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc36, 0x8000000}},
   .unprinted = {{0x7fffff0000000000, 0xf80001fff7fffdff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -121,13 +121,13 @@ ENCODER(sm100, VIADD_R_R_UR) {
 DECODER(sm100, VIADD_R_R_UR) {
   DECODE(sm100_VIADD_R_R_UR);
   ROW(0, rows_5qja1ynp, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_VIADD[] = {

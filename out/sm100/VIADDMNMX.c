@@ -78,7 +78,7 @@ static const cusass_use uses_vy26gsqc[] = {
 };
 
 /* VIADDMNMX R, R, I, R, P */
-FORM(sm100, VIADDMNMX_R_R_I_R_P, VIADDMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VIADDMNMX_R_R_I_R_P, VIADDMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x846, 0}},
   .unprinted = {{0, 0xe80001fff07fec00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -100,7 +100,7 @@ DECODER(sm100, VIADDMNMX_R_R_I_R_P) {
   DECODE(sm100_VIADDMNMX_R_R_I_R_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -109,11 +109,11 @@ DECODER(sm100, VIADDMNMX_R_R_I_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADDMNMX R, R, R, I, P */
-FORM(sm100, VIADDMNMX_R_R_R_I_P, VIADDMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VIADDMNMX_R_R_R_I_P, VIADDMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x446, 0}},
   .unprinted = {{0, 0xf00001fff07fe400}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -135,7 +135,7 @@ DECODER(sm100, VIADDMNMX_R_R_R_I_P) {
   DECODE(sm100_VIADDMNMX_R_R_R_I_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -144,11 +144,11 @@ DECODER(sm100, VIADDMNMX_R_R_R_I_P) {
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADDMNMX R, R, R, R, P */
-FORM(sm100, VIADDMNMX_R_R_R_R_P, VIADDMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VIADDMNMX_R_R_R_R_P, VIADDMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x246, 0}},
   .unprinted = {{0x7fffff0000000000, 0xe00001fff07fec00}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -170,7 +170,7 @@ DECODER(sm100, VIADDMNMX_R_R_R_R_P) {
   DECODE(sm100_VIADDMNMX_R_R_R_R_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -179,11 +179,11 @@ DECODER(sm100, VIADDMNMX_R_R_R_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADDMNMX R, R, R, UR, P */
-FORM(sm100, VIADDMNMX_R_R_R_UR_P, VIADDMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VIADDMNMX_R_R_R_UR_P, VIADDMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xe46, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff07fe400}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -205,7 +205,7 @@ DECODER(sm100, VIADDMNMX_R_R_R_UR_P) {
   DECODE(sm100_VIADDMNMX_R_R_R_UR_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -214,11 +214,11 @@ DECODER(sm100, VIADDMNMX_R_R_R_UR_P) {
   GET(3, UR, REG(BITS(32, 8)));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADDMNMX R, R, UR, R, P */
-FORM(sm100, VIADDMNMX_R_R_UR_R_P, VIADDMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VIADDMNMX_R_R_UR_R_P, VIADDMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc46, 0x8000000}},
   .unprinted = {{0x7fffff0000000000, 0xe80001fff07fec00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -240,7 +240,7 @@ DECODER(sm100, VIADDMNMX_R_R_UR_R_P) {
   DECODE(sm100_VIADDMNMX_R_R_UR_R_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -249,7 +249,7 @@ DECODER(sm100, VIADDMNMX_R_R_UR_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_VIADDMNMX[] = {

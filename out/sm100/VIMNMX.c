@@ -66,7 +66,7 @@ static const cusass_use uses_mvrbbnwd[] = {
 };
 
 /* VIMNMX R, P, P, R, I, P */
-FORM(sm100, VIMNMX_R_P_P_R_I_P, VIMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VIMNMX_R_P_P_R_I_P, VIMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x848, 0}},
   .unprinted = {{0, 0xf80001fff001ecff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -89,7 +89,7 @@ DECODER(sm100, VIMNMX_R_P_P_R_I_P) {
   DECODE(sm100_VIMNMX_R_P_P_R_I_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -99,11 +99,11 @@ DECODER(sm100, VIMNMX_R_P_P_R_I_P) {
   GET_ALL(4, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIMNMX R, P, P, R, R, P */
-FORM(sm100, VIMNMX_R_P_P_R_R_P, VIMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VIMNMX_R_P_P_R_R_P, VIMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x248, 0}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff001ecff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -126,7 +126,7 @@ DECODER(sm100, VIMNMX_R_P_P_R_R_P) {
   DECODE(sm100_VIMNMX_R_P_P_R_R_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -136,11 +136,11 @@ DECODER(sm100, VIMNMX_R_P_P_R_R_P) {
   GET(4, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIMNMX R, P, P, R, UR, P */
-FORM(sm100, VIMNMX_R_P_P_R_UR_P, VIMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VIMNMX_R_P_P_R_UR_P, VIMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc48, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xf80001fff001ecff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -163,7 +163,7 @@ DECODER(sm100, VIMNMX_R_P_P_R_UR_P) {
   DECODE(sm100_VIMNMX_R_P_P_R_UR_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -173,7 +173,7 @@ DECODER(sm100, VIMNMX_R_P_P_R_UR_P) {
   GET(4, UR, REG(BITS(32, 8)));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_VIMNMX[] = {

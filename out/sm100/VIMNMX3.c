@@ -62,7 +62,7 @@ static const cusass_use uses_vy26gsqc[] = {
 };
 
 /* VIMNMX3 R, R, I, R, P */
-FORM(sm100, VIMNMX3_R_R_I_R_P, VIMNMX3, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VIMNMX3_R_R_I_R_P, VIMNMX3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x80f, 0}},
   .unprinted = {{0, 0xe80001fff07fec00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -84,7 +84,7 @@ DECODER(sm100, VIMNMX3_R_R_I_R_P) {
   DECODE(sm100_VIMNMX3_R_R_I_R_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -93,11 +93,11 @@ DECODER(sm100, VIMNMX3_R_R_I_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIMNMX3 R, R, R, R, P */
-FORM(sm100, VIMNMX3_R_R_R_R_P, VIMNMX3, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VIMNMX3_R_R_R_R_P, VIMNMX3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x20f, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff07fec00}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -119,7 +119,7 @@ DECODER(sm100, VIMNMX3_R_R_R_R_P) {
   DECODE(sm100_VIMNMX3_R_R_R_R_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -128,11 +128,11 @@ DECODER(sm100, VIMNMX3_R_R_R_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIMNMX3 R, R, UR, R, P */
-FORM(sm100, VIMNMX3_R_R_UR_R_P, VIMNMX3, .guard = CUSASS_P, .traits = 20,
+FORM(sm100, VIMNMX3_R_R_UR_R_P, VIMNMX3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc0f, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff07fec00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -154,7 +154,7 @@ DECODER(sm100, VIMNMX3_R_R_UR_R_P) {
   DECODE(sm100_VIMNMX3_R_R_UR_R_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -163,7 +163,7 @@ DECODER(sm100, VIMNMX3_R_R_UR_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm100_VIMNMX3[] = {

@@ -1242,6 +1242,7 @@ static const cusass_lexicon lexicon_6a1mcvwy = {{0, 0}, entries_823eppnv, 0x9e37
 static const cusass_lexicon lexicon_89n2nzpm = {{0, 0}, entries_kvrzwh3z, 0x604a5ce3addef82d, 0x6, 59, 0};
 static const cusass_lexicon lexicon_dehy8mys = {{0, 0}, entries_t3hv5j4z, 0x4be7956e30a337e9, 0xe, 60, 1};
 static const cusass_lexicon lexicon_e20476jn = {{0, 0}, entries_drv3xk43, 0x604a5ce3addef82d, 0x1c, 59, 2};
+static const cusass_lexicon lexicon_egdx62zn = {{0, 0}, entries_ggr91pma, 0x9e3779b97f4a7c15, 0xffffffff, 63, 1};
 static const cusass_lexicon lexicon_fgcntdk4 = {{0, 0}, entries_g52wf4b8, 0x9e3779b97f4a7c15, 0xc, 61, 0};
 static const cusass_lexicon lexicon_nkfpr31x = {{0, 0}, entries_gyeqarvx, 0x2e2b795f2d10fd85, 0xc, 60, 0};
 static const cusass_lexicon lexicon_pwa9kbsq = {{0, 0}, entries_z06n0skq, 0xd94363fc538227b1, 0x1c, 59, 0};
@@ -1458,7 +1459,7 @@ static const cusass_use uses_zyw3hm7h[] = {
 };
 
 /* F2FP.BF16.UNPACK_B R, FI, R */
-FORM(sm103, F2FP_BF16_UNPACK_B_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_BF16_UNPACK_B_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xee3d000}, {0xa3e, 0x2001000}},
   .unprinted = {{0xf8000000, 0xec0001fff0100000}, {0xf8000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -1484,7 +1485,7 @@ DECODER(sm103, F2FP_BF16_UNPACK_B_R_FI_R) {
   ROW(4, rows_n07ytc3t, 0);
   ROW(5, rows_7t9h3y4s, BITS(72, 1) | BITS(74, 1) << 1 | BITS(88, 1) << 2);
   ROW(6, rows_kry890zn, BITS(24, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1494,11 +1495,11 @@ DECODER(sm103, F2FP_BF16_UNPACK_B_R_FI_R) {
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row5->text);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row6->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.BF16.UNPACK_B R, R, FI */
-FORM(sm103, F2FP_BF16_UNPACK_B_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_BF16_UNPACK_B_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xee3d000}, {0xe3e, 0x2001000}},
   .unprinted = {{0xf8000000, 0xf40001fff0100000}, {0xf8000000, 0}},
   .schedules = schedules_0sen9ztw,
@@ -1524,7 +1525,7 @@ DECODER(sm103, F2FP_BF16_UNPACK_B_R_R_FI) {
   ROW(4, rows_n07ytc3t, 0);
   ROW(5, rows_7t9h3y4s, BITS(72, 1) | BITS(74, 1) << 1 | BITS(88, 1) << 2);
   ROW(6, rows_kry890zn, BITS(24, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1534,11 +1535,11 @@ DECODER(sm103, F2FP_BF16_UNPACK_B_R_R_FI) {
   GET_ALL(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123), 0, row5->text);
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row6->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.BF16.UNPACK_B R, R, R */
-FORM(sm103, F2FP_BF16_UNPACK_B_R_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_BF16_UNPACK_B_R_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xee3d000}, {0x63e, 0x2001000}},
   .unprinted = {{0xffffff00f8000000, 0xe40001fff0100000}, {0xf8000000, 0}},
   .schedules = schedules_nyhkbpds,
@@ -1564,7 +1565,7 @@ DECODER(sm103, F2FP_BF16_UNPACK_B_R_R_R) {
   ROW(4, rows_n07ytc3t, 0);
   ROW(5, rows_7t9h3y4s, BITS(72, 1) | BITS(74, 1) << 1 | BITS(88, 1) << 2);
   ROW(6, rows_kry890zn, BITS(24, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1574,11 +1575,11 @@ DECODER(sm103, F2FP_BF16_UNPACK_B_R_R_R) {
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123), 0, row5->text);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row6->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.BF16.UNPACK_B R, R, UR */
-FORM(sm103, F2FP_BF16_UNPACK_B_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_BF16_UNPACK_B_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xee3d000}, {0x43e, 0xa001000}},
   .unprinted = {{0xffffff00f8000000, 0xf40001fff0100000}, {0xf8000000, 0}},
   .schedules = schedules_0sen9ztw,
@@ -1604,7 +1605,7 @@ DECODER(sm103, F2FP_BF16_UNPACK_B_R_R_UR) {
   ROW(4, rows_n07ytc3t, 0);
   ROW(5, rows_7t9h3y4s, BITS(72, 1) | BITS(74, 1) << 1 | BITS(88, 1) << 2);
   ROW(6, rows_kry890zn, BITS(24, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1614,11 +1615,11 @@ DECODER(sm103, F2FP_BF16_UNPACK_B_R_R_UR) {
   GET_ALL(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123), 0, row5->text);
   GET_ALL(2, UR, REG(BITS(32, 8)), 0, row6->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.BF16.UNPACK_B R, UR, R */
-FORM(sm103, F2FP_BF16_UNPACK_B_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_BF16_UNPACK_B_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xee3d000}, {0x23e, 0xa001000}},
   .unprinted = {{0xffffff00f8000000, 0xec0001fff0100000}, {0xf8000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -1644,7 +1645,7 @@ DECODER(sm103, F2FP_BF16_UNPACK_B_R_UR_R) {
   ROW(4, rows_n07ytc3t, 0);
   ROW(5, rows_7t9h3y4s, BITS(72, 1) | BITS(74, 1) << 1 | BITS(88, 1) << 2);
   ROW(6, rows_kry890zn, BITS(24, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1654,11 +1655,11 @@ DECODER(sm103, F2FP_BF16_UNPACK_B_R_UR_R) {
   GET_ALL(1, UR, REG(BITS(32, 8)), 0, row5->text);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row6->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F16.UNPACK_B R, FI */
-FORM(sm103, F2FP_F16_UNPACK_B_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_F16_UNPACK_B_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeebf400}, {0x83e, 0x2000400}},
   .unprinted = {{0xff000000, 0xfc0001fff01001ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -1680,7 +1681,7 @@ DECODER(sm103, F2FP_F16_UNPACK_B_R_FI) {
   ROW(2, rows_pq8a7aem, BITS(73, 1) | BITS(82, 1) << 1);
   ROW(3, rows_n07ytc3t, 0);
   ROW(4, rows_xzvbyxff, BITS(88, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1688,11 +1689,11 @@ DECODER(sm103, F2FP_F16_UNPACK_B_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F16.UNPACK_B R, R */
-FORM(sm103, F2FP_F16_UNPACK_B_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_F16_UNPACK_B_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeebf000}, {0x23e, 0x2000000}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff01000ff}, {0xff000000, 0xff}},
   .schedules = schedules_0sen9ztw,
@@ -1715,7 +1716,7 @@ DECODER(sm103, F2FP_F16_UNPACK_B_R_R) {
   ROW(2, rows_3crcdqh9, index_2hzacvdg[BITS(73, 2) | BITS(82, 1) << 2] - 1U);
   ROW(3, rows_n07ytc3t, 0);
   ROW(4, rows_cpbt7ymv, index_524gz25j[BITS(72, 1) | BITS(74, 1) << 1 | BITS(88, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1723,11 +1724,11 @@ DECODER(sm103, F2FP_F16_UNPACK_B_R_R) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123), 0, row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F16.UNPACK_B R, UR */
-FORM(sm103, F2FP_F16_UNPACK_B_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_F16_UNPACK_B_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeebf400}, {0xc3e, 0xa000400}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff01001ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -1749,7 +1750,7 @@ DECODER(sm103, F2FP_F16_UNPACK_B_R_UR) {
   ROW(2, rows_pq8a7aem, BITS(73, 1) | BITS(82, 1) << 1);
   ROW(3, rows_n07ytc3t, 0);
   ROW(4, rows_xzvbyxff, BITS(88, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1757,11 +1758,11 @@ DECODER(sm103, F2FP_F16_UNPACK_B_R_UR) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(BITS(32, 8)), 0, row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.MERGE_C R, FI, R */
-FORM(sm103, F2FP_F32_MERGE_C_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_F32_MERGE_C_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeee4600}, {0x83e, 0x4000}},
   .unprinted = {{0xff000000, 0xec0001fff1100000}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -1785,7 +1786,7 @@ DECODER(sm103, F2FP_F32_MERGE_C_R_FI_R) {
   ROW(3, rows_agpy0w18, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1795,11 +1796,11 @@ DECODER(sm103, F2FP_F32_MERGE_C_R_FI_R) {
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.MERGE_C R, R, R */
-FORM(sm103, F2FP_F32_MERGE_C_R_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_F32_MERGE_C_R_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeee4600}, {0x23e, 0x4000}},
   .unprinted = {{0xffffff00ff000000, 0xe40001fff1100000}, {0xff000000, 0}},
   .schedules = schedules_nyhkbpds,
@@ -1823,7 +1824,7 @@ DECODER(sm103, F2FP_F32_MERGE_C_R_R_R) {
   ROW(3, rows_agpy0w18, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1833,11 +1834,11 @@ DECODER(sm103, F2FP_F32_MERGE_C_R_R_R) {
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.MERGE_C R, UR, R */
-FORM(sm103, F2FP_F32_MERGE_C_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_F32_MERGE_C_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeee4600}, {0xc3e, 0x8004000}},
   .unprinted = {{0xffffff00ff000000, 0xec0001fff1100000}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -1861,7 +1862,7 @@ DECODER(sm103, F2FP_F32_MERGE_C_R_UR_R) {
   ROW(3, rows_agpy0w18, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1871,11 +1872,11 @@ DECODER(sm103, F2FP_F32_MERGE_C_R_UR_R) {
   GET(1, UR, REG(BITS(32, 8)));
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB_MERGE_C.RZ R, R, R, FI */
-FORM(sm103, F2FP_F32_PACK_AB_MERGE_C_RZ_R_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_F32_PACK_AB_MERGE_C_RZ_R_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe0fc600}, {0x43e, 0x401c000}},
   .unprinted = {{0, 0xf00001fff1100000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1900,7 +1901,7 @@ DECODER(sm103, F2FP_F32_PACK_AB_MERGE_C_RZ_R_R_R_FI) {
   ROW(1, rows_dwmcbybn, index_73b695ys[BITS(75, 2) | BITS(85, 2) << 2] - 1U);
   ROW(2, rows_jn7812qn, 0);
   ROW(3, rows_7yje5xep, BITS(72, 1) | BITS(87, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 32);
@@ -1909,11 +1910,11 @@ DECODER(sm103, F2FP_F32_PACK_AB_MERGE_C_RZ_R_R_R_FI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB R, R, FI */
-FORM(sm103, F2FP_F32_PACK_AB_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_F32_PACK_AB_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeee4600}, {0x83e, 0}},
   .unprinted = {{0, 0xf80001fff11001ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -1936,7 +1937,7 @@ DECODER(sm103, F2FP_F32_PACK_AB_R_R_FI) {
   ROW(2, rows_0gnzzv3v, BITS(76, 1));
   ROW(3, rows_h0wmny88, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1946,11 +1947,11 @@ DECODER(sm103, F2FP_F32_PACK_AB_R_R_FI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB R, R, R */
-FORM(sm103, F2FP_F32_PACK_AB_R_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_F32_PACK_AB_R_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeee4600}, {0x23e, 0}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff11001ff}, {0, 0xff}},
   .schedules = schedules_ksh8qydp,
@@ -1973,7 +1974,7 @@ DECODER(sm103, F2FP_F32_PACK_AB_R_R_R) {
   ROW(2, rows_0gnzzv3v, BITS(76, 1));
   ROW(3, rows_h0wmny88, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1983,11 +1984,11 @@ DECODER(sm103, F2FP_F32_PACK_AB_R_R_R) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB R, R, UR */
-FORM(sm103, F2FP_F32_PACK_AB_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_F32_PACK_AB_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeee4600}, {0xc3e, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xf80001fff11001ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -2010,7 +2011,7 @@ DECODER(sm103, F2FP_F32_PACK_AB_R_R_UR) {
   ROW(2, rows_0gnzzv3v, BITS(76, 1));
   ROW(3, rows_h0wmny88, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -2020,11 +2021,11 @@ DECODER(sm103, F2FP_F32_PACK_AB_R_R_UR) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.RS R, R, FI, R */
-FORM(sm103, F2FP_RS_R_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_RS_R_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe0f8600}, {0x83e, 0x20000}},
   .unprinted = {{0, 0xe80001fff1100100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -2047,7 +2048,7 @@ DECODER(sm103, F2FP_RS_R_R_FI_R) {
   ROW(1, rows_m56xk4wp, BITS(75, 1));
   ROW(2, rows_3bdxh9er, index_pq0kygrc[BITS(76, 1) | BITS(78, 1) << 1 | BITS(85, 3) << 2] - 1U);
   ROW(3, rows_9edxp11n, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 32);
@@ -2057,11 +2058,11 @@ DECODER(sm103, F2FP_RS_R_R_FI_R) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.RS R, R, R, R */
-FORM(sm103, F2FP_RS_R_R_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_RS_R_R_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa0f8600}, {0x23e, 0x20000}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff1100100}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -2084,7 +2085,7 @@ DECODER(sm103, F2FP_RS_R_R_R_R) {
   ROW(1, rows_m56xk4wp, BITS(75, 1));
   ROW(2, rows_yz0qfmys, index_w9079hcr[BITS(76, 1) | BITS(78, 1) << 1 | BITS(85, 3) << 2 | BITS(90, 1) << 5] - 1U);
   ROW(3, rows_9edxp11n, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 32);
@@ -2094,11 +2095,11 @@ DECODER(sm103, F2FP_RS_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, FI */
-FORM(sm103, F2FP_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xea79000}, {0x83e, 0x2001000}},
   .unprinted = {{0xff000000, 0xfc0001fff01001ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -2118,16 +2119,16 @@ DECODER(sm103, F2FP_R_FI) {
   DECODE(sm103_F2FP_R_FI);
   ROW(0, rows_jyqnzj8a, index_f86gmfxc[BITS(73, 1) | BITS(75, 1) << 1 | BITS(77, 1) << 2] - 1U);
   ROW(1, rows_fwzqkq33, index_pxrw75z7[BITS(73, 2) | BITS(78, 1) << 2 | BITS(83, 1) << 3 | BITS(86, 1) << 4 | BITS(88, 1) << 5] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R */
-FORM(sm103, F2FP_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xea61000}, {0x23e, 0x2001000}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff01001ff}, {0xff000000, 0xff}},
   .schedules = schedules_0sen9ztw,
@@ -2148,21 +2149,22 @@ DECODER(sm103, F2FP_R_R) {
   DECODE(sm103_F2FP_R_R);
   ROW(0, rows_d59h2btx, index_pnvy5cac[BITS(73, 1) | BITS(75, 1) << 1 | BITS(77, 1) << 2 | BITS(79, 1) << 3] - 1U);
   ROW(1, rows_3jspyv68, index_a4rt3jnb[BITS(73, 2) | BITS(78, 1) << 2 | BITS(80, 1) << 3 | BITS(83, 1) << 4 | BITS(86, 1) << 5 | BITS(88, 1) << 6] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 48);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123), 0, row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, FI */
-FORM(sm103, F2FP_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa060400}, {0x43e, 0}},
   .unprinted = {{0xff000000, 0xf40001fff1100000}, {0xff000000, 0}},
   .schedules = schedules_0sen9ztw,
   SLOTS(slots_ge332mf5),
   TABLES(tables_b3mqyxm1),
+  .lexicon = &lexicon_egdx62zn,
   ILLEGAL(words_z6x61vdz),
   AMBIGUOUS(words_qbh9yrb8),
   USES(uses_ve5j2h5s));
@@ -2183,7 +2185,7 @@ DECODER(sm103, F2FP_R_R_FI) {
   ROW(4, rows_c02dchah, BITS(83, 1) | BITS(86, 2) << 1);
   ROW(5, rows_me74ehfm, index_37cphw9v[BITS(79, 2)] - 1U);
   ROW(6, rows_smbfg5ma, index_1snxheq1[BITS(72, 2) | BITS(78, 1) << 2 | BITS(85, 2) << 3 | BITS(90, 1) << 5] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 48);
   GET_MODIFIER(2, 32);
@@ -2194,16 +2196,17 @@ DECODER(sm103, F2FP_R_R_FI) {
   GET(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row6->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, FI, R */
-FORM(sm103, F2FP_R_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_R_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe0c4600}, {0x83e, 0x4004000}},
   .unprinted = {{0, 0xe80001fff1100000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
   SLOTS(slots_b6ewag4n),
   TABLES(tables_cgf0ajd7),
+  .lexicon = &lexicon_egdx62zn,
   ILLEGAL(words_71krvtjr),
   AMBIGUOUS(words_dd75q16r),
   USES(uses_3grsczbp));
@@ -2222,7 +2225,7 @@ DECODER(sm103, F2FP_R_R_FI_R) {
   ROW(1, rows_zw8rb240, index_hw9424bc[BITS(75, 2) | BITS(79, 3) << 2 | BITS(85, 2) << 5] - 1U);
   ROW(2, rows_k352r7k7, index_3n311meh[BITS(75, 1) | BITS(81, 1) << 1 | BITS(85, 3) << 2] - 1U);
   ROW(3, rows_67kyhvda, index_pf63mbf4[BITS(72, 1) | BITS(81, 1) << 1 | BITS(85, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 48);
   GET_MODIFIER(2, 48);
@@ -2231,16 +2234,17 @@ DECODER(sm103, F2FP_R_R_FI_R) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, R */
-FORM(sm103, F2FP_R_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_R_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe264600}, {0x23e, 0x4200200}},
   .unprinted = {{0xffffff00ff000000, 0xe40001fff1100000}, {0xff000000, 0}},
   .schedules = schedules_nyhkbpds,
   SLOTS(slots_9d7sec33),
   TABLES(tables_w4n91pwp),
+  .lexicon = &lexicon_egdx62zn,
   ILLEGAL(words_eyn5cjnk),
   AMBIGUOUS(words_65m9m6pt),
   USES(uses_xzs63m4e));
@@ -2259,7 +2263,7 @@ DECODER(sm103, F2FP_R_R_R) {
   ROW(2, rows_5rd9dk8z, index_jaqm663c[BITS(75, 2) | BITS(80, 1) << 2 | BITS(83, 1) << 3 | BITS(86, 1) << 4] - 1U);
   ROW(3, rows_c57493kf, index_zbc76qe7[BITS(75, 1) | BITS(83, 1) << 1 | BITS(86, 2) << 2] - 1U);
   ROW(4, rows_z2k7c5xg, BITS(72, 1) | BITS(86, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 48);
   GET_MODIFIER(2, 48);
@@ -2268,16 +2272,17 @@ DECODER(sm103, F2FP_R_R_R) {
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, R, FI */
-FORM(sm103, F2FP_R_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_R_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa0c8600}, {0x43e, 0}},
   .unprinted = {{0, 0xf00001fff1100000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
   SLOTS(slots_3dj6r7qj),
   TABLES(tables_bsaytdbf),
+  .lexicon = &lexicon_egdx62zn,
   ILLEGAL(words_t9pqaj8h),
   AMBIGUOUS(words_feyx0db8),
   USES(uses_xzs63m4e));
@@ -2298,7 +2303,7 @@ DECODER(sm103, F2FP_R_R_R_FI) {
   ROW(3, rows_99h83z62, index_pf63mbf4[BITS(75, 1) | BITS(81, 1) << 1 | BITS(85, 2) << 2] - 1U);
   ROW(4, rows_44yjxxy0, index_fq5r2cb1[BITS(81, 1) | BITS(85, 3) << 1 | BITS(90, 1) << 4] - 1U);
   ROW(5, rows_6j1d1p6t, index_04vx25a2[BITS(72, 1) | BITS(78, 1) << 1 | BITS(81, 1) << 2 | BITS(85, 2) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 48);
   GET_MODIFIER(2, 32);
@@ -2309,16 +2314,17 @@ DECODER(sm103, F2FP_R_R_R_FI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, R, R */
-FORM(sm103, F2FP_R_R_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_R_R_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe0e4600}, {0x23e, 0x4004000}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff1100000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
   SLOTS(slots_0hbpajj3),
   TABLES(tables_axms7wbw),
+  .lexicon = &lexicon_egdx62zn,
   ILLEGAL(words_eyn5cjnk),
   AMBIGUOUS(words_m1k130bk),
   USES(uses_w1ndkx7d));
@@ -2337,7 +2343,7 @@ DECODER(sm103, F2FP_R_R_R_R) {
   ROW(1, rows_xwnvmmkw, index_txagrhms[BITS(75, 2) | BITS(79, 2) << 2 | BITS(85, 2) << 4] - 1U);
   ROW(2, rows_46j1wc2d, index_ypg65y50[BITS(75, 1) | BITS(85, 3) << 1] - 1U);
   ROW(3, rows_5j8e2qq8, index_w8fc21dj[BITS(72, 1) | BITS(85, 2) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 48);
   GET_MODIFIER(2, 48);
@@ -2346,16 +2352,17 @@ DECODER(sm103, F2FP_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, R, UR */
-FORM(sm103, F2FP_R_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_R_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa0c0600}, {0xe3e, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff1100000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
   SLOTS(slots_p0j592pq),
   TABLES(tables_3rfwy807),
+  .lexicon = &lexicon_egdx62zn,
   ILLEGAL(words_t9pqaj8h),
   AMBIGUOUS(words_fn8naqks),
   USES(uses_w1ndkx7d));
@@ -2376,7 +2383,7 @@ DECODER(sm103, F2FP_R_R_R_UR) {
   ROW(3, rows_x7zqa0g8, index_64vy7tnp[BITS(75, 1) | BITS(81, 1) << 1 | BITS(85, 2) << 2] - 1U);
   ROW(4, rows_44yjxxy0, index_fq5r2cb1[BITS(81, 1) | BITS(85, 3) << 1 | BITS(90, 1) << 4] - 1U);
   ROW(5, rows_xsqbtbb3, index_pvkmq84q[BITS(72, 1) | BITS(78, 1) << 1 | BITS(81, 1) << 2 | BITS(85, 2) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 48);
   GET_MODIFIER(2, 32);
@@ -2387,16 +2394,17 @@ DECODER(sm103, F2FP_R_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, UR, REG(BITS(32, 8)), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, UR */
-FORM(sm103, F2FP_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa060400}, {0xe3e, 0x8000000}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff1100000}, {0xff000000, 0}},
   .schedules = schedules_0sen9ztw,
   SLOTS(slots_txy27brj),
   TABLES(tables_b3mqyxm1),
+  .lexicon = &lexicon_egdx62zn,
   ILLEGAL(words_z6x61vdz),
   AMBIGUOUS(words_qbh9yrb8),
   USES(uses_xzs63m4e));
@@ -2417,7 +2425,7 @@ DECODER(sm103, F2FP_R_R_UR) {
   ROW(4, rows_c02dchah, BITS(83, 1) | BITS(86, 2) << 1);
   ROW(5, rows_me74ehfm, index_37cphw9v[BITS(79, 2)] - 1U);
   ROW(6, rows_smbfg5ma, index_1snxheq1[BITS(72, 2) | BITS(78, 1) << 2 | BITS(85, 2) << 3 | BITS(90, 1) << 5] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 48);
   GET_MODIFIER(2, 32);
@@ -2428,16 +2436,17 @@ DECODER(sm103, F2FP_R_R_UR) {
   GET(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, UR, REG(BITS(32, 8)), 0, row6->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, UR, R */
-FORM(sm103, F2FP_R_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_R_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa0c0600}, {0xc3e, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff1100000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
   SLOTS(slots_wwx8bs55),
   TABLES(tables_331esjah),
+  .lexicon = &lexicon_egdx62zn,
   ILLEGAL(words_t9pqaj8h),
   AMBIGUOUS(words_m8m8ryc2),
   USES(uses_w1ndkx7d));
@@ -2458,7 +2467,7 @@ DECODER(sm103, F2FP_R_R_UR_R) {
   ROW(3, rows_sm93t3pa, index_jv3n5kze[BITS(75, 1) | BITS(81, 1) << 1 | BITS(85, 2) << 2] - 1U);
   ROW(4, rows_44yjxxy0, index_fq5r2cb1[BITS(81, 1) | BITS(85, 3) << 1 | BITS(90, 1) << 4] - 1U);
   ROW(5, rows_w023gz1f, index_agk6g5fj[BITS(72, 1) | BITS(78, 1) << 1 | BITS(81, 1) << 2 | BITS(85, 2) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 48);
   GET_MODIFIER(2, 32);
@@ -2469,16 +2478,17 @@ DECODER(sm103, F2FP_R_R_UR_R) {
   GET(2, UR, REG(BITS(32, 8)));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, UR, R */
-FORM(sm103, F2FP_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe064600}, {0xc3e, 0xc000200}},
   .unprinted = {{0xffffff00ff000000, 0xec0001fff1100000}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
   SLOTS(slots_4cvx0q91),
   TABLES(tables_2vbz0gwd),
+  .lexicon = &lexicon_egdx62zn,
   ILLEGAL(words_vdp8g5z9),
   AMBIGUOUS(words_6v7t2qjn),
   USES(uses_xzs63m4e));
@@ -2497,7 +2507,7 @@ DECODER(sm103, F2FP_R_UR_R) {
   ROW(2, rows_1k7yww8x, index_7kf2zwrk[BITS(75, 1) | BITS(85, 1) << 1 | BITS(87, 1) << 2] - 1U);
   ROW(3, rows_m5zd4491, index_y5edy4zf[BITS(75, 1) | BITS(83, 1) << 1 | BITS(86, 2) << 2] - 1U);
   ROW(4, rows_9d285jfy, index_sb6r9jqc[BITS(72, 1) | BITS(85, 2) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 48);
   GET_MODIFIER(2, 48);
@@ -2506,11 +2516,11 @@ DECODER(sm103, F2FP_R_UR_R) {
   GET(1, UR, REG(BITS(32, 8)));
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.TF32.F32.PACK_B R, UR */
-FORM(sm103, F2FP_TF32_F32_PACK_B_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_TF32_F32_PACK_B_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeee5600}, {0xc3e, 0xa405000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff11001ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -2531,7 +2541,7 @@ DECODER(sm103, F2FP_TF32_F32_PACK_B_R_UR) {
   ROW(1, rows_m56xk4wp, BITS(75, 1));
   ROW(2, rows_cx0h63tc, 0);
   ROW(3, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 32);
@@ -2539,11 +2549,11 @@ DECODER(sm103, F2FP_TF32_F32_PACK_B_R_UR) {
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.UNPACK_B_MERGE_C R, FI, R */
-FORM(sm103, F2FP_UNPACK_B_MERGE_C_R_FI_R_E5M2_F16_UNPACK_B_MERGE_C, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_UNPACK_B_MERGE_C_R_FI_R_E5M2_F16_UNPACK_B_MERGE_C, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe064600}, {0x83e, 0x4000200}},
   .unprinted = {{0xff000000, 0xec0001fff1100000}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -2568,7 +2578,7 @@ DECODER(sm103, F2FP_UNPACK_B_MERGE_C_R_FI_R_E5M2_F16_UNPACK_B_MERGE_C) {
   ROW(4, rows_10m96ctp, 0);
   ROW(5, rows_me74ehfm, index_37cphw9v[BITS(79, 2)] - 1U);
   ROW(6, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -2579,11 +2589,11 @@ DECODER(sm103, F2FP_UNPACK_B_MERGE_C_R_FI_R_E5M2_F16_UNPACK_B_MERGE_C) {
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row6->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.UNPACK_B_MERGE_C R, FI, R */
-FORM(sm103, F2FP_UNPACK_B_MERGE_C_R_FI_R_SATFINITE_S2_6_BF16_UNPACK_B_MERGE_C, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_UNPACK_B_MERGE_C_R_FI_R_SATFINITE_S2_6_BF16_UNPACK_B_MERGE_C, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe67d600}, {0x83e, 0x4201200}},
   .unprinted = {{0xff000000, 0xec0001fff1100100}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -2603,18 +2613,18 @@ DECODER(sm103, F2FP_UNPACK_B_MERGE_C_R_FI_R_SATFINITE_S2_6_BF16_UNPACK_B_MERGE_C
   DECODE(sm103_F2FP_UNPACK_B_MERGE_C_R_FI_R_SATFINITE_S2_6_BF16_UNPACK_B_MERGE_C);
   ROW(0, rows_2prj6awv, index_ywpbehxf[BITS(75, 1) | BITS(77, 1) << 1 | BITS(83, 1) << 2 | BITS(87, 1) << 3] - 1U);
   ROW(1, rows_10m96ctp, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET_MODIFIER(1, 32);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.UNPACK_B_MERGE_C R, R, R */
-FORM(sm103, F2FP_UNPACK_B_MERGE_C_R_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_UNPACK_B_MERGE_C_R_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xea64600}, {0x23e, 0x4800200}},
   .unprinted = {{0xffffff00ff000000, 0xe40001fff1100000}, {0xff000000, 0}},
   .schedules = schedules_nyhkbpds,
@@ -2639,7 +2649,7 @@ DECODER(sm103, F2FP_UNPACK_B_MERGE_C_R_R_R) {
   ROW(4, rows_10m96ctp, 0);
   ROW(5, rows_me74ehfm, index_37cphw9v[BITS(79, 2)] - 1U);
   ROW(6, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -2650,11 +2660,11 @@ DECODER(sm103, F2FP_UNPACK_B_MERGE_C_R_R_R) {
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row6->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.UNPACK_B R, UR */
-FORM(sm103, F2FP_UNPACK_B_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm103, F2FP_UNPACK_B_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xee3e200}, {0xc3e, 0xa000200}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff01000ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -2675,13 +2685,13 @@ DECODER(sm103, F2FP_UNPACK_B_R_UR) {
   ROW(0, rows_bexzqss9, BITS(74, 2));
   ROW(1, rows_n07ytc3t, 0);
   ROW(2, rows_6wgrhfp5, index_dr060cvy[BITS(72, 1) | BITS(74, 1) << 1 | BITS(76, 1) << 2 | BITS(82, 2) << 3 | BITS(88, 1) << 5] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(BITS(32, 8)), 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm103_F2FP[] = {
@@ -2794,10 +2804,20 @@ SELECTOR(sm103, F2FP, 0x23e, 0, 0xe225200, 0x1042240042a80380, 55,
   [488] = &sm103_F2FP_RS_R_R_R_R,
   [511] = NULL,
 );
+PICKER(sm103, F2FP, 0x23e) {
+  TRY(sm103, F2FP_F16_UNPACK_B_R_R);
+  TRY(sm103, F2FP_F32_MERGE_C_R_R_R);
+  TRY(sm103, F2FP_F32_PACK_AB_R_R_R);
+  TRY(sm103, F2FP_RS_R_R_R_R);
+  return SELECTED(sm103, F2FP, 0x23e);
+}
 SELECTOR(sm103, F2FP, 0x43e, 0, 0x8008000, 0x801000000000, 62,
   [2] = &sm103_F2FP_BF16_UNPACK_B_R_R_UR,
   [3] = NULL,
 );
+PICKER(sm103, F2FP, 0x43e) {
+  return SELECTED(sm103, F2FP, 0x43e);
+}
 SELECTOR(sm103, F2FP, 0x63e, 0, 0, 0, 63,
   [0] = &sm103_F2FP_BF16_UNPACK_B_R_R_R,
 );
@@ -2819,6 +2839,10 @@ SELECTOR(sm103, F2FP, 0x83e, 0, 0x6025000, 0x180188a008109490, 59,
   [30] = &sm103_F2FP_R_R_FI_R,
   [31] = &sm103_F2FP_R_R_FI_R,
 );
+PICKER(sm103, F2FP, 0x83e) {
+  TRY(sm103, F2FP_F32_PACK_AB_R_R_FI);
+  return SELECTED(sm103, F2FP, 0x83e);
+}
 SELECTOR(sm103, F2FP, 0xa3e, 0, 0, 0, 63,
   [0] = &sm103_F2FP_BF16_UNPACK_B_R_FI_R,
 );
@@ -2838,7 +2862,14 @@ SELECTOR(sm103, F2FP, 0xc3e, 0, 0x2085600, 0xa34144201501c80, 58,
   [59] = &sm103_F2FP_UNPACK_B_R_UR,
   [63] = &sm103_F2FP_UNPACK_B_R_UR,
 );
+PICKER(sm103, F2FP, 0xc3e) {
+  TRY(sm103, F2FP_R_UR_R);
+  return SELECTED(sm103, F2FP, 0xc3e);
+}
 SELECTOR(sm103, F2FP, 0xe3e, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm103_F2FP_BF16_UNPACK_B_R_R_FI,
   [1] = NULL,
 );
+PICKER(sm103, F2FP, 0xe3e) {
+  return SELECTED(sm103, F2FP, 0xe3e);
+}

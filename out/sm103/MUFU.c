@@ -230,7 +230,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* MUFU.BF16 R, FI */
-FORM(sm103, MUFU_BF16_R_FI, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm103, MUFU_BF16_R_FI, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8010300}, {0x908, 0x200}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff7fec0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -249,17 +249,17 @@ DECODER(sm103, MUFU_BF16_R_FI) {
   DECODE(sm103_MUFU_BF16_R_FI);
   ROW(0, rows_tng660mw, index_m1pt08f2[BITS(74, 4)] - 1U);
   ROW(1, rows_vk9yt92z, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU.EX2.BF16x2 R, FI, FI */
-FORM(sm103, MUFU_EX2_BF16x2_R_FI_FI, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm103, MUFU_EX2_BF16x2_R_FI_FI, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8013f00}, {0x908, 0x10800}},
   .unprinted = {{0xff000000, 0xfc0001fff7fec0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -278,17 +278,17 @@ ENCODER(sm103, MUFU_EX2_BF16x2_R_FI_FI) {
 DECODER(sm103, MUFU_EX2_BF16x2_R_FI_FI) {
   DECODE(sm103_MUFU_EX2_BF16x2_R_FI_FI);
   ROW(0, rows_5kcprfmd, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 8), NULL);
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU.EX2.F16x2 R, FI, FI */
-FORM(sm103, MUFU_EX2_F16x2_R_FI_FI, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm103, MUFU_EX2_F16x2_R_FI_FI, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8013f00}, {0x908, 0xb00}},
   .unprinted = {{0xff000000, 0xfc0001fff7fec0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -307,17 +307,17 @@ ENCODER(sm103, MUFU_EX2_F16x2_R_FI_FI) {
 DECODER(sm103, MUFU_EX2_F16x2_R_FI_FI) {
   DECODE(sm103_MUFU_EX2_F16x2_R_FI_FI);
   ROW(0, rows_g14kdqc1, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 5), NULL);
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU.F16 R, FI */
-FORM(sm103, MUFU_F16_R_FI, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm103, MUFU_F16_R_FI, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8010300}, {0x908, 0x100}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff7fec0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -336,17 +336,17 @@ DECODER(sm103, MUFU_F16_R_FI) {
   DECODE(sm103_MUFU_F16_R_FI);
   ROW(0, rows_tng660mw, index_m1pt08f2[BITS(74, 4)] - 1U);
   ROW(1, rows_9sa0sxt1, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, FI */
-FORM(sm103, MUFU_R_FI_COS, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm103, MUFU_R_FI_COS, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8010300}, {0x908, 0}},
   .unprinted = {{0xff000000, 0xfc0001fff7fec0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -364,16 +364,16 @@ ENCODER(sm103, MUFU_R_FI_COS) {
 DECODER(sm103, MUFU_R_FI_COS) {
   DECODE(sm103_MUFU_R_FI_COS);
   ROW(0, rows_tng660mw, index_m1pt08f2[BITS(74, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, FI */
-FORM(sm103, MUFU_R_FI_RCP64H, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm103, MUFU_R_FI_RCP64H, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8013b00}, {0x908, 0x1800}},
   .unprinted = {{0xff000000, 0xfc0001fff7fec0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -391,16 +391,16 @@ ENCODER(sm103, MUFU_R_FI_RCP64H) {
 DECODER(sm103, MUFU_R_FI_RCP64H) {
   DECODE(sm103_MUFU_R_FI_RCP64H);
   ROW(0, rows_3kyjhn1x, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, R */
-FORM(sm103, MUFU_R_R, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm103, MUFU_R_R, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x308, 0}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff7fec0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -422,17 +422,17 @@ DECODER(sm103, MUFU_R_R) {
   ROW(0, rows_h9d5akn3, BITS(74, 4));
   ROW(1, rows_6qjtte76, BITS(72, 2) | BITS(80, 1) << 2);
   ROW(2, rows_19b5bwmf, index_6gpd742b[BITS(60, 2) | BITS(72, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, UR */
-FORM(sm103, MUFU_R_UR, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm103, MUFU_R_UR, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd08, 0x8000000}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff7fec0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -454,13 +454,13 @@ DECODER(sm103, MUFU_R_UR) {
   ROW(0, rows_h9d5akn3, BITS(74, 4));
   ROW(1, rows_6qjtte76, BITS(72, 2) | BITS(80, 1) << 2);
   ROW(2, rows_m805kced, index_tnjz5cp3[BITS(60, 2) | BITS(72, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm103_MUFU[] = {
@@ -516,6 +516,9 @@ SELECTOR(sm103, MUFU, 0x908, 0, 0x13b00, 0xb088204470165804, 58,
   [54] = &sm103_MUFU_EX2_F16x2_R_FI_FI,
   [63] = NULL,
 );
+PICKER(sm103, MUFU, 0x908) {
+  return SELECTED(sm103, MUFU, 0x908);
+}
 SELECTOR(sm103, MUFU, 0xd08, 0, 0, 0, 63,
   [0] = &sm103_MUFU_R_UR,
 );

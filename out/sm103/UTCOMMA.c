@@ -70,7 +70,7 @@ static const cusass_use uses_cj3she6b[] = {
 };
 
 /* UTCOMMA gdesc[UR], gdesc[UR], tmem[UR], tmem[UR], idesc[UR], tmem[UR], UP */
-FORM(sm103, UTCOMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_tmemUR_UP, UTCOMMA, .guard = CUSASS_UP, .traits = 22,
+FORM(sm103, UTCOMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_tmemUR_UP, UTCOMMA, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0x8000000000000fff, 0x1c00008000300}, {0x80000000000005ea, 0x1c00008000000}},
   .unprinted = {{0x3f00000000ff0000, 0xfc0001fff00ffc00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -97,7 +97,7 @@ DECODER(sm103, UTCOMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_tmemUR_UP) {
   ROW(0, rows_w5ajr128, BITS(85, 1));
   ROW(1, rows_g9vw2pb1, BITS(62, 1));
   ROW(2, rows_fkjz2c79, BITS(84, 1) | BITS(86, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_ALL(0, GDESC, REG(255) | UREG(BITS(24, 8)), 0, row2->text);
@@ -108,11 +108,11 @@ DECODER(sm103, UTCOMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_tmemUR_UP) {
   GET(5, TMEM, REG(255) | UREG(BITS(48, 8)));
   GET(6, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTCOMMA tmem[UR], gdesc[UR], tmem[UR], tmem[UR], idesc[UR], tmem[UR], UP */
-FORM(sm103, UTCOMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_tmemUR_UP, UTCOMMA, .guard = CUSASS_UP, .traits = 22,
+FORM(sm103, UTCOMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_tmemUR_UP, UTCOMMA, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0x8000000000000fff, 0x1c00008000300}, {0x80000000000009ea, 0x1c00008000000}},
   .unprinted = {{0x3f00000000ff0000, 0xfc0001fff00ffc00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -139,7 +139,7 @@ DECODER(sm103, UTCOMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_tmemUR_UP) {
   ROW(0, rows_w5ajr128, BITS(85, 1));
   ROW(1, rows_g9vw2pb1, BITS(62, 1));
   ROW(2, rows_fkjz2c79, BITS(84, 1) | BITS(86, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_ALL(0, TMEM, REG(255) | UREG(BITS(24, 8)), 0, row2->text);
@@ -150,7 +150,7 @@ DECODER(sm103, UTCOMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_tmemUR_UP) {
   GET(5, TMEM, REG(255) | UREG(BITS(48, 8)));
   GET(6, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm103_UTCOMMA[] = {

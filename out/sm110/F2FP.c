@@ -960,6 +960,7 @@ static const cusass_lexicon lexicon_dehy8mys = {{0, 0}, entries_t3hv5j4z, 0x4be7
 static const cusass_lexicon lexicon_dkvgps82 = {{0, 0}, entries_1aew6x15, 0x779023cf069d510d, 0x1c, 60, 0};
 static const cusass_lexicon lexicon_e04s95tj = {{0, 0}, entries_hcym3m82, 0x604a5ce3addef82d, 0xc, 59, 0};
 static const cusass_lexicon lexicon_e20476jn = {{0, 0}, entries_drv3xk43, 0x604a5ce3addef82d, 0x1c, 59, 2};
+static const cusass_lexicon lexicon_egdx62zn = {{0, 0}, entries_ggr91pma, 0x9e3779b97f4a7c15, 0xffffffff, 63, 1};
 static const cusass_lexicon lexicon_gde0xzar = {{0, 0}, entries_ggr91pma, 0x9e3779b97f4a7c15, 0x1, 63, 0};
 static const cusass_lexicon lexicon_gzxk45bp = {{0, 0x40000}, entries_ggr91pma, 0x9e3779b97f4a7c15, 0x1, 63, 1};
 static const cusass_lexicon lexicon_nkfpr31x = {{0, 0}, entries_gyeqarvx, 0x2e2b795f2d10fd85, 0xc, 60, 0};
@@ -1134,7 +1135,7 @@ static const cusass_use uses_zyw3hm7h[] = {
 };
 
 /* F2FP.BF16.E8.UNPACK_B R, FI */
-FORM(sm110, F2FP_BF16_E8_UNPACK_B_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_BF16_E8_UNPACK_B_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeeff600}, {0x83e, 0x2081600}},
   .unprinted = {{0xff000000, 0xfc0001fff01009ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -1153,16 +1154,16 @@ DECODER(sm110, F2FP_BF16_E8_UNPACK_B_R_FI) {
   DECODE(sm110_F2FP_BF16_E8_UNPACK_B_R_FI);
   ROW(0, rows_wp90m87k, 0);
   ROW(1, rows_xzvbyxff, BITS(88, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.BF16.E8.UNPACK_B R, R */
-FORM(sm110, F2FP_BF16_E8_UNPACK_B_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_BF16_E8_UNPACK_B_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeeff600}, {0x23e, 0x2081600}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff01009ff}, {0xff000000, 0xff}},
   .schedules = schedules_0sen9ztw,
@@ -1181,16 +1182,16 @@ DECODER(sm110, F2FP_BF16_E8_UNPACK_B_R_R) {
   DECODE(sm110_F2FP_BF16_E8_UNPACK_B_R_R);
   ROW(0, rows_wp90m87k, 0);
   ROW(1, rows_xzvbyxff, BITS(88, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123), 0, row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.BF16.UNPACK_B R, FI, R */
-FORM(sm110, F2FP_BF16_UNPACK_B_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_BF16_UNPACK_B_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xee3d000}, {0xa3e, 0x2001000}},
   .unprinted = {{0xf8000000, 0xec0001fff0100000}, {0xf8000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -1216,7 +1217,7 @@ DECODER(sm110, F2FP_BF16_UNPACK_B_R_FI_R) {
   ROW(4, rows_n07ytc3t, 0);
   ROW(5, rows_7t9h3y4s, BITS(72, 1) | BITS(74, 1) << 1 | BITS(88, 1) << 2);
   ROW(6, rows_kry890zn, BITS(24, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1226,11 +1227,11 @@ DECODER(sm110, F2FP_BF16_UNPACK_B_R_FI_R) {
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row5->text);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row6->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.BF16.UNPACK_B R, R, FI */
-FORM(sm110, F2FP_BF16_UNPACK_B_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_BF16_UNPACK_B_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xee3d000}, {0xe3e, 0x2001000}},
   .unprinted = {{0xf8000000, 0xf40001fff0100000}, {0xf8000000, 0}},
   .schedules = schedules_0sen9ztw,
@@ -1256,7 +1257,7 @@ DECODER(sm110, F2FP_BF16_UNPACK_B_R_R_FI) {
   ROW(4, rows_n07ytc3t, 0);
   ROW(5, rows_7t9h3y4s, BITS(72, 1) | BITS(74, 1) << 1 | BITS(88, 1) << 2);
   ROW(6, rows_kry890zn, BITS(24, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1266,11 +1267,11 @@ DECODER(sm110, F2FP_BF16_UNPACK_B_R_R_FI) {
   GET_ALL(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123), 0, row5->text);
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row6->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.BF16.UNPACK_B R, R, R */
-FORM(sm110, F2FP_BF16_UNPACK_B_R_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_BF16_UNPACK_B_R_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xee3d000}, {0x63e, 0x2001000}},
   .unprinted = {{0xffffff00f8000000, 0xe40001fff0100000}, {0xf8000000, 0}},
   .schedules = schedules_nyhkbpds,
@@ -1296,7 +1297,7 @@ DECODER(sm110, F2FP_BF16_UNPACK_B_R_R_R) {
   ROW(4, rows_n07ytc3t, 0);
   ROW(5, rows_7t9h3y4s, BITS(72, 1) | BITS(74, 1) << 1 | BITS(88, 1) << 2);
   ROW(6, rows_kry890zn, BITS(24, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1306,11 +1307,11 @@ DECODER(sm110, F2FP_BF16_UNPACK_B_R_R_R) {
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123), 0, row5->text);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row6->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.BF16.UNPACK_B R, R, UR */
-FORM(sm110, F2FP_BF16_UNPACK_B_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_BF16_UNPACK_B_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xee3d000}, {0x43e, 0xa001000}},
   .unprinted = {{0xffffff00f8000000, 0xf40001fff0100000}, {0xf8000000, 0}},
   .schedules = schedules_0sen9ztw,
@@ -1336,7 +1337,7 @@ DECODER(sm110, F2FP_BF16_UNPACK_B_R_R_UR) {
   ROW(4, rows_n07ytc3t, 0);
   ROW(5, rows_7t9h3y4s, BITS(72, 1) | BITS(74, 1) << 1 | BITS(88, 1) << 2);
   ROW(6, rows_kry890zn, BITS(24, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1346,11 +1347,11 @@ DECODER(sm110, F2FP_BF16_UNPACK_B_R_R_UR) {
   GET_ALL(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123), 0, row5->text);
   GET_ALL(2, UR, REG(BITS(32, 8)), 0, row6->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.BF16.UNPACK_B R, UR, R */
-FORM(sm110, F2FP_BF16_UNPACK_B_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_BF16_UNPACK_B_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xee3d000}, {0x23e, 0xa001000}},
   .unprinted = {{0xffffff00f8000000, 0xec0001fff0100000}, {0xf8000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -1376,7 +1377,7 @@ DECODER(sm110, F2FP_BF16_UNPACK_B_R_UR_R) {
   ROW(4, rows_n07ytc3t, 0);
   ROW(5, rows_7t9h3y4s, BITS(72, 1) | BITS(74, 1) << 1 | BITS(88, 1) << 2);
   ROW(6, rows_kry890zn, BITS(24, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1386,11 +1387,11 @@ DECODER(sm110, F2FP_BF16_UNPACK_B_R_UR_R) {
   GET_ALL(1, UR, REG(BITS(32, 8)), 0, row5->text);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row6->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F16.UNPACK_B R, FI */
-FORM(sm110, F2FP_F16_UNPACK_B_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_F16_UNPACK_B_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeebf400}, {0x83e, 0x2000400}},
   .unprinted = {{0xff000000, 0xfc0001fff01001ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -1412,7 +1413,7 @@ DECODER(sm110, F2FP_F16_UNPACK_B_R_FI) {
   ROW(2, rows_pq8a7aem, BITS(73, 1) | BITS(82, 1) << 1);
   ROW(3, rows_n07ytc3t, 0);
   ROW(4, rows_xzvbyxff, BITS(88, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1420,11 +1421,11 @@ DECODER(sm110, F2FP_F16_UNPACK_B_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F16.UNPACK_B R, R */
-FORM(sm110, F2FP_F16_UNPACK_B_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_F16_UNPACK_B_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeebf000}, {0x23e, 0x2000000}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff01000ff}, {0xff000000, 0xff}},
   .schedules = schedules_0sen9ztw,
@@ -1447,7 +1448,7 @@ DECODER(sm110, F2FP_F16_UNPACK_B_R_R) {
   ROW(2, rows_3crcdqh9, index_2hzacvdg[BITS(73, 2) | BITS(82, 1) << 2] - 1U);
   ROW(3, rows_n07ytc3t, 0);
   ROW(4, rows_cpbt7ymv, index_524gz25j[BITS(72, 1) | BITS(74, 1) << 1 | BITS(88, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1455,11 +1456,11 @@ DECODER(sm110, F2FP_F16_UNPACK_B_R_R) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123), 0, row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F16.UNPACK_B R, UR */
-FORM(sm110, F2FP_F16_UNPACK_B_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_F16_UNPACK_B_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeebf400}, {0xc3e, 0xa000400}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff01001ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -1481,7 +1482,7 @@ DECODER(sm110, F2FP_F16_UNPACK_B_R_UR) {
   ROW(2, rows_pq8a7aem, BITS(73, 1) | BITS(82, 1) << 1);
   ROW(3, rows_n07ytc3t, 0);
   ROW(4, rows_xzvbyxff, BITS(88, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1489,11 +1490,11 @@ DECODER(sm110, F2FP_F16_UNPACK_B_R_UR) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(BITS(32, 8)), 0, row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.MERGE_C R, FI, R */
-FORM(sm110, F2FP_F32_MERGE_C_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_F32_MERGE_C_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeee4600}, {0x83e, 0x4000}},
   .unprinted = {{0xff000000, 0xec0001fff1100000}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -1517,7 +1518,7 @@ DECODER(sm110, F2FP_F32_MERGE_C_R_FI_R) {
   ROW(3, rows_agpy0w18, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1527,11 +1528,11 @@ DECODER(sm110, F2FP_F32_MERGE_C_R_FI_R) {
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB_MERGE_C R, R, R, FI */
-FORM(sm110, F2FP_F32_PACK_AB_MERGE_C_R_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_F32_PACK_AB_MERGE_C_R_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeae4600}, {0x43e, 0x4804000}},
   .unprinted = {{0, 0xf00001fff1100000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1556,7 +1557,7 @@ DECODER(sm110, F2FP_F32_PACK_AB_MERGE_C_R_R_R_FI) {
   ROW(3, rows_s6ceqtps, 0);
   ROW(4, rows_me74ehfm, index_37cphw9v[BITS(79, 2)] - 1U);
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1567,11 +1568,11 @@ DECODER(sm110, F2FP_F32_PACK_AB_MERGE_C_R_R_R_FI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB_MERGE_C R, R, R, R */
-FORM(sm110, F2FP_F32_PACK_AB_MERGE_C_R_R_R_R_E5M2_F32_PACK_AB_MERGE_C, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_F32_PACK_AB_MERGE_C_R_R_R_R_E5M2_F32_PACK_AB_MERGE_C, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe0e4600}, {0x23e, 0x4004000}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff1100000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -1596,7 +1597,7 @@ DECODER(sm110, F2FP_F32_PACK_AB_MERGE_C_R_R_R_R_E5M2_F32_PACK_AB_MERGE_C) {
   ROW(3, rows_s6ceqtps, 0);
   ROW(4, rows_me74ehfm, index_37cphw9v[BITS(79, 2)] - 1U);
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1607,11 +1608,11 @@ DECODER(sm110, F2FP_F32_PACK_AB_MERGE_C_R_R_R_R_E5M2_F32_PACK_AB_MERGE_C) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB_MERGE_C R, R, R, R */
-FORM(sm110, F2FP_F32_PACK_AB_MERGE_C_R_R_R_R_SATFINITE_S2_6_F32_PACK_AB_MERGE_C, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_F32_PACK_AB_MERGE_C_R_R_R_R_SATFINITE_S2_6_F32_PACK_AB_MERGE_C, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe6fd600}, {0x23e, 0x4205000}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff1100100}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -1632,7 +1633,7 @@ DECODER(sm110, F2FP_F32_PACK_AB_MERGE_C_R_R_R_R_SATFINITE_S2_6_F32_PACK_AB_MERGE
   DECODE(sm110_F2FP_F32_PACK_AB_MERGE_C_R_R_R_R_SATFINITE_S2_6_F32_PACK_AB_MERGE_C);
   ROW(0, rows_tpxdadkw, index_7st9sxht[BITS(75, 1) | BITS(77, 1) << 1 | BITS(87, 1) << 2] - 1U);
   ROW(1, rows_s6ceqtps, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET_MODIFIER(1, 32);
   GET(0, R, REG(BITS(16, 8)));
@@ -1640,11 +1641,11 @@ DECODER(sm110, F2FP_F32_PACK_AB_MERGE_C_R_R_R_R_SATFINITE_S2_6_F32_PACK_AB_MERGE
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB_MERGE_C R, R, UR, R */
-FORM(sm110, F2FP_F32_PACK_AB_MERGE_C_R_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_F32_PACK_AB_MERGE_C_R_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeae4600}, {0xc3e, 0xc804000}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff1100000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1669,7 +1670,7 @@ DECODER(sm110, F2FP_F32_PACK_AB_MERGE_C_R_R_UR_R) {
   ROW(3, rows_s6ceqtps, 0);
   ROW(4, rows_me74ehfm, index_37cphw9v[BITS(79, 2)] - 1U);
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1680,11 +1681,11 @@ DECODER(sm110, F2FP_F32_PACK_AB_MERGE_C_R_R_UR_R) {
   GET(2, UR, REG(BITS(32, 8)));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB R, R, FI */
-FORM(sm110, F2FP_F32_PACK_AB_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_F32_PACK_AB_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeee4600}, {0x83e, 0}},
   .unprinted = {{0, 0xf80001fff11001ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -1707,7 +1708,7 @@ DECODER(sm110, F2FP_F32_PACK_AB_R_R_FI) {
   ROW(2, rows_0gnzzv3v, BITS(76, 1));
   ROW(3, rows_h0wmny88, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1717,11 +1718,11 @@ DECODER(sm110, F2FP_F32_PACK_AB_R_R_FI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB R, R, R */
-FORM(sm110, F2FP_F32_PACK_AB_R_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_F32_PACK_AB_R_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeee4600}, {0x23e, 0}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff11001ff}, {0, 0xff}},
   .schedules = schedules_ksh8qydp,
@@ -1744,7 +1745,7 @@ DECODER(sm110, F2FP_F32_PACK_AB_R_R_R) {
   ROW(2, rows_0gnzzv3v, BITS(76, 1));
   ROW(3, rows_h0wmny88, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1754,11 +1755,11 @@ DECODER(sm110, F2FP_F32_PACK_AB_R_R_R) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB R, R, UR */
-FORM(sm110, F2FP_F32_PACK_AB_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_F32_PACK_AB_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeee4600}, {0xc3e, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xf80001fff11001ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -1781,7 +1782,7 @@ DECODER(sm110, F2FP_F32_PACK_AB_R_R_UR) {
   ROW(2, rows_0gnzzv3v, BITS(76, 1));
   ROW(3, rows_h0wmny88, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1791,16 +1792,17 @@ DECODER(sm110, F2FP_F32_PACK_AB_R_R_UR) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, FI */
-FORM(sm110, F2FP_R_R_FI_E5M2_BF16_UNPACK_B_MERGE_C, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_R_R_FI_E5M2_BF16_UNPACK_B_MERGE_C, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe0e4600}, {0x43e, 0x4080200}},
   .unprinted = {{0xff000000, 0xf40001fff1100000}, {0xff000000, 0}},
   .schedules = schedules_0sen9ztw,
   SLOTS(slots_ge332mf5),
   TABLES(tables_7m820a7x),
+  .lexicon = &lexicon_egdx62zn,
   ILLEGAL(words_eyn5cjnk),
   AMBIGUOUS(words_m1k130bk),
   USES(uses_ve5j2h5s));
@@ -1818,7 +1820,7 @@ DECODER(sm110, F2FP_R_R_FI_E5M2_BF16_UNPACK_B_MERGE_C) {
   ROW(1, rows_zxn2ah0c, index_txagrhms[BITS(75, 2) | BITS(79, 2) << 2 | BITS(85, 2) << 4] - 1U);
   ROW(2, rows_2106h4qs, index_3m22aq46[BITS(75, 1) | BITS(85, 3) << 1] - 1U);
   ROW(3, rows_gpfm1a1h, BITS(72, 1) | BITS(85, 2) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 48);
   GET_MODIFIER(2, 48);
@@ -1826,11 +1828,11 @@ DECODER(sm110, F2FP_R_R_FI_E5M2_BF16_UNPACK_B_MERGE_C) {
   GET(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row3->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, FI */
-FORM(sm110, F2FP_R_R_FI_F16_F32_MERGE_C, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_R_R_FI_F16_F32_MERGE_C, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa0e0400}, {0x43e, 0}},
   .unprinted = {{0xff000000, 0xf40001fff1100000}, {0xff000000, 0}},
   .schedules = schedules_0sen9ztw,
@@ -1854,7 +1856,7 @@ DECODER(sm110, F2FP_R_R_FI_F16_F32_MERGE_C) {
   ROW(1, rows_m56xk4wp, BITS(75, 1));
   ROW(2, rows_sk22fpbt, index_nphg7vs8[BITS(73, 1) | BITS(76, 1) << 1 | BITS(79, 2) << 2 | BITS(85, 2) << 4] - 1U);
   ROW(3, rows_fdmy2mwn, index_x66vtjh1[BITS(72, 1) | BITS(78, 1) << 1 | BITS(85, 3) << 2 | BITS(90, 1) << 5] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 32);
@@ -1862,16 +1864,17 @@ DECODER(sm110, F2FP_R_R_FI_F16_F32_MERGE_C) {
   GET(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row3->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, FI, R */
-FORM(sm110, F2FP_R_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_R_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe0e4600}, {0x83e, 0x4004000}},
   .unprinted = {{0, 0xe80001fff1100000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
   SLOTS(slots_b6ewag4n),
   TABLES(tables_z9fv6xcs),
+  .lexicon = &lexicon_egdx62zn,
   ILLEGAL(words_eyn5cjnk),
   AMBIGUOUS(words_m1k130bk),
   USES(uses_3grsczbp));
@@ -1890,7 +1893,7 @@ DECODER(sm110, F2FP_R_R_FI_R) {
   ROW(1, rows_xwnvmmkw, index_txagrhms[BITS(75, 2) | BITS(79, 2) << 2 | BITS(85, 2) << 4] - 1U);
   ROW(2, rows_1se5140j, index_3m22aq46[BITS(75, 1) | BITS(85, 3) << 1] - 1U);
   ROW(3, rows_gpfm1a1h, BITS(72, 1) | BITS(85, 2) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 48);
   GET_MODIFIER(2, 48);
@@ -1899,16 +1902,17 @@ DECODER(sm110, F2FP_R_R_FI_R) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, R */
-FORM(sm110, F2FP_R_R_R_420eb8, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_R_R_R_420eb8, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x1000fff, 0xa062400}, {0x23e, 0}},
   .unprinted = {{0xffffff00fe000000, 0xe40001fff1100000}, {0xfe000000, 0}},
   .schedules = schedules_nyhkbpds,
   SLOTS(slots_9d7sec33),
   TABLES(tables_mgzma5sk),
+  .lexicon = &lexicon_egdx62zn,
   ILLEGAL(words_fyvh0680),
   AMBIGUOUS(words_w6yp9325),
   USES(uses_xzs63m4e));
@@ -1925,23 +1929,24 @@ DECODER(sm110, F2FP_R_R_R_420eb8) {
   ROW(0, rows_ve9e0twm, index_xe648cvy[BITS(75, 2) | BITS(79, 2) << 2 | BITS(83, 1) << 4 | BITS(85, 2) << 5] - 1U);
   ROW(1, rows_04efd262, index_p0z2r9k5[BITS(73, 1) | BITS(76, 1) << 1 | BITS(79, 2) << 2 | BITS(83, 1) << 4 | BITS(86, 1) << 5] - 1U);
   ROW(2, rows_zh2c05fe, index_yh32ztsr[BITS(72, 1) | BITS(78, 1) << 1 | BITS(85, 3) << 2 | BITS(90, 1) << 5] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 48);
   GET_MODIFIER(1, 32);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row2->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, R, FI */
-FORM(sm110, F2FP_R_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_R_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe2e4600}, {0x43e, 0x4204000}},
   .unprinted = {{0, 0xf00001fff1100000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
   SLOTS(slots_3dj6r7qj),
   TABLES(tables_g6v8aj9f),
+  .lexicon = &lexicon_egdx62zn,
   ILLEGAL(words_eyn5cjnk),
   AMBIGUOUS(words_14efxmt1),
   USES(uses_xzs63m4e));
@@ -1959,7 +1964,7 @@ DECODER(sm110, F2FP_R_R_R_FI) {
   ROW(0, rows_v91114x5, BITS(77, 1) | BITS(86, 1) << 1);
   ROW(1, rows_aytwqcf0, index_v1mbkh01[BITS(75, 2) | BITS(79, 2) << 2 | BITS(86, 2) << 4] - 1U);
   ROW(2, rows_z2k7c5xg, BITS(72, 1) | BITS(86, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 48);
   GET(0, R, REG(BITS(16, 8)));
@@ -1967,16 +1972,17 @@ DECODER(sm110, F2FP_R_R_R_FI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row2->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, R, UR */
-FORM(sm110, F2FP_R_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_R_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe0e4600}, {0xe3e, 0xc004000}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff1100000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
   SLOTS(slots_p0j592pq),
   TABLES(tables_z9fv6xcs),
+  .lexicon = &lexicon_egdx62zn,
   ILLEGAL(words_eyn5cjnk),
   AMBIGUOUS(words_m1k130bk),
   USES(uses_w1ndkx7d));
@@ -1995,7 +2001,7 @@ DECODER(sm110, F2FP_R_R_R_UR) {
   ROW(1, rows_xwnvmmkw, index_txagrhms[BITS(75, 2) | BITS(79, 2) << 2 | BITS(85, 2) << 4] - 1U);
   ROW(2, rows_1se5140j, index_3m22aq46[BITS(75, 1) | BITS(85, 3) << 1] - 1U);
   ROW(3, rows_gpfm1a1h, BITS(72, 1) | BITS(85, 2) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 48);
   GET_MODIFIER(2, 48);
@@ -2004,16 +2010,17 @@ DECODER(sm110, F2FP_R_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, UR, REG(BITS(32, 8)), 0, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, R */
-FORM(sm110, F2FP_R_R_R_e1c8ca, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_R_R_R_e1c8ca, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa060400}, {0x23e, 0}},
   .unprinted = {{0xffffff00ff000000, 0xe40001fff1100000}, {0xff000000, 0}},
   .schedules = schedules_nyhkbpds,
   SLOTS(slots_9d7sec33),
   TABLES(tables_a3k60vhs),
+  .lexicon = &lexicon_egdx62zn,
   ILLEGAL(words_8ex9y16d),
   AMBIGUOUS(words_qbh9yrb8),
   USES(uses_xzs63m4e));
@@ -2034,7 +2041,7 @@ DECODER(sm110, F2FP_R_R_R_e1c8ca) {
   ROW(4, rows_fkgh4cz1, index_tgd81bgj[BITS(83, 1) | BITS(86, 2) << 1] - 1U);
   ROW(5, rows_me74ehfm, index_37cphw9v[BITS(79, 2)] - 1U);
   ROW(6, rows_0bvn5277, index_cegpwedk[BITS(72, 2) | BITS(78, 1) << 2 | BITS(85, 2) << 3 | BITS(90, 1) << 5] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 48);
   GET_MODIFIER(2, 32);
@@ -2045,16 +2052,17 @@ DECODER(sm110, F2FP_R_R_R_e1c8ca) {
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row6->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, UR */
-FORM(sm110, F2FP_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa060400}, {0xe3e, 0x8000000}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff1100000}, {0xff000000, 0}},
   .schedules = schedules_0sen9ztw,
   SLOTS(slots_txy27brj),
   TABLES(tables_b3mqyxm1),
+  .lexicon = &lexicon_egdx62zn,
   ILLEGAL(words_z6x61vdz),
   AMBIGUOUS(words_qbh9yrb8),
   USES(uses_xzs63m4e));
@@ -2075,7 +2083,7 @@ DECODER(sm110, F2FP_R_R_UR) {
   ROW(4, rows_c02dchah, BITS(83, 1) | BITS(86, 2) << 1);
   ROW(5, rows_me74ehfm, index_37cphw9v[BITS(79, 2)] - 1U);
   ROW(6, rows_smbfg5ma, index_1snxheq1[BITS(72, 2) | BITS(78, 1) << 2 | BITS(85, 2) << 3 | BITS(90, 1) << 5] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 48);
   GET_MODIFIER(2, 32);
@@ -2086,16 +2094,17 @@ DECODER(sm110, F2FP_R_R_UR) {
   GET(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, UR, REG(BITS(32, 8)), 0, row6->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, UR, R */
-FORM(sm110, F2FP_R_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_R_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe2e4600}, {0xc3e, 0xc204000}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff1100000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
   SLOTS(slots_wwx8bs55),
   TABLES(tables_g6v8aj9f),
+  .lexicon = &lexicon_egdx62zn,
   ILLEGAL(words_eyn5cjnk),
   AMBIGUOUS(words_14efxmt1),
   USES(uses_w1ndkx7d));
@@ -2113,7 +2122,7 @@ DECODER(sm110, F2FP_R_R_UR_R) {
   ROW(0, rows_v91114x5, BITS(77, 1) | BITS(86, 1) << 1);
   ROW(1, rows_aytwqcf0, index_v1mbkh01[BITS(75, 2) | BITS(79, 2) << 2 | BITS(86, 2) << 4] - 1U);
   ROW(2, rows_z2k7c5xg, BITS(72, 1) | BITS(86, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 48);
   GET(0, R, REG(BITS(16, 8)));
@@ -2121,11 +2130,11 @@ DECODER(sm110, F2FP_R_R_UR_R) {
   GET(2, UR, REG(BITS(32, 8)));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row2->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, UR */
-FORM(sm110, F2FP_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xea20000}, {0xc3e, 0xa000000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff01000ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -2147,17 +2156,17 @@ DECODER(sm110, F2FP_R_UR) {
   ROW(0, rows_m74bdj7p, index_xdh71s5n[BITS(73, 3) | BITS(77, 1) << 3 | BITS(79, 1) << 4] - 1U);
   ROW(1, rows_4wqz6srq, index_5dkqfehp[BITS(76, 1) | BITS(78, 1) << 1 | BITS(80, 1) << 2 | BITS(82, 2) << 3 | BITS(86, 1) << 5] - 1U);
   ROW(2, rows_gc717b6t, index_4z6hp3p0[BITS(72, 3) | BITS(88, 1) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 48);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(BITS(32, 8)), 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, UR, R */
-FORM(sm110, F2FP_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa260400}, {0xc3e, 0x8000000}},
   .unprinted = {{0xffffff00ff000000, 0xec0001fff1100000}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -2180,7 +2189,7 @@ DECODER(sm110, F2FP_R_UR_R) {
   ROW(2, rows_2b397mxj, index_k22gc84r[BITS(73, 1) | BITS(76, 1) << 1 | BITS(78, 1) << 2 | BITS(83, 1) << 3 | BITS(86, 2) << 4 | BITS(90, 1) << 6] - 1U);
   ROW(3, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 32);
@@ -2189,11 +2198,11 @@ DECODER(sm110, F2FP_R_UR_R) {
   GET(1, UR, REG(BITS(32, 8)));
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.TF32.F32.PACK_B R, FI */
-FORM(sm110, F2FP_TF32_F32_PACK_B_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_TF32_F32_PACK_B_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeee5600}, {0x83e, 0x2405000}},
   .unprinted = {{0xff000000, 0xfc0001fff11001ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -2214,7 +2223,7 @@ DECODER(sm110, F2FP_TF32_F32_PACK_B_R_FI) {
   ROW(1, rows_m56xk4wp, BITS(75, 1));
   ROW(2, rows_cx0h63tc, 0);
   ROW(3, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 32);
@@ -2222,11 +2231,11 @@ DECODER(sm110, F2FP_TF32_F32_PACK_B_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.TF32.F32.PACK_B R, R */
-FORM(sm110, F2FP_TF32_F32_PACK_B_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_TF32_F32_PACK_B_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xeee5600}, {0x23e, 0x2405000}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff11001ff}, {0xff000000, 0xff}},
   .schedules = schedules_0sen9ztw,
@@ -2247,7 +2256,7 @@ DECODER(sm110, F2FP_TF32_F32_PACK_B_R_R) {
   ROW(1, rows_m56xk4wp, BITS(75, 1));
   ROW(2, rows_cx0h63tc, 0);
   ROW(3, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 32);
@@ -2255,11 +2264,11 @@ DECODER(sm110, F2FP_TF32_F32_PACK_B_R_R) {
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.UNPACK_B_MERGE_C.RP R, UR, R */
-FORM(sm110, F2FP_UNPACK_B_MERGE_C_RP_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_UNPACK_B_MERGE_C_RP_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe07c600}, {0xc3e, 0xc010200}},
   .unprinted = {{0xffffff00ff000000, 0xec0001fff1100000}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -2283,7 +2292,7 @@ DECODER(sm110, F2FP_UNPACK_B_MERGE_C_RP_R_UR_R) {
   ROW(3, rows_0gnzzv3v, BITS(83, 1));
   ROW(4, rows_ge1zbrt8, 0);
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -2293,11 +2302,11 @@ DECODER(sm110, F2FP_UNPACK_B_MERGE_C_RP_R_UR_R) {
   GET(1, UR, REG(BITS(32, 8)));
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.UNPACK_B_MERGE_C R, FI, R */
-FORM(sm110, F2FP_UNPACK_B_MERGE_C_R_FI_R_E2M3_F16_UNPACK_B_MERGE_C, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_UNPACK_B_MERGE_C_R_FI_R_E2M3_F16_UNPACK_B_MERGE_C, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xee64600}, {0x83e, 0x4600200}},
   .unprinted = {{0xff000000, 0xec0001fff1100000}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -2322,7 +2331,7 @@ DECODER(sm110, F2FP_UNPACK_B_MERGE_C_R_FI_R_E2M3_F16_UNPACK_B_MERGE_C) {
   ROW(4, rows_10m96ctp, 0);
   ROW(5, rows_me74ehfm, index_37cphw9v[BITS(79, 2)] - 1U);
   ROW(6, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -2333,11 +2342,11 @@ DECODER(sm110, F2FP_UNPACK_B_MERGE_C_R_FI_R_E2M3_F16_UNPACK_B_MERGE_C) {
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row6->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.UNPACK_B_MERGE_C R, FI, R */
-FORM(sm110, F2FP_UNPACK_B_MERGE_C_R_FI_R_E5M2_F16_UNPACK_B_MERGE_C, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_UNPACK_B_MERGE_C_R_FI_R_E5M2_F16_UNPACK_B_MERGE_C, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xea64600}, {0x83e, 0x4800200}},
   .unprinted = {{0xff000000, 0xec0001fff1100000}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -2362,7 +2371,7 @@ DECODER(sm110, F2FP_UNPACK_B_MERGE_C_R_FI_R_E5M2_F16_UNPACK_B_MERGE_C) {
   ROW(4, rows_10m96ctp, 0);
   ROW(5, rows_me74ehfm, index_37cphw9v[BITS(79, 2)] - 1U);
   ROW(6, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -2373,11 +2382,11 @@ DECODER(sm110, F2FP_UNPACK_B_MERGE_C_R_FI_R_E5M2_F16_UNPACK_B_MERGE_C) {
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row6->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.UNPACK_B_MERGE_C R, UR, R */
-FORM(sm110, F2FP_UNPACK_B_MERGE_C_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, F2FP_UNPACK_B_MERGE_C_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xee64600}, {0xc3e, 0xc600200}},
   .unprinted = {{0xffffff00ff000000, 0xec0001fff1100000}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -2402,7 +2411,7 @@ DECODER(sm110, F2FP_UNPACK_B_MERGE_C_R_UR_R) {
   ROW(4, rows_10m96ctp, 0);
   ROW(5, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
   ROW(6, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -2413,7 +2422,7 @@ DECODER(sm110, F2FP_UNPACK_B_MERGE_C_R_UR_R) {
   GET(1, UR, REG(BITS(32, 8)));
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row6->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm110_F2FP[] = {
@@ -2499,12 +2508,21 @@ SELECTOR(sm110, F2FP, 0x23e, 0, 0xa084000, 0x2144830a144810c, 60,
   [14] = &sm110_F2FP_BF16_UNPACK_B_R_UR_R,
   [15] = NULL,
 );
+PICKER(sm110, F2FP, 0x23e) {
+  TRY(sm110, F2FP_BF16_E8_UNPACK_B_R_R);
+  TRY(sm110, F2FP_F16_UNPACK_B_R_R);
+  TRY(sm110, F2FP_TF32_F32_PACK_B_R_R);
+  return SELECTED(sm110, F2FP, 0x23e);
+}
 SELECTOR(sm110, F2FP, 0x43e, 0, 0x8280000, 0x61000000000, 61,
   [1] = &sm110_F2FP_R_R_FI_E5M2_BF16_UNPACK_B_MERGE_C,
   [4] = &sm110_F2FP_BF16_UNPACK_B_R_R_UR,
   [5] = &sm110_F2FP_BF16_UNPACK_B_R_R_UR,
   [7] = &sm110_F2FP_R_R_FI_E5M2_BF16_UNPACK_B_MERGE_C,
 );
+PICKER(sm110, F2FP, 0x43e) {
+  return SELECTED(sm110, F2FP, 0x43e);
+}
 SELECTOR(sm110, F2FP, 0x63e, 0, 0, 0, 63,
   [0] = &sm110_F2FP_BF16_UNPACK_B_R_R_R,
 );
@@ -2522,6 +2540,10 @@ SELECTOR(sm110, F2FP, 0x83e, 0, 0x6884000, 0x2f1081600081023a, 59,
   [28] = &sm110_F2FP_TF32_F32_PACK_B_R_FI,
   [31] = NULL,
 );
+PICKER(sm110, F2FP, 0x83e) {
+  TRY(sm110, F2FP_F32_PACK_AB_R_R_FI);
+  return SELECTED(sm110, F2FP, 0x83e);
+}
 SELECTOR(sm110, F2FP, 0xa3e, 0, 0, 0, 63,
   [0] = &sm110_F2FP_BF16_UNPACK_B_R_FI_R,
 );
@@ -2624,7 +2646,13 @@ SELECTOR(sm110, F2FP, 0xc3e, 0, 0x6e1c000, 0x67048a01042400, 55,
   [505] = &sm110_F2FP_R_R_UR_R,
   [511] = NULL,
 );
+PICKER(sm110, F2FP, 0xc3e) {
+  return SELECTED(sm110, F2FP, 0xc3e);
+}
 SELECTOR(sm110, F2FP, 0xe3e, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm110_F2FP_BF16_UNPACK_B_R_R_FI,
   [1] = NULL,
 );
+PICKER(sm110, F2FP, 0xe3e) {
+  return SELECTED(sm110, F2FP, 0xe3e);
+}

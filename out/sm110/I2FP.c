@@ -80,7 +80,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* I2FP.F32 R, R */
-FORM(sm110, I2FP_F32_R_R, I2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, I2FP_F32_R_R, I2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8303800}, {0x245, 0x201000}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff7cf03ff}, {0, 0}},
   .schedules = schedules_0sen9ztw,
@@ -100,18 +100,18 @@ DECODER(sm110, I2FP_F32_R_R) {
   ROW(0, rows_v5xjs6tt, 0);
   ROW(1, rows_x4f47qjp, BITS(74, 1));
   ROW(2, rows_9xqz392s, index_v83s105j[BITS(78, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2FP.F32 R, UR */
-FORM(sm110, I2FP_F32_R_UR, I2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, I2FP_F32_R_UR, I2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8303800}, {0xc45, 0x8201000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -131,18 +131,18 @@ DECODER(sm110, I2FP_F32_R_UR) {
   ROW(0, rows_v5xjs6tt, 0);
   ROW(1, rows_x4f47qjp, BITS(74, 1));
   ROW(2, rows_9xqz392s, index_v83s105j[BITS(78, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2FP.F32.S32 R, I */
-FORM(sm110, I2FP_F32_S32_R_I, I2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, I2FP_F32_S32_R_I, I2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8303c00}, {0x845, 0x201400}},
   .unprinted = {{0xff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -161,17 +161,17 @@ DECODER(sm110, I2FP_F32_S32_R_I) {
   DECODE(sm110_I2FP_F32_S32_R_I);
   ROW(0, rows_zsmef8pn, 0);
   ROW(1, rows_9xqz392s, index_v83s105j[BITS(78, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2FP.F32.U32 R, I */
-FORM(sm110, I2FP_F32_U32_R_I, I2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, I2FP_F32_U32_R_I, I2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8303c00}, {0x845, 0x201000}},
   .unprinted = {{0xff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -190,13 +190,13 @@ DECODER(sm110, I2FP_F32_U32_R_I) {
   DECODE(sm110_I2FP_F32_U32_R_I);
   ROW(0, rows_rm3zrcfn, 0);
   ROW(1, rows_9xqz392s, index_v83s105j[BITS(78, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm110_I2FP[] = {
@@ -219,6 +219,9 @@ SELECTOR(sm110, I2FP, 0x845, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm110_I2FP_F32_U32_R_I,
   [1] = &sm110_I2FP_F32_S32_R_I,
 );
+PICKER(sm110, I2FP, 0x845) {
+  return SELECTED(sm110, I2FP, 0x845);
+}
 SELECTOR(sm110, I2FP, 0xc45, 0, 0, 0, 63,
   [0] = &sm110_I2FP_F32_R_UR,
 );

@@ -94,7 +94,7 @@ static const cusass_use uses_nvf08ttt[] = {
 };
 
 /* IADD3 R, P, P, R, I, R */
-FORM(sm110, IADD3_R_P_P_R_I_R, IADD3, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, IADD3_R_P_P_R_I_R, IADD3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x810, 0}},
   .unprinted = {{0, 0xe80001fff781f200}, {0, 0x781e000}},
   .schedules = schedules_9e9hak4p,
@@ -114,7 +114,7 @@ ENCODER(sm110, IADD3_R_P_P_R_I_R) {
 }
 DECODER(sm110, IADD3_R_P_P_R_I_R) {
   DECODE(sm110_IADD3_R_P_P_R_I_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, P, REG(BITS(84, 3)));
@@ -122,11 +122,11 @@ DECODER(sm110, IADD3_R_P_P_R_I_R) {
   GET_ALL(4, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(5, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD3 R, P, P, R, R, R */
-FORM(sm110, IADD3_R_P_P_R_R_R, IADD3, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, IADD3_R_P_P_R_R_R, IADD3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x210, 0}},
   .unprinted = {{0x7fffff0000000000, 0xe00001fff781f200}, {0, 0x781e000}},
   .schedules = schedules_jpg0rasm,
@@ -146,7 +146,7 @@ ENCODER(sm110, IADD3_R_P_P_R_R_R) {
 }
 DECODER(sm110, IADD3_R_P_P_R_R_R) {
   DECODE(sm110_IADD3_R_P_P_R_R_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, P, REG(BITS(84, 3)));
@@ -154,11 +154,11 @@ DECODER(sm110, IADD3_R_P_P_R_R_R) {
   GET(4, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(REUSE, 123));
   GET(5, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD3 R, P, P, R, UR, R */
-FORM(sm110, IADD3_R_P_P_R_UR_R, IADD3, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, IADD3_R_P_P_R_UR_R, IADD3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc10, 0x8000000}},
   .unprinted = {{0x7fffff0000000000, 0xe80001fff781f200}, {0, 0x781e000}},
   .schedules = schedules_9e9hak4p,
@@ -178,7 +178,7 @@ ENCODER(sm110, IADD3_R_P_P_R_UR_R) {
 }
 DECODER(sm110, IADD3_R_P_P_R_UR_R) {
   DECODE(sm110_IADD3_R_P_P_R_UR_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, P, REG(BITS(84, 3)));
@@ -186,11 +186,11 @@ DECODER(sm110, IADD3_R_P_P_R_UR_R) {
   GET(4, UR, REG(BITS(32, 8)) | FLAG(NEG, 63));
   GET(5, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD3.X R, P, P, R, I, R, P, P */
-FORM(sm110, IADD3_X_R_P_P_R_I_R_P_P, IADD3, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, IADD3_X_R_P_P_R_I_R_P_P, IADD3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x810, 0x400}},
   .unprinted = {{0, 0xe80001fff0001200}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -214,7 +214,7 @@ ENCODER(sm110, IADD3_X_R_P_P_R_I_R_P_P) {
 DECODER(sm110, IADD3_X_R_P_P_R_I_R_P_P) {
   DECODE(sm110_IADD3_X_R_P_P_R_I_R_P_P);
   ROW(0, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -225,11 +225,11 @@ DECODER(sm110, IADD3_X_R_P_P_R_I_R_P_P) {
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, P, REG(BITS(77, 3)) | FLAG(NOT, 80));
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD3.X R, P, P, R, R, R, P, P */
-FORM(sm110, IADD3_X_R_P_P_R_R_R_P_P, IADD3, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, IADD3_X_R_P_P_R_R_R_P_P, IADD3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x210, 0x400}},
   .unprinted = {{0x7fffff0000000000, 0xe00001fff0001200}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -253,7 +253,7 @@ ENCODER(sm110, IADD3_X_R_P_P_R_R_R_P_P) {
 DECODER(sm110, IADD3_X_R_P_P_R_R_R_P_P) {
   DECODE(sm110_IADD3_X_R_P_P_R_R_R_P_P);
   ROW(0, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -264,11 +264,11 @@ DECODER(sm110, IADD3_X_R_P_P_R_R_R_P_P) {
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, P, REG(BITS(77, 3)) | FLAG(NOT, 80));
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD3.X R, P, P, R, UR, R, P, P */
-FORM(sm110, IADD3_X_R_P_P_R_UR_R_P_P, IADD3, .guard = CUSASS_P, .traits = 20,
+FORM(sm110, IADD3_X_R_P_P_R_UR_R_P_P, IADD3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc10, 0x8000400}},
   .unprinted = {{0x7fffff0000000000, 0xe80001fff0001200}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -292,7 +292,7 @@ ENCODER(sm110, IADD3_X_R_P_P_R_UR_R_P_P) {
 DECODER(sm110, IADD3_X_R_P_P_R_UR_R_P_P) {
   DECODE(sm110_IADD3_X_R_P_P_R_UR_R_P_P);
   ROW(0, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -303,7 +303,7 @@ DECODER(sm110, IADD3_X_R_P_P_R_UR_R_P_P) {
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, P, REG(BITS(77, 3)) | FLAG(NOT, 80));
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm110_IADD3[] = {
@@ -327,11 +327,26 @@ SELECTOR(sm110, IADD3, 0x210, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm110_IADD3_R_P_P_R_R_R,
   [1] = &sm110_IADD3_X_R_P_P_R_R_R_P_P,
 );
+PICKER(sm110, IADD3, 0x210) {
+  TRY(sm110, IADD3_R_P_P_R_R_R);
+  TRY(sm110, IADD3_X_R_P_P_R_R_R_P_P);
+  return SELECTED(sm110, IADD3, 0x210);
+}
 SELECTOR(sm110, IADD3, 0x810, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm110_IADD3_R_P_P_R_I_R,
   [1] = &sm110_IADD3_X_R_P_P_R_I_R_P_P,
 );
+PICKER(sm110, IADD3, 0x810) {
+  TRY(sm110, IADD3_R_P_P_R_I_R);
+  TRY(sm110, IADD3_X_R_P_P_R_I_R_P_P);
+  return SELECTED(sm110, IADD3, 0x810);
+}
 SELECTOR(sm110, IADD3, 0xc10, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm110_IADD3_R_P_P_R_UR_R,
   [1] = &sm110_IADD3_X_R_P_P_R_UR_R_P_P,
 );
+PICKER(sm110, IADD3, 0xc10) {
+  TRY(sm110, IADD3_R_P_P_R_UR_R);
+  TRY(sm110, IADD3_X_R_P_P_R_UR_R_P_P);
+  return SELECTED(sm110, IADD3, 0xc10);
+}

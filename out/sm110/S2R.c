@@ -295,7 +295,7 @@ static const cusass_use uses_kamwpt8v[] = {
 };
 
 /* S2R R, NAME */
-FORM(sm110, S2R_R_N, S2R, .guard = CUSASS_P, .traits = 23,
+FORM(sm110, S2R_R_N, S2R, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x919, 0}},
   .unprinted = {{0xffffffffff000000, 0xfc0001fff7ff00ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -313,11 +313,11 @@ ENCODER(sm110, S2R_R_N) {
 DECODER(sm110, S2R_R_N) {
   DECODE(sm110_S2R_R_N);
   ROW(0, rows_jn6gbg3y, BITS(72, 8));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row0->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm110_S2R[] = {

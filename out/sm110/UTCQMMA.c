@@ -162,7 +162,7 @@ static const cusass_use uses_mw4t7983[] = {
 };
 
 /* UTCQMMA gdesc[UR], gdesc[UR], tmem[UR], tmem[UR], idesc[UR], UR?, UP */
-FORM(sm110, UTCQMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP, UTCQMMA, .guard = CUSASS_UP, .traits = 22,
+FORM(sm110, UTCQMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP, UTCQMMA, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0x8000000000000fff, 0x1c00008000300}, {0x5ea, 0x1c00008000300}},
   .unprinted = {{0x7f00000000ff0000, 0xfc0001fff0007c00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -191,7 +191,7 @@ DECODER(sm110, UTCQMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP) {
   ROW(1, rows_878h6ec7, BITS(83, 1));
   ROW(2, rows_fkjz2c79, BITS(84, 1) | BITS(86, 1) << 1);
   ROW(3, rows_6qbdssry, BITS(79, 4) | BITS(85, 1) << 4);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, GDESC, REG(255) | UREG(BITS(24, 8)), 0, row2->text);
@@ -202,11 +202,11 @@ DECODER(sm110, UTCQMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP) {
   GET(5, UR, REG(BITS(48, 8)));
   GET(6, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTCQMMA gdesc[UR], gdesc[UR], tmem[UR], tmem[UR], idesc[UR], tmem[UR], UP */
-FORM(sm110, UTCQMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_tmemUR_UP, UTCQMMA, .guard = CUSASS_UP, .traits = 22,
+FORM(sm110, UTCQMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_tmemUR_UP, UTCQMMA, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0xdea, 0x1c00008000000}},
   .unprinted = {{0xff00000000ff0000, 0xfc0001fff00fff00}, {0, 0x300}},
   .schedules = schedules_mwk86tmj,
@@ -232,7 +232,7 @@ DECODER(sm110, UTCQMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_tmemUR_UP) {
   DECODE(sm110_UTCQMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_tmemUR_UP);
   ROW(0, rows_w5ajr128, BITS(85, 1));
   ROW(1, rows_fkjz2c79, BITS(84, 1) | BITS(86, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, GDESC, REG(255) | UREG(BITS(24, 8)), 0, row1->text);
   GET(1, GDESC, REG(255) | UREG(BITS(32, 8)));
@@ -242,11 +242,11 @@ DECODER(sm110, UTCQMMA_gdescUR_gdescUR_tmemUR_tmemUR_idescUR_tmemUR_UP) {
   GET(5, TMEM, REG(255) | UREG(BITS(48, 8)));
   GET(6, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTCQMMA tmem[UR], gdesc[UR], tmem[UR], tmem[UR], idesc[UR], UR?, UP */
-FORM(sm110, UTCQMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP, UTCQMMA, .guard = CUSASS_UP, .traits = 22,
+FORM(sm110, UTCQMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP, UTCQMMA, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0x8000000000000fff, 0x1c00008000300}, {0x9ea, 0x1c00008000300}},
   .unprinted = {{0x7f00000000ff0000, 0xfc0001fff0007800}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -276,7 +276,7 @@ DECODER(sm110, UTCQMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP) {
   ROW(2, rows_dakgd2yg, BITS(74, 1));
   ROW(3, rows_fkjz2c79, BITS(84, 1) | BITS(86, 1) << 1);
   ROW(4, rows_6qbdssry, BITS(79, 4) | BITS(85, 1) << 4);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -288,11 +288,11 @@ DECODER(sm110, UTCQMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_UR_UP) {
   GET(5, UR, REG(BITS(48, 8)));
   GET(6, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTCQMMA tmem[UR], gdesc[UR], tmem[UR], tmem[UR], idesc[UR], tmem[UR], UP */
-FORM(sm110, UTCQMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_tmemUR_UP, UTCQMMA, .guard = CUSASS_UP, .traits = 22,
+FORM(sm110, UTCQMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_tmemUR_UP, UTCQMMA, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0xfea, 0x1c00008000000}},
   .unprinted = {{0xff00000000ff0000, 0xfc0001fff00fff00}, {0, 0x300}},
   .schedules = schedules_mwk86tmj,
@@ -318,7 +318,7 @@ DECODER(sm110, UTCQMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_tmemUR_UP) {
   DECODE(sm110_UTCQMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_tmemUR_UP);
   ROW(0, rows_w5ajr128, BITS(85, 1));
   ROW(1, rows_fkjz2c79, BITS(84, 1) | BITS(86, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, TMEM, REG(255) | UREG(BITS(24, 8)), 0, row1->text);
   GET(1, GDESC, REG(255) | UREG(BITS(32, 8)));
@@ -328,7 +328,7 @@ DECODER(sm110, UTCQMMA_tmemUR_gdescUR_tmemUR_tmemUR_idescUR_tmemUR_UP) {
   GET(5, TMEM, REG(255) | UREG(BITS(48, 8)));
   GET(6, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm110_UTCQMMA[] = {

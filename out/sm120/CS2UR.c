@@ -302,7 +302,7 @@ static const cusass_use uses_6r01mqzr[] = {
 };
 
 /* CS2UR UR, NAME */
-FORM(sm120, CS2UR_UR_N, CS2UR, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, CS2UR_UR_N, CS2UR, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x8cb, 0}},
   .unprinted = {{0xffffffffff000000, 0xfc0001fff7fe00ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -321,12 +321,12 @@ DECODER(sm120, CS2UR_UR_N) {
   DECODE(sm120_CS2UR_UR_N);
   ROW(0, rows_mk6p2450, BITS(80, 1));
   ROW(1, rows_r6yn5eev, BITS(72, 8));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_CS2UR[] = {

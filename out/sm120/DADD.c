@@ -44,7 +44,7 @@ static const cusass_use uses_nnk7ttsn[] = {
 };
 
 /* DADD R, R, FI */
-FORM(sm120, DADD_R_R_FI, DADD, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, DADD_R_R_FI, DADD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x429, 0}},
   .unprinted = {{0, 0xfc0001fff7ff3cff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -63,17 +63,17 @@ ENCODER(sm120, DADD_R_R_FI) {
 DECODER(sm120, DADD_R_R_FI) {
   DECODE(sm120_DADD_R_R_FI);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DADD R, R, R */
-FORM(sm120, DADD_R_R_R, DADD, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, DADD_R_R_R, DADD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x229, 0}},
   .unprinted = {{0xffffffff00000000, 0xfc0001fff7ff3000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -92,17 +92,17 @@ ENCODER(sm120, DADD_R_R_R) {
 DECODER(sm120, DADD_R_R_R) {
   DECODE(sm120_DADD_R_R_R);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DADD R, R, UR */
-FORM(sm120, DADD_R_R_UR, DADD, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, DADD_R_R_UR, DADD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xe29, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xfc0001fff7ff3cff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -121,13 +121,13 @@ ENCODER(sm120, DADD_R_R_UR) {
 DECODER(sm120, DADD_R_R_UR) {
   DECODE(sm120_DADD_R_R_UR);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_DADD[] = {

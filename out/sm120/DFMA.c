@@ -55,7 +55,7 @@ static const cusass_use uses_sykf787b[] = {
 };
 
 /* DFMA R, R, FI, R */
-FORM(sm120, DFMA_R_R_FI_R, DFMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, DFMA_R_R_FI_R, DFMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x82b, 0}},
   .unprinted = {{0, 0xfc0001fff7ff3000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -75,18 +75,18 @@ ENCODER(sm120, DFMA_R_R_FI_R) {
 DECODER(sm120, DFMA_R_R_FI_R) {
   DECODE(sm120_DFMA_R_R_FI_R);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, R, FI */
-FORM(sm120, DFMA_R_R_R_FI, DFMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, DFMA_R_R_R_FI, DFMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x42b, 0}},
   .unprinted = {{0, 0xfc0001fff7ff3000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -106,18 +106,18 @@ ENCODER(sm120, DFMA_R_R_R_FI) {
 DECODER(sm120, DFMA_R_R_R_FI) {
   DECODE(sm120_DFMA_R_R_R_FI);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74));
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, R, R */
-FORM(sm120, DFMA_R_R_R_R, DFMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, DFMA_R_R_R_R, DFMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x22b, 0}},
   .unprinted = {{0x3fffff0000000000, 0xfc0001fff7ff3000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -137,18 +137,18 @@ ENCODER(sm120, DFMA_R_R_R_R) {
 DECODER(sm120, DFMA_R_R_R_R) {
   DECODE(sm120_DFMA_R_R_R_R);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, R, UR */
-FORM(sm120, DFMA_R_R_R_UR, DFMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, DFMA_R_R_R_UR, DFMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xe2b, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xfc0001fff7ff3000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -168,18 +168,18 @@ ENCODER(sm120, DFMA_R_R_R_UR) {
 DECODER(sm120, DFMA_R_R_R_UR) {
   DECODE(sm120_DFMA_R_R_R_UR);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74));
   GET(3, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, UR, R */
-FORM(sm120, DFMA_R_R_UR_R, DFMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, DFMA_R_R_UR_R, DFMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xc2b, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xfc0001fff7ff3000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -199,14 +199,14 @@ ENCODER(sm120, DFMA_R_R_UR_R) {
 DECODER(sm120, DFMA_R_R_UR_R) {
   DECODE(sm120_DFMA_R_R_UR_R);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_DFMA[] = {

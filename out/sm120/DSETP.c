@@ -86,7 +86,7 @@ static const cusass_use uses_fpd7em29[] = {
 };
 
 /* DSETP P, P, R, FI, P */
-FORM(sm120, DSETP_P_P_R_FI_P, DSETP, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, DSETP_P_P_R_FI_P, DSETP, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x42a, 0}},
   .unprinted = {{0xff0000, 0xfc0001fff00100ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -108,7 +108,7 @@ DECODER(sm120, DSETP_P_P_R_FI_P) {
   DECODE(sm120_DSETP_P_P_R_FI_P);
   ROW(0, rows_vt8kb2d2, BITS(76, 4));
   ROW(1, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -117,11 +117,11 @@ DECODER(sm120, DSETP_P_P_R_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DSETP P, P, R, R, P */
-FORM(sm120, DSETP_P_P_R_R_P, DSETP, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, DSETP_P_P_R_R_P, DSETP, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x22a, 0}},
   .unprinted = {{0x3fffff0000ff0000, 0xfc0001fff00100ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -143,7 +143,7 @@ DECODER(sm120, DSETP_P_P_R_R_P) {
   DECODE(sm120_DSETP_P_P_R_R_P);
   ROW(0, rows_vt8kb2d2, BITS(76, 4));
   ROW(1, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -152,11 +152,11 @@ DECODER(sm120, DSETP_P_P_R_R_P) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DSETP P, P, R, UR, P */
-FORM(sm120, DSETP_P_P_R_UR_P, DSETP, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, DSETP_P_P_R_UR_P, DSETP, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xe2a, 0x8000000}},
   .unprinted = {{0x3fffff0000ff0000, 0xfc0001fff00100ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -178,7 +178,7 @@ DECODER(sm120, DSETP_P_P_R_UR_P) {
   DECODE(sm120_DSETP_P_P_R_UR_P);
   ROW(0, rows_vt8kb2d2, BITS(76, 4));
   ROW(1, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -187,7 +187,7 @@ DECODER(sm120, DSETP_P_P_R_UR_P) {
   GET(3, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_DSETP[] = {

@@ -85,7 +85,7 @@ static const cusass_use uses_w8gmx9q5[] = {
 };
 
 /* IADD R, P?, R, I */
-FORM(sm120, IADD_R_P_R_I, IADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IADD_R_P_R_I, IADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x835, 0}},
   .unprinted = {{0, 0xf80001fff7f1f8ff}, {0, 0x7800000}},
   .schedules = schedules_b5v9yavk,
@@ -105,18 +105,18 @@ ENCODER(sm120, IADD_R_P_R_I) {
 DECODER(sm120, IADD_R_P_R_I) {
   DECODE(sm120_IADD_R_P_R_I);
   ROW(0, rows_8d3pn617, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(REUSE, 122));
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD R, P?, R, R */
-FORM(sm120, IADD_R_P_R_R, IADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IADD_R_P_R_R, IADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x235, 0}},
   .unprinted = {{0x7fffff0000000000, 0xf00001fff7f1f8ff}, {0, 0x7800000}},
   .schedules = schedules_ksh8qydp,
@@ -136,18 +136,18 @@ ENCODER(sm120, IADD_R_P_R_R) {
 DECODER(sm120, IADD_R_P_R_R) {
   DECODE(sm120_IADD_R_P_R_R);
   ROW(0, rows_8d3pn617, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(REUSE, 122));
   GET(3, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(REUSE, 123));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD R, P?, R, UR */
-FORM(sm120, IADD_R_P_R_UR, IADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IADD_R_P_R_UR, IADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc35, 0x8000000}},
   .unprinted = {{0x7fffff0000000000, 0xf80001fff7f1f8ff}, {0, 0x7800000}},
   .schedules = schedules_b5v9yavk,
@@ -167,18 +167,18 @@ ENCODER(sm120, IADD_R_P_R_UR) {
 DECODER(sm120, IADD_R_P_R_UR) {
   DECODE(sm120_IADD_R_P_R_UR);
   ROW(0, rows_8d3pn617, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(REUSE, 122));
   GET(3, UR, REG(BITS(32, 8)) | FLAG(NEG, 63));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD.X R, P?, R, I, P */
-FORM(sm120, IADD_X_R_P_R_I_P, IADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IADD_X_R_P_R_I_P, IADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x835, 0x400}},
   .unprinted = {{0, 0xf80001fff071f8ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -200,7 +200,7 @@ DECODER(sm120, IADD_X_R_P_R_I_P) {
   DECODE(sm120_IADD_X_R_P_R_I_P);
   ROW(0, rows_8d3pn617, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -209,11 +209,11 @@ DECODER(sm120, IADD_X_R_P_R_I_P) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD.X R, P?, R, R, P */
-FORM(sm120, IADD_X_R_P_R_R_P, IADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IADD_X_R_P_R_R_P, IADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x235, 0x400}},
   .unprinted = {{0x7fffff0000000000, 0xf00001fff071f8ff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -235,7 +235,7 @@ DECODER(sm120, IADD_X_R_P_R_R_P) {
   DECODE(sm120_IADD_X_R_P_R_R_P);
   ROW(0, rows_8d3pn617, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -244,11 +244,11 @@ DECODER(sm120, IADD_X_R_P_R_R_P) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(INVERT, 63) | FLAG(REUSE, 123));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD.X R, P?, R, UR, P */
-FORM(sm120, IADD_X_R_P_R_UR_P, IADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IADD_X_R_P_R_UR_P, IADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc35, 0x8000400}},
   .unprinted = {{0x7fffff0000000000, 0xf80001fff071f8ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -270,7 +270,7 @@ DECODER(sm120, IADD_X_R_P_R_UR_P) {
   DECODE(sm120_IADD_X_R_P_R_UR_P);
   ROW(0, rows_8d3pn617, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -279,7 +279,7 @@ DECODER(sm120, IADD_X_R_P_R_UR_P) {
   GET(3, UR, REG(BITS(32, 8)) | FLAG(INVERT, 63));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_IADD[] = {
@@ -303,11 +303,23 @@ SELECTOR(sm120, IADD, 0x235, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm120_IADD_R_P_R_R,
   [1] = &sm120_IADD_X_R_P_R_R_P,
 );
+PICKER(sm120, IADD, 0x235) {
+  TRY(sm120, IADD_R_P_R_R);
+  return SELECTED(sm120, IADD, 0x235);
+}
 SELECTOR(sm120, IADD, 0x835, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm120_IADD_R_P_R_I,
   [1] = &sm120_IADD_X_R_P_R_I_P,
 );
+PICKER(sm120, IADD, 0x835) {
+  TRY(sm120, IADD_R_P_R_I);
+  return SELECTED(sm120, IADD, 0x835);
+}
 SELECTOR(sm120, IADD, 0xc35, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm120_IADD_R_P_R_UR,
   [1] = &sm120_IADD_X_R_P_R_UR_P,
 );
+PICKER(sm120, IADD, 0xc35) {
+  TRY(sm120, IADD_R_P_R_UR);
+  return SELECTED(sm120, IADD, 0xc35);
+}

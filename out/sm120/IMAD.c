@@ -130,13 +130,16 @@ static const uint32_t schedules_ksh8qydp[] = {
   0xffeffff, 0xffefffe, 0xffefffe, 0xffefffe, 0xfffe, 0xfffe, 0, 0,
   0xffeffff, 0xffefffe, 0xffefffe, 0xffefffe, 0xfffe, 0xfffe, 0, 0,
 };
-static const cusass_pattern words_6xypr48a[] = {
+static const cusass_pattern words_5pw718py[] = {
   {{0xff000000, 0xc00000000000000}, {0xff000000, 0xc00000000000000}},
-  {{0xfffffffe00000000, 0xc00000000000000}, {0, 0xc00000000000000}},
+  {{0xffffffff00000000, 0xc00000000000000}, {0, 0xc00000000000000}},
+  {{0xffffffff00000000, 0xc000000000000ff}, {0x100000000, 0xc000000000000ff}},
+  {{0xffffffff00000000, 0xc00000000000000}, {0x100000000, 0xc00000000000000}},
+  {{0, 0xc000000000000ff}, {0, 0xc000000000000ff}},
 };
-static const cusass_pattern words_9dq0qn24[] = {
+static const cusass_pattern words_8rjkbt4p[] = {
+  {{0xff000000, 0xc00200000000000}, {0xff000000, 0xc00000000000000}},
   {{0xff00000000, 0xc00200000000000}, {0xff00000000, 0xc00000000000000}},
-  {{0xff000000, 0xc00000000000000}, {0xff000000, 0xc00000000000000}},
 };
 static const cusass_pattern words_hjgyp6ms[] = {
   {{0xff000000, 0xc00200000000000}, {0xff000000, 0xc00000000000000}},
@@ -246,7 +249,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* IMAD.HI R, P?, R, I, R */
-FORM(sm120, IMAD_HI_R_P_R_I_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_HI_R_P_R_I_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x827, 0}},
   .unprinted = {{0, 0xe80001fff7f1f100}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -268,7 +271,7 @@ DECODER(sm120, IMAD_HI_R_P_R_I_R) {
   DECODE(sm120_IMAD_HI_R_P_R_I_R);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -277,11 +280,11 @@ DECODER(sm120, IMAD_HI_R_P_R_I_R) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI R, P?, R, R, R */
-FORM(sm120, IMAD_HI_R_P_R_R_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_HI_R_P_R_R_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x227, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7f1f100}, {0, 0x7800000}},
   .schedules = schedules_jpg0rasm,
@@ -303,7 +306,7 @@ DECODER(sm120, IMAD_HI_R_P_R_R_R) {
   DECODE(sm120_IMAD_HI_R_P_R_R_R);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -312,11 +315,11 @@ DECODER(sm120, IMAD_HI_R_P_R_R_R) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI R, P?, R, R, UR */
-FORM(sm120, IMAD_HI_R_P_R_R_UR, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_HI_R_P_R_R_UR, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xe27, 0x8000000}},
   .unprinted = {{0x7fffff0000000000, 0xf00001fff7f1f900}, {0, 0x7800000}},
   .schedules = schedules_ksh8qydp,
@@ -338,7 +341,7 @@ DECODER(sm120, IMAD_HI_R_P_R_R_UR) {
   DECODE(sm120_IMAD_HI_R_P_R_R_UR);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -347,11 +350,11 @@ DECODER(sm120, IMAD_HI_R_P_R_R_UR) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(4, UR, REG(BITS(32, 8)) | FLAG(NEG, 63));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI R, P?, R, UR, R */
-FORM(sm120, IMAD_HI_R_P_R_UR_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_HI_R_P_R_UR_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc27, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff7f1f100}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -373,7 +376,7 @@ DECODER(sm120, IMAD_HI_R_P_R_UR_R) {
   DECODE(sm120_IMAD_HI_R_P_R_UR_R);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -382,11 +385,11 @@ DECODER(sm120, IMAD_HI_R_P_R_UR_R) {
   GET(3, UR, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, I, R, P */
-FORM(sm120, IMAD_HI_X_R_P_R_I_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_HI_X_R_P_R_I_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x827, 0x400}},
   .unprinted = {{0, 0xe80001fff071f100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -410,7 +413,7 @@ DECODER(sm120, IMAD_HI_X_R_P_R_I_R_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -421,11 +424,11 @@ DECODER(sm120, IMAD_HI_X_R_P_R_I_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, R, R, P */
-FORM(sm120, IMAD_HI_X_R_P_R_R_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_HI_X_R_P_R_R_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x227, 0x400}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff071f100}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -449,7 +452,7 @@ DECODER(sm120, IMAD_HI_X_R_P_R_R_R_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -460,11 +463,11 @@ DECODER(sm120, IMAD_HI_X_R_P_R_R_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, R, UR, P */
-FORM(sm120, IMAD_HI_X_R_P_R_R_UR_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_HI_X_R_P_R_R_UR_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xe27, 0x8000400}},
   .unprinted = {{0x7fffff0000000000, 0xf00001fff071f900}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -488,7 +491,7 @@ DECODER(sm120, IMAD_HI_X_R_P_R_R_UR_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -499,11 +502,11 @@ DECODER(sm120, IMAD_HI_X_R_P_R_R_UR_P) {
   GET(4, UR, REG(BITS(32, 8)) | FLAG(INVERT, 63));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, UR, R, P */
-FORM(sm120, IMAD_HI_X_R_P_R_UR_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_HI_X_R_P_R_UR_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc27, 0x8000400}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff071f100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -527,7 +530,7 @@ DECODER(sm120, IMAD_HI_X_R_P_R_UR_R_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -538,18 +541,19 @@ DECODER(sm120, IMAD_HI_X_R_P_R_UR_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, I, R */
-FORM(sm120, IMAD_R_R_I_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_R_R_I_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x824, 0}},
   .unprinted = {{0, 0xe80001fff7fff100}, {0, 0x78e0000}},
   .schedules = schedules_9e9hak4p,
   SLOTS(slots_e5hkc6ax),
   TABLES(tables_xt9jcn50),
   .lexicon = &lexicon_rdj34csd,
-  ILLEGAL(words_6xypr48a),
+  ILLEGAL(words_5pw718py),
+  .suspect = {{0, 0xc00000000000000}, {0, 0xc00000000000000}},
   ALIASES(aliases_tefsa3d1),
   USES(uses_3grsczbp));
 ENCODER(sm120, IMAD_R_R_I_R) {
@@ -564,18 +568,18 @@ ENCODER(sm120, IMAD_R_R_I_R) {
 DECODER(sm120, IMAD_R_R_I_R) {
   DECODE(sm120_IMAD_R_R_I_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, R, I */
-FORM(sm120, IMAD_R_R_R_I, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_R_R_R_I, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x424, 0}},
   .unprinted = {{0, 0xf00001fff7fff900}, {0, 0x78e0000}},
   .schedules = schedules_ksh8qydp,
@@ -583,6 +587,7 @@ FORM(sm120, IMAD_R_R_R_I, IMAD, .guard = CUSASS_P, .traits = 20,
   TABLES(tables_xt9jcn50),
   .lexicon = &lexicon_rdj34csd,
   ILLEGAL(words_hjgyp6ms),
+  .suspect = {{0, 0xc00200000000000}, {0, 0xc00000000000000}},
   ALIASES(aliases_y00px37s),
   USES(uses_xzs63m4e));
 ENCODER(sm120, IMAD_R_R_R_I) {
@@ -597,25 +602,26 @@ ENCODER(sm120, IMAD_R_R_R_I) {
 DECODER(sm120, IMAD_R_R_R_I) {
   DECODE(sm120_IMAD_R_R_R_I);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, R, R */
-FORM(sm120, IMAD_R_R_R_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_R_R_R_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x224, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7fff100}, {0, 0x78e0000}},
   .schedules = schedules_jpg0rasm,
   SLOTS(slots_54bz61xy),
   TABLES(tables_xt9jcn50),
   .lexicon = &lexicon_rdj34csd,
-  ILLEGAL(words_9dq0qn24),
+  ILLEGAL(words_8rjkbt4p),
+  .suspect = {{0, 0xc00200000000000}, {0, 0xc00000000000000}},
   ALIASES(aliases_y00px37s),
   USES(uses_w1ndkx7d));
 ENCODER(sm120, IMAD_R_R_R_R) {
@@ -630,18 +636,18 @@ ENCODER(sm120, IMAD_R_R_R_R) {
 DECODER(sm120, IMAD_R_R_R_R) {
   DECODE(sm120_IMAD_R_R_R_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, R, UR */
-FORM(sm120, IMAD_R_R_R_UR, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_R_R_R_UR, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xe24, 0x8000000}},
   .unprinted = {{0x7fffff0000000000, 0xf00001fff7fff900}, {0, 0x78e0000}},
   .schedules = schedules_ksh8qydp,
@@ -661,18 +667,18 @@ ENCODER(sm120, IMAD_R_R_R_UR) {
 DECODER(sm120, IMAD_R_R_R_UR) {
   DECODE(sm120_IMAD_R_R_R_UR);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(3, UR, REG(BITS(32, 8)) | FLAG(NEG, 63));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, UR, R */
-FORM(sm120, IMAD_R_R_UR_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_R_R_UR_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc24, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff7fff100}, {0, 0x78e0000}},
   .schedules = schedules_9e9hak4p,
@@ -692,18 +698,18 @@ ENCODER(sm120, IMAD_R_R_UR_R) {
 DECODER(sm120, IMAD_R_R_UR_R) {
   DECODE(sm120_IMAD_R_R_UR_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, I, R */
-FORM(sm120, IMAD_WIDE_R_P_R_I_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_WIDE_R_P_R_I_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x825, 0}},
   .unprinted = {{0, 0xe80001fff7f1f100}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -725,7 +731,7 @@ DECODER(sm120, IMAD_WIDE_R_P_R_I_R) {
   DECODE(sm120_IMAD_WIDE_R_P_R_I_R);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -734,11 +740,11 @@ DECODER(sm120, IMAD_WIDE_R_P_R_I_R) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, R, R */
-FORM(sm120, IMAD_WIDE_R_P_R_R_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_WIDE_R_P_R_R_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x225, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7f1f100}, {0, 0x7800000}},
   .schedules = schedules_jpg0rasm,
@@ -760,7 +766,7 @@ DECODER(sm120, IMAD_WIDE_R_P_R_R_R) {
   DECODE(sm120_IMAD_WIDE_R_P_R_R_R);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -769,11 +775,11 @@ DECODER(sm120, IMAD_WIDE_R_P_R_R_R) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, R, UR */
-FORM(sm120, IMAD_WIDE_R_P_R_R_UR, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_WIDE_R_P_R_R_UR, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xe25, 0x8000000}},
   .unprinted = {{0x7fffff0000000000, 0xf00001fff7f1f900}, {0, 0x7800000}},
   .schedules = schedules_ksh8qydp,
@@ -795,7 +801,7 @@ DECODER(sm120, IMAD_WIDE_R_P_R_R_UR) {
   DECODE(sm120_IMAD_WIDE_R_P_R_R_UR);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -804,11 +810,11 @@ DECODER(sm120, IMAD_WIDE_R_P_R_R_UR) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(4, UR, REG(BITS(32, 8)) | FLAG(NEG, 63));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, UR, R */
-FORM(sm120, IMAD_WIDE_R_P_R_UR_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_WIDE_R_P_R_UR_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc25, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff7f1f100}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -830,7 +836,7 @@ DECODER(sm120, IMAD_WIDE_R_P_R_UR_R) {
   DECODE(sm120_IMAD_WIDE_R_P_R_UR_R);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -839,11 +845,11 @@ DECODER(sm120, IMAD_WIDE_R_P_R_UR_R) {
   GET(3, UR, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, I, R, P */
-FORM(sm120, IMAD_WIDE_X_R_P_R_I_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_WIDE_X_R_P_R_I_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x825, 0x400}},
   .unprinted = {{0, 0xe80001fff071f100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -867,7 +873,7 @@ DECODER(sm120, IMAD_WIDE_X_R_P_R_I_R_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -878,11 +884,11 @@ DECODER(sm120, IMAD_WIDE_X_R_P_R_I_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, R, R, P */
-FORM(sm120, IMAD_WIDE_X_R_P_R_R_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_WIDE_X_R_P_R_R_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x225, 0x400}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff071f100}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -906,7 +912,7 @@ DECODER(sm120, IMAD_WIDE_X_R_P_R_R_R_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -917,11 +923,11 @@ DECODER(sm120, IMAD_WIDE_X_R_P_R_R_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, R, UR, P */
-FORM(sm120, IMAD_WIDE_X_R_P_R_R_UR_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_WIDE_X_R_P_R_R_UR_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xe25, 0x8000400}},
   .unprinted = {{0x7fffff0000000000, 0xf00001fff071f900}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -945,7 +951,7 @@ DECODER(sm120, IMAD_WIDE_X_R_P_R_R_UR_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -956,11 +962,11 @@ DECODER(sm120, IMAD_WIDE_X_R_P_R_R_UR_P) {
   GET(4, UR, REG(BITS(32, 8)) | FLAG(INVERT, 63));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, UR, R, P */
-FORM(sm120, IMAD_WIDE_X_R_P_R_UR_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_WIDE_X_R_P_R_UR_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc25, 0x8000400}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff071f100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -984,7 +990,7 @@ DECODER(sm120, IMAD_WIDE_X_R_P_R_UR_R_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -995,11 +1001,11 @@ DECODER(sm120, IMAD_WIDE_X_R_P_R_UR_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, I, R, P */
-FORM(sm120, IMAD_X_R_R_I_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_X_R_R_I_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x824, 0x400}},
   .unprinted = {{0, 0xe80001fff07ff100}, {0, 0xe0000}},
   .schedules = schedules_9e9hak4p,
@@ -1021,7 +1027,7 @@ DECODER(sm120, IMAD_X_R_R_I_R_P) {
   DECODE(sm120_IMAD_X_R_R_I_R_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1030,11 +1036,11 @@ DECODER(sm120, IMAD_X_R_R_I_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, R, I, P */
-FORM(sm120, IMAD_X_R_R_R_I_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_X_R_R_R_I_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x424, 0x400}},
   .unprinted = {{0, 0xf00001fff07ff900}, {0, 0xe0000}},
   .schedules = schedules_ksh8qydp,
@@ -1056,7 +1062,7 @@ DECODER(sm120, IMAD_X_R_R_R_I_P) {
   DECODE(sm120_IMAD_X_R_R_R_I_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1065,11 +1071,11 @@ DECODER(sm120, IMAD_X_R_R_R_I_P) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, R, R, P */
-FORM(sm120, IMAD_X_R_R_R_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_X_R_R_R_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x224, 0x400}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff07ff100}, {0, 0xe0000}},
   .schedules = schedules_jpg0rasm,
@@ -1091,7 +1097,7 @@ DECODER(sm120, IMAD_X_R_R_R_R_P) {
   DECODE(sm120_IMAD_X_R_R_R_R_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1100,11 +1106,11 @@ DECODER(sm120, IMAD_X_R_R_R_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, R, UR, P */
-FORM(sm120, IMAD_X_R_R_R_UR_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_X_R_R_R_UR_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xe24, 0x8000400}},
   .unprinted = {{0x7fffff0000000000, 0xf00001fff07ff900}, {0, 0xe0000}},
   .schedules = schedules_ksh8qydp,
@@ -1126,7 +1132,7 @@ DECODER(sm120, IMAD_X_R_R_R_UR_P) {
   DECODE(sm120_IMAD_X_R_R_R_UR_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1135,11 +1141,11 @@ DECODER(sm120, IMAD_X_R_R_R_UR_P) {
   GET(3, UR, REG(BITS(32, 8)) | FLAG(INVERT, 63));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, UR, R, P */
-FORM(sm120, IMAD_X_R_R_UR_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMAD_X_R_R_UR_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc24, 0x8000400}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff07ff100}, {0, 0xe0000}},
   .schedules = schedules_9e9hak4p,
@@ -1161,7 +1167,7 @@ DECODER(sm120, IMAD_X_R_R_UR_R_P) {
   DECODE(sm120_IMAD_X_R_R_UR_R_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1170,7 +1176,7 @@ DECODER(sm120, IMAD_X_R_R_UR_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_IMAD[] = {
@@ -1234,51 +1240,109 @@ SELECTOR(sm120, IMAD, 0x224, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm120_IMAD_R_R_R_R,
   [1] = &sm120_IMAD_X_R_R_R_R_P,
 );
+PICKER(sm120, IMAD, 0x224) {
+  TRY(sm120, IMAD_R_R_R_R);
+  TRY(sm120, IMAD_X_R_R_R_R_P);
+  return SELECTED(sm120, IMAD, 0x224);
+}
 SELECTOR(sm120, IMAD, 0x225, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm120_IMAD_WIDE_R_P_R_R_R,
   [1] = &sm120_IMAD_WIDE_X_R_P_R_R_R_P,
 );
+PICKER(sm120, IMAD, 0x225) {
+  TRY(sm120, IMAD_WIDE_R_P_R_R_R);
+  TRY(sm120, IMAD_WIDE_X_R_P_R_R_R_P);
+  return SELECTED(sm120, IMAD, 0x225);
+}
 SELECTOR(sm120, IMAD, 0x227, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm120_IMAD_HI_R_P_R_R_R,
   [1] = &sm120_IMAD_HI_X_R_P_R_R_R_P,
 );
+PICKER(sm120, IMAD, 0x227) {
+  TRY(sm120, IMAD_HI_R_P_R_R_R);
+  return SELECTED(sm120, IMAD, 0x227);
+}
 SELECTOR(sm120, IMAD, 0x424, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm120_IMAD_R_R_R_I,
   [1] = &sm120_IMAD_X_R_R_R_I_P,
 );
+PICKER(sm120, IMAD, 0x424) {
+  TRY(sm120, IMAD_R_R_R_I);
+  TRY(sm120, IMAD_X_R_R_R_I_P);
+  return SELECTED(sm120, IMAD, 0x424);
+}
 SELECTOR(sm120, IMAD, 0x824, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm120_IMAD_R_R_I_R,
   [1] = &sm120_IMAD_X_R_R_I_R_P,
 );
+PICKER(sm120, IMAD, 0x824) {
+  TRY(sm120, IMAD_R_R_I_R);
+  return SELECTED(sm120, IMAD, 0x824);
+}
 SELECTOR(sm120, IMAD, 0x825, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm120_IMAD_WIDE_R_P_R_I_R,
   [1] = &sm120_IMAD_WIDE_X_R_P_R_I_R_P,
 );
+PICKER(sm120, IMAD, 0x825) {
+  TRY(sm120, IMAD_WIDE_R_P_R_I_R);
+  TRY(sm120, IMAD_WIDE_X_R_P_R_I_R_P);
+  return SELECTED(sm120, IMAD, 0x825);
+}
 SELECTOR(sm120, IMAD, 0x827, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm120_IMAD_HI_R_P_R_I_R,
   [1] = &sm120_IMAD_HI_X_R_P_R_I_R_P,
 );
+PICKER(sm120, IMAD, 0x827) {
+  TRY(sm120, IMAD_HI_R_P_R_I_R);
+  return SELECTED(sm120, IMAD, 0x827);
+}
 SELECTOR(sm120, IMAD, 0xc24, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm120_IMAD_R_R_UR_R,
   [1] = &sm120_IMAD_X_R_R_UR_R_P,
 );
+PICKER(sm120, IMAD, 0xc24) {
+  TRY(sm120, IMAD_R_R_UR_R);
+  TRY(sm120, IMAD_X_R_R_UR_R_P);
+  return SELECTED(sm120, IMAD, 0xc24);
+}
 SELECTOR(sm120, IMAD, 0xc25, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm120_IMAD_WIDE_R_P_R_UR_R,
   [1] = &sm120_IMAD_WIDE_X_R_P_R_UR_R_P,
 );
+PICKER(sm120, IMAD, 0xc25) {
+  TRY(sm120, IMAD_WIDE_R_P_R_UR_R);
+  TRY(sm120, IMAD_WIDE_X_R_P_R_UR_R_P);
+  return SELECTED(sm120, IMAD, 0xc25);
+}
 SELECTOR(sm120, IMAD, 0xc27, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm120_IMAD_HI_R_P_R_UR_R,
   [1] = &sm120_IMAD_HI_X_R_P_R_UR_R_P,
 );
+PICKER(sm120, IMAD, 0xc27) {
+  TRY(sm120, IMAD_HI_R_P_R_UR_R);
+  return SELECTED(sm120, IMAD, 0xc27);
+}
 SELECTOR(sm120, IMAD, 0xe24, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm120_IMAD_R_R_R_UR,
   [1] = &sm120_IMAD_X_R_R_R_UR_P,
 );
+PICKER(sm120, IMAD, 0xe24) {
+  TRY(sm120, IMAD_R_R_R_UR);
+  return SELECTED(sm120, IMAD, 0xe24);
+}
 SELECTOR(sm120, IMAD, 0xe25, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm120_IMAD_WIDE_R_P_R_R_UR,
   [1] = &sm120_IMAD_WIDE_X_R_P_R_R_UR_P,
 );
+PICKER(sm120, IMAD, 0xe25) {
+  TRY(sm120, IMAD_WIDE_R_P_R_R_UR);
+  return SELECTED(sm120, IMAD, 0xe25);
+}
 SELECTOR(sm120, IMAD, 0xe27, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm120_IMAD_HI_R_P_R_R_UR,
   [1] = &sm120_IMAD_HI_X_R_P_R_R_UR_P,
 );
+PICKER(sm120, IMAD, 0xe27) {
+  TRY(sm120, IMAD_HI_R_P_R_R_UR);
+  return SELECTED(sm120, IMAD, 0xe27);
+}

@@ -104,7 +104,7 @@ static const cusass_use uses_ykfjwwxc[] = {
 };
 
 /* IMMA R, R, R, R, UP? */
-FORM(sm120, IMMA_R_R_R_R_UP, IMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMMA_R_R_R_R_UP, IMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x878a700}, {0x237, 0x400400}},
   .unprinted = {{0xffffff0000000000, 0xf40001fff0030000}, {0, 0}},
   .schedules = schedules_0sen9ztw,
@@ -130,7 +130,7 @@ DECODER(sm120, IMMA_R_R_R_R_UP) {
   ROW(3, rows_9vvmp73w, BITS(82, 1));
   ROW(4, rows_z0kgjq5g, 0);
   ROW(5, rows_6n68mevj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -141,11 +141,11 @@ DECODER(sm120, IMMA_R_R_R_R_UP) {
   GET(3, R, REG(BITS(64, 8)));
   GET(4, UP, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMMA.SP R, R, R, R, UP?, R, I */
-FORM(sm120, IMMA_SP_R_R_R_R_UP_R_I, IMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMMA_SP_R_R_R_R_UP_R_I, IMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x85aa700}, {0x237, 0x400500}},
   .unprinted = {{0xfffc000000000000, 0xf40001fff0010000}, {0, 0}},
   .schedules = schedules_0sen9ztw,
@@ -174,7 +174,7 @@ DECODER(sm120, IMMA_SP_R_R_R_R_UP_R_I) {
   ROW(4, rows_9vvmp73w, BITS(82, 1));
   ROW(5, rows_z0kgjq5g, 0);
   ROW(6, rows_6n68mevj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -188,7 +188,7 @@ DECODER(sm120, IMMA_SP_R_R_R_R_UP_R_I) {
   GET(5, R, REG(BITS(40, 8)));
   GET_ALL(6, INT, 0, BITS(48, 2), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_IMMA[] = {
@@ -204,3 +204,8 @@ SELECTOR(sm120, IMMA, 0x237, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm120_IMMA_R_R_R_R_UP,
   [1] = &sm120_IMMA_SP_R_R_R_R_UP_R_I,
 );
+PICKER(sm120, IMMA, 0x237) {
+  TRY(sm120, IMMA_R_R_R_R_UP);
+  TRY(sm120, IMMA_SP_R_R_R_R_UP_R_I);
+  return SELECTED(sm120, IMMA, 0x237);
+}

@@ -66,7 +66,7 @@ static const cusass_use uses_qt6bmv0b[] = {
 };
 
 /* IMNMX P, P, R, R, I, P, P */
-FORM(sm120, IMNMX_P_P_R_R_I_P_P, IMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMNMX_P_P_R_R_I_P_P, IMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x817, 0}},
   .unprinted = {{0, 0xf80001fff00019ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -89,7 +89,7 @@ ENCODER(sm120, IMNMX_P_P_R_R_I_P_P) {
 DECODER(sm120, IMNMX_P_P_R_R_I_P_P) {
   DECODE(sm120_IMNMX_P_P_R_R_I_P_P);
   ROW(0, rows_s7g7x12r, BITS(73, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -99,11 +99,11 @@ DECODER(sm120, IMNMX_P_P_R_R_I_P_P) {
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, P, REG(BITS(77, 3)) | FLAG(NOT, 80));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMNMX P, P, R, R, R, P, P */
-FORM(sm120, IMNMX_P_P_R_R_R_P_P, IMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMNMX_P_P_R_R_R_P_P, IMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x217, 0}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff00019ff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -126,7 +126,7 @@ ENCODER(sm120, IMNMX_P_P_R_R_R_P_P) {
 DECODER(sm120, IMNMX_P_P_R_R_R_P_P) {
   DECODE(sm120_IMNMX_P_P_R_R_R_P_P);
   ROW(0, rows_s7g7x12r, BITS(73, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -136,11 +136,11 @@ DECODER(sm120, IMNMX_P_P_R_R_R_P_P) {
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, P, REG(BITS(77, 3)) | FLAG(NOT, 80));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMNMX P, P, R, R, UR, P, P */
-FORM(sm120, IMNMX_P_P_R_R_UR_P_P, IMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, IMNMX_P_P_R_R_UR_P_P, IMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc17, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xf80001fff00019ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -163,7 +163,7 @@ ENCODER(sm120, IMNMX_P_P_R_R_UR_P_P) {
 DECODER(sm120, IMNMX_P_P_R_R_UR_P_P) {
   DECODE(sm120_IMNMX_P_P_R_R_UR_P_P);
   ROW(0, rows_s7g7x12r, BITS(73, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -173,7 +173,7 @@ DECODER(sm120, IMNMX_P_P_R_R_UR_P_P) {
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, P, REG(BITS(77, 3)) | FLAG(NOT, 80));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_IMNMX[] = {

@@ -134,7 +134,7 @@ static const cusass_use uses_rmh7tvt0[] = {
 };
 
 /* ISETP.EX P, P, R, I, P, P */
-FORM(sm120, ISETP_EX_P_P_R_I_P_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, ISETP_EX_P_P_R_I_P_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x80c, 0x100}},
   .unprinted = {{0xff0000, 0xf80001fff000800f}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -159,7 +159,7 @@ DECODER(sm120, ISETP_EX_P_P_R_I_P_P) {
   ROW(1, rows_s7g7x12r, BITS(73, 1) | BITS(80, 1) << 1);
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -171,11 +171,11 @@ DECODER(sm120, ISETP_EX_P_P_R_I_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP.EX P, P, R, R, P, P */
-FORM(sm120, ISETP_EX_P_P_R_R_P_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, ISETP_EX_P_P_R_R_P_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x20c, 0x100}},
   .unprinted = {{0xffffff0000ff0000, 0xf00001fff000800f}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -200,7 +200,7 @@ DECODER(sm120, ISETP_EX_P_P_R_R_P_P) {
   ROW(1, rows_s7g7x12r, BITS(73, 1) | BITS(80, 1) << 1);
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -212,11 +212,11 @@ DECODER(sm120, ISETP_EX_P_P_R_R_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP.EX P, P, R, UR, P, P */
-FORM(sm120, ISETP_EX_P_P_R_UR_P_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, ISETP_EX_P_P_R_UR_P_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0xc0c, 0x8000100}},
   .unprinted = {{0xffffff0000ff0000, 0xf80001fff000800f}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -241,7 +241,7 @@ DECODER(sm120, ISETP_EX_P_P_R_UR_P_P) {
   ROW(1, rows_s7g7x12r, BITS(73, 1) | BITS(80, 1) << 1);
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -253,11 +253,11 @@ DECODER(sm120, ISETP_EX_P_P_R_UR_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, I, P */
-FORM(sm120, ISETP_P_P_R_I_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, ISETP_P_P_R_I_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x80c, 0}},
   .unprinted = {{0xff0000, 0xf80001fff00080ff}, {0, 0x70}},
   .schedules = schedules_b5v9yavk,
@@ -280,7 +280,7 @@ DECODER(sm120, ISETP_P_P_R_I_P) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_s7g7x12r, BITS(73, 1) | BITS(80, 1) << 1);
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -290,11 +290,11 @@ DECODER(sm120, ISETP_P_P_R_I_P) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, R, P */
-FORM(sm120, ISETP_P_P_R_R_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, ISETP_P_P_R_R_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x20c, 0}},
   .unprinted = {{0xffffff0000ff0000, 0xf00001fff00080ff}, {0, 0x70}},
   .schedules = schedules_ksh8qydp,
@@ -317,7 +317,7 @@ DECODER(sm120, ISETP_P_P_R_R_P) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_s7g7x12r, BITS(73, 1) | BITS(80, 1) << 1);
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -327,11 +327,11 @@ DECODER(sm120, ISETP_P_P_R_R_P) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, UR, P */
-FORM(sm120, ISETP_P_P_R_UR_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, ISETP_P_P_R_UR_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0xc0c, 0x8000000}},
   .unprinted = {{0xffffff0000ff0000, 0xf80001fff00080ff}, {0, 0x70}},
   .schedules = schedules_b5v9yavk,
@@ -354,7 +354,7 @@ DECODER(sm120, ISETP_P_P_R_UR_P) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_s7g7x12r, BITS(73, 1) | BITS(80, 1) << 1);
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -364,7 +364,7 @@ DECODER(sm120, ISETP_P_P_R_UR_P) {
   GET(3, UR, REG(BITS(32, 8)));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_ISETP[] = {
@@ -388,11 +388,23 @@ SELECTOR(sm120, ISETP, 0x20c, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm120_ISETP_P_P_R_R_P,
   [1] = &sm120_ISETP_EX_P_P_R_R_P_P,
 );
+PICKER(sm120, ISETP, 0x20c) {
+  TRY(sm120, ISETP_P_P_R_R_P);
+  return SELECTED(sm120, ISETP, 0x20c);
+}
 SELECTOR(sm120, ISETP, 0x80c, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm120_ISETP_P_P_R_I_P,
   [1] = &sm120_ISETP_EX_P_P_R_I_P_P,
 );
+PICKER(sm120, ISETP, 0x80c) {
+  TRY(sm120, ISETP_P_P_R_I_P);
+  return SELECTED(sm120, ISETP, 0x80c);
+}
 SELECTOR(sm120, ISETP, 0xc0c, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm120_ISETP_P_P_R_UR_P,
   [1] = &sm120_ISETP_EX_P_P_R_UR_P_P,
 );
+PICKER(sm120, ISETP, 0xc0c) {
+  TRY(sm120, ISETP_P_P_R_UR_P);
+  return SELECTED(sm120, ISETP, 0xc0c);
+}

@@ -71,13 +71,7 @@ static const uint32_t schedules_mwk86tmj[] = {
 };
 static const uint8_t counts_8y269em1[] = {1, 1, 1, 1, 1, 2, 4, 0, 1, 1, 1, 1, 2, 4, 1, 0,
   1, 1, 1, 1, 1, 2, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0};
-static const uint8_t counts_dd57qvza[] = {1, 1, 1, 4, 1, 1, 1, 2};
 static const uint8_t counts_rpr1k8wh[] = {1, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
-static const uint8_t counts_v4c8ezq9[] = {1, 1, 1, 1, 1, 2, 4, 0, 1, 1, 1, 1, 2, 4, 1, 0};
-static const cusass_use uses_13qpeg54[] = {
-  {0, 1, 2, 0, {{73, 3}, {80, 1}}, counts_v4c8ezq9},
-  {1, 2, 1, 1, {{0, 0}}, NULL},
-};
 static const cusass_use uses_1jhznqjc[] = {
   {0, 1, 2, 0, {{73, 3}, {80, 2}}, counts_8y269em1},
   {1, 0, 1, 2, {{0, 0}}, NULL},
@@ -94,8 +88,12 @@ static const cusass_use uses_98rtgknp[] = {
   {1, 1, 2, 0, {{32, 4}}, counts_rpr1k8wh},
   {2, 2, 1, 1, {{0, 0}}, NULL},
 };
-static const cusass_use uses_qqfbc09s[] = {
-  {0, 1, 2, 0, {{73, 1}, {75, 1}, {81, 1}}, counts_dd57qvza},
+static const cusass_use uses_a8ctt79p[] = {
+  {0, 1, 2, 0, {{73, 3}, {80, 2}}, counts_8y269em1},
+  {1, 2, 1, 1, {{0, 0}}, NULL},
+};
+static const cusass_use uses_rbdjbpnn[] = {
+  {0, 1, 2, 0, {{73, 3}, {80, 2}}, counts_8y269em1},
   {1, 2, 1, 2, {{0, 0}}, NULL},
   {2, 1, 1, 1, {{0, 0}}, NULL},
 };
@@ -107,7 +105,7 @@ static const cusass_use uses_x10ewqa2[] = {
 };
 
 /* LDCU.256 UR, UR, c[I][UR+I], I? */
-FORM(sm120, LDCU_256_UR_UR_cURI_I, LDCU, .guard = CUSASS_UP, .traits = 21,
+FORM(sm120, LDCU_256_UR_UR_cURI_I, LDCU, .guard = CUSASS_UP, .traits = 5,
   .fixed = {{0xfff, 0xe000008000000}, {0xdac, 0xe000008000000}},
   .unprinted = {{0xf800001000000000, 0xfc0001fff7f000ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -127,18 +125,18 @@ ENCODER(sm120, LDCU_256_UR_UR_cURI_I) {
 DECODER(sm120, LDCU_256_UR_UR_cURI_I) {
   DECODE(sm120_LDCU_256_UR_UR_cURI_I);
   ROW(0, rows_x5wt1h59, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(BITS(72, 8)));
   GET(1, UR, REG(BITS(16, 8)));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(BITS(24, 8)), AS_SIGNED(BITS(37, 17), 17), NULL);
   GET_ALL(3, INT, 0, BITS(32, 4) | BITS(80, 4) << 4, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDCU.256 UR, UR, cx[UR][UR+I], I? */
-FORM(sm120, LDCU_256_UR_UR_cxURI_I, LDCU, .guard = CUSASS_UP, .traits = 23,
+FORM(sm120, LDCU_256_UR_UR_cxURI_I, LDCU, .guard = CUSASS_UP, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x5ac, 0x8000000}},
   .unprinted = {{0xffc0001000000000, 0xfc0001fff7f00000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -158,18 +156,18 @@ ENCODER(sm120, LDCU_256_UR_UR_cxURI_I) {
 DECODER(sm120, LDCU_256_UR_UR_cxURI_I) {
   DECODE(sm120_LDCU_256_UR_UR_cxURI_I);
   ROW(0, rows_x5wt1h59, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(BITS(72, 8)));
   GET(1, UR, REG(BITS(16, 8)));
   GET_ALL(2, BINDLESS, OUTER(BITS(24, 8)) | REG(255) | UREG(BITS(64, 8)), AS_SIGNED(BITS(37, 17), 17), NULL);
   GET_ALL(3, INT, 0, BITS(32, 4) | BITS(80, 4) << 4, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDCU.256 UR, UR, [UR+I], I?, UP */
-FORM(sm120, LDCU_256_UR_UR_mURI_I_UP, LDCU, .guard = CUSASS_UP, .traits = 21,
+FORM(sm120, LDCU_256_UR_UR_mURI_I_UP, LDCU, .guard = CUSASS_UP, .traits = 5,
   .fixed = {{0xfff, 0xe000008000000}, {0x3ac, 0xe000008000000}},
   .unprinted = {{0x3000000000, 0xfc0001fff07000c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -190,7 +188,7 @@ ENCODER(sm120, LDCU_256_UR_UR_mURI_I_UP) {
 DECODER(sm120, LDCU_256_UR_UR_mURI_I_UP) {
   DECODE(sm120_LDCU_256_UR_UR_mURI_I_UP);
   ROW(0, rows_x5wt1h59, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(BITS(72, 8)));
   GET(1, UR, REG(BITS(16, 8)));
@@ -198,18 +196,18 @@ DECODER(sm120, LDCU_256_UR_UR_mURI_I_UP) {
   GET_ALL(3, INT, 0, BITS(32, 4) | BITS(80, 4) << 4, NULL);
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDCU UR, c[I][UR+I] */
-FORM(sm120, LDCU_UR_cURI, LDCU, .guard = CUSASS_UP, .traits = 21,
+FORM(sm120, LDCU_UR_cURI, LDCU, .guard = CUSASS_UP, .traits = 5,
   .fixed = {{0xfff, 0xe000008000000}, {0x7ac, 0xe000008000000}},
   .unprinted = {{0xf800001f00000000, 0xfc0001fff7fcf1ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
   SLOTS(slots_1dbczvd1),
   TABLES(tables_xrsfj15m),
   .lexicon = &lexicon_zkg6qkdw,
-  USES(uses_13qpeg54));
+  USES(uses_a8ctt79p));
 ENCODER(sm120, LDCU_UR_cURI) {
   ENCODE;
   OPERAND(0, UR), PUT(REG, 16, 8);
@@ -221,17 +219,17 @@ DECODER(sm120, LDCU_UR_cURI) {
   DECODE(sm120_LDCU_UR_cURI);
   ROW(0, rows_yg5ahknj, BITS(73, 3));
   ROW(1, rows_6mb3z57m, BITS(80, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(BITS(24, 8)), AS_SIGNED(BITS(37, 17), 17), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDCU UR, cx[UR][UR+I] */
-FORM(sm120, LDCU_UR_cxURI, LDCU, .guard = CUSASS_UP, .traits = 23,
+FORM(sm120, LDCU_UR_cxURI, LDCU, .guard = CUSASS_UP, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xbac, 0x8000000}},
   .unprinted = {{0xffc0001f00000000, 0xfc0001fff7fcf100}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -250,24 +248,24 @@ DECODER(sm120, LDCU_UR_cxURI) {
   DECODE(sm120_LDCU_UR_cxURI);
   ROW(0, rows_yg5ahknj, BITS(73, 3));
   ROW(1, rows_6mb3z57m, BITS(80, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(BITS(24, 8)) | REG(255) | UREG(BITS(64, 8)), AS_SIGNED(BITS(37, 17), 17), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDCU UR, [UR+I], UP */
-FORM(sm120, LDCU_UR_mURI_UP, LDCU, .guard = CUSASS_UP, .traits = 21,
+FORM(sm120, LDCU_UR_mURI_UP, LDCU, .guard = CUSASS_UP, .traits = 5,
   .fixed = {{0xfff, 0xe000008000000}, {0x9ac, 0xe000008000000}},
   .unprinted = {{0x3f00000000, 0xfc0001fff07cf1c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
   SLOTS(slots_jwwxjr43),
   TABLES(tables_xrsfj15m),
   .lexicon = &lexicon_zkg6qkdw,
-  USES(uses_qqfbc09s));
+  USES(uses_rbdjbpnn));
 ENCODER(sm120, LDCU_UR_mURI_UP) {
   ENCODE;
   OPERAND(0, UR), PUT(REG, 16, 8);
@@ -280,14 +278,14 @@ DECODER(sm120, LDCU_UR_mURI_UP) {
   DECODE(sm120_LDCU_UR_mURI_UP);
   ROW(0, rows_yg5ahknj, BITS(73, 3));
   ROW(1, rows_6mb3z57m, BITS(80, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(255) | UREG(BITS(24, 8)), AS_SIGNED(BITS(38, 26) | BITS(64, 6) << 26, 32), NULL);
   GET(2, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_LDCU[] = {

@@ -75,7 +75,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* MOV.64 R, I */
-FORM(sm120, MOV_64_R_I, MOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, MOV_64_R_I, MOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x402, 0}},
   .unprinted = {{0, 0xfc0001fff7000000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -93,16 +93,16 @@ ENCODER(sm120, MOV_64_R_I) {
 DECODER(sm120, MOV_64_R_I) {
   DECODE(sm120_MOV_64_R_I);
   ROW(0, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(24, 40) | BITS(64, 24) << 40, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MOV.64 R, R */
-FORM(sm120, MOV_64_R_R, MOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, MOV_64_R_R, MOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010000}, {0x202, 0x10000}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff7feffff}, {0, 0xf00}},
   .schedules = schedules_0sen9ztw,
@@ -120,16 +120,16 @@ ENCODER(sm120, MOV_64_R_R) {
 DECODER(sm120, MOV_64_R_R) {
   DECODE(sm120_MOV_64_R_R);
   ROW(0, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MOV R, I, I? */
-FORM(sm120, MOV_R_I_I, MOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, MOV_R_I_I, MOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x802, 0}},
   .unprinted = {{0xff000000, 0xfc0001fff7fff0ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -146,16 +146,16 @@ ENCODER(sm120, MOV_R_I_I) {
 }
 DECODER(sm120, MOV_R_I_I) {
   DECODE(sm120_MOV_R_I_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET_ALL(2, INT, 0, BITS(72, 4), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MOV R, R, I? */
-FORM(sm120, MOV_R_R_I, MOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, MOV_R_R_I, MOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010000}, {0x202, 0}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff7fef0ff}, {0, 0}},
   .schedules = schedules_0sen9ztw,
@@ -172,16 +172,16 @@ ENCODER(sm120, MOV_R_R_I) {
 }
 DECODER(sm120, MOV_R_R_I) {
   DECODE(sm120_MOV_R_R_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, INT, 0, BITS(72, 4), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MOV R, UR */
-FORM(sm120, MOV_R_UR, MOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, MOV_R_UR, MOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc02, 0x8000000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff6feffff}, {0, 0xf00}},
   .schedules = schedules_vwgb9twj,
@@ -199,16 +199,16 @@ ENCODER(sm120, MOV_R_UR) {
 DECODER(sm120, MOV_R_UR) {
   DECODE(sm120_MOV_R_UR);
   ROW(0, rows_5q4250hj, index_1h6481da[BITS(80, 1) | BITS(88, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MOV R, UR, I? */
-FORM(sm120, MOV_R_UR_I, MOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, MOV_R_UR_I, MOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x9010000}, {0xc02, 0x8000000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff6fef0ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -225,12 +225,12 @@ ENCODER(sm120, MOV_R_UR_I) {
 }
 DECODER(sm120, MOV_R_UR_I) {
   DECODE(sm120_MOV_R_UR_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(32, 8)));
   GET_ALL(2, INT, 0, BITS(72, 4), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_MOV[] = {
@@ -254,6 +254,11 @@ SELECTOR(sm120, MOV, 0x202, 0, 0x10000, 0x800000000000, 63,
   [0] = &sm120_MOV_R_R_I,
   [1] = &sm120_MOV_64_R_R,
 );
+PICKER(sm120, MOV, 0x202) {
+  TRY(sm120, MOV_64_R_R);
+  TRY(sm120, MOV_R_R_I);
+  return SELECTED(sm120, MOV, 0x202);
+}
 SELECTOR(sm120, MOV, 0x402, 0, 0, 0, 63,
   [0] = &sm120_MOV_64_R_I,
 );
@@ -266,3 +271,6 @@ SELECTOR(sm120, MOV, 0xc02, 0, 0x1010000, 0x408000000000, 62,
   [2] = &sm120_MOV_R_UR,
   [3] = &sm120_MOV_R_UR,
 );
+PICKER(sm120, MOV, 0xc02) {
+  return SELECTED(sm120, MOV, 0xc02);
+}

@@ -26,7 +26,7 @@ static const cusass_use uses_8gkj2r94[] = {
 };
 
 /* MOV64IUR R, I */
-FORM(sm120, MOV64IUR_R_I, MOV64IUR, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, MOV64IUR_R_I, MOV64IUR, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x554, 0}},
   .unprinted = {{0, 0xfc0001fff7000000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -42,15 +42,15 @@ ENCODER(sm120, MOV64IUR_R_I) {
 }
 DECODER(sm120, MOV64IUR_R_I) {
   DECODE(sm120_MOV64IUR_R_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(24, 40) | BITS(64, 24) << 40, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MOV64IUR R, UR */
-FORM(sm120, MOV64IUR_R_UR, MOV64IUR, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, MOV64IUR_R_UR, MOV64IUR, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xf54, 0x8000000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -66,11 +66,11 @@ ENCODER(sm120, MOV64IUR_R_UR) {
 }
 DECODER(sm120, MOV64IUR_R_UR) {
   DECODE(sm120_MOV64IUR_R_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_MOV64IUR[] = {

@@ -78,7 +78,7 @@ static const cusass_use uses_j7699bfn[] = {
 };
 
 /* OMMA.SF.16864.F32.E2M1.E2M1 R, R, R, R, UP?, R, R, UR */
-FORM(sm120, OMMA_SF_16864_F32_E2M1_E2M1_R_R_R_R_UP_R_R_UR, OMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, OMMA_SF_16864_F32_E2M1_E2M1_R_R_R_R_UP_R_R_UR, OMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x801c000}, {0x47f, 0}},
   .unprinted = {{0x7000000000000, 0xf40001fff0720000}, {0, 0}},
   .schedules = schedules_0sen9ztw,
@@ -104,7 +104,7 @@ DECODER(sm120, OMMA_SF_16864_F32_E2M1_E2M1_R_R_R_R_UP_R_R_UR) {
   ROW(0, rows_28zh2872, 0);
   ROW(1, rows_amwd9ehv, BITS(82, 1));
   ROW(2, rows_70wn1mgr, BITS(83, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -117,11 +117,11 @@ DECODER(sm120, OMMA_SF_16864_F32_E2M1_E2M1_R_R_R_R_UP_R_R_UR) {
   GET(6, R, REG(BITS(52, 8)) | FLAG(REUSE, 51));
   GET(7, UR, REG(BITS(60, 3) | BITS(73, 5) << 3));
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* OMMA.SF.SP.168128.F32.E2M1.E2M1 R, R, R, R, UP?, R, R, UR, I */
-FORM(sm120, OMMA_SF_SP_168128_F32_E2M1_E2M1_R_R_R_R_UP_R_R_UR_I, OMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, OMMA_SF_SP_168128_F32_E2M1_E2M1_R_R_R_R_UP_R_R_UR_I, OMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x803c000}, {0x47f, 0x10000}},
   .unprinted = {{0x4000000000000, 0xf40001fff0700000}, {0, 0}},
   .schedules = schedules_0sen9ztw,
@@ -148,7 +148,7 @@ DECODER(sm120, OMMA_SF_SP_168128_F32_E2M1_E2M1_R_R_R_R_UP_R_R_UR_I) {
   ROW(0, rows_f1sj0f7d, 0);
   ROW(1, rows_amwd9ehv, BITS(82, 1));
   ROW(2, rows_70wn1mgr, BITS(83, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -162,7 +162,7 @@ DECODER(sm120, OMMA_SF_SP_168128_F32_E2M1_E2M1_R_R_R_R_UP_R_R_UR_I) {
   GET(7, UR, REG(BITS(60, 3) | BITS(73, 5) << 3));
   GET_ALL(8, INT, 0, BITS(48, 2), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_OMMA[] = {
@@ -178,3 +178,8 @@ SELECTOR(sm120, OMMA, 0x47f, 0, 0x10000, 0x800000000000, 63,
   [0] = &sm120_OMMA_SF_16864_F32_E2M1_E2M1_R_R_R_R_UP_R_R_UR,
   [1] = &sm120_OMMA_SF_SP_168128_F32_E2M1_E2M1_R_R_R_R_UP_R_R_UR_I,
 );
+PICKER(sm120, OMMA, 0x47f) {
+  TRY(sm120, OMMA_SF_16864_F32_E2M1_E2M1_R_R_R_R_UP_R_R_UR);
+  TRY(sm120, OMMA_SF_SP_168128_F32_E2M1_E2M1_R_R_R_R_UP_R_R_UR_I);
+  return SELECTED(sm120, OMMA, 0x47f);
+}

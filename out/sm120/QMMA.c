@@ -188,7 +188,7 @@ static const cusass_use uses_ppx612xk[] = {
 };
 
 /* QMMA R, R, R, R, UP? */
-FORM(sm120, QMMA_R_R_R_R_UP, QMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, QMMA_R_R_R_R_UP, QMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8011000}, {0x27a, 0}},
   .unprinted = {{0x7fffff0000000000, 0xf40001fff0420600}, {0, 0x400}},
   .schedules = schedules_0sen9ztw,
@@ -212,7 +212,7 @@ DECODER(sm120, QMMA_R_R_R_R_UP) {
   ROW(1, rows_j4zbwz7f, BITS(77, 1));
   ROW(2, rows_kbdns7pj, index_w28vj1mw[BITS(78, 1) | BITS(82, 2) << 1] - 1U);
   ROW(3, rows_kbdns7pj, index_w28vj1mw[BITS(79, 1) | BITS(84, 2) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -223,11 +223,11 @@ DECODER(sm120, QMMA_R_R_R_R_UP) {
   GET(3, R, REG(BITS(64, 8)));
   GET(4, UP, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* QMMA.SF.16832.F32.E8 R, R, R, R, UP?, R, R, UR */
-FORM(sm120, QMMA_SF_16832_F32_E8_R_R_R_R_UP_R_R_UR, QMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, QMMA_SF_16832_F32_E8_R_R_R_R_UP_R_R_UR, QMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010000}, {0x47a, 0}},
   .unprinted = {{0x7000000000000, 0xf40001fff0420000}, {0, 0}},
   .schedules = schedules_0sen9ztw,
@@ -254,7 +254,7 @@ DECODER(sm120, QMMA_SF_16832_F32_E8_R_R_R_R_UP_R_R_UR) {
   ROW(1, rows_kbdns7pj, index_w28vj1mw[BITS(78, 1) | BITS(82, 2) << 1] - 1U);
   ROW(2, rows_kbdns7pj, index_w28vj1mw[BITS(79, 1) | BITS(84, 2) << 1] - 1U);
   ROW(3, rows_xqwqzfrh, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -268,11 +268,11 @@ DECODER(sm120, QMMA_SF_16832_F32_E8_R_R_R_R_UP_R_R_UR) {
   GET(6, R, REG(BITS(52, 8)) | FLAG(REUSE, 51));
   GET(7, UR, REG(BITS(60, 3) | BITS(73, 5) << 3));
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* QMMA.SF.SP.16864.F32.E8 R, R, R, R, UP?, R, R, UR, I */
-FORM(sm120, QMMA_SF_SP_16864_F32_E8_R_R_R_R_UP_R_R_UR_I, QMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, QMMA_SF_SP_16864_F32_E8_R_R_R_R_UP_R_R_UR_I, QMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8030000}, {0x47a, 0x10000}},
   .unprinted = {{0x4000000000000, 0xf40001fff0400000}, {0, 0}},
   .schedules = schedules_0sen9ztw,
@@ -300,7 +300,7 @@ DECODER(sm120, QMMA_SF_SP_16864_F32_E8_R_R_R_R_UP_R_R_UR_I) {
   ROW(1, rows_kbdns7pj, index_w28vj1mw[BITS(78, 1) | BITS(82, 2) << 1] - 1U);
   ROW(2, rows_kbdns7pj, index_w28vj1mw[BITS(79, 1) | BITS(84, 2) << 1] - 1U);
   ROW(3, rows_xqwqzfrh, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -315,11 +315,11 @@ DECODER(sm120, QMMA_SF_SP_16864_F32_E8_R_R_R_R_UP_R_R_UR_I) {
   GET(7, UR, REG(BITS(60, 3) | BITS(73, 5) << 3));
   GET_ALL(8, INT, 0, BITS(48, 2), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* QMMA.SP R, R, R, R, UP?, R, I */
-FORM(sm120, QMMA_SP_R_R_R_R_UP_R_I, QMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, QMMA_SP_R_R_R_R_UP_R_I, QMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8030000}, {0x27a, 0x10000}},
   .unprinted = {{0x7ffc000000000000, 0xf40001fff0400600}, {0, 0x400}},
   .schedules = schedules_0sen9ztw,
@@ -346,7 +346,7 @@ DECODER(sm120, QMMA_SP_R_R_R_R_UP_R_I) {
   ROW(2, rows_j4zbwz7f, BITS(77, 1));
   ROW(3, rows_kbdns7pj, index_w28vj1mw[BITS(78, 1) | BITS(82, 2) << 1] - 1U);
   ROW(4, rows_kbdns7pj, index_w28vj1mw[BITS(79, 1) | BITS(84, 2) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -360,7 +360,7 @@ DECODER(sm120, QMMA_SP_R_R_R_R_UP_R_I) {
   GET(5, R, REG(BITS(40, 8)));
   GET_ALL(6, INT, 0, BITS(48, 2), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_QMMA[] = {
@@ -380,7 +380,17 @@ SELECTOR(sm120, QMMA, 0x27a, 0, 0x10000, 0x800000000000, 63,
   [0] = &sm120_QMMA_R_R_R_R_UP,
   [1] = &sm120_QMMA_SP_R_R_R_R_UP_R_I,
 );
+PICKER(sm120, QMMA, 0x27a) {
+  TRY(sm120, QMMA_R_R_R_R_UP);
+  TRY(sm120, QMMA_SP_R_R_R_R_UP_R_I);
+  return SELECTED(sm120, QMMA, 0x27a);
+}
 SELECTOR(sm120, QMMA, 0x47a, 0, 0x10000, 0x800000000000, 63,
   [0] = &sm120_QMMA_SF_16832_F32_E8_R_R_R_R_UP_R_R_UR,
   [1] = &sm120_QMMA_SF_SP_16864_F32_E8_R_R_R_R_UP_R_R_UR_I,
 );
+PICKER(sm120, QMMA, 0x47a) {
+  TRY(sm120, QMMA_SF_16832_F32_E8_R_R_R_R_UP_R_R_UR);
+  TRY(sm120, QMMA_SF_SP_16864_F32_E8_R_R_R_R_UP_R_R_UR_I);
+  return SELECTED(sm120, QMMA, 0x47a);
+}

@@ -65,7 +65,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* SEL.64 R, R, I, P */
-FORM(sm120, SEL_64_R_R_I_P, SEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, SEL_64_R_R_I_P, SEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x407, 0}},
   .unprinted = {{0, 0xf80001fff07ffffe}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -85,18 +85,18 @@ ENCODER(sm120, SEL_64_R_R_I_P) {
 DECODER(sm120, SEL_64_R_R_I_P) {
   DECODE(sm120_SEL_64_R_R_I_P);
   ROW(0, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32) | BITS(64, 1) << 32, 33), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SEL.64 R, R, R, P */
-FORM(sm120, SEL_64_R_R_R_P, SEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, SEL_64_R_R_R_P, SEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x607, 0}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff07fffff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -116,18 +116,18 @@ ENCODER(sm120, SEL_64_R_R_R_P) {
 DECODER(sm120, SEL_64_R_R_R_P) {
   DECODE(sm120_SEL_64_R_R_R_P);
   ROW(0, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SEL.64 R, R, UR, P */
-FORM(sm120, SEL_64_R_R_UR_P, SEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, SEL_64_R_R_UR_P, SEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xe07, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xf80001fff07fffff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -147,18 +147,18 @@ ENCODER(sm120, SEL_64_R_R_UR_P) {
 DECODER(sm120, SEL_64_R_R_UR_P) {
   DECODE(sm120_SEL_64_R_R_UR_P);
   ROW(0, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SEL R, R, I, P */
-FORM(sm120, SEL_R_R_I_P, SEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, SEL_R_R_I_P, SEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x807, 0}},
   .unprinted = {{0, 0xf80001fff07fffff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -176,17 +176,17 @@ ENCODER(sm120, SEL_R_R_I_P) {
 }
 DECODER(sm120, SEL_R_R_I_P) {
   DECODE(sm120_SEL_R_R_I_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SEL R, R, R, P */
-FORM(sm120, SEL_R_R_R_P, SEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, SEL_R_R_R_P, SEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x207, 0}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff07fffff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -204,17 +204,17 @@ ENCODER(sm120, SEL_R_R_R_P) {
 }
 DECODER(sm120, SEL_R_R_R_P) {
   DECODE(sm120_SEL_R_R_R_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SEL R, R, UR, P */
-FORM(sm120, SEL_R_R_UR_P, SEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, SEL_R_R_UR_P, SEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc07, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xf80001fff07fffff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -232,13 +232,13 @@ ENCODER(sm120, SEL_R_R_UR_P) {
 }
 DECODER(sm120, SEL_R_R_UR_P) {
   DECODE(sm120_SEL_R_R_UR_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_SEL[] = {

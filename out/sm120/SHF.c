@@ -85,7 +85,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* SHF R, R, I, R */
-FORM(sm120, SHF_R_R_I_R, SHF, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, SHF_R_R_I_R, SHF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x819, 0}},
   .unprinted = {{0, 0xe80001fff7fee100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -108,7 +108,7 @@ DECODER(sm120, SHF_R_R_I_R) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -118,11 +118,11 @@ DECODER(sm120, SHF_R_R_I_R) {
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, R, I */
-FORM(sm120, SHF_R_R_R_I, SHF, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, SHF_R_R_R_I, SHF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x419, 0}},
   .unprinted = {{0, 0xf00001fff7fee100}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -145,7 +145,7 @@ DECODER(sm120, SHF_R_R_R_I) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -155,11 +155,11 @@ DECODER(sm120, SHF_R_R_R_I) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, R, R */
-FORM(sm120, SHF_R_R_R_R, SHF, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, SHF_R_R_R_R, SHF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x219, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7fee100}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -182,7 +182,7 @@ DECODER(sm120, SHF_R_R_R_R) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -192,11 +192,11 @@ DECODER(sm120, SHF_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, R, UR */
-FORM(sm120, SHF_R_R_R_UR, SHF, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, SHF_R_R_R_UR, SHF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xe19, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff7fee100}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -219,7 +219,7 @@ DECODER(sm120, SHF_R_R_R_UR) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -229,11 +229,11 @@ DECODER(sm120, SHF_R_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(3, UR, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, UR, R */
-FORM(sm120, SHF_R_R_UR_R, SHF, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, SHF_R_R_UR_R, SHF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc19, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff7fee100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -256,7 +256,7 @@ DECODER(sm120, SHF_R_R_UR_R) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -266,7 +266,7 @@ DECODER(sm120, SHF_R_R_UR_R) {
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_SHF[] = {

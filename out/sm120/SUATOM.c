@@ -247,7 +247,7 @@ static const cusass_use uses_x105ynjn[] = {
 };
 
 /* SUATOM.D.CAS P?, R, [R], R, R, UR? */
-FORM(sm120, SUATOM_D_CAS_P_R_mR_R_R_UR, SUATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, SUATOM_D_CAS_P_R_mR_R_R_UR, SUATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000800}, {0x396, 0}},
   .unprinted = {{0x300ff0000000000, 0xfc0001fff7801000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -278,7 +278,7 @@ DECODER(sm120, SUATOM_D_CAS_P_R_mR_R_R_UR) {
   ROW(6, rows_70d79nav, BITS(73, 2));
   ROW(7, rows_pn4fsmqa, BITS(77, 4));
   ROW(8, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -295,11 +295,11 @@ DECODER(sm120, SUATOM_D_CAS_P_R_mR_R_R_UR) {
   GET(4, R, REG(BITS(64, 8)));
   GET(5, UR, REG(BITS(48, 8)));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D.CAS P?, R, [R], R, R, UR, UR */
-FORM(sm120, SUATOM_D_CAS_P_R_mR_R_R_UR_UR, SUATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, SUATOM_D_CAS_P_R_mR_R_R_UR_UR, SUATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000800}, {0xf96, 0x8000000}},
   .unprinted = {{0x300000000000000, 0xfc0001fff7801000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -331,7 +331,7 @@ DECODER(sm120, SUATOM_D_CAS_P_R_mR_R_R_UR_UR) {
   ROW(6, rows_70d79nav, BITS(73, 2));
   ROW(7, rows_pn4fsmqa, BITS(77, 4));
   ROW(8, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -349,11 +349,11 @@ DECODER(sm120, SUATOM_D_CAS_P_R_mR_R_R_UR_UR) {
   GET(5, UR, REG(BITS(40, 8)));
   GET(6, UR, REG(BITS(48, 8)));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D.CAS P?, R, [R], R, UR, UR? */
-FORM(sm120, SUATOM_D_CAS_P_R_mR_R_UR_UR, SUATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, SUATOM_D_CAS_P_R_mR_R_UR_UR, SUATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000800}, {0xf95, 0x8000000}},
   .unprinted = {{0x300000000000000, 0xfc0001fff78010ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -384,7 +384,7 @@ DECODER(sm120, SUATOM_D_CAS_P_R_mR_R_UR_UR) {
   ROW(6, rows_70d79nav, BITS(73, 2));
   ROW(7, rows_pn4fsmqa, BITS(77, 4));
   ROW(8, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -401,11 +401,11 @@ DECODER(sm120, SUATOM_D_CAS_P_R_mR_R_UR_UR) {
   GET(4, UR, REG(BITS(40, 8)));
   GET(5, UR, REG(BITS(48, 8)));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D P?, R, [R], R, R, UR? */
-FORM(sm120, SUATOM_D_P_R_mR_R_R_UR, SUATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, SUATOM_D_P_R_mR_R_R_UR, SUATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x394, 0}},
   .unprinted = {{0x300ff0000000000, 0xfc0001fff0001000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -436,7 +436,7 @@ DECODER(sm120, SUATOM_D_P_R_mR_R_R_UR) {
   ROW(6, rows_d1ty5sx8, BITS(73, 3));
   ROW(7, rows_pn4fsmqa, BITS(77, 4));
   ROW(8, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -453,11 +453,11 @@ DECODER(sm120, SUATOM_D_P_R_mR_R_R_UR) {
   GET(4, R, REG(BITS(64, 8)));
   GET(5, UR, REG(BITS(48, 8)));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D P?, R, [R], R, R, UR, UR */
-FORM(sm120, SUATOM_D_P_R_mR_R_R_UR_UR, SUATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, SUATOM_D_P_R_mR_R_R_UR_UR, SUATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xf94, 0x8000000}},
   .unprinted = {{0x300000000000000, 0xfc0001fff0001000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -489,7 +489,7 @@ DECODER(sm120, SUATOM_D_P_R_mR_R_R_UR_UR) {
   ROW(6, rows_d1ty5sx8, BITS(73, 3));
   ROW(7, rows_pn4fsmqa, BITS(77, 4));
   ROW(8, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -507,11 +507,11 @@ DECODER(sm120, SUATOM_D_P_R_mR_R_R_UR_UR) {
   GET(5, UR, REG(BITS(40, 8)));
   GET(6, UR, REG(BITS(48, 8)));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D P?, R, [R], R, UR, UR? */
-FORM(sm120, SUATOM_D_P_R_mR_R_UR_UR, SUATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, SUATOM_D_P_R_mR_R_UR_UR, SUATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xf93, 0x8000000}},
   .unprinted = {{0x300000000000000, 0xfc0001fff00010ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -542,7 +542,7 @@ DECODER(sm120, SUATOM_D_P_R_mR_R_UR_UR) {
   ROW(6, rows_d1ty5sx8, BITS(73, 3));
   ROW(7, rows_pn4fsmqa, BITS(77, 4));
   ROW(8, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -559,7 +559,7 @@ DECODER(sm120, SUATOM_D_P_R_mR_R_UR_UR) {
   GET(4, UR, REG(BITS(40, 8)));
   GET(5, UR, REG(BITS(48, 8)));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_SUATOM[] = {

@@ -216,7 +216,7 @@ static const cusass_use uses_skv48tz1[] = {
 };
 
 /* SULD.D P?, R, [R], R, UR? */
-FORM(sm120, SULD_D_P_R_mR_R_UR, SULD, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, SULD_D_P_R_mR_R_UR, SULD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x99a, 0}},
   .unprinted = {{0x300ffff00000000, 0xfc0001fff7801000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -245,7 +245,7 @@ DECODER(sm120, SULD_D_P_R_mR_R_UR) {
   ROW(5, rows_yg5ahknj, BITS(73, 3));
   ROW(6, rows_6g2h9xh7, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -260,11 +260,11 @@ DECODER(sm120, SULD_D_P_R_mR_R_UR) {
   GET(3, R, REG(BITS(64, 8)));
   GET(4, UR, REG(BITS(48, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.D P?, R, [R], R, UR, UR */
-FORM(sm120, SULD_D_P_R_mR_R_UR_UR, SULD, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, SULD_D_P_R_mR_R_UR_UR, SULD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xf9a, 0x8000000}},
   .unprinted = {{0x30000ff00000000, 0xfc0001fff7801000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -294,7 +294,7 @@ DECODER(sm120, SULD_D_P_R_mR_R_UR_UR) {
   ROW(5, rows_yg5ahknj, BITS(73, 3));
   ROW(6, rows_6g2h9xh7, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -310,11 +310,11 @@ DECODER(sm120, SULD_D_P_R_mR_R_UR_UR) {
   GET(4, UR, REG(BITS(40, 8)));
   GET(5, UR, REG(BITS(48, 8)));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.D P?, R, [R], UR, UR? */
-FORM(sm120, SULD_D_P_R_mR_UR_UR, SULD, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, SULD_D_P_R_mR_UR_UR, SULD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xf99, 0x8000000}},
   .unprinted = {{0x30000ff00000000, 0xfc0001fff78010ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -343,7 +343,7 @@ DECODER(sm120, SULD_D_P_R_mR_UR_UR) {
   ROW(5, rows_yg5ahknj, BITS(73, 3));
   ROW(6, rows_6g2h9xh7, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -358,11 +358,11 @@ DECODER(sm120, SULD_D_P_R_mR_UR_UR) {
   GET(3, UR, REG(BITS(40, 8)));
   GET(4, UR, REG(BITS(48, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.P P?, R, [R], R, UR? */
-FORM(sm120, SULD_P_P_R_mR_R_UR, SULD, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, SULD_P_P_R_mR_R_UR, SULD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000100}, {0x998, 0x100}},
   .unprinted = {{0x300ffff00000000, 0xfc0001fff7801000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -390,7 +390,7 @@ DECODER(sm120, SULD_P_P_R_mR_R_UR) {
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
   ROW(5, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -404,11 +404,11 @@ DECODER(sm120, SULD_P_P_R_mR_R_UR) {
   GET(3, R, REG(BITS(64, 8)));
   GET(4, UR, REG(BITS(48, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.P P?, R, [R], R, UR, UR */
-FORM(sm120, SULD_P_P_R_mR_R_UR_UR, SULD, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, SULD_P_P_R_mR_R_UR_UR, SULD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000100}, {0xf98, 0x8000100}},
   .unprinted = {{0x30000ff00000000, 0xfc0001fff7801000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -437,7 +437,7 @@ DECODER(sm120, SULD_P_P_R_mR_R_UR_UR) {
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
   ROW(5, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -452,11 +452,11 @@ DECODER(sm120, SULD_P_P_R_mR_R_UR_UR) {
   GET(4, UR, REG(BITS(40, 8)));
   GET(5, UR, REG(BITS(48, 8)));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.P P?, R, [R], UR, UR? */
-FORM(sm120, SULD_P_P_R_mR_UR_UR, SULD, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, SULD_P_P_R_mR_UR_UR, SULD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000100}, {0xf97, 0x8000100}},
   .unprinted = {{0x30000ff00000000, 0xfc0001fff78010ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -484,7 +484,7 @@ DECODER(sm120, SULD_P_P_R_mR_UR_UR) {
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
   ROW(5, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -498,7 +498,7 @@ DECODER(sm120, SULD_P_P_R_mR_UR_UR) {
   GET(3, UR, REG(BITS(40, 8)));
   GET(4, UR, REG(BITS(48, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_SULD[] = {

@@ -85,7 +85,7 @@ static const cusass_use uses_wnxnxk6c[] = {
 };
 
 /* SUQUERY P?, R, [R], NAME, R, UR? */
-FORM(sm120, SUQUERY_P_R_mR_N_R_UR, SUQUERY, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, SUQUERY_P_R_mR_N_R_UR, SUQUERY, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8800000}, {0x9b3, 0}},
   .unprinted = {{0x1b00ffff00000000, 0xfc0001fff771fe00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -111,7 +111,7 @@ DECODER(sm120, SUQUERY_P_R_mR_N_R_UR) {
   ROW(1, rows_bjwjwkpm, BITS(61, 3));
   ROW(2, rows_d267610r, BITS(58, 1));
   ROW(3, rows_frgx9sjv, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -122,11 +122,11 @@ DECODER(sm120, SUQUERY_P_R_mR_N_R_UR) {
   GET(4, R, REG(BITS(64, 8)));
   GET(5, UR, REG(BITS(48, 8)));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUQUERY P?, R, [R], NAME, R, UR, UR */
-FORM(sm120, SUQUERY_P_R_mR_N_R_UR_UR, SUQUERY, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, SUQUERY_P_R_mR_N_R_UR_UR, SUQUERY, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8800000}, {0xdb3, 0x8000000}},
   .unprinted = {{0x1b0000ff00000000, 0xfc0001fff771fe00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -153,7 +153,7 @@ DECODER(sm120, SUQUERY_P_R_mR_N_R_UR_UR) {
   ROW(1, rows_bjwjwkpm, BITS(61, 3));
   ROW(2, rows_d267610r, BITS(58, 1));
   ROW(3, rows_frgx9sjv, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -165,11 +165,11 @@ DECODER(sm120, SUQUERY_P_R_mR_N_R_UR_UR) {
   GET(5, UR, REG(BITS(40, 8)));
   GET(6, UR, REG(BITS(48, 8)));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUQUERY P?, R, [R], NAME, UR, UR? */
-FORM(sm120, SUQUERY_P_R_mR_N_UR_UR, SUQUERY, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, SUQUERY_P_R_mR_N_UR_UR, SUQUERY, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8800000}, {0xfb3, 0x8000000}},
   .unprinted = {{0x1b0000ff00000000, 0xfc0001fff771feff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -195,7 +195,7 @@ DECODER(sm120, SUQUERY_P_R_mR_N_UR_UR) {
   ROW(1, rows_bjwjwkpm, BITS(61, 3));
   ROW(2, rows_d267610r, BITS(58, 1));
   ROW(3, rows_frgx9sjv, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -206,7 +206,7 @@ DECODER(sm120, SUQUERY_P_R_mR_N_UR_UR) {
   GET(4, UR, REG(BITS(40, 8)));
   GET(5, UR, REG(BITS(48, 8)));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_SUQUERY[] = {

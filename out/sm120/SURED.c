@@ -168,7 +168,7 @@ static const cusass_use uses_khzbg600[] = {
 };
 
 /* SURED.D [R], R, R, UR? */
-FORM(sm120, SURED_D_mR_R_R_UR, SURED, .guard = CUSASS_P, .traits = 22,
+FORM(sm120, SURED_D_mR_R_R_UR, SURED, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x3a0, 0x1c00000000000}},
   .unprinted = {{0x300ff0000ff0000, 0xfc0001fff40e1000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -197,7 +197,7 @@ DECODER(sm120, SURED_D_mR_R_R_UR) {
   ROW(6, rows_d1ty5sx8, BITS(73, 3));
   ROW(7, rows_pn4fsmqa, BITS(77, 4));
   ROW(8, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -212,11 +212,11 @@ DECODER(sm120, SURED_D_mR_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)));
   GET(3, UR, REG(BITS(48, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SURED.D [R], R, R, UR, UR */
-FORM(sm120, SURED_D_mR_R_R_UR_UR, SURED, .guard = CUSASS_P, .traits = 22,
+FORM(sm120, SURED_D_mR_R_R_UR_UR, SURED, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0xfa0, 0x1c00008000000}},
   .unprinted = {{0x300000000ff0000, 0xfc0001fff40e1000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -246,7 +246,7 @@ DECODER(sm120, SURED_D_mR_R_R_UR_UR) {
   ROW(6, rows_d1ty5sx8, BITS(73, 3));
   ROW(7, rows_pn4fsmqa, BITS(77, 4));
   ROW(8, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -262,11 +262,11 @@ DECODER(sm120, SURED_D_mR_R_R_UR_UR) {
   GET(3, UR, REG(BITS(40, 8)));
   GET(4, UR, REG(BITS(48, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SURED.D [R], R, UR, UR? */
-FORM(sm120, SURED_D_mR_R_UR_UR, SURED, .guard = CUSASS_P, .traits = 22,
+FORM(sm120, SURED_D_mR_R_UR_UR, SURED, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0xf9f, 0x1c00008000000}},
   .unprinted = {{0x300000000ff0000, 0xfc0001fff40e10ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -295,7 +295,7 @@ DECODER(sm120, SURED_D_mR_R_UR_UR) {
   ROW(6, rows_d1ty5sx8, BITS(73, 3));
   ROW(7, rows_pn4fsmqa, BITS(77, 4));
   ROW(8, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -310,7 +310,7 @@ DECODER(sm120, SURED_D_mR_R_UR_UR) {
   GET(2, UR, REG(BITS(40, 8)));
   GET(3, UR, REG(BITS(48, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_SURED[] = {

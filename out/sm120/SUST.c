@@ -208,7 +208,7 @@ static const cusass_use uses_vwr9htzz[] = {
 };
 
 /* SUST.D [R], R, R, UR? */
-FORM(sm120, SUST_D_mR_R_R_UR, SUST, .guard = CUSASS_P, .traits = 22,
+FORM(sm120, SUST_D_mR_R_R_UR, SUST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x99e, 0x1c00000000000}},
   .unprinted = {{0x300ff0000ff0000, 0xfc0001fff78e1000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -236,7 +236,7 @@ DECODER(sm120, SUST_D_mR_R_R_UR) {
   ROW(5, rows_yg5ahknj, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -250,11 +250,11 @@ DECODER(sm120, SUST_D_mR_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)));
   GET(3, UR, REG(BITS(48, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.D [R], R, R, UR, UR */
-FORM(sm120, SUST_D_mR_R_R_UR_UR, SUST, .guard = CUSASS_P, .traits = 22,
+FORM(sm120, SUST_D_mR_R_R_UR_UR, SUST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0xf9e, 0x1c00008000000}},
   .unprinted = {{0x300000000ff0000, 0xfc0001fff78e1000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -283,7 +283,7 @@ DECODER(sm120, SUST_D_mR_R_R_UR_UR) {
   ROW(5, rows_yg5ahknj, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -298,11 +298,11 @@ DECODER(sm120, SUST_D_mR_R_R_UR_UR) {
   GET(3, UR, REG(BITS(40, 8)));
   GET(4, UR, REG(BITS(48, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.D [R], R, UR, UR? */
-FORM(sm120, SUST_D_mR_R_UR_UR, SUST, .guard = CUSASS_P, .traits = 22,
+FORM(sm120, SUST_D_mR_R_UR_UR, SUST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0xf9d, 0x1c00008000000}},
   .unprinted = {{0x300000000ff0000, 0xfc0001fff78e10ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -330,7 +330,7 @@ DECODER(sm120, SUST_D_mR_R_UR_UR) {
   ROW(5, rows_yg5ahknj, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -344,11 +344,11 @@ DECODER(sm120, SUST_D_mR_R_UR_UR) {
   GET(2, UR, REG(BITS(40, 8)));
   GET(3, UR, REG(BITS(48, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.P [R], R, R, UR? */
-FORM(sm120, SUST_P_mR_R_R_UR, SUST, .guard = CUSASS_P, .traits = 22,
+FORM(sm120, SUST_P_mR_R_R_UR, SUST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000100}, {0x99c, 0x1c00000000100}},
   .unprinted = {{0x300ff0000ff0000, 0xfc0001fff78e1000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -375,7 +375,7 @@ DECODER(sm120, SUST_P_mR_R_R_UR) {
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -388,11 +388,11 @@ DECODER(sm120, SUST_P_mR_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)));
   GET(3, UR, REG(BITS(48, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.P [R], R, R, UR, UR */
-FORM(sm120, SUST_P_mR_R_R_UR_UR, SUST, .guard = CUSASS_P, .traits = 22,
+FORM(sm120, SUST_P_mR_R_R_UR_UR, SUST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000100}, {0xf9c, 0x1c00008000100}},
   .unprinted = {{0x300000000ff0000, 0xfc0001fff78e1000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -420,7 +420,7 @@ DECODER(sm120, SUST_P_mR_R_R_UR_UR) {
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -434,11 +434,11 @@ DECODER(sm120, SUST_P_mR_R_R_UR_UR) {
   GET(3, UR, REG(BITS(40, 8)));
   GET(4, UR, REG(BITS(48, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.P [R], R, UR, UR? */
-FORM(sm120, SUST_P_mR_R_UR_UR, SUST, .guard = CUSASS_P, .traits = 22,
+FORM(sm120, SUST_P_mR_R_UR_UR, SUST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000100}, {0xf9b, 0x1c00008000100}},
   .unprinted = {{0x300000000ff0000, 0xfc0001fff78e10ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -465,7 +465,7 @@ DECODER(sm120, SUST_P_mR_R_UR_UR) {
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -478,7 +478,7 @@ DECODER(sm120, SUST_P_mR_R_UR_UR) {
   GET(2, UR, REG(BITS(40, 8)));
   GET(3, UR, REG(BITS(48, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_SUST[] = {

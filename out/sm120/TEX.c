@@ -604,7 +604,7 @@ static const cusass_use uses_h1ckg5sg[] = {
 };
 
 /* TEX.B P?, R, R, R, R, UR?, NAME, I? */
-FORM(sm120, TEX_B_P_R_R_R_R_UR_N_I, TEX, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, TEX_B_P_R_R_R_R_UR_N_I, TEX, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd61, 0x8000000}},
   .unprinted = {{0xff0000000000, 0xfc0001fff0000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -639,7 +639,7 @@ DECODER(sm120, TEX_B_P_R_R_R_R_UR_N_I) {
   ROW(8, rows_4s0k87kn, index_5dm69p37[BITS(76, 2)] - 1U);
   ROW(9, rows_brfed30j, BITS(90, 1));
   ROW(10, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -659,11 +659,11 @@ DECODER(sm120, TEX_B_P_R_R_R_R_UR_N_I) {
   GET_ALL(6, NAME, 0, 0, row10->text);
   GET_ALL(7, INT, 0, BITS(72, 4), NULL);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TEX.B P?, R, R, R, R, UR, UR, NAME, I? */
-FORM(sm120, TEX_B_P_R_R_R_R_UR_UR_N_I, TEX, .guard = CUSASS_P, .traits = 19,
+FORM(sm120, TEX_B_P_R_R_R_R_UR_UR_N_I, TEX, .guard = CUSASS_P, .traits = 3,
   .fixed = {{0xfff, 0x8000000}, {0x361, 0}},
   .unprinted = {{0, 0xfc0001fff0000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -698,7 +698,7 @@ DECODER(sm120, TEX_B_P_R_R_R_R_UR_UR_N_I) {
   ROW(8, rows_4s0k87kn, index_5dm69p37[BITS(76, 2)] - 1U);
   ROW(9, rows_brfed30j, BITS(90, 1));
   ROW(10, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -719,11 +719,11 @@ DECODER(sm120, TEX_B_P_R_R_R_R_UR_UR_N_I) {
   GET_ALL(7, NAME, 0, 0, row10->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TEX P?, R, R, R, R?, UR, UR?, NAME, I? */
-FORM(sm120, TEX_P_R_R_R_R_UR_UR_N_I, TEX, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, TEX_P_R_R_R_R_UR_UR_N_I, TEX, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xf60, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff0000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -758,7 +758,7 @@ DECODER(sm120, TEX_P_R_R_R_R_UR_UR_N_I) {
   ROW(7, rows_4s0k87kn, index_5dm69p37[BITS(76, 2)] - 1U);
   ROW(8, rows_brfed30j, BITS(90, 1));
   ROW(9, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -778,7 +778,7 @@ DECODER(sm120, TEX_P_R_R_R_R_UR_UR_N_I) {
   GET_ALL(7, NAME, 0, 0, row9->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_TEX[] = {

@@ -252,7 +252,7 @@ static const cusass_use uses_4aycmskz[] = {
 };
 
 /* TLD.B P?, R, R, R, R, UR?, NAME, I? */
-FORM(sm120, TLD_B_P_R_R_R_R_UR_N_I, TLD, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, TLD_B_P_R_R_R_R_UR_N_I, TLD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd67, 0x8000000}},
   .unprinted = {{0x800ff0000000000, 0xfc0001fff2000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -287,7 +287,7 @@ DECODER(sm120, TLD_B_P_R_R_R_R_UR_N_I) {
   ROW(8, rows_070sk9vn, BITS(76, 1));
   ROW(9, rows_brfed30j, BITS(90, 1));
   ROW(10, rows_9y0d2cag, index_9nj0ryk5[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -307,11 +307,11 @@ DECODER(sm120, TLD_B_P_R_R_R_R_UR_N_I) {
   GET_ALL(6, NAME, 0, 0, row10->text);
   GET_ALL(7, INT, 0, BITS(72, 4), NULL);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TLD.B P?, R, R, R, R, UR, UR, NAME, I? */
-FORM(sm120, TLD_B_P_R_R_R_R_UR_UR_N_I, TLD, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, TLD_B_P_R_R_R_R_UR_UR_N_I, TLD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xf67, 0x8000000}},
   .unprinted = {{0x800000000000000, 0xfc0001fff2000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -347,7 +347,7 @@ DECODER(sm120, TLD_B_P_R_R_R_R_UR_UR_N_I) {
   ROW(8, rows_070sk9vn, BITS(76, 1));
   ROW(9, rows_brfed30j, BITS(90, 1));
   ROW(10, rows_9y0d2cag, index_9nj0ryk5[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -368,11 +368,11 @@ DECODER(sm120, TLD_B_P_R_R_R_R_UR_UR_N_I) {
   GET_ALL(7, NAME, 0, 0, row10->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TLD P?, R, R, R, R?, UR, UR?, NAME, I? */
-FORM(sm120, TLD_P_R_R_R_R_UR_UR_N_I, TLD, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, TLD_P_R_R_R_R_UR_UR_N_I, TLD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xf66, 0x8000000}},
   .unprinted = {{0x800000000000000, 0xfc0001fff2000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -407,7 +407,7 @@ DECODER(sm120, TLD_P_R_R_R_R_UR_UR_N_I) {
   ROW(7, rows_070sk9vn, BITS(76, 1));
   ROW(8, rows_brfed30j, BITS(90, 1));
   ROW(9, rows_9y0d2cag, index_9nj0ryk5[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -427,7 +427,7 @@ DECODER(sm120, TLD_P_R_R_R_R_UR_UR_N_I) {
   GET_ALL(7, NAME, 0, 0, row9->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_TLD[] = {

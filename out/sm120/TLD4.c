@@ -221,7 +221,7 @@ static const cusass_use uses_t0kn7834[] = {
 };
 
 /* TLD4.B P?, R, R, R, R, UR?, NAME, I? */
-FORM(sm120, TLD4_B_P_R_R_R_R_UR_N_I, TLD4, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, TLD4_B_P_R_R_R_R_UR_N_I, TLD4, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8000000}, {0x2000000000000d64, 0x8000000}},
   .unprinted = {{0xb00ff0000000000, 0xfc0001fff2000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -255,7 +255,7 @@ DECODER(sm120, TLD4_B_P_R_R_R_R_UR_N_I) {
   ROW(7, rows_f4y4nzz7, BITS(84, 3));
   ROW(8, rows_brfed30j, BITS(90, 1));
   ROW(9, rows_cg7fw5a5, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -274,11 +274,11 @@ DECODER(sm120, TLD4_B_P_R_R_R_R_UR_N_I) {
   GET_ALL(6, NAME, 0, 0, row9->text);
   GET_ALL(7, INT, 0, BITS(72, 4), NULL);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TLD4.B P?, R, R, R, R, UR, UR, NAME, I? */
-FORM(sm120, TLD4_B_P_R_R_R_R_UR_UR_N_I, TLD4, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, TLD4_B_P_R_R_R_R_UR_UR_N_I, TLD4, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8000000}, {0x2000000000000f64, 0x8000000}},
   .unprinted = {{0xb00000000000000, 0xfc0001fff2000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -313,7 +313,7 @@ DECODER(sm120, TLD4_B_P_R_R_R_R_UR_UR_N_I) {
   ROW(7, rows_f4y4nzz7, BITS(84, 3));
   ROW(8, rows_brfed30j, BITS(90, 1));
   ROW(9, rows_cg7fw5a5, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -333,11 +333,11 @@ DECODER(sm120, TLD4_B_P_R_R_R_R_UR_UR_N_I) {
   GET_ALL(7, NAME, 0, 0, row9->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TLD4 P?, R, R, R, R?, UR, UR?, NAME, I? */
-FORM(sm120, TLD4_P_R_R_R_R_UR_UR_N_I, TLD4, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, TLD4_P_R_R_R_R_UR_UR_N_I, TLD4, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8000000}, {0x2000000000000f63, 0x8000000}},
   .unprinted = {{0xb00000000000000, 0xfc0001fff2000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -371,7 +371,7 @@ DECODER(sm120, TLD4_P_R_R_R_R_UR_UR_N_I) {
   ROW(6, rows_f4y4nzz7, BITS(84, 3));
   ROW(7, rows_brfed30j, BITS(90, 1));
   ROW(8, rows_cg7fw5a5, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -390,7 +390,7 @@ DECODER(sm120, TLD4_P_R_R_R_R_UR_UR_N_I) {
   GET_ALL(7, NAME, 0, 0, row8->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_TLD4[] = {

@@ -169,7 +169,7 @@ static const cusass_use uses_er3yha5b[] = {
 };
 
 /* TXD.B P?, R, R, R, R, UR?, NAME, I? */
-FORM(sm120, TXD_B_P_R_R_R_R_UR_N_I, TXD, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, TXD_B_P_R_R_R_R_UR_N_I, TXD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x4000000000000fff, 0x8000000}, {0xd6d, 0x8000000}},
   .unprinted = {{0x1800ff0000000000, 0xfc0001fff2007000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -201,7 +201,7 @@ DECODER(sm120, TXD_B_P_R_R_R_R_UR_N_I) {
   ROW(5, rows_f4y4nzz7, BITS(84, 3));
   ROW(6, rows_brfed30j, BITS(90, 1));
   ROW(7, rows_rth73a7f, BITS(61, 1) | BITS(63, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -218,11 +218,11 @@ DECODER(sm120, TXD_B_P_R_R_R_R_UR_N_I) {
   GET_ALL(6, NAME, 0, 0, row7->text);
   GET_ALL(7, INT, 0, BITS(72, 4), NULL);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TXD.B P?, R, R, R, R, UR, UR, NAME, I? */
-FORM(sm120, TXD_B_P_R_R_R_R_UR_UR_N_I, TXD, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, TXD_B_P_R_R_R_R_UR_UR_N_I, TXD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x4000000000000fff, 0x8000000}, {0xf6d, 0x8000000}},
   .unprinted = {{0x1800000000000000, 0xfc0001fff2007000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -255,7 +255,7 @@ DECODER(sm120, TXD_B_P_R_R_R_R_UR_UR_N_I) {
   ROW(5, rows_f4y4nzz7, BITS(84, 3));
   ROW(6, rows_brfed30j, BITS(90, 1));
   ROW(7, rows_rth73a7f, BITS(61, 1) | BITS(63, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -273,11 +273,11 @@ DECODER(sm120, TXD_B_P_R_R_R_R_UR_UR_N_I) {
   GET_ALL(7, NAME, 0, 0, row7->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TXD P?, R, R, R, R, UR, UR?, NAME, I? */
-FORM(sm120, TXD_P_R_R_R_R_UR_UR_N_I, TXD, .guard = CUSASS_P, .traits = 23,
+FORM(sm120, TXD_P_R_R_R_R_UR_UR_N_I, TXD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x4000000000000fff, 0x8000000}, {0xf6c, 0x8000000}},
   .unprinted = {{0x1800000000000000, 0xfc0001fff2007000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -309,7 +309,7 @@ DECODER(sm120, TXD_P_R_R_R_R_UR_UR_N_I) {
   ROW(4, rows_f4y4nzz7, BITS(84, 3));
   ROW(5, rows_brfed30j, BITS(90, 1));
   ROW(6, rows_rth73a7f, BITS(61, 1) | BITS(63, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -326,7 +326,7 @@ DECODER(sm120, TXD_P_R_R_R_R_UR_UR_N_I) {
   GET_ALL(7, NAME, 0, 0, row6->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_TXD[] = {

@@ -168,7 +168,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* UF2F.BF16 UR, FI */
-FORM(sm120, UF2F_BF16_UR_FI, UF2F, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2F_BF16_UR_FI, UF2F, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8702000}, {0x85b, 0x8400000}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -189,7 +189,7 @@ DECODER(sm120, UF2F_BF16_UR_FI) {
   ROW(1, rows_ccvzjh3x, index_1h6481da[BITS(75, 2)] - 1U);
   ROW(2, rows_vk9yt92z, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -197,11 +197,11 @@ DECODER(sm120, UF2F_BF16_UR_FI) {
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2F.F16 UR, FI */
-FORM(sm120, UF2F_F16_UR_FI, UF2F, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2F_F16_UR_FI, UF2F, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8700800}, {0x85b, 0x8100000}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -222,7 +222,7 @@ DECODER(sm120, UF2F_F16_UR_FI) {
   ROW(1, rows_dqhz5p6r, index_1h6481da[BITS(76, 2)] - 1U);
   ROW(2, rows_9sa0sxt1, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -230,11 +230,11 @@ DECODER(sm120, UF2F_F16_UR_FI) {
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2F.F32 UR, FI */
-FORM(sm120, UF2F_F32_UR_FI, UF2F, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2F_F32_UR_FI, UF2F, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8701000}, {0x85b, 0x8200000}},
   .unprinted = {{0xff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -255,7 +255,7 @@ DECODER(sm120, UF2F_F32_UR_FI) {
   ROW(1, rows_ca3kr9tw, index_1h6481da[BITS(75, 1) | BITS(77, 1) << 1] - 1U);
   ROW(2, rows_v5xjs6tt, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -263,11 +263,11 @@ DECODER(sm120, UF2F_F32_UR_FI) {
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2F UR, UR */
-FORM(sm120, UF2F_UR_UR, UF2F, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2F_UR_UR, UF2F, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x25b, 0x8000000}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -290,14 +290,14 @@ DECODER(sm120, UF2F_UR_UR) {
   ROW(1, rows_y7sbpcew, index_mr8x9am0[BITS(75, 2) | BITS(84, 2) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_209j9m65, index_b2t8pk3m[BITS(60, 2) | BITS(77, 1) << 2 | BITS(85, 2) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UF2F[] = {
@@ -322,3 +322,6 @@ SELECTOR(sm120, UF2F, 0x85b, 0, 0x600000, 0x20000000000, 62,
   [2] = &sm120_UF2F_BF16_UR_FI,
   [3] = NULL,
 );
+PICKER(sm120, UF2F, 0x85b) {
+  return SELECTED(sm120, UF2F, 0x85b);
+}

@@ -175,6 +175,9 @@ static const cusass_entry entries_3sc2bjr9[] = {
   [12] = ENTRY(".SATFINITE", 0, 0, 0, 0x40000),
   [15] = {.length = 0},
 };
+static const cusass_entry entries_ggr91pma[] = {
+  [1] = {.length = 0},
+};
 static const cusass_entry entries_qm3y1kp0[] = {
   [0] = ENTRY(".F16", 1, 0, 0, 0x800),
   [7] = ENTRY(".E5M2", 1, 33, 0, 0x2000),
@@ -188,6 +191,7 @@ static const cusass_entry entries_qm3y1kp0[] = {
 };
 static const cusass_lexicon lexicon_5heqp3ew = {{0, 0}, entries_02bskdqx, 0x604a5ce3addef82d, 0xc, 59, 0};
 static const cusass_lexicon lexicon_9163kvmh = {{0, 0}, entries_2rng1zc7, 0x604a5ce3addef82d, 0xc, 59, 0};
+static const cusass_lexicon lexicon_egdx62zn = {{0, 0}, entries_ggr91pma, 0x9e3779b97f4a7c15, 0xffffffff, 63, 1};
 static const cusass_lexicon lexicon_evcwdy5p = {{0, 0}, entries_167hqtgr, 0x604a5ce3addef82d, 0xc, 59, 1};
 static const cusass_lexicon lexicon_grenhxq9 = {{0, 0}, entries_3sc2bjr9, 0x2e2b795f2d10fd85, 0xc, 60, 0};
 static const cusass_lexicon lexicon_xxbfqk50 = {{0, 0}, entries_qm3y1kp0, 0x9e3779b97f4a7c15, 0xe, 59, 0};
@@ -255,7 +259,7 @@ static const cusass_use uses_zyw3hm7h[] = {
 };
 
 /* UF2FP.F32.PACK_AB_MERGE_C UR, UR, FI, UR */
-FORM(sm120, UF2FP_F32_PACK_AB_MERGE_C_UR_UR_FI_UR, UF2FP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2FP_F32_PACK_AB_MERGE_C_UR_UR_FI_UR, UF2FP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0xe33c000}, {0x8ba, 0xc204000}},
   .unprinted = {{0, 0xfc0001fff1c80200}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -279,7 +283,7 @@ DECODER(sm120, UF2FP_F32_PACK_AB_MERGE_C_UR_UR_FI_UR) {
   ROW(2, rows_93d2q3b5, index_w28vj1mw[BITS(75, 3)] - 1U);
   ROW(3, rows_s6ceqtps, 0);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -289,11 +293,11 @@ DECODER(sm120, UF2FP_F32_PACK_AB_MERGE_C_UR_UR_FI_UR) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(3, UR, REG(BITS(64, 8)), 0, row4->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2FP.F32.PACK_AB_MERGE_C UR, UR, UR, FI */
-FORM(sm120, UF2FP_F32_PACK_AB_MERGE_C_UR_UR_UR_FI, UF2FP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2FP_F32_PACK_AB_MERGE_C_UR_UR_UR_FI, UF2FP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0xe33c000}, {0x4ba, 0xc204000}},
   .unprinted = {{0, 0xfc0001fff1c80200}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -317,7 +321,7 @@ DECODER(sm120, UF2FP_F32_PACK_AB_MERGE_C_UR_UR_UR_FI) {
   ROW(2, rows_93d2q3b5, index_w28vj1mw[BITS(75, 3)] - 1U);
   ROW(3, rows_s6ceqtps, 0);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -327,11 +331,11 @@ DECODER(sm120, UF2FP_F32_PACK_AB_MERGE_C_UR_UR_UR_FI) {
   GET(2, UR, REG(BITS(64, 8)));
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row4->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2FP.F32.PACK_AB_MERGE_C UR, UR, UR, UR */
-FORM(sm120, UF2FP_F32_PACK_AB_MERGE_C_UR_UR_UR_UR, UF2FP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2FP_F32_PACK_AB_MERGE_C_UR_UR_UR_UR, UF2FP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0xe33c000}, {0x2ba, 0xc204000}},
   .unprinted = {{0xffffff0000000000, 0xfc0001fff1c80200}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -355,7 +359,7 @@ DECODER(sm120, UF2FP_F32_PACK_AB_MERGE_C_UR_UR_UR_UR) {
   ROW(2, rows_93d2q3b5, index_w28vj1mw[BITS(75, 3)] - 1U);
   ROW(3, rows_s6ceqtps, 0);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -365,11 +369,11 @@ DECODER(sm120, UF2FP_F32_PACK_AB_MERGE_C_UR_UR_UR_UR) {
   GET(2, UR, REG(BITS(32, 8)));
   GET_ALL(3, UR, REG(BITS(64, 8)), 0, row4->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2FP.F32.PACK_AB UR, UR, FI */
-FORM(sm120, UF2FP_F32_PACK_AB_UR_UR_FI, UF2FP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2FP_F32_PACK_AB_UR_UR_FI, UF2FP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0xe324000}, {0x8ba, 0x8200000}},
   .unprinted = {{0, 0xfc0001fff1c803ff}, {0, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -392,7 +396,7 @@ DECODER(sm120, UF2FP_F32_PACK_AB_UR_UR_FI) {
   ROW(2, rows_93d2q3b5, index_w28vj1mw[BITS(75, 3)] - 1U);
   ROW(3, rows_h0wmny88, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -402,11 +406,11 @@ DECODER(sm120, UF2FP_F32_PACK_AB_UR_UR_FI) {
   GET(1, UR, REG(BITS(24, 8)));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2FP.F32.PACK_AB UR, UR, UR */
-FORM(sm120, UF2FP_F32_PACK_AB_UR_UR_UR, UF2FP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2FP_F32_PACK_AB_UR_UR_UR, UF2FP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0xe324000}, {0x2ba, 0x8200000}},
   .unprinted = {{0xffffff0000000000, 0xfc0001fff1c803ff}, {0, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -429,7 +433,7 @@ DECODER(sm120, UF2FP_F32_PACK_AB_UR_UR_UR) {
   ROW(2, rows_93d2q3b5, index_w28vj1mw[BITS(75, 3)] - 1U);
   ROW(3, rows_h0wmny88, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -439,11 +443,11 @@ DECODER(sm120, UF2FP_F32_PACK_AB_UR_UR_UR) {
   GET(1, UR, REG(BITS(24, 8)));
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2FP.UNPACK_B UR, UR */
-FORM(sm120, UF2FP_UNPACK_B_UR_UR, UF2FP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2FP_UNPACK_B_UR_UR, UF2FP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0xe23c000}, {0x2ba, 0xa000000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff1cc02ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -465,7 +469,7 @@ DECODER(sm120, UF2FP_UNPACK_B_UR_UR) {
   ROW(2, rows_en9sb94y, BITS(84, 1));
   ROW(3, rows_n07ytc3t, 0);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -473,16 +477,17 @@ DECODER(sm120, UF2FP_UNPACK_B_UR_UR) {
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(BITS(32, 8)), 0, row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2FP UR, FI */
-FORM(sm120, UF2FP_UR_FI, UF2FP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2FP_UR_FI, UF2FP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0xe020000}, {0x8ba, 0xa000000}},
   .unprinted = {{0xff000000, 0xfc0001fff1c802ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
   SLOTS(slots_qa3ajj9c),
   TABLES(tables_ksgf0sz2),
+  .lexicon = &lexicon_egdx62zn,
   ILLEGAL(words_vrz28h2h),
   AMBIGUOUS(words_7xn8f2fm),
   USES(uses_kamwpt8v));
@@ -499,18 +504,18 @@ DECODER(sm120, UF2FP_UR_FI) {
   ROW(1, rows_m56xk4wp, BITS(74, 1));
   ROW(2, rows_pgqcnzfk, index_xb3w9yac[BITS(75, 5) | BITS(84, 1) << 5] - 1U);
   ROW(3, rows_jhyn7gn2, index_9s0wkbsa[BITS(72, 1) | BITS(78, 1) << 1 | BITS(80, 1) << 2 | BITS(85, 1) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 32);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2FP UR, FI, UR */
-FORM(sm120, UF2FP_UR_FI_UR, UF2FP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2FP_UR_FI_UR, UF2FP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0xa220000}, {0x8ba, 0x8200000}},
   .unprinted = {{0xff000000, 0xfc0001fff1c80200}, {0xff000000, 0}},
   .schedules = schedules_vwgb9twj,
@@ -533,7 +538,7 @@ DECODER(sm120, UF2FP_UR_FI_UR) {
   ROW(2, rows_93d2q3b5, index_w28vj1mw[BITS(75, 3)] - 1U);
   ROW(3, rows_efpvtpjd, index_pz3wnx7g[BITS(78, 3) | BITS(84, 1) << 3 | BITS(90, 1) << 4] - 1U);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -542,11 +547,11 @@ DECODER(sm120, UF2FP_UR_FI_UR) {
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(2, UR, REG(BITS(64, 8)), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2FP UR, UR, FI */
-FORM(sm120, UF2FP_UR_UR_FI, UF2FP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2FP_UR_UR_FI, UF2FP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0xa220000}, {0x4ba, 0x8200000}},
   .unprinted = {{0xff000000, 0xfc0001fff1c80200}, {0xff000000, 0}},
   .schedules = schedules_vwgb9twj,
@@ -571,7 +576,7 @@ DECODER(sm120, UF2FP_UR_UR_FI) {
   ROW(2, rows_93d2q3b5, index_w28vj1mw[BITS(75, 3)] - 1U);
   ROW(3, rows_21rjy06g, index_5dm69p37[BITS(78, 2)] - 1U);
   ROW(4, rows_87p4nn3z, index_2ycmg381[BITS(72, 1) | BITS(78, 1) << 1 | BITS(80, 1) << 2 | BITS(84, 1) << 3 | BITS(90, 1) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -580,11 +585,11 @@ DECODER(sm120, UF2FP_UR_UR_FI) {
   GET(1, UR, REG(BITS(64, 8)));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2FP UR, UR, UR */
-FORM(sm120, UF2FP_UR_UR_UR, UF2FP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2FP_UR_UR_UR, UF2FP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0xa220000}, {0x2ba, 0x8200000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff1c80200}, {0xff000000, 0}},
   .schedules = schedules_vwgb9twj,
@@ -607,7 +612,7 @@ DECODER(sm120, UF2FP_UR_UR_UR) {
   ROW(2, rows_93d2q3b5, index_w28vj1mw[BITS(75, 3)] - 1U);
   ROW(3, rows_efpvtpjd, index_pz3wnx7g[BITS(78, 3) | BITS(84, 1) << 3 | BITS(90, 1) << 4] - 1U);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -616,7 +621,7 @@ DECODER(sm120, UF2FP_UR_UR_UR) {
   GET(1, UR, REG(BITS(32, 8)));
   GET_ALL(2, UR, REG(BITS(64, 8)), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UF2FP[] = {
@@ -648,6 +653,9 @@ SELECTOR(sm120, UF2FP, 0x2ba, 0, 0x6000000, 0x2000000000, 62,
   [1] = &sm120_UF2FP_UNPACK_B_UR_UR,
   [3] = NULL,
 );
+PICKER(sm120, UF2FP, 0x2ba) {
+  return SELECTED(sm120, UF2FP, 0x2ba);
+}
 SELECTOR(sm120, UF2FP, 0x4ba, 0, 0x411f800, 0x8a4044710c00b01, 56,
   [0] = &sm120_UF2FP_UR_UR_FI,
   [1] = &sm120_UF2FP_UR_UR_FI,
@@ -776,7 +784,13 @@ SELECTOR(sm120, UF2FP, 0x4ba, 0, 0x411f800, 0x8a4044710c00b01, 56,
   [253] = &sm120_UF2FP_UR_UR_FI,
   [255] = &sm120_UF2FP_UR_UR_FI,
 );
+PICKER(sm120, UF2FP, 0x4ba) {
+  return SELECTED(sm120, UF2FP, 0x4ba);
+}
 SELECTOR(sm120, UF2FP, 0x8ba, 0, 0x6000000, 0x2000000000, 62,
   [1] = &sm120_UF2FP_UR_FI,
   [3] = NULL,
 );
+PICKER(sm120, UF2FP, 0x8ba) {
+  return SELECTED(sm120, UF2FP, 0x8ba);
+}

@@ -166,7 +166,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* UF2I.BF16 UR, FI */
-FORM(sm120, UF2I_BF16_UR_FI, UF2I, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2I_BF16_UR_FI, UF2I, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8700000}, {0x85c, 0x8400000}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -188,7 +188,7 @@ DECODER(sm120, UF2I_BF16_UR_FI) {
   ROW(2, rows_vk9yt92z, 0);
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -197,11 +197,11 @@ DECODER(sm120, UF2I_BF16_UR_FI) {
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2I.F16 UR, FI */
-FORM(sm120, UF2I_F16_UR_FI, UF2I, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2I_F16_UR_FI, UF2I, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8700000}, {0x85c, 0x8100000}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -223,7 +223,7 @@ DECODER(sm120, UF2I_F16_UR_FI) {
   ROW(2, rows_9sa0sxt1, 0);
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -232,11 +232,11 @@ DECODER(sm120, UF2I_F16_UR_FI) {
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2I UR, FI */
-FORM(sm120, UF2I_UR_FI, UF2I, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2I_UR_FI, UF2I, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8700000}, {0x85c, 0x8200000}},
   .unprinted = {{0xff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -257,7 +257,7 @@ DECODER(sm120, UF2I_UR_FI) {
   ROW(1, rows_pvzw405y, BITS(72, 1) | BITS(75, 2) << 1);
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -265,11 +265,11 @@ DECODER(sm120, UF2I_UR_FI) {
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2I UR, UR */
-FORM(sm120, UF2I_UR_UR, UF2I, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2I_UR_UR, UF2I, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x25c, 0x8000000}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -294,7 +294,7 @@ DECODER(sm120, UF2I_UR_UR) {
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
   ROW(5, rows_fkf8sg9f, index_fp73r9bq[BITS(60, 2) | BITS(85, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -303,7 +303,7 @@ DECODER(sm120, UF2I_UR_UR) {
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UF2I[] = {
@@ -328,3 +328,6 @@ SELECTOR(sm120, UF2I, 0x85c, 0, 0x600000, 0x20000000000, 62,
   [2] = &sm120_UF2I_BF16_UR_FI,
   [3] = NULL,
 );
+PICKER(sm120, UF2I, 0x85c) {
+  return SELECTED(sm120, UF2I, 0x85c);
+}

@@ -77,7 +77,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* UF2IP.F32 UR, UR, FI, UR */
-FORM(sm120, UF2IP_F32_UR_UR_FI_UR, UF2IP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2IP_F32_UR_UR_FI_UR, UF2IP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8002000}, {0x859, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff7ff0200}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -102,7 +102,7 @@ DECODER(sm120, UF2IP_F32_UR_UR_FI_UR) {
   ROW(3, rows_dm6py2nf, BITS(74, 1));
   ROW(4, rows_m56xk4wp, BITS(75, 1));
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -113,11 +113,11 @@ DECODER(sm120, UF2IP_F32_UR_UR_FI_UR) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(3, UR, REG(BITS(64, 8)), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2IP.F32 UR, UR, UR, FI */
-FORM(sm120, UF2IP_F32_UR_UR_UR_FI, UF2IP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2IP_F32_UR_UR_UR_FI, UF2IP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8002000}, {0x459, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff7ff0200}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -142,7 +142,7 @@ DECODER(sm120, UF2IP_F32_UR_UR_UR_FI) {
   ROW(3, rows_dm6py2nf, BITS(74, 1));
   ROW(4, rows_m56xk4wp, BITS(75, 1));
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -153,11 +153,11 @@ DECODER(sm120, UF2IP_F32_UR_UR_UR_FI) {
   GET(2, UR, REG(BITS(64, 8)));
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UF2IP.F32 UR, UR, UR, UR */
-FORM(sm120, UF2IP_F32_UR_UR_UR_UR, UF2IP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UF2IP_F32_UR_UR_UR_UR, UF2IP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8002000}, {0x259, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xfc0001fff7ff0200}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -182,7 +182,7 @@ DECODER(sm120, UF2IP_F32_UR_UR_UR_UR) {
   ROW(3, rows_dm6py2nf, BITS(74, 1));
   ROW(4, rows_m56xk4wp, BITS(75, 1));
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -193,7 +193,7 @@ DECODER(sm120, UF2IP_F32_UR_UR_UR_UR) {
   GET(2, UR, REG(BITS(32, 8)));
   GET_ALL(3, UR, REG(BITS(64, 8)), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UF2IP[] = {

@@ -54,7 +54,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* UFADD UR, UR, FI */
-FORM(sm120, UFADD_UR_UR_FI, UFADD, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFADD_UR_UR_FI, UFADD, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x454, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff7fe1cff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -75,7 +75,7 @@ DECODER(sm120, UFADD_UR_UR_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -83,11 +83,11 @@ DECODER(sm120, UFADD_UR_UR_FI) {
   GET(1, UR, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UFADD UR, UR, UR */
-FORM(sm120, UFADD_UR_UR_UR, UFADD, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFADD_UR_UR_UR, UFADD, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8020000}, {0x254, 0x8000000}},
   .unprinted = {{0xffffffff00000000, 0xfc0001fff7fc1000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -108,7 +108,7 @@ DECODER(sm120, UFADD_UR_UR_UR) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -116,7 +116,7 @@ DECODER(sm120, UFADD_UR_UR_UR) {
   GET(1, UR, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET(2, UR, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UFADD[] = {

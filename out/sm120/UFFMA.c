@@ -66,7 +66,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* UFFMA UR, UR, FI, UR */
-FORM(sm120, UFFMA_UR_UR_FI_UR, UFFMA, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFFMA_UR_UR_FI_UR, UFFMA, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x855, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff7fe0000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -88,7 +88,7 @@ DECODER(sm120, UFFMA_UR_UR_FI_UR) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -97,11 +97,11 @@ DECODER(sm120, UFFMA_UR_UR_FI_UR) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, UR, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UFFMA UR, UR, UR, FI */
-FORM(sm120, UFFMA_UR_UR_UR_FI, UFFMA, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFFMA_UR_UR_UR_FI, UFFMA, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x455, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff7fe0000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -123,7 +123,7 @@ DECODER(sm120, UFFMA_UR_UR_UR_FI) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -132,11 +132,11 @@ DECODER(sm120, UFFMA_UR_UR_UR_FI) {
   GET(2, UR, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74));
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UFFMA UR, UR, UR, UR */
-FORM(sm120, UFFMA_UR_UR_UR_UR, UFFMA, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFFMA_UR_UR_UR_UR, UFFMA, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8020000}, {0x255, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xfc0001fff7fc0000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -158,7 +158,7 @@ DECODER(sm120, UFFMA_UR_UR_UR_UR) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -167,7 +167,7 @@ DECODER(sm120, UFFMA_UR_UR_UR_UR) {
   GET(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, UR, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UFFMA[] = {

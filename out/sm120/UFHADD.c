@@ -52,7 +52,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* UFHADD UR, UR, UR */
-FORM(sm120, UFHADD_UR_UR_UR, UFHADD, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFHADD_UR_UR_UR, UFHADD, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8020000}, {0x254, 0x8020000}},
   .unprinted = {{0xffffffff00000000, 0xfc0001fff7f11000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -74,7 +74,7 @@ DECODER(sm120, UFHADD_UR_UR_UR) {
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_xzvbyxff, BITS(83, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -82,7 +82,7 @@ DECODER(sm120, UFHADD_UR_UR_UR) {
   GET_ALL(1, UR, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73), 0, row3->text);
   GET(2, UR, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UFHADD[] = {

@@ -56,7 +56,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* UFHFMA UR, UR, UR, UR */
-FORM(sm120, UFHFMA_UR_UR_UR_UR, UFHFMA, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFHFMA_UR_UR_UR_UR, UFHFMA, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8020000}, {0x255, 0x8020000}},
   .unprinted = {{0x3fffff0000000000, 0xfc0001fff7e11000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -80,7 +80,7 @@ DECODER(sm120, UFHFMA_UR_UR_UR_UR) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_xzvbyxff, BITS(83, 1));
   ROW(4, rows_xzvbyxff, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -89,7 +89,7 @@ DECODER(sm120, UFHFMA_UR_UR_UR_UR) {
   GET_ALL(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET(3, UR, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UFHFMA[] = {

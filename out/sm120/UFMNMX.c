@@ -86,7 +86,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* UFMNMX.IS_A UR, UP, UR, FI, UP */
-FORM(sm120, UFMNMX_IS_A_UR_UP_UR_FI_UP, UFMNMX, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFMNMX_IS_A_UR_UP_UR_FI_UP, UFMNMX, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0x850, 0x8000002}},
   .unprinted = {{0, 0xfc0001fff078fce1}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -110,7 +110,7 @@ DECODER(sm120, UFMNMX_IS_A_UR_UP_UR_FI_UP) {
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
   ROW(3, rows_pfncagbs, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -121,11 +121,11 @@ DECODER(sm120, UFMNMX_IS_A_UR_UP_UR_FI_UP) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UFMNMX.IS_A UR, UP, UR, UR, UP */
-FORM(sm120, UFMNMX_IS_A_UR_UP_UR_UR_UP, UFMNMX, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFMNMX_IS_A_UR_UP_UR_UR_UP, UFMNMX, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0x250, 0x8000002}},
   .unprinted = {{0x3fffff0000000000, 0xfc0001fff078fce1}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -149,7 +149,7 @@ DECODER(sm120, UFMNMX_IS_A_UR_UP_UR_UR_UP) {
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
   ROW(3, rows_pfncagbs, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -160,11 +160,11 @@ DECODER(sm120, UFMNMX_IS_A_UR_UP_UR_UR_UP) {
   GET(3, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UFMNMX UR, UR, FI, UP */
-FORM(sm120, UFMNMX_UR_UR_FI_UP, UFMNMX, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFMNMX_UR_UR_FI_UP, UFMNMX, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0x850, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff078fcfd}, {0, 0x1c}},
   .schedules = schedules_vwgb9twj,
@@ -186,7 +186,7 @@ DECODER(sm120, UFMNMX_UR_UR_FI_UP) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -195,11 +195,11 @@ DECODER(sm120, UFMNMX_UR_UR_FI_UP) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UFMNMX UR, UR, UR, UP */
-FORM(sm120, UFMNMX_UR_UR_UR_UP, UFMNMX, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFMNMX_UR_UR_UR_UP, UFMNMX, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0x250, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xfc0001fff078fcfd}, {0, 0x1c}},
   .schedules = schedules_vwgb9twj,
@@ -221,7 +221,7 @@ DECODER(sm120, UFMNMX_UR_UR_UR_UP) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -230,7 +230,7 @@ DECODER(sm120, UFMNMX_UR_UR_UR_UP) {
   GET(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UFMNMX[] = {
@@ -250,7 +250,13 @@ SELECTOR(sm120, UFMNMX, 0x250, 0, 0x2, 0x4000000000000000, 63,
   [0] = &sm120_UFMNMX_UR_UR_UR_UP,
   [1] = &sm120_UFMNMX_IS_A_UR_UP_UR_UR_UP,
 );
+PICKER(sm120, UFMNMX, 0x250) {
+  return SELECTED(sm120, UFMNMX, 0x250);
+}
 SELECTOR(sm120, UFMNMX, 0x850, 0, 0x2, 0x4000000000000000, 63,
   [0] = &sm120_UFMNMX_UR_UR_FI_UP,
   [1] = &sm120_UFMNMX_IS_A_UR_UP_UR_FI_UP,
 );
+PICKER(sm120, UFMNMX, 0x850) {
+  return SELECTED(sm120, UFMNMX, 0x850);
+}

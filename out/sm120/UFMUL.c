@@ -72,7 +72,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* UFMUL UR, UR, FI */
-FORM(sm120, UFMUL_UR_UR_FI, UFMUL, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFMUL_UR_UR_FI, UFMUL, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x856, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff78e0cff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -94,7 +94,7 @@ DECODER(sm120, UFMUL_UR_UR_FI) {
   ROW(1, rows_kdavjk6r, index_2te06xam[BITS(84, 3)] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -103,11 +103,11 @@ DECODER(sm120, UFMUL_UR_UR_FI) {
   GET(1, UR, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UFMUL UR, UR, UR */
-FORM(sm120, UFMUL_UR_UR_UR, UFMUL, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFMUL_UR_UR_UR, UFMUL, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x256, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xfc0001fff78e0cff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -129,7 +129,7 @@ DECODER(sm120, UFMUL_UR_UR_UR) {
   ROW(1, rows_kdavjk6r, index_2te06xam[BITS(84, 3)] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -138,7 +138,7 @@ DECODER(sm120, UFMUL_UR_UR_UR) {
   GET(1, UR, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UFMUL[] = {

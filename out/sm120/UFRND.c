@@ -123,7 +123,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* UFRND.BF16 UR, FI */
-FORM(sm120, UFRND_BF16_UR_FI, UFRND, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFRND_BF16_UR_FI, UFRND, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8703800}, {0x85d, 0x8402000}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -143,18 +143,18 @@ DECODER(sm120, UFRND_BF16_UR_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_vk9yt92z, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UFRND.F16 UR, FI */
-FORM(sm120, UFRND_F16_UR_FI, UFRND, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFRND_F16_UR_FI, UFRND, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8703800}, {0x85d, 0x8100800}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -174,18 +174,18 @@ DECODER(sm120, UFRND_F16_UR_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_9sa0sxt1, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UFRND UR, FI */
-FORM(sm120, UFRND_UR_FI, UFRND, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFRND_UR_FI, UFRND, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8703800}, {0x85d, 0x8201000}},
   .unprinted = {{0xff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -204,17 +204,17 @@ DECODER(sm120, UFRND_UR_FI) {
   DECODE(sm120_UFRND_UR_FI);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UFRND UR, UR */
-FORM(sm120, UFRND_UR_UR, UFRND, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFRND_UR_UR, UFRND, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x25d, 0x8000000}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -237,14 +237,14 @@ DECODER(sm120, UFRND_UR_UR) {
   ROW(1, rows_s6y39636, BITS(75, 2));
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_r97wnted, index_j214881x[BITS(60, 2) | BITS(76, 2) << 2 | BITS(84, 3) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UFRND[] = {
@@ -269,3 +269,6 @@ SELECTOR(sm120, UFRND, 0x85d, 0, 0x600000, 0x20000000000, 62,
   [2] = &sm120_UFRND_BF16_UR_FI,
   [3] = NULL,
 );
+PICKER(sm120, UFRND, 0x85d) {
+  return SELECTED(sm120, UFRND, 0x85d);
+}

@@ -41,7 +41,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* UFSEL UR, UR, FI, UP */
-FORM(sm120, UFSEL_UR_UR_FI_UP, UFSEL, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFSEL_UR_UR_FI_UP, UFSEL, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x851, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff07efcff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -61,18 +61,18 @@ ENCODER(sm120, UFSEL_UR_UR_FI_UP) {
 DECODER(sm120, UFSEL_UR_UR_FI_UP) {
   DECODE(sm120_UFSEL_UR_UR_FI_UP);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UFSEL UR, UR, UR, UP */
-FORM(sm120, UFSEL_UR_UR_UR_UP, UFSEL, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFSEL_UR_UR_UR_UP, UFSEL, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x251, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xfc0001fff07efcff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -92,14 +92,14 @@ ENCODER(sm120, UFSEL_UR_UR_UR_UP) {
 DECODER(sm120, UFSEL_UR_UR_UR_UP) {
   DECODE(sm120_UFSEL_UR_UR_UR_UP);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UFSEL[] = {

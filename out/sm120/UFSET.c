@@ -91,7 +91,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* UFSET.BF UR, UR, FI, UP */
-FORM(sm120, UFSET_BF_UR_UR_FI_UP, UFSET, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFSET_BF_UR_UR_FI_UP, UFSET, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x852, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff07e00ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -114,7 +114,7 @@ DECODER(sm120, UFSET_BF_UR_UR_FI_UP) {
   ROW(1, rows_c42qp4qq, BITS(76, 4));
   ROW(2, rows_4n2fvag5, BITS(80, 1));
   ROW(3, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -124,11 +124,11 @@ DECODER(sm120, UFSET_BF_UR_UR_FI_UP) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UFSET.BF UR, UR, UR, UP */
-FORM(sm120, UFSET_BF_UR_UR_UR_UP, UFSET, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFSET_BF_UR_UR_UR_UP, UFSET, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x252, 0x8000000}},
   .unprinted = {{0x3fffff0000000000, 0xfc0001fff07e00ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -151,7 +151,7 @@ DECODER(sm120, UFSET_BF_UR_UR_UR_UP) {
   ROW(1, rows_c42qp4qq, BITS(76, 4));
   ROW(2, rows_4n2fvag5, BITS(80, 1));
   ROW(3, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -161,7 +161,7 @@ DECODER(sm120, UFSET_BF_UR_UR_UR_UP) {
   GET(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UFSET[] = {

@@ -90,7 +90,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* UFSETP UP, UP, UR, FI, UP */
-FORM(sm120, UFSETP_UP_UP_UR_FI_UP, UFSETP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFSETP_UP_UP_UR_FI_UP, UFSETP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x853, 0x8000000}},
   .unprinted = {{0xff0000, 0xfc0001fff00000ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -113,7 +113,7 @@ DECODER(sm120, UFSETP_UP_UP_UR_FI_UP) {
   ROW(0, rows_c42qp4qq, BITS(76, 4));
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -123,11 +123,11 @@ DECODER(sm120, UFSETP_UP_UP_UR_FI_UP) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UFSETP UP, UP, UR, UR, UP */
-FORM(sm120, UFSETP_UP_UP_UR_UR_UP, UFSETP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UFSETP_UP_UP_UR_UR_UP, UFSETP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x253, 0x8000000}},
   .unprinted = {{0x3fffff0000ff0000, 0xfc0001fff00000ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -150,7 +150,7 @@ DECODER(sm120, UFSETP_UP_UP_UR_UR_UP) {
   ROW(0, rows_c42qp4qq, BITS(76, 4));
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -160,7 +160,7 @@ DECODER(sm120, UFSETP_UP_UP_UR_UR_UP) {
   GET(3, UR, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UFSETP[] = {

@@ -111,7 +111,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* UI2F.U32 UR, I */
-FORM(sm120, UI2F_U32_UR_I, UI2F, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UI2F_U32_UR_I, UI2F, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8300400}, {0x85a, 0x8200000}},
   .unprinted = {{0xff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -131,18 +131,18 @@ DECODER(sm120, UI2F_U32_UR_I) {
   ROW(0, rows_7gpjp54t, index_mc8n5kvk[BITS(75, 3)] - 1U);
   ROW(1, rows_h8zmacbc, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UI2F UR, I */
-FORM(sm120, UI2F_UR_I, UI2F, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UI2F_UR_I, UI2F, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8300400}, {0x85a, 0x8200400}},
   .unprinted = {{0xff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -161,17 +161,17 @@ DECODER(sm120, UI2F_UR_I) {
   DECODE(sm120_UI2F_UR_I);
   ROW(0, rows_7gpjp54t, index_mc8n5kvk[BITS(75, 3)] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UI2F UR, UR */
-FORM(sm120, UI2F_UR_UR, UI2F, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UI2F_UR_UR, UI2F, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x25a, 0x8000000}},
   .unprinted = {{0xcfffff00ff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -193,14 +193,14 @@ DECODER(sm120, UI2F_UR_UR) {
   ROW(1, rows_pvzw405y, BITS(74, 1) | BITS(84, 2) << 1);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_my53ksc6, index_ys3n1y9m[BITS(60, 2) | BITS(84, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(BITS(32, 8)), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UI2F[] = {
@@ -221,3 +221,7 @@ SELECTOR(sm120, UI2F, 0x85a, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm120_UI2F_U32_UR_I,
   [1] = &sm120_UI2F_UR_I,
 );
+PICKER(sm120, UI2F, 0x85a) {
+  TRY(sm120, UI2F_U32_UR_I);
+  return SELECTED(sm120, UI2F, 0x85a);
+}

@@ -73,7 +73,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* UI2FP.F32.S32 UR, I */
-FORM(sm120, UI2FP_F32_S32_UR_I, UI2FP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UI2FP_F32_S32_UR_I, UI2FP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8303c00}, {0x85e, 0x8201400}},
   .unprinted = {{0xff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -92,17 +92,17 @@ DECODER(sm120, UI2FP_F32_S32_UR_I) {
   DECODE(sm120_UI2FP_F32_S32_UR_I);
   ROW(0, rows_zsmef8pn, 0);
   ROW(1, rows_9xqz392s, index_v83s105j[BITS(78, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UI2FP.F32.U32 UR, I */
-FORM(sm120, UI2FP_F32_U32_UR_I, UI2FP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UI2FP_F32_U32_UR_I, UI2FP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8303c00}, {0x85e, 0x8201000}},
   .unprinted = {{0xff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -121,17 +121,17 @@ DECODER(sm120, UI2FP_F32_U32_UR_I) {
   DECODE(sm120_UI2FP_F32_U32_UR_I);
   ROW(0, rows_rm3zrcfn, 0);
   ROW(1, rows_9xqz392s, index_v83s105j[BITS(78, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UI2FP.F32 UR, UR */
-FORM(sm120, UI2FP_F32_UR_UR, UI2FP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UI2FP_F32_UR_UR, UI2FP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8303800}, {0x25e, 0x8201000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -151,14 +151,14 @@ DECODER(sm120, UI2FP_F32_UR_UR) {
   ROW(0, rows_v5xjs6tt, 0);
   ROW(1, rows_x4f47qjp, BITS(74, 1));
   ROW(2, rows_9xqz392s, index_v83s105j[BITS(78, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UI2FP[] = {
@@ -179,3 +179,6 @@ SELECTOR(sm120, UI2FP, 0x85e, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm120_UI2FP_F32_U32_UR_I,
   [1] = &sm120_UI2FP_F32_S32_UR_I,
 );
+PICKER(sm120, UI2FP, 0x85e) {
+  return SELECTED(sm120, UI2FP, 0x85e);
+}

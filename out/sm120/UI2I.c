@@ -44,7 +44,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* UI2I.S32.SAT UR, I */
-FORM(sm120, UI2I_S32_SAT_UR_I, UI2I, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UI2I_S32_SAT_UR_I, UI2I, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x84e, 0x8000000}},
   .unprinted = {{0xff000000, 0xfc0001fff7ffcfff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -63,17 +63,17 @@ DECODER(sm120, UI2I_S32_SAT_UR_I) {
   DECODE(sm120_UI2I_S32_SAT_UR_I);
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_axm4k339, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UI2I.S32.SAT UR, UR */
-FORM(sm120, UI2I_S32_SAT_UR_UR, UI2I, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UI2I_S32_SAT_UR_UR, UI2I, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x24e, 0x8000000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff7ffcfff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -92,13 +92,13 @@ DECODER(sm120, UI2I_S32_SAT_UR_UR) {
   DECODE(sm120_UI2I_S32_SAT_UR_UR);
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_axm4k339, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UI2I[] = {

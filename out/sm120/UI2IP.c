@@ -80,7 +80,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* UI2IP.S32 UR, UR, I, UR */
-FORM(sm120, UI2IP_S32_UR_UR_I_UR, UI2IP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UI2IP_S32_UR_UR_I_UR, UI2IP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x84f, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff7ff8000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -88,6 +88,7 @@ FORM(sm120, UI2IP_S32_UR_UR_I_UR, UI2IP, .guard = CUSASS_UP, .traits = 20,
   TABLES(tables_f09fb9b1),
   .lexicon = &lexicon_2raxxfbe,
   ILLEGAL(words_0vmk3vge),
+  .suspect = {{0, 0x4000}, {0, 0x4000}},
   USES(uses_3grsczbp));
 ENCODER(sm120, UI2IP_S32_UR_UR_I_UR) {
   ENCODE;
@@ -104,7 +105,7 @@ DECODER(sm120, UI2IP_S32_UR_UR_I_UR) {
   ROW(1, rows_nfsth6zj, 0);
   ROW(2, rows_05mwa2h7, BITS(74, 2));
   ROW(3, rows_d5psk2nb, index_erf61wep[BITS(72, 2) | BITS(78, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -113,11 +114,11 @@ DECODER(sm120, UI2IP_S32_UR_UR_I_UR) {
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET_ALL(3, UR, REG(BITS(64, 8)), 0, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UI2IP.S32 UR, UR, UR, UR */
-FORM(sm120, UI2IP_S32_UR_UR_UR_UR, UI2IP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UI2IP_S32_UR_UR_UR_UR, UI2IP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x24f, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xfc0001fff7ff8000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -125,6 +126,7 @@ FORM(sm120, UI2IP_S32_UR_UR_UR_UR, UI2IP, .guard = CUSASS_UP, .traits = 20,
   TABLES(tables_f09fb9b1),
   .lexicon = &lexicon_2raxxfbe,
   ILLEGAL(words_0vmk3vge),
+  .suspect = {{0, 0x4000}, {0, 0x4000}},
   USES(uses_w1ndkx7d));
 ENCODER(sm120, UI2IP_S32_UR_UR_UR_UR) {
   ENCODE;
@@ -141,7 +143,7 @@ DECODER(sm120, UI2IP_S32_UR_UR_UR_UR) {
   ROW(1, rows_nfsth6zj, 0);
   ROW(2, rows_05mwa2h7, BITS(74, 2));
   ROW(3, rows_d5psk2nb, index_erf61wep[BITS(72, 2) | BITS(78, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -150,7 +152,7 @@ DECODER(sm120, UI2IP_S32_UR_UR_UR_UR) {
   GET(2, UR, REG(BITS(32, 8)));
   GET_ALL(3, UR, REG(BITS(64, 8)), 0, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UI2IP[] = {

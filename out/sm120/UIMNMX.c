@@ -59,7 +59,7 @@ static const cusass_use uses_qt6bmv0b[] = {
 };
 
 /* UIMNMX UP, UP, UR, UR, I, UP, UP */
-FORM(sm120, UIMNMX_UP_UP_UR_UR_I_UP_UP, UIMNMX, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UIMNMX_UP_UP_UR_UR_I_UP_UP, UIMNMX, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x885, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff00019ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -82,7 +82,7 @@ ENCODER(sm120, UIMNMX_UP_UP_UR_UR_I_UP_UP) {
 DECODER(sm120, UIMNMX_UP_UP_UR_UR_I_UP_UP) {
   DECODE(sm120_UIMNMX_UP_UP_UR_UR_I_UP_UP);
   ROW(0, rows_s7g7x12r, BITS(73, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UP, REG(BITS(81, 3)));
   GET(1, UP, REG(BITS(84, 3)));
@@ -92,11 +92,11 @@ DECODER(sm120, UIMNMX_UP_UP_UR_UR_I_UP_UP) {
   GET(5, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, UP, REG(BITS(77, 3)) | FLAG(NOT, 80));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UIMNMX UP, UP, UR, UR, UR, UP, UP */
-FORM(sm120, UIMNMX_UP_UP_UR_UR_UR_UP_UP, UIMNMX, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UIMNMX_UP_UP_UR_UR_UR_UP_UP, UIMNMX, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x285, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xfc0001fff00019ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -119,7 +119,7 @@ ENCODER(sm120, UIMNMX_UP_UP_UR_UR_UR_UP_UP) {
 DECODER(sm120, UIMNMX_UP_UP_UR_UR_UR_UP_UP) {
   DECODE(sm120_UIMNMX_UP_UP_UR_UR_UR_UP_UP);
   ROW(0, rows_s7g7x12r, BITS(73, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UP, REG(BITS(81, 3)));
   GET(1, UP, REG(BITS(84, 3)));
@@ -129,7 +129,7 @@ DECODER(sm120, UIMNMX_UP_UP_UR_UR_UR_UP_UP) {
   GET(5, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, UP, REG(BITS(77, 3)) | FLAG(NOT, 80));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UIMNMX[] = {

@@ -126,7 +126,7 @@ static const cusass_use uses_rmh7tvt0[] = {
 };
 
 /* UISETP.EX UP, UP, UR, I, UP, UP */
-FORM(sm120, UISETP_EX_UP_UP_UR_I_UP_UP, UISETP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UISETP_EX_UP_UP_UR_I_UP_UP, UISETP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x88c, 0x8000100}},
   .unprinted = {{0xff0000, 0xfc0001fff000800f}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -151,7 +151,7 @@ DECODER(sm120, UISETP_EX_UP_UP_UR_I_UP_UP) {
   ROW(1, rows_s7g7x12r, BITS(73, 1) | BITS(80, 1) << 1);
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -163,11 +163,11 @@ DECODER(sm120, UISETP_EX_UP_UP_UR_I_UP_UP) {
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, UP, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UISETP.EX UP, UP, UR, UR, UP, UP */
-FORM(sm120, UISETP_EX_UP_UP_UR_UR_UP_UP, UISETP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UISETP_EX_UP_UP_UR_UR_UP_UP, UISETP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x28c, 0x8000100}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff000800f}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -192,7 +192,7 @@ DECODER(sm120, UISETP_EX_UP_UP_UR_UR_UP_UP) {
   ROW(1, rows_s7g7x12r, BITS(73, 1) | BITS(80, 1) << 1);
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -204,11 +204,11 @@ DECODER(sm120, UISETP_EX_UP_UP_UR_UR_UP_UP) {
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, UP, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UISETP UP, UP, UR, I, UP */
-FORM(sm120, UISETP_UP_UP_UR_I_UP, UISETP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UISETP_UP_UP_UR_I_UP, UISETP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x88c, 0x8000000}},
   .unprinted = {{0xff0000, 0xfc0001fff00080ff}, {0, 0x70}},
   .schedules = schedules_vwgb9twj,
@@ -231,7 +231,7 @@ DECODER(sm120, UISETP_UP_UP_UR_I_UP) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_s7g7x12r, BITS(73, 1) | BITS(80, 1) << 1);
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -241,11 +241,11 @@ DECODER(sm120, UISETP_UP_UP_UR_I_UP) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UISETP UP, UP, UR, UR, UP */
-FORM(sm120, UISETP_UP_UP_UR_UR_UP, UISETP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UISETP_UP_UP_UR_UR_UP, UISETP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x28c, 0x8000000}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff00080ff}, {0, 0x70}},
   .schedules = schedules_vwgb9twj,
@@ -268,7 +268,7 @@ DECODER(sm120, UISETP_UP_UP_UR_UR_UP) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_s7g7x12r, BITS(73, 1) | BITS(80, 1) << 1);
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -278,7 +278,7 @@ DECODER(sm120, UISETP_UP_UP_UR_UR_UP) {
   GET(3, UR, REG(BITS(32, 8)));
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UISETP[] = {
@@ -298,7 +298,15 @@ SELECTOR(sm120, UISETP, 0x28c, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm120_UISETP_UP_UP_UR_UR_UP,
   [1] = &sm120_UISETP_EX_UP_UP_UR_UR_UP_UP,
 );
+PICKER(sm120, UISETP, 0x28c) {
+  TRY(sm120, UISETP_UP_UP_UR_UR_UP);
+  return SELECTED(sm120, UISETP, 0x28c);
+}
 SELECTOR(sm120, UISETP, 0x88c, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm120_UISETP_UP_UP_UR_I_UP,
   [1] = &sm120_UISETP_EX_UP_UP_UR_I_UP_UP,
 );
+PICKER(sm120, UISETP, 0x88c) {
+  TRY(sm120, UISETP_UP_UP_UR_I_UP);
+  return SELECTED(sm120, UISETP, 0x88c);
+}

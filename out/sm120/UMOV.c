@@ -54,7 +54,7 @@ static const cusass_use uses_kamwpt8v[] = {
 };
 
 /* UMOV.64 UR, I */
-FORM(sm120, UMOV_64_UR_I, UMOV, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UMOV_64_UR_I, UMOV, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x482, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff7000000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -72,16 +72,16 @@ ENCODER(sm120, UMOV_64_UR_I) {
 DECODER(sm120, UMOV_64_UR_I) {
   DECODE(sm120_UMOV_64_UR_I);
   ROW(0, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(24, 40) | BITS(64, 24) << 40, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UMOV UR, I */
-FORM(sm120, UMOV_UR_I, UMOV, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UMOV_UR_I, UMOV, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x882, 0}},
   .unprinted = {{0xff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -97,15 +97,15 @@ ENCODER(sm120, UMOV_UR_I) {
 }
 DECODER(sm120, UMOV_UR_I) {
   DECODE(sm120_UMOV_UR_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UMOV UR, UR */
-FORM(sm120, UMOV_UR_UR, UMOV, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UMOV_UR_UR, UMOV, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc82, 0x8000000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff7feffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -123,12 +123,12 @@ ENCODER(sm120, UMOV_UR_UR) {
 DECODER(sm120, UMOV_UR_UR) {
   DECODE(sm120_UMOV_UR_UR);
   ROW(0, rows_8d3pn617, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UMOV[] = {

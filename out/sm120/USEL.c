@@ -58,7 +58,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* USEL.64 UR, UR, I, UP */
-FORM(sm120, USEL_64_UR_UR_I_UP, USEL, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, USEL_64_UR_UR_I_UP, USEL, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x487, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff07ffffe}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -78,18 +78,18 @@ ENCODER(sm120, USEL_64_UR_UR_I_UP) {
 DECODER(sm120, USEL_64_UR_UR_I_UP) {
   DECODE(sm120_USEL_64_UR_UR_I_UP);
   ROW(0, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32) | BITS(64, 1) << 32, 33), NULL);
   GET(3, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* USEL.64 UR, UR, UR, UP */
-FORM(sm120, USEL_64_UR_UR_UR_UP, USEL, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, USEL_64_UR_UR_UR_UP, USEL, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc87, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xfc0001fff07fffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -109,18 +109,18 @@ ENCODER(sm120, USEL_64_UR_UR_UR_UP) {
 DECODER(sm120, USEL_64_UR_UR_UR_UP) {
   DECODE(sm120_USEL_64_UR_UR_UR_UP);
   ROW(0, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(24, 8)));
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* USEL UR, UR, I, UP */
-FORM(sm120, USEL_UR_UR_I_UP, USEL, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, USEL_UR_UR_I_UP, USEL, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x887, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff07fffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -138,17 +138,17 @@ ENCODER(sm120, USEL_UR_UR_I_UP) {
 }
 DECODER(sm120, USEL_UR_UR_I_UP) {
   DECODE(sm120_USEL_UR_UR_I_UP);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* USEL UR, UR, UR, UP */
-FORM(sm120, USEL_UR_UR_UR_UP, USEL, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, USEL_UR_UR_UR_UP, USEL, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x287, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xfc0001fff07fffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -166,13 +166,13 @@ ENCODER(sm120, USEL_UR_UR_UR_UP) {
 }
 DECODER(sm120, USEL_UR_UR_UR_UP) {
   DECODE(sm120_USEL_UR_UR_UR_UP);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(24, 8)));
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_USEL[] = {

@@ -94,7 +94,7 @@ static const cusass_use uses_a84dm9tv[] = {
 };
 
 /* UTMALDG [UR], [UR] */
-FORM(sm120, UTMALDG_mUR_mUR, UTMALDG, .guard = CUSASS_UP, .traits = 22,
+FORM(sm120, UTMALDG_mUR_mUR, UTMALDG, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x82c1000}, {0x5b4, 0x8000000}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff7c06fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -113,17 +113,17 @@ DECODER(sm120, UTMALDG_mUR_mUR) {
   DECODE(sm120_UTMALDG_mUR_mUR);
   ROW(0, rows_rzzzjd2v, BITS(79, 3));
   ROW(1, rows_crdq2k08, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, MEMORY, REG(255) | UREG(BITS(32, 8)));
   GET(1, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMALDG [UR], [UR], UR */
-FORM(sm120, UTMALDG_mUR_mUR_UR, UTMALDG, .guard = CUSASS_UP, .traits = 22,
+FORM(sm120, UTMALDG_mUR_mUR_UR, UTMALDG, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8201000}, {0x3b4, 0x8000000}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff7c06700}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -144,7 +144,7 @@ DECODER(sm120, UTMALDG_mUR_mUR_UR) {
   ROW(0, rows_rzzzjd2v, BITS(79, 3));
   ROW(1, rows_0ajhyz75, index_w5fvtq91[BITS(82, 3)] - 1U);
   ROW(2, rows_p00k98hy, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 16);
@@ -152,11 +152,11 @@ DECODER(sm120, UTMALDG_mUR_mUR_UR) {
   GET(1, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(2, UR, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMALDG [UR], [UR], UR, desc[UR] */
-FORM(sm120, UTMALDG_mUR_mUR_UR_descUR, UTMALDG, .guard = CUSASS_UP, .traits = 22,
+FORM(sm120, UTMALDG_mUR_mUR_UR_descUR, UTMALDG, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8201000}, {0x3b4, 0x8001000}},
   .unprinted = {{0xffff000000ff0000, 0xfc0001fff7c06700}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -178,7 +178,7 @@ DECODER(sm120, UTMALDG_mUR_mUR_UR_descUR) {
   ROW(0, rows_rzzzjd2v, BITS(79, 3));
   ROW(1, rows_0ajhyz75, index_w5fvtq91[BITS(82, 3)] - 1U);
   ROW(2, rows_p00k98hy, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 16);
@@ -187,11 +187,11 @@ DECODER(sm120, UTMALDG_mUR_mUR_UR_descUR) {
   GET(2, UR, REG(BITS(64, 8)));
   GET(3, DESC, REG(255) | UREG(BITS(40, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMALDG [UR], [UR], desc[UR] */
-FORM(sm120, UTMALDG_mUR_mUR_descUR, UTMALDG, .guard = CUSASS_UP, .traits = 22,
+FORM(sm120, UTMALDG_mUR_mUR_descUR, UTMALDG, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x82c1000}, {0x5b4, 0x8001000}},
   .unprinted = {{0xffff000000ff0000, 0xfc0001fff7c06fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -211,14 +211,14 @@ DECODER(sm120, UTMALDG_mUR_mUR_descUR) {
   DECODE(sm120_UTMALDG_mUR_mUR_descUR);
   ROW(0, rows_rzzzjd2v, BITS(79, 3));
   ROW(1, rows_crdq2k08, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, MEMORY, REG(255) | UREG(BITS(32, 8)));
   GET(1, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(2, DESC, REG(255) | UREG(BITS(40, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UTMALDG[] = {
@@ -238,7 +238,17 @@ SELECTOR(sm120, UTMALDG, 0x3b4, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm120_UTMALDG_mUR_mUR_UR,
   [1] = &sm120_UTMALDG_mUR_mUR_UR_descUR,
 );
+PICKER(sm120, UTMALDG, 0x3b4) {
+  TRY(sm120, UTMALDG_mUR_mUR_UR);
+  TRY(sm120, UTMALDG_mUR_mUR_UR_descUR);
+  return SELECTED(sm120, UTMALDG, 0x3b4);
+}
 SELECTOR(sm120, UTMALDG, 0x5b4, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm120_UTMALDG_mUR_mUR,
   [1] = &sm120_UTMALDG_mUR_mUR_descUR,
 );
+PICKER(sm120, UTMALDG, 0x5b4) {
+  TRY(sm120, UTMALDG_mUR_mUR);
+  TRY(sm120, UTMALDG_mUR_mUR_descUR);
+  return SELECTED(sm120, UTMALDG, 0x5b4);
+}

@@ -68,7 +68,6 @@ static const uint32_t schedules_mwk86tmj[] = {
   0xffeffff, 0xffefffe, 0xffefffe, 0xffefffe, 0xffefffe, 0xffefffe, 0, 0,
   0xffeffff, 0xffefffe, 0xffefffe, 0xffefffe, 0xffefffe, 0xffefffe, 0, 0,
 };
-static const uint8_t counts_01bq3x9s[] = {1, 5, 3, 4, 5, 0, 0, 0};
 static const uint8_t counts_04d6pbhe[] = {1, 2, 3, 4, 5, 0, 0, 0, 1, 5, 3, 4, 5, 0, 0, 0};
 static const uint8_t counts_0dwk5219[] = {1, 2, 3, 4, 5, 0, 0, 0};
 static const cusass_use uses_6d3h3w7n[] = {
@@ -87,20 +86,20 @@ static const cusass_use uses_jx8cp1qb[] = {
   {2, 1, 1, 1, {{0, 0}}, NULL},
   {3, 2, 1, 2, {{0, 0}}, NULL},
 };
-static const cusass_use uses_ycr7gr1a[] = {
-  {0, 2, 1, 0, {{79, 3}}, counts_01bq3x9s},
+static const cusass_use uses_qd3cr2wr[] = {
+  {0, 2, 1, 0, {{79, 3}, {84, 1}}, counts_04d6pbhe},
   {1, 2, 1, 2, {{0, 0}}, NULL},
 };
 
 /* UTMAPF.L2 [UR], [UR] */
-FORM(sm120, UTMAPF_L2_mUR_mUR, UTMAPF, .guard = CUSASS_UP, .traits = 22,
+FORM(sm120, UTMAPF_L2_mUR_mUR, UTMAPF, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x80c1000}, {0x5b8, 0x8000000}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff7e06fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
   SLOTS(slots_v6yn398j),
   TABLES(tables_g9cve1ss),
   .lexicon = &lexicon_h7rgb138,
-  USES(uses_ycr7gr1a));
+  USES(uses_qd3cr2wr));
 ENCODER(sm120, UTMAPF_L2_mUR_mUR) {
   ENCODE;
   OPERAND(0, MEMORY), MUST_BE(REG, 255), PUT(UREG, 32, 8), VALUE_MUST_BE(0);
@@ -113,18 +112,18 @@ DECODER(sm120, UTMAPF_L2_mUR_mUR) {
   ROW(0, rows_58gj204q, 0);
   ROW(1, rows_rzzzjd2v, BITS(79, 3));
   ROW(2, rows_crdq2k08, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
   GET(0, MEMORY, REG(255) | UREG(BITS(32, 8)));
   GET(1, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMAPF.L2 [UR], [UR], UR */
-FORM(sm120, UTMAPF_L2_mUR_mUR_UR, UTMAPF, .guard = CUSASS_UP, .traits = 22,
+FORM(sm120, UTMAPF_L2_mUR_mUR_UR, UTMAPF, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8141000}, {0x3b8, 0x8040000}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff7e06f00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -145,7 +144,7 @@ DECODER(sm120, UTMAPF_L2_mUR_mUR_UR) {
   ROW(0, rows_58gj204q, 0);
   ROW(1, rows_rzzzjd2v, BITS(79, 3));
   ROW(2, rows_70y6rk88, BITS(83, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -153,11 +152,11 @@ DECODER(sm120, UTMAPF_L2_mUR_mUR_UR) {
   GET(1, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(2, UR, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMAPF.L2 [UR], [UR], UR, desc[UR] */
-FORM(sm120, UTMAPF_L2_mUR_mUR_UR_descUR, UTMAPF, .guard = CUSASS_UP, .traits = 22,
+FORM(sm120, UTMAPF_L2_mUR_mUR_UR_descUR, UTMAPF, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8141000}, {0x3b8, 0x8041000}},
   .unprinted = {{0xffff000000ff0000, 0xfc0001fff7e06f00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -179,7 +178,7 @@ DECODER(sm120, UTMAPF_L2_mUR_mUR_UR_descUR) {
   ROW(0, rows_58gj204q, 0);
   ROW(1, rows_rzzzjd2v, BITS(79, 3));
   ROW(2, rows_70y6rk88, BITS(83, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -188,11 +187,11 @@ DECODER(sm120, UTMAPF_L2_mUR_mUR_UR_descUR) {
   GET(2, UR, REG(BITS(64, 8)));
   GET(3, DESC, REG(255) | UREG(BITS(40, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMAPF.L2 [UR], [UR], desc[UR] */
-FORM(sm120, UTMAPF_L2_mUR_mUR_descUR, UTMAPF, .guard = CUSASS_UP, .traits = 22,
+FORM(sm120, UTMAPF_L2_mUR_mUR_descUR, UTMAPF, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x80c1000}, {0x5b8, 0x8001000}},
   .unprinted = {{0xffff000000ff0000, 0xfc0001fff7e06fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -213,7 +212,7 @@ DECODER(sm120, UTMAPF_L2_mUR_mUR_descUR) {
   ROW(0, rows_58gj204q, 0);
   ROW(1, rows_rzzzjd2v, BITS(79, 3));
   ROW(2, rows_crdq2k08, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -221,7 +220,7 @@ DECODER(sm120, UTMAPF_L2_mUR_mUR_descUR) {
   GET(1, MEMORY, REG(255) | UREG(BITS(24, 8)));
   GET(2, DESC, REG(255) | UREG(BITS(40, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UTMAPF[] = {
@@ -241,7 +240,17 @@ SELECTOR(sm120, UTMAPF, 0x3b8, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm120_UTMAPF_L2_mUR_mUR_UR,
   [1] = &sm120_UTMAPF_L2_mUR_mUR_UR_descUR,
 );
+PICKER(sm120, UTMAPF, 0x3b8) {
+  TRY(sm120, UTMAPF_L2_mUR_mUR_UR);
+  TRY(sm120, UTMAPF_L2_mUR_mUR_UR_descUR);
+  return SELECTED(sm120, UTMAPF, 0x3b8);
+}
 SELECTOR(sm120, UTMAPF, 0x5b8, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm120_UTMAPF_L2_mUR_mUR,
   [1] = &sm120_UTMAPF_L2_mUR_mUR_descUR,
 );
+PICKER(sm120, UTMAPF, 0x5b8) {
+  TRY(sm120, UTMAPF_L2_mUR_mUR);
+  TRY(sm120, UTMAPF_L2_mUR_mUR_descUR);
+  return SELECTED(sm120, UTMAPF, 0x5b8);
+}

@@ -52,7 +52,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* UVIADD UR, UR, I */
-FORM(sm120, UVIADD_UR_UR_I, UVIADD, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UVIADD_UR_UR_I, UVIADD, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x849, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff7fef0ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -72,18 +72,18 @@ DECODER(sm120, UVIADD_UR_UR_I) {
   DECODE(sm120_UVIADD_UR_UR_I);
   ROW(0, rows_06b6gszg, BITS(73, 3));
   ROW(1, rows_md3b16xz, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(24, 8)) | FLAG(NEG, 72));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UVIADD UR, UR, UR */
-FORM(sm120, UVIADD_UR_UR_UR, UVIADD, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UVIADD_UR_UR_UR, UVIADD, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x249, 0x8000000}},
   .unprinted = {{0x7fffff0000000000, 0xfc0001fff7fef0ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -103,14 +103,14 @@ DECODER(sm120, UVIADD_UR_UR_UR) {
   DECODE(sm120_UVIADD_UR_UR_UR);
   ROW(0, rows_06b6gszg, BITS(73, 3));
   ROW(1, rows_md3b16xz, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(BITS(16, 8)));
   GET(1, UR, REG(BITS(24, 8)) | FLAG(NEG, 72));
   GET(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UVIADD[] = {

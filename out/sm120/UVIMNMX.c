@@ -56,7 +56,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* UVIMNMX UR, UR, I, UP */
-FORM(sm120, UVIMNMX_UR_UR_I_UP, UVIMNMX, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UVIMNMX_UR_UR_I_UP, UVIMNMX, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x84a, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff07fe8ff}, {0, 0x7e0000}},
   .schedules = schedules_vwgb9twj,
@@ -77,7 +77,7 @@ DECODER(sm120, UVIMNMX_UR_UR_I_UP) {
   DECODE(sm120_UVIMNMX_UR_UR_I_UP);
   ROW(0, rows_mhgt8q5v, BITS(72, 3));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(BITS(16, 8)));
@@ -85,11 +85,11 @@ DECODER(sm120, UVIMNMX_UR_UR_I_UP) {
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(3, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UVIMNMX UR, UR, UR, UP */
-FORM(sm120, UVIMNMX_UR_UR_UR_UP, UVIMNMX, .guard = CUSASS_UP, .traits = 20,
+FORM(sm120, UVIMNMX_UR_UR_UR_UP, UVIMNMX, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x24a, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xfc0001fff07fe8ff}, {0, 0x7e0000}},
   .schedules = schedules_vwgb9twj,
@@ -110,7 +110,7 @@ DECODER(sm120, UVIMNMX_UR_UR_UR_UP) {
   DECODE(sm120_UVIMNMX_UR_UR_UR_UP);
   ROW(0, rows_mhgt8q5v, BITS(72, 3));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(BITS(16, 8)));
@@ -118,7 +118,7 @@ DECODER(sm120, UVIMNMX_UR_UR_UR_UP) {
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_UVIMNMX[] = {

@@ -59,7 +59,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* VIADD R, R, I */
-FORM(sm120, VIADD_R_R_I, VIADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, VIADD_R_R_I, VIADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x836, 0}},
   .unprinted = {{0, 0xf80001fff7fef0ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -79,18 +79,18 @@ DECODER(sm120, VIADD_R_R_I) {
   DECODE(sm120_VIADD_R_R_I);
   ROW(0, rows_06b6gszg, BITS(73, 3));
   ROW(1, rows_md3b16xz, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADD R, R, R */
-FORM(sm120, VIADD_R_R_R, VIADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, VIADD_R_R_R, VIADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x236, 0}},
   .unprinted = {{0x7fffff0000000000, 0xf00001fff7fef0ff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -110,18 +110,18 @@ DECODER(sm120, VIADD_R_R_R) {
   DECODE(sm120_VIADD_R_R_R);
   ROW(0, rows_06b6gszg, BITS(73, 3));
   ROW(1, rows_md3b16xz, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(REUSE, 123));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADD R, R, UR */
-FORM(sm120, VIADD_R_R_UR, VIADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, VIADD_R_R_UR, VIADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc36, 0x8000000}},
   .unprinted = {{0x7fffff0000000000, 0xf80001fff7fef0ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -141,14 +141,14 @@ DECODER(sm120, VIADD_R_R_UR) {
   DECODE(sm120_VIADD_R_R_UR);
   ROW(0, rows_06b6gszg, BITS(73, 3));
   ROW(1, rows_md3b16xz, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(REUSE, 122));
   GET(2, UR, REG(BITS(32, 8)) | FLAG(NEG, 63));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_VIADD[] = {

@@ -63,7 +63,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* VIMNMX R, R, I, P */
-FORM(sm120, VIMNMX_R_R_I_P, VIMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, VIMNMX_R_R_I_P, VIMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x848, 0}},
   .unprinted = {{0, 0xf80001fff07fe8ff}, {0, 0x7e0000}},
   .schedules = schedules_b5v9yavk,
@@ -84,7 +84,7 @@ DECODER(sm120, VIMNMX_R_R_I_P) {
   DECODE(sm120_VIMNMX_R_R_I_P);
   ROW(0, rows_mhgt8q5v, BITS(72, 3));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -92,11 +92,11 @@ DECODER(sm120, VIMNMX_R_R_I_P) {
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIMNMX R, R, R, P */
-FORM(sm120, VIMNMX_R_R_R_P, VIMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, VIMNMX_R_R_R_P, VIMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x248, 0}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff07fe8ff}, {0, 0x7e0000}},
   .schedules = schedules_ksh8qydp,
@@ -117,7 +117,7 @@ DECODER(sm120, VIMNMX_R_R_R_P) {
   DECODE(sm120_VIMNMX_R_R_R_P);
   ROW(0, rows_mhgt8q5v, BITS(72, 3));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -125,11 +125,11 @@ DECODER(sm120, VIMNMX_R_R_R_P) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIMNMX R, R, UR, P */
-FORM(sm120, VIMNMX_R_R_UR_P, VIMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm120, VIMNMX_R_R_UR_P, VIMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc48, 0x8000000}},
   .unprinted = {{0xffffff0000000000, 0xf80001fff07fe8ff}, {0, 0x7e0000}},
   .schedules = schedules_b5v9yavk,
@@ -150,7 +150,7 @@ DECODER(sm120, VIMNMX_R_R_UR_P) {
   DECODE(sm120_VIMNMX_R_R_UR_P);
   ROW(0, rows_mhgt8q5v, BITS(72, 3));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -158,7 +158,7 @@ DECODER(sm120, VIMNMX_R_R_UR_P) {
   GET(2, UR, REG(BITS(32, 8)));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm120_VIMNMX[] = {

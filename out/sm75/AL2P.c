@@ -77,13 +77,13 @@ DECODER(sm75, AL2P_R_I_1920) {
   DECODE(sm75_AL2P_R_I_1920);
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(40, 10), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* AL2P R, I */
@@ -107,13 +107,13 @@ DECODER(sm75, AL2P_R_I_920) {
   DECODE(sm75_AL2P_R_I_920);
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(40, 10), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* AL2P R, R?, I */
@@ -139,14 +139,14 @@ DECODER(sm75, AL2P_R_R_I_1920) {
   DECODE(sm75_AL2P_R_R_I_1920);
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* AL2P R, R, I */
@@ -172,14 +172,14 @@ DECODER(sm75, AL2P_R_R_I_920) {
   DECODE(sm75_AL2P_R_R_I_920);
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_AL2P[] = {
@@ -198,3 +198,6 @@ MNEMONIC(sm75, AL2P,
 SELECTOR(sm75, AL2P, 0x920, 0, 0x8000000, 0x1000000000, 63,
   [1] = NULL,
 );
+PICKER(sm75, AL2P, 0x920) {
+  return SELECTED(sm75, AL2P, 0x920);
+}

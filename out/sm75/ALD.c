@@ -157,14 +157,14 @@ DECODER(sm75, ALD_PHYS_R_aR_R) {
   DECODE(sm75_ALD_PHYS_R_aR_R);
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_pj6486qf, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, ATTRIBUTE, REG(BITS(24, 8)) | UREG(255));
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ALD.P R, a[I] */
@@ -188,14 +188,14 @@ DECODER(sm75, ALD_P_R_aI) {
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_pkga5nyy, 0);
   ROW(2, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, ATTRIBUTE, REG(255) | UREG(255), BITS(40, 10), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ALD.P R, a[R+I] */
@@ -220,13 +220,13 @@ DECODER(sm75, ALD_P_R_aRI_P) {
   DECODE(sm75_ALD_P_R_aRI_P);
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_pkga5nyy, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, ATTRIBUTE, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ALD.P R, a[R+I] */
@@ -252,14 +252,14 @@ DECODER(sm75, ALD_P_R_aRI_P_96) {
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_pkga5nyy, 0);
   ROW(2, rows_jcfsganx, index_6pc7gzbp[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, ATTRIBUTE, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ALD.P R, a[UR+I] */
@@ -283,14 +283,14 @@ DECODER(sm75, ALD_P_R_aURI) {
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_pkga5nyy, 0);
   ROW(2, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, ATTRIBUTE, REG(255) | UREG(AS_UR(BITS(24, 6))), AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ALD R, a[I], R? */
@@ -314,14 +314,14 @@ DECODER(sm75, ALD_R_aI_R) {
   DECODE(sm75_ALD_R_aI_R);
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, ATTRIBUTE, REG(255) | UREG(255), BITS(40, 10), NULL);
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ALD R, a[UR+I], R? */
@@ -345,14 +345,14 @@ DECODER(sm75, ALD_R_aURI_R) {
   DECODE(sm75_ALD_R_aURI_R);
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, ATTRIBUTE, REG(255) | UREG(AS_UR(BITS(24, 6))), AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_ALD[] = {
@@ -377,7 +377,13 @@ MNEMONIC(sm75, ALD,
 SELECTOR(sm75, ALD, 0x321, 0, 0x1000, 0x8000000000000, 63,
   [1] = NULL,
 );
+PICKER(sm75, ALD, 0x321) {
+  return SELECTED(sm75, ALD, 0x321);
+}
 SELECTOR(sm75, ALD, 0x521, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm75_ALD_R_aURI_R,
   [1] = &sm75_ALD_P_R_aURI,
 );
+PICKER(sm75, ALD, 0x521) {
+  return SELECTED(sm75, ALD, 0x521);
+}

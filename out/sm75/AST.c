@@ -147,13 +147,13 @@ ENCODER(sm75, AST_PHYS_aR_R_R) {
 DECODER(sm75, AST_PHYS_aR_R_R) {
   DECODE(sm75_AST_PHYS_aR_R_R);
   ROW(0, rows_pj6486qf, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, ATTRIBUTE, REG(BITS(24, 8)) | UREG(255));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* AST.P a[I], R */
@@ -176,13 +176,13 @@ DECODER(sm75, AST_P_aI_R) {
   DECODE(sm75_AST_P_aI_R);
   ROW(0, rows_pkga5nyy, 0);
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, ATTRIBUTE, REG(255) | UREG(255), BITS(40, 10), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* AST.P a[R+I], R */
@@ -206,12 +206,12 @@ ENCODER(sm75, AST_P_aRI_R_P) {
 DECODER(sm75, AST_P_aRI_R_P) {
   DECODE(sm75_AST_P_aRI_R_P);
   ROW(0, rows_pkga5nyy, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, ATTRIBUTE, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* AST.P a[R+I], R */
@@ -236,13 +236,13 @@ DECODER(sm75, AST_P_aRI_R_P_96) {
   DECODE(sm75_AST_P_aRI_R_P_96);
   ROW(0, rows_pkga5nyy, 0);
   ROW(1, rows_jcfsganx, index_6pc7gzbp[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, ATTRIBUTE, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* AST a[I], R, R? */
@@ -268,14 +268,14 @@ DECODER(sm75, AST_aI_R_R) {
   DECODE(sm75_AST_aI_R_R);
   ROW(0, rows_4cfa7hce, BITS(76, 1));
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, ATTRIBUTE, REG(255) | UREG(255), BITS(40, 10), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* AST a[UR+I], R, R? */
@@ -299,14 +299,14 @@ DECODER(sm75, AST_aURI_R_R) {
   DECODE(sm75_AST_aURI_R_R);
   ROW(0, rows_4cfa7hce, BITS(76, 1));
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, ATTRIBUTE, REG(255) | UREG(AS_UR(BITS(24, 6))), AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_AST[] = {
@@ -329,6 +329,9 @@ MNEMONIC(sm75, AST,
 SELECTOR(sm75, AST, 0x322, 0, 0x1000, 0x8000000000000, 63,
   [1] = NULL,
 );
+PICKER(sm75, AST, 0x322) {
+  return SELECTED(sm75, AST, 0x322);
+}
 SELECTOR(sm75, AST, 0x522, 0, 0, 0, 63,
   [0] = &sm75_AST_aURI_R_R,
 );

@@ -220,7 +220,7 @@ DECODER(sm75, ATOM_P_R_mRI_R) {
   ROW(4, rows_jd8h4a2c, index_1h6481da[BITS(79, 2)] - 1U);
   ROW(5, rows_pqtd1afy, BITS(77, 2));
   ROW(6, rows_68zm78tc, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -233,7 +233,7 @@ DECODER(sm75, ATOM_P_R_mRI_R) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOM P, R, [R+I], R, R */
@@ -265,7 +265,7 @@ DECODER(sm75, ATOM_P_R_mRI_R_R) {
   ROW(4, rows_jd8h4a2c, index_1h6481da[BITS(79, 2)] - 1U);
   ROW(5, rows_pqtd1afy, BITS(77, 2));
   ROW(6, rows_68zm78tc, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -279,7 +279,7 @@ DECODER(sm75, ATOM_P_R_mRI_R_R) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOM P, R, [R+UR+I], R */
@@ -311,7 +311,7 @@ DECODER(sm75, ATOM_P_R_mRURI_R) {
   ROW(5, rows_pqtd1afy, BITS(77, 2));
   ROW(6, rows_68zm78tc, BITS(76, 1));
   ROW(7, rows_zc0vadfv, index_wdwy8ate[BITS(70, 1)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -324,7 +324,7 @@ DECODER(sm75, ATOM_P_R_mRURI_R) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row7->text);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_ATOM[] = {

@@ -220,7 +220,7 @@ DECODER(sm75, ATOMG_CAS_P_R_mRI_R_R) {
   ROW(4, rows_jd8h4a2c, index_1h6481da[BITS(79, 2)] - 1U);
   ROW(5, rows_pqtd1afy, BITS(77, 2));
   ROW(6, rows_68zm78tc, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -234,7 +234,7 @@ DECODER(sm75, ATOMG_CAS_P_R_mRI_R_R) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMG P, R, [R+I], R */
@@ -264,7 +264,7 @@ DECODER(sm75, ATOMG_P_R_mRI_R) {
   ROW(4, rows_jd8h4a2c, index_1h6481da[BITS(79, 2)] - 1U);
   ROW(5, rows_pqtd1afy, BITS(77, 2));
   ROW(6, rows_68zm78tc, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -277,7 +277,7 @@ DECODER(sm75, ATOMG_P_R_mRI_R) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMG P, R, [R+UR+I], R */
@@ -309,7 +309,7 @@ DECODER(sm75, ATOMG_P_R_mRURI_R) {
   ROW(5, rows_pqtd1afy, BITS(77, 2));
   ROW(6, rows_68zm78tc, BITS(76, 1));
   ROW(7, rows_zc0vadfv, index_wdwy8ate[BITS(70, 1)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -322,7 +322,7 @@ DECODER(sm75, ATOMG_P_R_mRURI_R) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row7->text);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_ATOMG[] = {

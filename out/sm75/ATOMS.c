@@ -126,14 +126,14 @@ DECODER(sm75, ATOMS_R_mRI_R) {
   ROW(0, rows_m200c4ay, BITS(87, 4));
   ROW(1, rows_70d79nav, BITS(73, 2));
   ROW(2, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row2->text);
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMS R, [R+I], R, R */
@@ -160,7 +160,7 @@ DECODER(sm75, ATOMS_R_mRI_R_R) {
   ROW(0, rows_z2hcehjz, BITS(87, 2));
   ROW(1, rows_70d79nav, BITS(73, 2));
   ROW(2, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -168,7 +168,7 @@ DECODER(sm75, ATOMS_R_mRI_R_R) {
   GET(2, R, REG(BITS(32, 8)));
   GET(3, R, REG(BITS(64, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMS R, [R+UR+I], R */
@@ -193,14 +193,14 @@ DECODER(sm75, ATOMS_R_mRURI_R) {
   ROW(0, rows_m200c4ay, BITS(87, 4));
   ROW(1, rows_70d79nav, BITS(73, 2));
   ROW(2, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row2->text);
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_ATOMS[] = {

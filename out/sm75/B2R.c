@@ -71,12 +71,12 @@ ENCODER(sm75, B2R_RESULT_R_P_131c) {
 DECODER(sm75, B2R_RESULT_R_P_131c) {
   DECODE(sm75_B2R_RESULT_R_P_131c);
   ROW(0, rows_fhd5ntqj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* B2R.RESULT R, P? */
@@ -98,12 +98,12 @@ ENCODER(sm75, B2R_RESULT_R_P_31c) {
 DECODER(sm75, B2R_RESULT_R_P_31c) {
   DECODE(sm75_B2R_RESULT_R_P_31c);
   ROW(0, rows_fhd5ntqj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* B2R R, I */
@@ -123,11 +123,11 @@ ENCODER(sm75, B2R_R_I_131c) {
 }
 DECODER(sm75, B2R_R_I_131c) {
   DECODE(sm75_B2R_R_I_131c);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(54, 4), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* B2R R, I */
@@ -148,11 +148,11 @@ ENCODER(sm75, B2R_R_I_31c) {
 }
 DECODER(sm75, B2R_R_I_31c) {
   DECODE(sm75_B2R_R_I_31c);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(54, 4), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* B2R.WARP R */
@@ -173,11 +173,11 @@ ENCODER(sm75, B2R_WARP_R_131c) {
 DECODER(sm75, B2R_WARP_R_131c) {
   DECODE(sm75_B2R_WARP_R_131c);
   ROW(0, rows_988nwd36, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* B2R.WARP R */
@@ -199,11 +199,11 @@ ENCODER(sm75, B2R_WARP_R_31c) {
 DECODER(sm75, B2R_WARP_R_31c) {
   DECODE(sm75_B2R_WARP_R_31c);
   ROW(0, rows_988nwd36, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_B2R[] = {
@@ -232,3 +232,7 @@ SELECTOR(sm75, B2R, 0x31c, 0, 0x800c000, 0x801000000000, 61,
   [6] = &sm75_B2R_WARP_R_131c,
   [7] = NULL,
 );
+PICKER(sm75, B2R, 0x31c) {
+  TRY(sm75, B2R_RESULT_R_P_31c);
+  return SELECTED(sm75, B2R, 0x31c);
+}

@@ -191,12 +191,12 @@ ENCODER(sm75, BAR_ARV_I_I_1b1d) {
 DECODER(sm75, BAR_ARV_I_I_1b1d) {
   DECODE(sm75_BAR_ARV_I_I_1b1d);
   ROW(0, rows_ta6t58x7, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.ARV I, I */
@@ -217,12 +217,12 @@ ENCODER(sm75, BAR_ARV_I_I_b1d) {
 DECODER(sm75, BAR_ARV_I_I_b1d) {
   DECODE(sm75_BAR_ARV_I_I_b1d);
   ROW(0, rows_ta6t58x7, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.ARV R, I */
@@ -245,12 +245,12 @@ ENCODER(sm75, BAR_ARV_R_I_151d) {
 DECODER(sm75, BAR_ARV_R_I_151d) {
   DECODE(sm75_BAR_ARV_R_I_151d);
   ROW(0, rows_ta6t58x7, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(32, 8)));
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.ARV R, I */
@@ -272,12 +272,12 @@ ENCODER(sm75, BAR_ARV_R_I_51d) {
 DECODER(sm75, BAR_ARV_R_I_51d) {
   DECODE(sm75_BAR_ARV_R_I_51d);
   ROW(0, rows_ta6t58x7, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(32, 8)));
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR I, R */
@@ -300,12 +300,12 @@ ENCODER(sm75, BAR_I_R_191d) {
 DECODER(sm75, BAR_I_R_191d) {
   DECODE(sm75_BAR_I_R_191d);
   ROW(0, rows_e8px88ed, BITS(77, 1) | BITS(80, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR I, R */
@@ -327,12 +327,12 @@ ENCODER(sm75, BAR_I_R_91d) {
 DECODER(sm75, BAR_I_R_91d) {
   DECODE(sm75_BAR_I_R_91d);
   ROW(0, rows_e8px88ed, BITS(77, 1) | BITS(80, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR I, R, P */
@@ -356,13 +356,13 @@ ENCODER(sm75, BAR_I_R_P_191d) {
 DECODER(sm75, BAR_I_R_P_191d) {
   DECODE(sm75_BAR_I_R_P_191d);
   ROW(0, rows_50g3we4b, index_6nsqd2rc[BITS(74, 2) | BITS(77, 1) << 2 | BITS(80, 1) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR I, R, P */
@@ -386,13 +386,13 @@ ENCODER(sm75, BAR_I_R_P_91d) {
 DECODER(sm75, BAR_I_R_P_91d) {
   DECODE(sm75_BAR_I_R_P_91d);
   ROW(0, rows_50g3we4b, index_6nsqd2rc[BITS(74, 2) | BITS(77, 1) << 2 | BITS(80, 1) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.RED I, I?, P */
@@ -417,14 +417,14 @@ DECODER(sm75, BAR_RED_I_I_P_1b1d) {
   DECODE(sm75_BAR_RED_I_I_P_1b1d);
   ROW(0, rows_x91dpth5, 0);
   ROW(1, rows_t0k044bq, index_w8s8gvz2[BITS(74, 2) | BITS(80, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.RED I, I?, P */
@@ -448,14 +448,14 @@ DECODER(sm75, BAR_RED_I_I_P_b1d) {
   DECODE(sm75_BAR_RED_I_I_P_b1d);
   ROW(0, rows_x91dpth5, 0);
   ROW(1, rows_t0k044bq, index_w8s8gvz2[BITS(74, 2) | BITS(80, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.RED R, I?, P */
@@ -480,14 +480,14 @@ DECODER(sm75, BAR_RED_R_I_P_151d) {
   DECODE(sm75_BAR_RED_R_I_P_151d);
   ROW(0, rows_x91dpth5, 0);
   ROW(1, rows_t0k044bq, index_w8s8gvz2[BITS(74, 2) | BITS(80, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET(0, R, REG(BITS(32, 8)));
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.RED R, I?, P */
@@ -511,14 +511,14 @@ DECODER(sm75, BAR_RED_R_I_P_51d) {
   DECODE(sm75_BAR_RED_R_I_P_51d);
   ROW(0, rows_x91dpth5, 0);
   ROW(1, rows_t0k044bq, index_w8s8gvz2[BITS(74, 2) | BITS(80, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET(0, R, REG(BITS(32, 8)));
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR R, R */
@@ -542,12 +542,12 @@ ENCODER(sm75, BAR_R_R_131d) {
 DECODER(sm75, BAR_R_R_131d) {
   DECODE(sm75_BAR_R_R_131d);
   ROW(0, rows_e8px88ed, BITS(77, 1) | BITS(80, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET(0, R, REG(BITS(32, 8)));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR R, R */
@@ -570,12 +570,12 @@ ENCODER(sm75, BAR_R_R_31d) {
 DECODER(sm75, BAR_R_R_31d) {
   DECODE(sm75_BAR_R_R_31d);
   ROW(0, rows_e8px88ed, BITS(77, 1) | BITS(80, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET(0, R, REG(BITS(32, 8)));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR R, R, P */
@@ -600,13 +600,13 @@ ENCODER(sm75, BAR_R_R_P_131d) {
 DECODER(sm75, BAR_R_R_P_131d) {
   DECODE(sm75_BAR_R_R_P_131d);
   ROW(0, rows_50g3we4b, index_6nsqd2rc[BITS(74, 2) | BITS(77, 1) << 2 | BITS(80, 1) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET(0, R, REG(BITS(32, 8)));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR R, R, P */
@@ -631,13 +631,13 @@ ENCODER(sm75, BAR_R_R_P_31d) {
 DECODER(sm75, BAR_R_R_P_31d) {
   DECODE(sm75_BAR_R_R_P_31d);
   ROW(0, rows_50g3we4b, index_6nsqd2rc[BITS(74, 2) | BITS(77, 1) << 2 | BITS(80, 1) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET(0, R, REG(BITS(32, 8)));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SCAN I, I, P */
@@ -660,13 +660,13 @@ ENCODER(sm75, BAR_SCAN_I_I_P_1b1d) {
 DECODER(sm75, BAR_SCAN_I_I_P_1b1d) {
   DECODE(sm75_BAR_SCAN_I_I_P_1b1d);
   ROW(0, rows_2nmrs2f3, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SCAN I, I, P */
@@ -690,13 +690,13 @@ ENCODER(sm75, BAR_SCAN_I_I_P_b1d) {
 DECODER(sm75, BAR_SCAN_I_I_P_b1d) {
   DECODE(sm75_BAR_SCAN_I_I_P_b1d);
   ROW(0, rows_2nmrs2f3, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SCAN R, I, P */
@@ -719,13 +719,13 @@ ENCODER(sm75, BAR_SCAN_R_I_P_151d) {
 DECODER(sm75, BAR_SCAN_R_I_P_151d) {
   DECODE(sm75_BAR_SCAN_R_I_P_151d);
   ROW(0, rows_2nmrs2f3, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(32, 8)));
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SCAN R, I, P */
@@ -749,13 +749,13 @@ ENCODER(sm75, BAR_SCAN_R_I_P_51d) {
 DECODER(sm75, BAR_SCAN_R_I_P_51d) {
   DECODE(sm75_BAR_SCAN_R_I_P_51d);
   ROW(0, rows_2nmrs2f3, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(32, 8)));
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SYNCALL */
@@ -774,11 +774,11 @@ DECODER(sm75, BAR_SYNCALL_1b1d) {
   DECODE(sm75_BAR_SYNCALL_1b1d);
   ROW(0, rows_jwrbc001, 0);
   ROW(1, rows_crq5640y, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 16);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SYNCALL */
@@ -798,11 +798,11 @@ DECODER(sm75, BAR_SYNCALL_b1d) {
   DECODE(sm75_BAR_SYNCALL_b1d);
   ROW(0, rows_jwrbc001, 0);
   ROW(1, rows_crq5640y, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 16);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SYNC I, I? */
@@ -825,13 +825,13 @@ DECODER(sm75, BAR_SYNC_I_I_1b1d) {
   DECODE(sm75_BAR_SYNC_I_I_1b1d);
   ROW(0, rows_nk4pt7ha, 0);
   ROW(1, rows_crq5640y, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SYNC I, I? */
@@ -853,13 +853,13 @@ DECODER(sm75, BAR_SYNC_I_I_b1d) {
   DECODE(sm75_BAR_SYNC_I_I_b1d);
   ROW(0, rows_nk4pt7ha, 0);
   ROW(1, rows_crq5640y, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SYNC R, I? */
@@ -883,13 +883,13 @@ DECODER(sm75, BAR_SYNC_R_I_151d) {
   DECODE(sm75_BAR_SYNC_R_I_151d);
   ROW(0, rows_nk4pt7ha, 0);
   ROW(1, rows_crq5640y, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(32, 8)));
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SYNC R, I? */
@@ -912,13 +912,13 @@ DECODER(sm75, BAR_SYNC_R_I_51d) {
   DECODE(sm75_BAR_SYNC_R_I_51d);
   ROW(0, rows_nk4pt7ha, 0);
   ROW(1, rows_crq5640y, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(32, 8)));
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_BAR[] = {
@@ -984,6 +984,11 @@ SELECTOR(sm75, BAR, 0x31d, 0, 0x8004000, 0x1001000000000, 62,
   [2] = &sm75_BAR_R_R_131d,
   [3] = &sm75_BAR_R_R_P_131d,
 );
+PICKER(sm75, BAR, 0x31d) {
+  TRY(sm75, BAR_R_R_31d);
+  TRY(sm75, BAR_R_R_P_31d);
+  return SELECTED(sm75, BAR, 0x31d);
+}
 SELECTOR(sm75, BAR, 0x51d, 0, 0x8006000, 0x1001000000000, 61,
   [0] = &sm75_BAR_SYNC_R_I_51d,
   [1] = &sm75_BAR_ARV_R_I_51d,
@@ -994,12 +999,23 @@ SELECTOR(sm75, BAR, 0x51d, 0, 0x8006000, 0x1001000000000, 61,
   [6] = &sm75_BAR_RED_R_I_P_151d,
   [7] = &sm75_BAR_SCAN_R_I_P_151d,
 );
+PICKER(sm75, BAR, 0x51d) {
+  TRY(sm75, BAR_ARV_R_I_51d);
+  TRY(sm75, BAR_RED_R_I_P_51d);
+  TRY(sm75, BAR_SYNC_R_I_51d);
+  return SELECTED(sm75, BAR, 0x51d);
+}
 SELECTOR(sm75, BAR, 0x91d, 0, 0x8004000, 0x1001000000000, 62,
   [0] = &sm75_BAR_I_R_91d,
   [1] = &sm75_BAR_I_R_P_91d,
   [2] = &sm75_BAR_I_R_191d,
   [3] = &sm75_BAR_I_R_P_191d,
 );
+PICKER(sm75, BAR, 0x91d) {
+  TRY(sm75, BAR_I_R_91d);
+  TRY(sm75, BAR_I_R_P_91d);
+  return SELECTED(sm75, BAR, 0x91d);
+}
 SELECTOR(sm75, BAR, 0xb1d, 0, 0x800e000, 0x801000000000, 60,
   [0] = &sm75_BAR_SYNC_I_I_b1d,
   [1] = &sm75_BAR_ARV_I_I_b1d,
@@ -1013,3 +1029,9 @@ SELECTOR(sm75, BAR, 0xb1d, 0, 0x800e000, 0x801000000000, 60,
   [12] = &sm75_BAR_SYNCALL_1b1d,
   [15] = NULL,
 );
+PICKER(sm75, BAR, 0xb1d) {
+  TRY(sm75, BAR_ARV_I_I_b1d);
+  TRY(sm75, BAR_RED_I_I_P_b1d);
+  TRY(sm75, BAR_SYNC_I_I_b1d);
+  return SELECTED(sm75, BAR, 0xb1d);
+}

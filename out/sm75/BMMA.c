@@ -62,14 +62,14 @@ DECODER(sm75, BMMA_88128_XOR_POPC_R_R_R_R) {
   ROW(0, rows_0jpbswmh, 0);
   ROW(1, rows_z0kgjq5g, 0);
   ROW(2, rows_6n68mevj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122), 0, row1->text);
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123), 0, row2->text);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_BMMA[] = {

@@ -50,11 +50,11 @@ ENCODER(sm75, BPT_I_195c) {
 DECODER(sm75, BPT_I_195c) {
   DECODE(sm75_BPT_I_195c);
   ROW(0, rows_6z0fg9ew, index_ta0ywg1g[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_ALL(0, INT, 0, BITS(34, 3), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BPT I? */
@@ -74,11 +74,11 @@ ENCODER(sm75, BPT_I_95c) {
 DECODER(sm75, BPT_I_95c) {
   DECODE(sm75_BPT_I_95c);
   ROW(0, rows_6z0fg9ew, index_ta0ywg1g[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_ALL(0, INT, 0, BITS(34, 3), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_BPT[] = {
@@ -94,3 +94,7 @@ SELECTOR(sm75, BPT, 0x95c, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_BPT_I_95c,
   [1] = &sm75_BPT_I_195c,
 );
+PICKER(sm75, BPT, 0x95c) {
+  TRY(sm75, BPT_I_95c);
+  return SELECTED(sm75, BPT, 0x95c);
+}

@@ -62,13 +62,13 @@ DECODER(sm75, BRA_P_I_1947) {
   DECODE(sm75_BRA_P_I_1947);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_sada7spn, BITS(32, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, TARGET, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BRA P?, TARGET */
@@ -91,13 +91,13 @@ DECODER(sm75, BRA_P_I_947) {
   DECODE(sm75_BRA_P_I_947);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_sada7spn, BITS(32, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, TARGET, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_BRA[] = {
@@ -113,3 +113,7 @@ SELECTOR(sm75, BRA, 0x947, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_BRA_P_I_947,
   [1] = &sm75_BRA_P_I_1947,
 );
+PICKER(sm75, BRA, 0x947) {
+  TRY(sm75, BRA_P_I_947);
+  return SELECTED(sm75, BRA, 0x947);
+}

@@ -39,11 +39,11 @@ ENCODER(sm75, BREAK_P_B_1942) {
 }
 DECODER(sm75, BREAK_P_B_1942) {
   DECODE(sm75_BREAK_P_B_1942);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, B, REG(BITS(16, 4)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BREAK P?, B */
@@ -63,11 +63,11 @@ ENCODER(sm75, BREAK_P_B_942) {
 }
 DECODER(sm75, BREAK_P_B_942) {
   DECODE(sm75_BREAK_P_B_942);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, B, REG(BITS(16, 4)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_BREAK[] = {
@@ -83,3 +83,7 @@ SELECTOR(sm75, BREAK, 0x942, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_BREAK_P_B_942,
   [1] = &sm75_BREAK_P_B_1942,
 );
+PICKER(sm75, BREAK, 0x942) {
+  TRY(sm75, BREAK_P_B_942);
+  return SELECTED(sm75, BREAK, 0x942);
+}

@@ -54,13 +54,13 @@ ENCODER(sm75, BRX_P_R_I_1949) {
 DECODER(sm75, BRX_P_R_I_1949) {
   DECODE(sm75_BRX_P_R_I_1949);
   ROW(0, rows_5yra053z, BITS(85, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BRX P?, R I? */
@@ -83,13 +83,13 @@ ENCODER(sm75, BRX_P_R_I_949) {
 DECODER(sm75, BRX_P_R_I_949) {
   DECODE(sm75_BRX_P_R_I_949);
   ROW(0, rows_5yra053z, BITS(85, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_BRX[] = {
@@ -105,3 +105,7 @@ SELECTOR(sm75, BRX, 0x949, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_BRX_P_R_I_949,
   [1] = &sm75_BRX_P_R_I_1949,
 );
+PICKER(sm75, BRX, 0x949) {
+  TRY(sm75, BRX_P_R_I_949);
+  return SELECTED(sm75, BRX, 0x949);
+}

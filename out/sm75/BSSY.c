@@ -42,12 +42,12 @@ ENCODER(sm75, BSSY_P_B_I_1945) {
 }
 DECODER(sm75, BSSY_P_B_I_1945) {
   DECODE(sm75_BSSY_P_B_I_1945);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, B, REG(BITS(16, 4)));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(34, 30), 30) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BSSY P?, B, TARGET */
@@ -68,12 +68,12 @@ ENCODER(sm75, BSSY_P_B_I_945) {
 }
 DECODER(sm75, BSSY_P_B_I_945) {
   DECODE(sm75_BSSY_P_B_I_945);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, B, REG(BITS(16, 4)));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(34, 30), 30) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_BSSY[] = {
@@ -89,3 +89,7 @@ SELECTOR(sm75, BSSY, 0x945, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_BSSY_P_B_I_945,
   [1] = &sm75_BSSY_P_B_I_1945,
 );
+PICKER(sm75, BSSY, 0x945) {
+  TRY(sm75, BSSY_P_B_I_945);
+  return SELECTED(sm75, BSSY, 0x945);
+}

@@ -39,11 +39,11 @@ ENCODER(sm75, BSYNC_P_B_1941) {
 }
 DECODER(sm75, BSYNC_P_B_1941) {
   DECODE(sm75_BSYNC_P_B_1941);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, B, REG(BITS(16, 4)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BSYNC P?, B */
@@ -63,11 +63,11 @@ ENCODER(sm75, BSYNC_P_B_941) {
 }
 DECODER(sm75, BSYNC_P_B_941) {
   DECODE(sm75_BSYNC_P_B_941);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, B, REG(BITS(16, 4)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_BSYNC[] = {
@@ -83,3 +83,7 @@ SELECTOR(sm75, BSYNC, 0x941, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_BSYNC_P_B_941,
   [1] = &sm75_BSYNC_P_B_1941,
 );
+PICKER(sm75, BSYNC, 0x941) {
+  TRY(sm75, BSYNC_P_B_941);
+  return SELECTED(sm75, BSYNC, 0x941);
+}

@@ -79,13 +79,13 @@ DECODER(sm75, CALL_ABS_P_I) {
   DECODE(sm75_CALL_ABS_P_I);
   ROW(0, rows_rtta3t8h, 0);
   ROW(1, rows_d016c2xq, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, INT, 0, (BITS(34, 30) | BITS(64, 17) << 30) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CALL.ABS P?, R I? */
@@ -108,14 +108,14 @@ DECODER(sm75, CALL_ABS_P_R_I) {
   DECODE(sm75_CALL_ABS_P_R_I);
   ROW(0, rows_rtta3t8h, 0);
   ROW(1, rows_d016c2xq, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CALL.ABS P?, UR I? */
@@ -138,14 +138,14 @@ DECODER(sm75, CALL_ABS_P_UR_I) {
   DECODE(sm75_CALL_ABS_P_UR_I);
   ROW(0, rows_rtta3t8h, 0);
   ROW(1, rows_d016c2xq, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CALL.ABS P?, c[I][I] */
@@ -167,13 +167,13 @@ DECODER(sm75, CALL_ABS_P_cI) {
   DECODE(sm75_CALL_ABS_P_cI);
   ROW(0, rows_rtta3t8h, 0);
   ROW(1, rows_d016c2xq, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(38, 16), 16), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CALL.REL P?, TARGET */
@@ -195,13 +195,13 @@ DECODER(sm75, CALL_REL_P_I) {
   DECODE(sm75_CALL_REL_P_I);
   ROW(0, rows_1esgw02c, 0);
   ROW(1, rows_d016c2xq, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, TARGET, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CALL.REL P?, R TARGET */
@@ -224,14 +224,14 @@ DECODER(sm75, CALL_REL_P_R_I) {
   DECODE(sm75_CALL_REL_P_R_I);
   ROW(0, rows_1esgw02c, 0);
   ROW(1, rows_d016c2xq, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CALL.REL P?, UR TARGET */
@@ -254,14 +254,14 @@ DECODER(sm75, CALL_REL_P_UR_I) {
   DECODE(sm75_CALL_REL_P_UR_I);
   ROW(0, rows_1esgw02c, 0);
   ROW(1, rows_d016c2xq, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_CALL[] = {
@@ -293,10 +293,18 @@ SELECTOR(sm75, CALL, 0x943, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_CALL_ABS_P_I,
   [1] = &sm75_CALL_ABS_P_UR_I,
 );
+PICKER(sm75, CALL, 0x943) {
+  TRY(sm75, CALL_ABS_P_I);
+  return SELECTED(sm75, CALL, 0x943);
+}
 SELECTOR(sm75, CALL, 0x944, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_CALL_REL_P_I,
   [1] = &sm75_CALL_REL_P_UR_I,
 );
+PICKER(sm75, CALL, 0x944) {
+  TRY(sm75, CALL_REL_P_I);
+  return SELECTED(sm75, CALL, 0x944);
+}
 SELECTOR(sm75, CALL, 0xb43, 0, 0, 0, 63,
   [0] = &sm75_CALL_ABS_P_cI,
 );

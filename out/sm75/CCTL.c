@@ -95,11 +95,11 @@ DECODER(sm75, CCTL) {
   DECODE(sm75_CCTL);
   ROW(0, rows_bjka3yw3, BITS(78, 2));
   ROW(1, rows_jce9gedn, index_pze42287[BITS(87, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL [R+I] */
@@ -122,13 +122,13 @@ DECODER(sm75, CCTL_mRI) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_bjka3yw3, BITS(78, 2));
   ROW(2, rows_ny5bsbzc, index_ncxf9j9c[BITS(87, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL [R+UR] */
@@ -151,13 +151,13 @@ DECODER(sm75, CCTL_mRUR) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_bjka3yw3, BITS(78, 2));
   ROW(2, rows_ny5bsbzc, index_ncxf9j9c[BITS(87, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_CCTL[] = {
@@ -189,6 +189,9 @@ SELECTOR(sm75, CCTL, 0x98f, 0, 0x7800000, 0x2000000000, 60,
   [14] = &sm75_CCTL,
   [15] = &sm75_CCTL,
 );
+PICKER(sm75, CCTL, 0x98f) {
+  return SELECTED(sm75, CCTL, 0x98f);
+}
 SELECTOR(sm75, CCTL, 0xd8f, 0, 0, 0, 63,
   [0] = &sm75_CCTL_mRUR,
 );

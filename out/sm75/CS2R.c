@@ -325,12 +325,12 @@ DECODER(sm75, CS2R_R_N_1805) {
   DECODE(sm75_CS2R_R_N_1805);
   ROW(0, rows_mk6p2450, BITS(80, 1));
   ROW(1, rows_6vff51wp, BITS(72, 8));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CS2R R, NAME */
@@ -353,12 +353,12 @@ DECODER(sm75, CS2R_R_N_805) {
   DECODE(sm75_CS2R_R_N_805);
   ROW(0, rows_mk6p2450, BITS(80, 1));
   ROW(1, rows_6vff51wp, BITS(72, 8));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_CS2R[] = {
@@ -374,3 +374,7 @@ SELECTOR(sm75, CS2R, 0x805, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_CS2R_R_N_805,
   [1] = &sm75_CS2R_R_N_1805,
 );
+PICKER(sm75, CS2R, 0x805) {
+  TRY(sm75, CS2R_R_N_805);
+  return SELECTED(sm75, CS2R, 0x805);
+}

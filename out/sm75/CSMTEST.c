@@ -89,7 +89,7 @@ DECODER(sm75, CSMTEST_P_P_I_P_180d) {
   ROW(0, rows_18jg4g3b, index_6pc7gzbp[BITS(62, 2)] - 1U);
   ROW(1, rows_vy5rq4k2, BITS(76, 3));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -98,7 +98,7 @@ DECODER(sm75, CSMTEST_P_P_I_P_180d) {
   GET_ALL(2, INT, 0, BITS(32, 28), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CSMTEST P, P, I, P */
@@ -125,7 +125,7 @@ DECODER(sm75, CSMTEST_P_P_I_P_80d) {
   ROW(0, rows_18jg4g3b, index_6pc7gzbp[BITS(62, 2)] - 1U);
   ROW(1, rows_vy5rq4k2, BITS(76, 3));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -134,7 +134,7 @@ DECODER(sm75, CSMTEST_P_P_I_P_80d) {
   GET_ALL(2, INT, 0, BITS(32, 28), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_CSMTEST[] = {
@@ -150,3 +150,6 @@ SELECTOR(sm75, CSMTEST, 0x80d, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_CSMTEST_P_P_I_P_80d,
   [1] = &sm75_CSMTEST_P_P_I_P_180d,
 );
+PICKER(sm75, CSMTEST, 0x80d) {
+  return SELECTED(sm75, CSMTEST, 0x80d);
+}

@@ -135,13 +135,13 @@ DECODER(sm75, DEPBAR_LE_N_I_N_191a) {
   ROW(0, rows_9rb2q3gv, 0);
   ROW(1, rows_vgzneqbx, BITS(44, 3));
   ROW(2, rows_9kvejbtx, BITS(32, 6));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, INT, 0, BITS(38, 6), NULL);
   GET_ALL(2, NAME, 0, 0, row2->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DEPBAR.LE NAME, I, NAME? */
@@ -165,13 +165,13 @@ DECODER(sm75, DEPBAR_LE_N_I_N_91a) {
   ROW(0, rows_9rb2q3gv, 0);
   ROW(1, rows_vgzneqbx, BITS(44, 3));
   ROW(2, rows_9kvejbtx, BITS(32, 6));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, INT, 0, BITS(38, 6), NULL);
   GET_ALL(2, NAME, 0, 0, row2->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DEPBAR NAME? */
@@ -191,10 +191,10 @@ ENCODER(sm75, DEPBAR_N_191a) {
 DECODER(sm75, DEPBAR_N_191a) {
   DECODE(sm75_DEPBAR_N_191a);
   ROW(0, rows_9kvejbtx, BITS(32, 6));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DEPBAR NAME? */
@@ -215,10 +215,10 @@ ENCODER(sm75, DEPBAR_N_91a) {
 DECODER(sm75, DEPBAR_N_91a) {
   DECODE(sm75_DEPBAR_N_91a);
   ROW(0, rows_9kvejbtx, BITS(32, 6));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_DEPBAR[] = {
@@ -240,3 +240,7 @@ SELECTOR(sm75, DEPBAR, 0x91a, 0x800000000000, 0x8000000, 0x800010000, 62,
   [2] = &sm75_DEPBAR_LE_N_I_N_91a,
   [3] = &sm75_DEPBAR_LE_N_I_N_191a,
 );
+PICKER(sm75, DEPBAR, 0x91a) {
+  TRY(sm75, DEPBAR_LE_N_I_N_91a);
+  return SELECTED(sm75, DEPBAR, 0x91a);
+}

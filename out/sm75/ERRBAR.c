@@ -27,9 +27,9 @@ ENCODER(sm75, ERRBAR_19ab) {
 }
 DECODER(sm75, ERRBAR_19ab) {
   DECODE(sm75_ERRBAR_19ab);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ERRBAR */
@@ -45,9 +45,9 @@ ENCODER(sm75, ERRBAR_9ab) {
 }
 DECODER(sm75, ERRBAR_9ab) {
   DECODE(sm75_ERRBAR_9ab);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_ERRBAR[] = {
@@ -63,3 +63,7 @@ SELECTOR(sm75, ERRBAR, 0x9ab, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_ERRBAR_9ab,
   [1] = &sm75_ERRBAR_19ab,
 );
+PICKER(sm75, ERRBAR, 0x9ab) {
+  TRY(sm75, ERRBAR_9ab);
+  return SELECTED(sm75, ERRBAR, 0x9ab);
+}

@@ -55,12 +55,12 @@ DECODER(sm75, EXIT_P_194d) {
   DECODE(sm75_EXIT_P_194d);
   ROW(0, rows_916b72bj, BITS(84, 2));
   ROW(1, rows_gfjymgqd, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 16);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* EXIT P? */
@@ -82,12 +82,12 @@ DECODER(sm75, EXIT_P_94d) {
   DECODE(sm75_EXIT_P_94d);
   ROW(0, rows_916b72bj, BITS(84, 2));
   ROW(1, rows_gfjymgqd, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 16);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_EXIT[] = {
@@ -103,3 +103,7 @@ SELECTOR(sm75, EXIT, 0x94d, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_EXIT_P_94d,
   [1] = &sm75_EXIT_P_194d,
 );
+PICKER(sm75, EXIT, 0x94d) {
+  TRY(sm75, EXIT_P_94d);
+  return SELECTED(sm75, EXIT, 0x94d);
+}

@@ -344,14 +344,14 @@ DECODER(sm75, F2F_F16_F32_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_2g4nzemt, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F16.F32 R, c[I][I] */
@@ -375,14 +375,14 @@ DECODER(sm75, F2F_F16_F32_R_cI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_2g4nzemt, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F16.F32 R, cx[UR][I] */
@@ -406,14 +406,14 @@ DECODER(sm75, F2F_F16_F32_R_cxI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_2g4nzemt, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F32.F16 R, FI */
@@ -437,14 +437,14 @@ DECODER(sm75, F2F_F32_F16_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_6a4gf01t, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F32.F16 R, c[I][I] */
@@ -469,14 +469,14 @@ DECODER(sm75, F2F_F32_F16_R_cI) {
   ROW(1, rows_6a4gf01t, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F32.F16 R, cx[UR][I] */
@@ -501,14 +501,14 @@ DECODER(sm75, F2F_F32_F16_R_cxI) {
   ROW(1, rows_6a4gf01t, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64.F16 R, FI */
@@ -532,14 +532,14 @@ DECODER(sm75, F2F_F64_F16_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_bj1j7ak8, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64.F16 R, c[I][I] */
@@ -564,14 +564,14 @@ DECODER(sm75, F2F_F64_F16_R_cI) {
   ROW(1, rows_bj1j7ak8, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64.F16 R, cx[UR][I] */
@@ -596,14 +596,14 @@ DECODER(sm75, F2F_F64_F16_R_cxI) {
   ROW(1, rows_bj1j7ak8, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64.F32 R, FI */
@@ -627,14 +627,14 @@ DECODER(sm75, F2F_F64_F32_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_35vhq7xv, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64 R, FI */
@@ -659,7 +659,7 @@ DECODER(sm75, F2F_F64_R_FI) {
   ROW(1, rows_ccvzjh3x, index_1h6481da[BITS(75, 2)] - 1U);
   ROW(2, rows_tyytf5hb, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -667,7 +667,7 @@ DECODER(sm75, F2F_F64_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, R */
@@ -693,14 +693,14 @@ DECODER(sm75, F2F_R_R_304) {
   ROW(1, rows_9995686e, BITS(75, 1));
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_7742nqn6, index_08t0kxnq[BITS(60, 2) | BITS(75, 2) << 2 | BITS(84, 2) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, R */
@@ -726,14 +726,14 @@ DECODER(sm75, F2F_R_R_310) {
   ROW(1, rows_py0xafvw, index_peg51hvb[BITS(75, 2) | BITS(84, 1) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_4x8p6d8z, index_95bz2n32[BITS(60, 2) | BITS(75, 2) << 2 | BITS(84, 2) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, UR */
@@ -759,14 +759,14 @@ DECODER(sm75, F2F_R_UR_1d04) {
   ROW(1, rows_9995686e, BITS(75, 1));
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_y7rf3wmc, index_vgyzftm6[BITS(60, 2) | BITS(75, 2) << 2 | BITS(84, 2) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, UR */
@@ -792,14 +792,14 @@ DECODER(sm75, F2F_R_UR_1d10) {
   ROW(1, rows_py0xafvw, index_peg51hvb[BITS(75, 2) | BITS(84, 1) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_8qbw5hy1, index_dyr3m2bn[BITS(60, 2) | BITS(75, 2) << 2 | BITS(84, 2) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, c[I][I] */
@@ -823,14 +823,14 @@ DECODER(sm75, F2F_R_cI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_eta33xb0, index_7ddjzb5g[BITS(75, 2) | BITS(84, 1) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, cx[UR][I] */
@@ -854,14 +854,14 @@ DECODER(sm75, F2F_R_cxI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_eta33xb0, index_7ddjzb5g[BITS(75, 2) | BITS(84, 1) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_F2F[] = {
@@ -913,23 +913,38 @@ SELECTOR(sm75, F2F, 0x904, 0, 0x200000, 0x40000000000, 63,
   [0] = &sm75_F2F_F32_F16_R_FI,
   [1] = &sm75_F2F_F16_F32_R_FI,
 );
+PICKER(sm75, F2F, 0x904) {
+  return SELECTED(sm75, F2F, 0x904);
+}
 SELECTOR(sm75, F2F, 0x910, 0, 0x300000, 0x40000000000, 62,
   [1] = &sm75_F2F_F64_F16_R_FI,
   [2] = &sm75_F2F_F64_F32_R_FI,
   [3] = &sm75_F2F_F64_R_FI,
 );
+PICKER(sm75, F2F, 0x910) {
+  return SELECTED(sm75, F2F, 0x910);
+}
 SELECTOR(sm75, F2F, 0xb04, 0, 0x8200000, 0x21000000000, 62,
   [0] = &sm75_F2F_F32_F16_R_cI,
   [1] = &sm75_F2F_F16_F32_R_cI,
   [2] = &sm75_F2F_F32_F16_R_cxI,
   [3] = &sm75_F2F_F16_F32_R_cxI,
 );
+PICKER(sm75, F2F, 0xb04) {
+  TRY(sm75, F2F_F16_F32_R_cI);
+  return SELECTED(sm75, F2F, 0xb04);
+}
 SELECTOR(sm75, F2F, 0xb10, 0, 0x8200000, 0x21000000000, 62,
   [0] = &sm75_F2F_F64_F16_R_cI,
   [1] = &sm75_F2F_R_cI,
   [2] = &sm75_F2F_F64_F16_R_cxI,
   [3] = &sm75_F2F_R_cxI,
 );
+PICKER(sm75, F2F, 0xb10) {
+  TRY(sm75, F2F_F64_F16_R_cI);
+  TRY(sm75, F2F_R_cI);
+  return SELECTED(sm75, F2F, 0xb10);
+}
 SELECTOR(sm75, F2F, 0xd04, 0, 0, 0, 63,
   [0] = &sm75_F2F_R_UR_1d04,
 );

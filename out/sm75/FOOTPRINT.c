@@ -260,7 +260,7 @@ DECODER(sm75, FOOTPRINT_P_R_R_R_I_I_N) {
   ROW(3, rows_4r5v34r6, BITS(77, 1));
   ROW(4, rows_brfed30j, BITS(90, 1));
   ROW(5, rows_7em9pr4a, index_1h6481da[BITS(61, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -274,7 +274,7 @@ DECODER(sm75, FOOTPRINT_P_R_R_R_I_I_N) {
   GET_ALL(5, INT, 0, BITS(40, 14), NULL);
   GET_ALL(6, NAME, 0, 0, row5->text);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FOOTPRINT P?, R, R, R, R, I, I, I, NAME */
@@ -309,7 +309,7 @@ DECODER(sm75, FOOTPRINT_P_R_R_R_R_I_I_I_N) {
   ROW(3, rows_4r5v34r6, BITS(77, 1));
   ROW(4, rows_brfed30j, BITS(90, 1));
   ROW(5, rows_7em9pr4a, index_1h6481da[BITS(61, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -325,7 +325,7 @@ DECODER(sm75, FOOTPRINT_P_R_R_R_R_I_I_I_N) {
   GET_ALL(7, INT, 0, BITS(46, 8), NULL);
   GET_ALL(8, NAME, 0, 0, row5->text);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FOOTPRINT P?, R, R, R, R, I, I, NAME */
@@ -359,7 +359,7 @@ DECODER(sm75, FOOTPRINT_P_R_R_R_R_I_I_N) {
   ROW(3, rows_4r5v34r6, BITS(77, 1));
   ROW(4, rows_brfed30j, BITS(90, 1));
   ROW(5, rows_7em9pr4a, index_1h6481da[BITS(61, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -374,7 +374,7 @@ DECODER(sm75, FOOTPRINT_P_R_R_R_R_I_I_N) {
   GET_ALL(6, INT, 0, BITS(40, 14), NULL);
   GET_ALL(7, NAME, 0, 0, row5->text);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FOOTPRINT P?, R, R, R, R, NAME */
@@ -406,7 +406,7 @@ DECODER(sm75, FOOTPRINT_P_R_R_R_R_N) {
   ROW(3, rows_4r5v34r6, BITS(77, 1));
   ROW(4, rows_brfed30j, BITS(90, 1));
   ROW(5, rows_7em9pr4a, index_1h6481da[BITS(61, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -419,7 +419,7 @@ DECODER(sm75, FOOTPRINT_P_R_R_R_R_N) {
   GET(4, R, REG(BITS(32, 8)));
   GET_ALL(5, NAME, 0, 0, row5->text);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FOOTPRINT P?, R, R, R, R?, UR, I, NAME */
@@ -453,7 +453,7 @@ DECODER(sm75, FOOTPRINT_P_R_R_R_R_UR_I_N) {
   ROW(3, rows_4r5v34r6, BITS(77, 1));
   ROW(4, rows_brfed30j, BITS(90, 1));
   ROW(5, rows_7em9pr4a, index_1h6481da[BITS(61, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -468,7 +468,7 @@ DECODER(sm75, FOOTPRINT_P_R_R_R_R_UR_I_N) {
   GET_ALL(6, INT, 0, BITS(46, 8), NULL);
   GET_ALL(7, NAME, 0, 0, row5->text);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_FOOTPRINT[] = {
@@ -492,6 +492,9 @@ SELECTOR(sm75, FOOTPRINT, 0x373, 0, 0, 0, 63,
 SELECTOR(sm75, FOOTPRINT, 0xb72, 0, 0, 0, 63,
   [0] = NULL,
 );
+PICKER(sm75, FOOTPRINT, 0xb72) {
+  return SELECTED(sm75, FOOTPRINT, 0xb72);
+}
 SELECTOR(sm75, FOOTPRINT, 0xb74, 0, 0, 0, 63,
   [0] = &sm75_FOOTPRINT_P_R_R_R_R_I_I_I_N,
 );

@@ -350,7 +350,7 @@ DECODER(sm75, FSWZADD_R_R_R_N_1822) {
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_4r5v34r6, BITS(77, 1));
   ROW(3, rows_a21swz0b, BITS(32, 8));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -359,7 +359,7 @@ DECODER(sm75, FSWZADD_R_R_R_N_1822) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET_ALL(3, NAME, 0, 0, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSWZADD R, R, R, NAME */
@@ -386,7 +386,7 @@ DECODER(sm75, FSWZADD_R_R_R_N_822) {
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_4r5v34r6, BITS(77, 1));
   ROW(3, rows_a21swz0b, BITS(32, 8));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -395,7 +395,7 @@ DECODER(sm75, FSWZADD_R_R_R_N_822) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET_ALL(3, NAME, 0, 0, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_FSWZADD[] = {
@@ -411,3 +411,7 @@ SELECTOR(sm75, FSWZADD, 0x822, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_FSWZADD_R_R_R_N_822,
   [1] = &sm75_FSWZADD_R_R_R_N_1822,
 );
+PICKER(sm75, FSWZADD, 0x822) {
+  TRY(sm75, FSWZADD_R_R_R_N_822);
+  return SELECTED(sm75, FSWZADD, 0x822);
+}

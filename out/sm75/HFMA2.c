@@ -161,7 +161,7 @@ DECODER(sm75, HFMA2_R_R_FI_FI_R) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -171,7 +171,7 @@ DECODER(sm75, HFMA2_R_R_FI_FI_R) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, FI, FI */
@@ -200,7 +200,7 @@ DECODER(sm75, HFMA2_R_R_R_FI_FI) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -210,7 +210,7 @@ DECODER(sm75, HFMA2_R_R_R_FI_FI) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 5), NULL);
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, R */
@@ -239,7 +239,7 @@ DECODER(sm75, HFMA2_R_R_R_R) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -248,7 +248,7 @@ DECODER(sm75, HFMA2_R_R_R_R) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123), 0, row4->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, UR */
@@ -277,7 +277,7 @@ DECODER(sm75, HFMA2_R_R_R_UR) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -286,7 +286,7 @@ DECODER(sm75, HFMA2_R_R_R_UR) {
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123), 0, row4->text);
   GET_ALL(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, c[I][I] */
@@ -315,7 +315,7 @@ DECODER(sm75, HFMA2_R_R_R_cI) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -324,7 +324,7 @@ DECODER(sm75, HFMA2_R_R_R_cI) {
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123), 0, row4->text);
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, cx[UR][I] */
@@ -353,7 +353,7 @@ DECODER(sm75, HFMA2_R_R_R_cxI) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -362,7 +362,7 @@ DECODER(sm75, HFMA2_R_R_R_cxI) {
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123), 0, row4->text);
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, UR, R */
@@ -391,7 +391,7 @@ DECODER(sm75, HFMA2_R_R_UR_R) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -400,7 +400,7 @@ DECODER(sm75, HFMA2_R_R_UR_R) {
   GET_ALL(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, c[I][I], R */
@@ -429,7 +429,7 @@ DECODER(sm75, HFMA2_R_R_cI_R) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -438,7 +438,7 @@ DECODER(sm75, HFMA2_R_R_cI_R) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row4->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, cx[UR][I], R */
@@ -467,7 +467,7 @@ DECODER(sm75, HFMA2_R_R_cxI_R) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -476,7 +476,7 @@ DECODER(sm75, HFMA2_R_R_cxI_R) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row4->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_HFMA2[] = {
@@ -512,6 +512,10 @@ SELECTOR(sm75, HFMA2, 0x631, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_HFMA2_R_R_R_cI,
   [1] = &sm75_HFMA2_R_R_R_cxI,
 );
+PICKER(sm75, HFMA2, 0x631) {
+  TRY(sm75, HFMA2_R_R_R_cI);
+  return SELECTED(sm75, HFMA2, 0x631);
+}
 SELECTOR(sm75, HFMA2, 0x831, 0, 0, 0, 63,
   [0] = &sm75_HFMA2_R_R_FI_FI_R,
 );
@@ -519,6 +523,10 @@ SELECTOR(sm75, HFMA2, 0xa31, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_HFMA2_R_R_cI_R,
   [1] = &sm75_HFMA2_R_R_cxI_R,
 );
+PICKER(sm75, HFMA2, 0xa31) {
+  TRY(sm75, HFMA2_R_R_cI_R);
+  return SELECTED(sm75, HFMA2, 0xa31);
+}
 SELECTOR(sm75, HFMA2, 0xc31, 0, 0, 0, 63,
   [0] = &sm75_HFMA2_R_R_UR_R,
 );

@@ -142,7 +142,7 @@ DECODER(sm75, HMMA_884_R_R_R_R) {
   ROW(2, rows_sax0xqhb, BITS(77, 1));
   ROW(3, rows_rh80jbh0, BITS(73, 1));
   ROW(4, rows_rh80jbh0, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 16);
@@ -151,7 +151,7 @@ DECODER(sm75, HMMA_884_R_R_R_R) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(REUSE, 123), 0, row4->text);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMMA R, R, R, R */
@@ -179,7 +179,7 @@ DECODER(sm75, HMMA_R_R_R_R) {
   ROW(1, rows_j4zbwz7f, BITS(76, 1));
   ROW(2, rows_sax0xqhb, BITS(77, 1));
   ROW(3, rows_7175ag8s, index_v83s105j[BITS(82, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -189,7 +189,7 @@ DECODER(sm75, HMMA_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_HMMA[] = {

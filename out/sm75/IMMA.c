@@ -84,7 +84,7 @@ DECODER(sm75, IMMA_R_R_R_R) {
   ROW(1, rows_9vvmp73w, BITS(82, 1));
   ROW(2, rows_z0kgjq5g, 0);
   ROW(3, rows_6n68mevj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -92,7 +92,7 @@ DECODER(sm75, IMMA_R_R_R_R) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123), 0, row3->text);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_IMMA[] = {

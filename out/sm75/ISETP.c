@@ -132,7 +132,7 @@ DECODER(sm75, ISETP_P_P_R_I_P_P) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_61y4qza6, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -144,7 +144,7 @@ DECODER(sm75, ISETP_P_P_R_I_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, R, P, P? */
@@ -173,7 +173,7 @@ DECODER(sm75, ISETP_P_P_R_R_P_P) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_61y4qza6, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -185,7 +185,7 @@ DECODER(sm75, ISETP_P_P_R_R_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, UR, P, P? */
@@ -214,7 +214,7 @@ DECODER(sm75, ISETP_P_P_R_UR_P_P) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_61y4qza6, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -226,7 +226,7 @@ DECODER(sm75, ISETP_P_P_R_UR_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, c[I][I], P, P? */
@@ -255,7 +255,7 @@ DECODER(sm75, ISETP_P_P_R_cI_P_P) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_61y4qza6, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -267,7 +267,7 @@ DECODER(sm75, ISETP_P_P_R_cI_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, cx[UR][I], P, P? */
@@ -296,7 +296,7 @@ DECODER(sm75, ISETP_P_P_R_cxI_P_P) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_61y4qza6, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -308,7 +308,7 @@ DECODER(sm75, ISETP_P_P_R_cxI_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_ISETP[] = {
@@ -336,6 +336,10 @@ SELECTOR(sm75, ISETP, 0xa0c, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_ISETP_P_P_R_cI_P_P,
   [1] = &sm75_ISETP_P_P_R_cxI_P_P,
 );
+PICKER(sm75, ISETP, 0xa0c) {
+  TRY(sm75, ISETP_P_P_R_cI_P_P);
+  return SELECTED(sm75, ISETP, 0xa0c);
+}
 SELECTOR(sm75, ISETP, 0xc0c, 0, 0, 0, 63,
   [0] = &sm75_ISETP_P_P_R_UR_P_P,
 );

@@ -61,13 +61,13 @@ DECODER(sm75, JMP_P_I_194a) {
   DECODE(sm75_JMP_P_I_194a);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_sada7spn, BITS(32, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, INT, 0, (BITS(34, 30) | BITS(64, 17) << 30) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* JMP P?, I */
@@ -90,13 +90,13 @@ DECODER(sm75, JMP_P_I_94a) {
   DECODE(sm75_JMP_P_I_94a);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_sada7spn, BITS(32, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, INT, 0, (BITS(34, 30) | BITS(64, 17) << 30) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* JMP P?, c[I][I] */
@@ -118,13 +118,13 @@ DECODER(sm75, JMP_P_cI_1b4a) {
   DECODE(sm75_JMP_P_cI_1b4a);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_sada7spn, BITS(32, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(38, 16), 16), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* JMP P?, c[I][I] */
@@ -147,13 +147,13 @@ DECODER(sm75, JMP_P_cI_b4a) {
   DECODE(sm75_JMP_P_cI_b4a);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_sada7spn, BITS(32, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(38, 16), 16), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_JMP[] = {
@@ -173,7 +173,13 @@ SELECTOR(sm75, JMP, 0x94a, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_JMP_P_I_94a,
   [1] = &sm75_JMP_P_I_194a,
 );
+PICKER(sm75, JMP, 0x94a) {
+  return SELECTED(sm75, JMP, 0x94a);
+}
 SELECTOR(sm75, JMP, 0xb4a, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_JMP_P_cI_b4a,
   [1] = &sm75_JMP_P_cI_1b4a,
 );
+PICKER(sm75, JMP, 0xb4a) {
+  return SELECTED(sm75, JMP, 0xb4a);
+}

@@ -53,13 +53,13 @@ ENCODER(sm75, JMX_P_R_I_194c) {
 DECODER(sm75, JMX_P_R_I_194c) {
   DECODE(sm75_JMX_P_R_I_194c);
   ROW(0, rows_5yra053z, BITS(85, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* JMX P?, R I? */
@@ -83,13 +83,13 @@ ENCODER(sm75, JMX_P_R_I_94c) {
 DECODER(sm75, JMX_P_R_I_94c) {
   DECODE(sm75_JMX_P_R_I_94c);
   ROW(0, rows_5yra053z, BITS(85, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_JMX[] = {
@@ -105,3 +105,6 @@ SELECTOR(sm75, JMX, 0x94c, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_JMX_P_R_I_94c,
   [1] = &sm75_JMX_P_R_I_194c,
 );
+PICKER(sm75, JMX, 0x94c) {
+  return SELECTED(sm75, JMX, 0x94c);
+}

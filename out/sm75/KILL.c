@@ -35,10 +35,10 @@ ENCODER(sm75, KILL_P_195b) {
 }
 DECODER(sm75, KILL_P_195b) {
   DECODE(sm75_KILL_P_195b);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* KILL P? */
@@ -58,10 +58,10 @@ ENCODER(sm75, KILL_P_95b) {
 }
 DECODER(sm75, KILL_P_95b) {
   DECODE(sm75_KILL_P_95b);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_KILL[] = {
@@ -77,3 +77,6 @@ SELECTOR(sm75, KILL, 0x95b, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_KILL_P_95b,
   [1] = &sm75_KILL_P_195b,
 );
+PICKER(sm75, KILL, 0x95b) {
+  return SELECTED(sm75, KILL, 0x95b);
+}

@@ -313,7 +313,7 @@ DECODER(sm75, LD_R_mRI_P) {
   ROW(4, rows_bwzf43jz, BITS(79, 2));
   ROW(5, rows_pqtd1afy, BITS(77, 2));
   ROW(6, rows_68zm78tc, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -325,7 +325,7 @@ DECODER(sm75, LD_R_mRI_P) {
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LD R, [R+UR+I], P? */
@@ -356,7 +356,7 @@ DECODER(sm75, LD_R_mRURI_P) {
   ROW(5, rows_pqtd1afy, BITS(77, 2));
   ROW(6, rows_68zm78tc, BITS(76, 1));
   ROW(7, rows_zc0vadfv, index_wdwy8ate[BITS(90, 1)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -368,7 +368,7 @@ DECODER(sm75, LD_R_mRURI_P) {
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), row7->text);
   GET(2, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LD R, [UR+I], P? */
@@ -397,7 +397,7 @@ DECODER(sm75, LD_R_mURI_P) {
   ROW(3, rows_bwzf43jz, BITS(79, 2));
   ROW(4, rows_pqtd1afy, BITS(77, 2));
   ROW(5, rows_68zm78tc, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -408,7 +408,7 @@ DECODER(sm75, LD_R_mURI_P) {
   GET_ALL(1, MEMORY, REG(255) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LD.ZD P, R, [R+I], P? */
@@ -439,7 +439,7 @@ DECODER(sm75, LD_ZD_P_R_mRI_P) {
   ROW(5, rows_pqtd1afy, BITS(77, 2));
   ROW(6, rows_68zm78tc, BITS(76, 1));
   ROW(7, rows_vtsak0pd, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -453,7 +453,7 @@ DECODER(sm75, LD_ZD_P_R_mRI_P) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LD.ZD P, R, [R+UR+I], P? */
@@ -486,7 +486,7 @@ DECODER(sm75, LD_ZD_P_R_mRURI_P) {
   ROW(6, rows_68zm78tc, BITS(76, 1));
   ROW(7, rows_vtsak0pd, 0);
   ROW(8, rows_gxkyq6sy, BITS(90, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -500,7 +500,7 @@ DECODER(sm75, LD_ZD_P_R_mRURI_P) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), row8->text);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LD.ZD P, R, [UR+I], P? */
@@ -530,7 +530,7 @@ DECODER(sm75, LD_ZD_P_R_mURI_P) {
   ROW(4, rows_pqtd1afy, BITS(77, 2));
   ROW(5, rows_68zm78tc, BITS(76, 1));
   ROW(6, rows_vtsak0pd, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -543,7 +543,7 @@ DECODER(sm75, LD_ZD_P_R_mURI_P) {
   GET_ALL(2, MEMORY, REG(255) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_LD[] = {
@@ -568,3 +568,7 @@ SELECTOR(sm75, LD, 0x980, 0, 0x8800000, 0x9000000000, 62,
   [1] = &sm75_LD_ZD_P_R_mRI_P,
   [3] = NULL,
 );
+PICKER(sm75, LD, 0x980) {
+  TRY(sm75, LD_R_mRI_P);
+  return SELECTED(sm75, LD, 0x980);
+}

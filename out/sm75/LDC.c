@@ -90,13 +90,13 @@ DECODER(sm75, LDC_R_cRI) {
   DECODE(sm75_LDC_R_cRI);
   ROW(0, rows_qedptzxw, BITS(73, 3));
   ROW(1, rows_5z6082gj, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(38, 16), 16), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDC R, cx[UR][R+I] */
@@ -118,12 +118,12 @@ ENCODER(sm75, LDC_R_cxRI) {
 DECODER(sm75, LDC_R_cxRI) {
   DECODE(sm75_LDC_R_cxRI);
   ROW(0, rows_qedptzxw, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(24, 6))) | REG(BITS(64, 8)) | UREG(255), AS_SIGNED(BITS(38, 16), 16), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_LDC[] = {

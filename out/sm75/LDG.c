@@ -300,7 +300,7 @@ DECODER(sm75, LDG_P_R_mRI_P) {
   ROW(4, rows_bwzf43jz, BITS(79, 2));
   ROW(5, rows_pqtd1afy, BITS(77, 2));
   ROW(6, rows_68zm78tc, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -313,7 +313,7 @@ DECODER(sm75, LDG_P_R_mRI_P) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG P?, R, [R+UR+I], P? */
@@ -345,7 +345,7 @@ DECODER(sm75, LDG_P_R_mRURI_P) {
   ROW(5, rows_pqtd1afy, BITS(77, 2));
   ROW(6, rows_68zm78tc, BITS(76, 1));
   ROW(7, rows_zc0vadfv, index_wdwy8ate[BITS(90, 1)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -358,7 +358,7 @@ DECODER(sm75, LDG_P_R_mRURI_P) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), row7->text);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG P?, R, [UR+I], P? */
@@ -388,7 +388,7 @@ DECODER(sm75, LDG_P_R_mURI_P) {
   ROW(3, rows_bwzf43jz, BITS(79, 2));
   ROW(4, rows_pqtd1afy, BITS(77, 2));
   ROW(5, rows_68zm78tc, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -400,7 +400,7 @@ DECODER(sm75, LDG_P_R_mURI_P) {
   GET_ALL(2, MEMORY, REG(255) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG.ZD P, R, [R+I], P? */
@@ -431,7 +431,7 @@ DECODER(sm75, LDG_ZD_P_R_mRI_P) {
   ROW(5, rows_pqtd1afy, BITS(77, 2));
   ROW(6, rows_68zm78tc, BITS(76, 1));
   ROW(7, rows_vtsak0pd, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -445,7 +445,7 @@ DECODER(sm75, LDG_ZD_P_R_mRI_P) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG.ZD P, R, [R+UR+I], P? */
@@ -478,7 +478,7 @@ DECODER(sm75, LDG_ZD_P_R_mRURI_P) {
   ROW(6, rows_68zm78tc, BITS(76, 1));
   ROW(7, rows_vtsak0pd, 0);
   ROW(8, rows_gxkyq6sy, BITS(90, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -492,7 +492,7 @@ DECODER(sm75, LDG_ZD_P_R_mRURI_P) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), row8->text);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG.ZD P, R, [UR+I], P? */
@@ -522,7 +522,7 @@ DECODER(sm75, LDG_ZD_P_R_mURI_P) {
   ROW(4, rows_pqtd1afy, BITS(77, 2));
   ROW(5, rows_68zm78tc, BITS(76, 1));
   ROW(6, rows_vtsak0pd, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -535,7 +535,7 @@ DECODER(sm75, LDG_ZD_P_R_mURI_P) {
   GET_ALL(2, MEMORY, REG(255) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_LDG[] = {
@@ -559,6 +559,10 @@ SELECTOR(sm75, LDG, 0x381, 0, 0x800000, 0x10000000000, 63,
   [0] = &sm75_LDG_P_R_mRI_P,
   [1] = &sm75_LDG_ZD_P_R_mRI_P,
 );
+PICKER(sm75, LDG, 0x381) {
+  TRY(sm75, LDG_P_R_mRI_P);
+  return SELECTED(sm75, LDG, 0x381);
+}
 SELECTOR(sm75, LDG, 0x981, 0, 0x4f00130, 0xc841d07058200222, 55,
   [0] = &sm75_LDG_P_R_mRURI_P,
   [1] = &sm75_LDG_ZD_P_R_mURI_P,
@@ -790,3 +794,6 @@ SELECTOR(sm75, LDG, 0x981, 0, 0x4f00130, 0xc841d07058200222, 55,
   [510] = &sm75_LDG_P_R_mRURI_P,
   [511] = NULL,
 );
+PICKER(sm75, LDG, 0x981) {
+  return SELECTED(sm75, LDG, 0x981);
+}

@@ -83,13 +83,13 @@ DECODER(sm75, LDL_R_mRI) {
   DECODE(sm75_LDL_R_mRI);
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDL R, [R+UR+I] */
@@ -112,13 +112,13 @@ DECODER(sm75, LDL_R_mRURI) {
   DECODE(sm75_LDL_R_mRURI);
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_LDL[] = {
@@ -134,3 +134,8 @@ SELECTOR(sm75, LDL, 0x983, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_LDL_R_mRI,
   [1] = &sm75_LDL_R_mRURI,
 );
+PICKER(sm75, LDL, 0x983) {
+  TRY(sm75, LDL_R_mRI);
+  TRY(sm75, LDL_R_mRURI);
+  return SELECTED(sm75, LDL, 0x983);
+}

@@ -117,13 +117,13 @@ DECODER(sm75, LDS_R_mRI) {
   ROW(0, rows_tmrb1ars, BITS(76, 1));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
   ROW(2, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDS R, [R+UR+I] */
@@ -147,13 +147,13 @@ DECODER(sm75, LDS_R_mRURI) {
   ROW(0, rows_tmrb1ars, BITS(76, 1));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
   ROW(2, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDS.ZD P, R, [R+I] */
@@ -179,7 +179,7 @@ DECODER(sm75, LDS_ZD_P_R_mRI) {
   ROW(1, rows_yg5ahknj, BITS(73, 3));
   ROW(2, rows_vtsak0pd, 0);
   ROW(3, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -187,7 +187,7 @@ DECODER(sm75, LDS_ZD_P_R_mRI) {
   GET(1, R, REG(BITS(16, 8)));
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row3->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDS.ZD P, R, [R+UR+I] */
@@ -213,7 +213,7 @@ DECODER(sm75, LDS_ZD_P_R_mRURI) {
   ROW(1, rows_yg5ahknj, BITS(73, 3));
   ROW(2, rows_vtsak0pd, 0);
   ROW(3, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -221,7 +221,7 @@ DECODER(sm75, LDS_ZD_P_R_mRURI) {
   GET(1, R, REG(BITS(16, 8)));
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), row3->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_LDS[] = {
@@ -243,3 +243,8 @@ SELECTOR(sm75, LDS, 0x984, 0, 0x8800000, 0x9000000000, 62,
   [2] = &sm75_LDS_R_mRURI,
   [3] = &sm75_LDS_ZD_P_R_mRURI,
 );
+PICKER(sm75, LDS, 0x984) {
+  TRY(sm75, LDS_R_mRI);
+  TRY(sm75, LDS_R_mRURI);
+  return SELECTED(sm75, LDS, 0x984);
+}

@@ -91,14 +91,14 @@ DECODER(sm75, LDSM_16_R_mRI) {
   ROW(0, rows_8hexkjxm, 0);
   ROW(1, rows_a34mn768, BITS(78, 2));
   ROW(2, rows_ct3ac4k4, BITS(72, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDSM.16 R, [R+UR+I] */
@@ -123,14 +123,14 @@ DECODER(sm75, LDSM_16_R_mRURI) {
   ROW(0, rows_8hexkjxm, 0);
   ROW(1, rows_a34mn768, BITS(78, 2));
   ROW(2, rows_ct3ac4k4, BITS(72, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDSM.16 R, [UR+I] */
@@ -155,14 +155,14 @@ DECODER(sm75, LDSM_16_R_mURI) {
   ROW(0, rows_8hexkjxm, 0);
   ROW(1, rows_a34mn768, BITS(78, 2));
   ROW(2, rows_ct3ac4k4, BITS(72, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(255) | UREG(AS_UR(BITS(32, 6))), (BITS(40, 23)) + (uint64_t)8388608, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_LDSM[] = {
@@ -180,3 +180,7 @@ SELECTOR(sm75, LDSM, 0x83b, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_LDSM_16_R_mRI,
   [1] = NULL,
 );
+PICKER(sm75, LDSM, 0x83b) {
+  TRY(sm75, LDSM_16_R_mRI);
+  return SELECTED(sm75, LDSM, 0x83b);
+}

@@ -233,7 +233,7 @@ ENCODER(sm75, LEA_HI_R_P_R_I_R_I) {
 DECODER(sm75, LEA_HI_R_P_R_I_R_I) {
   DECODE(sm75_LEA_HI_R_P_R_I_R_I);
   ROW(0, rows_7azdvpd8, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -242,7 +242,7 @@ DECODER(sm75, LEA_HI_R_P_R_I_R_I) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI R, P?, R, R, I, I */
@@ -268,7 +268,7 @@ ENCODER(sm75, LEA_HI_R_P_R_R_I_I) {
 DECODER(sm75, LEA_HI_R_P_R_R_I_I) {
   DECODE(sm75_LEA_HI_R_P_R_R_I_I);
   ROW(0, rows_7azdvpd8, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -277,7 +277,7 @@ DECODER(sm75, LEA_HI_R_P_R_R_I_I) {
   GET_ALL(4, INT, 0, BITS(32, 32), NULL);
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI R, P?, R, R, R, I */
@@ -303,7 +303,7 @@ ENCODER(sm75, LEA_HI_R_P_R_R_R_I) {
 DECODER(sm75, LEA_HI_R_P_R_R_R_I) {
   DECODE(sm75_LEA_HI_R_P_R_R_R_I);
   ROW(0, rows_7azdvpd8, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -312,7 +312,7 @@ DECODER(sm75, LEA_HI_R_P_R_R_R_I) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI R, P?, R, UR, R, I */
@@ -338,7 +338,7 @@ ENCODER(sm75, LEA_HI_R_P_R_UR_R_I) {
 DECODER(sm75, LEA_HI_R_P_R_UR_R_I) {
   DECODE(sm75_LEA_HI_R_P_R_UR_R_I);
   ROW(0, rows_7azdvpd8, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -347,7 +347,7 @@ DECODER(sm75, LEA_HI_R_P_R_UR_R_I) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI R, P?, R, c[I][I], R, I */
@@ -373,7 +373,7 @@ ENCODER(sm75, LEA_HI_R_P_R_cI_R_I) {
 DECODER(sm75, LEA_HI_R_P_R_cI_R_I) {
   DECODE(sm75_LEA_HI_R_P_R_cI_R_I);
   ROW(0, rows_7azdvpd8, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -382,7 +382,7 @@ DECODER(sm75, LEA_HI_R_P_R_cI_R_I) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI R, P?, R, cx[UR][I], R, I */
@@ -408,7 +408,7 @@ ENCODER(sm75, LEA_HI_R_P_R_cxI_R_I) {
 DECODER(sm75, LEA_HI_R_P_R_cxI_R_I) {
   DECODE(sm75_LEA_HI_R_P_R_cxI_R_I);
   ROW(0, rows_7azdvpd8, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -417,7 +417,7 @@ DECODER(sm75, LEA_HI_R_P_R_cxI_R_I) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI.X R, P?, R, I, R, I, P */
@@ -444,7 +444,7 @@ ENCODER(sm75, LEA_HI_X_R_P_R_I_R_I_P) {
 DECODER(sm75, LEA_HI_X_R_P_R_I_R_I_P) {
   DECODE(sm75_LEA_HI_X_R_P_R_I_R_I_P);
   ROW(0, rows_q2t2spqw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -454,7 +454,7 @@ DECODER(sm75, LEA_HI_X_R_P_R_I_R_I_P) {
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI.X R, P?, R, R, I, I, P */
@@ -481,7 +481,7 @@ ENCODER(sm75, LEA_HI_X_R_P_R_R_I_I_P) {
 DECODER(sm75, LEA_HI_X_R_P_R_R_I_I_P) {
   DECODE(sm75_LEA_HI_X_R_P_R_R_I_I_P);
   ROW(0, rows_q2t2spqw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -491,7 +491,7 @@ DECODER(sm75, LEA_HI_X_R_P_R_R_I_I_P) {
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI.X R, P?, R, R, R, I, P */
@@ -518,7 +518,7 @@ ENCODER(sm75, LEA_HI_X_R_P_R_R_R_I_P) {
 DECODER(sm75, LEA_HI_X_R_P_R_R_R_I_P) {
   DECODE(sm75_LEA_HI_X_R_P_R_R_R_I_P);
   ROW(0, rows_q2t2spqw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -528,7 +528,7 @@ DECODER(sm75, LEA_HI_X_R_P_R_R_R_I_P) {
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI.X R, P?, R, UR, R, I, P */
@@ -555,7 +555,7 @@ ENCODER(sm75, LEA_HI_X_R_P_R_UR_R_I_P) {
 DECODER(sm75, LEA_HI_X_R_P_R_UR_R_I_P) {
   DECODE(sm75_LEA_HI_X_R_P_R_UR_R_I_P);
   ROW(0, rows_q2t2spqw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -565,7 +565,7 @@ DECODER(sm75, LEA_HI_X_R_P_R_UR_R_I_P) {
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI.X R, P?, R, c[I][I], R, I, P */
@@ -592,7 +592,7 @@ ENCODER(sm75, LEA_HI_X_R_P_R_cI_R_I_P) {
 DECODER(sm75, LEA_HI_X_R_P_R_cI_R_I_P) {
   DECODE(sm75_LEA_HI_X_R_P_R_cI_R_I_P);
   ROW(0, rows_q2t2spqw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -602,7 +602,7 @@ DECODER(sm75, LEA_HI_X_R_P_R_cI_R_I_P) {
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI.X R, P?, R, cx[UR][I], R, I, P */
@@ -629,7 +629,7 @@ ENCODER(sm75, LEA_HI_X_R_P_R_cxI_R_I_P) {
 DECODER(sm75, LEA_HI_X_R_P_R_cxI_R_I_P) {
   DECODE(sm75_LEA_HI_X_R_P_R_cxI_R_I_P);
   ROW(0, rows_q2t2spqw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -639,7 +639,7 @@ DECODER(sm75, LEA_HI_X_R_P_R_cxI_R_I_P) {
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, I, I */
@@ -664,7 +664,7 @@ ENCODER(sm75, LEA_R_P_R_I_I) {
 DECODER(sm75, LEA_R_P_R_I_I) {
   DECODE(sm75_LEA_R_P_R_I_I);
   ROW(0, rows_ppe4pkn9, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -672,7 +672,7 @@ DECODER(sm75, LEA_R_P_R_I_I) {
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, I, I, P */
@@ -698,7 +698,7 @@ ENCODER(sm75, LEA_R_P_R_I_I_P) {
 DECODER(sm75, LEA_R_P_R_I_I_P) {
   DECODE(sm75_LEA_R_P_R_I_I_P);
   ROW(0, rows_qz2ppdcx, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -707,7 +707,7 @@ DECODER(sm75, LEA_R_P_R_I_I_P) {
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, R, I */
@@ -732,7 +732,7 @@ ENCODER(sm75, LEA_R_P_R_R_I) {
 DECODER(sm75, LEA_R_P_R_R_I) {
   DECODE(sm75_LEA_R_P_R_R_I);
   ROW(0, rows_ppe4pkn9, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -740,7 +740,7 @@ DECODER(sm75, LEA_R_P_R_R_I) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(REUSE, 123));
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, R, I, P */
@@ -766,7 +766,7 @@ ENCODER(sm75, LEA_R_P_R_R_I_P) {
 DECODER(sm75, LEA_R_P_R_R_I_P) {
   DECODE(sm75_LEA_R_P_R_R_I_P);
   ROW(0, rows_qz2ppdcx, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -775,7 +775,7 @@ DECODER(sm75, LEA_R_P_R_R_I_P) {
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, UR, I */
@@ -800,7 +800,7 @@ ENCODER(sm75, LEA_R_P_R_UR_I) {
 DECODER(sm75, LEA_R_P_R_UR_I) {
   DECODE(sm75_LEA_R_P_R_UR_I);
   ROW(0, rows_ppe4pkn9, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -808,7 +808,7 @@ DECODER(sm75, LEA_R_P_R_UR_I) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63));
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, UR, I, P */
@@ -834,7 +834,7 @@ ENCODER(sm75, LEA_R_P_R_UR_I_P) {
 DECODER(sm75, LEA_R_P_R_UR_I_P) {
   DECODE(sm75_LEA_R_P_R_UR_I_P);
   ROW(0, rows_qz2ppdcx, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -843,7 +843,7 @@ DECODER(sm75, LEA_R_P_R_UR_I_P) {
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, c[I][I], I */
@@ -868,7 +868,7 @@ ENCODER(sm75, LEA_R_P_R_cI_I) {
 DECODER(sm75, LEA_R_P_R_cI_I) {
   DECODE(sm75_LEA_R_P_R_cI_I);
   ROW(0, rows_ppe4pkn9, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -876,7 +876,7 @@ DECODER(sm75, LEA_R_P_R_cI_I) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, c[I][I], I, P */
@@ -902,7 +902,7 @@ ENCODER(sm75, LEA_R_P_R_cI_I_P) {
 DECODER(sm75, LEA_R_P_R_cI_I_P) {
   DECODE(sm75_LEA_R_P_R_cI_I_P);
   ROW(0, rows_qz2ppdcx, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -911,7 +911,7 @@ DECODER(sm75, LEA_R_P_R_cI_I_P) {
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, cx[UR][I], I */
@@ -936,7 +936,7 @@ ENCODER(sm75, LEA_R_P_R_cxI_I) {
 DECODER(sm75, LEA_R_P_R_cxI_I) {
   DECODE(sm75_LEA_R_P_R_cxI_I);
   ROW(0, rows_ppe4pkn9, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -944,7 +944,7 @@ DECODER(sm75, LEA_R_P_R_cxI_I) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63), (BITS(40, 14)) * 4U, NULL);
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, cx[UR][I], I, P */
@@ -970,7 +970,7 @@ ENCODER(sm75, LEA_R_P_R_cxI_I_P) {
 DECODER(sm75, LEA_R_P_R_cxI_I_P) {
   DECODE(sm75_LEA_R_P_R_cxI_I_P);
   ROW(0, rows_qz2ppdcx, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -979,7 +979,7 @@ DECODER(sm75, LEA_R_P_R_cxI_I_P) {
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_LEA[] = {
@@ -1041,10 +1041,17 @@ SELECTOR(sm75, LEA, 0x211, 0, 0x10600, 0x10800000000000, 61,
   [6] = &sm75_LEA_HI_X_R_P_R_R_R_I_P,
   [7] = &sm75_LEA_R_P_R_R_I_P,
 );
+PICKER(sm75, LEA, 0x211) {
+  return SELECTED(sm75, LEA, 0x211);
+}
 SELECTOR(sm75, LEA, 0x411, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm75_LEA_HI_R_P_R_R_I_I,
   [1] = &sm75_LEA_HI_X_R_P_R_R_I_I_P,
 );
+PICKER(sm75, LEA, 0x411) {
+  TRY(sm75, LEA_HI_X_R_P_R_R_I_I_P);
+  return SELECTED(sm75, LEA, 0x411);
+}
 SELECTOR(sm75, LEA, 0x811, 0, 0x10600, 0x10800000000000, 61,
   [0] = &sm75_LEA_R_P_R_I_I,
   [1] = &sm75_LEA_R_P_R_I_I,
@@ -1055,6 +1062,9 @@ SELECTOR(sm75, LEA, 0x811, 0, 0x10600, 0x10800000000000, 61,
   [6] = &sm75_LEA_HI_X_R_P_R_I_R_I_P,
   [7] = &sm75_LEA_R_P_R_I_I_P,
 );
+PICKER(sm75, LEA, 0x811) {
+  return SELECTED(sm75, LEA, 0x811);
+}
 SELECTOR(sm75, LEA, 0xa11, 0, 0x8010600, 0x8401000000000, 60,
   [0] = &sm75_LEA_R_P_R_cI_I,
   [1] = &sm75_LEA_R_P_R_cI_I,
@@ -1073,6 +1083,9 @@ SELECTOR(sm75, LEA, 0xa11, 0, 0x8010600, 0x8401000000000, 60,
   [14] = &sm75_LEA_HI_X_R_P_R_cxI_R_I_P,
   [15] = &sm75_LEA_R_P_R_cxI_I_P,
 );
+PICKER(sm75, LEA, 0xa11) {
+  return SELECTED(sm75, LEA, 0xa11);
+}
 SELECTOR(sm75, LEA, 0xc11, 0, 0x10600, 0x10800000000000, 61,
   [0] = &sm75_LEA_R_P_R_UR_I,
   [1] = &sm75_LEA_R_P_R_UR_I,
@@ -1083,3 +1096,6 @@ SELECTOR(sm75, LEA, 0xc11, 0, 0x10600, 0x10800000000000, 61,
   [6] = &sm75_LEA_HI_X_R_P_R_UR_R_I_P,
   [7] = &sm75_LEA_R_P_R_UR_I_P,
 );
+PICKER(sm75, LEA, 0xc11) {
+  return SELECTED(sm75, LEA, 0xc11);
+}

@@ -36,10 +36,10 @@ ENCODER(sm75, LEPC_R_134e) {
 }
 DECODER(sm75, LEPC_R_134e) {
   DECODE(sm75_LEPC_R_134e);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEPC R */
@@ -58,10 +58,10 @@ ENCODER(sm75, LEPC_R_34e) {
 }
 DECODER(sm75, LEPC_R_34e) {
   DECODE(sm75_LEPC_R_34e);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_LEPC[] = {
@@ -77,3 +77,7 @@ SELECTOR(sm75, LEPC, 0x34e, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_LEPC_R_34e,
   [1] = &sm75_LEPC_R_134e,
 );
+PICKER(sm75, LEPC, 0x34e) {
+  TRY(sm75, LEPC_R_34e);
+  return SELECTED(sm75, LEPC, 0x34e);
+}

@@ -77,14 +77,14 @@ DECODER(sm75, MATCH_ALL_P_R_R_13a1) {
   DECODE(sm75_MATCH_ALL_P_R_R_13a1);
   ROW(0, rows_0cb2jq7k, 0);
   ROW(1, rows_18q9bykn, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
   GET(2, R, REG(BITS(24, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MATCH.ALL P, R, R */
@@ -109,14 +109,14 @@ DECODER(sm75, MATCH_ALL_P_R_R_3a1) {
   DECODE(sm75_MATCH_ALL_P_R_R_3a1);
   ROW(0, rows_0cb2jq7k, 0);
   ROW(1, rows_18q9bykn, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
   GET(2, R, REG(BITS(24, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MATCH.ANY R, R */
@@ -140,13 +140,13 @@ DECODER(sm75, MATCH_ANY_R_R_13a1) {
   DECODE(sm75_MATCH_ANY_R_R_13a1);
   ROW(0, rows_t297v8mt, 0);
   ROW(1, rows_18q9bykn, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MATCH.ANY R, R */
@@ -169,13 +169,13 @@ DECODER(sm75, MATCH_ANY_R_R_3a1) {
   DECODE(sm75_MATCH_ANY_R_R_3a1);
   ROW(0, rows_t297v8mt, 0);
   ROW(1, rows_18q9bykn, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_MATCH[] = {
@@ -197,3 +197,7 @@ SELECTOR(sm75, MATCH, 0x3a1, 0, 0x8008000, 0x801000000000, 62,
   [2] = &sm75_MATCH_ALL_P_R_R_13a1,
   [3] = &sm75_MATCH_ANY_R_R_13a1,
 );
+PICKER(sm75, MATCH, 0x3a1) {
+  TRY(sm75, MATCH_ANY_R_R_3a1);
+  return SELECTED(sm75, MATCH, 0x3a1);
+}

@@ -60,12 +60,12 @@ DECODER(sm75, MEMBAR_1992) {
   ROW(0, rows_j74h2hak, BITS(79, 2));
   ROW(1, rows_rzv7ffqw, index_ncxf9j9c[BITS(76, 3)] - 1U);
   ROW(2, rows_349sxmnf, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MEMBAR */
@@ -85,12 +85,12 @@ DECODER(sm75, MEMBAR_992) {
   ROW(0, rows_j74h2hak, BITS(79, 2));
   ROW(1, rows_rzv7ffqw, index_ncxf9j9c[BITS(76, 3)] - 1U);
   ROW(2, rows_349sxmnf, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_MEMBAR[] = {
@@ -106,3 +106,7 @@ SELECTOR(sm75, MEMBAR, 0x992, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_MEMBAR_992,
   [1] = &sm75_MEMBAR_1992,
 );
+PICKER(sm75, MEMBAR, 0x992) {
+  TRY(sm75, MEMBAR_992);
+  return SELECTED(sm75, MEMBAR, 0x992);
+}

@@ -27,9 +27,9 @@ ENCODER(sm75, NOP_1918) {
 }
 DECODER(sm75, NOP_1918) {
   DECODE(sm75_NOP_1918);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* NOP */
@@ -45,9 +45,9 @@ ENCODER(sm75, NOP_918) {
 }
 DECODER(sm75, NOP_918) {
   DECODE(sm75_NOP_918);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_NOP[] = {
@@ -63,3 +63,7 @@ SELECTOR(sm75, NOP, 0x918, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_NOP_918,
   [1] = &sm75_NOP_1918,
 );
+PICKER(sm75, NOP, 0x918) {
+  TRY(sm75, NOP_918);
+  return SELECTED(sm75, NOP, 0x918);
+}

@@ -89,13 +89,13 @@ ENCODER(sm75, OUT_CUT_R_R_R) {
 DECODER(sm75, OUT_CUT_R_R_R) {
   DECODE(sm75_OUT_CUT_R_R_R);
   ROW(0, rows_h6b0fwqa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET(2, R, REG(255));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* OUT.FINAL R */
@@ -116,11 +116,11 @@ ENCODER(sm75, OUT_FINAL_R) {
 DECODER(sm75, OUT_FINAL_R) {
   DECODE(sm75_OUT_FINAL_R);
   ROW(0, rows_m85ee57p, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(24, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* OUT R, R, I */
@@ -143,13 +143,13 @@ ENCODER(sm75, OUT_R_R_I) {
 DECODER(sm75, OUT_R_R_I) {
   DECODE(sm75_OUT_R_R_I);
   ROW(0, rows_wef1k7nc, BITS(79, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* OUT R, R, R */
@@ -172,13 +172,13 @@ ENCODER(sm75, OUT_R_R_R) {
 DECODER(sm75, OUT_R_R_R) {
   DECODE(sm75_OUT_R_R_R);
   ROW(0, rows_wef1k7nc, BITS(79, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* OUT R, R, UR */
@@ -201,13 +201,13 @@ ENCODER(sm75, OUT_R_R_UR) {
 DECODER(sm75, OUT_R_R_UR) {
   DECODE(sm75_OUT_R_R_UR);
   ROW(0, rows_wef1k7nc, BITS(79, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_OUT[] = {
@@ -231,6 +231,9 @@ SELECTOR(sm75, OUT, 0x324, 0, 0xc000, 0x1000000000000, 62,
   [2] = &sm75_OUT_CUT_R_R_R,
   [3] = &sm75_OUT_R_R_R,
 );
+PICKER(sm75, OUT, 0x324) {
+  return SELECTED(sm75, OUT, 0x324);
+}
 SELECTOR(sm75, OUT, 0x924, 0, 0, 0, 63,
   [0] = &sm75_OUT_R_R_I,
 );

@@ -53,12 +53,12 @@ ENCODER(sm75, PIXLD_R_P_1925) {
 DECODER(sm75, PIXLD_R_P_1925) {
   DECODE(sm75_PIXLD_R_P_1925);
   ROW(0, rows_nf8q7xss, BITS(78, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PIXLD R, P? */
@@ -81,12 +81,12 @@ ENCODER(sm75, PIXLD_R_P_925) {
 DECODER(sm75, PIXLD_R_P_925) {
   DECODE(sm75_PIXLD_R_P_925);
   ROW(0, rows_nf8q7xss, BITS(78, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_PIXLD[] = {
@@ -102,3 +102,6 @@ SELECTOR(sm75, PIXLD, 0x925, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_PIXLD_R_P_925,
   [1] = &sm75_PIXLD_R_P_1925,
 );
+PICKER(sm75, PIXLD, 0x925) {
+  return SELECTED(sm75, PIXLD, 0x925);
+}

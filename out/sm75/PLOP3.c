@@ -145,7 +145,7 @@ ENCODER(sm75, PLOP3_LUT_P_P_P_P_P_I_I) {
 DECODER(sm75, PLOP3_LUT_P_P_P_P_P_I_I) {
   DECODE(sm75_PLOP3_LUT_P_P_P_P_P_I_I);
   ROW(0, rows_5dm9p8d2, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -155,7 +155,7 @@ DECODER(sm75, PLOP3_LUT_P_P_P_P_P_I_I) {
   GET_ALL(5, INT, 0, BITS(64, 3) | BITS(72, 5) << 3, NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, P, UP, I, I */
@@ -182,7 +182,7 @@ ENCODER(sm75, PLOP3_LUT_P_P_P_P_UP_I_I) {
 DECODER(sm75, PLOP3_LUT_P_P_P_P_UP_I_I) {
   DECODE(sm75_PLOP3_LUT_P_P_P_P_UP_I_I);
   ROW(0, rows_5dm9p8d2, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -192,7 +192,7 @@ DECODER(sm75, PLOP3_LUT_P_P_P_P_UP_I_I) {
   GET_ALL(5, INT, 0, BITS(64, 3) | BITS(72, 5) << 3, NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, R, P, I, I */
@@ -220,7 +220,7 @@ DECODER(sm75, PLOP3_LUT_P_P_P_R_P_I_I) {
   DECODE(sm75_PLOP3_LUT_P_P_P_R_P_I_I);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -230,7 +230,7 @@ DECODER(sm75, PLOP3_LUT_P_P_P_R_P_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, R, R, I, I */
@@ -259,7 +259,7 @@ DECODER(sm75, PLOP3_LUT_P_P_P_R_R_I_I) {
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -269,7 +269,7 @@ DECODER(sm75, PLOP3_LUT_P_P_P_R_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, UR, P, I, I */
@@ -297,7 +297,7 @@ DECODER(sm75, PLOP3_LUT_P_P_P_UR_P_I_I) {
   DECODE(sm75_PLOP3_LUT_P_P_P_UR_P_I_I);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -307,7 +307,7 @@ DECODER(sm75, PLOP3_LUT_P_P_P_UR_P_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, UR, R, I, I */
@@ -336,7 +336,7 @@ DECODER(sm75, PLOP3_LUT_P_P_P_UR_R_I_I) {
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -346,7 +346,7 @@ DECODER(sm75, PLOP3_LUT_P_P_P_UR_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, c[I][I], P, I, I */
@@ -374,7 +374,7 @@ DECODER(sm75, PLOP3_LUT_P_P_P_cI_P_I_I) {
   DECODE(sm75_PLOP3_LUT_P_P_P_cI_P_I_I);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -384,7 +384,7 @@ DECODER(sm75, PLOP3_LUT_P_P_P_cI_P_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, c[I][I], R, I, I */
@@ -413,7 +413,7 @@ DECODER(sm75, PLOP3_LUT_P_P_P_cI_R_I_I) {
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -423,7 +423,7 @@ DECODER(sm75, PLOP3_LUT_P_P_P_cI_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, cx[UR][I], P, I, I */
@@ -451,7 +451,7 @@ DECODER(sm75, PLOP3_LUT_P_P_P_cxI_P_I_I) {
   DECODE(sm75_PLOP3_LUT_P_P_P_cxI_P_I_I);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -461,7 +461,7 @@ DECODER(sm75, PLOP3_LUT_P_P_P_cxI_P_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, cx[UR][I], R, I, I */
@@ -490,7 +490,7 @@ DECODER(sm75, PLOP3_LUT_P_P_P_cxI_R_I_I) {
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -500,7 +500,7 @@ DECODER(sm75, PLOP3_LUT_P_P_P_cxI_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, R, R, R, I, I */
@@ -530,7 +530,7 @@ DECODER(sm75, PLOP3_LUT_P_P_R_R_R_I_I) {
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
   ROW(3, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -540,7 +540,7 @@ DECODER(sm75, PLOP3_LUT_P_P_R_R_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, R, UR, R, I, I */
@@ -570,7 +570,7 @@ DECODER(sm75, PLOP3_LUT_P_P_R_UR_R_I_I) {
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
   ROW(3, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -580,7 +580,7 @@ DECODER(sm75, PLOP3_LUT_P_P_R_UR_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, R, c[I][I], R, I, I */
@@ -610,7 +610,7 @@ DECODER(sm75, PLOP3_LUT_P_P_R_cI_R_I_I) {
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
   ROW(3, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -620,7 +620,7 @@ DECODER(sm75, PLOP3_LUT_P_P_R_cI_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, R, cx[UR][I], R, I, I */
@@ -650,7 +650,7 @@ DECODER(sm75, PLOP3_LUT_P_P_R_cxI_R_I_I) {
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
   ROW(3, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -660,7 +660,7 @@ DECODER(sm75, PLOP3_LUT_P_P_R_cxI_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_PLOP3[] = {
@@ -709,18 +709,33 @@ SELECTOR(sm75, PLOP3, 0x81c, 0, 0x8, 0x1000000000000000, 63,
   [0] = &sm75_PLOP3_LUT_P_P_P_P_P_I_I,
   [1] = &sm75_PLOP3_LUT_P_P_P_P_UP_I_I,
 );
+PICKER(sm75, PLOP3, 0x81c) {
+  TRY(sm75, PLOP3_LUT_P_P_P_P_P_I_I);
+  TRY(sm75, PLOP3_LUT_P_P_P_P_UP_I_I);
+  return SELECTED(sm75, PLOP3, 0x81c);
+}
 SELECTOR(sm75, PLOP3, 0xa1d, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_PLOP3_LUT_P_P_P_cI_P_I_I,
   [1] = &sm75_PLOP3_LUT_P_P_P_cxI_P_I_I,
 );
+PICKER(sm75, PLOP3, 0xa1d) {
+  return SELECTED(sm75, PLOP3, 0xa1d);
+}
 SELECTOR(sm75, PLOP3, 0xa1e, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_PLOP3_LUT_P_P_P_cI_R_I_I,
   [1] = &sm75_PLOP3_LUT_P_P_P_cxI_R_I_I,
 );
+PICKER(sm75, PLOP3, 0xa1e) {
+  return SELECTED(sm75, PLOP3, 0xa1e);
+}
 SELECTOR(sm75, PLOP3, 0xa1f, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_PLOP3_LUT_P_P_R_cI_R_I_I,
   [1] = &sm75_PLOP3_LUT_P_P_R_cxI_R_I_I,
 );
+PICKER(sm75, PLOP3, 0xa1f) {
+  TRY(sm75, PLOP3_LUT_P_P_R_cI_R_I_I);
+  return SELECTED(sm75, PLOP3, 0xa1f);
+}
 SELECTOR(sm75, PLOP3, 0xc1d, 0, 0, 0, 63,
   [0] = &sm75_PLOP3_LUT_P_P_P_UR_P_I_I,
 );

@@ -39,11 +39,11 @@ ENCODER(sm75, PMTRIG_P_I_1801) {
 }
 DECODER(sm75, PMTRIG_P_I_1801) {
   DECODE(sm75_PMTRIG_P_I_1801);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, INT, 0, BITS(32, 16), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PMTRIG P?, I */
@@ -63,11 +63,11 @@ ENCODER(sm75, PMTRIG_P_I_801) {
 }
 DECODER(sm75, PMTRIG_P_I_801) {
   DECODE(sm75_PMTRIG_P_I_801);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, INT, 0, BITS(32, 16), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_PMTRIG[] = {
@@ -83,3 +83,7 @@ SELECTOR(sm75, PMTRIG, 0x801, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_PMTRIG_P_I_801,
   [1] = &sm75_PMTRIG_P_I_1801,
 );
+PICKER(sm75, PMTRIG, 0x801) {
+  TRY(sm75, PMTRIG_P_I_801);
+  return SELECTED(sm75, PMTRIG, 0x801);
+}

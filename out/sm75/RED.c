@@ -155,7 +155,7 @@ DECODER(sm75, RED_mRI_R) {
   ROW(4, rows_jd8h4a2c, index_1h6481da[BITS(79, 2)] - 1U);
   ROW(5, rows_pqtd1afy, BITS(77, 2));
   ROW(6, rows_68zm78tc, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -166,7 +166,7 @@ DECODER(sm75, RED_mRI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RED [R+UR+I], R */
@@ -196,7 +196,7 @@ DECODER(sm75, RED_mRURI_R) {
   ROW(5, rows_pqtd1afy, BITS(77, 2));
   ROW(6, rows_68zm78tc, BITS(76, 1));
   ROW(7, rows_zc0vadfv, index_wdwy8ate[BITS(90, 1)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -207,7 +207,7 @@ DECODER(sm75, RED_mRURI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row7->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_RED[] = {
@@ -223,3 +223,8 @@ SELECTOR(sm75, RED, 0x98e, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_RED_mRI_R,
   [1] = &sm75_RED_mRURI_R,
 );
+PICKER(sm75, RED, 0x98e) {
+  TRY(sm75, RED_mRI_R);
+  TRY(sm75, RED_mRURI_R);
+  return SELECTED(sm75, RED, 0x98e);
+}

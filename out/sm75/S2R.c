@@ -317,11 +317,11 @@ ENCODER(sm75, S2R_R_N_1919) {
 DECODER(sm75, S2R_R_N_1919) {
   DECODE(sm75_S2R_R_N_1919);
   ROW(0, rows_6vff51wp, BITS(72, 8));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row0->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* S2R R, NAME */
@@ -343,11 +343,11 @@ ENCODER(sm75, S2R_R_N_919) {
 DECODER(sm75, S2R_R_N_919) {
   DECODE(sm75_S2R_R_N_919);
   ROW(0, rows_6vff51wp, BITS(72, 8));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row0->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_S2R[] = {
@@ -363,3 +363,7 @@ SELECTOR(sm75, S2R, 0x919, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_S2R_R_N_919,
   [1] = &sm75_S2R_R_N_1919,
 );
+PICKER(sm75, S2R, 0x919) {
+  TRY(sm75, S2R_R_N_919);
+  return SELECTED(sm75, S2R, 0x919);
+}

@@ -49,11 +49,11 @@ ENCODER(sm75, SETCTAID_R_131f) {
 DECODER(sm75, SETCTAID_R_131f) {
   DECODE(sm75_SETCTAID_R_131f);
   ROW(0, rows_8bh4jkvn, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(24, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SETCTAID R */
@@ -75,11 +75,11 @@ ENCODER(sm75, SETCTAID_R_31f) {
 DECODER(sm75, SETCTAID_R_31f) {
   DECODE(sm75_SETCTAID_R_31f);
   ROW(0, rows_8bh4jkvn, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(24, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_SETCTAID[] = {
@@ -95,3 +95,6 @@ SELECTOR(sm75, SETCTAID, 0x31f, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_SETCTAID_R_31f,
   [1] = &sm75_SETCTAID_R_131f,
 );
+PICKER(sm75, SETCTAID, 0x31f) {
+  return SELECTED(sm75, SETCTAID, 0x31f);
+}

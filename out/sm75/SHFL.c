@@ -90,7 +90,7 @@ ENCODER(sm75, SHFL_P_R_R_I_I_1f89) {
 DECODER(sm75, SHFL_P_R_R_I_I_1f89) {
   DECODE(sm75_SHFL_P_R_R_I_I_1f89);
   ROW(0, rows_x0q0pcfz, BITS(58, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
@@ -98,7 +98,7 @@ DECODER(sm75, SHFL_P_R_R_I_I_1f89) {
   GET_ALL(3, INT, 0, BITS(53, 5), NULL);
   GET_ALL(4, INT, 0, BITS(40, 13), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHFL P, R, R, I, I */
@@ -123,7 +123,7 @@ ENCODER(sm75, SHFL_P_R_R_I_I_f89) {
 DECODER(sm75, SHFL_P_R_R_I_I_f89) {
   DECODE(sm75_SHFL_P_R_R_I_I_f89);
   ROW(0, rows_x0q0pcfz, BITS(58, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
@@ -131,7 +131,7 @@ DECODER(sm75, SHFL_P_R_R_I_I_f89) {
   GET_ALL(3, INT, 0, BITS(53, 5), NULL);
   GET_ALL(4, INT, 0, BITS(40, 13), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHFL P, R, R, I, R */
@@ -157,7 +157,7 @@ ENCODER(sm75, SHFL_P_R_R_I_R_1989) {
 DECODER(sm75, SHFL_P_R_R_I_R_1989) {
   DECODE(sm75_SHFL_P_R_R_I_R_1989);
   ROW(0, rows_x0q0pcfz, BITS(58, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
@@ -165,7 +165,7 @@ DECODER(sm75, SHFL_P_R_R_I_R_1989) {
   GET_ALL(3, INT, 0, BITS(53, 5), NULL);
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHFL P, R, R, I, R */
@@ -190,7 +190,7 @@ ENCODER(sm75, SHFL_P_R_R_I_R_989) {
 DECODER(sm75, SHFL_P_R_R_I_R_989) {
   DECODE(sm75_SHFL_P_R_R_I_R_989);
   ROW(0, rows_x0q0pcfz, BITS(58, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
@@ -198,7 +198,7 @@ DECODER(sm75, SHFL_P_R_R_I_R_989) {
   GET_ALL(3, INT, 0, BITS(53, 5), NULL);
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHFL P, R, R, R, I */
@@ -224,7 +224,7 @@ ENCODER(sm75, SHFL_P_R_R_R_I_1589) {
 DECODER(sm75, SHFL_P_R_R_R_I_1589) {
   DECODE(sm75_SHFL_P_R_R_R_I_1589);
   ROW(0, rows_x0q0pcfz, BITS(58, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
@@ -232,7 +232,7 @@ DECODER(sm75, SHFL_P_R_R_R_I_1589) {
   GET(3, R, REG(BITS(32, 8)));
   GET_ALL(4, INT, 0, BITS(40, 13), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHFL P, R, R, R, I */
@@ -257,7 +257,7 @@ ENCODER(sm75, SHFL_P_R_R_R_I_589) {
 DECODER(sm75, SHFL_P_R_R_R_I_589) {
   DECODE(sm75_SHFL_P_R_R_R_I_589);
   ROW(0, rows_x0q0pcfz, BITS(58, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
@@ -265,7 +265,7 @@ DECODER(sm75, SHFL_P_R_R_R_I_589) {
   GET(3, R, REG(BITS(32, 8)));
   GET_ALL(4, INT, 0, BITS(40, 13), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHFL P, R, R, R, R */
@@ -291,7 +291,7 @@ ENCODER(sm75, SHFL_P_R_R_R_R_1389) {
 DECODER(sm75, SHFL_P_R_R_R_R_1389) {
   DECODE(sm75_SHFL_P_R_R_R_R_1389);
   ROW(0, rows_x0q0pcfz, BITS(58, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
@@ -299,7 +299,7 @@ DECODER(sm75, SHFL_P_R_R_R_R_1389) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHFL P, R, R, R, R */
@@ -324,7 +324,7 @@ ENCODER(sm75, SHFL_P_R_R_R_R_389) {
 DECODER(sm75, SHFL_P_R_R_R_R_389) {
   DECODE(sm75_SHFL_P_R_R_R_R_389);
   ROW(0, rows_x0q0pcfz, BITS(58, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
@@ -332,7 +332,7 @@ DECODER(sm75, SHFL_P_R_R_R_R_389) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_SHFL[] = {
@@ -360,15 +360,31 @@ SELECTOR(sm75, SHFL, 0x389, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_SHFL_P_R_R_R_R_389,
   [1] = &sm75_SHFL_P_R_R_R_R_1389,
 );
+PICKER(sm75, SHFL, 0x389) {
+  TRY(sm75, SHFL_P_R_R_R_R_389);
+  return SELECTED(sm75, SHFL, 0x389);
+}
 SELECTOR(sm75, SHFL, 0x589, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_SHFL_P_R_R_R_I_589,
   [1] = &sm75_SHFL_P_R_R_R_I_1589,
 );
+PICKER(sm75, SHFL, 0x589) {
+  TRY(sm75, SHFL_P_R_R_R_I_589);
+  return SELECTED(sm75, SHFL, 0x589);
+}
 SELECTOR(sm75, SHFL, 0x989, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_SHFL_P_R_R_I_R_989,
   [1] = &sm75_SHFL_P_R_R_I_R_1989,
 );
+PICKER(sm75, SHFL, 0x989) {
+  TRY(sm75, SHFL_P_R_R_I_R_989);
+  return SELECTED(sm75, SHFL, 0x989);
+}
 SELECTOR(sm75, SHFL, 0xf89, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_SHFL_P_R_R_I_I_f89,
   [1] = &sm75_SHFL_P_R_R_I_I_1f89,
 );
+PICKER(sm75, SHFL, 0xf89) {
+  TRY(sm75, SHFL_P_R_R_I_I_f89);
+  return SELECTED(sm75, SHFL, 0xf89);
+}

@@ -180,7 +180,7 @@ DECODER(sm75, STG_mRI_R) {
   ROW(3, rows_ry838qf9, index_6pc7gzbp[BITS(79, 2)] - 1U);
   ROW(4, rows_pqtd1afy, BITS(77, 2));
   ROW(5, rows_68zm78tc, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -190,7 +190,7 @@ DECODER(sm75, STG_mRI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STG [R+UR+I], R */
@@ -219,7 +219,7 @@ DECODER(sm75, STG_mRURI_R) {
   ROW(4, rows_pqtd1afy, BITS(77, 2));
   ROW(5, rows_68zm78tc, BITS(76, 1));
   ROW(6, rows_zc0vadfv, index_wdwy8ate[BITS(90, 1)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -229,7 +229,7 @@ DECODER(sm75, STG_mRURI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row6->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STG [UR+I], R */
@@ -256,7 +256,7 @@ DECODER(sm75, STG_mURI_R) {
   ROW(2, rows_ry838qf9, index_6pc7gzbp[BITS(79, 2)] - 1U);
   ROW(3, rows_pqtd1afy, BITS(77, 2));
   ROW(4, rows_68zm78tc, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -265,7 +265,7 @@ DECODER(sm75, STG_mURI_R) {
   GET_ALL(0, MEMORY, REG(255) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_STG[] = {
@@ -338,3 +338,6 @@ SELECTOR(sm75, STG, 0x986, 0, 0x4718100, 0x20014040c910e028, 57,
   [126] = &sm75_STG_mRURI_R,
   [127] = NULL,
 );
+PICKER(sm75, STG, 0x986) {
+  return SELECTED(sm75, STG, 0x986);
+}

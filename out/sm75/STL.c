@@ -83,13 +83,13 @@ DECODER(sm75, STL_mRI_R) {
   DECODE(sm75_STL_mRI_R);
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STL [R+UR+I], R */
@@ -112,13 +112,13 @@ DECODER(sm75, STL_mRURI_R) {
   DECODE(sm75_STL_mRURI_R);
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_STL[] = {

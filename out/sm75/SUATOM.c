@@ -264,7 +264,7 @@ DECODER(sm75, SUATOM_D_CAS_P_R_mR_R_I_I) {
   ROW(7, rows_pqtd1afy, BITS(77, 2));
   ROW(8, rows_68zm78tc, BITS(76, 1));
   ROW(9, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -282,7 +282,7 @@ DECODER(sm75, SUATOM_D_CAS_P_R_mR_R_I_I) {
   GET_ALL(4, INT, 0, BITS(54, 5), NULL);
   GET_ALL(5, INT, 0, BITS(40, 14), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D.CAS P?, R, [R], R, I, I, I */
@@ -319,7 +319,7 @@ DECODER(sm75, SUATOM_D_CAS_P_R_mR_R_I_I_I) {
   ROW(7, rows_pqtd1afy, BITS(77, 2));
   ROW(8, rows_68zm78tc, BITS(76, 1));
   ROW(9, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -338,7 +338,7 @@ DECODER(sm75, SUATOM_D_CAS_P_R_mR_R_I_I_I) {
   GET_ALL(5, INT, 0, BITS(40, 6), NULL);
   GET_ALL(6, INT, 0, BITS(46, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D.CAS P?, R, [R], R, R */
@@ -373,7 +373,7 @@ DECODER(sm75, SUATOM_D_CAS_P_R_mR_R_R) {
   ROW(7, rows_pqtd1afy, BITS(77, 2));
   ROW(8, rows_68zm78tc, BITS(76, 1));
   ROW(9, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -390,7 +390,7 @@ DECODER(sm75, SUATOM_D_CAS_P_R_mR_R_R) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D.CAS P?, R, [R], R, UR, I */
@@ -426,7 +426,7 @@ DECODER(sm75, SUATOM_D_CAS_P_R_mR_R_UR_I) {
   ROW(7, rows_pqtd1afy, BITS(77, 2));
   ROW(8, rows_68zm78tc, BITS(76, 1));
   ROW(9, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -444,7 +444,7 @@ DECODER(sm75, SUATOM_D_CAS_P_R_mR_R_UR_I) {
   GET(4, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(5, INT, 0, BITS(46, 8), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D P?, R, [R], R, I, I */
@@ -480,7 +480,7 @@ DECODER(sm75, SUATOM_D_P_R_mR_R_I_I) {
   ROW(7, rows_pqtd1afy, BITS(77, 2));
   ROW(8, rows_68zm78tc, BITS(76, 1));
   ROW(9, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -498,7 +498,7 @@ DECODER(sm75, SUATOM_D_P_R_mR_R_I_I) {
   GET_ALL(4, INT, 0, BITS(54, 5), NULL);
   GET_ALL(5, INT, 0, BITS(40, 14), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D P?, R, [R], R, I, I, I */
@@ -535,7 +535,7 @@ DECODER(sm75, SUATOM_D_P_R_mR_R_I_I_I) {
   ROW(7, rows_pqtd1afy, BITS(77, 2));
   ROW(8, rows_68zm78tc, BITS(76, 1));
   ROW(9, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -554,7 +554,7 @@ DECODER(sm75, SUATOM_D_P_R_mR_R_I_I_I) {
   GET_ALL(5, INT, 0, BITS(40, 6), NULL);
   GET_ALL(6, INT, 0, BITS(46, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D P?, R, [R], R, R */
@@ -589,7 +589,7 @@ DECODER(sm75, SUATOM_D_P_R_mR_R_R) {
   ROW(7, rows_pqtd1afy, BITS(77, 2));
   ROW(8, rows_68zm78tc, BITS(76, 1));
   ROW(9, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -606,7 +606,7 @@ DECODER(sm75, SUATOM_D_P_R_mR_R_R) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D P?, R, [R], R, UR, I */
@@ -642,7 +642,7 @@ DECODER(sm75, SUATOM_D_P_R_mR_R_UR_I) {
   ROW(7, rows_pqtd1afy, BITS(77, 2));
   ROW(8, rows_68zm78tc, BITS(76, 1));
   ROW(9, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -660,7 +660,7 @@ DECODER(sm75, SUATOM_D_P_R_mR_R_UR_I) {
   GET(4, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(5, INT, 0, BITS(46, 8), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_SUATOM[] = {

@@ -233,7 +233,7 @@ DECODER(sm75, SULD_D_P_R_mR_I_I) {
   ROW(6, rows_pqtd1afy, BITS(77, 2));
   ROW(7, rows_68zm78tc, BITS(76, 1));
   ROW(8, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -249,7 +249,7 @@ DECODER(sm75, SULD_D_P_R_mR_I_I) {
   GET_ALL(3, INT, 0, BITS(54, 5), NULL);
   GET_ALL(4, INT, 0, BITS(40, 14), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.D P?, R, [R], I, I, I */
@@ -284,7 +284,7 @@ DECODER(sm75, SULD_D_P_R_mR_I_I_I) {
   ROW(6, rows_pqtd1afy, BITS(77, 2));
   ROW(7, rows_68zm78tc, BITS(76, 1));
   ROW(8, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -301,7 +301,7 @@ DECODER(sm75, SULD_D_P_R_mR_I_I_I) {
   GET_ALL(4, INT, 0, BITS(40, 6), NULL);
   GET_ALL(5, INT, 0, BITS(46, 8), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.D P?, R, [R], R */
@@ -334,7 +334,7 @@ DECODER(sm75, SULD_D_P_R_mR_R) {
   ROW(6, rows_pqtd1afy, BITS(77, 2));
   ROW(7, rows_68zm78tc, BITS(76, 1));
   ROW(8, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -349,7 +349,7 @@ DECODER(sm75, SULD_D_P_R_mR_R) {
   GET(2, MEMORY, REG(BITS(24, 8)) | UREG(255));
   GET(3, R, REG(BITS(64, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.D P?, R, [R], UR, I */
@@ -383,7 +383,7 @@ DECODER(sm75, SULD_D_P_R_mR_UR_I) {
   ROW(6, rows_pqtd1afy, BITS(77, 2));
   ROW(7, rows_68zm78tc, BITS(76, 1));
   ROW(8, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -399,7 +399,7 @@ DECODER(sm75, SULD_D_P_R_mR_UR_I) {
   GET(3, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(4, INT, 0, BITS(46, 8), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.P P?, R, [R], I, I */
@@ -432,7 +432,7 @@ DECODER(sm75, SULD_P_P_R_mR_I_I) {
   ROW(5, rows_68zm78tc, BITS(76, 1));
   ROW(6, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -447,7 +447,7 @@ DECODER(sm75, SULD_P_P_R_mR_I_I) {
   GET_ALL(3, INT, 0, BITS(54, 5), NULL);
   GET_ALL(4, INT, 0, BITS(40, 14), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.P P?, R, [R], I, I, I */
@@ -481,7 +481,7 @@ DECODER(sm75, SULD_P_P_R_mR_I_I_I) {
   ROW(5, rows_68zm78tc, BITS(76, 1));
   ROW(6, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -497,7 +497,7 @@ DECODER(sm75, SULD_P_P_R_mR_I_I_I) {
   GET_ALL(4, INT, 0, BITS(40, 6), NULL);
   GET_ALL(5, INT, 0, BITS(46, 8), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.P P?, R, [R], R */
@@ -529,7 +529,7 @@ DECODER(sm75, SULD_P_P_R_mR_R) {
   ROW(5, rows_68zm78tc, BITS(76, 1));
   ROW(6, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -543,7 +543,7 @@ DECODER(sm75, SULD_P_P_R_mR_R) {
   GET(2, MEMORY, REG(BITS(24, 8)) | UREG(255));
   GET(3, R, REG(BITS(64, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.P P?, R, [R], UR, I */
@@ -576,7 +576,7 @@ DECODER(sm75, SULD_P_P_R_mR_UR_I) {
   ROW(5, rows_68zm78tc, BITS(76, 1));
   ROW(6, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -591,7 +591,7 @@ DECODER(sm75, SULD_P_P_R_mR_UR_I) {
   GET(3, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(4, INT, 0, BITS(46, 8), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_SULD[] = {

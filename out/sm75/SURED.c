@@ -190,7 +190,7 @@ DECODER(sm75, SURED_D_mR_R_I_I) {
   ROW(7, rows_pqtd1afy, BITS(77, 2));
   ROW(8, rows_68zm78tc, BITS(76, 1));
   ROW(9, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -206,7 +206,7 @@ DECODER(sm75, SURED_D_mR_R_I_I) {
   GET_ALL(2, INT, 0, BITS(54, 5), NULL);
   GET_ALL(3, INT, 0, BITS(40, 14), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SURED.D [R], R, I, I, I */
@@ -241,7 +241,7 @@ DECODER(sm75, SURED_D_mR_R_I_I_I) {
   ROW(7, rows_pqtd1afy, BITS(77, 2));
   ROW(8, rows_68zm78tc, BITS(76, 1));
   ROW(9, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -258,7 +258,7 @@ DECODER(sm75, SURED_D_mR_R_I_I_I) {
   GET_ALL(3, INT, 0, BITS(40, 6), NULL);
   GET_ALL(4, INT, 0, BITS(46, 8), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SURED.D [R], R, R */
@@ -291,7 +291,7 @@ DECODER(sm75, SURED_D_mR_R_R) {
   ROW(7, rows_pqtd1afy, BITS(77, 2));
   ROW(8, rows_68zm78tc, BITS(76, 1));
   ROW(9, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -306,7 +306,7 @@ DECODER(sm75, SURED_D_mR_R_R) {
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SURED.D [R], R, UR, I */
@@ -340,7 +340,7 @@ DECODER(sm75, SURED_D_mR_R_UR_I) {
   ROW(7, rows_pqtd1afy, BITS(77, 2));
   ROW(8, rows_68zm78tc, BITS(76, 1));
   ROW(9, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -356,7 +356,7 @@ DECODER(sm75, SURED_D_mR_R_UR_I) {
   GET(2, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(3, INT, 0, BITS(46, 8), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_SURED[] = {

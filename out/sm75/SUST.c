@@ -226,7 +226,7 @@ DECODER(sm75, SUST_D_mR_R_I_I) {
   ROW(6, rows_pqtd1afy, BITS(77, 2));
   ROW(7, rows_68zm78tc, BITS(76, 1));
   ROW(8, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -241,7 +241,7 @@ DECODER(sm75, SUST_D_mR_R_I_I) {
   GET_ALL(2, INT, 0, BITS(54, 5), NULL);
   GET_ALL(3, INT, 0, BITS(40, 14), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.D [R], R, I, I, I */
@@ -275,7 +275,7 @@ DECODER(sm75, SUST_D_mR_R_I_I_I) {
   ROW(6, rows_pqtd1afy, BITS(77, 2));
   ROW(7, rows_68zm78tc, BITS(76, 1));
   ROW(8, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -291,7 +291,7 @@ DECODER(sm75, SUST_D_mR_R_I_I_I) {
   GET_ALL(3, INT, 0, BITS(40, 6), NULL);
   GET_ALL(4, INT, 0, BITS(46, 8), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.D [R], R, R */
@@ -323,7 +323,7 @@ DECODER(sm75, SUST_D_mR_R_R) {
   ROW(6, rows_pqtd1afy, BITS(77, 2));
   ROW(7, rows_68zm78tc, BITS(76, 1));
   ROW(8, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -337,7 +337,7 @@ DECODER(sm75, SUST_D_mR_R_R) {
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.D [R], R, UR, I */
@@ -370,7 +370,7 @@ DECODER(sm75, SUST_D_mR_R_UR_I) {
   ROW(6, rows_pqtd1afy, BITS(77, 2));
   ROW(7, rows_68zm78tc, BITS(76, 1));
   ROW(8, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -385,7 +385,7 @@ DECODER(sm75, SUST_D_mR_R_UR_I) {
   GET(2, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(3, INT, 0, BITS(46, 8), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.P [R], R, I, I */
@@ -417,7 +417,7 @@ DECODER(sm75, SUST_P_mR_R_I_I) {
   ROW(5, rows_68zm78tc, BITS(76, 1));
   ROW(6, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -431,7 +431,7 @@ DECODER(sm75, SUST_P_mR_R_I_I) {
   GET_ALL(2, INT, 0, BITS(54, 5), NULL);
   GET_ALL(3, INT, 0, BITS(40, 14), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.P [R], R, I, I, I */
@@ -464,7 +464,7 @@ DECODER(sm75, SUST_P_mR_R_I_I_I) {
   ROW(5, rows_68zm78tc, BITS(76, 1));
   ROW(6, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -479,7 +479,7 @@ DECODER(sm75, SUST_P_mR_R_I_I_I) {
   GET_ALL(3, INT, 0, BITS(40, 6), NULL);
   GET_ALL(4, INT, 0, BITS(46, 8), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.P [R], R, R */
@@ -510,7 +510,7 @@ DECODER(sm75, SUST_P_mR_R_R) {
   ROW(5, rows_68zm78tc, BITS(76, 1));
   ROW(6, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -523,7 +523,7 @@ DECODER(sm75, SUST_P_mR_R_R) {
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.P [R], R, UR, I */
@@ -555,7 +555,7 @@ DECODER(sm75, SUST_P_mR_R_UR_I) {
   ROW(5, rows_68zm78tc, BITS(76, 1));
   ROW(6, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -569,7 +569,7 @@ DECODER(sm75, SUST_P_mR_R_UR_I) {
   GET(2, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(3, INT, 0, BITS(46, 8), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_SUST[] = {

@@ -525,7 +525,7 @@ DECODER(sm75, TEX_B_P_R_R_R_R_I_I_I_N_I) {
   ROW(7, rows_4r5v34r6, BITS(77, 1));
   ROW(8, rows_brfed30j, BITS(90, 1));
   ROW(9, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -546,7 +546,7 @@ DECODER(sm75, TEX_B_P_R_R_R_R_I_I_I_N_I) {
   GET_ALL(8, NAME, 0, 0, row9->text);
   GET_ALL(9, INT, 0, BITS(72, 4), NULL);
   GET(10, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TEX.B P?, R, R, R, R, NAME, I? */
@@ -583,7 +583,7 @@ DECODER(sm75, TEX_B_P_R_R_R_R_N_I) {
   ROW(7, rows_4r5v34r6, BITS(77, 1));
   ROW(8, rows_brfed30j, BITS(90, 1));
   ROW(9, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -601,7 +601,7 @@ DECODER(sm75, TEX_B_P_R_R_R_R_N_I) {
   GET_ALL(5, NAME, 0, 0, row9->text);
   GET_ALL(6, INT, 0, BITS(72, 4), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TEX P?, R, R, R, R?, I, I, NAME, I? */
@@ -640,7 +640,7 @@ DECODER(sm75, TEX_P_R_R_R_R_I_I_N_I) {
   ROW(7, rows_4r5v34r6, BITS(77, 1));
   ROW(8, rows_brfed30j, BITS(90, 1));
   ROW(9, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -660,7 +660,7 @@ DECODER(sm75, TEX_P_R_R_R_R_I_I_N_I) {
   GET_ALL(7, NAME, 0, 0, row9->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TEX P?, R, R, R, R?, UR, I, NAME, I? */
@@ -698,7 +698,7 @@ DECODER(sm75, TEX_P_R_R_R_R_UR_I_N_I) {
   ROW(6, rows_4r5v34r6, BITS(77, 1));
   ROW(7, rows_brfed30j, BITS(90, 1));
   ROW(8, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -717,7 +717,7 @@ DECODER(sm75, TEX_P_R_R_R_R_UR_I_N_I) {
   GET_ALL(7, NAME, 0, 0, row8->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_TEX[] = {

@@ -309,7 +309,7 @@ DECODER(sm75, TLD4_B_P_R_R_R_R_I_I_I_N_I) {
   ROW(6, rows_f4y4nzz7, BITS(84, 3));
   ROW(7, rows_brfed30j, BITS(90, 1));
   ROW(8, rows_cg7fw5a5, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -329,7 +329,7 @@ DECODER(sm75, TLD4_B_P_R_R_R_R_I_I_I_N_I) {
   GET_ALL(8, NAME, 0, 0, row8->text);
   GET_ALL(9, INT, 0, BITS(72, 4), NULL);
   GET(10, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TLD4.B P?, R, R, R, R, NAME, I? */
@@ -365,7 +365,7 @@ DECODER(sm75, TLD4_B_P_R_R_R_R_N_I) {
   ROW(6, rows_f4y4nzz7, BITS(84, 3));
   ROW(7, rows_brfed30j, BITS(90, 1));
   ROW(8, rows_cg7fw5a5, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -382,7 +382,7 @@ DECODER(sm75, TLD4_B_P_R_R_R_R_N_I) {
   GET_ALL(5, NAME, 0, 0, row8->text);
   GET_ALL(6, INT, 0, BITS(72, 4), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TLD4 P?, R, R, R, I, I, NAME, I? */
@@ -418,7 +418,7 @@ DECODER(sm75, TLD4_P_R_R_R_I_I_N_I) {
   ROW(5, rows_f4y4nzz7, BITS(84, 3));
   ROW(6, rows_brfed30j, BITS(90, 1));
   ROW(7, rows_cg7fw5a5, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -435,7 +435,7 @@ DECODER(sm75, TLD4_P_R_R_R_I_I_N_I) {
   GET_ALL(6, NAME, 0, 0, row7->text);
   GET_ALL(7, INT, 0, BITS(72, 4), NULL);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TLD4 P?, R, R, R, R, I, I, NAME, I? */
@@ -473,7 +473,7 @@ DECODER(sm75, TLD4_P_R_R_R_R_I_I_N_I) {
   ROW(6, rows_f4y4nzz7, BITS(84, 3));
   ROW(7, rows_brfed30j, BITS(90, 1));
   ROW(8, rows_cg7fw5a5, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -492,7 +492,7 @@ DECODER(sm75, TLD4_P_R_R_R_R_I_I_N_I) {
   GET_ALL(7, NAME, 0, 0, row8->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TLD4 P?, R, R, R, R?, UR, I, NAME, I? */
@@ -529,7 +529,7 @@ DECODER(sm75, TLD4_P_R_R_R_R_UR_I_N_I) {
   ROW(5, rows_f4y4nzz7, BITS(84, 3));
   ROW(6, rows_brfed30j, BITS(90, 1));
   ROW(7, rows_cg7fw5a5, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -547,7 +547,7 @@ DECODER(sm75, TLD4_P_R_R_R_R_UR_I_N_I) {
   GET_ALL(7, NAME, 0, 0, row7->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_TLD4[] = {
@@ -571,6 +571,9 @@ SELECTOR(sm75, TLD4, 0x364, 0, 0, 0, 63,
 SELECTOR(sm75, TLD4, 0xb63, 0, 0, 0, 63,
   [0] = NULL,
 );
+PICKER(sm75, TLD4, 0xb63) {
+  return SELECTED(sm75, TLD4, 0xb63);
+}
 SELECTOR(sm75, TLD4, 0xb65, 0, 0, 0, 63,
   [0] = &sm75_TLD4_B_P_R_R_R_R_I_I_I_N_I,
 );

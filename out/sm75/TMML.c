@@ -175,7 +175,7 @@ DECODER(sm75, TMML_B_LOD_R_R_R_R_I_I_I_N_I) {
   ROW(1, rows_4r5v34r6, BITS(77, 1));
   ROW(2, rows_brfed30j, BITS(90, 1));
   ROW(3, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -189,7 +189,7 @@ DECODER(sm75, TMML_B_LOD_R_R_R_R_I_I_I_N_I) {
   GET_ALL(7, NAME, 0, 0, row3->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TMML.B.LOD R, R, R, R, NAME, I? */
@@ -219,7 +219,7 @@ DECODER(sm75, TMML_B_LOD_R_R_R_R_N_I) {
   ROW(1, rows_4r5v34r6, BITS(77, 1));
   ROW(2, rows_brfed30j, BITS(90, 1));
   ROW(3, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -230,7 +230,7 @@ DECODER(sm75, TMML_B_LOD_R_R_R_R_N_I) {
   GET_ALL(4, NAME, 0, 0, row3->text);
   GET_ALL(5, INT, 0, BITS(72, 4), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TMML.LOD R, R, R, I, I, NAME, I? */
@@ -261,7 +261,7 @@ DECODER(sm75, TMML_LOD_R_R_R_I_I_N_I) {
   ROW(1, rows_4r5v34r6, BITS(77, 1));
   ROW(2, rows_brfed30j, BITS(90, 1));
   ROW(3, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -273,7 +273,7 @@ DECODER(sm75, TMML_LOD_R_R_R_I_I_N_I) {
   GET_ALL(5, NAME, 0, 0, row3->text);
   GET_ALL(6, INT, 0, BITS(72, 4), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TMML.LOD R, R, R, R, I, I, NAME, I? */
@@ -306,7 +306,7 @@ DECODER(sm75, TMML_LOD_R_R_R_R_I_I_N_I) {
   ROW(2, rows_4r5v34r6, BITS(77, 1));
   ROW(3, rows_brfed30j, BITS(90, 1));
   ROW(4, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -320,7 +320,7 @@ DECODER(sm75, TMML_LOD_R_R_R_R_I_I_N_I) {
   GET_ALL(6, NAME, 0, 0, row4->text);
   GET_ALL(7, INT, 0, BITS(72, 4), NULL);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TMML.LOD R, R, R, R?, UR, I, NAME, I? */
@@ -352,7 +352,7 @@ DECODER(sm75, TMML_LOD_R_R_R_R_UR_I_N_I) {
   ROW(1, rows_4r5v34r6, BITS(77, 1));
   ROW(2, rows_brfed30j, BITS(90, 1));
   ROW(3, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -365,7 +365,7 @@ DECODER(sm75, TMML_LOD_R_R_R_R_UR_I_N_I) {
   GET_ALL(6, NAME, 0, 0, row3->text);
   GET_ALL(7, INT, 0, BITS(72, 4), NULL);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_TMML[] = {
@@ -389,6 +389,9 @@ SELECTOR(sm75, TMML, 0x36a, 0, 0, 0, 63,
 SELECTOR(sm75, TMML, 0xb69, 0, 0, 0, 63,
   [0] = NULL,
 );
+PICKER(sm75, TMML, 0xb69) {
+  return SELECTED(sm75, TMML, 0xb69);
+}
 SELECTOR(sm75, TMML, 0xb6b, 0, 0, 0, 63,
   [0] = &sm75_TMML_B_LOD_R_R_R_R_I_I_I_N_I,
 );

@@ -223,7 +223,7 @@ DECODER(sm75, TXD_B_P_R_R_R_R_I_I_I_N_I) {
   ROW(4, rows_f4y4nzz7, BITS(84, 3));
   ROW(5, rows_brfed30j, BITS(90, 1));
   ROW(6, rows_rth73a7f, BITS(61, 1) | BITS(63, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -241,7 +241,7 @@ DECODER(sm75, TXD_B_P_R_R_R_R_I_I_I_N_I) {
   GET_ALL(8, NAME, 0, 0, row6->text);
   GET_ALL(9, INT, 0, BITS(72, 4), NULL);
   GET(10, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TXD.B P?, R, R, R, R, NAME, I? */
@@ -275,7 +275,7 @@ DECODER(sm75, TXD_B_P_R_R_R_R_N_I) {
   ROW(4, rows_f4y4nzz7, BITS(84, 3));
   ROW(5, rows_brfed30j, BITS(90, 1));
   ROW(6, rows_rth73a7f, BITS(61, 1) | BITS(63, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -290,7 +290,7 @@ DECODER(sm75, TXD_B_P_R_R_R_R_N_I) {
   GET_ALL(5, NAME, 0, 0, row6->text);
   GET_ALL(6, INT, 0, BITS(72, 4), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TXD P?, R, R, R, R, I, I, NAME, I? */
@@ -326,7 +326,7 @@ DECODER(sm75, TXD_P_R_R_R_R_I_I_N_I) {
   ROW(4, rows_f4y4nzz7, BITS(84, 3));
   ROW(5, rows_brfed30j, BITS(90, 1));
   ROW(6, rows_rth73a7f, BITS(61, 1) | BITS(63, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -343,7 +343,7 @@ DECODER(sm75, TXD_P_R_R_R_R_I_I_N_I) {
   GET_ALL(7, NAME, 0, 0, row6->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TXD P?, R, R, R, R, UR, I, NAME, I? */
@@ -378,7 +378,7 @@ DECODER(sm75, TXD_P_R_R_R_R_UR_I_N_I) {
   ROW(3, rows_f4y4nzz7, BITS(84, 3));
   ROW(4, rows_brfed30j, BITS(90, 1));
   ROW(5, rows_rth73a7f, BITS(61, 1) | BITS(63, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -394,7 +394,7 @@ DECODER(sm75, TXD_P_R_R_R_R_UR_I_N_I) {
   GET_ALL(7, NAME, 0, 0, row5->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_TXD[] = {

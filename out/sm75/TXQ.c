@@ -127,7 +127,7 @@ DECODER(sm75, TXQ_B_R_R_R_N_I) {
   ROW(0, rows_9hskd1rh, 0);
   ROW(1, rows_brfed30j, BITS(90, 1));
   ROW(2, rows_rfq59b7p, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(64, 8)));
@@ -136,7 +136,7 @@ DECODER(sm75, TXQ_B_R_R_R_N_I) {
   GET_ALL(3, NAME, 0, 0, row2->text);
   GET_ALL(4, INT, 0, BITS(72, 4), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TXQ.B R, R, R, NAME, I, I, I, I */
@@ -167,7 +167,7 @@ DECODER(sm75, TXQ_B_R_R_R_N_I_I_I_I) {
   ROW(0, rows_9hskd1rh, 0);
   ROW(1, rows_brfed30j, BITS(90, 1));
   ROW(2, rows_rfq59b7p, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(64, 8)));
@@ -179,7 +179,7 @@ DECODER(sm75, TXQ_B_R_R_R_N_I_I_I_I) {
   GET_ALL(6, INT, 0, BITS(46, 8), NULL);
   GET_ALL(7, INT, 0, BITS(72, 4), NULL);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TXQ R, R, R, NAME, I, I, I */
@@ -209,7 +209,7 @@ DECODER(sm75, TXQ_R_R_R_N_I_I_I) {
   ROW(0, rows_vjvf9m2e, BITS(59, 1));
   ROW(1, rows_brfed30j, BITS(90, 1));
   ROW(2, rows_rfq59b7p, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(64, 8)));
@@ -220,7 +220,7 @@ DECODER(sm75, TXQ_R_R_R_N_I_I_I) {
   GET_ALL(5, INT, 0, BITS(40, 14), NULL);
   GET_ALL(6, INT, 0, BITS(72, 4), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TXQ R, R, R, NAME, UR, I, I */
@@ -249,7 +249,7 @@ DECODER(sm75, TXQ_R_R_R_N_UR_I_I) {
   DECODE(sm75_TXQ_R_R_R_N_UR_I_I);
   ROW(0, rows_brfed30j, BITS(90, 1));
   ROW(1, rows_rfq59b7p, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(64, 8)));
   GET(1, R, REG(BITS(16, 8)));
@@ -259,7 +259,7 @@ DECODER(sm75, TXQ_R_R_R_N_UR_I_I) {
   GET_ALL(5, INT, 0, BITS(46, 8), NULL);
   GET_ALL(6, INT, 0, BITS(72, 4), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_TXQ[] = {

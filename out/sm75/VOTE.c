@@ -56,13 +56,13 @@ ENCODER(sm75, VOTE_R_P_P_1806) {
 DECODER(sm75, VOTE_R_P_P_1806) {
   DECODE(sm75_VOTE_R_P_P_1806);
   ROW(0, rows_skkp8bgg, BITS(72, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VOTE R?, P, P */
@@ -85,13 +85,13 @@ ENCODER(sm75, VOTE_R_P_P_806) {
 DECODER(sm75, VOTE_R_P_P_806) {
   DECODE(sm75_VOTE_R_P_P_806);
   ROW(0, rows_skkp8bgg, BITS(72, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_VOTE[] = {
@@ -107,3 +107,7 @@ SELECTOR(sm75, VOTE, 0x806, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_VOTE_R_P_P_806,
   [1] = &sm75_VOTE_R_P_P_1806,
 );
+PICKER(sm75, VOTE, 0x806) {
+  TRY(sm75, VOTE_R_P_P_806);
+  return SELECTED(sm75, VOTE, 0x806);
+}

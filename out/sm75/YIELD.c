@@ -36,10 +36,10 @@ ENCODER(sm75, YIELD_P_1946) {
 }
 DECODER(sm75, YIELD_P_1946) {
   DECODE(sm75_YIELD_P_1946);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* YIELD P? */
@@ -58,10 +58,10 @@ ENCODER(sm75, YIELD_P_946) {
 }
 DECODER(sm75, YIELD_P_946) {
   DECODE(sm75_YIELD_P_946);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75_YIELD[] = {
@@ -77,3 +77,7 @@ SELECTOR(sm75, YIELD, 0x946, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75_YIELD_P_946,
   [1] = &sm75_YIELD_P_1946,
 );
+PICKER(sm75, YIELD, 0x946) {
+  TRY(sm75, YIELD_P_946);
+  return SELECTED(sm75, YIELD, 0x946);
+}

@@ -26,9 +26,9 @@ ENCODER(sm75, __HIR0X1E0_194f) {
 }
 DECODER(sm75, __HIR0X1E0_194f) {
   DECODE(sm75___HIR0X1E0_194f);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* __HIR0X1E0 */
@@ -45,9 +45,9 @@ ENCODER(sm75, __HIR0X1E0_94f) {
 }
 DECODER(sm75, __HIR0X1E0_94f) {
   DECODE(sm75___HIR0X1E0_94f);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm75___HIR0X1E0[] = {
@@ -63,3 +63,6 @@ SELECTOR(sm75, __HIR0X1E0, 0x94f, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm75___HIR0X1E0_94f,
   [1] = &sm75___HIR0X1E0_194f,
 );
+PICKER(sm75, __HIR0X1E0, 0x94f) {
+  return SELECTED(sm75, __HIR0X1E0, 0x94f);
+}

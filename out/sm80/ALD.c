@@ -155,14 +155,14 @@ DECODER(sm80, ALD_PHYS_R_aR_R) {
   DECODE(sm80_ALD_PHYS_R_aR_R);
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_pj6486qf, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, ATTRIBUTE, REG(BITS(24, 8)) | UREG(255));
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ALD.P R, a[R+I] */
@@ -188,14 +188,14 @@ DECODER(sm80, ALD_P_R_aRI) {
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_pkga5nyy, 0);
   ROW(2, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, ATTRIBUTE, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ALD.P R, a[UR+I] */
@@ -219,14 +219,14 @@ DECODER(sm80, ALD_P_R_aURI) {
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_pkga5nyy, 0);
   ROW(2, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, ATTRIBUTE, REG(255) | UREG(AS_UR(BITS(24, 6))), AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ALD R, a[I] */
@@ -250,14 +250,14 @@ DECODER(sm80, ALD_R_aI) {
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_4cfa7hce, BITS(76, 1));
   ROW(2, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, ATTRIBUTE, REG(255) | UREG(255), BITS(40, 10), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ALD R, a[I], R? */
@@ -283,14 +283,14 @@ DECODER(sm80, ALD_R_aI_R) {
   DECODE(sm80_ALD_R_aI_R);
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, ATTRIBUTE, REG(255) | UREG(255), BITS(40, 10), NULL);
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ALD R, a[UR+I], R? */
@@ -314,14 +314,14 @@ DECODER(sm80, ALD_R_aURI_R) {
   DECODE(sm80_ALD_R_aURI_R);
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, ATTRIBUTE, REG(255) | UREG(AS_UR(BITS(24, 6))), AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_ALD[] = {
@@ -345,7 +345,13 @@ SELECTOR(sm80, ALD, 0x321, 0, 0x3000, 0x4000000000000, 62,
   [2] = &sm80_ALD_PHYS_R_aR_R,
   [3] = NULL,
 );
+PICKER(sm80, ALD, 0x321) {
+  return SELECTED(sm80, ALD, 0x321);
+}
 SELECTOR(sm80, ALD, 0x521, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm80_ALD_R_aURI_R,
   [1] = &sm80_ALD_P_R_aURI,
 );
+PICKER(sm80, ALD, 0x521) {
+  return SELECTED(sm80, ALD, 0x521);
+}

@@ -121,13 +121,13 @@ ENCODER(sm80, AST_PHYS_aR_R_R) {
 DECODER(sm80, AST_PHYS_aR_R_R) {
   DECODE(sm80_AST_PHYS_aR_R_R);
   ROW(0, rows_pj6486qf, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, ATTRIBUTE, REG(BITS(24, 8)) | UREG(255));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* AST.P a[R+I], R */
@@ -139,6 +139,7 @@ FORM(sm80, AST_P_aRI_R, AST, .guard = CUSASS_P, .traits = 6,
   TABLES(tables_ashqk29a),
   .lexicon = &lexicon_veatvspj,
   ILLEGAL(words_2n3mkejp),
+  .suspect = {{0xff000000, 0}, {0xff000000, 0}},
   USES(uses_x8hzxxj2));
 ENCODER(sm80, AST_P_aRI_R) {
   ENCODE;
@@ -151,13 +152,13 @@ DECODER(sm80, AST_P_aRI_R) {
   DECODE(sm80_AST_P_aRI_R);
   ROW(0, rows_pkga5nyy, 0);
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, ATTRIBUTE, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* AST a[I], R, R? */
@@ -182,14 +183,14 @@ DECODER(sm80, AST_aI_R_R) {
   DECODE(sm80_AST_aI_R_R);
   ROW(0, rows_4cfa7hce, BITS(76, 1));
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, ATTRIBUTE, REG(255) | UREG(255), BITS(40, 10), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* AST a[UR+I], R, R? */
@@ -213,14 +214,14 @@ DECODER(sm80, AST_aURI_R_R) {
   DECODE(sm80_AST_aURI_R_R);
   ROW(0, rows_4cfa7hce, BITS(76, 1));
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, ATTRIBUTE, REG(255) | UREG(AS_UR(BITS(24, 6))), AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_AST[] = {
@@ -239,6 +240,9 @@ MNEMONIC(sm80, AST,
 SELECTOR(sm80, AST, 0x322, 0, 0x2000, 0x4000000000000, 63,
   [1] = &sm80_AST_PHYS_aR_R_R,
 );
+PICKER(sm80, AST, 0x322) {
+  return SELECTED(sm80, AST, 0x322);
+}
 SELECTOR(sm80, AST, 0x522, 0, 0, 0, 63,
   [0] = &sm80_AST_aURI_R_R,
 );

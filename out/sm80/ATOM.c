@@ -343,7 +343,7 @@ DECODER(sm80, ATOM_E_P_R_descRI_R) {
   ROW(3, rows_72ktbjh0, BITS(73, 3));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -354,7 +354,7 @@ DECODER(sm80, ATOM_E_P_R_descRI_R) {
   GET_ALL(2, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOM.E P, R, desc[UR][R+I], R */
@@ -384,7 +384,7 @@ DECODER(sm80, ATOM_E_P_R_descRI_R_shown) {
   ROW(3, rows_72ktbjh0, BITS(73, 3));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -395,7 +395,7 @@ DECODER(sm80, ATOM_E_P_R_descRI_R_shown) {
   GET_ALL(2, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOM.E P, R, [R+UR+I] */
@@ -421,7 +421,7 @@ DECODER(sm80, ATOM_E_P_R_mRURI) {
   ROW(1, rows_nbr28989, index_j5fckwaw[BITS(74, 1) | BITS(84, 5) << 1] - 1U);
   ROW(2, rows_pn4fsmqa, BITS(77, 4));
   ROW(3, rows_gxkyq6sy, BITS(70, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 32);
@@ -429,7 +429,7 @@ DECODER(sm80, ATOM_E_P_R_mRURI) {
   GET(1, R, REG(BITS(16, 8)));
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row3->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOM P, R, [R+I], R */
@@ -457,7 +457,7 @@ DECODER(sm80, ATOM_P_R_mRI_R) {
   ROW(2, rows_f4y4nzz7, BITS(84, 3));
   ROW(3, rows_72ktbjh0, BITS(73, 3));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -468,7 +468,7 @@ DECODER(sm80, ATOM_P_R_mRI_R) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOM P, R, [R+I], R, R */
@@ -498,7 +498,7 @@ DECODER(sm80, ATOM_P_R_mRI_R_R) {
   ROW(2, rows_f4y4nzz7, BITS(84, 3));
   ROW(3, rows_70d79nav, BITS(73, 2));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -510,7 +510,7 @@ DECODER(sm80, ATOM_P_R_mRI_R_R) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOM P, R, [R+UR+I], R */
@@ -540,7 +540,7 @@ DECODER(sm80, ATOM_P_R_mRURI_R) {
   ROW(3, rows_72ktbjh0, BITS(73, 3));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_gxkyq6sy, BITS(70, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -551,7 +551,7 @@ DECODER(sm80, ATOM_P_R_mRURI_R) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_ATOM[] = {
@@ -583,6 +583,10 @@ SELECTOR(sm80, ATOM, 0x98a, 0, 0x2000000080, 0x80000004000000, 62,
   [2] = &sm80_ATOM_P_R_mRURI_R,
   [3] = &sm80_ATOM_E_P_R_descRI_R_shown,
 );
+PICKER(sm80, ATOM, 0x98a) {
+  TRY(sm80, ATOM_E_P_R_descRI_R);
+  return SELECTED(sm80, ATOM, 0x98a);
+}
 SELECTOR(sm80, ATOM, 0xf8a, 0, 0, 0, 63,
   [0] = &sm80_ATOM_E_P_R_mRURI,
 );

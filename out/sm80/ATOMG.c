@@ -283,7 +283,7 @@ DECODER(sm80, ATOMG_CAS_P_R_mRI_R_R) {
   ROW(2, rows_f4y4nzz7, BITS(84, 3));
   ROW(3, rows_70d79nav, BITS(73, 2));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -295,7 +295,7 @@ DECODER(sm80, ATOMG_CAS_P_R_mRI_R_R) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMG.E P, R, desc[UR][R+I], R */
@@ -325,7 +325,7 @@ DECODER(sm80, ATOMG_E_P_R_descRI_R) {
   ROW(3, rows_72ktbjh0, BITS(73, 3));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -336,7 +336,7 @@ DECODER(sm80, ATOMG_E_P_R_descRI_R) {
   GET_ALL(2, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMG.E P, R, desc[UR][R+I], R */
@@ -366,7 +366,7 @@ DECODER(sm80, ATOMG_E_P_R_descRI_R_shown) {
   ROW(3, rows_72ktbjh0, BITS(73, 3));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -377,7 +377,7 @@ DECODER(sm80, ATOMG_E_P_R_descRI_R_shown) {
   GET_ALL(2, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMG P, R, [R+I], R */
@@ -405,7 +405,7 @@ DECODER(sm80, ATOMG_P_R_mRI_R) {
   ROW(2, rows_f4y4nzz7, BITS(84, 3));
   ROW(3, rows_72ktbjh0, BITS(73, 3));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -416,7 +416,7 @@ DECODER(sm80, ATOMG_P_R_mRI_R) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMG P, R, [R+UR+I], R */
@@ -446,7 +446,7 @@ DECODER(sm80, ATOMG_P_R_mRURI_R) {
   ROW(3, rows_72ktbjh0, BITS(73, 3));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_gxkyq6sy, BITS(70, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -457,7 +457,7 @@ DECODER(sm80, ATOMG_P_R_mRURI_R) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_ATOMG[] = {
@@ -487,3 +487,8 @@ SELECTOR(sm80, ATOMG, 0x9a8, 0, 0x2000000080, 0x80000004000000, 62,
   [2] = &sm80_ATOMG_P_R_mRURI_R,
   [3] = &sm80_ATOMG_E_P_R_descRI_R_shown,
 );
+PICKER(sm80, ATOMG, 0x9a8) {
+  TRY(sm80, ATOMG_E_P_R_descRI_R);
+  TRY(sm80, ATOMG_E_P_R_descRI_R_shown);
+  return SELECTED(sm80, ATOMG, 0x9a8);
+}

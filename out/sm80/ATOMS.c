@@ -148,14 +148,14 @@ DECODER(sm80, ATOMS_R_mRI_R) {
   ROW(0, rows_m200c4ay, BITS(87, 4));
   ROW(1, rows_70d79nav, BITS(73, 2));
   ROW(2, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row2->text);
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMS R, [R+I], R, R */
@@ -182,7 +182,7 @@ DECODER(sm80, ATOMS_R_mRI_R_R) {
   ROW(0, rows_z2hcehjz, BITS(87, 2));
   ROW(1, rows_70d79nav, BITS(73, 2));
   ROW(2, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -190,7 +190,7 @@ DECODER(sm80, ATOMS_R_mRI_R_R) {
   GET(2, R, REG(BITS(32, 8)));
   GET(3, R, REG(BITS(64, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMS R, [R+UR+I] */
@@ -213,12 +213,12 @@ DECODER(sm80, ATOMS_R_mRURI) {
   DECODE(sm80_ATOMS_R_mRURI);
   ROW(0, rows_j3e4fcaj, index_jra14y21[BITS(74, 1) | BITS(87, 2) << 1] - 1U);
   ROW(1, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMS R, [R+UR+I], R */
@@ -243,14 +243,14 @@ DECODER(sm80, ATOMS_R_mRURI_R) {
   ROW(0, rows_m200c4ay, BITS(87, 4));
   ROW(1, rows_70d79nav, BITS(73, 2));
   ROW(2, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row2->text);
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_ATOMS[] = {

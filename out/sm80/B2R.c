@@ -67,12 +67,12 @@ ENCODER(sm80, B2R_RESULT_R_P) {
 DECODER(sm80, B2R_RESULT_R_P) {
   DECODE(sm80_B2R_RESULT_R_P);
   ROW(0, rows_fhd5ntqj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* B2R R, I */
@@ -92,11 +92,11 @@ ENCODER(sm80, B2R_R_I) {
 }
 DECODER(sm80, B2R_R_I) {
   DECODE(sm80_B2R_R_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(54, 4), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* B2R.WARP R */
@@ -117,11 +117,11 @@ ENCODER(sm80, B2R_WARP_R) {
 DECODER(sm80, B2R_WARP_R) {
   DECODE(sm80_B2R_WARP_R);
   ROW(0, rows_988nwd36, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_B2R[] = {
@@ -141,3 +141,7 @@ SELECTOR(sm80, B2R, 0x31c, 0, 0xc000, 0x1000000000000, 62,
   [2] = &sm80_B2R_WARP_R,
   [3] = NULL,
 );
+PICKER(sm80, B2R, 0x31c) {
+  TRY(sm80, B2R_RESULT_R_P);
+  return SELECTED(sm80, B2R, 0x31c);
+}

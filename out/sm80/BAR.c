@@ -187,12 +187,12 @@ ENCODER(sm80, BAR_ARV_I_I) {
 DECODER(sm80, BAR_ARV_I_I) {
   DECODE(sm80_BAR_ARV_I_I);
   ROW(0, rows_ta6t58x7, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.ARV R, I */
@@ -214,12 +214,12 @@ ENCODER(sm80, BAR_ARV_R_I) {
 DECODER(sm80, BAR_ARV_R_I) {
   DECODE(sm80_BAR_ARV_R_I);
   ROW(0, rows_ta6t58x7, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(32, 8)));
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR I, R */
@@ -241,12 +241,12 @@ ENCODER(sm80, BAR_I_R) {
 DECODER(sm80, BAR_I_R) {
   DECODE(sm80_BAR_I_R);
   ROW(0, rows_e8px88ed, BITS(77, 1) | BITS(80, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR I, R, P */
@@ -270,13 +270,13 @@ ENCODER(sm80, BAR_I_R_P) {
 DECODER(sm80, BAR_I_R_P) {
   DECODE(sm80_BAR_I_R_P);
   ROW(0, rows_50g3we4b, index_6nsqd2rc[BITS(74, 2) | BITS(77, 1) << 2 | BITS(80, 1) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.RED I, I?, P */
@@ -300,14 +300,14 @@ DECODER(sm80, BAR_RED_I_I_P) {
   DECODE(sm80_BAR_RED_I_I_P);
   ROW(0, rows_x91dpth5, 0);
   ROW(1, rows_t0k044bq, index_w8s8gvz2[BITS(74, 2) | BITS(80, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.RED R, I?, P */
@@ -331,14 +331,14 @@ DECODER(sm80, BAR_RED_R_I_P) {
   DECODE(sm80_BAR_RED_R_I_P);
   ROW(0, rows_x91dpth5, 0);
   ROW(1, rows_t0k044bq, index_w8s8gvz2[BITS(74, 2) | BITS(80, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET(0, R, REG(BITS(32, 8)));
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR R, R */
@@ -361,12 +361,12 @@ ENCODER(sm80, BAR_R_R) {
 DECODER(sm80, BAR_R_R) {
   DECODE(sm80_BAR_R_R);
   ROW(0, rows_e8px88ed, BITS(77, 1) | BITS(80, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET(0, R, REG(BITS(32, 8)));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR R, R, P */
@@ -391,13 +391,13 @@ ENCODER(sm80, BAR_R_R_P) {
 DECODER(sm80, BAR_R_R_P) {
   DECODE(sm80_BAR_R_R_P);
   ROW(0, rows_50g3we4b, index_6nsqd2rc[BITS(74, 2) | BITS(77, 1) << 2 | BITS(80, 1) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET(0, R, REG(BITS(32, 8)));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SCAN I, I, P */
@@ -420,13 +420,13 @@ ENCODER(sm80, BAR_SCAN_I_I_P) {
 DECODER(sm80, BAR_SCAN_I_I_P) {
   DECODE(sm80_BAR_SCAN_I_I_P);
   ROW(0, rows_2nmrs2f3, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SCAN R, I, P */
@@ -449,13 +449,13 @@ ENCODER(sm80, BAR_SCAN_R_I_P) {
 DECODER(sm80, BAR_SCAN_R_I_P) {
   DECODE(sm80_BAR_SCAN_R_I_P);
   ROW(0, rows_2nmrs2f3, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(32, 8)));
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SYNCALL */
@@ -474,11 +474,11 @@ DECODER(sm80, BAR_SYNCALL) {
   DECODE(sm80_BAR_SYNCALL);
   ROW(0, rows_jwrbc001, 0);
   ROW(1, rows_crq5640y, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 16);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SYNC I, I? */
@@ -500,13 +500,13 @@ DECODER(sm80, BAR_SYNC_I_I) {
   DECODE(sm80_BAR_SYNC_I_I);
   ROW(0, rows_nk4pt7ha, 0);
   ROW(1, rows_crq5640y, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_ALL(0, INT, 0, BITS(54, 4), NULL);
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BAR.SYNC R, I? */
@@ -529,13 +529,13 @@ DECODER(sm80, BAR_SYNC_R_I) {
   DECODE(sm80_BAR_SYNC_R_I);
   ROW(0, rows_nk4pt7ha, 0);
   ROW(1, rows_crq5640y, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(32, 8)));
   GET_ALL(1, INT, 0, BITS(42, 12), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_BAR[] = {
@@ -573,16 +573,32 @@ SELECTOR(sm80, BAR, 0x31d, 0, 0x4000, 0x2000000000000, 63,
   [0] = &sm80_BAR_R_R,
   [1] = &sm80_BAR_R_R_P,
 );
+PICKER(sm80, BAR, 0x31d) {
+  TRY(sm80, BAR_R_R);
+  TRY(sm80, BAR_R_R_P);
+  return SELECTED(sm80, BAR, 0x31d);
+}
 SELECTOR(sm80, BAR, 0x51d, 0, 0x6000, 0x2000000000000, 62,
   [0] = &sm80_BAR_SYNC_R_I,
   [1] = &sm80_BAR_ARV_R_I,
   [2] = &sm80_BAR_RED_R_I_P,
   [3] = &sm80_BAR_SCAN_R_I_P,
 );
+PICKER(sm80, BAR, 0x51d) {
+  TRY(sm80, BAR_ARV_R_I);
+  TRY(sm80, BAR_RED_R_I_P);
+  TRY(sm80, BAR_SYNC_R_I);
+  return SELECTED(sm80, BAR, 0x51d);
+}
 SELECTOR(sm80, BAR, 0x91d, 0, 0x4000, 0x2000000000000, 63,
   [0] = &sm80_BAR_I_R,
   [1] = &sm80_BAR_I_R_P,
 );
+PICKER(sm80, BAR, 0x91d) {
+  TRY(sm80, BAR_I_R);
+  TRY(sm80, BAR_I_R_P);
+  return SELECTED(sm80, BAR, 0x91d);
+}
 SELECTOR(sm80, BAR, 0xb1d, 0, 0xe000, 0x1000000000000, 61,
   [0] = &sm80_BAR_SYNC_I_I,
   [1] = &sm80_BAR_ARV_I_I,
@@ -591,3 +607,9 @@ SELECTOR(sm80, BAR, 0xb1d, 0, 0xe000, 0x1000000000000, 61,
   [4] = &sm80_BAR_SYNCALL,
   [7] = NULL,
 );
+PICKER(sm80, BAR, 0xb1d) {
+  TRY(sm80, BAR_ARV_I_I);
+  TRY(sm80, BAR_RED_I_I_P);
+  TRY(sm80, BAR_SYNC_I_I);
+  return SELECTED(sm80, BAR, 0xb1d);
+}

@@ -84,7 +84,7 @@ DECODER(sm80, BMMA_POPC_R_R_R_R) {
   ROW(2, rows_tz24hdaj, 0);
   ROW(3, rows_z0kgjq5g, 0);
   ROW(4, rows_6n68mevj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -93,7 +93,7 @@ DECODER(sm80, BMMA_POPC_R_R_R_R) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123), 0, row4->text);
   GET(3, R, REG(BITS(64, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_BMMA[] = {

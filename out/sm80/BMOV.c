@@ -168,13 +168,13 @@ DECODER(sm80, BMOV_32_B_B) {
   DECODE(sm80_BMOV_32_B_B);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, B, REG(BITS(24, 4)));
   GET(1, B, REG(BITS(16, 4)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 B, I */
@@ -196,13 +196,13 @@ DECODER(sm80, BMOV_32_B_I) {
   DECODE(sm80_BMOV_32_B_I);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, B, REG(BITS(24, 4)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 B, NAME */
@@ -224,12 +224,12 @@ DECODER(sm80, BMOV_32_B_N) {
   DECODE(sm80_BMOV_32_B_N);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_8haa8c9n, BITS(24, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, B, REG(BITS(16, 4)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 B, R */
@@ -252,13 +252,13 @@ DECODER(sm80, BMOV_32_B_R) {
   DECODE(sm80_BMOV_32_B_R);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, B, REG(BITS(24, 4)));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 B, UR */
@@ -281,13 +281,13 @@ DECODER(sm80, BMOV_32_B_UR) {
   DECODE(sm80_BMOV_32_B_UR);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, B, REG(BITS(24, 4)));
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 B, c[I][I] */
@@ -309,13 +309,13 @@ DECODER(sm80, BMOV_32_B_cI) {
   DECODE(sm80_BMOV_32_B_cI);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, B, REG(BITS(24, 4)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 B, cx[UR][I] */
@@ -338,13 +338,13 @@ DECODER(sm80, BMOV_32_B_cxI) {
   DECODE(sm80_BMOV_32_B_cxI);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, B, REG(BITS(24, 4)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32.CLEAR B, B */
@@ -365,12 +365,12 @@ ENCODER(sm80, BMOV_32_CLEAR_B_B) {
 DECODER(sm80, BMOV_32_CLEAR_B_B) {
   DECODE(sm80_BMOV_32_CLEAR_B_B);
   ROW(0, rows_ckgkjan9, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, B, REG(BITS(16, 4)));
   GET(1, B, REG(BITS(24, 4)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 NAME, B */
@@ -393,13 +393,13 @@ DECODER(sm80, BMOV_32_N_B) {
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
   ROW(2, rows_8haa8c9n, BITS(24, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, NAME, 0, 0, row2->text);
   GET(1, B, REG(BITS(16, 4)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 NAME, I */
@@ -422,13 +422,13 @@ DECODER(sm80, BMOV_32_N_I) {
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
   ROW(2, rows_8haa8c9n, BITS(24, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, NAME, 0, 0, row2->text);
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 NAME, R */
@@ -452,13 +452,13 @@ DECODER(sm80, BMOV_32_N_R) {
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
   ROW(2, rows_8haa8c9n, BITS(24, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, NAME, 0, 0, row2->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 NAME, UR */
@@ -482,13 +482,13 @@ DECODER(sm80, BMOV_32_N_UR) {
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
   ROW(2, rows_8haa8c9n, BITS(24, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, NAME, 0, 0, row2->text);
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 NAME, c[I][I] */
@@ -511,13 +511,13 @@ DECODER(sm80, BMOV_32_N_cI) {
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
   ROW(2, rows_8haa8c9n, BITS(24, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, NAME, 0, 0, row2->text);
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 NAME, cx[UR][I] */
@@ -541,13 +541,13 @@ DECODER(sm80, BMOV_32_N_cxI) {
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
   ROW(2, rows_8haa8c9n, BITS(24, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, NAME, 0, 0, row2->text);
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 R, B */
@@ -570,13 +570,13 @@ DECODER(sm80, BMOV_32_R_B) {
   DECODE(sm80_BMOV_32_R_B);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_v1zxcyxm, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, B, REG(BITS(24, 4)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 R, NAME */
@@ -600,13 +600,13 @@ DECODER(sm80, BMOV_32_R_N) {
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_v1zxcyxm, BITS(84, 1));
   ROW(2, rows_8haa8c9n, BITS(24, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.64 NAME, I */
@@ -628,12 +628,12 @@ DECODER(sm80, BMOV_64_N_I) {
   DECODE(sm80_BMOV_64_N_I);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_dme5e08n, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, INT, 0, (BITS(34, 30) | BITS(64, 17) << 30) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.64 NAME, R */
@@ -656,12 +656,12 @@ DECODER(sm80, BMOV_64_N_R) {
   DECODE(sm80_BMOV_64_N_R);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_dme5e08n, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.64 NAME, UR */
@@ -684,12 +684,12 @@ DECODER(sm80, BMOV_64_N_UR) {
   DECODE(sm80_BMOV_64_N_UR);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_dme5e08n, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.64 NAME, c[I][I] */
@@ -711,12 +711,12 @@ DECODER(sm80, BMOV_64_N_cI) {
   DECODE(sm80_BMOV_64_N_cI);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_dme5e08n, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.64 NAME, cx[UR][I] */
@@ -739,12 +739,12 @@ DECODER(sm80, BMOV_64_N_cxI) {
   DECODE(sm80_BMOV_64_N_cxI);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_dme5e08n, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_BMOV[] = {
@@ -798,10 +798,18 @@ SELECTOR(sm80, BMOV, 0x355, 0x10000000, 0, 0x800000000, 63,
   [0] = &sm80_BMOV_32_R_B,
   [1] = &sm80_BMOV_32_R_N,
 );
+PICKER(sm80, BMOV, 0x355) {
+  TRY(sm80, BMOV_32_R_B);
+  return SELECTED(sm80, BMOV, 0x355);
+}
 SELECTOR(sm80, BMOV, 0x356, 0x10000000, 0, 0x800000000, 63,
   [0] = &sm80_BMOV_32_B_R,
   [1] = &sm80_BMOV_32_N_R,
 );
+PICKER(sm80, BMOV, 0x356) {
+  TRY(sm80, BMOV_32_B_R);
+  return SELECTED(sm80, BMOV, 0x356);
+}
 SELECTOR(sm80, BMOV, 0x357, 0, 0, 0, 63,
   [0] = &sm80_BMOV_64_N_R,
 );
@@ -809,6 +817,9 @@ SELECTOR(sm80, BMOV, 0x956, 0x10000000, 0, 0x800000000, 63,
   [0] = &sm80_BMOV_32_B_I,
   [1] = &sm80_BMOV_32_N_I,
 );
+PICKER(sm80, BMOV, 0x956) {
+  return SELECTED(sm80, BMOV, 0x956);
+}
 SELECTOR(sm80, BMOV, 0x957, 0, 0, 0, 63,
   [0] = &sm80_BMOV_64_N_I,
 );
@@ -818,14 +829,23 @@ SELECTOR(sm80, BMOV, 0xb56, 0x10000000, 0x8000000, 0x800000000, 62,
   [2] = &sm80_BMOV_32_N_cI,
   [3] = &sm80_BMOV_32_N_cxI,
 );
+PICKER(sm80, BMOV, 0xb56) {
+  return SELECTED(sm80, BMOV, 0xb56);
+}
 SELECTOR(sm80, BMOV, 0xb57, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_BMOV_64_N_cI,
   [1] = &sm80_BMOV_64_N_cxI,
 );
+PICKER(sm80, BMOV, 0xb57) {
+  return SELECTED(sm80, BMOV, 0xb57);
+}
 SELECTOR(sm80, BMOV, 0xd56, 0x10000000, 0, 0x800000000, 63,
   [0] = &sm80_BMOV_32_B_UR,
   [1] = &sm80_BMOV_32_N_UR,
 );
+PICKER(sm80, BMOV, 0xd56) {
+  return SELECTED(sm80, BMOV, 0xd56);
+}
 SELECTOR(sm80, BMOV, 0xd57, 0, 0, 0, 63,
   [0] = &sm80_BMOV_64_N_UR,
 );
@@ -833,7 +853,15 @@ SELECTOR(sm80, BMOV, 0xf55, 0, 0x100000, 0x80000000000, 63,
   [0] = &sm80_BMOV_32_B_N,
   [1] = &sm80_BMOV_32_CLEAR_B_B,
 );
+PICKER(sm80, BMOV, 0xf55) {
+  TRY(sm80, BMOV_32_B_N);
+  return SELECTED(sm80, BMOV, 0xf55);
+}
 SELECTOR(sm80, BMOV, 0xf56, 0x10000000, 0, 0x800000000, 63,
   [0] = &sm80_BMOV_32_B_B,
   [1] = &sm80_BMOV_32_N_B,
 );
+PICKER(sm80, BMOV, 0xf56) {
+  TRY(sm80, BMOV_32_N_B);
+  return SELECTED(sm80, BMOV, 0xf56);
+}

@@ -77,13 +77,13 @@ ENCODER(sm80, BMSK_R_R_I) {
 DECODER(sm80, BMSK_R_R_I) {
   DECODE(sm80_BMSK_R_R_I);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMSK R, R, R */
@@ -106,13 +106,13 @@ ENCODER(sm80, BMSK_R_R_R) {
 DECODER(sm80, BMSK_R_R_R) {
   DECODE(sm80_BMSK_R_R_R);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMSK R, R, UR */
@@ -135,13 +135,13 @@ ENCODER(sm80, BMSK_R_R_UR) {
 DECODER(sm80, BMSK_R_R_UR) {
   DECODE(sm80_BMSK_R_R_UR);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMSK R, R, c[I][I] */
@@ -164,13 +164,13 @@ ENCODER(sm80, BMSK_R_R_cI) {
 DECODER(sm80, BMSK_R_R_cI) {
   DECODE(sm80_BMSK_R_R_cI);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMSK R, R, cx[UR][I] */
@@ -193,13 +193,13 @@ ENCODER(sm80, BMSK_R_R_cxI) {
 DECODER(sm80, BMSK_R_R_cxI) {
   DECODE(sm80_BMSK_R_R_cxI);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_BMSK[] = {
@@ -227,6 +227,10 @@ SELECTOR(sm80, BMSK, 0xa1b, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_BMSK_R_R_cI,
   [1] = &sm80_BMSK_R_R_cxI,
 );
+PICKER(sm80, BMSK, 0xa1b) {
+  TRY(sm80, BMSK_R_R_cI);
+  return SELECTED(sm80, BMSK, 0xa1b);
+}
 SELECTOR(sm80, BMSK, 0xc1b, 0, 0, 0, 63,
   [0] = &sm80_BMSK_R_R_UR,
 );

@@ -60,11 +60,11 @@ ENCODER(sm80, BPT_I_INT) {
 DECODER(sm80, BPT_I_INT) {
   DECODE(sm80_BPT_I_INT);
   ROW(0, rows_z5fggt7w, index_jra14y21[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, INT, 0, BITS(34, 3), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BPT I? */
@@ -84,11 +84,11 @@ ENCODER(sm80, BPT_I_PAUSE) {
 DECODER(sm80, BPT_I_PAUSE) {
   DECODE(sm80_BPT_I_PAUSE);
   ROW(0, rows_cygfbtvv, index_9t0ann7q[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_ALL(0, INT, 0, BITS(34, 3), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_BPT[] = {
@@ -108,3 +108,6 @@ SELECTOR(sm80, BPT, 0x95c, 0, 0x700000, 0x20000000000, 61,
   [6] = &sm80_BPT_I_PAUSE,
   [7] = NULL,
 );
+PICKER(sm80, BPT, 0x95c) {
+  return SELECTED(sm80, BPT, 0x95c);
+}

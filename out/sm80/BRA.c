@@ -96,13 +96,13 @@ DECODER(sm80, BRA_P_I) {
   DECODE(sm80_BRA_P_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_sada7spn, BITS(32, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, TARGET, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BRA P?, UR, TARGET */
@@ -126,14 +126,14 @@ DECODER(sm80, BRA_P_UR_I) {
   DECODE(sm80_BRA_P_UR_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_g4v44xnf, BITS(32, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(AS_UR(BITS(24, 6))) | FLAG(INVERT, 30));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BRA.U P?, UP, TARGET */
@@ -157,14 +157,14 @@ DECODER(sm80, BRA_U_P_UP_I) {
   DECODE(sm80_BRA_U_P_UP_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_2mda61ze, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UP, REG(BITS(24, 3)) | FLAG(NOT, 27));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_BRA[] = {
@@ -185,3 +185,8 @@ SELECTOR(sm80, BRA, 0x947, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_BRA_P_I,
   [1] = &sm80_BRA_P_UR_I,
 );
+PICKER(sm80, BRA, 0x947) {
+  TRY(sm80, BRA_P_I);
+  TRY(sm80, BRA_P_UR_I);
+  return SELECTED(sm80, BRA, 0x947);
+}

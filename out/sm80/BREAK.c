@@ -35,11 +35,11 @@ ENCODER(sm80, BREAK_P_B) {
 }
 DECODER(sm80, BREAK_P_B) {
   DECODE(sm80_BREAK_P_B);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, B, REG(BITS(16, 4)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_BREAK[] = {

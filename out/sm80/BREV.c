@@ -57,11 +57,11 @@ ENCODER(sm80, BREV_R_I) {
 }
 DECODER(sm80, BREV_R_I) {
   DECODE(sm80_BREV_R_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BREV R, R */
@@ -81,11 +81,11 @@ ENCODER(sm80, BREV_R_R) {
 }
 DECODER(sm80, BREV_R_R) {
   DECODE(sm80_BREV_R_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BREV R, UR */
@@ -105,11 +105,11 @@ ENCODER(sm80, BREV_R_UR) {
 }
 DECODER(sm80, BREV_R_UR) {
   DECODE(sm80_BREV_R_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BREV R, c[I][I] */
@@ -129,11 +129,11 @@ ENCODER(sm80, BREV_R_cI) {
 }
 DECODER(sm80, BREV_R_cI) {
   DECODE(sm80_BREV_R_cI);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BREV R, cx[UR][I] */
@@ -153,11 +153,11 @@ ENCODER(sm80, BREV_R_cxI) {
 }
 DECODER(sm80, BREV_R_cxI) {
   DECODE(sm80_BREV_R_cxI);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_BREV[] = {
@@ -185,6 +185,9 @@ SELECTOR(sm80, BREV, 0xb01, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_BREV_R_cI,
   [1] = &sm80_BREV_R_cxI,
 );
+PICKER(sm80, BREV, 0xb01) {
+  return SELECTED(sm80, BREV, 0xb01);
+}
 SELECTOR(sm80, BREV, 0xd01, 0, 0, 0, 63,
   [0] = &sm80_BREV_R_UR,
 );

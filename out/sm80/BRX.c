@@ -50,13 +50,13 @@ ENCODER(sm80, BRX_P_R_I) {
 DECODER(sm80, BRX_P_R_I) {
   DECODE(sm80_BRX_P_R_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_BRX[] = {

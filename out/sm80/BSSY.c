@@ -38,12 +38,12 @@ ENCODER(sm80, BSSY_P_B_I) {
 }
 DECODER(sm80, BSSY_P_B_I) {
   DECODE(sm80_BSSY_P_B_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, B, REG(BITS(16, 4)));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(34, 30), 30) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_BSSY[] = {

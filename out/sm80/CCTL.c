@@ -100,11 +100,11 @@ DECODER(sm80, CCTL) {
   DECODE(sm80_CCTL);
   ROW(0, rows_bjka3yw3, BITS(78, 2));
   ROW(1, rows_jce9gedn, index_pze42287[BITS(87, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL [R+I] */
@@ -127,13 +127,13 @@ DECODER(sm80, CCTL_mRI) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_bjka3yw3, BITS(78, 2));
   ROW(2, rows_qye86qas, index_7jq3jmfc[BITS(87, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL [R+UR] */
@@ -156,13 +156,13 @@ DECODER(sm80, CCTL_mRUR) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_bjka3yw3, BITS(78, 2));
   ROW(2, rows_qye86qas, index_7jq3jmfc[BITS(87, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_CCTL[] = {
@@ -191,6 +191,9 @@ SELECTOR(sm80, CCTL, 0x98f, 0, 0x7800000, 0x2000000000, 60,
   [11] = &sm80_CCTL_mRI,
   [15] = NULL,
 );
+PICKER(sm80, CCTL, 0x98f) {
+  return SELECTED(sm80, CCTL, 0x98f);
+}
 SELECTOR(sm80, CCTL, 0xd8f, 0, 0, 0, 63,
   [0] = &sm80_CCTL_mRUR,
 );

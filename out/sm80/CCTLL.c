@@ -70,10 +70,10 @@ ENCODER(sm80, CCTLL) {
 DECODER(sm80, CCTLL) {
   DECODE(sm80_CCTLL);
   ROW(0, rows_2xqkvhnb, index_v83s105j[BITS(87, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTLL [R+I] */
@@ -94,11 +94,11 @@ ENCODER(sm80, CCTLL_mRI) {
 DECODER(sm80, CCTLL_mRI) {
   DECODE(sm80_CCTLL_mRI);
   ROW(0, rows_ny5bsbzc, index_ncxf9j9c[BITS(87, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTLL [R+UR] */
@@ -119,11 +119,11 @@ ENCODER(sm80, CCTLL_mRUR) {
 DECODER(sm80, CCTLL_mRUR) {
   DECODE(sm80_CCTLL_mRUR);
   ROW(0, rows_ny5bsbzc, index_ncxf9j9c[BITS(87, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_CCTLL[] = {
@@ -146,6 +146,9 @@ SELECTOR(sm80, CCTLL, 0x990, 0, 0x3800000, 0x4000000000, 61,
   [5] = &sm80_CCTLL_mRI,
   [7] = &sm80_CCTLL,
 );
+PICKER(sm80, CCTLL, 0x990) {
+  return SELECTED(sm80, CCTLL, 0x990);
+}
 SELECTOR(sm80, CCTLL, 0xd90, 0, 0, 0, 63,
   [0] = &sm80_CCTLL_mRUR,
 );

@@ -62,10 +62,10 @@ ENCODER(sm80, CCTLT_IVALL) {
 DECODER(sm80, CCTLT_IVALL) {
   DECODE(sm80_CCTLT_IVALL);
   ROW(0, rows_6dryjzkh, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTLT.IVTH I, I */
@@ -86,12 +86,12 @@ ENCODER(sm80, CCTLT_IVTH_I_I) {
 DECODER(sm80, CCTLT_IVTH_I_I) {
   DECODE(sm80_CCTLT_IVTH_I_I);
   ROW(0, rows_ehwm38st, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, INT, 0, BITS(54, 5), NULL);
   GET_ALL(1, INT, 0, BITS(40, 14), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTLT.IVTH R */
@@ -113,11 +113,11 @@ ENCODER(sm80, CCTLT_IVTH_R) {
 DECODER(sm80, CCTLT_IVTH_R) {
   DECODE(sm80_CCTLT_IVTH_R);
   ROW(0, rows_ehwm38st, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(32, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTLT.IVTH UR */
@@ -139,11 +139,11 @@ ENCODER(sm80, CCTLT_IVTH_UR) {
 DECODER(sm80, CCTLT_IVTH_UR) {
   DECODE(sm80_CCTLT_IVTH_UR);
   ROW(0, rows_ehwm38st, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(32, 6))));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_CCTLT[] = {
@@ -163,6 +163,9 @@ SELECTOR(sm80, CCTLT, 0x391, 0, 0x400000, 0x20000000000, 63,
   [0] = &sm80_CCTLT_IVTH_R,
   [1] = &sm80_CCTLT_IVALL,
 );
+PICKER(sm80, CCTLT, 0x391) {
+  return SELECTED(sm80, CCTLT, 0x391);
+}
 SELECTOR(sm80, CCTLT, 0xb91, 0, 0, 0, 63,
   [0] = &sm80_CCTLT_IVTH_I_I,
 );

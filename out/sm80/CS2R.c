@@ -321,12 +321,12 @@ DECODER(sm80, CS2R_R_N) {
   DECODE(sm80_CS2R_R_N);
   ROW(0, rows_mk6p2450, BITS(80, 1));
   ROW(1, rows_p0w8rcne, BITS(72, 8));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_CS2R[] = {

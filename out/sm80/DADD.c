@@ -80,13 +80,13 @@ ENCODER(sm80, DADD_R_R_FI) {
 DECODER(sm80, DADD_R_R_FI) {
   DECODE(sm80_DADD_R_R_FI);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DADD R, R, R */
@@ -109,13 +109,13 @@ ENCODER(sm80, DADD_R_R_R) {
 DECODER(sm80, DADD_R_R_R) {
   DECODE(sm80_DADD_R_R_R);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DADD R, R, UR */
@@ -138,13 +138,13 @@ ENCODER(sm80, DADD_R_R_UR) {
 DECODER(sm80, DADD_R_R_UR) {
   DECODE(sm80_DADD_R_R_UR);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DADD R, R, c[I][I] */
@@ -167,13 +167,13 @@ ENCODER(sm80, DADD_R_R_cI) {
 DECODER(sm80, DADD_R_R_cI) {
   DECODE(sm80_DADD_R_R_cI);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DADD R, R, cx[UR][I] */
@@ -196,13 +196,13 @@ ENCODER(sm80, DADD_R_R_cxI) {
 DECODER(sm80, DADD_R_R_cxI) {
   DECODE(sm80_DADD_R_R_cxI);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_DADD[] = {
@@ -230,6 +230,10 @@ SELECTOR(sm80, DADD, 0x629, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_DADD_R_R_cI,
   [1] = &sm80_DADD_R_R_cxI,
 );
+PICKER(sm80, DADD, 0x629) {
+  TRY(sm80, DADD_R_R_cI);
+  return SELECTED(sm80, DADD, 0x629);
+}
 SELECTOR(sm80, DADD, 0xe29, 0, 0, 0, 63,
   [0] = &sm80_DADD_R_R_UR,
 );

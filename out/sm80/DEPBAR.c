@@ -131,13 +131,13 @@ DECODER(sm80, DEPBAR_LE_N_I_N) {
   ROW(0, rows_9rb2q3gv, 0);
   ROW(1, rows_vgzneqbx, BITS(44, 3));
   ROW(2, rows_9kvejbtx, BITS(32, 6));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, INT, 0, BITS(38, 6), NULL);
   GET_ALL(2, NAME, 0, 0, row2->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DEPBAR NAME? */
@@ -157,10 +157,10 @@ ENCODER(sm80, DEPBAR_N) {
 DECODER(sm80, DEPBAR_N) {
   DECODE(sm80_DEPBAR_N);
   ROW(0, rows_9kvejbtx, BITS(32, 6));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_DEPBAR[] = {
@@ -176,3 +176,7 @@ SELECTOR(sm80, DEPBAR, 0x91a, 0x800000000000, 0, 0x10000, 63,
   [0] = &sm80_DEPBAR_N,
   [1] = &sm80_DEPBAR_LE_N_I_N,
 );
+PICKER(sm80, DEPBAR, 0x91a) {
+  TRY(sm80, DEPBAR_LE_N_I_N);
+  return SELECTED(sm80, DEPBAR, 0x91a);
+}

@@ -107,14 +107,14 @@ ENCODER(sm80, DFMA_R_R_FI_R) {
 DECODER(sm80, DFMA_R_R_FI_R) {
   DECODE(sm80_DFMA_R_R_FI_R);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, R, FI */
@@ -138,14 +138,14 @@ ENCODER(sm80, DFMA_R_R_R_FI) {
 DECODER(sm80, DFMA_R_R_R_FI) {
   DECODE(sm80_DFMA_R_R_R_FI);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123));
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, R, R */
@@ -169,14 +169,14 @@ ENCODER(sm80, DFMA_R_R_R_R) {
 DECODER(sm80, DFMA_R_R_R_R) {
   DECODE(sm80_DFMA_R_R_R_R);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, R, UR */
@@ -200,14 +200,14 @@ ENCODER(sm80, DFMA_R_R_R_UR) {
 DECODER(sm80, DFMA_R_R_R_UR) {
   DECODE(sm80_DFMA_R_R_R_UR);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123));
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, R, c[I][I] */
@@ -231,14 +231,14 @@ ENCODER(sm80, DFMA_R_R_R_cI) {
 DECODER(sm80, DFMA_R_R_R_cI) {
   DECODE(sm80_DFMA_R_R_R_cI);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, R, cx[UR][I] */
@@ -262,14 +262,14 @@ ENCODER(sm80, DFMA_R_R_R_cxI) {
 DECODER(sm80, DFMA_R_R_R_cxI) {
   DECODE(sm80_DFMA_R_R_R_cxI);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, UR, R */
@@ -293,14 +293,14 @@ ENCODER(sm80, DFMA_R_R_UR_R) {
 DECODER(sm80, DFMA_R_R_UR_R) {
   DECODE(sm80_DFMA_R_R_UR_R);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, c[I][I], R */
@@ -324,14 +324,14 @@ ENCODER(sm80, DFMA_R_R_cI_R) {
 DECODER(sm80, DFMA_R_R_cI_R) {
   DECODE(sm80_DFMA_R_R_cI_R);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, cx[UR][I], R */
@@ -355,14 +355,14 @@ ENCODER(sm80, DFMA_R_R_cxI_R) {
 DECODER(sm80, DFMA_R_R_cxI_R) {
   DECODE(sm80_DFMA_R_R_cxI_R);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_DFMA[] = {
@@ -398,6 +398,10 @@ SELECTOR(sm80, DFMA, 0x62b, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_DFMA_R_R_R_cI,
   [1] = &sm80_DFMA_R_R_R_cxI,
 );
+PICKER(sm80, DFMA, 0x62b) {
+  TRY(sm80, DFMA_R_R_R_cI);
+  return SELECTED(sm80, DFMA, 0x62b);
+}
 SELECTOR(sm80, DFMA, 0x82b, 0, 0, 0, 63,
   [0] = &sm80_DFMA_R_R_FI_R,
 );
@@ -405,6 +409,10 @@ SELECTOR(sm80, DFMA, 0xa2b, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_DFMA_R_R_cI_R,
   [1] = &sm80_DFMA_R_R_cxI_R,
 );
+PICKER(sm80, DFMA, 0xa2b) {
+  TRY(sm80, DFMA_R_R_cI_R);
+  return SELECTED(sm80, DFMA, 0xa2b);
+}
 SELECTOR(sm80, DFMA, 0xc2b, 0, 0, 0, 63,
   [0] = &sm80_DFMA_R_R_UR_R,
 );

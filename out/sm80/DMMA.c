@@ -63,7 +63,7 @@ DECODER(sm80, DMMA_884_R_R_R_R) {
   DECODE(sm80_DMMA_884_R_R_R_R);
   ROW(0, rows_fh7m0d7s, 0);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -71,7 +71,7 @@ DECODER(sm80, DMMA_884_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_DMMA[] = {

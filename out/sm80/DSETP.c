@@ -127,7 +127,7 @@ DECODER(sm80, DSETP_P_P_R_FI_P) {
   DECODE(sm80_DSETP_P_P_R_FI_P);
   ROW(0, rows_vt8kb2d2, BITS(76, 4));
   ROW(1, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -136,7 +136,7 @@ DECODER(sm80, DSETP_P_P_R_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DSETP P, P, R, R, P */
@@ -162,7 +162,7 @@ DECODER(sm80, DSETP_P_P_R_R_P) {
   DECODE(sm80_DSETP_P_P_R_R_P);
   ROW(0, rows_vt8kb2d2, BITS(76, 4));
   ROW(1, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -171,7 +171,7 @@ DECODER(sm80, DSETP_P_P_R_R_P) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DSETP P, P, R, UR, P */
@@ -197,7 +197,7 @@ DECODER(sm80, DSETP_P_P_R_UR_P) {
   DECODE(sm80_DSETP_P_P_R_UR_P);
   ROW(0, rows_vt8kb2d2, BITS(76, 4));
   ROW(1, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -206,7 +206,7 @@ DECODER(sm80, DSETP_P_P_R_UR_P) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DSETP P, P, R, c[I][I], P */
@@ -232,7 +232,7 @@ DECODER(sm80, DSETP_P_P_R_cI_P) {
   DECODE(sm80_DSETP_P_P_R_cI_P);
   ROW(0, rows_vt8kb2d2, BITS(76, 4));
   ROW(1, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -241,7 +241,7 @@ DECODER(sm80, DSETP_P_P_R_cI_P) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DSETP P, P, R, cx[UR][I], P */
@@ -267,7 +267,7 @@ DECODER(sm80, DSETP_P_P_R_cxI_P) {
   DECODE(sm80_DSETP_P_P_R_cxI_P);
   ROW(0, rows_vt8kb2d2, BITS(76, 4));
   ROW(1, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -276,7 +276,7 @@ DECODER(sm80, DSETP_P_P_R_cxI_P) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_DSETP[] = {
@@ -304,6 +304,10 @@ SELECTOR(sm80, DSETP, 0x62a, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_DSETP_P_P_R_cI_P,
   [1] = &sm80_DSETP_P_P_R_cxI_P,
 );
+PICKER(sm80, DSETP, 0x62a) {
+  TRY(sm80, DSETP_P_P_R_cI_P);
+  return SELECTED(sm80, DSETP, 0x62a);
+}
 SELECTOR(sm80, DSETP, 0xe2a, 0, 0, 0, 63,
   [0] = &sm80_DSETP_P_P_R_UR_P,
 );

@@ -23,9 +23,9 @@ ENCODER(sm80, ERRBAR) {
 }
 DECODER(sm80, ERRBAR) {
   DECODE(sm80_ERRBAR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_ERRBAR[] = {

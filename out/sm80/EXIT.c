@@ -51,12 +51,12 @@ DECODER(sm80, EXIT_P) {
   DECODE(sm80_EXIT_P);
   ROW(0, rows_916b72bj, BITS(84, 2));
   ROW(1, rows_gfjymgqd, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 16);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_EXIT[] = {

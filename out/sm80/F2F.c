@@ -365,14 +365,14 @@ DECODER(sm80, F2F_F32_F16_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_6a4gf01t, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F32.F16 R, c[I][I] */
@@ -397,14 +397,14 @@ DECODER(sm80, F2F_F32_F16_R_cI) {
   ROW(1, rows_6a4gf01t, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F32.F16 R, cx[UR][I] */
@@ -429,14 +429,14 @@ DECODER(sm80, F2F_F32_F16_R_cxI) {
   ROW(1, rows_6a4gf01t, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F32 R, FI */
@@ -461,7 +461,7 @@ DECODER(sm80, F2F_F32_R_FI) {
   ROW(1, rows_ca3kr9tw, index_1h6481da[BITS(75, 1) | BITS(77, 1) << 1] - 1U);
   ROW(2, rows_v5xjs6tt, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -469,7 +469,7 @@ DECODER(sm80, F2F_F32_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F32 R, c[I][I] */
@@ -494,7 +494,7 @@ DECODER(sm80, F2F_F32_R_cI) {
   ROW(1, rows_ca3kr9tw, index_1h6481da[BITS(75, 1) | BITS(77, 1) << 1] - 1U);
   ROW(2, rows_v5xjs6tt, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -502,7 +502,7 @@ DECODER(sm80, F2F_F32_R_cI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F32 R, cx[UR][I] */
@@ -527,7 +527,7 @@ DECODER(sm80, F2F_F32_R_cxI) {
   ROW(1, rows_ca3kr9tw, index_1h6481da[BITS(75, 1) | BITS(77, 1) << 1] - 1U);
   ROW(2, rows_v5xjs6tt, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -535,7 +535,7 @@ DECODER(sm80, F2F_F32_R_cxI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64.F16 R, FI */
@@ -559,14 +559,14 @@ DECODER(sm80, F2F_F64_F16_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_bj1j7ak8, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64.F16 R, c[I][I] */
@@ -591,14 +591,14 @@ DECODER(sm80, F2F_F64_F16_R_cI) {
   ROW(1, rows_bj1j7ak8, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64.F16 R, cx[UR][I] */
@@ -623,14 +623,14 @@ DECODER(sm80, F2F_F64_F16_R_cxI) {
   ROW(1, rows_bj1j7ak8, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64.F32 R, FI */
@@ -654,14 +654,14 @@ DECODER(sm80, F2F_F64_F32_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_35vhq7xv, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64 R, FI */
@@ -686,7 +686,7 @@ DECODER(sm80, F2F_F64_R_FI) {
   ROW(1, rows_ccvzjh3x, index_1h6481da[BITS(75, 2)] - 1U);
   ROW(2, rows_tyytf5hb, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -694,7 +694,7 @@ DECODER(sm80, F2F_F64_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, R */
@@ -721,14 +721,14 @@ DECODER(sm80, F2F_R_R_304) {
   ROW(1, rows_957tw0wr, BITS(75, 2));
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_df4vembj, index_m4559ss7[BITS(60, 2) | BITS(76, 2) << 2 | BITS(84, 2) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, R */
@@ -754,14 +754,14 @@ DECODER(sm80, F2F_R_R_310) {
   ROW(1, rows_py0xafvw, index_peg51hvb[BITS(75, 2) | BITS(84, 1) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_4x8p6d8z, index_95bz2n32[BITS(60, 2) | BITS(75, 2) << 2 | BITS(84, 2) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, UR */
@@ -788,14 +788,14 @@ DECODER(sm80, F2F_R_UR_1d04) {
   ROW(1, rows_957tw0wr, BITS(75, 2));
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_t5kd2xav, index_0n8n1r54[BITS(60, 2) | BITS(76, 2) << 2 | BITS(84, 2) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, UR */
@@ -821,14 +821,14 @@ DECODER(sm80, F2F_R_UR_1d10) {
   ROW(1, rows_py0xafvw, index_peg51hvb[BITS(75, 2) | BITS(84, 1) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_8qbw5hy1, index_dyr3m2bn[BITS(60, 2) | BITS(75, 2) << 2 | BITS(84, 2) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, c[I][I] */
@@ -852,14 +852,14 @@ DECODER(sm80, F2F_R_cI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_eta33xb0, index_7ddjzb5g[BITS(75, 2) | BITS(84, 1) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, cx[UR][I] */
@@ -883,14 +883,14 @@ DECODER(sm80, F2F_R_cxI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_eta33xb0, index_7ddjzb5g[BITS(75, 2) | BITS(84, 1) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_F2F[] = {
@@ -942,23 +942,38 @@ SELECTOR(sm80, F2F, 0x904, 0, 0x200000, 0x40000000000, 63,
   [0] = &sm80_F2F_F32_F16_R_FI,
   [1] = &sm80_F2F_F32_R_FI,
 );
+PICKER(sm80, F2F, 0x904) {
+  return SELECTED(sm80, F2F, 0x904);
+}
 SELECTOR(sm80, F2F, 0x910, 0, 0x300000, 0x40000000000, 62,
   [1] = &sm80_F2F_F64_F16_R_FI,
   [2] = &sm80_F2F_F64_F32_R_FI,
   [3] = &sm80_F2F_F64_R_FI,
 );
+PICKER(sm80, F2F, 0x910) {
+  return SELECTED(sm80, F2F, 0x910);
+}
 SELECTOR(sm80, F2F, 0xb04, 0, 0x8200000, 0x21000000000, 62,
   [0] = &sm80_F2F_F32_F16_R_cI,
   [1] = &sm80_F2F_F32_R_cI,
   [2] = &sm80_F2F_F32_F16_R_cxI,
   [3] = &sm80_F2F_F32_R_cxI,
 );
+PICKER(sm80, F2F, 0xb04) {
+  TRY(sm80, F2F_F32_R_cI);
+  return SELECTED(sm80, F2F, 0xb04);
+}
 SELECTOR(sm80, F2F, 0xb10, 0, 0x8200000, 0x21000000000, 62,
   [0] = &sm80_F2F_F64_F16_R_cI,
   [1] = &sm80_F2F_R_cI,
   [2] = &sm80_F2F_F64_F16_R_cxI,
   [3] = &sm80_F2F_R_cxI,
 );
+PICKER(sm80, F2F, 0xb10) {
+  TRY(sm80, F2F_F64_F16_R_cI);
+  TRY(sm80, F2F_R_cI);
+  return SELECTED(sm80, F2F, 0xb10);
+}
 SELECTOR(sm80, F2F, 0xd04, 0, 0, 0, 63,
   [0] = &sm80_F2F_R_UR_1d04,
 );

@@ -417,7 +417,7 @@ DECODER(sm80, F2I_F16_R_FI_905) {
   ROW(2, rows_9sa0sxt1, 0);
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -426,7 +426,7 @@ DECODER(sm80, F2I_F16_R_FI_905) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I.F16 R, FI */
@@ -452,7 +452,7 @@ DECODER(sm80, F2I_F16_R_FI_911) {
   ROW(2, rows_9sa0sxt1, 0);
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -461,7 +461,7 @@ DECODER(sm80, F2I_F16_R_FI_911) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I.F16 R, c[I][I] */
@@ -488,7 +488,7 @@ DECODER(sm80, F2I_F16_R_cI_b05) {
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
   ROW(5, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -497,7 +497,7 @@ DECODER(sm80, F2I_F16_R_cI_b05) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row5->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I.F16 R, c[I][I] */
@@ -524,7 +524,7 @@ DECODER(sm80, F2I_F16_R_cI_b11) {
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
   ROW(5, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -533,7 +533,7 @@ DECODER(sm80, F2I_F16_R_cI_b11) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row5->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I.F16 R, cx[UR][I] */
@@ -560,7 +560,7 @@ DECODER(sm80, F2I_F16_R_cxI_1b05) {
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
   ROW(5, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -569,7 +569,7 @@ DECODER(sm80, F2I_F16_R_cxI_1b05) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row5->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I.F16 R, cx[UR][I] */
@@ -596,7 +596,7 @@ DECODER(sm80, F2I_F16_R_cxI_1b11) {
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
   ROW(5, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -605,7 +605,7 @@ DECODER(sm80, F2I_F16_R_cxI_1b11) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row5->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I.F64 R, FI */
@@ -631,7 +631,7 @@ DECODER(sm80, F2I_F64_R_FI) {
   ROW(2, rows_tyytf5hb, 0);
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -640,7 +640,7 @@ DECODER(sm80, F2I_F64_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, FI */
@@ -665,7 +665,7 @@ DECODER(sm80, F2I_R_FI_905) {
   ROW(1, rows_pvzw405y, BITS(72, 1) | BITS(75, 2) << 1);
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -673,7 +673,7 @@ DECODER(sm80, F2I_R_FI_905) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, FI */
@@ -698,7 +698,7 @@ DECODER(sm80, F2I_R_FI_911) {
   ROW(1, rows_qfe5tske, BITS(72, 1));
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -706,7 +706,7 @@ DECODER(sm80, F2I_R_FI_911) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, R */
@@ -734,7 +734,7 @@ DECODER(sm80, F2I_R_R_305) {
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
   ROW(5, rows_k60z5yys, index_1yvg6bsa[BITS(60, 2) | BITS(84, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -743,7 +743,7 @@ DECODER(sm80, F2I_R_R_305) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, R */
@@ -770,7 +770,7 @@ DECODER(sm80, F2I_R_R_311) {
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
   ROW(4, rows_49fy8qhm, index_g6fqrzve[BITS(60, 2) | BITS(85, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -778,7 +778,7 @@ DECODER(sm80, F2I_R_R_311) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, UR */
@@ -806,7 +806,7 @@ DECODER(sm80, F2I_R_UR_1d05) {
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
   ROW(5, rows_365yq7dc, index_cgj6g0g7[BITS(60, 2) | BITS(84, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -815,7 +815,7 @@ DECODER(sm80, F2I_R_UR_1d05) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, UR */
@@ -842,7 +842,7 @@ DECODER(sm80, F2I_R_UR_1d11) {
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
   ROW(4, rows_chzh7jk9, index_0dvpz0qz[BITS(60, 2) | BITS(85, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -850,7 +850,7 @@ DECODER(sm80, F2I_R_UR_1d11) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, c[I][I] */
@@ -875,7 +875,7 @@ DECODER(sm80, F2I_R_cI_b05) {
   ROW(1, rows_pvzw405y, BITS(72, 1) | BITS(75, 2) << 1);
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -883,7 +883,7 @@ DECODER(sm80, F2I_R_cI_b05) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, c[I][I] */
@@ -908,7 +908,7 @@ DECODER(sm80, F2I_R_cI_b11) {
   ROW(1, rows_ycs8vx9f, index_p9me185g[BITS(72, 1) | BITS(75, 2) << 1 | BITS(84, 1) << 3] - 1U);
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -916,7 +916,7 @@ DECODER(sm80, F2I_R_cI_b11) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, cx[UR][I] */
@@ -941,7 +941,7 @@ DECODER(sm80, F2I_R_cxI_1b05) {
   ROW(1, rows_pvzw405y, BITS(72, 1) | BITS(75, 2) << 1);
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -949,7 +949,7 @@ DECODER(sm80, F2I_R_cxI_1b05) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, cx[UR][I] */
@@ -974,7 +974,7 @@ DECODER(sm80, F2I_R_cxI_1b11) {
   ROW(1, rows_ycs8vx9f, index_p9me185g[BITS(72, 1) | BITS(75, 2) << 1 | BITS(84, 1) << 3] - 1U);
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -982,7 +982,7 @@ DECODER(sm80, F2I_R_cxI_1b11) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_F2I[] = {
@@ -1034,23 +1034,39 @@ SELECTOR(sm80, F2I, 0x905, 0, 0x200000, 0x40000000000, 63,
   [0] = &sm80_F2I_F16_R_FI_905,
   [1] = &sm80_F2I_R_FI_905,
 );
+PICKER(sm80, F2I, 0x905) {
+  return SELECTED(sm80, F2I, 0x905);
+}
 SELECTOR(sm80, F2I, 0x911, 0, 0x300000, 0x40000000000, 62,
   [1] = &sm80_F2I_F16_R_FI_911,
   [2] = &sm80_F2I_R_FI_911,
   [3] = &sm80_F2I_F64_R_FI,
 );
+PICKER(sm80, F2I, 0x911) {
+  return SELECTED(sm80, F2I, 0x911);
+}
 SELECTOR(sm80, F2I, 0xb05, 0, 0x8200000, 0x21000000000, 62,
   [0] = &sm80_F2I_F16_R_cI_b05,
   [1] = &sm80_F2I_R_cI_b05,
   [2] = &sm80_F2I_F16_R_cxI_1b05,
   [3] = &sm80_F2I_R_cxI_1b05,
 );
+PICKER(sm80, F2I, 0xb05) {
+  TRY(sm80, F2I_F16_R_cI_b05);
+  TRY(sm80, F2I_R_cI_b05);
+  return SELECTED(sm80, F2I, 0xb05);
+}
 SELECTOR(sm80, F2I, 0xb11, 0, 0x8200000, 0x21000000000, 62,
   [0] = &sm80_F2I_F16_R_cI_b11,
   [1] = &sm80_F2I_R_cI_b11,
   [2] = &sm80_F2I_F16_R_cxI_1b11,
   [3] = &sm80_F2I_R_cxI_1b11,
 );
+PICKER(sm80, F2I, 0xb11) {
+  TRY(sm80, F2I_F16_R_cI_b11);
+  TRY(sm80, F2I_R_cI_b11);
+  return SELECTED(sm80, F2I, 0xb11);
+}
 SELECTOR(sm80, F2I, 0xd05, 0, 0, 0, 63,
   [0] = &sm80_F2I_R_UR_1d05,
 );

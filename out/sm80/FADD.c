@@ -95,7 +95,7 @@ DECODER(sm80, FADD_R_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -103,7 +103,7 @@ DECODER(sm80, FADD_R_R_FI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FADD R, R, R */
@@ -128,7 +128,7 @@ DECODER(sm80, FADD_R_R_R) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -136,7 +136,7 @@ DECODER(sm80, FADD_R_R_R) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 124));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FADD R, R, UR */
@@ -161,7 +161,7 @@ DECODER(sm80, FADD_R_R_UR) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -169,7 +169,7 @@ DECODER(sm80, FADD_R_R_UR) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FADD R, R, c[I][I] */
@@ -194,7 +194,7 @@ DECODER(sm80, FADD_R_R_cI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -202,7 +202,7 @@ DECODER(sm80, FADD_R_R_cI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FADD R, R, cx[UR][I] */
@@ -227,7 +227,7 @@ DECODER(sm80, FADD_R_R_cxI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -235,7 +235,7 @@ DECODER(sm80, FADD_R_R_cxI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_FADD[] = {
@@ -263,6 +263,10 @@ SELECTOR(sm80, FADD, 0x621, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_FADD_R_R_cI,
   [1] = &sm80_FADD_R_R_cxI,
 );
+PICKER(sm80, FADD, 0x621) {
+  TRY(sm80, FADD_R_R_cI);
+  return SELECTED(sm80, FADD, 0x621);
+}
 SELECTOR(sm80, FADD, 0xe21, 0, 0, 0, 63,
   [0] = &sm80_FADD_R_R_UR,
 );

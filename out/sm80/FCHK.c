@@ -63,12 +63,12 @@ ENCODER(sm80, FCHK_P_R_FI) {
 }
 DECODER(sm80, FCHK_P_R_FI) {
   DECODE(sm80_FCHK_P_R_FI);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FCHK P, R, R */
@@ -89,12 +89,12 @@ ENCODER(sm80, FCHK_P_R_R) {
 }
 DECODER(sm80, FCHK_P_R_R) {
   DECODE(sm80_FCHK_P_R_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FCHK P, R, UR */
@@ -115,12 +115,12 @@ ENCODER(sm80, FCHK_P_R_UR) {
 }
 DECODER(sm80, FCHK_P_R_UR) {
   DECODE(sm80_FCHK_P_R_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FCHK P, R, c[I][I] */
@@ -141,12 +141,12 @@ ENCODER(sm80, FCHK_P_R_cI) {
 }
 DECODER(sm80, FCHK_P_R_cI) {
   DECODE(sm80_FCHK_P_R_cI);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FCHK P, R, cx[UR][I] */
@@ -167,12 +167,12 @@ ENCODER(sm80, FCHK_P_R_cxI) {
 }
 DECODER(sm80, FCHK_P_R_cxI) {
   DECODE(sm80_FCHK_P_R_cxI);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_FCHK[] = {
@@ -200,6 +200,10 @@ SELECTOR(sm80, FCHK, 0xb02, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_FCHK_P_R_cI,
   [1] = &sm80_FCHK_P_R_cxI,
 );
+PICKER(sm80, FCHK, 0xb02) {
+  TRY(sm80, FCHK_P_R_cI);
+  return SELECTED(sm80, FCHK, 0xb02);
+}
 SELECTOR(sm80, FCHK, 0xd02, 0, 0, 0, 63,
   [0] = &sm80_FCHK_P_R_UR,
 );

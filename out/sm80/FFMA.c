@@ -124,7 +124,7 @@ DECODER(sm80, FFMA_R_R_FI_R) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -133,7 +133,7 @@ DECODER(sm80, FFMA_R_R_FI_R) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, R, FI */
@@ -159,7 +159,7 @@ DECODER(sm80, FFMA_R_R_R_FI) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -168,7 +168,7 @@ DECODER(sm80, FFMA_R_R_R_FI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123));
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, R, R */
@@ -194,7 +194,7 @@ DECODER(sm80, FFMA_R_R_R_R) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -203,7 +203,7 @@ DECODER(sm80, FFMA_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, R, UR */
@@ -229,7 +229,7 @@ DECODER(sm80, FFMA_R_R_R_UR) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -238,7 +238,7 @@ DECODER(sm80, FFMA_R_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123));
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, R, c[I][I] */
@@ -264,7 +264,7 @@ DECODER(sm80, FFMA_R_R_R_cI) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -273,7 +273,7 @@ DECODER(sm80, FFMA_R_R_R_cI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, R, cx[UR][I] */
@@ -299,7 +299,7 @@ DECODER(sm80, FFMA_R_R_R_cxI) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -308,7 +308,7 @@ DECODER(sm80, FFMA_R_R_R_cxI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, UR, R */
@@ -334,7 +334,7 @@ DECODER(sm80, FFMA_R_R_UR_R) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -343,7 +343,7 @@ DECODER(sm80, FFMA_R_R_UR_R) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, c[I][I], R */
@@ -369,7 +369,7 @@ DECODER(sm80, FFMA_R_R_cI_R) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -378,7 +378,7 @@ DECODER(sm80, FFMA_R_R_cI_R) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, cx[UR][I], R */
@@ -404,7 +404,7 @@ DECODER(sm80, FFMA_R_R_cxI_R) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -413,7 +413,7 @@ DECODER(sm80, FFMA_R_R_cxI_R) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_FFMA[] = {
@@ -449,6 +449,10 @@ SELECTOR(sm80, FFMA, 0x623, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_FFMA_R_R_R_cI,
   [1] = &sm80_FFMA_R_R_R_cxI,
 );
+PICKER(sm80, FFMA, 0x623) {
+  TRY(sm80, FFMA_R_R_R_cI);
+  return SELECTED(sm80, FFMA, 0x623);
+}
 SELECTOR(sm80, FFMA, 0x823, 0, 0, 0, 63,
   [0] = &sm80_FFMA_R_R_FI_R,
 );
@@ -456,6 +460,10 @@ SELECTOR(sm80, FFMA, 0xa23, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_FFMA_R_R_cI_R,
   [1] = &sm80_FFMA_R_R_cxI_R,
 );
+PICKER(sm80, FFMA, 0xa23) {
+  TRY(sm80, FFMA_R_R_cI_R);
+  return SELECTED(sm80, FFMA, 0xa23);
+}
 SELECTOR(sm80, FFMA, 0xc23, 0, 0, 0, 63,
   [0] = &sm80_FFMA_R_R_UR_R,
 );

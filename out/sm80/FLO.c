@@ -80,14 +80,14 @@ DECODER(sm80, FLO_R_P_I) {
   DECODE(sm80_FLO_R_P_I);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_afe6rx0m, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FLO R, P?, R */
@@ -111,14 +111,14 @@ DECODER(sm80, FLO_R_P_R) {
   DECODE(sm80_FLO_R_P_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_afe6rx0m, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, R, REG(BITS(32, 8)) | FLAG(INVERT, 63));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FLO R, P?, UR */
@@ -142,14 +142,14 @@ DECODER(sm80, FLO_R_P_UR) {
   DECODE(sm80_FLO_R_P_UR);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_afe6rx0m, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(INVERT, 63));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FLO R, P?, c[I][I] */
@@ -173,14 +173,14 @@ DECODER(sm80, FLO_R_P_cI) {
   DECODE(sm80_FLO_R_P_cI);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_afe6rx0m, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(INVERT, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FLO R, P?, cx[UR][I] */
@@ -204,14 +204,14 @@ DECODER(sm80, FLO_R_P_cxI) {
   DECODE(sm80_FLO_R_P_cxI);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_afe6rx0m, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(INVERT, 63), (BITS(40, 14)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_FLO[] = {
@@ -239,6 +239,10 @@ SELECTOR(sm80, FLO, 0xb00, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_FLO_R_P_cI,
   [1] = &sm80_FLO_R_P_cxI,
 );
+PICKER(sm80, FLO, 0xb00) {
+  TRY(sm80, FLO_R_P_cI);
+  return SELECTED(sm80, FLO, 0xb00);
+}
 SELECTOR(sm80, FLO, 0xd00, 0, 0, 0, 63,
   [0] = &sm80_FLO_R_P_UR,
 );

@@ -89,7 +89,7 @@ DECODER(sm80, FMNMX_R_R_FI_P) {
   DECODE(sm80_FMNMX_R_R_FI_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -97,7 +97,7 @@ DECODER(sm80, FMNMX_R_R_FI_P) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX R, R, R, P */
@@ -122,7 +122,7 @@ DECODER(sm80, FMNMX_R_R_R_P) {
   DECODE(sm80_FMNMX_R_R_R_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -130,7 +130,7 @@ DECODER(sm80, FMNMX_R_R_R_P) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX R, R, UR, P */
@@ -155,7 +155,7 @@ DECODER(sm80, FMNMX_R_R_UR_P) {
   DECODE(sm80_FMNMX_R_R_UR_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -163,7 +163,7 @@ DECODER(sm80, FMNMX_R_R_UR_P) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX R, R, c[I][I], P */
@@ -188,7 +188,7 @@ DECODER(sm80, FMNMX_R_R_cI_P) {
   DECODE(sm80_FMNMX_R_R_cI_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -196,7 +196,7 @@ DECODER(sm80, FMNMX_R_R_cI_P) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX R, R, cx[UR][I], P */
@@ -221,7 +221,7 @@ DECODER(sm80, FMNMX_R_R_cxI_P) {
   DECODE(sm80_FMNMX_R_R_cxI_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -229,7 +229,7 @@ DECODER(sm80, FMNMX_R_R_cxI_P) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_FMNMX[] = {
@@ -257,6 +257,10 @@ SELECTOR(sm80, FMNMX, 0xa09, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_FMNMX_R_R_cI_P,
   [1] = &sm80_FMNMX_R_R_cxI_P,
 );
+PICKER(sm80, FMNMX, 0xa09) {
+  TRY(sm80, FMNMX_R_R_cI_P);
+  return SELECTED(sm80, FMNMX, 0xa09);
+}
 SELECTOR(sm80, FMNMX, 0xc09, 0, 0, 0, 63,
   [0] = &sm80_FMNMX_R_R_UR_P,
 );

@@ -114,7 +114,7 @@ DECODER(sm80, FMUL_R_R_FI) {
   ROW(1, rows_kdavjk6r, index_2te06xam[BITS(84, 3)] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -123,7 +123,7 @@ DECODER(sm80, FMUL_R_R_FI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMUL R, R, R */
@@ -149,7 +149,7 @@ DECODER(sm80, FMUL_R_R_R) {
   ROW(1, rows_kdavjk6r, index_2te06xam[BITS(84, 3)] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -158,7 +158,7 @@ DECODER(sm80, FMUL_R_R_R) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMUL R, R, UR */
@@ -184,7 +184,7 @@ DECODER(sm80, FMUL_R_R_UR) {
   ROW(1, rows_kdavjk6r, index_2te06xam[BITS(84, 3)] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -193,7 +193,7 @@ DECODER(sm80, FMUL_R_R_UR) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMUL R, R, c[I][I] */
@@ -219,7 +219,7 @@ DECODER(sm80, FMUL_R_R_cI) {
   ROW(1, rows_kdavjk6r, index_2te06xam[BITS(84, 3)] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -228,7 +228,7 @@ DECODER(sm80, FMUL_R_R_cI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMUL R, R, cx[UR][I] */
@@ -254,7 +254,7 @@ DECODER(sm80, FMUL_R_R_cxI) {
   ROW(1, rows_kdavjk6r, index_2te06xam[BITS(84, 3)] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -263,7 +263,7 @@ DECODER(sm80, FMUL_R_R_cxI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_FMUL[] = {
@@ -291,6 +291,10 @@ SELECTOR(sm80, FMUL, 0xa20, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_FMUL_R_R_cI,
   [1] = &sm80_FMUL_R_R_cxI,
 );
+PICKER(sm80, FMUL, 0xa20) {
+  TRY(sm80, FMUL_R_R_cI);
+  return SELECTED(sm80, FMUL, 0xa20);
+}
 SELECTOR(sm80, FMUL, 0xc20, 0, 0, 0, 63,
   [0] = &sm80_FMUL_R_R_UR,
 );

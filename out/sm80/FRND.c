@@ -201,14 +201,14 @@ DECODER(sm80, FRND_F16_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_9sa0sxt1, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND.F16 R, c[I][I] */
@@ -233,14 +233,14 @@ DECODER(sm80, FRND_F16_R_cI) {
   ROW(1, rows_9sa0sxt1, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND.F16 R, cx[UR][I] */
@@ -265,14 +265,14 @@ DECODER(sm80, FRND_F16_R_cxI) {
   ROW(1, rows_9sa0sxt1, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND.F64 R, FI */
@@ -296,14 +296,14 @@ DECODER(sm80, FRND_F64_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_tyytf5hb, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND.F64 R, R */
@@ -327,14 +327,14 @@ DECODER(sm80, FRND_F64_R_R) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_tyytf5hb, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND.F64 R, UR */
@@ -358,14 +358,14 @@ DECODER(sm80, FRND_F64_R_UR) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_tyytf5hb, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND.F64 R, c[I][I] */
@@ -389,14 +389,14 @@ DECODER(sm80, FRND_F64_R_cI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_tyytf5hb, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND.F64 R, cx[UR][I] */
@@ -420,14 +420,14 @@ DECODER(sm80, FRND_F64_R_cxI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_tyytf5hb, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND R, FI */
@@ -450,13 +450,13 @@ DECODER(sm80, FRND_R_FI) {
   DECODE(sm80_FRND_R_FI);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND R, R */
@@ -482,14 +482,14 @@ DECODER(sm80, FRND_R_R) {
   ROW(1, rows_tb9bkw5x, BITS(75, 1));
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_k8yfrzy2, index_zhawhk45[BITS(60, 2) | BITS(75, 2) << 2 | BITS(84, 2) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND R, UR */
@@ -515,14 +515,14 @@ DECODER(sm80, FRND_R_UR) {
   ROW(1, rows_tb9bkw5x, BITS(75, 1));
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_mjaam0pq, index_5g5z9bfr[BITS(60, 2) | BITS(75, 2) << 2 | BITS(84, 2) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND R, c[I][I] */
@@ -545,13 +545,13 @@ DECODER(sm80, FRND_R_cI) {
   DECODE(sm80_FRND_R_cI);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND R, cx[UR][I] */
@@ -574,13 +574,13 @@ DECODER(sm80, FRND_R_cxI) {
   DECODE(sm80_FRND_R_cxI);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_FRND[] = {
@@ -624,6 +624,9 @@ SELECTOR(sm80, FRND, 0x907, 0, 0x200000, 0x40000000000, 63,
   [0] = &sm80_FRND_F16_R_FI,
   [1] = &sm80_FRND_R_FI,
 );
+PICKER(sm80, FRND, 0x907) {
+  return SELECTED(sm80, FRND, 0x907);
+}
 SELECTOR(sm80, FRND, 0x913, 0, 0, 0, 63,
   [0] = &sm80_FRND_F64_R_FI,
 );
@@ -633,10 +636,19 @@ SELECTOR(sm80, FRND, 0xb07, 0, 0x8200000, 0x21000000000, 62,
   [2] = &sm80_FRND_F16_R_cxI,
   [3] = &sm80_FRND_R_cxI,
 );
+PICKER(sm80, FRND, 0xb07) {
+  TRY(sm80, FRND_F16_R_cI);
+  TRY(sm80, FRND_R_cI);
+  return SELECTED(sm80, FRND, 0xb07);
+}
 SELECTOR(sm80, FRND, 0xb13, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_FRND_F64_R_cI,
   [1] = &sm80_FRND_F64_R_cxI,
 );
+PICKER(sm80, FRND, 0xb13) {
+  TRY(sm80, FRND_F64_R_cI);
+  return SELECTED(sm80, FRND, 0xb13);
+}
 SELECTOR(sm80, FRND, 0xd07, 0, 0, 0, 63,
   [0] = &sm80_FRND_R_UR,
 );

@@ -82,14 +82,14 @@ ENCODER(sm80, FSEL_R_R_FI_P) {
 DECODER(sm80, FSEL_R_R_FI_P) {
   DECODE(sm80_FSEL_R_R_FI_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSEL R, R, R, P */
@@ -113,14 +113,14 @@ ENCODER(sm80, FSEL_R_R_R_P) {
 DECODER(sm80, FSEL_R_R_R_P) {
   DECODE(sm80_FSEL_R_R_R_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSEL R, R, UR, P */
@@ -144,14 +144,14 @@ ENCODER(sm80, FSEL_R_R_UR_P) {
 DECODER(sm80, FSEL_R_R_UR_P) {
   DECODE(sm80_FSEL_R_R_UR_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSEL R, R, c[I][I], P */
@@ -175,14 +175,14 @@ ENCODER(sm80, FSEL_R_R_cI_P) {
 DECODER(sm80, FSEL_R_R_cI_P) {
   DECODE(sm80_FSEL_R_R_cI_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSEL R, R, cx[UR][I], P */
@@ -206,14 +206,14 @@ ENCODER(sm80, FSEL_R_R_cxI_P) {
 DECODER(sm80, FSEL_R_R_cxI_P) {
   DECODE(sm80_FSEL_R_R_cxI_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_FSEL[] = {
@@ -241,6 +241,10 @@ SELECTOR(sm80, FSEL, 0xa08, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_FSEL_R_R_cI_P,
   [1] = &sm80_FSEL_R_R_cxI_P,
 );
+PICKER(sm80, FSEL, 0xa08) {
+  TRY(sm80, FSEL_R_R_cI_P);
+  return SELECTED(sm80, FSEL, 0xa08);
+}
 SELECTOR(sm80, FSEL, 0xc08, 0, 0, 0, 63,
   [0] = &sm80_FSEL_R_R_UR_P,
 );

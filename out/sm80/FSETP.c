@@ -135,7 +135,7 @@ DECODER(sm80, FSETP_P_P_R_FI_P) {
   ROW(0, rows_c42qp4qq, BITS(76, 4));
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -145,7 +145,7 @@ DECODER(sm80, FSETP_P_P_R_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSETP P, P, R, R, P */
@@ -172,7 +172,7 @@ DECODER(sm80, FSETP_P_P_R_R_P) {
   ROW(0, rows_c42qp4qq, BITS(76, 4));
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -182,7 +182,7 @@ DECODER(sm80, FSETP_P_P_R_R_P) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSETP P, P, R, UR, P */
@@ -209,7 +209,7 @@ DECODER(sm80, FSETP_P_P_R_UR_P) {
   ROW(0, rows_c42qp4qq, BITS(76, 4));
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -219,7 +219,7 @@ DECODER(sm80, FSETP_P_P_R_UR_P) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSETP P, P, R, c[I][I], P */
@@ -246,7 +246,7 @@ DECODER(sm80, FSETP_P_P_R_cI_P) {
   ROW(0, rows_c42qp4qq, BITS(76, 4));
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -256,7 +256,7 @@ DECODER(sm80, FSETP_P_P_R_cI_P) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSETP P, P, R, cx[UR][I], P */
@@ -283,7 +283,7 @@ DECODER(sm80, FSETP_P_P_R_cxI_P) {
   ROW(0, rows_c42qp4qq, BITS(76, 4));
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -293,7 +293,7 @@ DECODER(sm80, FSETP_P_P_R_cxI_P) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_FSETP[] = {
@@ -321,6 +321,10 @@ SELECTOR(sm80, FSETP, 0xa0b, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_FSETP_P_P_R_cI_P,
   [1] = &sm80_FSETP_P_P_R_cxI_P,
 );
+PICKER(sm80, FSETP, 0xa0b) {
+  TRY(sm80, FSETP_P_P_R_cI_P);
+  return SELECTED(sm80, FSETP, 0xa0b);
+}
 SELECTOR(sm80, FSETP, 0xc0b, 0, 0, 0, 63,
   [0] = &sm80_FSETP_P_P_R_UR_P,
 );

@@ -32,10 +32,10 @@ ENCODER(sm80, GETLMEMBASE_R) {
 }
 DECODER(sm80, GETLMEMBASE_R) {
   DECODE(sm80_GETLMEMBASE_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_GETLMEMBASE[] = {

@@ -444,7 +444,7 @@ DECODER(sm80, HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P) {
   ROW(2, rows_szytqash, 0);
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -455,7 +455,7 @@ DECODER(sm80, HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P) {
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.BF16_V2.RELU R, R, R, FI, FI, P? */
@@ -485,7 +485,7 @@ DECODER(sm80, HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P) {
   ROW(2, rows_szytqash, 0);
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -496,7 +496,7 @@ DECODER(sm80, HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P) {
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.BF16_V2 R, R, FI, FI, R */
@@ -525,7 +525,7 @@ DECODER(sm80, HFMA2_BF16_V2_R_R_FI_FI_R) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -535,7 +535,7 @@ DECODER(sm80, HFMA2_BF16_V2_R_R_FI_FI_R) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.BF16_V2 R, R, R, FI, FI */
@@ -564,7 +564,7 @@ DECODER(sm80, HFMA2_BF16_V2_R_R_R_FI_FI) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -574,7 +574,7 @@ DECODER(sm80, HFMA2_BF16_V2_R_R_R_FI_FI) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 8), NULL);
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, FI, FI, R, P? */
@@ -602,7 +602,7 @@ DECODER(sm80, HFMA2_MMA_RELU_R_R_FI_FI_R_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -613,7 +613,7 @@ DECODER(sm80, HFMA2_MMA_RELU_R_R_FI_FI_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, R, FI, FI, P? */
@@ -641,7 +641,7 @@ DECODER(sm80, HFMA2_MMA_RELU_R_R_R_FI_FI_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -652,7 +652,7 @@ DECODER(sm80, HFMA2_MMA_RELU_R_R_R_FI_FI_P) {
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, R, R, P? */
@@ -679,7 +679,7 @@ DECODER(sm80, HFMA2_MMA_RELU_R_R_R_R_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -689,7 +689,7 @@ DECODER(sm80, HFMA2_MMA_RELU_R_R_R_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, R, UR, P? */
@@ -716,7 +716,7 @@ DECODER(sm80, HFMA2_MMA_RELU_R_R_R_UR_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -726,7 +726,7 @@ DECODER(sm80, HFMA2_MMA_RELU_R_R_R_UR_P) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, R, c[I][I], P? */
@@ -753,7 +753,7 @@ DECODER(sm80, HFMA2_MMA_RELU_R_R_R_cI_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -763,7 +763,7 @@ DECODER(sm80, HFMA2_MMA_RELU_R_R_R_cI_P) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, R, cx[UR][I], P? */
@@ -790,7 +790,7 @@ DECODER(sm80, HFMA2_MMA_RELU_R_R_R_cxI_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -800,7 +800,7 @@ DECODER(sm80, HFMA2_MMA_RELU_R_R_R_cxI_P) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, UR, R, P? */
@@ -827,7 +827,7 @@ DECODER(sm80, HFMA2_MMA_RELU_R_R_UR_R_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -837,7 +837,7 @@ DECODER(sm80, HFMA2_MMA_RELU_R_R_UR_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, c[I][I], R, P? */
@@ -864,7 +864,7 @@ DECODER(sm80, HFMA2_MMA_RELU_R_R_cI_R_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -874,7 +874,7 @@ DECODER(sm80, HFMA2_MMA_RELU_R_R_cI_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, cx[UR][I], R, P? */
@@ -901,7 +901,7 @@ DECODER(sm80, HFMA2_MMA_RELU_R_R_cxI_R_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -911,7 +911,7 @@ DECODER(sm80, HFMA2_MMA_RELU_R_R_cxI_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, FI, FI, R */
@@ -938,7 +938,7 @@ DECODER(sm80, HFMA2_MMA_R_R_FI_FI_R) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -948,7 +948,7 @@ DECODER(sm80, HFMA2_MMA_R_R_FI_FI_R) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, R, FI, FI */
@@ -975,7 +975,7 @@ DECODER(sm80, HFMA2_MMA_R_R_R_FI_FI) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -985,7 +985,7 @@ DECODER(sm80, HFMA2_MMA_R_R_R_FI_FI) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 5), NULL);
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, R, R */
@@ -1011,7 +1011,7 @@ DECODER(sm80, HFMA2_MMA_R_R_R_R) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1020,7 +1020,7 @@ DECODER(sm80, HFMA2_MMA_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, R, UR */
@@ -1046,7 +1046,7 @@ DECODER(sm80, HFMA2_MMA_R_R_R_UR) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1055,7 +1055,7 @@ DECODER(sm80, HFMA2_MMA_R_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123));
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, R, c[I][I] */
@@ -1081,7 +1081,7 @@ DECODER(sm80, HFMA2_MMA_R_R_R_cI) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1090,7 +1090,7 @@ DECODER(sm80, HFMA2_MMA_R_R_R_cI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, R, cx[UR][I] */
@@ -1116,7 +1116,7 @@ DECODER(sm80, HFMA2_MMA_R_R_R_cxI) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1125,7 +1125,7 @@ DECODER(sm80, HFMA2_MMA_R_R_R_cxI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, UR, R */
@@ -1151,7 +1151,7 @@ DECODER(sm80, HFMA2_MMA_R_R_UR_R) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1160,7 +1160,7 @@ DECODER(sm80, HFMA2_MMA_R_R_UR_R) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, c[I][I], R */
@@ -1186,7 +1186,7 @@ DECODER(sm80, HFMA2_MMA_R_R_cI_R) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1195,7 +1195,7 @@ DECODER(sm80, HFMA2_MMA_R_R_cI_R) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, cx[UR][I], R */
@@ -1221,7 +1221,7 @@ DECODER(sm80, HFMA2_MMA_R_R_cxI_R) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1230,7 +1230,7 @@ DECODER(sm80, HFMA2_MMA_R_R_cxI_R) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, FI, FI, R, P? */
@@ -1260,7 +1260,7 @@ DECODER(sm80, HFMA2_RELU_R_R_FI_FI_R_P) {
   ROW(2, rows_szytqash, 0);
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1271,7 +1271,7 @@ DECODER(sm80, HFMA2_RELU_R_R_FI_FI_R_P) {
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, R, FI, FI, P? */
@@ -1303,7 +1303,7 @@ DECODER(sm80, HFMA2_RELU_R_R_R_FI_FI_P) {
   ROW(2, rows_szytqash, 0);
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1314,7 +1314,7 @@ DECODER(sm80, HFMA2_RELU_R_R_R_FI_FI_P) {
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, R, R, P? */
@@ -1344,7 +1344,7 @@ DECODER(sm80, HFMA2_RELU_R_R_R_R_P) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1354,7 +1354,7 @@ DECODER(sm80, HFMA2_RELU_R_R_R_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, R, UR, P? */
@@ -1384,7 +1384,7 @@ DECODER(sm80, HFMA2_RELU_R_R_R_UR_P) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1394,7 +1394,7 @@ DECODER(sm80, HFMA2_RELU_R_R_R_UR_P) {
   GET_ALL(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, R, c[I][I], P? */
@@ -1424,7 +1424,7 @@ DECODER(sm80, HFMA2_RELU_R_R_R_cI_P) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1434,7 +1434,7 @@ DECODER(sm80, HFMA2_RELU_R_R_R_cI_P) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, R, cx[UR][I], P? */
@@ -1464,7 +1464,7 @@ DECODER(sm80, HFMA2_RELU_R_R_R_cxI_P) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1474,7 +1474,7 @@ DECODER(sm80, HFMA2_RELU_R_R_R_cxI_P) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, UR, R, P? */
@@ -1504,7 +1504,7 @@ DECODER(sm80, HFMA2_RELU_R_R_UR_R_P) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1514,7 +1514,7 @@ DECODER(sm80, HFMA2_RELU_R_R_UR_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, c[I][I], R, P? */
@@ -1544,7 +1544,7 @@ DECODER(sm80, HFMA2_RELU_R_R_cI_R_P) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1554,7 +1554,7 @@ DECODER(sm80, HFMA2_RELU_R_R_cI_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, cx[UR][I], R, P? */
@@ -1584,7 +1584,7 @@ DECODER(sm80, HFMA2_RELU_R_R_cxI_R_P) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1594,7 +1594,7 @@ DECODER(sm80, HFMA2_RELU_R_R_cxI_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, FI, FI, R */
@@ -1623,7 +1623,7 @@ DECODER(sm80, HFMA2_R_R_FI_FI_R) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1633,7 +1633,7 @@ DECODER(sm80, HFMA2_R_R_FI_FI_R) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, FI, FI */
@@ -1663,7 +1663,7 @@ DECODER(sm80, HFMA2_R_R_R_FI_FI) {
   ROW(2, rows_j8k9f1cb, index_7dy001x0[BITS(77, 1) | BITS(79, 1) << 1 | BITS(87, 4) << 2] - 1U);
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1673,7 +1673,7 @@ DECODER(sm80, HFMA2_R_R_R_FI_FI) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 5), NULL);
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, R */
@@ -1702,7 +1702,7 @@ DECODER(sm80, HFMA2_R_R_R_R) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1711,7 +1711,7 @@ DECODER(sm80, HFMA2_R_R_R_R) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123), 0, row4->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, UR */
@@ -1740,7 +1740,7 @@ DECODER(sm80, HFMA2_R_R_R_UR) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1749,7 +1749,7 @@ DECODER(sm80, HFMA2_R_R_R_UR) {
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123), 0, row4->text);
   GET_ALL(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, c[I][I] */
@@ -1778,7 +1778,7 @@ DECODER(sm80, HFMA2_R_R_R_cI) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1787,7 +1787,7 @@ DECODER(sm80, HFMA2_R_R_R_cI) {
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123), 0, row4->text);
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, cx[UR][I] */
@@ -1816,7 +1816,7 @@ DECODER(sm80, HFMA2_R_R_R_cxI) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1825,7 +1825,7 @@ DECODER(sm80, HFMA2_R_R_R_cxI) {
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123), 0, row4->text);
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, UR, R */
@@ -1854,7 +1854,7 @@ DECODER(sm80, HFMA2_R_R_UR_R) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1863,7 +1863,7 @@ DECODER(sm80, HFMA2_R_R_UR_R) {
   GET_ALL(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, c[I][I], R */
@@ -1892,7 +1892,7 @@ DECODER(sm80, HFMA2_R_R_cI_R) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1901,7 +1901,7 @@ DECODER(sm80, HFMA2_R_R_cI_R) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row4->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, cx[UR][I], R */
@@ -1930,7 +1930,7 @@ DECODER(sm80, HFMA2_R_R_cxI_R) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1939,7 +1939,7 @@ DECODER(sm80, HFMA2_R_R_cxI_R) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row4->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_HFMA2[] = {
@@ -2031,66 +2031,127 @@ SELECTOR(sm80, HFMA2, 0x231, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm80_HFMA2_R_R_R_R,
   [1] = &sm80_HFMA2_RELU_R_R_R_R_P,
 );
+PICKER(sm80, HFMA2, 0x231) {
+  TRY(sm80, HFMA2_RELU_R_R_R_R_P);
+  TRY(sm80, HFMA2_R_R_R_R);
+  return SELECTED(sm80, HFMA2, 0x231);
+}
 SELECTOR(sm80, HFMA2, 0x235, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm80_HFMA2_MMA_R_R_R_R,
   [1] = &sm80_HFMA2_MMA_RELU_R_R_R_R_P,
 );
+PICKER(sm80, HFMA2, 0x235) {
+  TRY(sm80, HFMA2_MMA_RELU_R_R_R_R_P);
+  TRY(sm80, HFMA2_MMA_R_R_R_R);
+  return SELECTED(sm80, HFMA2, 0x235);
+}
 SELECTOR(sm80, HFMA2, 0x431, 0, 0x208000, 0x840000000000, 62,
   [0] = &sm80_HFMA2_R_R_R_FI_FI,
   [2] = &sm80_HFMA2_BF16_V2_R_R_R_FI_FI,
   [3] = &sm80_HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P,
 );
+PICKER(sm80, HFMA2, 0x431) {
+  TRY(sm80, HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P);
+  TRY(sm80, HFMA2_BF16_V2_R_R_R_FI_FI);
+  return SELECTED(sm80, HFMA2, 0x431);
+}
 SELECTOR(sm80, HFMA2, 0x435, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm80_HFMA2_MMA_R_R_R_FI_FI,
   [1] = &sm80_HFMA2_MMA_RELU_R_R_R_FI_FI_P,
 );
+PICKER(sm80, HFMA2, 0x435) {
+  TRY(sm80, HFMA2_MMA_R_R_R_FI_FI);
+  return SELECTED(sm80, HFMA2, 0x435);
+}
 SELECTOR(sm80, HFMA2, 0x631, 0, 0x8008000, 0x801000000000, 62,
   [0] = &sm80_HFMA2_R_R_R_cI,
   [1] = &sm80_HFMA2_RELU_R_R_R_cI_P,
   [2] = &sm80_HFMA2_R_R_R_cxI,
   [3] = &sm80_HFMA2_RELU_R_R_R_cxI_P,
 );
+PICKER(sm80, HFMA2, 0x631) {
+  TRY(sm80, HFMA2_RELU_R_R_R_cI_P);
+  TRY(sm80, HFMA2_R_R_R_cI);
+  return SELECTED(sm80, HFMA2, 0x631);
+}
 SELECTOR(sm80, HFMA2, 0x635, 0, 0x8008000, 0x801000000000, 62,
   [0] = &sm80_HFMA2_MMA_R_R_R_cI,
   [1] = &sm80_HFMA2_MMA_RELU_R_R_R_cI_P,
   [2] = &sm80_HFMA2_MMA_R_R_R_cxI,
   [3] = &sm80_HFMA2_MMA_RELU_R_R_R_cxI_P,
 );
+PICKER(sm80, HFMA2, 0x635) {
+  TRY(sm80, HFMA2_MMA_RELU_R_R_R_cI_P);
+  TRY(sm80, HFMA2_MMA_R_R_R_cI);
+  return SELECTED(sm80, HFMA2, 0x635);
+}
 SELECTOR(sm80, HFMA2, 0x831, 0, 0x208000, 0x840000000000, 62,
   [0] = &sm80_HFMA2_R_R_FI_FI_R,
   [1] = &sm80_HFMA2_RELU_R_R_FI_FI_R_P,
   [2] = &sm80_HFMA2_BF16_V2_R_R_FI_FI_R,
   [3] = &sm80_HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P,
 );
+PICKER(sm80, HFMA2, 0x831) {
+  TRY(sm80, HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P);
+  TRY(sm80, HFMA2_BF16_V2_R_R_FI_FI_R);
+  return SELECTED(sm80, HFMA2, 0x831);
+}
 SELECTOR(sm80, HFMA2, 0x835, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm80_HFMA2_MMA_R_R_FI_FI_R,
   [1] = &sm80_HFMA2_MMA_RELU_R_R_FI_FI_R_P,
 );
+PICKER(sm80, HFMA2, 0x835) {
+  TRY(sm80, HFMA2_MMA_RELU_R_R_FI_FI_R_P);
+  TRY(sm80, HFMA2_MMA_R_R_FI_FI_R);
+  return SELECTED(sm80, HFMA2, 0x835);
+}
 SELECTOR(sm80, HFMA2, 0xa31, 0, 0x8008000, 0x801000000000, 62,
   [0] = &sm80_HFMA2_R_R_cI_R,
   [1] = &sm80_HFMA2_RELU_R_R_cI_R_P,
   [2] = &sm80_HFMA2_R_R_cxI_R,
   [3] = &sm80_HFMA2_RELU_R_R_cxI_R_P,
 );
+PICKER(sm80, HFMA2, 0xa31) {
+  TRY(sm80, HFMA2_RELU_R_R_cI_R_P);
+  TRY(sm80, HFMA2_R_R_cI_R);
+  return SELECTED(sm80, HFMA2, 0xa31);
+}
 SELECTOR(sm80, HFMA2, 0xa35, 0, 0x8008000, 0x801000000000, 62,
   [0] = &sm80_HFMA2_MMA_R_R_cI_R,
   [1] = &sm80_HFMA2_MMA_RELU_R_R_cI_R_P,
   [2] = &sm80_HFMA2_MMA_R_R_cxI_R,
   [3] = &sm80_HFMA2_MMA_RELU_R_R_cxI_R_P,
 );
+PICKER(sm80, HFMA2, 0xa35) {
+  TRY(sm80, HFMA2_MMA_RELU_R_R_cI_R_P);
+  TRY(sm80, HFMA2_MMA_R_R_cI_R);
+  return SELECTED(sm80, HFMA2, 0xa35);
+}
 SELECTOR(sm80, HFMA2, 0xc31, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm80_HFMA2_R_R_UR_R,
   [1] = &sm80_HFMA2_RELU_R_R_UR_R_P,
 );
+PICKER(sm80, HFMA2, 0xc31) {
+  return SELECTED(sm80, HFMA2, 0xc31);
+}
 SELECTOR(sm80, HFMA2, 0xc35, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm80_HFMA2_MMA_R_R_UR_R,
   [1] = &sm80_HFMA2_MMA_RELU_R_R_UR_R_P,
 );
+PICKER(sm80, HFMA2, 0xc35) {
+  return SELECTED(sm80, HFMA2, 0xc35);
+}
 SELECTOR(sm80, HFMA2, 0xe31, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm80_HFMA2_R_R_R_UR,
   [1] = &sm80_HFMA2_RELU_R_R_R_UR_P,
 );
+PICKER(sm80, HFMA2, 0xe31) {
+  return SELECTED(sm80, HFMA2, 0xe31);
+}
 SELECTOR(sm80, HFMA2, 0xe35, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm80_HFMA2_MMA_R_R_R_UR,
   [1] = &sm80_HFMA2_MMA_RELU_R_R_R_UR_P,
 );
+PICKER(sm80, HFMA2, 0xe35) {
+  return SELECTED(sm80, HFMA2, 0xe35);
+}

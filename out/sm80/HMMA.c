@@ -116,7 +116,7 @@ DECODER(sm80, HMMA_R_R_R_R) {
   ROW(0, rows_abvh3647, BITS(75, 1) | BITS(78, 1) << 1);
   ROW(1, rows_j4zbwz7f, BITS(76, 1));
   ROW(2, rows_exavrw3g, BITS(82, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -125,7 +125,7 @@ DECODER(sm80, HMMA_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMMA.SP R, R, R, R, R, I */
@@ -154,7 +154,7 @@ DECODER(sm80, HMMA_SP_R_R_R_R_R_I) {
   ROW(1, rows_9q70smdp, index_5dm69p37[BITS(75, 1) | BITS(78, 1) << 1] - 1U);
   ROW(2, rows_j4zbwz7f, BITS(76, 1));
   ROW(3, rows_exavrw3g, BITS(82, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -166,7 +166,7 @@ DECODER(sm80, HMMA_SP_R_R_R_R_R_I) {
   GET(4, R, REG(BITS(40, 8)) | FLAG(REUSE, 50));
   GET_ALL(5, INT, 0, BITS(48, 2), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_HMMA[] = {
@@ -182,3 +182,8 @@ SELECTOR(sm80, HMMA, 0x23c, 0, 0x200, 0x40000000000000, 63,
   [0] = &sm80_HMMA_R_R_R_R,
   [1] = &sm80_HMMA_SP_R_R_R_R_R_I,
 );
+PICKER(sm80, HMMA, 0x23c) {
+  TRY(sm80, HMMA_R_R_R_R);
+  TRY(sm80, HMMA_SP_R_R_R_R_R_I);
+  return SELECTED(sm80, HMMA, 0x23c);
+}

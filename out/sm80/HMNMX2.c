@@ -151,7 +151,7 @@ DECODER(sm80, HMNMX2_BF16_V2_R_R_FI_FI_P) {
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_t3dn7y0r, BITS(81, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -161,7 +161,7 @@ DECODER(sm80, HMNMX2_BF16_V2_R_R_FI_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2 R, R, FI, FI, P */
@@ -189,7 +189,7 @@ DECODER(sm80, HMNMX2_R_R_FI_FI_P) {
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_t3dn7y0r, BITS(81, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -199,7 +199,7 @@ DECODER(sm80, HMNMX2_R_R_FI_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2 R, R, R, P */
@@ -227,7 +227,7 @@ DECODER(sm80, HMNMX2_R_R_R_P) {
   ROW(2, rows_t3dn7y0r, BITS(81, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -236,7 +236,7 @@ DECODER(sm80, HMNMX2_R_R_R_P) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123), 0, row4->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2 R, R, UR, P */
@@ -264,7 +264,7 @@ DECODER(sm80, HMNMX2_R_R_UR_P) {
   ROW(2, rows_t3dn7y0r, BITS(81, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -273,7 +273,7 @@ DECODER(sm80, HMNMX2_R_R_UR_P) {
   GET_ALL(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2 R, R, c[I][I], P */
@@ -301,7 +301,7 @@ DECODER(sm80, HMNMX2_R_R_cI_P) {
   ROW(2, rows_t3dn7y0r, BITS(81, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -310,7 +310,7 @@ DECODER(sm80, HMNMX2_R_R_cI_P) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row4->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2 R, R, cx[UR][I], P */
@@ -338,7 +338,7 @@ DECODER(sm80, HMNMX2_R_R_cxI_P) {
   ROW(2, rows_t3dn7y0r, BITS(81, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -347,7 +347,7 @@ DECODER(sm80, HMNMX2_R_R_cxI_P) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row4->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_HMNMX2[] = {
@@ -374,10 +374,19 @@ SELECTOR(sm80, HMNMX2, 0x840, 0, 0x200000, 0x40000000000, 63,
   [0] = &sm80_HMNMX2_R_R_FI_FI_P,
   [1] = &sm80_HMNMX2_BF16_V2_R_R_FI_FI_P,
 );
+PICKER(sm80, HMNMX2, 0x840) {
+  TRY(sm80, HMNMX2_BF16_V2_R_R_FI_FI_P);
+  TRY(sm80, HMNMX2_R_R_FI_FI_P);
+  return SELECTED(sm80, HMNMX2, 0x840);
+}
 SELECTOR(sm80, HMNMX2, 0xa40, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_HMNMX2_R_R_cI_P,
   [1] = &sm80_HMNMX2_R_R_cxI_P,
 );
+PICKER(sm80, HMNMX2, 0xa40) {
+  TRY(sm80, HMNMX2_R_R_cI_P);
+  return SELECTED(sm80, HMNMX2, 0xa40);
+}
 SELECTOR(sm80, HMNMX2, 0xc40, 0, 0, 0, 63,
   [0] = &sm80_HMNMX2_R_R_UR_P,
 );

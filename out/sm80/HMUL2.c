@@ -111,7 +111,7 @@ DECODER(sm80, HMUL2_R_R_FI_FI) {
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -120,7 +120,7 @@ DECODER(sm80, HMUL2_R_R_FI_FI) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 5), NULL);
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMUL2 R, R, R */
@@ -147,7 +147,7 @@ DECODER(sm80, HMUL2_R_R_R) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -155,7 +155,7 @@ DECODER(sm80, HMUL2_R_R_R) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row3->text);
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMUL2 R, R, UR */
@@ -182,7 +182,7 @@ DECODER(sm80, HMUL2_R_R_UR) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -190,7 +190,7 @@ DECODER(sm80, HMUL2_R_R_UR) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row3->text);
   GET_ALL(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMUL2 R, R, c[I][I] */
@@ -217,7 +217,7 @@ DECODER(sm80, HMUL2_R_R_cI) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -225,7 +225,7 @@ DECODER(sm80, HMUL2_R_R_cI) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row3->text);
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMUL2 R, R, cx[UR][I] */
@@ -252,7 +252,7 @@ DECODER(sm80, HMUL2_R_R_cxI) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -260,7 +260,7 @@ DECODER(sm80, HMUL2_R_R_cxI) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row3->text);
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_HMUL2[] = {
@@ -288,6 +288,10 @@ SELECTOR(sm80, HMUL2, 0xa32, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_HMUL2_R_R_cI,
   [1] = &sm80_HMUL2_R_R_cxI,
 );
+PICKER(sm80, HMUL2, 0xa32) {
+  TRY(sm80, HMUL2_R_R_cI);
+  return SELECTED(sm80, HMUL2, 0xa32);
+}
 SELECTOR(sm80, HMUL2, 0xc32, 0, 0, 0, 63,
   [0] = &sm80_HMUL2_R_R_UR,
 );

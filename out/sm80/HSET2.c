@@ -160,7 +160,7 @@ DECODER(sm80, HSET2_R_R_FI_FI_P) {
   ROW(2, rows_4n2fvag5, BITS(80, 1));
   ROW(3, rows_ece97xmr, BITS(69, 2));
   ROW(4, rows_fmctmgbr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -171,7 +171,7 @@ DECODER(sm80, HSET2_R_R_FI_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSET2 R, R, R, P */
@@ -200,7 +200,7 @@ DECODER(sm80, HSET2_R_R_R_P) {
   ROW(3, rows_ece97xmr, BITS(69, 2));
   ROW(4, rows_fmctmgbr, BITS(74, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -210,7 +210,7 @@ DECODER(sm80, HSET2_R_R_R_P) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 124), 0, row5->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSET2 R, R, UR, P */
@@ -239,7 +239,7 @@ DECODER(sm80, HSET2_R_R_UR_P) {
   ROW(3, rows_ece97xmr, BITS(69, 2));
   ROW(4, rows_fmctmgbr, BITS(74, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -249,7 +249,7 @@ DECODER(sm80, HSET2_R_R_UR_P) {
   GET_ALL(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSET2 R, R, c[I][I], P */
@@ -278,7 +278,7 @@ DECODER(sm80, HSET2_R_R_cI_P) {
   ROW(3, rows_ece97xmr, BITS(69, 2));
   ROW(4, rows_fmctmgbr, BITS(74, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -288,7 +288,7 @@ DECODER(sm80, HSET2_R_R_cI_P) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row5->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSET2 R, R, cx[UR][I], P */
@@ -317,7 +317,7 @@ DECODER(sm80, HSET2_R_R_cxI_P) {
   ROW(3, rows_ece97xmr, BITS(69, 2));
   ROW(4, rows_fmctmgbr, BITS(74, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -327,7 +327,7 @@ DECODER(sm80, HSET2_R_R_cxI_P) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row5->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_HSET2[] = {
@@ -355,6 +355,10 @@ SELECTOR(sm80, HSET2, 0x633, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_HSET2_R_R_cI_P,
   [1] = &sm80_HSET2_R_R_cxI_P,
 );
+PICKER(sm80, HSET2, 0x633) {
+  TRY(sm80, HSET2_R_R_cI_P);
+  return SELECTED(sm80, HSET2, 0x633);
+}
 SELECTOR(sm80, HSET2, 0xe33, 0, 0, 0, 63,
   [0] = &sm80_HSET2_R_R_UR_P,
 );

@@ -166,7 +166,7 @@ DECODER(sm80, HSETP2_P_P_R_FI_FI_P) {
   ROW(2, rows_4n2fvag5, BITS(80, 1));
   ROW(3, rows_ece97xmr, BITS(69, 2));
   ROW(4, rows_fmctmgbr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -178,7 +178,7 @@ DECODER(sm80, HSETP2_P_P_R_FI_FI_P) {
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSETP2 P, P, R, R, P */
@@ -208,7 +208,7 @@ DECODER(sm80, HSETP2_P_P_R_R_P) {
   ROW(3, rows_ece97xmr, BITS(69, 2));
   ROW(4, rows_fmctmgbr, BITS(74, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -219,7 +219,7 @@ DECODER(sm80, HSETP2_P_P_R_R_P) {
   GET_ALL(3, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSETP2 P, P, R, UR, P */
@@ -249,7 +249,7 @@ DECODER(sm80, HSETP2_P_P_R_UR_P) {
   ROW(3, rows_ece97xmr, BITS(69, 2));
   ROW(4, rows_fmctmgbr, BITS(74, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -260,7 +260,7 @@ DECODER(sm80, HSETP2_P_P_R_UR_P) {
   GET_ALL(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSETP2 P, P, R, c[I][I], P */
@@ -290,7 +290,7 @@ DECODER(sm80, HSETP2_P_P_R_cI_P) {
   ROW(3, rows_ece97xmr, BITS(69, 2));
   ROW(4, rows_fmctmgbr, BITS(74, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -301,7 +301,7 @@ DECODER(sm80, HSETP2_P_P_R_cI_P) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSETP2 P, P, R, cx[UR][I], P */
@@ -331,7 +331,7 @@ DECODER(sm80, HSETP2_P_P_R_cxI_P) {
   ROW(3, rows_ece97xmr, BITS(69, 2));
   ROW(4, rows_fmctmgbr, BITS(74, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -342,7 +342,7 @@ DECODER(sm80, HSETP2_P_P_R_cxI_P) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_HSETP2[] = {
@@ -370,6 +370,10 @@ SELECTOR(sm80, HSETP2, 0x634, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_HSETP2_P_P_R_cI_P,
   [1] = &sm80_HSETP2_P_P_R_cxI_P,
 );
+PICKER(sm80, HSETP2, 0x634) {
+  TRY(sm80, HSETP2_P_P_R_cI_P);
+  return SELECTED(sm80, HSETP2, 0x634);
+}
 SELECTOR(sm80, HSETP2, 0xe34, 0, 0, 0, 63,
   [0] = &sm80_HSETP2_P_P_R_UR_P,
 );

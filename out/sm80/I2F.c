@@ -405,14 +405,14 @@ DECODER(sm80, I2F_F64_R_cI) {
   ROW(1, rows_tzrwprbh, BITS(74, 1) | BITS(84, 1) << 1);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_m6c7ncc4, BITS(60, 2) | BITS(84, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F.F64 R, cx[UR][I] */
@@ -437,14 +437,14 @@ DECODER(sm80, I2F_F64_R_cxI) {
   ROW(1, rows_tzrwprbh, BITS(74, 1) | BITS(84, 1) << 1);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_m6c7ncc4, BITS(60, 2) | BITS(84, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, I */
@@ -467,13 +467,13 @@ DECODER(sm80, I2F_R_I_906) {
   DECODE(sm80_I2F_R_I_906);
   ROW(0, rows_y5mg8xg0, index_1h6481da[BITS(75, 2)] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, I */
@@ -496,13 +496,13 @@ DECODER(sm80, I2F_R_I_912_S64) {
   DECODE(sm80_I2F_R_I_912_S64);
   ROW(0, rows_3wgs6dw5, index_peg51hvb[BITS(75, 2) | BITS(84, 1) << 2] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, I */
@@ -525,13 +525,13 @@ DECODER(sm80, I2F_R_I_912_U64) {
   DECODE(sm80_I2F_R_I_912_U64);
   ROW(0, rows_8hyynxdq, index_peg51hvb[BITS(75, 2) | BITS(84, 1) << 2] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, R */
@@ -557,14 +557,14 @@ DECODER(sm80, I2F_R_R_306) {
   ROW(1, rows_pvzw405y, BITS(74, 1) | BITS(84, 2) << 1);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_vqr2hj6z, index_jwxwthrr[BITS(60, 2) | BITS(84, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, R */
@@ -589,13 +589,13 @@ DECODER(sm80, I2F_R_R_312) {
   ROW(0, rows_vat0rs1e, index_t74pdxrj[BITS(74, 3) | BITS(84, 2) << 3] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_905rfnee, index_nm60trte[BITS(60, 2) | BITS(84, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)), 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, UR */
@@ -621,14 +621,14 @@ DECODER(sm80, I2F_R_UR_1d06) {
   ROW(1, rows_pvzw405y, BITS(74, 1) | BITS(84, 2) << 1);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_sk6fg695, index_1ttp2fav[BITS(60, 2) | BITS(84, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, UR */
@@ -653,13 +653,13 @@ DECODER(sm80, I2F_R_UR_1d12) {
   ROW(0, rows_vat0rs1e, index_t74pdxrj[BITS(74, 3) | BITS(84, 2) << 3] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_8d3kgs8z, index_x69fxmgh[BITS(60, 2) | BITS(84, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))), 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, c[I][I] */
@@ -683,14 +683,14 @@ DECODER(sm80, I2F_R_cI_b06_U32) {
   ROW(0, rows_y5mg8xg0, index_1h6481da[BITS(75, 2)] - 1U);
   ROW(1, rows_5c30tv1x, BITS(74, 1));
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, c[I][I] */
@@ -715,14 +715,14 @@ DECODER(sm80, I2F_R_cI_b06_U8) {
   ROW(1, rows_tzrwprbh, BITS(74, 1) | BITS(84, 1) << 1);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_m6c7ncc4, BITS(60, 2) | BITS(84, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, c[I][I] */
@@ -745,13 +745,13 @@ DECODER(sm80, I2F_R_cI_b12) {
   DECODE(sm80_I2F_R_cI_b12);
   ROW(0, rows_7hkf80fd, index_qzmxddxq[BITS(74, 3) | BITS(84, 1) << 3] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, cx[UR][I] */
@@ -775,14 +775,14 @@ DECODER(sm80, I2F_R_cxI_1b06_U32) {
   ROW(0, rows_y5mg8xg0, index_1h6481da[BITS(75, 2)] - 1U);
   ROW(1, rows_5c30tv1x, BITS(74, 1));
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, cx[UR][I] */
@@ -807,14 +807,14 @@ DECODER(sm80, I2F_R_cxI_1b06_U8) {
   ROW(1, rows_tzrwprbh, BITS(74, 1) | BITS(84, 1) << 1);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_m6c7ncc4, BITS(60, 2) | BITS(84, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, cx[UR][I] */
@@ -837,13 +837,13 @@ DECODER(sm80, I2F_R_cxI_1b12) {
   DECODE(sm80_I2F_R_cxI_1b12);
   ROW(0, rows_7hkf80fd, index_qzmxddxq[BITS(74, 3) | BITS(84, 1) << 3] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F.U32 R, I */
@@ -867,14 +867,14 @@ DECODER(sm80, I2F_U32_R_I) {
   ROW(0, rows_y5mg8xg0, index_1h6481da[BITS(75, 2)] - 1U);
   ROW(1, rows_h8zmacbc, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_I2F[] = {
@@ -924,22 +924,37 @@ SELECTOR(sm80, I2F, 0x906, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm80_I2F_U32_R_I,
   [1] = &sm80_I2F_R_I_906,
 );
+PICKER(sm80, I2F, 0x906) {
+  TRY(sm80, I2F_U32_R_I);
+  return SELECTED(sm80, I2F, 0x906);
+}
 SELECTOR(sm80, I2F, 0x912, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm80_I2F_R_I_912_U64,
   [1] = &sm80_I2F_R_I_912_S64,
 );
+PICKER(sm80, I2F, 0x912) {
+  return SELECTED(sm80, I2F, 0x912);
+}
 SELECTOR(sm80, I2F, 0xb06, 0, 0x8200000, 0x21000000000, 62,
   [0] = &sm80_I2F_R_cI_b06_U8,
   [1] = &sm80_I2F_R_cI_b06_U32,
   [2] = &sm80_I2F_R_cxI_1b06_U8,
   [3] = &sm80_I2F_R_cxI_1b06_U32,
 );
+PICKER(sm80, I2F, 0xb06) {
+  TRY(sm80, I2F_R_cI_b06_U32);
+  return SELECTED(sm80, I2F, 0xb06);
+}
 SELECTOR(sm80, I2F, 0xb12, 0, 0x8200000, 0x21000000000, 62,
   [0] = &sm80_I2F_F64_R_cI,
   [1] = &sm80_I2F_R_cI_b12,
   [2] = &sm80_I2F_F64_R_cxI,
   [3] = &sm80_I2F_R_cxI_1b12,
 );
+PICKER(sm80, I2F, 0xb12) {
+  TRY(sm80, I2F_R_cI_b12);
+  return SELECTED(sm80, I2F, 0xb12);
+}
 SELECTOR(sm80, I2F, 0xd06, 0, 0, 0, 63,
   [0] = &sm80_I2F_R_UR_1d06,
 );

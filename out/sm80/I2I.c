@@ -82,13 +82,13 @@ DECODER(sm80, I2I_S32_SAT_R_I) {
   DECODE(sm80_I2I_S32_SAT_R_I);
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_axm4k339, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2I.S32.SAT R, R */
@@ -111,13 +111,13 @@ DECODER(sm80, I2I_S32_SAT_R_R) {
   DECODE(sm80_I2I_S32_SAT_R_R);
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_axm4k339, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2I.S32.SAT R, UR */
@@ -140,13 +140,13 @@ DECODER(sm80, I2I_S32_SAT_R_UR) {
   DECODE(sm80_I2I_S32_SAT_R_UR);
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_axm4k339, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2I.S32.SAT R, c[I][I] */
@@ -169,13 +169,13 @@ DECODER(sm80, I2I_S32_SAT_R_cI) {
   DECODE(sm80_I2I_S32_SAT_R_cI);
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_axm4k339, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2I.S32.SAT R, cx[UR][I] */
@@ -198,13 +198,13 @@ DECODER(sm80, I2I_S32_SAT_R_cxI) {
   DECODE(sm80_I2I_S32_SAT_R_cxI);
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_axm4k339, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_I2I[] = {
@@ -232,6 +232,10 @@ SELECTOR(sm80, I2I, 0xa38, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_I2I_S32_SAT_R_cI,
   [1] = &sm80_I2I_S32_SAT_R_cxI,
 );
+PICKER(sm80, I2I, 0xa38) {
+  TRY(sm80, I2I_S32_SAT_R_cI);
+  return SELECTED(sm80, I2I, 0xa38);
+}
 SELECTOR(sm80, I2I, 0xc38, 0, 0, 0, 63,
   [0] = &sm80_I2I_S32_SAT_R_UR,
 );

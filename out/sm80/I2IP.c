@@ -101,6 +101,7 @@ FORM(sm80, I2IP_S32_SAT_R_R_I_R, I2IP, .guard = CUSASS_P, .traits = 4,
   TABLES(tables_3yr60pc5),
   .lexicon = &lexicon_4rsd6kjd,
   ILLEGAL(words_0vmk3vge),
+  .suspect = {{0, 0x4000}, {0, 0x4000}},
   USES(uses_3grsczbp));
 ENCODER(sm80, I2IP_S32_SAT_R_R_I_R) {
   ENCODE;
@@ -116,7 +117,7 @@ DECODER(sm80, I2IP_S32_SAT_R_R_I_R) {
   ROW(0, rows_xe4xzycf, BITS(73, 1) | BITS(76, 2) << 1);
   ROW(1, rows_axm4k339, 0);
   ROW(2, rows_d5psk2nb, index_erf61wep[BITS(72, 2) | BITS(78, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
@@ -124,7 +125,7 @@ DECODER(sm80, I2IP_S32_SAT_R_R_I_R) {
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row2->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2IP.S32.SAT R, R, R, R */
@@ -136,6 +137,7 @@ FORM(sm80, I2IP_S32_SAT_R_R_R_R, I2IP, .guard = CUSASS_P, .traits = 4,
   TABLES(tables_3yr60pc5),
   .lexicon = &lexicon_4rsd6kjd,
   ILLEGAL(words_0vmk3vge),
+  .suspect = {{0, 0x4000}, {0, 0x4000}},
   USES(uses_w1ndkx7d));
 ENCODER(sm80, I2IP_S32_SAT_R_R_R_R) {
   ENCODE;
@@ -151,7 +153,7 @@ DECODER(sm80, I2IP_S32_SAT_R_R_R_R) {
   ROW(0, rows_xe4xzycf, BITS(73, 1) | BITS(76, 2) << 1);
   ROW(1, rows_axm4k339, 0);
   ROW(2, rows_d5psk2nb, index_erf61wep[BITS(72, 2) | BITS(78, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
@@ -159,7 +161,7 @@ DECODER(sm80, I2IP_S32_SAT_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row2->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2IP.S32.SAT R, R, UR, R */
@@ -171,6 +173,7 @@ FORM(sm80, I2IP_S32_SAT_R_R_UR_R, I2IP, .guard = CUSASS_P, .traits = 4,
   TABLES(tables_3yr60pc5),
   .lexicon = &lexicon_4rsd6kjd,
   ILLEGAL(words_0vmk3vge),
+  .suspect = {{0, 0x4000}, {0, 0x4000}},
   USES(uses_w1ndkx7d));
 ENCODER(sm80, I2IP_S32_SAT_R_R_UR_R) {
   ENCODE;
@@ -186,7 +189,7 @@ DECODER(sm80, I2IP_S32_SAT_R_R_UR_R) {
   ROW(0, rows_xe4xzycf, BITS(73, 1) | BITS(76, 2) << 1);
   ROW(1, rows_axm4k339, 0);
   ROW(2, rows_d5psk2nb, index_erf61wep[BITS(72, 2) | BITS(78, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
@@ -194,7 +197,7 @@ DECODER(sm80, I2IP_S32_SAT_R_R_UR_R) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row2->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2IP.S32.SAT R, R, c[I][I], R */
@@ -206,6 +209,7 @@ FORM(sm80, I2IP_S32_SAT_R_R_cI_R, I2IP, .guard = CUSASS_P, .traits = 4,
   TABLES(tables_3yr60pc5),
   .lexicon = &lexicon_4rsd6kjd,
   ILLEGAL(words_0vmk3vge),
+  .suspect = {{0, 0x4000}, {0, 0x4000}},
   USES(uses_3grsczbp));
 ENCODER(sm80, I2IP_S32_SAT_R_R_cI_R) {
   ENCODE;
@@ -221,7 +225,7 @@ DECODER(sm80, I2IP_S32_SAT_R_R_cI_R) {
   ROW(0, rows_xe4xzycf, BITS(73, 1) | BITS(76, 2) << 1);
   ROW(1, rows_axm4k339, 0);
   ROW(2, rows_d5psk2nb, index_erf61wep[BITS(72, 2) | BITS(78, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
@@ -229,7 +233,7 @@ DECODER(sm80, I2IP_S32_SAT_R_R_cI_R) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row2->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2IP.S32.SAT R, R, cx[UR][I], R */
@@ -241,6 +245,7 @@ FORM(sm80, I2IP_S32_SAT_R_R_cxI_R, I2IP, .guard = CUSASS_P, .traits = 4,
   TABLES(tables_3yr60pc5),
   .lexicon = &lexicon_4rsd6kjd,
   ILLEGAL(words_0vmk3vge),
+  .suspect = {{0, 0x4000}, {0, 0x4000}},
   USES(uses_6yyrjwnk));
 ENCODER(sm80, I2IP_S32_SAT_R_R_cxI_R) {
   ENCODE;
@@ -256,7 +261,7 @@ DECODER(sm80, I2IP_S32_SAT_R_R_cxI_R) {
   ROW(0, rows_xe4xzycf, BITS(73, 1) | BITS(76, 2) << 1);
   ROW(1, rows_axm4k339, 0);
   ROW(2, rows_d5psk2nb, index_erf61wep[BITS(72, 2) | BITS(78, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
@@ -264,7 +269,7 @@ DECODER(sm80, I2IP_S32_SAT_R_R_cxI_R) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row2->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_I2IP[] = {
@@ -292,6 +297,10 @@ SELECTOR(sm80, I2IP, 0xa39, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_I2IP_S32_SAT_R_R_cI_R,
   [1] = &sm80_I2IP_S32_SAT_R_R_cxI_R,
 );
+PICKER(sm80, I2IP, 0xa39) {
+  TRY(sm80, I2IP_S32_SAT_R_R_cI_R);
+  return SELECTED(sm80, I2IP, 0xa39);
+}
 SELECTOR(sm80, I2IP, 0xc39, 0, 0, 0, 63,
   [0] = &sm80_I2IP_S32_SAT_R_R_UR_R,
 );

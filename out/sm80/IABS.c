@@ -61,11 +61,11 @@ ENCODER(sm80, IABS_R_I) {
 }
 DECODER(sm80, IABS_R_I) {
   DECODE(sm80_IABS_R_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IABS R, R */
@@ -85,11 +85,11 @@ ENCODER(sm80, IABS_R_R) {
 }
 DECODER(sm80, IABS_R_R) {
   DECODE(sm80_IABS_R_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IABS R, UR */
@@ -109,11 +109,11 @@ ENCODER(sm80, IABS_R_UR) {
 }
 DECODER(sm80, IABS_R_UR) {
   DECODE(sm80_IABS_R_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IABS R, c[I][I] */
@@ -133,11 +133,11 @@ ENCODER(sm80, IABS_R_cI) {
 }
 DECODER(sm80, IABS_R_cI) {
   DECODE(sm80_IABS_R_cI);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IABS R, cx[UR][I] */
@@ -157,11 +157,11 @@ ENCODER(sm80, IABS_R_cxI) {
 }
 DECODER(sm80, IABS_R_cxI) {
   DECODE(sm80_IABS_R_cxI);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_IABS[] = {
@@ -189,6 +189,10 @@ SELECTOR(sm80, IABS, 0xa13, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_IABS_R_cI,
   [1] = &sm80_IABS_R_cxI,
 );
+PICKER(sm80, IABS, 0xa13) {
+  TRY(sm80, IABS_R_cI);
+  return SELECTED(sm80, IABS, 0xa13);
+}
 SELECTOR(sm80, IABS, 0xc13, 0, 0, 0, 63,
   [0] = &sm80_IABS_R_UR,
 );

@@ -164,20 +164,19 @@ static const uint32_t schedules_ksh8qydp[] = {
   0xffeffff, 0xffefffe, 0xffefffe, 0xffefffe, 0xfffe, 0xfffe, 0, 0,
   0xffeffff, 0xffefffe, 0xffefffe, 0xffefffe, 0xfffe, 0xfffe, 0, 0,
 };
-static const cusass_pattern words_34ewxjyn[] = {
-  {{0, 0xc002000000000ff}, {0, 0xc000000000000ff}},
-  {{0xff000000, 0xc00200000000000}, {0xff000000, 0xc00000000000000}},
-};
 static const cusass_pattern words_3s5rbaqh[] = {
   {{0xff000000, 0xc00000000000000}, {0xff000000, 0xc00000000000000}},
 };
-static const cusass_pattern words_6xypr48a[] = {
+static const cusass_pattern words_5pw718py[] = {
   {{0xff000000, 0xc00000000000000}, {0xff000000, 0xc00000000000000}},
-  {{0xfffffffe00000000, 0xc00000000000000}, {0, 0xc00000000000000}},
+  {{0xffffffff00000000, 0xc00000000000000}, {0, 0xc00000000000000}},
+  {{0xffffffff00000000, 0xc000000000000ff}, {0x100000000, 0xc000000000000ff}},
+  {{0xffffffff00000000, 0xc00000000000000}, {0x100000000, 0xc00000000000000}},
+  {{0, 0xc000000000000ff}, {0, 0xc000000000000ff}},
 };
-static const cusass_pattern words_9dq0qn24[] = {
+static const cusass_pattern words_8rjkbt4p[] = {
+  {{0xff000000, 0xc00200000000000}, {0xff000000, 0xc00000000000000}},
   {{0xff00000000, 0xc00200000000000}, {0xff00000000, 0xc00000000000000}},
-  {{0xff000000, 0xc00000000000000}, {0xff000000, 0xc00000000000000}},
 };
 static const cusass_pattern words_hjgyp6ms[] = {
   {{0xff000000, 0xc00200000000000}, {0xff000000, 0xc00000000000000}},
@@ -424,7 +423,7 @@ DECODER(sm80, IMAD_HI_R_P_R_I_R) {
   DECODE(sm80_IMAD_HI_R_P_R_I_R);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -433,7 +432,7 @@ DECODER(sm80, IMAD_HI_R_P_R_I_R) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI R, P?, R, R, R */
@@ -459,7 +458,7 @@ DECODER(sm80, IMAD_HI_R_P_R_R_R) {
   DECODE(sm80_IMAD_HI_R_P_R_R_R);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -468,7 +467,7 @@ DECODER(sm80, IMAD_HI_R_P_R_R_R) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI R, P?, R, R, UR */
@@ -494,7 +493,7 @@ DECODER(sm80, IMAD_HI_R_P_R_R_UR) {
   DECODE(sm80_IMAD_HI_R_P_R_R_UR);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -503,7 +502,7 @@ DECODER(sm80, IMAD_HI_R_P_R_R_UR) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(4, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI R, P?, R, R, c[I][I] */
@@ -529,7 +528,7 @@ DECODER(sm80, IMAD_HI_R_P_R_R_cI) {
   DECODE(sm80_IMAD_HI_R_P_R_R_cI);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -538,7 +537,7 @@ DECODER(sm80, IMAD_HI_R_P_R_R_cI) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(4, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI R, P?, R, R, cx[UR][I] */
@@ -564,7 +563,7 @@ DECODER(sm80, IMAD_HI_R_P_R_R_cxI) {
   DECODE(sm80_IMAD_HI_R_P_R_R_cxI);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -573,7 +572,7 @@ DECODER(sm80, IMAD_HI_R_P_R_R_cxI) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(4, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63), (BITS(40, 14)) * 4U, NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI R, P?, R, UR, R */
@@ -599,7 +598,7 @@ DECODER(sm80, IMAD_HI_R_P_R_UR_R) {
   DECODE(sm80_IMAD_HI_R_P_R_UR_R);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -608,7 +607,7 @@ DECODER(sm80, IMAD_HI_R_P_R_UR_R) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI R, P?, R, c[I][I], R */
@@ -634,7 +633,7 @@ DECODER(sm80, IMAD_HI_R_P_R_cI_R) {
   DECODE(sm80_IMAD_HI_R_P_R_cI_R);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -643,7 +642,7 @@ DECODER(sm80, IMAD_HI_R_P_R_cI_R) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI R, P?, R, cx[UR][I], R */
@@ -669,7 +668,7 @@ DECODER(sm80, IMAD_HI_R_P_R_cxI_R) {
   DECODE(sm80_IMAD_HI_R_P_R_cxI_R);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -678,7 +677,7 @@ DECODER(sm80, IMAD_HI_R_P_R_cxI_R) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, I, R, P */
@@ -706,7 +705,7 @@ DECODER(sm80, IMAD_HI_X_R_P_R_I_R_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -717,7 +716,7 @@ DECODER(sm80, IMAD_HI_X_R_P_R_I_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, R, R, P */
@@ -745,7 +744,7 @@ DECODER(sm80, IMAD_HI_X_R_P_R_R_R_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -756,7 +755,7 @@ DECODER(sm80, IMAD_HI_X_R_P_R_R_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, R, UR, P */
@@ -784,7 +783,7 @@ DECODER(sm80, IMAD_HI_X_R_P_R_R_UR_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -795,7 +794,7 @@ DECODER(sm80, IMAD_HI_X_R_P_R_R_UR_P) {
   GET(4, UR, REG(AS_UR(BITS(32, 6))) | FLAG(INVERT, 63));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, R, c[I][I], P */
@@ -823,7 +822,7 @@ DECODER(sm80, IMAD_HI_X_R_P_R_R_cI_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -834,7 +833,7 @@ DECODER(sm80, IMAD_HI_X_R_P_R_R_cI_P) {
   GET_ALL(4, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(INVERT, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, R, cx[UR][I], P */
@@ -862,7 +861,7 @@ DECODER(sm80, IMAD_HI_X_R_P_R_R_cxI_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -873,7 +872,7 @@ DECODER(sm80, IMAD_HI_X_R_P_R_R_cxI_P) {
   GET_ALL(4, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(INVERT, 63), (BITS(40, 14)) * 4U, NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, UR, R, P */
@@ -901,7 +900,7 @@ DECODER(sm80, IMAD_HI_X_R_P_R_UR_R_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -912,7 +911,7 @@ DECODER(sm80, IMAD_HI_X_R_P_R_UR_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, c[I][I], R, P */
@@ -940,7 +939,7 @@ DECODER(sm80, IMAD_HI_X_R_P_R_cI_R_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -951,7 +950,7 @@ DECODER(sm80, IMAD_HI_X_R_P_R_cI_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, cx[UR][I], R, P */
@@ -979,7 +978,7 @@ DECODER(sm80, IMAD_HI_X_R_P_R_cxI_R_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -990,7 +989,7 @@ DECODER(sm80, IMAD_HI_X_R_P_R_cxI_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, I, R */
@@ -1001,7 +1000,8 @@ FORM(sm80, IMAD_R_R_I_R, IMAD, .guard = CUSASS_P, .traits = 4,
   SLOTS(slots_e5hkc6ax),
   TABLES(tables_xt9jcn50),
   .lexicon = &lexicon_rdj34csd,
-  ILLEGAL(words_6xypr48a),
+  ILLEGAL(words_5pw718py),
+  .suspect = {{0, 0xc00000000000000}, {0, 0xc00000000000000}},
   ALIASES(aliases_tefsa3d1),
   USES(uses_3grsczbp));
 ENCODER(sm80, IMAD_R_R_I_R) {
@@ -1016,14 +1016,14 @@ ENCODER(sm80, IMAD_R_R_I_R) {
 DECODER(sm80, IMAD_R_R_I_R) {
   DECODE(sm80_IMAD_R_R_I_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, R, I */
@@ -1035,6 +1035,7 @@ FORM(sm80, IMAD_R_R_R_I, IMAD, .guard = CUSASS_P, .traits = 4,
   TABLES(tables_xt9jcn50),
   .lexicon = &lexicon_rdj34csd,
   ILLEGAL(words_hjgyp6ms),
+  .suspect = {{0, 0xc00200000000000}, {0, 0xc00000000000000}},
   ALIASES(aliases_y00px37s),
   USES(uses_xzs63m4e));
 ENCODER(sm80, IMAD_R_R_R_I) {
@@ -1049,14 +1050,14 @@ ENCODER(sm80, IMAD_R_R_R_I) {
 DECODER(sm80, IMAD_R_R_R_I) {
   DECODE(sm80_IMAD_R_R_R_I);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, R, R */
@@ -1067,7 +1068,8 @@ FORM(sm80, IMAD_R_R_R_R, IMAD, .guard = CUSASS_P, .traits = 4,
   SLOTS(slots_54bz61xy),
   TABLES(tables_xt9jcn50),
   .lexicon = &lexicon_rdj34csd,
-  ILLEGAL(words_9dq0qn24),
+  ILLEGAL(words_8rjkbt4p),
+  .suspect = {{0, 0xc00200000000000}, {0, 0xc00000000000000}},
   ALIASES(aliases_y00px37s),
   USES(uses_w1ndkx7d));
 ENCODER(sm80, IMAD_R_R_R_R) {
@@ -1082,14 +1084,14 @@ ENCODER(sm80, IMAD_R_R_R_R) {
 DECODER(sm80, IMAD_R_R_R_R) {
   DECODE(sm80_IMAD_R_R_R_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, R, UR */
@@ -1113,14 +1115,14 @@ ENCODER(sm80, IMAD_R_R_R_UR) {
 DECODER(sm80, IMAD_R_R_R_UR) {
   DECODE(sm80_IMAD_R_R_R_UR);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, R, c[I][I] */
@@ -1131,7 +1133,8 @@ FORM(sm80, IMAD_R_R_R_cI, IMAD, .guard = CUSASS_P, .traits = 4,
   SLOTS(slots_q63f33j9),
   TABLES(tables_xt9jcn50),
   .lexicon = &lexicon_rdj34csd,
-  ILLEGAL(words_34ewxjyn),
+  ILLEGAL(words_hjgyp6ms),
+  .suspect = {{0, 0xc00200000000000}, {0, 0xc00000000000000}},
   ALIASES(aliases_y00px37s),
   USES(uses_xzs63m4e));
 ENCODER(sm80, IMAD_R_R_R_cI) {
@@ -1146,14 +1149,14 @@ ENCODER(sm80, IMAD_R_R_R_cI) {
 DECODER(sm80, IMAD_R_R_R_cI) {
   DECODE(sm80_IMAD_R_R_R_cI);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, R, cx[UR][I] */
@@ -1177,14 +1180,14 @@ ENCODER(sm80, IMAD_R_R_R_cxI) {
 DECODER(sm80, IMAD_R_R_R_cxI) {
   DECODE(sm80_IMAD_R_R_R_cxI);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63), (BITS(40, 14)) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, UR, R */
@@ -1208,14 +1211,14 @@ ENCODER(sm80, IMAD_R_R_UR_R) {
 DECODER(sm80, IMAD_R_R_UR_R) {
   DECODE(sm80_IMAD_R_R_UR_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, c[I][I], R */
@@ -1241,14 +1244,14 @@ ENCODER(sm80, IMAD_R_R_cI_R) {
 DECODER(sm80, IMAD_R_R_cI_R) {
   DECODE(sm80_IMAD_R_R_cI_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, cx[UR][I], R */
@@ -1272,14 +1275,14 @@ ENCODER(sm80, IMAD_R_R_cxI_R) {
 DECODER(sm80, IMAD_R_R_cxI_R) {
   DECODE(sm80_IMAD_R_R_cxI_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, I, R */
@@ -1305,7 +1308,7 @@ DECODER(sm80, IMAD_WIDE_R_P_R_I_R) {
   DECODE(sm80_IMAD_WIDE_R_P_R_I_R);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1314,7 +1317,7 @@ DECODER(sm80, IMAD_WIDE_R_P_R_I_R) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, R, R */
@@ -1340,7 +1343,7 @@ DECODER(sm80, IMAD_WIDE_R_P_R_R_R) {
   DECODE(sm80_IMAD_WIDE_R_P_R_R_R);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1349,7 +1352,7 @@ DECODER(sm80, IMAD_WIDE_R_P_R_R_R) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, R, UR */
@@ -1375,7 +1378,7 @@ DECODER(sm80, IMAD_WIDE_R_P_R_R_UR) {
   DECODE(sm80_IMAD_WIDE_R_P_R_R_UR);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1384,7 +1387,7 @@ DECODER(sm80, IMAD_WIDE_R_P_R_R_UR) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(4, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, R, c[I][I] */
@@ -1410,7 +1413,7 @@ DECODER(sm80, IMAD_WIDE_R_P_R_R_cI) {
   DECODE(sm80_IMAD_WIDE_R_P_R_R_cI);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1419,7 +1422,7 @@ DECODER(sm80, IMAD_WIDE_R_P_R_R_cI) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(4, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, R, cx[UR][I] */
@@ -1445,7 +1448,7 @@ DECODER(sm80, IMAD_WIDE_R_P_R_R_cxI) {
   DECODE(sm80_IMAD_WIDE_R_P_R_R_cxI);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1454,7 +1457,7 @@ DECODER(sm80, IMAD_WIDE_R_P_R_R_cxI) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(4, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63), (BITS(40, 14)) * 4U, NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, UR, R */
@@ -1480,7 +1483,7 @@ DECODER(sm80, IMAD_WIDE_R_P_R_UR_R) {
   DECODE(sm80_IMAD_WIDE_R_P_R_UR_R);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1489,7 +1492,7 @@ DECODER(sm80, IMAD_WIDE_R_P_R_UR_R) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, c[I][I], R */
@@ -1515,7 +1518,7 @@ DECODER(sm80, IMAD_WIDE_R_P_R_cI_R) {
   DECODE(sm80_IMAD_WIDE_R_P_R_cI_R);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1524,7 +1527,7 @@ DECODER(sm80, IMAD_WIDE_R_P_R_cI_R) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, cx[UR][I], R */
@@ -1550,7 +1553,7 @@ DECODER(sm80, IMAD_WIDE_R_P_R_cxI_R) {
   DECODE(sm80_IMAD_WIDE_R_P_R_cxI_R);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1559,7 +1562,7 @@ DECODER(sm80, IMAD_WIDE_R_P_R_cxI_R) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, I, R, P */
@@ -1587,7 +1590,7 @@ DECODER(sm80, IMAD_WIDE_X_R_P_R_I_R_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1598,7 +1601,7 @@ DECODER(sm80, IMAD_WIDE_X_R_P_R_I_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, R, R, P */
@@ -1626,7 +1629,7 @@ DECODER(sm80, IMAD_WIDE_X_R_P_R_R_R_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1637,7 +1640,7 @@ DECODER(sm80, IMAD_WIDE_X_R_P_R_R_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, R, UR, P */
@@ -1665,7 +1668,7 @@ DECODER(sm80, IMAD_WIDE_X_R_P_R_R_UR_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1676,7 +1679,7 @@ DECODER(sm80, IMAD_WIDE_X_R_P_R_R_UR_P) {
   GET(4, UR, REG(AS_UR(BITS(32, 6))) | FLAG(INVERT, 63));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, R, c[I][I], P */
@@ -1704,7 +1707,7 @@ DECODER(sm80, IMAD_WIDE_X_R_P_R_R_cI_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1715,7 +1718,7 @@ DECODER(sm80, IMAD_WIDE_X_R_P_R_R_cI_P) {
   GET_ALL(4, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(INVERT, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, R, cx[UR][I], P */
@@ -1743,7 +1746,7 @@ DECODER(sm80, IMAD_WIDE_X_R_P_R_R_cxI_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1754,7 +1757,7 @@ DECODER(sm80, IMAD_WIDE_X_R_P_R_R_cxI_P) {
   GET_ALL(4, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(INVERT, 63), (BITS(40, 14)) * 4U, NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, UR, R, P */
@@ -1782,7 +1785,7 @@ DECODER(sm80, IMAD_WIDE_X_R_P_R_UR_R_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1793,7 +1796,7 @@ DECODER(sm80, IMAD_WIDE_X_R_P_R_UR_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, c[I][I], R, P */
@@ -1821,7 +1824,7 @@ DECODER(sm80, IMAD_WIDE_X_R_P_R_cI_R_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1832,7 +1835,7 @@ DECODER(sm80, IMAD_WIDE_X_R_P_R_cI_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, cx[UR][I], R, P */
@@ -1860,7 +1863,7 @@ DECODER(sm80, IMAD_WIDE_X_R_P_R_cxI_R_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1871,7 +1874,7 @@ DECODER(sm80, IMAD_WIDE_X_R_P_R_cxI_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, I, R, P */
@@ -1897,7 +1900,7 @@ DECODER(sm80, IMAD_X_R_R_I_R_P) {
   DECODE(sm80_IMAD_X_R_R_I_R_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1906,7 +1909,7 @@ DECODER(sm80, IMAD_X_R_R_I_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, R, I, P */
@@ -1932,7 +1935,7 @@ DECODER(sm80, IMAD_X_R_R_R_I_P) {
   DECODE(sm80_IMAD_X_R_R_R_I_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1941,7 +1944,7 @@ DECODER(sm80, IMAD_X_R_R_R_I_P) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, R, R, P */
@@ -1967,7 +1970,7 @@ DECODER(sm80, IMAD_X_R_R_R_R_P) {
   DECODE(sm80_IMAD_X_R_R_R_R_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1976,7 +1979,7 @@ DECODER(sm80, IMAD_X_R_R_R_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, R, UR, P */
@@ -2002,7 +2005,7 @@ DECODER(sm80, IMAD_X_R_R_R_UR_P) {
   DECODE(sm80_IMAD_X_R_R_R_UR_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -2011,7 +2014,7 @@ DECODER(sm80, IMAD_X_R_R_R_UR_P) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(INVERT, 63));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, R, c[I][I], P */
@@ -2037,7 +2040,7 @@ DECODER(sm80, IMAD_X_R_R_R_cI_P) {
   DECODE(sm80_IMAD_X_R_R_R_cI_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -2046,7 +2049,7 @@ DECODER(sm80, IMAD_X_R_R_R_cI_P) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(INVERT, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, R, cx[UR][I], P */
@@ -2072,7 +2075,7 @@ DECODER(sm80, IMAD_X_R_R_R_cxI_P) {
   DECODE(sm80_IMAD_X_R_R_R_cxI_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -2081,7 +2084,7 @@ DECODER(sm80, IMAD_X_R_R_R_cxI_P) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(INVERT, 63), (BITS(40, 14)) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, UR, R, P */
@@ -2107,7 +2110,7 @@ DECODER(sm80, IMAD_X_R_R_UR_R_P) {
   DECODE(sm80_IMAD_X_R_R_UR_R_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -2116,7 +2119,7 @@ DECODER(sm80, IMAD_X_R_R_UR_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, c[I][I], R, P */
@@ -2142,7 +2145,7 @@ DECODER(sm80, IMAD_X_R_R_cI_R_P) {
   DECODE(sm80_IMAD_X_R_R_cI_R_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -2151,7 +2154,7 @@ DECODER(sm80, IMAD_X_R_R_cI_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, cx[UR][I], R, P */
@@ -2177,7 +2180,7 @@ DECODER(sm80, IMAD_X_R_R_cxI_R_P) {
   DECODE(sm80_IMAD_X_R_R_cxI_R_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -2186,7 +2189,7 @@ DECODER(sm80, IMAD_X_R_R_cxI_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_IMAD[] = {
@@ -2298,87 +2301,171 @@ SELECTOR(sm80, IMAD, 0x224, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm80_IMAD_R_R_R_R,
   [1] = &sm80_IMAD_X_R_R_R_R_P,
 );
+PICKER(sm80, IMAD, 0x224) {
+  TRY(sm80, IMAD_R_R_R_R);
+  TRY(sm80, IMAD_X_R_R_R_R_P);
+  return SELECTED(sm80, IMAD, 0x224);
+}
 SELECTOR(sm80, IMAD, 0x225, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm80_IMAD_WIDE_R_P_R_R_R,
   [1] = &sm80_IMAD_WIDE_X_R_P_R_R_R_P,
 );
+PICKER(sm80, IMAD, 0x225) {
+  TRY(sm80, IMAD_WIDE_R_P_R_R_R);
+  TRY(sm80, IMAD_WIDE_X_R_P_R_R_R_P);
+  return SELECTED(sm80, IMAD, 0x225);
+}
 SELECTOR(sm80, IMAD, 0x227, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm80_IMAD_HI_R_P_R_R_R,
   [1] = &sm80_IMAD_HI_X_R_P_R_R_R_P,
 );
+PICKER(sm80, IMAD, 0x227) {
+  TRY(sm80, IMAD_HI_R_P_R_R_R);
+  return SELECTED(sm80, IMAD, 0x227);
+}
 SELECTOR(sm80, IMAD, 0x424, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm80_IMAD_R_R_R_I,
   [1] = &sm80_IMAD_X_R_R_R_I_P,
 );
+PICKER(sm80, IMAD, 0x424) {
+  TRY(sm80, IMAD_R_R_R_I);
+  TRY(sm80, IMAD_X_R_R_R_I_P);
+  return SELECTED(sm80, IMAD, 0x424);
+}
 SELECTOR(sm80, IMAD, 0x624, 0, 0x8000400, 0x10001000000000, 62,
   [0] = &sm80_IMAD_R_R_R_cI,
   [1] = &sm80_IMAD_X_R_R_R_cI_P,
   [2] = &sm80_IMAD_R_R_R_cxI,
   [3] = &sm80_IMAD_X_R_R_R_cxI_P,
 );
+PICKER(sm80, IMAD, 0x624) {
+  TRY(sm80, IMAD_R_R_R_cI);
+  TRY(sm80, IMAD_X_R_R_R_cI_P);
+  return SELECTED(sm80, IMAD, 0x624);
+}
 SELECTOR(sm80, IMAD, 0x625, 0, 0x8000400, 0x10001000000000, 62,
   [0] = &sm80_IMAD_WIDE_R_P_R_R_cI,
   [1] = &sm80_IMAD_WIDE_X_R_P_R_R_cI_P,
   [2] = &sm80_IMAD_WIDE_R_P_R_R_cxI,
   [3] = &sm80_IMAD_WIDE_X_R_P_R_R_cxI_P,
 );
+PICKER(sm80, IMAD, 0x625) {
+  TRY(sm80, IMAD_WIDE_R_P_R_R_cI);
+  return SELECTED(sm80, IMAD, 0x625);
+}
 SELECTOR(sm80, IMAD, 0x627, 0, 0x8000400, 0x10001000000000, 62,
   [0] = &sm80_IMAD_HI_R_P_R_R_cI,
   [1] = &sm80_IMAD_HI_X_R_P_R_R_cI_P,
   [2] = &sm80_IMAD_HI_R_P_R_R_cxI,
   [3] = &sm80_IMAD_HI_X_R_P_R_R_cxI_P,
 );
+PICKER(sm80, IMAD, 0x627) {
+  TRY(sm80, IMAD_HI_R_P_R_R_cI);
+  return SELECTED(sm80, IMAD, 0x627);
+}
 SELECTOR(sm80, IMAD, 0x824, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm80_IMAD_R_R_I_R,
   [1] = &sm80_IMAD_X_R_R_I_R_P,
 );
+PICKER(sm80, IMAD, 0x824) {
+  TRY(sm80, IMAD_R_R_I_R);
+  TRY(sm80, IMAD_X_R_R_I_R_P);
+  return SELECTED(sm80, IMAD, 0x824);
+}
 SELECTOR(sm80, IMAD, 0x825, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm80_IMAD_WIDE_R_P_R_I_R,
   [1] = &sm80_IMAD_WIDE_X_R_P_R_I_R_P,
 );
+PICKER(sm80, IMAD, 0x825) {
+  TRY(sm80, IMAD_WIDE_R_P_R_I_R);
+  TRY(sm80, IMAD_WIDE_X_R_P_R_I_R_P);
+  return SELECTED(sm80, IMAD, 0x825);
+}
 SELECTOR(sm80, IMAD, 0x827, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm80_IMAD_HI_R_P_R_I_R,
   [1] = &sm80_IMAD_HI_X_R_P_R_I_R_P,
 );
+PICKER(sm80, IMAD, 0x827) {
+  TRY(sm80, IMAD_HI_R_P_R_I_R);
+  return SELECTED(sm80, IMAD, 0x827);
+}
 SELECTOR(sm80, IMAD, 0xa24, 0, 0x8000400, 0x10001000000000, 62,
   [0] = &sm80_IMAD_R_R_cI_R,
   [1] = &sm80_IMAD_X_R_R_cI_R_P,
   [2] = &sm80_IMAD_R_R_cxI_R,
   [3] = &sm80_IMAD_X_R_R_cxI_R_P,
 );
+PICKER(sm80, IMAD, 0xa24) {
+  TRY(sm80, IMAD_R_R_cI_R);
+  TRY(sm80, IMAD_X_R_R_cI_R_P);
+  return SELECTED(sm80, IMAD, 0xa24);
+}
 SELECTOR(sm80, IMAD, 0xa25, 0, 0x8000400, 0x10001000000000, 62,
   [0] = &sm80_IMAD_WIDE_R_P_R_cI_R,
   [1] = &sm80_IMAD_WIDE_X_R_P_R_cI_R_P,
   [2] = &sm80_IMAD_WIDE_R_P_R_cxI_R,
   [3] = &sm80_IMAD_WIDE_X_R_P_R_cxI_R_P,
 );
+PICKER(sm80, IMAD, 0xa25) {
+  TRY(sm80, IMAD_WIDE_R_P_R_cI_R);
+  TRY(sm80, IMAD_WIDE_X_R_P_R_cI_R_P);
+  return SELECTED(sm80, IMAD, 0xa25);
+}
 SELECTOR(sm80, IMAD, 0xa27, 0, 0x8000400, 0x10001000000000, 62,
   [0] = &sm80_IMAD_HI_R_P_R_cI_R,
   [1] = &sm80_IMAD_HI_X_R_P_R_cI_R_P,
   [2] = &sm80_IMAD_HI_R_P_R_cxI_R,
   [3] = &sm80_IMAD_HI_X_R_P_R_cxI_R_P,
 );
+PICKER(sm80, IMAD, 0xa27) {
+  TRY(sm80, IMAD_HI_R_P_R_cI_R);
+  return SELECTED(sm80, IMAD, 0xa27);
+}
 SELECTOR(sm80, IMAD, 0xc24, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm80_IMAD_R_R_UR_R,
   [1] = &sm80_IMAD_X_R_R_UR_R_P,
 );
+PICKER(sm80, IMAD, 0xc24) {
+  TRY(sm80, IMAD_R_R_UR_R);
+  return SELECTED(sm80, IMAD, 0xc24);
+}
 SELECTOR(sm80, IMAD, 0xc25, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm80_IMAD_WIDE_R_P_R_UR_R,
   [1] = &sm80_IMAD_WIDE_X_R_P_R_UR_R_P,
 );
+PICKER(sm80, IMAD, 0xc25) {
+  TRY(sm80, IMAD_WIDE_R_P_R_UR_R);
+  return SELECTED(sm80, IMAD, 0xc25);
+}
 SELECTOR(sm80, IMAD, 0xc27, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm80_IMAD_HI_R_P_R_UR_R,
   [1] = &sm80_IMAD_HI_X_R_P_R_UR_R_P,
 );
+PICKER(sm80, IMAD, 0xc27) {
+  TRY(sm80, IMAD_HI_R_P_R_UR_R);
+  return SELECTED(sm80, IMAD, 0xc27);
+}
 SELECTOR(sm80, IMAD, 0xe24, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm80_IMAD_R_R_R_UR,
   [1] = &sm80_IMAD_X_R_R_R_UR_P,
 );
+PICKER(sm80, IMAD, 0xe24) {
+  TRY(sm80, IMAD_R_R_R_UR);
+  TRY(sm80, IMAD_X_R_R_R_UR_P);
+  return SELECTED(sm80, IMAD, 0xe24);
+}
 SELECTOR(sm80, IMAD, 0xe25, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm80_IMAD_WIDE_R_P_R_R_UR,
   [1] = &sm80_IMAD_WIDE_X_R_P_R_R_UR_P,
 );
+PICKER(sm80, IMAD, 0xe25) {
+  TRY(sm80, IMAD_WIDE_R_P_R_R_UR);
+  return SELECTED(sm80, IMAD, 0xe25);
+}
 SELECTOR(sm80, IMAD, 0xe27, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm80_IMAD_HI_R_P_R_R_UR,
   [1] = &sm80_IMAD_HI_X_R_P_R_R_UR_P,
 );
+PICKER(sm80, IMAD, 0xe27) {
+  return SELECTED(sm80, IMAD, 0xe27);
+}

@@ -155,7 +155,7 @@ DECODER(sm80, IMMA_R_R_R_R) {
   ROW(3, rows_9vvmp73w, BITS(82, 1));
   ROW(4, rows_z0kgjq5g, 0);
   ROW(5, rows_6n68mevj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -165,7 +165,7 @@ DECODER(sm80, IMMA_R_R_R_R) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123), 0, row5->text);
   GET(3, R, REG(BITS(64, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMMA.SP R, R, R, R, R, I */
@@ -197,7 +197,7 @@ DECODER(sm80, IMMA_SP_R_R_R_R_R_I) {
   ROW(4, rows_9vvmp73w, BITS(82, 1));
   ROW(5, rows_z0kgjq5g, 0);
   ROW(6, rows_6n68mevj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -210,7 +210,7 @@ DECODER(sm80, IMMA_SP_R_R_R_R_R_I) {
   GET(4, R, REG(BITS(40, 8)) | FLAG(REUSE, 50));
   GET_ALL(5, INT, 0, BITS(48, 2), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_IMMA[] = {
@@ -226,3 +226,8 @@ SELECTOR(sm80, IMMA, 0x237, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm80_IMMA_R_R_R_R,
   [1] = &sm80_IMMA_SP_R_R_R_R_R_I,
 );
+PICKER(sm80, IMMA, 0x237) {
+  TRY(sm80, IMMA_R_R_R_R);
+  TRY(sm80, IMMA_SP_R_R_R_R_R_I);
+  return SELECTED(sm80, IMMA, 0x237);
+}

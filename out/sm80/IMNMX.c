@@ -83,14 +83,14 @@ ENCODER(sm80, IMNMX_R_R_I_P) {
 DECODER(sm80, IMNMX_R_R_I_P) {
   DECODE(sm80_IMNMX_R_R_I_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMNMX R, R, R, P */
@@ -114,14 +114,14 @@ ENCODER(sm80, IMNMX_R_R_R_P) {
 DECODER(sm80, IMNMX_R_R_R_P) {
   DECODE(sm80_IMNMX_R_R_R_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMNMX R, R, UR, P */
@@ -145,14 +145,14 @@ ENCODER(sm80, IMNMX_R_R_UR_P) {
 DECODER(sm80, IMNMX_R_R_UR_P) {
   DECODE(sm80_IMNMX_R_R_UR_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMNMX R, R, c[I][I], P */
@@ -176,14 +176,14 @@ ENCODER(sm80, IMNMX_R_R_cI_P) {
 DECODER(sm80, IMNMX_R_R_cI_P) {
   DECODE(sm80_IMNMX_R_R_cI_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMNMX R, R, cx[UR][I], P */
@@ -207,14 +207,14 @@ ENCODER(sm80, IMNMX_R_R_cxI_P) {
 DECODER(sm80, IMNMX_R_R_cxI_P) {
   DECODE(sm80_IMNMX_R_R_cxI_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_IMNMX[] = {
@@ -242,6 +242,10 @@ SELECTOR(sm80, IMNMX, 0xa17, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_IMNMX_R_R_cI_P,
   [1] = &sm80_IMNMX_R_R_cxI_P,
 );
+PICKER(sm80, IMNMX, 0xa17) {
+  TRY(sm80, IMNMX_R_R_cI_P);
+  return SELECTED(sm80, IMNMX, 0xa17);
+}
 SELECTOR(sm80, IMNMX, 0xc17, 0, 0, 0, 63,
   [0] = &sm80_IMNMX_R_R_UR_P,
 );

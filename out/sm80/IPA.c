@@ -107,7 +107,7 @@ DECODER(sm80, IPA_OFFSET_R_P_aI_I) {
   DECODE(sm80_IPA_OFFSET_R_P_aI_I);
   ROW(0, rows_fexpebsv, BITS(78, 2));
   ROW(1, rows_5cs27gna, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -115,7 +115,7 @@ DECODER(sm80, IPA_OFFSET_R_P_aI_I) {
   GET_ALL(2, ATTRIBUTE, REG(255) | UREG(255), (BITS(64, 8)) * 4U, NULL);
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IPA.OFFSET R, P?, a[I], R */
@@ -140,7 +140,7 @@ DECODER(sm80, IPA_OFFSET_R_P_aI_R) {
   DECODE(sm80_IPA_OFFSET_R_P_aI_R);
   ROW(0, rows_fexpebsv, BITS(78, 2));
   ROW(1, rows_5cs27gna, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -148,7 +148,7 @@ DECODER(sm80, IPA_OFFSET_R_P_aI_R) {
   GET_ALL(2, ATTRIBUTE, REG(255) | UREG(255), (BITS(64, 8)) * 4U, NULL);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IPA.OFFSET R, P?, a[I], c[I][I] */
@@ -173,7 +173,7 @@ DECODER(sm80, IPA_OFFSET_R_P_aI_cI) {
   DECODE(sm80_IPA_OFFSET_R_P_aI_cI);
   ROW(0, rows_fexpebsv, BITS(78, 2));
   ROW(1, rows_5cs27gna, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -181,7 +181,7 @@ DECODER(sm80, IPA_OFFSET_R_P_aI_cI) {
   GET_ALL(2, ATTRIBUTE, REG(255) | UREG(255), (BITS(64, 8)) * 4U, NULL);
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IPA.OFFSET R, P?, a[UR+I], I */
@@ -206,7 +206,7 @@ DECODER(sm80, IPA_OFFSET_R_P_aURI_I) {
   DECODE(sm80_IPA_OFFSET_R_P_aURI_I);
   ROW(0, rows_fexpebsv, BITS(78, 2));
   ROW(1, rows_5cs27gna, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -214,7 +214,7 @@ DECODER(sm80, IPA_OFFSET_R_P_aURI_I) {
   GET_ALL(2, ATTRIBUTE, REG(255) | UREG(AS_UR(BITS(24, 6))), (BITS(64, 8)) * 4U, NULL);
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IPA.OFFSET R, P?, a[UR+I], R */
@@ -239,7 +239,7 @@ DECODER(sm80, IPA_OFFSET_R_P_aURI_R) {
   DECODE(sm80_IPA_OFFSET_R_P_aURI_R);
   ROW(0, rows_fexpebsv, BITS(78, 2));
   ROW(1, rows_5cs27gna, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -247,7 +247,7 @@ DECODER(sm80, IPA_OFFSET_R_P_aURI_R) {
   GET_ALL(2, ATTRIBUTE, REG(255) | UREG(AS_UR(BITS(24, 6))), (BITS(64, 8)) * 4U, NULL);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IPA R, P?, a[I] */
@@ -271,14 +271,14 @@ DECODER(sm80, IPA_R_P_aI) {
   DECODE(sm80_IPA_R_P_aI);
   ROW(0, rows_fexpebsv, BITS(78, 2));
   ROW(1, rows_78pagvwx, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET_ALL(2, ATTRIBUTE, REG(255) | UREG(255), (BITS(64, 8)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IPA R, P?, a[UR+I] */
@@ -302,14 +302,14 @@ DECODER(sm80, IPA_R_P_aURI) {
   DECODE(sm80_IPA_R_P_aURI);
   ROW(0, rows_fexpebsv, BITS(78, 2));
   ROW(1, rows_78pagvwx, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET_ALL(2, ATTRIBUTE, REG(255) | UREG(AS_UR(BITS(24, 6))), (BITS(64, 8)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_IPA[] = {
@@ -335,14 +335,23 @@ SELECTOR(sm80, IPA, 0x326, 0, 0x2000, 0x4000000000000, 63,
   [0] = &sm80_IPA_R_P_aI,
   [1] = &sm80_IPA_OFFSET_R_P_aI_R,
 );
+PICKER(sm80, IPA, 0x326) {
+  return SELECTED(sm80, IPA, 0x326);
+}
 SELECTOR(sm80, IPA, 0x526, 0, 0x2000, 0x4000000000000, 63,
   [0] = &sm80_IPA_R_P_aURI,
   [1] = &sm80_IPA_OFFSET_R_P_aURI_R,
 );
+PICKER(sm80, IPA, 0x526) {
+  return SELECTED(sm80, IPA, 0x526);
+}
 SELECTOR(sm80, IPA, 0x926, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_IPA_OFFSET_R_P_aI_I,
   [1] = &sm80_IPA_OFFSET_R_P_aURI_I,
 );
+PICKER(sm80, IPA, 0x926) {
+  return SELECTED(sm80, IPA, 0x926);
+}
 SELECTOR(sm80, IPA, 0xb26, 0, 0, 0, 63,
   [0] = &sm80_IPA_OFFSET_R_P_aI_cI,
 );

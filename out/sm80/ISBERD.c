@@ -72,7 +72,7 @@ DECODER(sm80, ISBERD_R_mR) {
   ROW(1, rows_9hqr8kz2, BITS(76, 2));
   ROW(2, rows_8r4bvb1g, BITS(78, 1));
   ROW(3, rows_74qcmxrx, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -80,7 +80,7 @@ DECODER(sm80, ISBERD_R_mR) {
   GET(0, R, REG(BITS(16, 8)));
   GET(1, MEMORY, REG(BITS(24, 8)) | UREG(255));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_ISBERD[] = {

@@ -68,7 +68,7 @@ DECODER(sm80, ISBEWR_O_mR_R) {
   ROW(1, rows_q4e7xqzn, index_v83s105j[BITS(76, 2)] - 1U);
   ROW(2, rows_8r4bvb1g, BITS(78, 1));
   ROW(3, rows_74qcmxrx, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -76,7 +76,7 @@ DECODER(sm80, ISBEWR_O_mR_R) {
   GET(0, MEMORY, REG(BITS(24, 8)) | UREG(255));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_ISBEWR[] = {

@@ -177,7 +177,7 @@ DECODER(sm80, ISETP_EX_P_P_R_I_P_P) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -189,7 +189,7 @@ DECODER(sm80, ISETP_EX_P_P_R_I_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP.EX P, P, R, R, P, P */
@@ -218,7 +218,7 @@ DECODER(sm80, ISETP_EX_P_P_R_R_P_P) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -230,7 +230,7 @@ DECODER(sm80, ISETP_EX_P_P_R_R_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP.EX P, P, R, UR, P, P */
@@ -259,7 +259,7 @@ DECODER(sm80, ISETP_EX_P_P_R_UR_P_P) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -271,7 +271,7 @@ DECODER(sm80, ISETP_EX_P_P_R_UR_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP.EX P, P, R, c[I][I], P, P */
@@ -300,7 +300,7 @@ DECODER(sm80, ISETP_EX_P_P_R_cI_P_P) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -312,7 +312,7 @@ DECODER(sm80, ISETP_EX_P_P_R_cI_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP.EX P, P, R, cx[UR][I], P, P */
@@ -341,7 +341,7 @@ DECODER(sm80, ISETP_EX_P_P_R_cxI_P_P) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -353,7 +353,7 @@ DECODER(sm80, ISETP_EX_P_P_R_cxI_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, I, P */
@@ -380,7 +380,7 @@ DECODER(sm80, ISETP_P_P_R_I_P) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -390,7 +390,7 @@ DECODER(sm80, ISETP_P_P_R_I_P) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, R, P */
@@ -417,7 +417,7 @@ DECODER(sm80, ISETP_P_P_R_R_P) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -427,7 +427,7 @@ DECODER(sm80, ISETP_P_P_R_R_P) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, UR, P */
@@ -454,7 +454,7 @@ DECODER(sm80, ISETP_P_P_R_UR_P) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -464,7 +464,7 @@ DECODER(sm80, ISETP_P_P_R_UR_P) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, c[I][I], P */
@@ -491,7 +491,7 @@ DECODER(sm80, ISETP_P_P_R_cI_P) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -501,7 +501,7 @@ DECODER(sm80, ISETP_P_P_R_cI_P) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, cx[UR][I], P */
@@ -528,7 +528,7 @@ DECODER(sm80, ISETP_P_P_R_cxI_P) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -538,7 +538,7 @@ DECODER(sm80, ISETP_P_P_R_cxI_P) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_ISETP[] = {
@@ -570,17 +570,37 @@ SELECTOR(sm80, ISETP, 0x20c, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm80_ISETP_P_P_R_R_P,
   [1] = &sm80_ISETP_EX_P_P_R_R_P_P,
 );
+PICKER(sm80, ISETP, 0x20c) {
+  TRY(sm80, ISETP_EX_P_P_R_R_P_P);
+  TRY(sm80, ISETP_P_P_R_R_P);
+  return SELECTED(sm80, ISETP, 0x20c);
+}
 SELECTOR(sm80, ISETP, 0x80c, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm80_ISETP_P_P_R_I_P,
   [1] = &sm80_ISETP_EX_P_P_R_I_P_P,
 );
+PICKER(sm80, ISETP, 0x80c) {
+  TRY(sm80, ISETP_EX_P_P_R_I_P_P);
+  TRY(sm80, ISETP_P_P_R_I_P);
+  return SELECTED(sm80, ISETP, 0x80c);
+}
 SELECTOR(sm80, ISETP, 0xa0c, 0, 0x8000100, 0x40001000000000, 62,
   [0] = &sm80_ISETP_P_P_R_cI_P,
   [1] = &sm80_ISETP_EX_P_P_R_cI_P_P,
   [2] = &sm80_ISETP_P_P_R_cxI_P,
   [3] = &sm80_ISETP_EX_P_P_R_cxI_P_P,
 );
+PICKER(sm80, ISETP, 0xa0c) {
+  TRY(sm80, ISETP_EX_P_P_R_cI_P_P);
+  TRY(sm80, ISETP_P_P_R_cI_P);
+  return SELECTED(sm80, ISETP, 0xa0c);
+}
 SELECTOR(sm80, ISETP, 0xc0c, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm80_ISETP_P_P_R_UR_P,
   [1] = &sm80_ISETP_EX_P_P_R_UR_P_P,
 );
+PICKER(sm80, ISETP, 0xc0c) {
+  TRY(sm80, ISETP_EX_P_P_R_UR_P_P);
+  TRY(sm80, ISETP_P_P_R_UR_P);
+  return SELECTED(sm80, ISETP, 0xc0c);
+}

@@ -94,13 +94,13 @@ DECODER(sm80, JMP_P_I) {
   DECODE(sm80_JMP_P_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_sada7spn, BITS(32, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, INT, 0, (BITS(34, 30) | BITS(64, 17) << 30) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* JMP P?, UR, I */
@@ -123,14 +123,14 @@ DECODER(sm80, JMP_P_UR_I) {
   DECODE(sm80_JMP_P_UR_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_g4v44xnf, BITS(32, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(AS_UR(BITS(24, 6))) | FLAG(INVERT, 30));
   GET_ALL(2, INT, 0, (BITS(34, 30) | BITS(64, 17) << 30) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* JMP P?, UR, c[I][I] */
@@ -153,14 +153,14 @@ DECODER(sm80, JMP_P_UR_cI) {
   DECODE(sm80_JMP_P_UR_cI);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_g4v44xnf, BITS(32, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(AS_UR(BITS(24, 6))) | FLAG(INVERT, 30));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* JMP P?, c[I][I] */
@@ -182,13 +182,13 @@ DECODER(sm80, JMP_P_cI) {
   DECODE(sm80_JMP_P_cI);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_sada7spn, BITS(32, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* JMP.U P?, UP, I */
@@ -211,14 +211,14 @@ DECODER(sm80, JMP_U_P_UP_I) {
   DECODE(sm80_JMP_U_P_UP_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_2mda61ze, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UP, REG(BITS(24, 3)) | FLAG(NOT, 27));
   GET_ALL(2, INT, 0, (BITS(34, 30) | BITS(64, 17) << 30) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* JMP.U P?, UP, c[I][I] */
@@ -241,14 +241,14 @@ DECODER(sm80, JMP_U_P_UP_cI) {
   DECODE(sm80_JMP_U_P_UP_cI);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_2mda61ze, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UP, REG(BITS(24, 3)) | FLAG(NOT, 27));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_JMP[] = {
@@ -278,7 +278,13 @@ SELECTOR(sm80, JMP, 0x94a, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_JMP_P_I,
   [1] = &sm80_JMP_P_UR_I,
 );
+PICKER(sm80, JMP, 0x94a) {
+  return SELECTED(sm80, JMP, 0x94a);
+}
 SELECTOR(sm80, JMP, 0xb4a, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_JMP_P_cI,
   [1] = &sm80_JMP_P_UR_cI,
 );
+PICKER(sm80, JMP, 0xb4a) {
+  return SELECTED(sm80, JMP, 0xb4a);
+}

@@ -57,14 +57,14 @@ DECODER(sm80, JMXU_P_UR_I) {
   DECODE(sm80_JMXU_P_UR_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_sada7spn, BITS(32, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_JMXU[] = {

@@ -256,7 +256,7 @@ DECODER(sm80, LD_E_R_descRI_P) {
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -266,7 +266,7 @@ DECODER(sm80, LD_E_R_descRI_P) {
   GET_ALL(1, DESC_MEMORY, OUTER(AS_UR(BITS(32, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(2, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LD.E R, desc[UR][R+I], P? */
@@ -294,7 +294,7 @@ DECODER(sm80, LD_E_R_descRI_P_shown) {
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -304,7 +304,7 @@ DECODER(sm80, LD_E_R_descRI_P_shown) {
   GET_ALL(1, DESC_MEMORY, OUTER(AS_UR(BITS(32, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(2, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LD R, [R+I], P? */
@@ -331,7 +331,7 @@ DECODER(sm80, LD_R_mRI_P) {
   ROW(2, rows_dmghx9sk, BITS(68, 2));
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -341,7 +341,7 @@ DECODER(sm80, LD_R_mRI_P) {
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LD R, [R+UR+I], P? */
@@ -370,7 +370,7 @@ DECODER(sm80, LD_R_mRURI_P) {
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
   ROW(5, rows_zc0vadfv, index_wdwy8ate[BITS(90, 1)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -380,7 +380,7 @@ DECODER(sm80, LD_R_mRURI_P) {
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(2, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LD R, [UR+I], P? */
@@ -407,7 +407,7 @@ DECODER(sm80, LD_R_mURI_P) {
   ROW(1, rows_dmghx9sk, BITS(68, 2));
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_6g2h9xh7, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -416,7 +416,7 @@ DECODER(sm80, LD_R_mURI_P) {
   GET_ALL(1, MEMORY, REG(255) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_LD[] = {
@@ -442,3 +442,9 @@ SELECTOR(sm80, LD, 0x980, 0, 0x2008001000, 0x2000804000000, 61,
   [5] = &sm80_LD_R_mRI_P,
   [7] = &sm80_LD_E_R_descRI_P_shown,
 );
+PICKER(sm80, LD, 0x980) {
+  TRY(sm80, LD_E_R_descRI_P);
+  TRY(sm80, LD_E_R_descRI_P_shown);
+  TRY(sm80, LD_R_mRI_P);
+  return SELECTED(sm80, LD, 0x980);
+}

@@ -263,7 +263,7 @@ DECODER(sm80, LDG_E_P_R_descRI_P) {
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -274,7 +274,7 @@ DECODER(sm80, LDG_E_P_R_descRI_P) {
   GET_ALL(2, DESC_MEMORY, OUTER(AS_UR(BITS(32, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG.E P?, R, desc[UR][R+I], P? */
@@ -303,7 +303,7 @@ DECODER(sm80, LDG_E_P_R_descRI_P_shown) {
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -314,7 +314,7 @@ DECODER(sm80, LDG_E_P_R_descRI_P_shown) {
   GET_ALL(2, DESC_MEMORY, OUTER(AS_UR(BITS(32, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG P?, R, [R+I], P? */
@@ -342,7 +342,7 @@ DECODER(sm80, LDG_P_R_mRI_P) {
   ROW(2, rows_dmghx9sk, BITS(68, 2));
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -353,7 +353,7 @@ DECODER(sm80, LDG_P_R_mRI_P) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG P?, R, [R+UR+I], P? */
@@ -383,7 +383,7 @@ DECODER(sm80, LDG_P_R_mRURI_P) {
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
   ROW(5, rows_zc0vadfv, index_wdwy8ate[BITS(90, 1)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -394,7 +394,7 @@ DECODER(sm80, LDG_P_R_mRURI_P) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG P?, R, [UR+I], P? */
@@ -422,7 +422,7 @@ DECODER(sm80, LDG_P_R_mURI_P) {
   ROW(1, rows_dmghx9sk, BITS(68, 2));
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_6g2h9xh7, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -432,7 +432,7 @@ DECODER(sm80, LDG_P_R_mURI_P) {
   GET_ALL(2, MEMORY, REG(255) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_LDG[] = {
@@ -457,3 +457,8 @@ SELECTOR(sm80, LDG, 0x981, 0, 0x2000001000, 0x4000004000000, 62,
   [1] = &sm80_LDG_E_P_R_descRI_P,
   [3] = &sm80_LDG_E_P_R_descRI_P_shown,
 );
+PICKER(sm80, LDG, 0x981) {
+  TRY(sm80, LDG_E_P_R_descRI_P);
+  TRY(sm80, LDG_E_P_R_descRI_P_shown);
+  return SELECTED(sm80, LDG, 0x981);
+}

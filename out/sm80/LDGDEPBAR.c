@@ -23,9 +23,9 @@ ENCODER(sm80, LDGDEPBAR) {
 }
 DECODER(sm80, LDGDEPBAR) {
   DECODE(sm80_LDGDEPBAR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_LDGDEPBAR[] = {

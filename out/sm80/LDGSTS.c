@@ -206,7 +206,7 @@ DECODER(sm80, LDGSTS_E_mRI_descRI_P) {
   ROW(5, rows_y22dtnv0, BITS(82, 1));
   ROW(6, rows_ceqmx9rh, BITS(77, 4));
   ROW(7, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -218,7 +218,7 @@ DECODER(sm80, LDGSTS_E_mRI_descRI_P) {
   GET_ALL(1, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 12), 12), row7->text);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDGSTS.E [R+I], desc[UR][R+I], P? */
@@ -248,7 +248,7 @@ DECODER(sm80, LDGSTS_E_mRI_descRI_P_shown) {
   ROW(5, rows_y22dtnv0, BITS(82, 1));
   ROW(6, rows_ceqmx9rh, BITS(77, 4));
   ROW(7, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -260,7 +260,7 @@ DECODER(sm80, LDGSTS_E_mRI_descRI_P_shown) {
   GET_ALL(1, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 12), 12), row7->text);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDGSTS.E [R+I], [R+UR+I], P? */
@@ -291,7 +291,7 @@ DECODER(sm80, LDGSTS_E_mRI_mRURI_P) {
   ROW(5, rows_y22dtnv0, BITS(82, 1));
   ROW(6, rows_ceqmx9rh, BITS(77, 4));
   ROW(7, rows_gxkyq6sy, BITS(70, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -303,7 +303,7 @@ DECODER(sm80, LDGSTS_E_mRI_mRURI_P) {
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(32, 12), 12), row7->text);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDGSTS.E [R+UR+I], desc[UR][R+I], P? */
@@ -335,7 +335,7 @@ DECODER(sm80, LDGSTS_E_mRURI_descRI_P) {
   ROW(5, rows_y22dtnv0, BITS(82, 1));
   ROW(6, rows_ceqmx9rh, BITS(77, 4));
   ROW(7, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -347,7 +347,7 @@ DECODER(sm80, LDGSTS_E_mRURI_descRI_P) {
   GET_ALL(1, DESC_MEMORY, OUTER((BITS(64, 6)) + (uint64_t)1) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 12), 12), row7->text);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDGSTS.E [R+UR+I], desc[UR][R+I], P? */
@@ -379,7 +379,7 @@ DECODER(sm80, LDGSTS_E_mRURI_descRI_P_shown) {
   ROW(5, rows_y22dtnv0, BITS(82, 1));
   ROW(6, rows_ceqmx9rh, BITS(77, 4));
   ROW(7, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -391,7 +391,7 @@ DECODER(sm80, LDGSTS_E_mRURI_descRI_P_shown) {
   GET_ALL(1, DESC_MEMORY, OUTER((BITS(64, 6)) + (uint64_t)1) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 12), 12), row7->text);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDGSTS.E [R+UR+I], [R+I], P? */
@@ -422,7 +422,7 @@ DECODER(sm80, LDGSTS_E_mRURI_mRI_P) {
   ROW(5, rows_y22dtnv0, BITS(82, 1));
   ROW(6, rows_ceqmx9rh, BITS(77, 4));
   ROW(7, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -434,7 +434,7 @@ DECODER(sm80, LDGSTS_E_mRURI_mRI_P) {
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 12), 12), row7->text);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_LDGSTS[] = {
@@ -460,9 +460,21 @@ SELECTOR(sm80, LDGSTS, 0xdae, 0, 0x2000001000, 0x4000004000000, 62,
   [2] = &sm80_LDGSTS_E_mRURI_mRI_P,
   [3] = &sm80_LDGSTS_E_mRURI_descRI_P_shown,
 );
+PICKER(sm80, LDGSTS, 0xdae) {
+  TRY(sm80, LDGSTS_E_mRURI_descRI_P);
+  TRY(sm80, LDGSTS_E_mRURI_descRI_P_shown);
+  TRY(sm80, LDGSTS_E_mRURI_mRI_P);
+  return SELECTED(sm80, LDGSTS, 0xdae);
+}
 SELECTOR(sm80, LDGSTS, 0xfae, 0, 0x2000001000, 0x4000004000000, 62,
   [0] = &sm80_LDGSTS_E_mRI_mRURI_P,
   [1] = &sm80_LDGSTS_E_mRI_descRI_P,
   [2] = &sm80_LDGSTS_E_mRI_mRURI_P,
   [3] = &sm80_LDGSTS_E_mRI_descRI_P_shown,
 );
+PICKER(sm80, LDGSTS, 0xfae) {
+  TRY(sm80, LDGSTS_E_mRI_descRI_P);
+  TRY(sm80, LDGSTS_E_mRI_descRI_P_shown);
+  TRY(sm80, LDGSTS_E_mRI_mRURI_P);
+  return SELECTED(sm80, LDGSTS, 0xfae);
+}

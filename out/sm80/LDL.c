@@ -98,13 +98,13 @@ DECODER(sm80, LDL_R_descRI) {
   DECODE(sm80_LDL_R_descRI);
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, DESC_MEMORY, OUTER(AS_UR(BITS(32, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDL R, desc[UR][R+I] */
@@ -127,13 +127,13 @@ DECODER(sm80, LDL_R_descRI_shown) {
   DECODE(sm80_LDL_R_descRI_shown);
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, DESC_MEMORY, OUTER(AS_UR(BITS(32, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDL R, [R+I] */
@@ -156,13 +156,13 @@ DECODER(sm80, LDL_R_mRI) {
   DECODE(sm80_LDL_R_mRI);
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDL R, [R+UR+I] */
@@ -185,13 +185,13 @@ DECODER(sm80, LDL_R_mRURI) {
   DECODE(sm80_LDL_R_mRURI);
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_LDL[] = {
@@ -217,3 +217,8 @@ SELECTOR(sm80, LDL, 0x983, 0, 0x2008001000, 0x2000804000000, 61,
   [6] = &sm80_LDL_R_mRURI,
   [7] = &sm80_LDL_R_descRI_shown,
 );
+PICKER(sm80, LDL, 0x983) {
+  TRY(sm80, LDL_R_mRI);
+  TRY(sm80, LDL_R_mRURI);
+  return SELECTED(sm80, LDL, 0x983);
+}

@@ -76,12 +76,12 @@ DECODER(sm80, LDS_R_mRI) {
   DECODE(sm80_LDS_R_mRI);
   ROW(0, rows_yg5ahknj, BITS(73, 3));
   ROW(1, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDS R, [R+UR+I] */
@@ -104,12 +104,12 @@ DECODER(sm80, LDS_R_mRURI) {
   DECODE(sm80_LDS_R_mRURI);
   ROW(0, rows_yg5ahknj, BITS(73, 3));
   ROW(1, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_LDS[] = {
@@ -125,3 +125,8 @@ SELECTOR(sm80, LDS, 0x984, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_LDS_R_mRI,
   [1] = &sm80_LDS_R_mRURI,
 );
+PICKER(sm80, LDS, 0x984) {
+  TRY(sm80, LDS_R_mRI);
+  TRY(sm80, LDS_R_mRURI);
+  return SELECTED(sm80, LDS, 0x984);
+}

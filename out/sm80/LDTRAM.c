@@ -48,12 +48,12 @@ ENCODER(sm80, LDTRAM_R_aURI) {
 DECODER(sm80, LDTRAM_R_aURI) {
   DECODE(sm80_LDTRAM_R_aURI);
   ROW(0, rows_m719b7m3, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, ATTRIBUTE, REG(255) | UREG(AS_UR(BITS(24, 6))), (BITS(64, 8)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_LDTRAM[] = {

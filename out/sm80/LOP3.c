@@ -103,7 +103,7 @@ DECODER(sm80, LOP3_LUT_P_R_R_I_R_I_P) {
   DECODE(sm80_LOP3_LUT_P_R_R_I_R_I_P);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_b0qvxjem, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -114,7 +114,7 @@ DECODER(sm80, LOP3_LUT_P_R_R_I_R_I_P) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LOP3.LUT P?, R, R, R, R, I, P */
@@ -142,7 +142,7 @@ DECODER(sm80, LOP3_LUT_P_R_R_R_R_I_P) {
   DECODE(sm80_LOP3_LUT_P_R_R_R_R_I_P);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_b0qvxjem, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -153,7 +153,7 @@ DECODER(sm80, LOP3_LUT_P_R_R_R_R_I_P) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LOP3.LUT P?, R, R, UR, R, I, P */
@@ -181,7 +181,7 @@ DECODER(sm80, LOP3_LUT_P_R_R_UR_R_I_P) {
   DECODE(sm80_LOP3_LUT_P_R_R_UR_R_I_P);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_b0qvxjem, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -192,7 +192,7 @@ DECODER(sm80, LOP3_LUT_P_R_R_UR_R_I_P) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LOP3.LUT P?, R, R, c[I][I], R, I, P */
@@ -220,7 +220,7 @@ DECODER(sm80, LOP3_LUT_P_R_R_cI_R_I_P) {
   DECODE(sm80_LOP3_LUT_P_R_R_cI_R_I_P);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_b0qvxjem, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -231,7 +231,7 @@ DECODER(sm80, LOP3_LUT_P_R_R_cI_R_I_P) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LOP3.LUT P?, R, R, cx[UR][I], R, I, P */
@@ -259,7 +259,7 @@ DECODER(sm80, LOP3_LUT_P_R_R_cxI_R_I_P) {
   DECODE(sm80_LOP3_LUT_P_R_R_cxI_R_I_P);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_b0qvxjem, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -270,7 +270,7 @@ DECODER(sm80, LOP3_LUT_P_R_R_cxI_R_I_P) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_LOP3[] = {
@@ -298,6 +298,10 @@ SELECTOR(sm80, LOP3, 0xa12, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_LOP3_LUT_P_R_R_cI_R_I_P,
   [1] = &sm80_LOP3_LUT_P_R_R_cxI_R_I_P,
 );
+PICKER(sm80, LOP3, 0xa12) {
+  TRY(sm80, LOP3_LUT_P_R_R_cI_R_I_P);
+  return SELECTED(sm80, LOP3, 0xa12);
+}
 SELECTOR(sm80, LOP3, 0xc12, 0, 0, 0, 63,
   [0] = &sm80_LOP3_LUT_P_R_R_UR_R_I_P,
 );

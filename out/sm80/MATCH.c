@@ -74,14 +74,14 @@ DECODER(sm80, MATCH_ALL_P_R_R) {
   DECODE(sm80_MATCH_ALL_P_R_R);
   ROW(0, rows_0cb2jq7k, 0);
   ROW(1, rows_18q9bykn, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
   GET(2, R, REG(BITS(24, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MATCH.ANY R, R */
@@ -104,13 +104,13 @@ DECODER(sm80, MATCH_ANY_R_R) {
   DECODE(sm80_MATCH_ANY_R_R);
   ROW(0, rows_t297v8mt, 0);
   ROW(1, rows_18q9bykn, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_MATCH[] = {
@@ -126,3 +126,8 @@ SELECTOR(sm80, MATCH, 0x3a1, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm80_MATCH_ALL_P_R_R,
   [1] = &sm80_MATCH_ANY_R_R,
 );
+PICKER(sm80, MATCH, 0x3a1) {
+  TRY(sm80, MATCH_ALL_P_R_R);
+  TRY(sm80, MATCH_ANY_R_R);
+  return SELECTED(sm80, MATCH, 0x3a1);
+}

@@ -51,11 +51,11 @@ DECODER(sm80, MEMBAR) {
   DECODE(sm80_MEMBAR);
   ROW(0, rows_e94r57nj, BITS(79, 2));
   ROW(1, rows_rzv7ffqw, index_ncxf9j9c[BITS(76, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_MEMBAR[] = {

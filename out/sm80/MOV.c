@@ -64,12 +64,12 @@ ENCODER(sm80, MOV_R_I_I) {
 }
 DECODER(sm80, MOV_R_I_I) {
   DECODE(sm80_MOV_R_I_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET_ALL(2, INT, 0, BITS(72, 4), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MOV R, R, I? */
@@ -90,12 +90,12 @@ ENCODER(sm80, MOV_R_R_I) {
 }
 DECODER(sm80, MOV_R_R_I) {
   DECODE(sm80_MOV_R_R_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, INT, 0, BITS(72, 4), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MOV R, UR, I? */
@@ -116,12 +116,12 @@ ENCODER(sm80, MOV_R_UR_I) {
 }
 DECODER(sm80, MOV_R_UR_I) {
   DECODE(sm80_MOV_R_UR_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET_ALL(2, INT, 0, BITS(72, 4), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MOV R, c[I][I], I? */
@@ -142,12 +142,12 @@ ENCODER(sm80, MOV_R_cI_I) {
 }
 DECODER(sm80, MOV_R_cI_I) {
   DECODE(sm80_MOV_R_cI_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET_ALL(2, INT, 0, BITS(72, 4), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MOV R, cx[UR][I], I? */
@@ -168,12 +168,12 @@ ENCODER(sm80, MOV_R_cxI_I) {
 }
 DECODER(sm80, MOV_R_cxI_I) {
   DECODE(sm80_MOV_R_cxI_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET_ALL(2, INT, 0, BITS(72, 4), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_MOV[] = {
@@ -201,6 +201,10 @@ SELECTOR(sm80, MOV, 0xa02, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_MOV_R_cI_I,
   [1] = &sm80_MOV_R_cxI_I,
 );
+PICKER(sm80, MOV, 0xa02) {
+  TRY(sm80, MOV_R_cI_I);
+  return SELECTED(sm80, MOV, 0xa02);
+}
 SELECTOR(sm80, MOV, 0xc02, 0, 0, 0, 63,
   [0] = &sm80_MOV_R_UR_I,
 );

@@ -56,13 +56,13 @@ DECODER(sm80, MOVM_16_R_R) {
   DECODE(sm80_MOVM_16_R_R);
   ROW(0, rows_8hexkjxm, 0);
   ROW(1, rows_56qmv0f4, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_MOVM[] = {

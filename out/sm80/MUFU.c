@@ -220,13 +220,13 @@ DECODER(sm80, MUFU_F16_R_FI) {
   DECODE(sm80_MUFU_F16_R_FI);
   ROW(0, rows_tng660mw, index_m1pt08f2[BITS(74, 4)] - 1U);
   ROW(1, rows_9sa0sxt1, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU.F16 R, c[I][I] */
@@ -250,13 +250,13 @@ DECODER(sm80, MUFU_F16_R_cI) {
   ROW(0, rows_tng660mw, index_m1pt08f2[BITS(74, 4)] - 1U);
   ROW(1, rows_9sa0sxt1, 0);
   ROW(2, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU.F16 R, cx[UR][I] */
@@ -280,13 +280,13 @@ DECODER(sm80, MUFU_F16_R_cxI) {
   ROW(0, rows_tng660mw, index_m1pt08f2[BITS(74, 4)] - 1U);
   ROW(1, rows_9sa0sxt1, 0);
   ROW(2, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, FI */
@@ -308,12 +308,12 @@ ENCODER(sm80, MUFU_R_FI_COS) {
 DECODER(sm80, MUFU_R_FI_COS) {
   DECODE(sm80_MUFU_R_FI_COS);
   ROW(0, rows_tng660mw, index_m1pt08f2[BITS(74, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, FI */
@@ -335,12 +335,12 @@ ENCODER(sm80, MUFU_R_FI_RCP64H) {
 DECODER(sm80, MUFU_R_FI_RCP64H) {
   DECODE(sm80_MUFU_R_FI_RCP64H);
   ROW(0, rows_3kyjhn1x, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, R */
@@ -366,13 +366,13 @@ DECODER(sm80, MUFU_R_R) {
   ROW(0, rows_h9d5akn3, BITS(74, 4));
   ROW(1, rows_tb9bkw5x, BITS(73, 1));
   ROW(2, rows_2fkbs2pc, index_tt676v8t[BITS(60, 2) | BITS(73, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, UR */
@@ -398,13 +398,13 @@ DECODER(sm80, MUFU_R_UR) {
   ROW(0, rows_h9d5akn3, BITS(74, 4));
   ROW(1, rows_tb9bkw5x, BITS(73, 1));
   ROW(2, rows_cqdanxa4, index_th0ry27c[BITS(60, 2) | BITS(73, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, c[I][I] */
@@ -426,12 +426,12 @@ ENCODER(sm80, MUFU_R_cI) {
 DECODER(sm80, MUFU_R_cI) {
   DECODE(sm80_MUFU_R_cI);
   ROW(0, rows_h9d5akn3, BITS(74, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, cx[UR][I] */
@@ -453,12 +453,12 @@ ENCODER(sm80, MUFU_R_cxI) {
 DECODER(sm80, MUFU_R_cxI) {
   DECODE(sm80_MUFU_R_cxI);
   ROW(0, rows_h9d5akn3, BITS(74, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_MUFU[] = {
@@ -505,12 +505,19 @@ SELECTOR(sm80, MUFU, 0x908, 0, 0x3a00, 0xc000000000000, 60,
   [14] = &sm80_MUFU_R_FI_COS,
   [15] = &sm80_MUFU_F16_R_FI,
 );
+PICKER(sm80, MUFU, 0x908) {
+  return SELECTED(sm80, MUFU, 0x908);
+}
 SELECTOR(sm80, MUFU, 0xb08, 0, 0x8000200, 0x20001000000000, 62,
   [0] = &sm80_MUFU_R_cI,
   [1] = &sm80_MUFU_F16_R_cI,
   [2] = &sm80_MUFU_R_cxI,
   [3] = &sm80_MUFU_F16_R_cxI,
 );
+PICKER(sm80, MUFU, 0xb08) {
+  TRY(sm80, MUFU_R_cI);
+  return SELECTED(sm80, MUFU, 0xb08);
+}
 SELECTOR(sm80, MUFU, 0xd08, 0, 0, 0, 63,
   [0] = &sm80_MUFU_R_UR,
 );

@@ -83,11 +83,11 @@ ENCODER(sm80, NANOSLEEP_CLEAR_P) {
 DECODER(sm80, NANOSLEEP_CLEAR_P) {
   DECODE(sm80_NANOSLEEP_CLEAR_P);
   ROW(0, rows_xxpk2xj4, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* NANOSLEEP P?, I */
@@ -110,13 +110,13 @@ DECODER(sm80, NANOSLEEP_P_I) {
   DECODE(sm80_NANOSLEEP_P_I);
   ROW(0, rows_6djxzhsg, BITS(86, 1));
   ROW(1, rows_mqcq1vxx, BITS(85, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* NANOSLEEP P?, R */
@@ -139,13 +139,13 @@ DECODER(sm80, NANOSLEEP_P_R) {
   DECODE(sm80_NANOSLEEP_P_R);
   ROW(0, rows_6djxzhsg, BITS(86, 1));
   ROW(1, rows_mqcq1vxx, BITS(85, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* NANOSLEEP P?, UR */
@@ -168,13 +168,13 @@ DECODER(sm80, NANOSLEEP_P_UR) {
   DECODE(sm80_NANOSLEEP_P_UR);
   ROW(0, rows_6djxzhsg, BITS(86, 1));
   ROW(1, rows_mqcq1vxx, BITS(85, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* NANOSLEEP P?, c[I][I] */
@@ -197,13 +197,13 @@ DECODER(sm80, NANOSLEEP_P_cI) {
   DECODE(sm80_NANOSLEEP_P_cI);
   ROW(0, rows_6djxzhsg, BITS(86, 1));
   ROW(1, rows_mqcq1vxx, BITS(85, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* NANOSLEEP P?, cx[UR][I] */
@@ -226,13 +226,13 @@ DECODER(sm80, NANOSLEEP_P_cxI) {
   DECODE(sm80_NANOSLEEP_P_cxI);
   ROW(0, rows_6djxzhsg, BITS(86, 1));
   ROW(1, rows_mqcq1vxx, BITS(85, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_NANOSLEEP[] = {
@@ -259,10 +259,18 @@ SELECTOR(sm80, NANOSLEEP, 0x95d, 0, 0x80000, 0x100000000000, 63,
   [0] = &sm80_NANOSLEEP_P_I,
   [1] = &sm80_NANOSLEEP_CLEAR_P,
 );
+PICKER(sm80, NANOSLEEP, 0x95d) {
+  TRY(sm80, NANOSLEEP_P_I);
+  return SELECTED(sm80, NANOSLEEP, 0x95d);
+}
 SELECTOR(sm80, NANOSLEEP, 0xb5d, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_NANOSLEEP_P_cI,
   [1] = &sm80_NANOSLEEP_P_cxI,
 );
+PICKER(sm80, NANOSLEEP, 0xb5d) {
+  TRY(sm80, NANOSLEEP_P_cI);
+  return SELECTED(sm80, NANOSLEEP, 0xb5d);
+}
 SELECTOR(sm80, NANOSLEEP, 0xd5d, 0, 0, 0, 63,
   [0] = &sm80_NANOSLEEP_P_UR,
 );

@@ -23,9 +23,9 @@ ENCODER(sm80, NOP) {
 }
 DECODER(sm80, NOP) {
   DECODE(sm80_NOP);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_NOP[] = {

@@ -74,13 +74,13 @@ ENCODER(sm80, OUT_CUT_R_R_R) {
 DECODER(sm80, OUT_CUT_R_R_R) {
   DECODE(sm80_OUT_CUT_R_R_R);
   ROW(0, rows_h6b0fwqa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET(2, R, REG(255));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* OUT R, R, I */
@@ -103,13 +103,13 @@ ENCODER(sm80, OUT_R_R_I) {
 DECODER(sm80, OUT_R_R_I) {
   DECODE(sm80_OUT_R_R_I);
   ROW(0, rows_wef1k7nc, BITS(79, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* OUT R, R, R */
@@ -132,13 +132,13 @@ ENCODER(sm80, OUT_R_R_R) {
 DECODER(sm80, OUT_R_R_R) {
   DECODE(sm80_OUT_R_R_R);
   ROW(0, rows_wef1k7nc, BITS(79, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* OUT R, R, UR */
@@ -161,13 +161,13 @@ ENCODER(sm80, OUT_R_R_UR) {
 DECODER(sm80, OUT_R_R_UR) {
   DECODE(sm80_OUT_R_R_UR);
   ROW(0, rows_wef1k7nc, BITS(79, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_OUT[] = {
@@ -187,6 +187,9 @@ SELECTOR(sm80, OUT, 0x324, 0, 0x4000, 0x2000000000000, 63,
   [0] = &sm80_OUT_CUT_R_R_R,
   [1] = &sm80_OUT_R_R_R,
 );
+PICKER(sm80, OUT, 0x324) {
+  return SELECTED(sm80, OUT, 0x324);
+}
 SELECTOR(sm80, OUT, 0x924, 0, 0, 0, 63,
   [0] = &sm80_OUT_R_R_I,
 );

@@ -72,14 +72,14 @@ DECODER(sm80, P2R_R_N_R_I) {
   DECODE(sm80_P2R_R_N_R_I);
   ROW(0, rows_v5s4sbqa, BITS(76, 2));
   ROW(1, rows_fnb94nfe, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* P2R R, NAME, R, R */
@@ -103,14 +103,14 @@ DECODER(sm80, P2R_R_N_R_R) {
   DECODE(sm80_P2R_R_N_R_R);
   ROW(0, rows_v5s4sbqa, BITS(76, 2));
   ROW(1, rows_fnb94nfe, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(3, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* P2R R, NAME, R, UR */
@@ -134,14 +134,14 @@ DECODER(sm80, P2R_R_N_R_UR) {
   DECODE(sm80_P2R_R_N_R_UR);
   ROW(0, rows_v5s4sbqa, BITS(76, 2));
   ROW(1, rows_fnb94nfe, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* P2R R, NAME, R, c[I][I] */
@@ -165,14 +165,14 @@ DECODER(sm80, P2R_R_N_R_cI) {
   DECODE(sm80_P2R_R_N_R_cI);
   ROW(0, rows_v5s4sbqa, BITS(76, 2));
   ROW(1, rows_fnb94nfe, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* P2R R, NAME, R, cx[UR][I] */
@@ -196,14 +196,14 @@ DECODER(sm80, P2R_R_N_R_cxI) {
   DECODE(sm80_P2R_R_N_R_cxI);
   ROW(0, rows_v5s4sbqa, BITS(76, 2));
   ROW(1, rows_fnb94nfe, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_P2R[] = {
@@ -231,6 +231,9 @@ SELECTOR(sm80, P2R, 0xa03, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_P2R_R_N_R_cI,
   [1] = &sm80_P2R_R_N_R_cxI,
 );
+PICKER(sm80, P2R, 0xa03) {
+  return SELECTED(sm80, P2R, 0xa03);
+}
 SELECTOR(sm80, P2R, 0xc03, 0, 0, 0, 63,
   [0] = &sm80_P2R_R_N_R_UR,
 );

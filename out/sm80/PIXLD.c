@@ -50,12 +50,12 @@ ENCODER(sm80, PIXLD_R_P) {
 DECODER(sm80, PIXLD_R_P) {
   DECODE(sm80_PIXLD_R_P);
   ROW(0, rows_nf8q7xss, BITS(78, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_PIXLD[] = {

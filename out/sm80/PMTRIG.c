@@ -35,11 +35,11 @@ ENCODER(sm80, PMTRIG_P_I) {
 }
 DECODER(sm80, PMTRIG_P_I) {
   DECODE(sm80_PMTRIG_P_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, INT, 0, BITS(32, 16), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_PMTRIG[] = {

@@ -57,11 +57,11 @@ ENCODER(sm80, POPC_R_I) {
 }
 DECODER(sm80, POPC_R_I) {
   DECODE(sm80_POPC_R_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* POPC R, R */
@@ -81,11 +81,11 @@ ENCODER(sm80, POPC_R_R) {
 }
 DECODER(sm80, POPC_R_R) {
   DECODE(sm80_POPC_R_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(INVERT, 63));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* POPC R, UR */
@@ -105,11 +105,11 @@ ENCODER(sm80, POPC_R_UR) {
 }
 DECODER(sm80, POPC_R_UR) {
   DECODE(sm80_POPC_R_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(INVERT, 63));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* POPC R, c[I][I] */
@@ -129,11 +129,11 @@ ENCODER(sm80, POPC_R_cI) {
 }
 DECODER(sm80, POPC_R_cI) {
   DECODE(sm80_POPC_R_cI);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(INVERT, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* POPC R, cx[UR][I] */
@@ -153,11 +153,11 @@ ENCODER(sm80, POPC_R_cxI) {
 }
 DECODER(sm80, POPC_R_cxI) {
   DECODE(sm80_POPC_R_cxI);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(INVERT, 63), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_POPC[] = {
@@ -185,6 +185,10 @@ SELECTOR(sm80, POPC, 0xb09, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_POPC_R_cI,
   [1] = &sm80_POPC_R_cxI,
 );
+PICKER(sm80, POPC, 0xb09) {
+  TRY(sm80, POPC_R_cI);
+  return SELECTED(sm80, POPC, 0xb09);
+}
 SELECTOR(sm80, POPC, 0xd09, 0, 0, 0, 63,
   [0] = &sm80_POPC_R_UR,
 );

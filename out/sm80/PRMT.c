@@ -113,14 +113,14 @@ ENCODER(sm80, PRMT_R_R_I_R) {
 DECODER(sm80, PRMT_R_R_I_R) {
   DECODE(sm80_PRMT_R_R_I_R);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, R, I */
@@ -144,14 +144,14 @@ ENCODER(sm80, PRMT_R_R_R_I) {
 DECODER(sm80, PRMT_R_R_R_I) {
   DECODE(sm80_PRMT_R_R_R_I);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, R, R */
@@ -175,14 +175,14 @@ ENCODER(sm80, PRMT_R_R_R_R) {
 DECODER(sm80, PRMT_R_R_R_R) {
   DECODE(sm80_PRMT_R_R_R_R);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, R, UR */
@@ -206,14 +206,14 @@ ENCODER(sm80, PRMT_R_R_R_UR) {
 DECODER(sm80, PRMT_R_R_R_UR) {
   DECODE(sm80_PRMT_R_R_R_UR);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, R, c[I][I] */
@@ -237,14 +237,14 @@ ENCODER(sm80, PRMT_R_R_R_cI) {
 DECODER(sm80, PRMT_R_R_R_cI) {
   DECODE(sm80_PRMT_R_R_R_cI);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, R, cx[UR][I] */
@@ -268,14 +268,14 @@ ENCODER(sm80, PRMT_R_R_R_cxI) {
 DECODER(sm80, PRMT_R_R_R_cxI) {
   DECODE(sm80_PRMT_R_R_R_cxI);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, UR, R */
@@ -299,14 +299,14 @@ ENCODER(sm80, PRMT_R_R_UR_R) {
 DECODER(sm80, PRMT_R_R_UR_R) {
   DECODE(sm80_PRMT_R_R_UR_R);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, c[I][I], R */
@@ -330,14 +330,14 @@ ENCODER(sm80, PRMT_R_R_cI_R) {
 DECODER(sm80, PRMT_R_R_cI_R) {
   DECODE(sm80_PRMT_R_R_cI_R);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, cx[UR][I], R */
@@ -361,14 +361,14 @@ ENCODER(sm80, PRMT_R_R_cxI_R) {
 DECODER(sm80, PRMT_R_R_cxI_R) {
   DECODE(sm80_PRMT_R_R_cxI_R);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_PRMT[] = {
@@ -404,6 +404,10 @@ SELECTOR(sm80, PRMT, 0x616, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_PRMT_R_R_R_cI,
   [1] = &sm80_PRMT_R_R_R_cxI,
 );
+PICKER(sm80, PRMT, 0x616) {
+  TRY(sm80, PRMT_R_R_R_cI);
+  return SELECTED(sm80, PRMT, 0x616);
+}
 SELECTOR(sm80, PRMT, 0x816, 0, 0, 0, 63,
   [0] = &sm80_PRMT_R_R_I_R,
 );
@@ -411,6 +415,10 @@ SELECTOR(sm80, PRMT, 0xa16, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_PRMT_R_R_cI_R,
   [1] = &sm80_PRMT_R_R_cxI_R,
 );
+PICKER(sm80, PRMT, 0xa16) {
+  TRY(sm80, PRMT_R_R_cI_R);
+  return SELECTED(sm80, PRMT, 0xa16);
+}
 SELECTOR(sm80, PRMT, 0xc16, 0, 0, 0, 63,
   [0] = &sm80_PRMT_R_R_UR_R,
 );

@@ -86,14 +86,14 @@ DECODER(sm80, QSPC_P_R_mRI) {
   DECODE(sm80_QSPC_P_R_mRI);
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_garmw0b9, BITS(73, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* QSPC P, R, [R+UR+I] */
@@ -119,14 +119,14 @@ DECODER(sm80, QSPC_P_R_mRURI) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_garmw0b9, BITS(73, 2));
   ROW(2, rows_zc0vadfv, index_wdwy8ate[BITS(90, 1)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), row2->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_QSPC[] = {

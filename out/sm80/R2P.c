@@ -67,12 +67,12 @@ DECODER(sm80, R2P_N_R_I) {
   DECODE(sm80_R2P_N_R_I);
   ROW(0, rows_fnb94nfe, 0);
   ROW(1, rows_v5s4sbqa, BITS(76, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122), 0, row1->text);
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* R2P NAME, R, R */
@@ -95,12 +95,12 @@ DECODER(sm80, R2P_N_R_R) {
   DECODE(sm80_R2P_N_R_R);
   ROW(0, rows_fnb94nfe, 0);
   ROW(1, rows_v5s4sbqa, BITS(76, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122), 0, row1->text);
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* R2P NAME, R, UR */
@@ -123,12 +123,12 @@ DECODER(sm80, R2P_N_R_UR) {
   DECODE(sm80_R2P_N_R_UR);
   ROW(0, rows_fnb94nfe, 0);
   ROW(1, rows_v5s4sbqa, BITS(76, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122), 0, row1->text);
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* R2P NAME, R, c[I][I] */
@@ -151,12 +151,12 @@ DECODER(sm80, R2P_N_R_cI) {
   DECODE(sm80_R2P_N_R_cI);
   ROW(0, rows_fnb94nfe, 0);
   ROW(1, rows_v5s4sbqa, BITS(76, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122), 0, row1->text);
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* R2P NAME, R, cx[UR][I] */
@@ -179,12 +179,12 @@ DECODER(sm80, R2P_N_R_cxI) {
   DECODE(sm80_R2P_N_R_cxI);
   ROW(0, rows_fnb94nfe, 0);
   ROW(1, rows_v5s4sbqa, BITS(76, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122), 0, row1->text);
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_R2P[] = {
@@ -212,6 +212,9 @@ SELECTOR(sm80, R2P, 0xa04, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_R2P_N_R_cI,
   [1] = &sm80_R2P_N_R_cxI,
 );
+PICKER(sm80, R2P, 0xa04) {
+  return SELECTED(sm80, R2P, 0xa04);
+}
 SELECTOR(sm80, R2P, 0xc04, 0, 0, 0, 63,
   [0] = &sm80_R2P_N_R_UR,
 );

@@ -55,13 +55,13 @@ ENCODER(sm80, R2UR_OR_P_UR_R) {
 DECODER(sm80, R2UR_OR_P_UR_R) {
   DECODE(sm80_R2UR_OR_P_UR_R);
   ROW(0, rows_ep7444yv, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, UR, REG(AS_UR(BITS(16, 6))));
   GET(2, R, REG(BITS(24, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* R2UR P?, UR, R */
@@ -82,12 +82,12 @@ ENCODER(sm80, R2UR_P_UR_R) {
 }
 DECODER(sm80, R2UR_P_UR_R) {
   DECODE(sm80_R2UR_P_UR_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(81, 3)));
   GET(1, UR, REG(AS_UR(BITS(16, 6))));
   GET(2, R, REG(BITS(24, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_R2UR[] = {
@@ -103,3 +103,7 @@ SELECTOR(sm80, R2UR, 0x3c2, 0, 0x100000, 0x80000000000, 63,
   [0] = &sm80_R2UR_P_UR_R,
   [1] = &sm80_R2UR_OR_P_UR_R,
 );
+PICKER(sm80, R2UR, 0x3c2) {
+  TRY(sm80, R2UR_P_UR_R);
+  return SELECTED(sm80, R2UR, 0x3c2);
+}

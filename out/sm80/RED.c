@@ -216,7 +216,7 @@ DECODER(sm80, RED_E_descRI_R) {
   ROW(3, rows_72ktbjh0, BITS(73, 3));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -225,7 +225,7 @@ DECODER(sm80, RED_E_descRI_R) {
   GET_ALL(0, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RED.E desc[UR][R+I], R */
@@ -252,7 +252,7 @@ DECODER(sm80, RED_E_descRI_R_shown) {
   ROW(3, rows_72ktbjh0, BITS(73, 3));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -261,7 +261,7 @@ DECODER(sm80, RED_E_descRI_R_shown) {
   GET_ALL(0, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RED [R+I], R */
@@ -287,7 +287,7 @@ DECODER(sm80, RED_mRI_R) {
   ROW(2, rows_f4y4nzz7, BITS(84, 3));
   ROW(3, rows_72ktbjh0, BITS(73, 3));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -296,7 +296,7 @@ DECODER(sm80, RED_mRI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RED [R+UR+I], R */
@@ -324,7 +324,7 @@ DECODER(sm80, RED_mRURI_R) {
   ROW(3, rows_72ktbjh0, BITS(73, 3));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_gxkyq6sy, BITS(90, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -333,7 +333,7 @@ DECODER(sm80, RED_mRURI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_RED[] = {
@@ -359,3 +359,9 @@ SELECTOR(sm80, RED, 0x98e, 0, 0x2008000080, 0x40000804000000, 61,
   [6] = &sm80_RED_mRURI_R,
   [7] = &sm80_RED_E_descRI_R_shown,
 );
+PICKER(sm80, RED, 0x98e) {
+  TRY(sm80, RED_E_descRI_R);
+  TRY(sm80, RED_E_descRI_R_shown);
+  TRY(sm80, RED_mRI_R);
+  return SELECTED(sm80, RED, 0x98e);
+}

@@ -61,13 +61,13 @@ DECODER(sm80, REDUX_UR_R) {
   DECODE(sm80_REDUX_UR_R);
   ROW(0, rows_s0xqpgf9, BITS(78, 3));
   ROW(1, rows_xzft9n57, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, R, REG(BITS(24, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_REDUX[] = {

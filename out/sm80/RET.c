@@ -73,14 +73,14 @@ DECODER(sm80, RET_ABS_P_R_I) {
   DECODE(sm80_RET_ABS_P_R_I);
   ROW(0, rows_rtta3t8h, 0);
   ROW(1, rows_c9bmc3e8, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RET.ABS P?, UR I */
@@ -104,14 +104,14 @@ DECODER(sm80, RET_ABS_P_UR_I) {
   DECODE(sm80_RET_ABS_P_UR_I);
   ROW(0, rows_rtta3t8h, 0);
   ROW(1, rows_c9bmc3e8, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RET.REL P?, R TARGET */
@@ -135,14 +135,14 @@ DECODER(sm80, RET_REL_P_R_I) {
   DECODE(sm80_RET_REL_P_R_I);
   ROW(0, rows_1esgw02c, 0);
   ROW(1, rows_c9bmc3e8, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RET.REL P?, UR TARGET */
@@ -166,14 +166,14 @@ DECODER(sm80, RET_REL_P_UR_I) {
   DECODE(sm80_RET_REL_P_UR_I);
   ROW(0, rows_1esgw02c, 0);
   ROW(1, rows_c9bmc3e8, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(34, 30) | BITS(64, 18) << 30, 48) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_RET[] = {
@@ -195,3 +195,8 @@ SELECTOR(sm80, RET, 0x950, 0, 0x8200000, 0x21000000000, 62,
   [2] = &sm80_RET_REL_P_UR_I,
   [3] = &sm80_RET_ABS_P_UR_I,
 );
+PICKER(sm80, RET, 0x950) {
+  TRY(sm80, RET_ABS_P_R_I);
+  TRY(sm80, RET_REL_P_R_I);
+  return SELECTED(sm80, RET, 0x950);
+}

@@ -99,12 +99,12 @@ DECODER(sm80, RPCMOV_32_N_I) {
   DECODE(sm80_RPCMOV_32_N_I);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_3a4y2n6c, BITS(31, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.32 NAME, R */
@@ -127,12 +127,12 @@ DECODER(sm80, RPCMOV_32_N_R) {
   DECODE(sm80_RPCMOV_32_N_R);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_3a4y2n6c, BITS(31, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.32 NAME, UR */
@@ -155,12 +155,12 @@ DECODER(sm80, RPCMOV_32_N_UR) {
   DECODE(sm80_RPCMOV_32_N_UR);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_3a4y2n6c, BITS(31, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.32 NAME, c[I][I] */
@@ -182,12 +182,12 @@ DECODER(sm80, RPCMOV_32_N_cI) {
   DECODE(sm80_RPCMOV_32_N_cI);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_3a4y2n6c, BITS(31, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.32 NAME, cx[UR][I] */
@@ -210,12 +210,12 @@ DECODER(sm80, RPCMOV_32_N_cxI) {
   DECODE(sm80_RPCMOV_32_N_cxI);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_3a4y2n6c, BITS(31, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.32 R, NAME */
@@ -238,12 +238,12 @@ DECODER(sm80, RPCMOV_32_R_N) {
   DECODE(sm80_RPCMOV_32_R_N);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_3a4y2n6c, BITS(31, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.64 NAME, I */
@@ -265,12 +265,12 @@ DECODER(sm80, RPCMOV_64_N_I) {
   DECODE(sm80_RPCMOV_64_N_I);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_yv6dmx5p, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, INT, 0, (BITS(34, 30) | BITS(64, 17) << 30) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.64 NAME, UR */
@@ -293,12 +293,12 @@ DECODER(sm80, RPCMOV_64_N_UR) {
   DECODE(sm80_RPCMOV_64_N_UR);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_yv6dmx5p, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.64 NAME, c[I][I] */
@@ -320,12 +320,12 @@ DECODER(sm80, RPCMOV_64_N_cI) {
   DECODE(sm80_RPCMOV_64_N_cI);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_yv6dmx5p, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.64 NAME, cx[UR][I] */
@@ -348,12 +348,12 @@ DECODER(sm80, RPCMOV_64_N_cxI) {
   DECODE(sm80_RPCMOV_64_N_cxI);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_yv6dmx5p, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_RPCMOV[] = {
@@ -397,10 +397,16 @@ SELECTOR(sm80, RPCMOV, 0xb52, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_RPCMOV_32_N_cI,
   [1] = &sm80_RPCMOV_32_N_cxI,
 );
+PICKER(sm80, RPCMOV, 0xb52) {
+  return SELECTED(sm80, RPCMOV, 0xb52);
+}
 SELECTOR(sm80, RPCMOV, 0xb54, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_RPCMOV_64_N_cI,
   [1] = &sm80_RPCMOV_64_N_cxI,
 );
+PICKER(sm80, RPCMOV, 0xb54) {
+  return SELECTED(sm80, RPCMOV, 0xb54);
+}
 SELECTOR(sm80, RPCMOV, 0xd52, 0, 0, 0, 63,
   [0] = &sm80_RPCMOV_32_N_UR,
 );

@@ -313,11 +313,11 @@ ENCODER(sm80, S2R_R_N) {
 DECODER(sm80, S2R_R_N) {
   DECODE(sm80_S2R_R_N);
   ROW(0, rows_p0w8rcne, BITS(72, 8));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row0->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_S2R[] = {

@@ -73,13 +73,13 @@ ENCODER(sm80, SEL_R_R_I_P) {
 }
 DECODER(sm80, SEL_R_R_I_P) {
   DECODE(sm80_SEL_R_R_I_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SEL R, R, R, P */
@@ -101,13 +101,13 @@ ENCODER(sm80, SEL_R_R_R_P) {
 }
 DECODER(sm80, SEL_R_R_R_P) {
   DECODE(sm80_SEL_R_R_R_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SEL R, R, UR, P */
@@ -129,13 +129,13 @@ ENCODER(sm80, SEL_R_R_UR_P) {
 }
 DECODER(sm80, SEL_R_R_UR_P) {
   DECODE(sm80_SEL_R_R_UR_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SEL R, R, c[I][I], P */
@@ -157,13 +157,13 @@ ENCODER(sm80, SEL_R_R_cI_P) {
 }
 DECODER(sm80, SEL_R_R_cI_P) {
   DECODE(sm80_SEL_R_R_cI_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SEL R, R, cx[UR][I], P */
@@ -185,13 +185,13 @@ ENCODER(sm80, SEL_R_R_cxI_P) {
 }
 DECODER(sm80, SEL_R_R_cxI_P) {
   DECODE(sm80_SEL_R_R_cxI_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_SEL[] = {
@@ -219,6 +219,10 @@ SELECTOR(sm80, SEL, 0xa07, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_SEL_R_R_cI_P,
   [1] = &sm80_SEL_R_R_cxI_P,
 );
+PICKER(sm80, SEL, 0xa07) {
+  TRY(sm80, SEL_R_R_cI_P);
+  return SELECTED(sm80, SEL, 0xa07);
+}
 SELECTOR(sm80, SEL, 0xc07, 0, 0, 0, 63,
   [0] = &sm80_SEL_R_R_UR_P,
 );

@@ -46,11 +46,11 @@ ENCODER(sm80, SETCTAID_R) {
 DECODER(sm80, SETCTAID_R) {
   DECODE(sm80_SETCTAID_R);
   ROW(0, rows_8bh4jkvn, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(24, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_SETCTAID[] = {

@@ -32,10 +32,10 @@ ENCODER(sm80, SETLMEMBASE_R) {
 }
 DECODER(sm80, SETLMEMBASE_R) {
   DECODE(sm80_SETLMEMBASE_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(24, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_SETLMEMBASE[] = {

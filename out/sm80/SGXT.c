@@ -84,14 +84,14 @@ DECODER(sm80, SGXT_R_R_I) {
   DECODE(sm80_SGXT_R_R_I);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SGXT R, R, R */
@@ -115,14 +115,14 @@ DECODER(sm80, SGXT_R_R_R) {
   DECODE(sm80_SGXT_R_R_R);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SGXT R, R, UR */
@@ -146,14 +146,14 @@ DECODER(sm80, SGXT_R_R_UR) {
   DECODE(sm80_SGXT_R_R_UR);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SGXT R, R, c[I][I] */
@@ -177,14 +177,14 @@ DECODER(sm80, SGXT_R_R_cI) {
   DECODE(sm80_SGXT_R_R_cI);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SGXT R, R, cx[UR][I] */
@@ -208,14 +208,14 @@ DECODER(sm80, SGXT_R_R_cxI) {
   DECODE(sm80_SGXT_R_R_cxI);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_SGXT[] = {
@@ -243,6 +243,10 @@ SELECTOR(sm80, SGXT, 0xa1a, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_SGXT_R_R_cI,
   [1] = &sm80_SGXT_R_R_cxI,
 );
+PICKER(sm80, SGXT, 0xa1a) {
+  TRY(sm80, SGXT_R_R_cI);
+  return SELECTED(sm80, SGXT, 0xa1a);
+}
 SELECTOR(sm80, SGXT, 0xc1a, 0, 0, 0, 63,
   [0] = &sm80_SGXT_R_R_UR,
 );

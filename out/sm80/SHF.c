@@ -130,7 +130,7 @@ DECODER(sm80, SHF_R_R_I_R) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -140,7 +140,7 @@ DECODER(sm80, SHF_R_R_I_R) {
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, R, I */
@@ -167,7 +167,7 @@ DECODER(sm80, SHF_R_R_R_I) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -177,7 +177,7 @@ DECODER(sm80, SHF_R_R_R_I) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, R, R */
@@ -204,7 +204,7 @@ DECODER(sm80, SHF_R_R_R_R) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -214,7 +214,7 @@ DECODER(sm80, SHF_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, R, UR */
@@ -241,7 +241,7 @@ DECODER(sm80, SHF_R_R_R_UR) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -251,7 +251,7 @@ DECODER(sm80, SHF_R_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, R, c[I][I] */
@@ -278,7 +278,7 @@ DECODER(sm80, SHF_R_R_R_cI) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -288,7 +288,7 @@ DECODER(sm80, SHF_R_R_R_cI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, R, cx[UR][I] */
@@ -315,7 +315,7 @@ DECODER(sm80, SHF_R_R_R_cxI) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -325,7 +325,7 @@ DECODER(sm80, SHF_R_R_R_cxI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, UR, R */
@@ -352,7 +352,7 @@ DECODER(sm80, SHF_R_R_UR_R) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -362,7 +362,7 @@ DECODER(sm80, SHF_R_R_UR_R) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, c[I][I], R */
@@ -389,7 +389,7 @@ DECODER(sm80, SHF_R_R_cI_R) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -399,7 +399,7 @@ DECODER(sm80, SHF_R_R_cI_R) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, cx[UR][I], R */
@@ -426,7 +426,7 @@ DECODER(sm80, SHF_R_R_cxI_R) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -436,7 +436,7 @@ DECODER(sm80, SHF_R_R_cxI_R) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_SHF[] = {
@@ -472,6 +472,10 @@ SELECTOR(sm80, SHF, 0x619, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_SHF_R_R_R_cI,
   [1] = &sm80_SHF_R_R_R_cxI,
 );
+PICKER(sm80, SHF, 0x619) {
+  TRY(sm80, SHF_R_R_R_cI);
+  return SELECTED(sm80, SHF, 0x619);
+}
 SELECTOR(sm80, SHF, 0x819, 0, 0, 0, 63,
   [0] = &sm80_SHF_R_R_I_R,
 );
@@ -479,6 +483,10 @@ SELECTOR(sm80, SHF, 0xa19, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_SHF_R_R_cI_R,
   [1] = &sm80_SHF_R_R_cxI_R,
 );
+PICKER(sm80, SHF, 0xa19) {
+  TRY(sm80, SHF_R_R_cI_R);
+  return SELECTED(sm80, SHF, 0xa19);
+}
 SELECTOR(sm80, SHF, 0xc19, 0, 0, 0, 63,
   [0] = &sm80_SHF_R_R_UR_R,
 );

@@ -86,7 +86,7 @@ ENCODER(sm80, SHFL_P_R_R_I_I) {
 DECODER(sm80, SHFL_P_R_R_I_I) {
   DECODE(sm80_SHFL_P_R_R_I_I);
   ROW(0, rows_x0q0pcfz, BITS(58, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
@@ -94,7 +94,7 @@ DECODER(sm80, SHFL_P_R_R_I_I) {
   GET_ALL(3, INT, 0, BITS(53, 5), NULL);
   GET_ALL(4, INT, 0, BITS(40, 13), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHFL P, R, R, I, R */
@@ -119,7 +119,7 @@ ENCODER(sm80, SHFL_P_R_R_I_R) {
 DECODER(sm80, SHFL_P_R_R_I_R) {
   DECODE(sm80_SHFL_P_R_R_I_R);
   ROW(0, rows_x0q0pcfz, BITS(58, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
@@ -127,7 +127,7 @@ DECODER(sm80, SHFL_P_R_R_I_R) {
   GET_ALL(3, INT, 0, BITS(53, 5), NULL);
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHFL P, R, R, R, I */
@@ -152,7 +152,7 @@ ENCODER(sm80, SHFL_P_R_R_R_I) {
 DECODER(sm80, SHFL_P_R_R_R_I) {
   DECODE(sm80_SHFL_P_R_R_R_I);
   ROW(0, rows_x0q0pcfz, BITS(58, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
@@ -160,7 +160,7 @@ DECODER(sm80, SHFL_P_R_R_R_I) {
   GET(3, R, REG(BITS(32, 8)));
   GET_ALL(4, INT, 0, BITS(40, 13), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHFL P, R, R, R, R */
@@ -185,7 +185,7 @@ ENCODER(sm80, SHFL_P_R_R_R_R) {
 DECODER(sm80, SHFL_P_R_R_R_R) {
   DECODE(sm80_SHFL_P_R_R_R_R);
   ROW(0, rows_x0q0pcfz, BITS(58, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
@@ -193,7 +193,7 @@ DECODER(sm80, SHFL_P_R_R_R_R) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_SHFL[] = {

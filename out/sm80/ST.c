@@ -228,7 +228,7 @@ DECODER(sm80, ST_E_descRI_R) {
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -236,7 +236,7 @@ DECODER(sm80, ST_E_descRI_R) {
   GET_ALL(0, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ST.E desc[UR][R+I], R */
@@ -262,7 +262,7 @@ DECODER(sm80, ST_E_descRI_R_shown) {
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -270,7 +270,7 @@ DECODER(sm80, ST_E_descRI_R_shown) {
   GET_ALL(0, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ST [R+I], R */
@@ -295,7 +295,7 @@ DECODER(sm80, ST_mRI_R) {
   ROW(1, rows_f4y4nzz7, BITS(84, 3));
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -303,7 +303,7 @@ DECODER(sm80, ST_mRI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(1, R, REG(BITS(64, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ST [R+UR+I], R */
@@ -330,7 +330,7 @@ DECODER(sm80, ST_mRURI_R) {
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_zc0vadfv, index_wdwy8ate[BITS(90, 1)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -338,7 +338,7 @@ DECODER(sm80, ST_mRURI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ST [UR+I], R */
@@ -363,14 +363,14 @@ DECODER(sm80, ST_mURI_R) {
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
   ROW(2, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 32);
   GET_ALL(0, MEMORY, REG(255) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_ST[] = {
@@ -395,3 +395,8 @@ SELECTOR(sm80, ST, 0x985, 0, 0x2000001000, 0x4000004000000, 62,
   [1] = &sm80_ST_E_descRI_R,
   [3] = &sm80_ST_E_descRI_R_shown,
 );
+PICKER(sm80, ST, 0x985) {
+  TRY(sm80, ST_E_descRI_R);
+  TRY(sm80, ST_E_descRI_R_shown);
+  return SELECTED(sm80, ST, 0x985);
+}

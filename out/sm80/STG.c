@@ -226,7 +226,7 @@ DECODER(sm80, STG_E_descRI_R) {
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -234,7 +234,7 @@ DECODER(sm80, STG_E_descRI_R) {
   GET_ALL(0, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STG.E desc[UR][R+I], R */
@@ -260,7 +260,7 @@ DECODER(sm80, STG_E_descRI_R_shown) {
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -268,7 +268,7 @@ DECODER(sm80, STG_E_descRI_R_shown) {
   GET_ALL(0, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STG [R+I], R */
@@ -293,7 +293,7 @@ DECODER(sm80, STG_mRI_R) {
   ROW(1, rows_f4y4nzz7, BITS(84, 3));
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -301,7 +301,7 @@ DECODER(sm80, STG_mRI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STG [R+UR+I], R */
@@ -328,7 +328,7 @@ DECODER(sm80, STG_mRURI_R) {
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_zc0vadfv, index_wdwy8ate[BITS(90, 1)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -336,7 +336,7 @@ DECODER(sm80, STG_mRURI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STG [UR+I], R */
@@ -361,14 +361,14 @@ DECODER(sm80, STG_mURI_R) {
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
   ROW(2, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 32);
   GET_ALL(0, MEMORY, REG(255) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_STG[] = {
@@ -393,3 +393,8 @@ SELECTOR(sm80, STG, 0x986, 0, 0x2000001000, 0x4000004000000, 62,
   [1] = &sm80_STG_E_descRI_R,
   [3] = &sm80_STG_E_descRI_R_shown,
 );
+PICKER(sm80, STG, 0x986) {
+  TRY(sm80, STG_E_descRI_R);
+  TRY(sm80, STG_E_descRI_R_shown);
+  return SELECTED(sm80, STG, 0x986);
+}

@@ -98,13 +98,13 @@ DECODER(sm80, STL_descRI_R) {
   DECODE(sm80_STL_descRI_R);
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STL desc[UR][R+I], R */
@@ -127,13 +127,13 @@ DECODER(sm80, STL_descRI_R_shown) {
   DECODE(sm80_STL_descRI_R_shown);
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STL [R+I], R */
@@ -156,13 +156,13 @@ DECODER(sm80, STL_mRI_R) {
   DECODE(sm80_STL_mRI_R);
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STL [R+UR+I], R */
@@ -185,13 +185,13 @@ DECODER(sm80, STL_mRURI_R) {
   DECODE(sm80_STL_mRURI_R);
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_STL[] = {
@@ -216,3 +216,7 @@ SELECTOR(sm80, STL, 0x987, 0, 0x2000001000, 0x4000004000000, 62,
   [2] = &sm80_STL_mRURI_R,
   [3] = &sm80_STL_descRI_R_shown,
 );
+PICKER(sm80, STL, 0x987) {
+  TRY(sm80, STL_mRURI_R);
+  return SELECTED(sm80, STL, 0x987);
+}

@@ -266,7 +266,7 @@ DECODER(sm80, SUATOM_D_CAS_P_R_mR_R_I_I) {
   ROW(5, rows_vc9snd4k, BITS(73, 2));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -282,7 +282,7 @@ DECODER(sm80, SUATOM_D_CAS_P_R_mR_R_I_I) {
   GET_ALL(4, INT, 0, BITS(54, 5), NULL);
   GET_ALL(5, INT, 0, BITS(40, 14), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D.CAS P?, R, [R], R, I, I, I */
@@ -317,7 +317,7 @@ DECODER(sm80, SUATOM_D_CAS_P_R_mR_R_I_I_I) {
   ROW(5, rows_vc9snd4k, BITS(73, 2));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -334,7 +334,7 @@ DECODER(sm80, SUATOM_D_CAS_P_R_mR_R_I_I_I) {
   GET_ALL(5, INT, 0, BITS(40, 6), NULL);
   GET_ALL(6, INT, 0, BITS(46, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D.CAS P?, R, [R], R, R */
@@ -367,7 +367,7 @@ DECODER(sm80, SUATOM_D_CAS_P_R_mR_R_R) {
   ROW(5, rows_vc9snd4k, BITS(73, 2));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -382,7 +382,7 @@ DECODER(sm80, SUATOM_D_CAS_P_R_mR_R_R) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D.CAS P?, R, [R], R, UR, I */
@@ -416,7 +416,7 @@ DECODER(sm80, SUATOM_D_CAS_P_R_mR_R_UR_I) {
   ROW(5, rows_vc9snd4k, BITS(73, 2));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -432,7 +432,7 @@ DECODER(sm80, SUATOM_D_CAS_P_R_mR_R_UR_I) {
   GET(4, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(5, INT, 0, BITS(46, 8), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D P?, R, [R], R, I, I */
@@ -466,7 +466,7 @@ DECODER(sm80, SUATOM_D_P_R_mR_R_I_I) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -482,7 +482,7 @@ DECODER(sm80, SUATOM_D_P_R_mR_R_I_I) {
   GET_ALL(4, INT, 0, BITS(54, 5), NULL);
   GET_ALL(5, INT, 0, BITS(40, 14), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D P?, R, [R], R, I, I, I */
@@ -517,7 +517,7 @@ DECODER(sm80, SUATOM_D_P_R_mR_R_I_I_I) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -534,7 +534,7 @@ DECODER(sm80, SUATOM_D_P_R_mR_R_I_I_I) {
   GET_ALL(5, INT, 0, BITS(40, 6), NULL);
   GET_ALL(6, INT, 0, BITS(46, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D P?, R, [R], R, R */
@@ -567,7 +567,7 @@ DECODER(sm80, SUATOM_D_P_R_mR_R_R) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -582,7 +582,7 @@ DECODER(sm80, SUATOM_D_P_R_mR_R_R) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D P?, R, [R], R, UR, I */
@@ -616,7 +616,7 @@ DECODER(sm80, SUATOM_D_P_R_mR_R_UR_I) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -632,7 +632,7 @@ DECODER(sm80, SUATOM_D_P_R_mR_R_UR_I) {
   GET(4, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(5, INT, 0, BITS(46, 8), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_SUATOM[] = {

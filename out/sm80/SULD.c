@@ -233,7 +233,7 @@ DECODER(sm80, SULD_D_P_R_mR_I_I) {
   ROW(4, rows_yg5ahknj, BITS(73, 3));
   ROW(5, rows_6g2h9xh7, BITS(77, 4));
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -247,7 +247,7 @@ DECODER(sm80, SULD_D_P_R_mR_I_I) {
   GET_ALL(3, INT, 0, BITS(54, 5), NULL);
   GET_ALL(4, INT, 0, BITS(40, 14), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.D P?, R, [R], I, I, I */
@@ -280,7 +280,7 @@ DECODER(sm80, SULD_D_P_R_mR_I_I_I) {
   ROW(4, rows_yg5ahknj, BITS(73, 3));
   ROW(5, rows_6g2h9xh7, BITS(77, 4));
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -295,7 +295,7 @@ DECODER(sm80, SULD_D_P_R_mR_I_I_I) {
   GET_ALL(4, INT, 0, BITS(40, 6), NULL);
   GET_ALL(5, INT, 0, BITS(46, 8), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.D P?, R, [R], R */
@@ -326,7 +326,7 @@ DECODER(sm80, SULD_D_P_R_mR_R) {
   ROW(4, rows_yg5ahknj, BITS(73, 3));
   ROW(5, rows_6g2h9xh7, BITS(77, 4));
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -339,7 +339,7 @@ DECODER(sm80, SULD_D_P_R_mR_R) {
   GET(2, MEMORY, REG(BITS(24, 8)) | UREG(255));
   GET(3, R, REG(BITS(64, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.D P?, R, [R], UR, I */
@@ -371,7 +371,7 @@ DECODER(sm80, SULD_D_P_R_mR_UR_I) {
   ROW(4, rows_yg5ahknj, BITS(73, 3));
   ROW(5, rows_6g2h9xh7, BITS(77, 4));
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -385,7 +385,7 @@ DECODER(sm80, SULD_D_P_R_mR_UR_I) {
   GET(3, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(4, INT, 0, BITS(46, 8), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.P P?, R, [R], I, I */
@@ -416,7 +416,7 @@ DECODER(sm80, SULD_P_P_R_mR_I_I) {
   ROW(3, rows_6g2h9xh7, BITS(77, 4));
   ROW(4, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(5, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -429,7 +429,7 @@ DECODER(sm80, SULD_P_P_R_mR_I_I) {
   GET_ALL(3, INT, 0, BITS(54, 5), NULL);
   GET_ALL(4, INT, 0, BITS(40, 14), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.P P?, R, [R], I, I, I */
@@ -461,7 +461,7 @@ DECODER(sm80, SULD_P_P_R_mR_I_I_I) {
   ROW(3, rows_6g2h9xh7, BITS(77, 4));
   ROW(4, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(5, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -475,7 +475,7 @@ DECODER(sm80, SULD_P_P_R_mR_I_I_I) {
   GET_ALL(4, INT, 0, BITS(40, 6), NULL);
   GET_ALL(5, INT, 0, BITS(46, 8), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.P P?, R, [R], R */
@@ -505,7 +505,7 @@ DECODER(sm80, SULD_P_P_R_mR_R) {
   ROW(3, rows_6g2h9xh7, BITS(77, 4));
   ROW(4, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(5, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -517,7 +517,7 @@ DECODER(sm80, SULD_P_P_R_mR_R) {
   GET(2, MEMORY, REG(BITS(24, 8)) | UREG(255));
   GET(3, R, REG(BITS(64, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SULD.P P?, R, [R], UR, I */
@@ -548,7 +548,7 @@ DECODER(sm80, SULD_P_P_R_mR_UR_I) {
   ROW(3, rows_6g2h9xh7, BITS(77, 4));
   ROW(4, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(5, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -561,7 +561,7 @@ DECODER(sm80, SULD_P_P_R_mR_UR_I) {
   GET(3, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(4, INT, 0, BITS(46, 8), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_SULD[] = {

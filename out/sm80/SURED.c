@@ -191,7 +191,7 @@ DECODER(sm80, SURED_D_mR_R_I_I) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -205,7 +205,7 @@ DECODER(sm80, SURED_D_mR_R_I_I) {
   GET_ALL(2, INT, 0, BITS(54, 5), NULL);
   GET_ALL(3, INT, 0, BITS(40, 14), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SURED.D [R], R, I, I, I */
@@ -238,7 +238,7 @@ DECODER(sm80, SURED_D_mR_R_I_I_I) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -253,7 +253,7 @@ DECODER(sm80, SURED_D_mR_R_I_I_I) {
   GET_ALL(3, INT, 0, BITS(40, 6), NULL);
   GET_ALL(4, INT, 0, BITS(46, 8), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SURED.D [R], R, R */
@@ -284,7 +284,7 @@ DECODER(sm80, SURED_D_mR_R_R) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -297,7 +297,7 @@ DECODER(sm80, SURED_D_mR_R_R) {
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SURED.D [R], R, UR, I */
@@ -329,7 +329,7 @@ DECODER(sm80, SURED_D_mR_R_UR_I) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -343,7 +343,7 @@ DECODER(sm80, SURED_D_mR_R_UR_I) {
   GET(2, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(3, INT, 0, BITS(46, 8), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_SURED[] = {

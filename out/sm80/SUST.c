@@ -224,7 +224,7 @@ DECODER(sm80, SUST_D_mR_R_I_I) {
   ROW(4, rows_yg5ahknj, BITS(73, 3));
   ROW(5, rows_pn4fsmqa, BITS(77, 4));
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -237,7 +237,7 @@ DECODER(sm80, SUST_D_mR_R_I_I) {
   GET_ALL(2, INT, 0, BITS(54, 5), NULL);
   GET_ALL(3, INT, 0, BITS(40, 14), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.D [R], R, I, I, I */
@@ -269,7 +269,7 @@ DECODER(sm80, SUST_D_mR_R_I_I_I) {
   ROW(4, rows_yg5ahknj, BITS(73, 3));
   ROW(5, rows_pn4fsmqa, BITS(77, 4));
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -283,7 +283,7 @@ DECODER(sm80, SUST_D_mR_R_I_I_I) {
   GET_ALL(3, INT, 0, BITS(40, 6), NULL);
   GET_ALL(4, INT, 0, BITS(46, 8), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.D [R], R, R */
@@ -313,7 +313,7 @@ DECODER(sm80, SUST_D_mR_R_R) {
   ROW(4, rows_yg5ahknj, BITS(73, 3));
   ROW(5, rows_pn4fsmqa, BITS(77, 4));
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -325,7 +325,7 @@ DECODER(sm80, SUST_D_mR_R_R) {
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.D [R], R, UR, I */
@@ -356,7 +356,7 @@ DECODER(sm80, SUST_D_mR_R_UR_I) {
   ROW(4, rows_yg5ahknj, BITS(73, 3));
   ROW(5, rows_pn4fsmqa, BITS(77, 4));
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -369,7 +369,7 @@ DECODER(sm80, SUST_D_mR_R_UR_I) {
   GET(2, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(3, INT, 0, BITS(46, 8), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.P [R], R, I, I */
@@ -399,7 +399,7 @@ DECODER(sm80, SUST_P_mR_R_I_I) {
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(5, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -411,7 +411,7 @@ DECODER(sm80, SUST_P_mR_R_I_I) {
   GET_ALL(2, INT, 0, BITS(54, 5), NULL);
   GET_ALL(3, INT, 0, BITS(40, 14), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.P [R], R, I, I, I */
@@ -442,7 +442,7 @@ DECODER(sm80, SUST_P_mR_R_I_I_I) {
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(5, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -455,7 +455,7 @@ DECODER(sm80, SUST_P_mR_R_I_I_I) {
   GET_ALL(3, INT, 0, BITS(40, 6), NULL);
   GET_ALL(4, INT, 0, BITS(46, 8), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.P [R], R, R */
@@ -484,7 +484,7 @@ DECODER(sm80, SUST_P_mR_R_R) {
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(5, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -495,7 +495,7 @@ DECODER(sm80, SUST_P_mR_R_R) {
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.P [R], R, UR, I */
@@ -525,7 +525,7 @@ DECODER(sm80, SUST_P_mR_R_UR_I) {
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(5, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -537,7 +537,7 @@ DECODER(sm80, SUST_P_mR_R_UR_I) {
   GET(2, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(3, INT, 0, BITS(46, 8), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_SUST[] = {

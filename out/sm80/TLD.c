@@ -330,7 +330,7 @@ DECODER(sm80, TLD_B_P_R_R_R_R_I_I_I_N_I) {
   ROW(7, rows_070sk9vn, BITS(77, 1));
   ROW(8, rows_brfed30j, BITS(90, 1));
   ROW(9, rows_9y0d2cag, index_9nj0ryk5[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -351,7 +351,7 @@ DECODER(sm80, TLD_B_P_R_R_R_R_I_I_I_N_I) {
   GET_ALL(8, NAME, 0, 0, row9->text);
   GET_ALL(9, INT, 0, BITS(72, 4), NULL);
   GET(10, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TLD.B P?, R, R, R, R, NAME, I? */
@@ -388,7 +388,7 @@ DECODER(sm80, TLD_B_P_R_R_R_R_N_I) {
   ROW(7, rows_070sk9vn, BITS(77, 1));
   ROW(8, rows_brfed30j, BITS(90, 1));
   ROW(9, rows_9y0d2cag, index_9nj0ryk5[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -406,7 +406,7 @@ DECODER(sm80, TLD_B_P_R_R_R_R_N_I) {
   GET_ALL(5, NAME, 0, 0, row9->text);
   GET_ALL(6, INT, 0, BITS(72, 4), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TLD P?, R, R, R, R?, I, I, NAME, I? */
@@ -445,7 +445,7 @@ DECODER(sm80, TLD_P_R_R_R_R_I_I_N_I) {
   ROW(7, rows_070sk9vn, BITS(77, 1));
   ROW(8, rows_brfed30j, BITS(90, 1));
   ROW(9, rows_9y0d2cag, index_9nj0ryk5[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -465,7 +465,7 @@ DECODER(sm80, TLD_P_R_R_R_R_I_I_N_I) {
   GET_ALL(7, NAME, 0, 0, row9->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TLD P?, R, R, R, R?, UR, I, NAME, I? */
@@ -503,7 +503,7 @@ DECODER(sm80, TLD_P_R_R_R_R_UR_I_N_I) {
   ROW(6, rows_070sk9vn, BITS(77, 1));
   ROW(7, rows_brfed30j, BITS(90, 1));
   ROW(8, rows_9y0d2cag, index_9nj0ryk5[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -522,7 +522,7 @@ DECODER(sm80, TLD_P_R_R_R_R_UR_I_N_I) {
   GET_ALL(7, NAME, 0, 0, row8->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_TLD[] = {

@@ -55,14 +55,14 @@ ENCODER(sm80, UCLEA_UR_UP_UR_I_I) {
 }
 DECODER(sm80, UCLEA_UR_UP_UR_I_I) {
   DECODE(sm80_UCLEA_UR_UP_UR_I_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
   GET(2, UR, REG(AS_UR(BITS(24, 6))));
   GET_ALL(3, INT, 0, BITS(32, 16), NULL);
   GET_ALL(4, INT, 0, BITS(73, 4), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UCLEA UR, UP, UR, UR, I */
@@ -85,14 +85,14 @@ ENCODER(sm80, UCLEA_UR_UP_UR_UR_I) {
 }
 DECODER(sm80, UCLEA_UR_UP_UR_UR_I) {
   DECODE(sm80_UCLEA_UR_UP_UR_UR_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
   GET(2, UR, REG(AS_UR(BITS(24, 6))));
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET_ALL(4, INT, 0, BITS(73, 4), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_UCLEA[] = {

@@ -64,14 +64,14 @@ DECODER(sm80, UFLO_UR_UP_I) {
   DECODE(sm80_UFLO_UR_UP_I);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_afe6rx0m, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UFLO UR, UP?, UR */
@@ -95,14 +95,14 @@ DECODER(sm80, UFLO_UR_UP_UR) {
   DECODE(sm80_UFLO_UR_UP_UR);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_afe6rx0m, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(INVERT, 63));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_UFLO[] = {

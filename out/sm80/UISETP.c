@@ -144,7 +144,7 @@ DECODER(sm80, UISETP_EX_UP_UP_UR_I_UP_UP) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -156,7 +156,7 @@ DECODER(sm80, UISETP_EX_UP_UP_UR_I_UP_UP) {
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, UP, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UISETP.EX UP, UP, UR, UR, UP, UP */
@@ -185,7 +185,7 @@ DECODER(sm80, UISETP_EX_UP_UP_UR_UR_UP_UP) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -197,7 +197,7 @@ DECODER(sm80, UISETP_EX_UP_UP_UR_UR_UP_UP) {
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, UP, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UISETP UP, UP, UR, I, UP */
@@ -224,7 +224,7 @@ DECODER(sm80, UISETP_UP_UP_UR_I_UP) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -234,7 +234,7 @@ DECODER(sm80, UISETP_UP_UP_UR_I_UP) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UISETP UP, UP, UR, UR, UP */
@@ -261,7 +261,7 @@ DECODER(sm80, UISETP_UP_UP_UR_UR_UP) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -271,7 +271,7 @@ DECODER(sm80, UISETP_UP_UP_UR_UR_UP) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_UISETP[] = {
@@ -291,7 +291,17 @@ SELECTOR(sm80, UISETP, 0x28c, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm80_UISETP_UP_UP_UR_UR_UP,
   [1] = &sm80_UISETP_EX_UP_UP_UR_UR_UP_UP,
 );
+PICKER(sm80, UISETP, 0x28c) {
+  TRY(sm80, UISETP_EX_UP_UP_UR_UR_UP_UP);
+  TRY(sm80, UISETP_UP_UP_UR_UR_UP);
+  return SELECTED(sm80, UISETP, 0x28c);
+}
 SELECTOR(sm80, UISETP, 0x88c, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm80_UISETP_UP_UP_UR_I_UP,
   [1] = &sm80_UISETP_EX_UP_UP_UR_I_UP_UP,
 );
+PICKER(sm80, UISETP, 0x88c) {
+  TRY(sm80, UISETP_EX_UP_UP_UR_I_UP_UP);
+  TRY(sm80, UISETP_UP_UP_UR_I_UP);
+  return SELECTED(sm80, UISETP, 0x88c);
+}

@@ -89,12 +89,12 @@ ENCODER(sm80, ULDC_UR_cI) {
 DECODER(sm80, ULDC_UR_cI) {
   DECODE(sm80_ULDC_UR_cI);
   ROW(0, rows_qedptzxw, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(38, 16), 16), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ULDC UR, c[I][UR+I] */
@@ -116,12 +116,12 @@ ENCODER(sm80, ULDC_UR_cURI) {
 DECODER(sm80, ULDC_UR_cURI) {
   DECODE(sm80_ULDC_UR_cURI);
   ROW(0, rows_qedptzxw, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(AS_UR(BITS(24, 6))), AS_SIGNED(BITS(38, 16), 16), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ULDC UR, cx[UR][I] */
@@ -143,12 +143,12 @@ ENCODER(sm80, ULDC_UR_cxI) {
 DECODER(sm80, ULDC_UR_cxI) {
   DECODE(sm80_ULDC_UR_cxI);
   ROW(0, rows_qedptzxw, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(24, 6))) | REG(255) | UREG(255), BITS(38, 16), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ULDC UR, [I] */
@@ -170,12 +170,12 @@ ENCODER(sm80, ULDC_UR_mI) {
 DECODER(sm80, ULDC_UR_mI) {
   DECODE(sm80_ULDC_UR_mI);
   ROW(0, rows_qedptzxw, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET_ALL(1, MEMORY, REG(255) | UREG(255), BITS(38, 26) | BITS(64, 6) << 26, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ULDC UR, [UR+I], UP */
@@ -199,13 +199,13 @@ ENCODER(sm80, ULDC_UR_mURI_UP) {
 DECODER(sm80, ULDC_UR_mURI_UP) {
   DECODE(sm80_ULDC_UR_mURI_UP);
   ROW(0, rows_qedptzxw, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET_ALL(1, MEMORY, REG(255) | UREG(AS_UR(BITS(24, 6))), AS_SIGNED(BITS(38, 26) | BITS(64, 6) << 26, 32), NULL);
   GET(2, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_ULDC[] = {
@@ -226,10 +226,17 @@ MNEMONIC(sm80, ULDC,
 SELECTOR(sm80, ULDC, 0x8b8, 0, 0, 0, 63,
   [0] = NULL,
 );
+PICKER(sm80, ULDC, 0x8b8) {
+  return SELECTED(sm80, ULDC, 0x8b8);
+}
 SELECTOR(sm80, ULDC, 0xab9, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm80_ULDC_UR_cI,
   [1] = &sm80_ULDC_UR_cxI,
 );
+PICKER(sm80, ULDC, 0xab9) {
+  TRY(sm80, ULDC_UR_cI);
+  return SELECTED(sm80, ULDC, 0xab9);
+}
 SELECTOR(sm80, ULDC, 0xabb, 0, 0, 0, 63,
   [0] = &sm80_ULDC_UR_cURI,
 );

@@ -92,7 +92,7 @@ ENCODER(sm80, UPLOP3_LUT_UP_UP_UP_UP_UP_I_I) {
 DECODER(sm80, UPLOP3_LUT_UP_UP_UP_UP_UP_I_I) {
   DECODE(sm80_UPLOP3_LUT_UP_UP_UP_UP_UP_I_I);
   ROW(0, rows_5dm9p8d2, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UP, REG(BITS(81, 3)));
   GET(1, UP, REG(BITS(84, 3)));
@@ -102,7 +102,7 @@ DECODER(sm80, UPLOP3_LUT_UP_UP_UP_UP_UP_I_I) {
   GET_ALL(5, INT, 0, BITS(64, 3) | BITS(72, 5) << 3, NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UPLOP3.LUT UP, UP, UP, UR, UP, I, I */
@@ -130,7 +130,7 @@ DECODER(sm80, UPLOP3_LUT_UP_UP_UP_UR_UP_I_I) {
   DECODE(sm80_UPLOP3_LUT_UP_UP_UP_UR_UP_I_I);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UP, REG(BITS(81, 3)));
   GET(1, UP, REG(BITS(84, 3)));
@@ -140,7 +140,7 @@ DECODER(sm80, UPLOP3_LUT_UP_UP_UP_UR_UP_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UPLOP3.LUT UP, UP, UP, UR, UR, I, I */
@@ -169,7 +169,7 @@ DECODER(sm80, UPLOP3_LUT_UP_UP_UP_UR_UR_I_I) {
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UP, REG(BITS(81, 3)));
   GET(1, UP, REG(BITS(84, 3)));
@@ -179,7 +179,7 @@ DECODER(sm80, UPLOP3_LUT_UP_UP_UP_UR_UR_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UPLOP3.LUT UP, UP, UR, UR, UR, I, I */
@@ -209,7 +209,7 @@ DECODER(sm80, UPLOP3_LUT_UP_UP_UR_UR_UR_I_I) {
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
   ROW(3, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UP, REG(BITS(81, 3)));
   GET(1, UP, REG(BITS(84, 3)));
@@ -219,7 +219,7 @@ DECODER(sm80, UPLOP3_LUT_UP_UP_UR_UR_UR_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_UPLOP3[] = {

@@ -42,11 +42,11 @@ ENCODER(sm80, UPOPC_UR_I) {
 }
 DECODER(sm80, UPOPC_UR_I) {
   DECODE(sm80_UPOPC_UR_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UPOPC UR, UR */
@@ -66,11 +66,11 @@ ENCODER(sm80, UPOPC_UR_UR) {
 }
 DECODER(sm80, UPOPC_UR_UR) {
   DECODE(sm80_UPOPC_UR_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(INVERT, 63));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_UPOPC[] = {

@@ -52,13 +52,13 @@ ENCODER(sm80, UPRMT_UR_UR_I_UR) {
 }
 DECODER(sm80, UPRMT_UR_UR_I_UR) {
   DECODE(sm80_UPRMT_UR_UR_I_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, UR, REG(AS_UR(BITS(64, 6))));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UPRMT UR, UR, UR, UR */
@@ -80,13 +80,13 @@ ENCODER(sm80, UPRMT_UR_UR_UR_UR) {
 }
 DECODER(sm80, UPRMT_UR_UR_UR_UR) {
   DECODE(sm80_UPRMT_UR_UR_UR_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, UR, REG(AS_UR(BITS(64, 6))));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_UPRMT[] = {

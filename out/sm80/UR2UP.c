@@ -52,12 +52,12 @@ DECODER(sm80, UR2UP_N_UR_I) {
   DECODE(sm80_UR2UP_N_UR_I);
   ROW(0, rows_kfpfh88h, 0);
   ROW(1, rows_v5s4sbqa, BITS(76, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET_ALL(1, UR, REG(AS_UR(BITS(24, 6))), 0, row1->text);
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UR2UP NAME, UR, UR */
@@ -80,12 +80,12 @@ DECODER(sm80, UR2UP_N_UR_UR) {
   DECODE(sm80_UR2UP_N_UR_UR);
   ROW(0, rows_kfpfh88h, 0);
   ROW(1, rows_v5s4sbqa, BITS(76, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET_ALL(1, UR, REG(AS_UR(BITS(24, 6))), 0, row1->text);
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_UR2UP[] = {

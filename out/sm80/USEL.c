@@ -52,13 +52,13 @@ ENCODER(sm80, USEL_UR_UR_I_UP) {
 }
 DECODER(sm80, USEL_UR_UR_I_UP) {
   DECODE(sm80_USEL_UR_UR_I_UP);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* USEL UR, UR, UR, UP */
@@ -80,13 +80,13 @@ ENCODER(sm80, USEL_UR_UR_UR_UP) {
 }
 DECODER(sm80, USEL_UR_UR_UR_UP) {
   DECODE(sm80_USEL_UR_UR_UR_UP);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_USEL[] = {

@@ -64,14 +64,14 @@ DECODER(sm80, USGXT_UR_UR_I) {
   DECODE(sm80_USGXT_UR_UR_I);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* USGXT UR, UR, UR */
@@ -95,14 +95,14 @@ DECODER(sm80, USGXT_UR_UR_UR) {
   DECODE(sm80_USGXT_UR_UR_UR);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_USGXT[] = {

@@ -94,7 +94,7 @@ DECODER(sm80, USHF_UR_UR_I_UR) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -104,7 +104,7 @@ DECODER(sm80, USHF_UR_UR_I_UR) {
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, UR, REG(AS_UR(BITS(64, 6))));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* USHF UR, UR, UR, I */
@@ -131,7 +131,7 @@ DECODER(sm80, USHF_UR_UR_UR_I) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -141,7 +141,7 @@ DECODER(sm80, USHF_UR_UR_UR_I) {
   GET(2, UR, REG(AS_UR(BITS(64, 6))));
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* USHF UR, UR, UR, UR */
@@ -168,7 +168,7 @@ DECODER(sm80, USHF_UR_UR_UR_UR) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -178,7 +178,7 @@ DECODER(sm80, USHF_UR_UR_UR_UR) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, UR, REG(AS_UR(BITS(64, 6))));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_USHF[] = {

@@ -52,13 +52,13 @@ ENCODER(sm80, VOTEU_UR_UP_P) {
 DECODER(sm80, VOTEU_UR_UP_P) {
   DECODE(sm80_VOTEU_UR_UP_P);
   ROW(0, rows_skkp8bgg, BITS(72, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_VOTEU[] = {

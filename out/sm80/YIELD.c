@@ -32,10 +32,10 @@ ENCODER(sm80, YIELD_P) {
 }
 DECODER(sm80, YIELD_P) {
   DECODE(sm80_YIELD_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80_YIELD[] = {

@@ -23,9 +23,9 @@ ENCODER(sm80, __HIR0X1E0) {
 }
 DECODER(sm80, __HIR0X1E0) {
   DECODE(sm80___HIR0X1E0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm80___HIR0X1E0[] = {

@@ -63,7 +63,7 @@ static const cusass_use uses_kp4vrj0j[] = {
 };
 
 /* BMMA.POPC R, R, R, R, UP? */
-FORM(sm86, BMMA_POPC_R_R_R_R_UP, BMMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, BMMA_POPC_R_R_R_R_UP, BMMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8012600}, {0x23d, 0x10400}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff07e8100}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -88,7 +88,7 @@ DECODER(sm86, BMMA_POPC_R_R_R_R_UP) {
   ROW(2, rows_tz24hdaj, 0);
   ROW(3, rows_z0kgjq5g, 0);
   ROW(4, rows_6n68mevj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -98,7 +98,7 @@ DECODER(sm86, BMMA_POPC_R_R_R_R_UP) {
   GET(3, R, REG(BITS(64, 8)));
   GET(4, UP, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm86_BMMA[] = {

@@ -45,7 +45,7 @@ static const cusass_use uses_f2zhz96k[] = {
 };
 
 /* DMMA.884 R, R, R, R, UP? */
-FORM(sm86, DMMA_884_R_R_R_R_UP, DMMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, DMMA_884_R_R_R_R_UP, DMMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8001000}, {0x23f, 0}},
   .unprinted = {{0x3fffff0000000000, 0xf00001fff07f2000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -67,7 +67,7 @@ DECODER(sm86, DMMA_884_R_R_R_R_UP) {
   DECODE(sm86_DMMA_884_R_R_R_R_UP);
   ROW(0, rows_fh7m0d7s, 0);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -76,7 +76,7 @@ DECODER(sm86, DMMA_884_R_R_R_R_UP) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74));
   GET(4, UP, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm86_DMMA[] = {

@@ -345,7 +345,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* F2F.F32.F16 R, FI */
-FORM(sm86, F2F_F32_F16_R_FI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, F2F_F32_F16_R_FI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0x904, 0x101000}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -365,18 +365,18 @@ DECODER(sm86, F2F_F32_F16_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_6a4gf01t, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F32.F16 R, c[I][I] */
-FORM(sm86, F2F_F32_F16_R_cI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, F2F_F32_F16_R_cI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8703800}, {0xb04, 0x101000}},
   .unprinted = {{0x80000ffff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -397,18 +397,18 @@ DECODER(sm86, F2F_F32_F16_R_cI) {
   ROW(1, rows_6a4gf01t, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F32.F16 R, cx[UR][I] */
-FORM(sm86, F2F_F32_F16_R_cxI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, F2F_F32_F16_R_cxI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8703800}, {0xb04, 0x8101000}},
   .unprinted = {{0xfc000c0ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -429,18 +429,18 @@ DECODER(sm86, F2F_F32_F16_R_cxI) {
   ROW(1, rows_6a4gf01t, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F32 R, FI */
-FORM(sm86, F2F_F32_R_FI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, F2F_F32_R_FI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8701000}, {0x904, 0x200000}},
   .unprinted = {{0xff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -461,7 +461,7 @@ DECODER(sm86, F2F_F32_R_FI) {
   ROW(1, rows_ca3kr9tw, index_1h6481da[BITS(75, 1) | BITS(77, 1) << 1] - 1U);
   ROW(2, rows_v5xjs6tt, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -469,11 +469,11 @@ DECODER(sm86, F2F_F32_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F32 R, c[I][I] */
-FORM(sm86, F2F_F32_R_cI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, F2F_F32_R_cI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8701000}, {0xb04, 0x200000}},
   .unprinted = {{0x380000ffff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -494,7 +494,7 @@ DECODER(sm86, F2F_F32_R_cI) {
   ROW(1, rows_ca3kr9tw, index_1h6481da[BITS(75, 1) | BITS(77, 1) << 1] - 1U);
   ROW(2, rows_v5xjs6tt, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -502,11 +502,11 @@ DECODER(sm86, F2F_F32_R_cI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F32 R, cx[UR][I] */
-FORM(sm86, F2F_F32_R_cxI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, F2F_F32_R_cxI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8701000}, {0xb04, 0x8200000}},
   .unprinted = {{0x3fc000c0ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -527,7 +527,7 @@ DECODER(sm86, F2F_F32_R_cxI) {
   ROW(1, rows_ca3kr9tw, index_1h6481da[BITS(75, 1) | BITS(77, 1) << 1] - 1U);
   ROW(2, rows_v5xjs6tt, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -535,11 +535,11 @@ DECODER(sm86, F2F_F32_R_cxI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64.F16 R, FI */
-FORM(sm86, F2F_F64_F16_R_FI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, F2F_F64_F16_R_FI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0x910, 0x101800}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -559,18 +559,18 @@ DECODER(sm86, F2F_F64_F16_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_bj1j7ak8, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64.F16 R, c[I][I] */
-FORM(sm86, F2F_F64_F16_R_cI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, F2F_F64_F16_R_cI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8703800}, {0xb10, 0x101800}},
   .unprinted = {{0x80000ffff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -591,18 +591,18 @@ DECODER(sm86, F2F_F64_F16_R_cI) {
   ROW(1, rows_bj1j7ak8, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64.F16 R, cx[UR][I] */
-FORM(sm86, F2F_F64_F16_R_cxI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, F2F_F64_F16_R_cxI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8703800}, {0xb10, 0x8101800}},
   .unprinted = {{0xfc000c0ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -623,18 +623,18 @@ DECODER(sm86, F2F_F64_F16_R_cxI) {
   ROW(1, rows_bj1j7ak8, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64.F32 R, FI */
-FORM(sm86, F2F_F64_F32_R_FI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, F2F_F64_F32_R_FI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0x910, 0x201800}},
   .unprinted = {{0xff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -654,18 +654,18 @@ DECODER(sm86, F2F_F64_F32_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_35vhq7xv, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64 R, FI */
-FORM(sm86, F2F_F64_R_FI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, F2F_F64_R_FI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8702000}, {0x910, 0x300000}},
   .unprinted = {{0xff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -686,7 +686,7 @@ DECODER(sm86, F2F_F64_R_FI) {
   ROW(1, rows_ccvzjh3x, index_1h6481da[BITS(75, 2)] - 1U);
   ROW(2, rows_tyytf5hb, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -694,11 +694,11 @@ DECODER(sm86, F2F_F64_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, R */
-FORM(sm86, F2F_R_R_304, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, F2F_R_R_304, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8400000}, {0x304, 0}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -721,18 +721,18 @@ DECODER(sm86, F2F_R_R_304) {
   ROW(1, rows_957tw0wr, BITS(75, 2));
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_cc1xekry, index_ra44j992[BITS(60, 2) | BITS(76, 2) << 2 | BITS(84, 2) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, R */
-FORM(sm86, F2F_R_R_310, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, F2F_R_R_310, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8402000}, {0x310, 0}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -754,18 +754,18 @@ DECODER(sm86, F2F_R_R_310) {
   ROW(1, rows_py0xafvw, index_peg51hvb[BITS(75, 2) | BITS(84, 1) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_trq9z48c, index_5gff8y1f[BITS(60, 2) | BITS(75, 2) << 2 | BITS(84, 2) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, UR */
-FORM(sm86, F2F_R_UR_1d04, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, F2F_R_UR_1d04, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8400000}, {0xd04, 0x8000000}},
   .unprinted = {{0xfffffc0ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -788,18 +788,18 @@ DECODER(sm86, F2F_R_UR_1d04) {
   ROW(1, rows_957tw0wr, BITS(75, 2));
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_t5kd2xav, index_0n8n1r54[BITS(60, 2) | BITS(76, 2) << 2 | BITS(84, 2) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, UR */
-FORM(sm86, F2F_R_UR_1d10, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, F2F_R_UR_1d10, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8402000}, {0xd10, 0x8000000}},
   .unprinted = {{0xfffffc0ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -821,18 +821,18 @@ DECODER(sm86, F2F_R_UR_1d10) {
   ROW(1, rows_py0xafvw, index_peg51hvb[BITS(75, 2) | BITS(84, 1) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_8qbw5hy1, index_dyr3m2bn[BITS(60, 2) | BITS(75, 2) << 2 | BITS(84, 2) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, c[I][I] */
-FORM(sm86, F2F_R_cI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, F2F_R_cI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8602000}, {0xb10, 0x200000}},
   .unprinted = {{0x380000ffff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -852,18 +852,18 @@ DECODER(sm86, F2F_R_cI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_eta33xb0, index_7ddjzb5g[BITS(75, 2) | BITS(84, 1) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, cx[UR][I] */
-FORM(sm86, F2F_R_cxI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, F2F_R_cxI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8602000}, {0xb10, 0x8200000}},
   .unprinted = {{0x3fc000c0ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -883,14 +883,14 @@ DECODER(sm86, F2F_R_cxI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_eta33xb0, index_7ddjzb5g[BITS(75, 2) | BITS(84, 1) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm86_F2F[] = {
@@ -942,23 +942,38 @@ SELECTOR(sm86, F2F, 0x904, 0, 0x200000, 0x40000000000, 63,
   [0] = &sm86_F2F_F32_F16_R_FI,
   [1] = &sm86_F2F_F32_R_FI,
 );
+PICKER(sm86, F2F, 0x904) {
+  return SELECTED(sm86, F2F, 0x904);
+}
 SELECTOR(sm86, F2F, 0x910, 0, 0x300000, 0x40000000000, 62,
   [1] = &sm86_F2F_F64_F16_R_FI,
   [2] = &sm86_F2F_F64_F32_R_FI,
   [3] = &sm86_F2F_F64_R_FI,
 );
+PICKER(sm86, F2F, 0x910) {
+  return SELECTED(sm86, F2F, 0x910);
+}
 SELECTOR(sm86, F2F, 0xb04, 0, 0x8200000, 0x21000000000, 62,
   [0] = &sm86_F2F_F32_F16_R_cI,
   [1] = &sm86_F2F_F32_R_cI,
   [2] = &sm86_F2F_F32_F16_R_cxI,
   [3] = &sm86_F2F_F32_R_cxI,
 );
+PICKER(sm86, F2F, 0xb04) {
+  TRY(sm86, F2F_F32_R_cI);
+  return SELECTED(sm86, F2F, 0xb04);
+}
 SELECTOR(sm86, F2F, 0xb10, 0, 0x8200000, 0x21000000000, 62,
   [0] = &sm86_F2F_F64_F16_R_cI,
   [1] = &sm86_F2F_R_cI,
   [2] = &sm86_F2F_F64_F16_R_cxI,
   [3] = &sm86_F2F_R_cxI,
 );
+PICKER(sm86, F2F, 0xb10) {
+  TRY(sm86, F2F_F64_F16_R_cI);
+  TRY(sm86, F2F_R_cI);
+  return SELECTED(sm86, F2F, 0xb10);
+}
 SELECTOR(sm86, F2F, 0xd04, 0, 0, 0, 63,
   [0] = &sm86_F2F_R_UR_1d04,
 );

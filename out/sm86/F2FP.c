@@ -231,7 +231,7 @@ static const cusass_use uses_zyw3hm7h[] = {
 };
 
 /* F2FP.MERGE_C R, FI, R */
-FORM(sm86, F2FP_MERGE_C_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_MERGE_C_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8424000}, {0x83e, 0x4000}},
   .unprinted = {{0xff000000, 0xec0001fff7bc0600}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -255,7 +255,7 @@ DECODER(sm86, F2FP_MERGE_C_R_FI_R) {
   ROW(3, rows_vm3m98vy, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -265,11 +265,11 @@ DECODER(sm86, F2FP_MERGE_C_R_FI_R) {
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.MERGE_C R, R, FI */
-FORM(sm86, F2FP_MERGE_C_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_MERGE_C_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8424000}, {0x43e, 0x4000}},
   .unprinted = {{0xff000000, 0xf40001fff7bc0600}, {0xff000000, 0}},
   .schedules = schedules_0sen9ztw,
@@ -293,7 +293,7 @@ DECODER(sm86, F2FP_MERGE_C_R_R_FI) {
   ROW(3, rows_vm3m98vy, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -303,11 +303,11 @@ DECODER(sm86, F2FP_MERGE_C_R_R_FI) {
   GET(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row5->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.MERGE_C R, R, R */
-FORM(sm86, F2FP_MERGE_C_R_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_MERGE_C_R_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8424000}, {0x23e, 0x4000}},
   .unprinted = {{0xffffff00ff000000, 0xe40001fff7bc0600}, {0xff000000, 0}},
   .schedules = schedules_nyhkbpds,
@@ -331,7 +331,7 @@ DECODER(sm86, F2FP_MERGE_C_R_R_R) {
   ROW(3, rows_vm3m98vy, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -341,11 +341,11 @@ DECODER(sm86, F2FP_MERGE_C_R_R_R) {
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.MERGE_C R, R, UR */
-FORM(sm86, F2FP_MERGE_C_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_MERGE_C_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8424000}, {0xe3e, 0x8004000}},
   .unprinted = {{0xffffffc0ff000000, 0xf40001fff7bc0600}, {0xff000000, 0}},
   .schedules = schedules_0sen9ztw,
@@ -369,7 +369,7 @@ DECODER(sm86, F2FP_MERGE_C_R_R_UR) {
   ROW(3, rows_vm3m98vy, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -379,11 +379,11 @@ DECODER(sm86, F2FP_MERGE_C_R_R_UR) {
   GET(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, UR, REG(AS_UR(BITS(32, 6))), 0, row5->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.MERGE_C R, R, c[I][I] */
-FORM(sm86, F2FP_MERGE_C_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_MERGE_C_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8424000}, {0x63e, 0x4000}},
   .unprinted = {{0xf80000ffff000000, 0xf40001fff7bc0600}, {0xff000000, 0}},
   .schedules = schedules_0sen9ztw,
@@ -407,7 +407,7 @@ DECODER(sm86, F2FP_MERGE_C_R_R_cI) {
   ROW(3, rows_vm3m98vy, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -417,11 +417,11 @@ DECODER(sm86, F2FP_MERGE_C_R_R_cI) {
   GET(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, row5->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.MERGE_C R, R, cx[UR][I] */
-FORM(sm86, F2FP_MERGE_C_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_MERGE_C_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8424000}, {0x63e, 0x8004000}},
   .unprinted = {{0xffc000c0ff000000, 0xf40001fff7bc0600}, {0xff000000, 0}},
   .schedules = schedules_0sen9ztw,
@@ -445,7 +445,7 @@ DECODER(sm86, F2FP_MERGE_C_R_R_cxI) {
   ROW(3, rows_vm3m98vy, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -455,11 +455,11 @@ DECODER(sm86, F2FP_MERGE_C_R_R_cxI) {
   GET(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, row5->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.MERGE_C R, UR, R */
-FORM(sm86, F2FP_MERGE_C_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_MERGE_C_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8424000}, {0xc3e, 0x8004000}},
   .unprinted = {{0xffffffc0ff000000, 0xec0001fff7bc0600}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -483,7 +483,7 @@ DECODER(sm86, F2FP_MERGE_C_R_UR_R) {
   ROW(3, rows_vm3m98vy, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -493,11 +493,11 @@ DECODER(sm86, F2FP_MERGE_C_R_UR_R) {
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.MERGE_C R, c[I][I], R */
-FORM(sm86, F2FP_MERGE_C_R_cI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_MERGE_C_R_cI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8424000}, {0xa3e, 0x4000}},
   .unprinted = {{0xf80000ffff000000, 0xec0001fff7bc0600}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -521,7 +521,7 @@ DECODER(sm86, F2FP_MERGE_C_R_cI_R) {
   ROW(3, rows_vm3m98vy, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -531,11 +531,11 @@ DECODER(sm86, F2FP_MERGE_C_R_cI_R) {
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.MERGE_C R, cx[UR][I], R */
-FORM(sm86, F2FP_MERGE_C_R_cxI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_MERGE_C_R_cxI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8424000}, {0xa3e, 0x8004000}},
   .unprinted = {{0xffc000c0ff000000, 0xec0001fff7bc0600}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -559,7 +559,7 @@ DECODER(sm86, F2FP_MERGE_C_R_cxI_R) {
   ROW(3, rows_vm3m98vy, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -569,11 +569,11 @@ DECODER(sm86, F2FP_MERGE_C_R_cxI_R) {
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.PACK_AB R, R, FI */
-FORM(sm86, F2FP_PACK_AB_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_PACK_AB_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8424000}, {0x83e, 0}},
   .unprinted = {{0, 0xf80001fff7bc07ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -596,7 +596,7 @@ DECODER(sm86, F2FP_PACK_AB_R_R_FI) {
   ROW(2, rows_q2xf1d9q, BITS(76, 1));
   ROW(3, rows_3za7vpre, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -606,11 +606,11 @@ DECODER(sm86, F2FP_PACK_AB_R_R_FI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.PACK_AB R, R, R */
-FORM(sm86, F2FP_PACK_AB_R_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_PACK_AB_R_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8424000}, {0x23e, 0}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff7bc07ff}, {0, 0xff}},
   .schedules = schedules_ksh8qydp,
@@ -633,7 +633,7 @@ DECODER(sm86, F2FP_PACK_AB_R_R_R) {
   ROW(2, rows_q2xf1d9q, BITS(76, 1));
   ROW(3, rows_3za7vpre, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -643,11 +643,11 @@ DECODER(sm86, F2FP_PACK_AB_R_R_R) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.PACK_AB R, R, UR */
-FORM(sm86, F2FP_PACK_AB_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_PACK_AB_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8424000}, {0xc3e, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xf80001fff7bc07ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -670,7 +670,7 @@ DECODER(sm86, F2FP_PACK_AB_R_R_UR) {
   ROW(2, rows_q2xf1d9q, BITS(76, 1));
   ROW(3, rows_3za7vpre, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -680,11 +680,11 @@ DECODER(sm86, F2FP_PACK_AB_R_R_UR) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.PACK_AB R, R, c[I][I] */
-FORM(sm86, F2FP_PACK_AB_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_PACK_AB_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8424000}, {0xa3e, 0}},
   .unprinted = {{0xf80000ff00000000, 0xf80001fff7bc07ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -707,7 +707,7 @@ DECODER(sm86, F2FP_PACK_AB_R_R_cI) {
   ROW(2, rows_q2xf1d9q, BITS(76, 1));
   ROW(3, rows_3za7vpre, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -717,11 +717,11 @@ DECODER(sm86, F2FP_PACK_AB_R_R_cI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.PACK_AB R, R, cx[UR][I] */
-FORM(sm86, F2FP_PACK_AB_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_PACK_AB_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8424000}, {0xa3e, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xf80001fff7bc07ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -744,7 +744,7 @@ DECODER(sm86, F2FP_PACK_AB_R_R_cxI) {
   ROW(2, rows_q2xf1d9q, BITS(76, 1));
   ROW(3, rows_3za7vpre, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -754,11 +754,11 @@ DECODER(sm86, F2FP_PACK_AB_R_R_cxI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.RS R, R, FI, R */
-FORM(sm86, F2FP_RS_R_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_RS_R_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8439000}, {0x83e, 0x20000}},
   .unprinted = {{0, 0xe80001fff7800600}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -785,7 +785,7 @@ DECODER(sm86, F2FP_RS_R_R_FI_R) {
   ROW(5, rows_2krma6eq, BITS(83, 2));
   ROW(6, rows_we9qq9gn, BITS(85, 1));
   ROW(7, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -798,11 +798,11 @@ DECODER(sm86, F2FP_RS_R_R_FI_R) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row7->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.RS R, R, R, FI */
-FORM(sm86, F2FP_RS_R_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_RS_R_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8439000}, {0x43e, 0x20000}},
   .unprinted = {{0, 0xf00001fff7800600}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -829,7 +829,7 @@ DECODER(sm86, F2FP_RS_R_R_R_FI) {
   ROW(5, rows_2krma6eq, BITS(83, 2));
   ROW(6, rows_we9qq9gn, BITS(85, 1));
   ROW(7, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -842,11 +842,11 @@ DECODER(sm86, F2FP_RS_R_R_R_FI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row7->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.RS R, R, R, R */
-FORM(sm86, F2FP_RS_R_R_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_RS_R_R_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8439000}, {0x23e, 0x20000}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7800600}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -873,7 +873,7 @@ DECODER(sm86, F2FP_RS_R_R_R_R) {
   ROW(5, rows_2krma6eq, BITS(83, 2));
   ROW(6, rows_we9qq9gn, BITS(85, 1));
   ROW(7, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -886,11 +886,11 @@ DECODER(sm86, F2FP_RS_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row7->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.RS R, R, R, UR */
-FORM(sm86, F2FP_RS_R_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_RS_R_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8439000}, {0xe3e, 0x8020000}},
   .unprinted = {{0xffffffc000000000, 0xf00001fff7800600}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -917,7 +917,7 @@ DECODER(sm86, F2FP_RS_R_R_R_UR) {
   ROW(5, rows_2krma6eq, BITS(83, 2));
   ROW(6, rows_we9qq9gn, BITS(85, 1));
   ROW(7, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -930,11 +930,11 @@ DECODER(sm86, F2FP_RS_R_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, UR, REG(AS_UR(BITS(32, 6))), 0, row7->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.RS R, R, R, c[I][I] */
-FORM(sm86, F2FP_RS_R_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_RS_R_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8439000}, {0x63e, 0x20000}},
   .unprinted = {{0xf80000ff00000000, 0xf00001fff7800600}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -961,7 +961,7 @@ DECODER(sm86, F2FP_RS_R_R_R_cI) {
   ROW(5, rows_2krma6eq, BITS(83, 2));
   ROW(6, rows_we9qq9gn, BITS(85, 1));
   ROW(7, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -974,11 +974,11 @@ DECODER(sm86, F2FP_RS_R_R_R_cI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, row7->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.RS R, R, R, cx[UR][I] */
-FORM(sm86, F2FP_RS_R_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_RS_R_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8439000}, {0x63e, 0x8020000}},
   .unprinted = {{0xffc000c000000000, 0xf00001fff7800600}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1005,7 +1005,7 @@ DECODER(sm86, F2FP_RS_R_R_R_cxI) {
   ROW(5, rows_2krma6eq, BITS(83, 2));
   ROW(6, rows_we9qq9gn, BITS(85, 1));
   ROW(7, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -1018,11 +1018,11 @@ DECODER(sm86, F2FP_RS_R_R_R_cxI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, row7->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.RS R, R, UR, R */
-FORM(sm86, F2FP_RS_R_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_RS_R_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8439000}, {0xc3e, 0x8020000}},
   .unprinted = {{0xffffffc000000000, 0xe80001fff7800600}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1049,7 +1049,7 @@ DECODER(sm86, F2FP_RS_R_R_UR_R) {
   ROW(5, rows_2krma6eq, BITS(83, 2));
   ROW(6, rows_we9qq9gn, BITS(85, 1));
   ROW(7, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -1062,11 +1062,11 @@ DECODER(sm86, F2FP_RS_R_R_UR_R) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row7->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.RS R, R, c[I][I], R */
-FORM(sm86, F2FP_RS_R_R_cI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_RS_R_R_cI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8439000}, {0xa3e, 0x20000}},
   .unprinted = {{0xf80000ff00000000, 0xe80001fff7800600}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1093,7 +1093,7 @@ DECODER(sm86, F2FP_RS_R_R_cI_R) {
   ROW(5, rows_2krma6eq, BITS(83, 2));
   ROW(6, rows_we9qq9gn, BITS(85, 1));
   ROW(7, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -1106,11 +1106,11 @@ DECODER(sm86, F2FP_RS_R_R_cI_R) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row7->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.RS R, R, cx[UR][I], R */
-FORM(sm86, F2FP_RS_R_R_cxI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2FP_RS_R_R_cxI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8439000}, {0xa3e, 0x8020000}},
   .unprinted = {{0xffc000c000000000, 0xe80001fff7800600}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1137,7 +1137,7 @@ DECODER(sm86, F2FP_RS_R_R_cxI_R) {
   ROW(5, rows_2krma6eq, BITS(83, 2));
   ROW(6, rows_we9qq9gn, BITS(85, 1));
   ROW(7, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -1150,7 +1150,7 @@ DECODER(sm86, F2FP_RS_R_R_cxI_R) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row7->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm86_F2FP[] = {
@@ -1210,22 +1210,37 @@ SELECTOR(sm86, F2FP, 0x23e, 0, 0x24000, 0x1400000000000, 62,
   [2] = &sm86_F2FP_RS_R_R_R_R,
   [3] = &sm86_F2FP_RS_R_R_R_R,
 );
+PICKER(sm86, F2FP, 0x23e) {
+  TRY(sm86, F2FP_MERGE_C_R_R_R);
+  TRY(sm86, F2FP_PACK_AB_R_R_R);
+  return SELECTED(sm86, F2FP, 0x23e);
+}
 SELECTOR(sm86, F2FP, 0x43e, 0, 0x20000, 0x400000000000, 63,
   [0] = &sm86_F2FP_MERGE_C_R_R_FI,
   [1] = &sm86_F2FP_RS_R_R_R_FI,
 );
+PICKER(sm86, F2FP, 0x43e) {
+  return SELECTED(sm86, F2FP, 0x43e);
+}
 SELECTOR(sm86, F2FP, 0x63e, 0, 0x8020000, 0x201000000000, 62,
   [0] = &sm86_F2FP_MERGE_C_R_R_cI,
   [1] = &sm86_F2FP_RS_R_R_R_cI,
   [2] = &sm86_F2FP_MERGE_C_R_R_cxI,
   [3] = &sm86_F2FP_RS_R_R_R_cxI,
 );
+PICKER(sm86, F2FP, 0x63e) {
+  return SELECTED(sm86, F2FP, 0x63e);
+}
 SELECTOR(sm86, F2FP, 0x83e, 0, 0x24000, 0x1400000000000, 62,
   [0] = &sm86_F2FP_PACK_AB_R_R_FI,
   [1] = &sm86_F2FP_MERGE_C_R_FI_R,
   [2] = &sm86_F2FP_RS_R_R_FI_R,
   [3] = &sm86_F2FP_RS_R_R_FI_R,
 );
+PICKER(sm86, F2FP, 0x83e) {
+  TRY(sm86, F2FP_PACK_AB_R_R_FI);
+  return SELECTED(sm86, F2FP, 0x83e);
+}
 SELECTOR(sm86, F2FP, 0xa3e, 0, 0x8024000, 0xa01000000000, 61,
   [0] = &sm86_F2FP_PACK_AB_R_R_cI,
   [1] = &sm86_F2FP_MERGE_C_R_cI_R,
@@ -1236,13 +1251,24 @@ SELECTOR(sm86, F2FP, 0xa3e, 0, 0x8024000, 0xa01000000000, 61,
   [6] = &sm86_F2FP_RS_R_R_cxI_R,
   [7] = &sm86_F2FP_RS_R_R_cxI_R,
 );
+PICKER(sm86, F2FP, 0xa3e) {
+  TRY(sm86, F2FP_MERGE_C_R_cI_R);
+  TRY(sm86, F2FP_PACK_AB_R_R_cI);
+  return SELECTED(sm86, F2FP, 0xa3e);
+}
 SELECTOR(sm86, F2FP, 0xc3e, 0, 0x24000, 0x1400000000000, 62,
   [0] = &sm86_F2FP_PACK_AB_R_R_UR,
   [1] = &sm86_F2FP_MERGE_C_R_UR_R,
   [2] = &sm86_F2FP_RS_R_R_UR_R,
   [3] = &sm86_F2FP_RS_R_R_UR_R,
 );
+PICKER(sm86, F2FP, 0xc3e) {
+  return SELECTED(sm86, F2FP, 0xc3e);
+}
 SELECTOR(sm86, F2FP, 0xe3e, 0, 0x20000, 0x400000000000, 63,
   [0] = &sm86_F2FP_MERGE_C_R_R_UR,
   [1] = &sm86_F2FP_RS_R_R_R_UR,
 );
+PICKER(sm86, F2FP, 0xe3e) {
+  return SELECTED(sm86, F2FP, 0xe3e);
+}

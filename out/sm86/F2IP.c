@@ -119,7 +119,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* F2IP.F32 R, R, FI, R */
-FORM(sm86, F2IP_F32_R_R_FI_R, F2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2IP_F32_R_R_FI_R, F2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8002000}, {0x843, 0}},
   .unprinted = {{0, 0xe80001fff7ff0200}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -144,7 +144,7 @@ DECODER(sm86, F2IP_F32_R_R_FI_R) {
   ROW(3, rows_dm6py2nf, BITS(74, 1));
   ROW(4, rows_m56xk4wp, BITS(75, 1));
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -155,11 +155,11 @@ DECODER(sm86, F2IP_F32_R_R_FI_R) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2IP.F32 R, R, R, FI */
-FORM(sm86, F2IP_F32_R_R_R_FI, F2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2IP_F32_R_R_R_FI, F2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8002000}, {0x443, 0}},
   .unprinted = {{0, 0xf00001fff7ff0200}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -184,7 +184,7 @@ DECODER(sm86, F2IP_F32_R_R_R_FI) {
   ROW(3, rows_dm6py2nf, BITS(74, 1));
   ROW(4, rows_m56xk4wp, BITS(75, 1));
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -195,11 +195,11 @@ DECODER(sm86, F2IP_F32_R_R_R_FI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2IP.F32 R, R, R, R */
-FORM(sm86, F2IP_F32_R_R_R_R, F2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2IP_F32_R_R_R_R, F2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8002000}, {0x243, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7ff0200}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -224,7 +224,7 @@ DECODER(sm86, F2IP_F32_R_R_R_R) {
   ROW(3, rows_dm6py2nf, BITS(74, 1));
   ROW(4, rows_m56xk4wp, BITS(75, 1));
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -235,11 +235,11 @@ DECODER(sm86, F2IP_F32_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2IP.F32 R, R, R, UR */
-FORM(sm86, F2IP_F32_R_R_R_UR, F2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2IP_F32_R_R_R_UR, F2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8002000}, {0xe43, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xf00001fff7ff0200}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -264,7 +264,7 @@ DECODER(sm86, F2IP_F32_R_R_R_UR) {
   ROW(3, rows_dm6py2nf, BITS(74, 1));
   ROW(4, rows_m56xk4wp, BITS(75, 1));
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -275,11 +275,11 @@ DECODER(sm86, F2IP_F32_R_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, UR, REG(AS_UR(BITS(32, 6))), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2IP.F32 R, R, R, c[I][I] */
-FORM(sm86, F2IP_F32_R_R_R_cI, F2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2IP_F32_R_R_R_cI, F2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8002000}, {0x643, 0}},
   .unprinted = {{0xf80000ff00000000, 0xf00001fff7ff0200}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -304,7 +304,7 @@ DECODER(sm86, F2IP_F32_R_R_R_cI) {
   ROW(3, rows_dm6py2nf, BITS(74, 1));
   ROW(4, rows_m56xk4wp, BITS(75, 1));
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -315,11 +315,11 @@ DECODER(sm86, F2IP_F32_R_R_R_cI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2IP.F32 R, R, R, cx[UR][I] */
-FORM(sm86, F2IP_F32_R_R_R_cxI, F2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2IP_F32_R_R_R_cxI, F2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8002000}, {0x643, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xf00001fff7ff0200}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -344,7 +344,7 @@ DECODER(sm86, F2IP_F32_R_R_R_cxI) {
   ROW(3, rows_dm6py2nf, BITS(74, 1));
   ROW(4, rows_m56xk4wp, BITS(75, 1));
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -355,11 +355,11 @@ DECODER(sm86, F2IP_F32_R_R_R_cxI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2IP.F32 R, R, UR, R */
-FORM(sm86, F2IP_F32_R_R_UR_R, F2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2IP_F32_R_R_UR_R, F2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8002000}, {0xc43, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xe80001fff7ff0200}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -384,7 +384,7 @@ DECODER(sm86, F2IP_F32_R_R_UR_R) {
   ROW(3, rows_dm6py2nf, BITS(74, 1));
   ROW(4, rows_m56xk4wp, BITS(75, 1));
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -395,11 +395,11 @@ DECODER(sm86, F2IP_F32_R_R_UR_R) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2IP.F32 R, R, c[I][I], R */
-FORM(sm86, F2IP_F32_R_R_cI_R, F2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2IP_F32_R_R_cI_R, F2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8002000}, {0xa43, 0}},
   .unprinted = {{0xf80000ff00000000, 0xe80001fff7ff0200}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -424,7 +424,7 @@ DECODER(sm86, F2IP_F32_R_R_cI_R) {
   ROW(3, rows_dm6py2nf, BITS(74, 1));
   ROW(4, rows_m56xk4wp, BITS(75, 1));
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -435,11 +435,11 @@ DECODER(sm86, F2IP_F32_R_R_cI_R) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2IP.F32 R, R, cx[UR][I], R */
-FORM(sm86, F2IP_F32_R_R_cxI_R, F2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, F2IP_F32_R_R_cxI_R, F2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8002000}, {0xa43, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xe80001fff7ff0200}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -464,7 +464,7 @@ DECODER(sm86, F2IP_F32_R_R_cxI_R) {
   ROW(3, rows_dm6py2nf, BITS(74, 1));
   ROW(4, rows_m56xk4wp, BITS(75, 1));
   ROW(5, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -475,7 +475,7 @@ DECODER(sm86, F2IP_F32_R_R_cxI_R) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm86_F2IP[] = {
@@ -511,6 +511,9 @@ SELECTOR(sm86, F2IP, 0x643, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm86_F2IP_F32_R_R_R_cI,
   [1] = &sm86_F2IP_F32_R_R_R_cxI,
 );
+PICKER(sm86, F2IP, 0x643) {
+  return SELECTED(sm86, F2IP, 0x643);
+}
 SELECTOR(sm86, F2IP, 0x843, 0, 0, 0, 63,
   [0] = &sm86_F2IP_F32_R_R_FI_R,
 );
@@ -518,6 +521,10 @@ SELECTOR(sm86, F2IP, 0xa43, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm86_F2IP_F32_R_R_cI_R,
   [1] = &sm86_F2IP_F32_R_R_cxI_R,
 );
+PICKER(sm86, F2IP, 0xa43) {
+  TRY(sm86, F2IP_F32_R_R_cI_R);
+  return SELECTED(sm86, F2IP, 0xa43);
+}
 SELECTOR(sm86, F2IP, 0xc43, 0, 0, 0, 63,
   [0] = &sm86_F2IP_F32_R_R_UR_R,
 );

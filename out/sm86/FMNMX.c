@@ -74,7 +74,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* FMNMX R, R, FI, P */
-FORM(sm86, FMNMX_R_R_FI_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, FMNMX_R_R_FI_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x809, 0}},
   .unprinted = {{0, 0xf80001fff078fcff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -96,7 +96,7 @@ DECODER(sm86, FMNMX_R_R_FI_P) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -105,11 +105,11 @@ DECODER(sm86, FMNMX_R_R_FI_P) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX R, R, R, P */
-FORM(sm86, FMNMX_R_R_R_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, FMNMX_R_R_R_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x209, 0}},
   .unprinted = {{0x3fffff0000000000, 0xf00001fff078fcff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -131,7 +131,7 @@ DECODER(sm86, FMNMX_R_R_R_P) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -140,11 +140,11 @@ DECODER(sm86, FMNMX_R_R_R_P) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX R, R, UR, P */
-FORM(sm86, FMNMX_R_R_UR_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, FMNMX_R_R_UR_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc09, 0x8000000}},
   .unprinted = {{0x3fffffc000000000, 0xf80001fff078fcff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -166,7 +166,7 @@ DECODER(sm86, FMNMX_R_R_UR_P) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -175,11 +175,11 @@ DECODER(sm86, FMNMX_R_R_UR_P) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX R, R, c[I][I], P */
-FORM(sm86, FMNMX_R_R_cI_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, FMNMX_R_R_cI_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa09, 0}},
   .unprinted = {{0x380000ff00000000, 0xf80001fff078fcff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -201,7 +201,7 @@ DECODER(sm86, FMNMX_R_R_cI_P) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -210,11 +210,11 @@ DECODER(sm86, FMNMX_R_R_cI_P) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX R, R, cx[UR][I], P */
-FORM(sm86, FMNMX_R_R_cxI_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, FMNMX_R_R_cxI_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa09, 0x8000000}},
   .unprinted = {{0x3fc000c000000000, 0xf80001fff078fcff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -236,7 +236,7 @@ DECODER(sm86, FMNMX_R_R_cxI_P) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -245,7 +245,7 @@ DECODER(sm86, FMNMX_R_R_cxI_P) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm86_FMNMX[] = {
@@ -273,6 +273,10 @@ SELECTOR(sm86, FMNMX, 0xa09, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm86_FMNMX_R_R_cI_P,
   [1] = &sm86_FMNMX_R_R_cxI_P,
 );
+PICKER(sm86, FMNMX, 0xa09) {
+  TRY(sm86, FMNMX_R_R_cI_P);
+  return SELECTED(sm86, FMNMX, 0xa09);
+}
 SELECTOR(sm86, FMNMX, 0xc09, 0, 0, 0, 63,
   [0] = &sm86_FMNMX_R_R_UR_P,
 );

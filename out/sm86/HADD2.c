@@ -116,7 +116,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* HADD2.F32 R, R, FI */
-FORM(sm86, HADD2_F32_R_R_FI, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HADD2_F32_R_R_FI, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0x430, 0x4000}},
   .unprinted = {{0xffff000000000000, 0xfc0001fff7fe92ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -138,7 +138,7 @@ DECODER(sm86, HADD2_F32_R_R_FI) {
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -146,11 +146,11 @@ DECODER(sm86, HADD2_F32_R_R_FI) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72), 0, row3->text);
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2.F32 R, R, R */
-FORM(sm86, HADD2_F32_R_R_R, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HADD2_F32_R_R_R, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0x230, 0x4000}},
   .unprinted = {{0xfffff0000000000, 0xec0001fff7fe92ff}, {0, 0}},
   .schedules = schedules_a0qkggpn,
@@ -173,7 +173,7 @@ DECODER(sm86, HADD2_F32_R_R_R) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -181,11 +181,11 @@ DECODER(sm86, HADD2_F32_R_R_R) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72), 0, row3->text);
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 124), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2.F32 R, R, UR */
-FORM(sm86, HADD2_F32_R_R_UR, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HADD2_F32_R_R_UR, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0xe30, 0x8004000}},
   .unprinted = {{0xfffffc000000000, 0xfc0001fff7fe92ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -208,7 +208,7 @@ DECODER(sm86, HADD2_F32_R_R_UR) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -216,11 +216,11 @@ DECODER(sm86, HADD2_F32_R_R_UR) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72), 0, row3->text);
   GET_ALL(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2.F32 R, R, c[I][I] */
-FORM(sm86, HADD2_F32_R_R_cI, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HADD2_F32_R_R_cI, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0x630, 0x4000}},
   .unprinted = {{0x80000ff00000000, 0xfc0001fff7fe92ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -243,7 +243,7 @@ DECODER(sm86, HADD2_F32_R_R_cI) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -251,11 +251,11 @@ DECODER(sm86, HADD2_F32_R_R_cI) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72), 0, row3->text);
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2.F32 R, R, cx[UR][I] */
-FORM(sm86, HADD2_F32_R_R_cxI, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HADD2_F32_R_R_cxI, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0x630, 0x8004000}},
   .unprinted = {{0xfc000c000000000, 0xfc0001fff7fe92ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -278,7 +278,7 @@ DECODER(sm86, HADD2_F32_R_R_cxI) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -286,11 +286,11 @@ DECODER(sm86, HADD2_F32_R_R_cxI) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72), 0, row3->text);
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2 R, R, FI, FI */
-FORM(sm86, HADD2_R_R_FI_FI, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HADD2_R_R_FI_FI, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0x430, 0}},
   .unprinted = {{0, 0xf80001fff7fe90ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -312,7 +312,7 @@ DECODER(sm86, HADD2_R_R_FI_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_9vvmp73w, BITS(77, 1));
   ROW(2, rows_fmctmgbr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -320,11 +320,11 @@ DECODER(sm86, HADD2_R_R_FI_FI) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 5), NULL);
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2 R, R, R */
-FORM(sm86, HADD2_R_R_R, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HADD2_R_R_R, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0x230, 0}},
   .unprinted = {{0xfffff0000000000, 0xe80001fff7fe90ff}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -346,18 +346,18 @@ DECODER(sm86, HADD2_R_R_R) {
   ROW(1, rows_9vvmp73w, BITS(77, 1));
   ROW(2, rows_fmctmgbr, BITS(74, 2));
   ROW(3, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row2->text);
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 124), 0, row3->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2 R, R, UR */
-FORM(sm86, HADD2_R_R_UR, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HADD2_R_R_UR, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0xe30, 0x8000000}},
   .unprinted = {{0xfffffc000000000, 0xf80001fff7fe90ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -379,18 +379,18 @@ DECODER(sm86, HADD2_R_R_UR) {
   ROW(1, rows_9vvmp73w, BITS(77, 1));
   ROW(2, rows_fmctmgbr, BITS(74, 2));
   ROW(3, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row2->text);
   GET_ALL(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2 R, R, c[I][I] */
-FORM(sm86, HADD2_R_R_cI, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HADD2_R_R_cI, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0x630, 0}},
   .unprinted = {{0x80000ff00000000, 0xf80001fff7fe90ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -412,18 +412,18 @@ DECODER(sm86, HADD2_R_R_cI) {
   ROW(1, rows_9vvmp73w, BITS(77, 1));
   ROW(2, rows_fmctmgbr, BITS(74, 2));
   ROW(3, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row2->text);
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row3->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2 R, R, cx[UR][I] */
-FORM(sm86, HADD2_R_R_cxI, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HADD2_R_R_cxI, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0x630, 0x8000000}},
   .unprinted = {{0xfc000c000000000, 0xf80001fff7fe90ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -445,14 +445,14 @@ DECODER(sm86, HADD2_R_R_cxI) {
   ROW(1, rows_9vvmp73w, BITS(77, 1));
   ROW(2, rows_fmctmgbr, BITS(74, 2));
   ROW(3, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row2->text);
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row3->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm86_HADD2[] = {
@@ -484,17 +484,35 @@ SELECTOR(sm86, HADD2, 0x230, 0, 0x4000, 0x2000000000000, 63,
   [0] = &sm86_HADD2_R_R_R,
   [1] = &sm86_HADD2_F32_R_R_R,
 );
+PICKER(sm86, HADD2, 0x230) {
+  TRY(sm86, HADD2_F32_R_R_R);
+  TRY(sm86, HADD2_R_R_R);
+  return SELECTED(sm86, HADD2, 0x230);
+}
 SELECTOR(sm86, HADD2, 0x430, 0, 0x4000, 0x2000000000000, 63,
   [0] = &sm86_HADD2_R_R_FI_FI,
   [1] = &sm86_HADD2_F32_R_R_FI,
 );
+PICKER(sm86, HADD2, 0x430) {
+  TRY(sm86, HADD2_R_R_FI_FI);
+  return SELECTED(sm86, HADD2, 0x430);
+}
 SELECTOR(sm86, HADD2, 0x630, 0, 0x8004000, 0x1001000000000, 62,
   [0] = &sm86_HADD2_R_R_cI,
   [1] = &sm86_HADD2_F32_R_R_cI,
   [2] = &sm86_HADD2_R_R_cxI,
   [3] = &sm86_HADD2_F32_R_R_cxI,
 );
+PICKER(sm86, HADD2, 0x630) {
+  TRY(sm86, HADD2_F32_R_R_cI);
+  TRY(sm86, HADD2_R_R_cI);
+  return SELECTED(sm86, HADD2, 0x630);
+}
 SELECTOR(sm86, HADD2, 0xe30, 0, 0x4000, 0x2000000000000, 63,
   [0] = &sm86_HADD2_R_R_UR,
   [1] = &sm86_HADD2_F32_R_R_UR,
 );
+PICKER(sm86, HADD2, 0xe30) {
+  TRY(sm86, HADD2_R_R_UR);
+  return SELECTED(sm86, HADD2, 0xe30);
+}

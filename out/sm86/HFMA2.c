@@ -364,7 +364,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* HFMA2.BF16_V2.RELU R, R, FI, FI, R, P? */
-FORM(sm86, HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820e000}, {0x831, 0x208000}},
   .unprinted = {{0, 0xe80001fff0400000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -390,7 +390,7 @@ DECODER(sm86, HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P) {
   ROW(2, rows_szytqash, 0);
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -401,11 +401,11 @@ DECODER(sm86, HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P) {
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.BF16_V2.RELU R, R, R, FI, FI, P? */
-FORM(sm86, HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820e000}, {0x431, 0x208000}},
   .unprinted = {{0, 0xf00001fff0000000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -431,7 +431,7 @@ DECODER(sm86, HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P) {
   ROW(2, rows_szytqash, 0);
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -442,11 +442,11 @@ DECODER(sm86, HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P) {
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.BF16_V2 R, R, FI, FI, R */
-FORM(sm86, HFMA2_BF16_V2_R_R_FI_FI_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_BF16_V2_R_R_FI_FI_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820c000}, {0x831, 0x200000}},
   .unprinted = {{0, 0xe80001fff7c00000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -471,7 +471,7 @@ DECODER(sm86, HFMA2_BF16_V2_R_R_FI_FI_R) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -481,11 +481,11 @@ DECODER(sm86, HFMA2_BF16_V2_R_R_FI_FI_R) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.BF16_V2 R, R, R, FI, FI */
-FORM(sm86, HFMA2_BF16_V2_R_R_R_FI_FI, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_BF16_V2_R_R_R_FI_FI, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820c000}, {0x431, 0x200000}},
   .unprinted = {{0, 0xf00001fff7800000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -510,7 +510,7 @@ DECODER(sm86, HFMA2_BF16_V2_R_R_R_FI_FI) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -520,11 +520,11 @@ DECODER(sm86, HFMA2_BF16_V2_R_R_R_FI_FI) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 8), NULL);
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, FI, FI, R, P? */
-FORM(sm86, HFMA2_MMA_RELU_R_R_FI_FI_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_MMA_RELU_R_R_FI_FI_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0x835, 0x8000}},
   .unprinted = {{0, 0xe80001fff0664c00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -548,7 +548,7 @@ DECODER(sm86, HFMA2_MMA_RELU_R_R_FI_FI_R_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -559,11 +559,11 @@ DECODER(sm86, HFMA2_MMA_RELU_R_R_FI_FI_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, R, FI, FI, P? */
-FORM(sm86, HFMA2_MMA_RELU_R_R_R_FI_FI_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_MMA_RELU_R_R_R_FI_FI_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0x435, 0x8000}},
   .unprinted = {{0, 0xf00001fff0664c00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -587,7 +587,7 @@ DECODER(sm86, HFMA2_MMA_RELU_R_R_R_FI_FI_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -598,11 +598,11 @@ DECODER(sm86, HFMA2_MMA_RELU_R_R_R_FI_FI_P) {
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, R, R, P? */
-FORM(sm86, HFMA2_MMA_RELU_R_R_R_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_MMA_RELU_R_R_R_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0x235, 0x8000}},
   .unprinted = {{0x3fffff0000000000, 0xe00001fff0664c00}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -625,7 +625,7 @@ DECODER(sm86, HFMA2_MMA_RELU_R_R_R_R_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -635,11 +635,11 @@ DECODER(sm86, HFMA2_MMA_RELU_R_R_R_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, R, UR, P? */
-FORM(sm86, HFMA2_MMA_RELU_R_R_R_UR_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_MMA_RELU_R_R_R_UR_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0xe35, 0x8008000}},
   .unprinted = {{0x3fffffc000000000, 0xf00001fff0664c00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -662,7 +662,7 @@ DECODER(sm86, HFMA2_MMA_RELU_R_R_R_UR_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -672,11 +672,11 @@ DECODER(sm86, HFMA2_MMA_RELU_R_R_R_UR_P) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, R, c[I][I], P? */
-FORM(sm86, HFMA2_MMA_RELU_R_R_R_cI_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_MMA_RELU_R_R_R_cI_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0x635, 0x8000}},
   .unprinted = {{0x380000ff00000000, 0xf00001fff0664c00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -699,7 +699,7 @@ DECODER(sm86, HFMA2_MMA_RELU_R_R_R_cI_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -709,11 +709,11 @@ DECODER(sm86, HFMA2_MMA_RELU_R_R_R_cI_P) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, R, cx[UR][I], P? */
-FORM(sm86, HFMA2_MMA_RELU_R_R_R_cxI_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_MMA_RELU_R_R_R_cxI_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0x635, 0x8008000}},
   .unprinted = {{0x3fc000c000000000, 0xf00001fff0664c00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -736,7 +736,7 @@ DECODER(sm86, HFMA2_MMA_RELU_R_R_R_cxI_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -746,11 +746,11 @@ DECODER(sm86, HFMA2_MMA_RELU_R_R_R_cxI_P) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, UR, R, P? */
-FORM(sm86, HFMA2_MMA_RELU_R_R_UR_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_MMA_RELU_R_R_UR_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0xc35, 0x8008000}},
   .unprinted = {{0x3fffffc000000000, 0xe80001fff0664c00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -773,7 +773,7 @@ DECODER(sm86, HFMA2_MMA_RELU_R_R_UR_R_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -783,11 +783,11 @@ DECODER(sm86, HFMA2_MMA_RELU_R_R_UR_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, c[I][I], R, P? */
-FORM(sm86, HFMA2_MMA_RELU_R_R_cI_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_MMA_RELU_R_R_cI_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0xa35, 0x8000}},
   .unprinted = {{0x380000ff00000000, 0xe80001fff0664c00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -810,7 +810,7 @@ DECODER(sm86, HFMA2_MMA_RELU_R_R_cI_R_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -820,11 +820,11 @@ DECODER(sm86, HFMA2_MMA_RELU_R_R_cI_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, cx[UR][I], R, P? */
-FORM(sm86, HFMA2_MMA_RELU_R_R_cxI_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_MMA_RELU_R_R_cxI_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0xa35, 0x8008000}},
   .unprinted = {{0x3fc000c000000000, 0xe80001fff0664c00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -847,7 +847,7 @@ DECODER(sm86, HFMA2_MMA_RELU_R_R_cxI_R_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -857,11 +857,11 @@ DECODER(sm86, HFMA2_MMA_RELU_R_R_cxI_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, FI, FI, R */
-FORM(sm86, HFMA2_MMA_R_R_FI_FI_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_MMA_R_R_FI_FI_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0x835, 0}},
   .unprinted = {{0, 0xe80001fff7e64c00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -884,7 +884,7 @@ DECODER(sm86, HFMA2_MMA_R_R_FI_FI_R) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -894,11 +894,11 @@ DECODER(sm86, HFMA2_MMA_R_R_FI_FI_R) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, R, FI, FI */
-FORM(sm86, HFMA2_MMA_R_R_R_FI_FI, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_MMA_R_R_R_FI_FI, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0x435, 0}},
   .unprinted = {{0, 0xf00001fff7e64c00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -921,7 +921,7 @@ DECODER(sm86, HFMA2_MMA_R_R_R_FI_FI) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -931,11 +931,11 @@ DECODER(sm86, HFMA2_MMA_R_R_R_FI_FI) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 5), NULL);
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, R, R */
-FORM(sm86, HFMA2_MMA_R_R_R_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_MMA_R_R_R_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0x235, 0}},
   .unprinted = {{0x3fffff0000000000, 0xe00001fff7e64c00}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -957,7 +957,7 @@ DECODER(sm86, HFMA2_MMA_R_R_R_R) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -966,11 +966,11 @@ DECODER(sm86, HFMA2_MMA_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, R, UR */
-FORM(sm86, HFMA2_MMA_R_R_R_UR, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_MMA_R_R_R_UR, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0xe35, 0x8000000}},
   .unprinted = {{0x3fffffc000000000, 0xf00001fff7e64c00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -992,7 +992,7 @@ DECODER(sm86, HFMA2_MMA_R_R_R_UR) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1001,11 +1001,11 @@ DECODER(sm86, HFMA2_MMA_R_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123));
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, R, c[I][I] */
-FORM(sm86, HFMA2_MMA_R_R_R_cI, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_MMA_R_R_R_cI, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0x635, 0}},
   .unprinted = {{0x380000ff00000000, 0xf00001fff7e64c00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1027,7 +1027,7 @@ DECODER(sm86, HFMA2_MMA_R_R_R_cI) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1036,11 +1036,11 @@ DECODER(sm86, HFMA2_MMA_R_R_R_cI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, R, cx[UR][I] */
-FORM(sm86, HFMA2_MMA_R_R_R_cxI, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_MMA_R_R_R_cxI, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0x635, 0x8000000}},
   .unprinted = {{0x3fc000c000000000, 0xf00001fff7e64c00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1062,7 +1062,7 @@ DECODER(sm86, HFMA2_MMA_R_R_R_cxI) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1071,11 +1071,11 @@ DECODER(sm86, HFMA2_MMA_R_R_R_cxI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, UR, R */
-FORM(sm86, HFMA2_MMA_R_R_UR_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_MMA_R_R_UR_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0xc35, 0x8000000}},
   .unprinted = {{0x3fffffc000000000, 0xe80001fff7e64c00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1097,7 +1097,7 @@ DECODER(sm86, HFMA2_MMA_R_R_UR_R) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1106,11 +1106,11 @@ DECODER(sm86, HFMA2_MMA_R_R_UR_R) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, c[I][I], R */
-FORM(sm86, HFMA2_MMA_R_R_cI_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_MMA_R_R_cI_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0xa35, 0}},
   .unprinted = {{0x380000ff00000000, 0xe80001fff7e64c00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1132,7 +1132,7 @@ DECODER(sm86, HFMA2_MMA_R_R_cI_R) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1141,11 +1141,11 @@ DECODER(sm86, HFMA2_MMA_R_R_cI_R) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, cx[UR][I], R */
-FORM(sm86, HFMA2_MMA_R_R_cxI_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_MMA_R_R_cxI_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0xa35, 0x8000000}},
   .unprinted = {{0x3fc000c000000000, 0xe80001fff7e64c00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1167,7 +1167,7 @@ DECODER(sm86, HFMA2_MMA_R_R_cxI_R) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1176,11 +1176,11 @@ DECODER(sm86, HFMA2_MMA_R_R_cxI_R) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, FI, FI, R, P? */
-FORM(sm86, HFMA2_RELU_R_R_FI_FI_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_RELU_R_R_FI_FI_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820a000}, {0x831, 0x8000}},
   .unprinted = {{0, 0xe80001fff0400000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1206,7 +1206,7 @@ DECODER(sm86, HFMA2_RELU_R_R_FI_FI_R_P) {
   ROW(2, rows_szytqash, 0);
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1217,11 +1217,11 @@ DECODER(sm86, HFMA2_RELU_R_R_FI_FI_R_P) {
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, R, FI, FI, P? */
-FORM(sm86, HFMA2_RELU_R_R_R_FI_FI_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_RELU_R_R_R_FI_FI_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820a000}, {0x431, 0x8000}},
   .unprinted = {{0, 0xf00001fff0000000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1247,7 +1247,7 @@ DECODER(sm86, HFMA2_RELU_R_R_R_FI_FI_P) {
   ROW(2, rows_szytqash, 0);
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1258,11 +1258,11 @@ DECODER(sm86, HFMA2_RELU_R_R_R_FI_FI_P) {
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, R, R, P? */
-FORM(sm86, HFMA2_RELU_R_R_R_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_RELU_R_R_R_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0x231, 0x8000}},
   .unprinted = {{0xfffff0000000000, 0xe00001fff0000000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -1288,7 +1288,7 @@ DECODER(sm86, HFMA2_RELU_R_R_R_R_P) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1298,11 +1298,11 @@ DECODER(sm86, HFMA2_RELU_R_R_R_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, R, UR, P? */
-FORM(sm86, HFMA2_RELU_R_R_R_UR_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_RELU_R_R_R_UR_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0xe31, 0x8008000}},
   .unprinted = {{0xfffffc000000000, 0xf00001fff0000000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1328,7 +1328,7 @@ DECODER(sm86, HFMA2_RELU_R_R_R_UR_P) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1338,11 +1338,11 @@ DECODER(sm86, HFMA2_RELU_R_R_R_UR_P) {
   GET_ALL(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, R, c[I][I], P? */
-FORM(sm86, HFMA2_RELU_R_R_R_cI_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_RELU_R_R_R_cI_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0x631, 0x8000}},
   .unprinted = {{0x80000ff00000000, 0xf00001fff0000000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1368,7 +1368,7 @@ DECODER(sm86, HFMA2_RELU_R_R_R_cI_P) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1378,11 +1378,11 @@ DECODER(sm86, HFMA2_RELU_R_R_R_cI_P) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, R, cx[UR][I], P? */
-FORM(sm86, HFMA2_RELU_R_R_R_cxI_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_RELU_R_R_R_cxI_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0x631, 0x8008000}},
   .unprinted = {{0xfc000c000000000, 0xf00001fff0000000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1408,7 +1408,7 @@ DECODER(sm86, HFMA2_RELU_R_R_R_cxI_P) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1418,11 +1418,11 @@ DECODER(sm86, HFMA2_RELU_R_R_R_cxI_P) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, UR, R, P? */
-FORM(sm86, HFMA2_RELU_R_R_UR_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_RELU_R_R_UR_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0xc31, 0x8008000}},
   .unprinted = {{0xfffffc000000000, 0xe80001fff0000000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1448,7 +1448,7 @@ DECODER(sm86, HFMA2_RELU_R_R_UR_R_P) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1458,11 +1458,11 @@ DECODER(sm86, HFMA2_RELU_R_R_UR_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, c[I][I], R, P? */
-FORM(sm86, HFMA2_RELU_R_R_cI_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_RELU_R_R_cI_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0xa31, 0x8000}},
   .unprinted = {{0x80000ff00000000, 0xe80001fff0000000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1488,7 +1488,7 @@ DECODER(sm86, HFMA2_RELU_R_R_cI_R_P) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1498,11 +1498,11 @@ DECODER(sm86, HFMA2_RELU_R_R_cI_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, cx[UR][I], R, P? */
-FORM(sm86, HFMA2_RELU_R_R_cxI_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_RELU_R_R_cxI_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0xa31, 0x8008000}},
   .unprinted = {{0xfc000c000000000, 0xe80001fff0000000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1528,7 +1528,7 @@ DECODER(sm86, HFMA2_RELU_R_R_cxI_R_P) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1538,11 +1538,11 @@ DECODER(sm86, HFMA2_RELU_R_R_cxI_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, FI, FI, R */
-FORM(sm86, HFMA2_R_R_FI_FI_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_R_R_FI_FI_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8208000}, {0x831, 0}},
   .unprinted = {{0, 0xe80001fff7c00000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1567,7 +1567,7 @@ DECODER(sm86, HFMA2_R_R_FI_FI_R) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1577,11 +1577,11 @@ DECODER(sm86, HFMA2_R_R_FI_FI_R) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, FI, FI */
-FORM(sm86, HFMA2_R_R_R_FI_FI, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_R_R_R_FI_FI, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8208000}, {0x431, 0}},
   .unprinted = {{0, 0xf00001fff7800000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1606,7 +1606,7 @@ DECODER(sm86, HFMA2_R_R_R_FI_FI) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1616,11 +1616,11 @@ DECODER(sm86, HFMA2_R_R_R_FI_FI) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 5), NULL);
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, R */
-FORM(sm86, HFMA2_R_R_R_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_R_R_R_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0x231, 0}},
   .unprinted = {{0xfffff0000000000, 0xe00001fff7800000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -1645,7 +1645,7 @@ DECODER(sm86, HFMA2_R_R_R_R) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1654,11 +1654,11 @@ DECODER(sm86, HFMA2_R_R_R_R) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123), 0, row4->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, UR */
-FORM(sm86, HFMA2_R_R_R_UR, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_R_R_R_UR, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0xe31, 0x8000000}},
   .unprinted = {{0xfffffc000000000, 0xf00001fff7800000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1683,7 +1683,7 @@ DECODER(sm86, HFMA2_R_R_R_UR) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1692,11 +1692,11 @@ DECODER(sm86, HFMA2_R_R_R_UR) {
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123), 0, row4->text);
   GET_ALL(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, c[I][I] */
-FORM(sm86, HFMA2_R_R_R_cI, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_R_R_R_cI, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0x631, 0}},
   .unprinted = {{0x80000ff00000000, 0xf00001fff7800000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1721,7 +1721,7 @@ DECODER(sm86, HFMA2_R_R_R_cI) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1730,11 +1730,11 @@ DECODER(sm86, HFMA2_R_R_R_cI) {
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123), 0, row4->text);
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, cx[UR][I] */
-FORM(sm86, HFMA2_R_R_R_cxI, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_R_R_R_cxI, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0x631, 0x8000000}},
   .unprinted = {{0xfc000c000000000, 0xf00001fff7800000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1759,7 +1759,7 @@ DECODER(sm86, HFMA2_R_R_R_cxI) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1768,11 +1768,11 @@ DECODER(sm86, HFMA2_R_R_R_cxI) {
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123), 0, row4->text);
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, UR, R */
-FORM(sm86, HFMA2_R_R_UR_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_R_R_UR_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0xc31, 0x8000000}},
   .unprinted = {{0xfffffc000000000, 0xe80001fff7800000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1797,7 +1797,7 @@ DECODER(sm86, HFMA2_R_R_UR_R) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1806,11 +1806,11 @@ DECODER(sm86, HFMA2_R_R_UR_R) {
   GET_ALL(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, c[I][I], R */
-FORM(sm86, HFMA2_R_R_cI_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_R_R_cI_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0xa31, 0}},
   .unprinted = {{0x80000ff00000000, 0xe80001fff7800000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1835,7 +1835,7 @@ DECODER(sm86, HFMA2_R_R_cI_R) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1844,11 +1844,11 @@ DECODER(sm86, HFMA2_R_R_cI_R) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row4->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, cx[UR][I], R */
-FORM(sm86, HFMA2_R_R_cxI_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HFMA2_R_R_cxI_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0xa31, 0x8000000}},
   .unprinted = {{0xfc000c000000000, 0xe80001fff7800000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1873,7 +1873,7 @@ DECODER(sm86, HFMA2_R_R_cxI_R) {
   ROW(3, rows_fmctmgbr, BITS(74, 2));
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_fmctmgbr, BITS(81, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1882,7 +1882,7 @@ DECODER(sm86, HFMA2_R_R_cxI_R) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row4->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm86_HFMA2[] = {
@@ -1974,67 +1974,123 @@ SELECTOR(sm86, HFMA2, 0x231, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm86_HFMA2_R_R_R_R,
   [1] = &sm86_HFMA2_RELU_R_R_R_R_P,
 );
+PICKER(sm86, HFMA2, 0x231) {
+  TRY(sm86, HFMA2_RELU_R_R_R_R_P);
+  TRY(sm86, HFMA2_R_R_R_R);
+  return SELECTED(sm86, HFMA2, 0x231);
+}
 SELECTOR(sm86, HFMA2, 0x235, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm86_HFMA2_MMA_R_R_R_R,
   [1] = &sm86_HFMA2_MMA_RELU_R_R_R_R_P,
 );
+PICKER(sm86, HFMA2, 0x235) {
+  return SELECTED(sm86, HFMA2, 0x235);
+}
 SELECTOR(sm86, HFMA2, 0x431, 0, 0x208000, 0x840000000000, 62,
   [0] = &sm86_HFMA2_R_R_R_FI_FI,
   [1] = &sm86_HFMA2_RELU_R_R_R_FI_FI_P,
   [2] = &sm86_HFMA2_BF16_V2_R_R_R_FI_FI,
   [3] = &sm86_HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P,
 );
+PICKER(sm86, HFMA2, 0x431) {
+  TRY(sm86, HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P);
+  TRY(sm86, HFMA2_BF16_V2_R_R_R_FI_FI);
+  TRY(sm86, HFMA2_RELU_R_R_R_FI_FI_P);
+  TRY(sm86, HFMA2_R_R_R_FI_FI);
+  return SELECTED(sm86, HFMA2, 0x431);
+}
 SELECTOR(sm86, HFMA2, 0x435, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm86_HFMA2_MMA_R_R_R_FI_FI,
   [1] = &sm86_HFMA2_MMA_RELU_R_R_R_FI_FI_P,
 );
+PICKER(sm86, HFMA2, 0x435) {
+  return SELECTED(sm86, HFMA2, 0x435);
+}
 SELECTOR(sm86, HFMA2, 0x631, 0, 0x8008000, 0x801000000000, 62,
   [0] = &sm86_HFMA2_R_R_R_cI,
   [1] = &sm86_HFMA2_RELU_R_R_R_cI_P,
   [2] = &sm86_HFMA2_R_R_R_cxI,
   [3] = &sm86_HFMA2_RELU_R_R_R_cxI_P,
 );
+PICKER(sm86, HFMA2, 0x631) {
+  TRY(sm86, HFMA2_RELU_R_R_R_cI_P);
+  TRY(sm86, HFMA2_R_R_R_cI);
+  return SELECTED(sm86, HFMA2, 0x631);
+}
 SELECTOR(sm86, HFMA2, 0x635, 0, 0x8008000, 0x801000000000, 62,
   [0] = &sm86_HFMA2_MMA_R_R_R_cI,
   [1] = &sm86_HFMA2_MMA_RELU_R_R_R_cI_P,
   [2] = &sm86_HFMA2_MMA_R_R_R_cxI,
   [3] = &sm86_HFMA2_MMA_RELU_R_R_R_cxI_P,
 );
+PICKER(sm86, HFMA2, 0x635) {
+  return SELECTED(sm86, HFMA2, 0x635);
+}
 SELECTOR(sm86, HFMA2, 0x831, 0, 0x208000, 0x840000000000, 62,
   [0] = &sm86_HFMA2_R_R_FI_FI_R,
   [1] = &sm86_HFMA2_RELU_R_R_FI_FI_R_P,
   [2] = &sm86_HFMA2_BF16_V2_R_R_FI_FI_R,
   [3] = &sm86_HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P,
 );
+PICKER(sm86, HFMA2, 0x831) {
+  TRY(sm86, HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P);
+  TRY(sm86, HFMA2_BF16_V2_R_R_FI_FI_R);
+  TRY(sm86, HFMA2_RELU_R_R_FI_FI_R_P);
+  TRY(sm86, HFMA2_R_R_FI_FI_R);
+  return SELECTED(sm86, HFMA2, 0x831);
+}
 SELECTOR(sm86, HFMA2, 0x835, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm86_HFMA2_MMA_R_R_FI_FI_R,
   [1] = &sm86_HFMA2_MMA_RELU_R_R_FI_FI_R_P,
 );
+PICKER(sm86, HFMA2, 0x835) {
+  return SELECTED(sm86, HFMA2, 0x835);
+}
 SELECTOR(sm86, HFMA2, 0xa31, 0, 0x8008000, 0x801000000000, 62,
   [0] = &sm86_HFMA2_R_R_cI_R,
   [1] = &sm86_HFMA2_RELU_R_R_cI_R_P,
   [2] = &sm86_HFMA2_R_R_cxI_R,
   [3] = &sm86_HFMA2_RELU_R_R_cxI_R_P,
 );
+PICKER(sm86, HFMA2, 0xa31) {
+  TRY(sm86, HFMA2_RELU_R_R_cI_R_P);
+  TRY(sm86, HFMA2_R_R_cI_R);
+  return SELECTED(sm86, HFMA2, 0xa31);
+}
 SELECTOR(sm86, HFMA2, 0xa35, 0, 0x8008000, 0x801000000000, 62,
   [0] = &sm86_HFMA2_MMA_R_R_cI_R,
   [1] = &sm86_HFMA2_MMA_RELU_R_R_cI_R_P,
   [2] = &sm86_HFMA2_MMA_R_R_cxI_R,
   [3] = &sm86_HFMA2_MMA_RELU_R_R_cxI_R_P,
 );
+PICKER(sm86, HFMA2, 0xa35) {
+  return SELECTED(sm86, HFMA2, 0xa35);
+}
 SELECTOR(sm86, HFMA2, 0xc31, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm86_HFMA2_R_R_UR_R,
   [1] = &sm86_HFMA2_RELU_R_R_UR_R_P,
 );
+PICKER(sm86, HFMA2, 0xc31) {
+  return SELECTED(sm86, HFMA2, 0xc31);
+}
 SELECTOR(sm86, HFMA2, 0xc35, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm86_HFMA2_MMA_R_R_UR_R,
   [1] = &sm86_HFMA2_MMA_RELU_R_R_UR_R_P,
 );
+PICKER(sm86, HFMA2, 0xc35) {
+  return SELECTED(sm86, HFMA2, 0xc35);
+}
 SELECTOR(sm86, HFMA2, 0xe31, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm86_HFMA2_R_R_R_UR,
   [1] = &sm86_HFMA2_RELU_R_R_R_UR_P,
 );
+PICKER(sm86, HFMA2, 0xe31) {
+  return SELECTED(sm86, HFMA2, 0xe31);
+}
 SELECTOR(sm86, HFMA2, 0xe35, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm86_HFMA2_MMA_R_R_R_UR,
   [1] = &sm86_HFMA2_MMA_RELU_R_R_R_UR_P,
 );
+PICKER(sm86, HFMA2, 0xe35) {
+  return SELECTED(sm86, HFMA2, 0xe35);
+}

@@ -137,7 +137,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* HMNMX2.BF16_V2 R, R, FI, FI, P */
-FORM(sm86, HMNMX2_BF16_V2_R_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HMNMX2_BF16_V2_R_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204000}, {0x840, 0x200000}},
   .unprinted = {{0, 0xf80001fff058b0ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -162,7 +162,7 @@ DECODER(sm86, HMNMX2_BF16_V2_R_R_FI_FI_P) {
   ROW(2, rows_t3dn7y0r, BITS(81, 1));
   ROW(3, rows_sc4dvyha, BITS(82, 1));
   ROW(4, rows_fmctmgbr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -173,11 +173,11 @@ DECODER(sm86, HMNMX2_BF16_V2_R_R_FI_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2 R, R, FI, FI, P */
-FORM(sm86, HMNMX2_R_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HMNMX2_R_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8200000}, {0x840, 0}},
   .unprinted = {{0, 0xf80001fff058b0ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -202,7 +202,7 @@ DECODER(sm86, HMNMX2_R_R_FI_FI_P) {
   ROW(2, rows_t3dn7y0r, BITS(81, 1));
   ROW(3, rows_sc4dvyha, BITS(82, 1));
   ROW(4, rows_fmctmgbr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -213,11 +213,11 @@ DECODER(sm86, HMNMX2_R_R_FI_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2 R, R, R, P */
-FORM(sm86, HMNMX2_R_R_R_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HMNMX2_R_R_R_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x240, 0}},
   .unprinted = {{0xfffff0000000000, 0xf00001fff058b0ff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -242,7 +242,7 @@ DECODER(sm86, HMNMX2_R_R_R_P) {
   ROW(3, rows_sc4dvyha, BITS(82, 1));
   ROW(4, rows_fmctmgbr, BITS(74, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -252,11 +252,11 @@ DECODER(sm86, HMNMX2_R_R_R_P) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123), 0, row5->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2 R, R, UR, P */
-FORM(sm86, HMNMX2_R_R_UR_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HMNMX2_R_R_UR_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc40, 0x8000000}},
   .unprinted = {{0xfffffc000000000, 0xf80001fff058b0ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -281,7 +281,7 @@ DECODER(sm86, HMNMX2_R_R_UR_P) {
   ROW(3, rows_sc4dvyha, BITS(82, 1));
   ROW(4, rows_fmctmgbr, BITS(74, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -291,11 +291,11 @@ DECODER(sm86, HMNMX2_R_R_UR_P) {
   GET_ALL(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2 R, R, c[I][I], P */
-FORM(sm86, HMNMX2_R_R_cI_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HMNMX2_R_R_cI_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa40, 0}},
   .unprinted = {{0x80000ff00000000, 0xf80001fff058b0ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -320,7 +320,7 @@ DECODER(sm86, HMNMX2_R_R_cI_P) {
   ROW(3, rows_sc4dvyha, BITS(82, 1));
   ROW(4, rows_fmctmgbr, BITS(74, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -330,11 +330,11 @@ DECODER(sm86, HMNMX2_R_R_cI_P) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row5->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2 R, R, cx[UR][I], P */
-FORM(sm86, HMNMX2_R_R_cxI_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, HMNMX2_R_R_cxI_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa40, 0x8000000}},
   .unprinted = {{0xfc000c000000000, 0xf80001fff058b0ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -359,7 +359,7 @@ DECODER(sm86, HMNMX2_R_R_cxI_P) {
   ROW(3, rows_sc4dvyha, BITS(82, 1));
   ROW(4, rows_fmctmgbr, BITS(74, 2));
   ROW(5, rows_fmctmgbr, BITS(60, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -369,7 +369,7 @@ DECODER(sm86, HMNMX2_R_R_cxI_P) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row5->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm86_HMNMX2[] = {
@@ -396,10 +396,19 @@ SELECTOR(sm86, HMNMX2, 0x840, 0, 0x200000, 0x40000000000, 63,
   [0] = &sm86_HMNMX2_R_R_FI_FI_P,
   [1] = &sm86_HMNMX2_BF16_V2_R_R_FI_FI_P,
 );
+PICKER(sm86, HMNMX2, 0x840) {
+  TRY(sm86, HMNMX2_BF16_V2_R_R_FI_FI_P);
+  TRY(sm86, HMNMX2_R_R_FI_FI_P);
+  return SELECTED(sm86, HMNMX2, 0x840);
+}
 SELECTOR(sm86, HMNMX2, 0xa40, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm86_HMNMX2_R_R_cI_P,
   [1] = &sm86_HMNMX2_R_R_cxI_P,
 );
+PICKER(sm86, HMNMX2, 0xa40) {
+  TRY(sm86, HMNMX2_R_R_cI_P);
+  return SELECTED(sm86, HMNMX2, 0xa40);
+}
 SELECTOR(sm86, HMNMX2, 0xc40, 0, 0, 0, 63,
   [0] = &sm86_HMNMX2_R_R_UR_P,
 );

@@ -92,7 +92,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* I2FP.F32 R, R */
-FORM(sm86, I2FP_F32_R_R, I2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, I2FP_F32_R_R, I2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8303800}, {0x245, 0x201000}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff7cf03ff}, {0, 0}},
   .schedules = schedules_0sen9ztw,
@@ -112,18 +112,18 @@ DECODER(sm86, I2FP_F32_R_R) {
   ROW(0, rows_v5xjs6tt, 0);
   ROW(1, rows_x4f47qjp, BITS(74, 1));
   ROW(2, rows_9xqz392s, index_v83s105j[BITS(78, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2FP.F32 R, UR */
-FORM(sm86, I2FP_F32_R_UR, I2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, I2FP_F32_R_UR, I2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8303800}, {0xc45, 0x8201000}},
   .unprinted = {{0xffffffc0ff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -143,18 +143,18 @@ DECODER(sm86, I2FP_F32_R_UR) {
   ROW(0, rows_v5xjs6tt, 0);
   ROW(1, rows_x4f47qjp, BITS(74, 1));
   ROW(2, rows_9xqz392s, index_v83s105j[BITS(78, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2FP.F32 R, c[I][I] */
-FORM(sm86, I2FP_F32_R_cI, I2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, I2FP_F32_R_cI, I2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8303800}, {0xa45, 0x201000}},
   .unprinted = {{0xf80000ffff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -174,18 +174,18 @@ DECODER(sm86, I2FP_F32_R_cI) {
   ROW(0, rows_v5xjs6tt, 0);
   ROW(1, rows_x4f47qjp, BITS(74, 1));
   ROW(2, rows_9xqz392s, index_v83s105j[BITS(78, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2FP.F32 R, cx[UR][I] */
-FORM(sm86, I2FP_F32_R_cxI, I2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, I2FP_F32_R_cxI, I2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8303800}, {0xa45, 0x8201000}},
   .unprinted = {{0xffc000c0ff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -205,18 +205,18 @@ DECODER(sm86, I2FP_F32_R_cxI) {
   ROW(0, rows_v5xjs6tt, 0);
   ROW(1, rows_x4f47qjp, BITS(74, 1));
   ROW(2, rows_9xqz392s, index_v83s105j[BITS(78, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2FP.F32.S32 R, I */
-FORM(sm86, I2FP_F32_S32_R_I, I2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, I2FP_F32_S32_R_I, I2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8303c00}, {0x845, 0x201400}},
   .unprinted = {{0xff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -235,17 +235,17 @@ DECODER(sm86, I2FP_F32_S32_R_I) {
   DECODE(sm86_I2FP_F32_S32_R_I);
   ROW(0, rows_zsmef8pn, 0);
   ROW(1, rows_9xqz392s, index_v83s105j[BITS(78, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2FP.F32.U32 R, I */
-FORM(sm86, I2FP_F32_U32_R_I, I2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm86, I2FP_F32_U32_R_I, I2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8303c00}, {0x845, 0x201000}},
   .unprinted = {{0xff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -264,13 +264,13 @@ DECODER(sm86, I2FP_F32_U32_R_I) {
   DECODE(sm86_I2FP_F32_U32_R_I);
   ROW(0, rows_rm3zrcfn, 0);
   ROW(1, rows_9xqz392s, index_v83s105j[BITS(78, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm86_I2FP[] = {
@@ -297,10 +297,17 @@ SELECTOR(sm86, I2FP, 0x845, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm86_I2FP_F32_U32_R_I,
   [1] = &sm86_I2FP_F32_S32_R_I,
 );
+PICKER(sm86, I2FP, 0x845) {
+  return SELECTED(sm86, I2FP, 0x845);
+}
 SELECTOR(sm86, I2FP, 0xa45, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm86_I2FP_F32_R_cI,
   [1] = &sm86_I2FP_F32_R_cxI,
 );
+PICKER(sm86, I2FP, 0xa45) {
+  TRY(sm86, I2FP_F32_R_cI);
+  return SELECTED(sm86, I2FP, 0xa45);
+}
 SELECTOR(sm86, I2FP, 0xc45, 0, 0, 0, 63,
   [0] = &sm86_I2FP_F32_R_UR,
 );

@@ -108,8 +108,6 @@ static const uint32_t schedules_ksh8qydp[] = {
   0xffeffff, 0xffefffe, 0xffefffe, 0xffefffe, 0xfffe, 0xfffe, 0, 0,
   0xffeffff, 0xffefffe, 0xffefffe, 0xffefffe, 0xfffe, 0xfffe, 0, 0,
 };
-static const uint8_t counts_7tfygmqc[] = {1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0,
-  1, 2, 1, 1, 1, 1, 1, 1, 1, 0, 1, 0, 2, 0, 2, 0};
 static const uint8_t counts_8e079bfy[] = {0, 0, 0, 0, 0, 0, 0, 0, 2, 2, 2, 2, 2, 2, 2, 2,
   0, 2, 0, 2, 0, 2, 0, 2, 4, 2, 2, 2, 2, 2, 2, 4};
 static const uint8_t counts_jhp1t8s2[] = {0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1,
@@ -117,13 +115,8 @@ static const uint8_t counts_jhp1t8s2[] = {0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1,
 static const uint8_t counts_k8p8pyrj[] = {1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0,
   2, 4, 1, 1, 1, 1, 1, 2, 1, 0, 1, 0, 1, 0, 4, 0};
 static const uint8_t counts_kpt6wx0t[] = {2, 4};
-static const cusass_use uses_6ys9jq5a[] = {
-  {0, 1, 2, 0, {{86, 1}}, counts_kpt6wx0t},
-  {1, 1, 1, 0, {{75, 1}, {83, 4}}, counts_k8p8pyrj},
-  {2, 1, 1, 0, {{75, 2}, {84, 3}}, counts_7tfygmqc},
-  {3, 1, 1, 0, {{86, 1}}, counts_kpt6wx0t},
-  {4, 1, 1, 1, {{0, 0}}, NULL},
-};
+static const uint8_t counts_rtj0300p[] = {1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0,
+  1, 2, 1, 1, 1, 1, 1, 1, 1, 0, 1, 0, 1, 0, 2, 0};
 static const cusass_use uses_tttaekex[] = {
   {0, 1, 2, 0, {{86, 1}}, counts_kpt6wx0t},
   {1, 1, 1, 0, {{75, 1}, {83, 4}}, counts_jhp1t8s2},
@@ -132,16 +125,23 @@ static const cusass_use uses_tttaekex[] = {
   {4, 1, 1, 1, {{0, 0}}, NULL},
   {5, 1, 1, 1, {{0, 0}}, NULL},
 };
+static const cusass_use uses_zz4m53p2[] = {
+  {0, 1, 2, 0, {{86, 1}}, counts_kpt6wx0t},
+  {1, 1, 1, 0, {{75, 1}, {83, 4}}, counts_k8p8pyrj},
+  {2, 1, 1, 0, {{75, 1}, {83, 4}}, counts_rtj0300p},
+  {3, 1, 1, 0, {{86, 1}}, counts_kpt6wx0t},
+  {4, 1, 1, 1, {{0, 0}}, NULL},
+};
 
 /* IMMA R, R, R, R, UP? */
-FORM(sm86, IMMA_R_R_R_R_UP, IMMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, IMMA_R_R_R_R_UP, IMMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x800a700}, {0x237, 0x400}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff0030000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
   SLOTS(slots_gm1mekd2),
   TABLES(tables_ndh3q0ys),
   .lexicon = &lexicon_6e1bp4j2,
-  USES(uses_6ys9jq5a));
+  USES(uses_zz4m53p2));
 ENCODER(sm86, IMMA_R_R_R_R_UP) {
   ENCODE;
   OPERAND(0, R), PUT(REG, 16, 8);
@@ -160,7 +160,7 @@ DECODER(sm86, IMMA_R_R_R_R_UP) {
   ROW(3, rows_9vvmp73w, BITS(82, 1));
   ROW(4, rows_z0kgjq5g, 0);
   ROW(5, rows_6n68mevj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -171,11 +171,11 @@ DECODER(sm86, IMMA_R_R_R_R_UP) {
   GET(3, R, REG(BITS(64, 8)));
   GET(4, UP, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMMA.SP R, R, R, R, UP?, R, I */
-FORM(sm86, IMMA_SP_R_R_R_R_UP_R_I, IMMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, IMMA_SP_R_R_R_R_UP_R_I, IMMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x802a700}, {0x237, 0x500}},
   .unprinted = {{0xfff8000000000000, 0xf00001fff0010000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -204,7 +204,7 @@ DECODER(sm86, IMMA_SP_R_R_R_R_UP_R_I) {
   ROW(4, rows_9vvmp73w, BITS(82, 1));
   ROW(5, rows_z0kgjq5g, 0);
   ROW(6, rows_6n68mevj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -218,7 +218,7 @@ DECODER(sm86, IMMA_SP_R_R_R_R_UP_R_I) {
   GET(5, R, REG(BITS(40, 8)) | FLAG(REUSE, 50));
   GET_ALL(6, INT, 0, BITS(48, 2), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm86_IMMA[] = {
@@ -234,3 +234,8 @@ SELECTOR(sm86, IMMA, 0x237, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm86_IMMA_R_R_R_R_UP,
   [1] = &sm86_IMMA_SP_R_R_R_R_UP_R_I,
 );
+PICKER(sm86, IMMA, 0x237) {
+  TRY(sm86, IMMA_R_R_R_R_UP);
+  TRY(sm86, IMMA_SP_R_R_R_R_UP_R_I);
+  return SELECTED(sm86, IMMA, 0x237);
+}

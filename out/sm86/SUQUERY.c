@@ -79,7 +79,7 @@ static const cusass_use uses_ezskhqx9[] = {
 };
 
 /* SUQUERY P?, R, [R], NAME, I, I */
-FORM(sm86, SUQUERY_P_R_mR_N_I_I, SUQUERY, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, SUQUERY_P_R_mR_N_I_I, SUQUERY, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8800000}, {0xbb3, 0}},
   .unprinted = {{0x180000ff00000000, 0xfc0001fff771feff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -104,7 +104,7 @@ DECODER(sm86, SUQUERY_P_R_mR_N_I_I) {
   ROW(0, rows_ry7xt8qn, BITS(72, 1));
   ROW(1, rows_bjwjwkpm, BITS(61, 3));
   ROW(2, rows_frgx9sjv, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, P, REG(BITS(81, 3)));
@@ -114,11 +114,11 @@ DECODER(sm86, SUQUERY_P_R_mR_N_I_I) {
   GET_ALL(4, INT, 0, BITS(54, 5), NULL);
   GET_ALL(5, INT, 0, BITS(40, 14), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUQUERY P?, R, [R], NAME, I, I, I */
-FORM(sm86, SUQUERY_P_R_mR_N_I_I_I, SUQUERY, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, SUQUERY_P_R_mR_N_I_I_I, SUQUERY, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8800000}, {0x7b3, 0}},
   .unprinted = {{0x180000ff00000000, 0xfc0001fff771feff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -144,7 +144,7 @@ DECODER(sm86, SUQUERY_P_R_mR_N_I_I_I) {
   ROW(0, rows_ry7xt8qn, BITS(72, 1));
   ROW(1, rows_bjwjwkpm, BITS(61, 3));
   ROW(2, rows_frgx9sjv, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, P, REG(BITS(81, 3)));
@@ -155,11 +155,11 @@ DECODER(sm86, SUQUERY_P_R_mR_N_I_I_I) {
   GET_ALL(5, INT, 0, BITS(40, 6), NULL);
   GET_ALL(6, INT, 0, BITS(46, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUQUERY P?, R, [R], NAME, R */
-FORM(sm86, SUQUERY_P_R_mR_N_R, SUQUERY, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, SUQUERY_P_R_mR_N_R, SUQUERY, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8800000}, {0x9b3, 0}},
   .unprinted = {{0x1fffffff00000000, 0xfc0001fff771fe00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -183,7 +183,7 @@ DECODER(sm86, SUQUERY_P_R_mR_N_R) {
   ROW(0, rows_ry7xt8qn, BITS(72, 1));
   ROW(1, rows_bjwjwkpm, BITS(61, 3));
   ROW(2, rows_frgx9sjv, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, P, REG(BITS(81, 3)));
@@ -192,11 +192,11 @@ DECODER(sm86, SUQUERY_P_R_mR_N_R) {
   GET_ALL(3, NAME, 0, 0, row2->text);
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUQUERY P?, R, [R], NAME, UR, I */
-FORM(sm86, SUQUERY_P_R_mR_N_UR_I, SUQUERY, .guard = CUSASS_P, .traits = 23,
+FORM(sm86, SUQUERY_P_R_mR_N_UR_I, SUQUERY, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8800000}, {0xfb3, 0x8000000}},
   .unprinted = {{0x1fc000ff00000000, 0xfc0001fff771feff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -221,7 +221,7 @@ DECODER(sm86, SUQUERY_P_R_mR_N_UR_I) {
   ROW(0, rows_ry7xt8qn, BITS(72, 1));
   ROW(1, rows_bjwjwkpm, BITS(61, 3));
   ROW(2, rows_frgx9sjv, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, P, REG(BITS(81, 3)));
@@ -231,7 +231,7 @@ DECODER(sm86, SUQUERY_P_R_mR_N_UR_I) {
   GET(4, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(5, INT, 0, BITS(46, 8), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm86_SUQUERY[] = {

@@ -142,7 +142,7 @@ static const cusass_use uses_v5kp6bqq[] = {
 };
 
 /* CCTL */
-FORM(sm89, CCTL, CCTL, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, CCTL, CCTL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xff000fff, 0xfc00008010000}, {0xff00098f, 0xfc00000000000}},
   .unprinted = {{0xffffffff00ff0000, 0xfc0001fff07e3fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -157,15 +157,15 @@ DECODER(sm89, CCTL) {
   DECODE(sm89_CCTL);
   ROW(0, rows_bjka3yw3, BITS(78, 2));
   ROW(1, rows_jce9gedn, index_pze42287[BITS(87, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL.PF2.QFAULT P, [R+I] */
-FORM(sm89, CCTL_PF2_QFAULT_P_mRI, CCTL, .guard = CUSASS_P, .traits = 23,
+FORM(sm89, CCTL_PF2_QFAULT_P_mRI, CCTL, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0xf811000}, {0x98f, 0x801000}},
   .unprinted = {{0xff0000, 0xfc0001fff0702eff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -185,18 +185,18 @@ DECODER(sm89, CCTL_PF2_QFAULT_P_mRI) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_bjka3yw3, BITS(78, 2));
   ROW(2, rows_s9c68z0e, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
   GET(0, P, REG(BITS(81, 3)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL.PF2.QFAULT P, [R+UR] */
-FORM(sm89, CCTL_PF2_QFAULT_P_mRUR, CCTL, .guard = CUSASS_P, .traits = 23,
+FORM(sm89, CCTL_PF2_QFAULT_P_mRUR, CCTL, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0xf811000}, {0xd8f, 0x8801000}},
   .unprinted = {{0xffffffc000ff0000, 0xfc0001fff0702eff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -216,18 +216,18 @@ DECODER(sm89, CCTL_PF2_QFAULT_P_mRUR) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_bjka3yw3, BITS(78, 2));
   ROW(2, rows_s9c68z0e, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL.RML2 [R+I], I? */
-FORM(sm89, CCTL_RML2_mRI_I, CCTL, .guard = CUSASS_P, .traits = 22,
+FORM(sm89, CCTL_RML2_mRI_I, CCTL, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000f810000}, {0x98f, 0x1c00005800000}},
   .unprinted = {{0xff0000, 0xfc0001fff07e30ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -247,18 +247,18 @@ DECODER(sm89, CCTL_RML2_mRI_I) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_bjka3yw3, BITS(78, 2));
   ROW(2, rows_r6pr6w2z, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 32), 32), NULL);
   GET_ALL(1, INT, 0, BITS(73, 3), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL.RML2 [R+UR], I? */
-FORM(sm89, CCTL_RML2_mRUR_I, CCTL, .guard = CUSASS_P, .traits = 22,
+FORM(sm89, CCTL_RML2_mRUR_I, CCTL, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000f810000}, {0xd8f, 0x1c0000d800000}},
   .unprinted = {{0xffffffc000ff0000, 0xfc0001fff07e30ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -278,18 +278,18 @@ DECODER(sm89, CCTL_RML2_mRUR_I) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_bjka3yw3, BITS(78, 2));
   ROW(2, rows_r6pr6w2z, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))));
   GET_ALL(1, INT, 0, BITS(73, 3), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL [R+I] */
-FORM(sm89, CCTL_mRI, CCTL, .guard = CUSASS_P, .traits = 22,
+FORM(sm89, CCTL_mRI, CCTL, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008010000}, {0x98f, 0x1c00000000000}},
   .unprinted = {{0xff0000, 0xfc0001fff07e2eff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -309,17 +309,17 @@ DECODER(sm89, CCTL_mRI) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_bjka3yw3, BITS(78, 2));
   ROW(2, rows_4j5kn75w, index_xsb86x9z[BITS(76, 1) | BITS(87, 4) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL [R+UR] */
-FORM(sm89, CCTL_mRUR, CCTL, .guard = CUSASS_P, .traits = 22,
+FORM(sm89, CCTL_mRUR, CCTL, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008010000}, {0xd8f, 0x1c00008000000}},
   .unprinted = {{0xffffffc000ff0000, 0xfc0001fff07e2eff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -339,13 +339,13 @@ DECODER(sm89, CCTL_mRUR) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_bjka3yw3, BITS(78, 2));
   ROW(2, rows_4j5kn75w, index_xsb86x9z[BITS(76, 1) | BITS(87, 4) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm89_CCTL[] = {
@@ -394,6 +394,9 @@ SELECTOR(sm89, CCTL, 0x98f, 0, 0x7801000, 0x802000000000, 59,
   [23] = &sm89_CCTL_RML2_mRI_I,
   [31] = NULL,
 );
+PICKER(sm89, CCTL, 0x98f) {
+  return SELECTED(sm89, CCTL, 0x98f);
+}
 SELECTOR(sm89, CCTL, 0xd8f, 0, 0x7801000, 0x802000000000, 59,
   [0] = &sm89_CCTL_mRUR,
   [1] = &sm89_CCTL_mRUR,
@@ -428,3 +431,6 @@ SELECTOR(sm89, CCTL, 0xd8f, 0, 0x7801000, 0x802000000000, 59,
   [30] = &sm89_CCTL_mRUR,
   [31] = &sm89_CCTL_mRUR,
 );
+PICKER(sm89, CCTL, 0xd8f) {
+  return SELECTED(sm89, CCTL, 0xd8f);
+}

@@ -271,6 +271,9 @@ static const cusass_entry entries_ef61nj5h[] = {
   [0] = ENTRY(".RELU", 0, 0, 0, 0x800),
   [1] = {.length = 0},
 };
+static const cusass_entry entries_ggr91pma[] = {
+  [1] = {.length = 0},
+};
 static const cusass_entry entries_mcmy94mv[] = {
   [0] = ENTRY(".F16", 1, 0, 0, 0),
   [7] = ENTRY(".E5M2", 1, 33, 0, 0x800000),
@@ -304,6 +307,7 @@ static const cusass_lexicon lexicon_agtd77pf = {{0, 0}, entries_ef61nj5h, 0x9e37
 static const cusass_lexicon lexicon_egyw4rp0 = {{0, 0}, entries_dgc8sa6g, 0x9e3779b97f4a7c15, 0x4, 62, 0};
 static const cusass_lexicon lexicon_g7e74js4 = {{0, 0}, entries_mcmy94mv, 0x9e3779b97f4a7c15, 0xe, 59, 0};
 static const cusass_lexicon lexicon_ny24bm15 = {{0, 0}, entries_6sn656q4, 0x604a5ce3addef82d, 0xc, 59, 0};
+static const cusass_lexicon lexicon_vzvx95br = {{0, 0}, entries_ggr91pma, 0x9e3779b97f4a7c15, 0xffffffff, 63, 0};
 static const cusass_lexicon lexicon_zdfbqfed = {{0, 0}, entries_4g3px5s4, 0x604a5ce3addef82d, 0xc, 60, 0};
 static const cusass_slot slot_2y0675ns = {.kind = CUSASS_BINDLESS, .style = 4,
   .parts[0] = {{{32, 6}}, 1, 6, 0, 0, 0},
@@ -471,7 +475,7 @@ static const cusass_use uses_zyw3hm7h[] = {
 };
 
 /* F2FP.F32.PACK_AB_MERGE_C R, R, R, cx[UR][I] */
-FORM(sm89, F2FP_F32_PACK_AB_MERGE_C_R_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_F32_PACK_AB_MERGE_C_R_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe03d600}, {0x63e, 0xc005000}},
   .unprinted = {{0xffc000c000000000, 0xf00001fff13c0000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -495,7 +499,7 @@ DECODER(sm89, F2FP_F32_PACK_AB_MERGE_C_R_R_R_cxI) {
   ROW(2, rows_xkd6zpsz, BITS(86, 2));
   ROW(3, rows_s6ceqtps, 0);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -505,11 +509,11 @@ DECODER(sm89, F2FP_F32_PACK_AB_MERGE_C_R_R_R_cxI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, row4->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB R, R, FI */
-FORM(sm89, F2FP_F32_PACK_AB_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_F32_PACK_AB_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe024600}, {0x83e, 0}},
   .unprinted = {{0, 0xf80001fff13c01ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -532,7 +536,7 @@ DECODER(sm89, F2FP_F32_PACK_AB_R_R_FI) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_h0wmny88, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -542,11 +546,11 @@ DECODER(sm89, F2FP_F32_PACK_AB_R_R_FI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB R, R, R */
-FORM(sm89, F2FP_F32_PACK_AB_R_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_F32_PACK_AB_R_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe024600}, {0x23e, 0}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff13c01ff}, {0, 0xff}},
   .schedules = schedules_ksh8qydp,
@@ -569,7 +573,7 @@ DECODER(sm89, F2FP_F32_PACK_AB_R_R_R) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_h0wmny88, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -579,11 +583,11 @@ DECODER(sm89, F2FP_F32_PACK_AB_R_R_R) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB R, R, UR */
-FORM(sm89, F2FP_F32_PACK_AB_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_F32_PACK_AB_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe024600}, {0xc3e, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xf80001fff13c01ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -606,7 +610,7 @@ DECODER(sm89, F2FP_F32_PACK_AB_R_R_UR) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_h0wmny88, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -616,11 +620,11 @@ DECODER(sm89, F2FP_F32_PACK_AB_R_R_UR) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB R, R, c[I][I] */
-FORM(sm89, F2FP_F32_PACK_AB_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_F32_PACK_AB_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe024600}, {0xa3e, 0}},
   .unprinted = {{0xf80000ff00000000, 0xf80001fff13c01ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -643,7 +647,7 @@ DECODER(sm89, F2FP_F32_PACK_AB_R_R_cI) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_h0wmny88, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -653,11 +657,11 @@ DECODER(sm89, F2FP_F32_PACK_AB_R_R_cI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB R, R, cx[UR][I] */
-FORM(sm89, F2FP_F32_PACK_AB_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_F32_PACK_AB_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe024600}, {0xa3e, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xf80001fff13c01ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -680,7 +684,7 @@ DECODER(sm89, F2FP_F32_PACK_AB_R_R_cxI) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_h0wmny88, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -690,11 +694,11 @@ DECODER(sm89, F2FP_F32_PACK_AB_R_R_cxI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, FI, R */
-FORM(sm89, F2FP_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa020400}, {0x83e, 0}},
   .unprinted = {{0xff000000, 0xec0001fff13c0000}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -717,7 +721,7 @@ DECODER(sm89, F2FP_R_FI_R) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_g8cb3rww, index_x1hyxqyz[BITS(73, 1) | BITS(78, 3) << 1 | BITS(90, 1) << 4] - 1U);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -726,11 +730,11 @@ DECODER(sm89, F2FP_R_FI_R) {
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R */
-FORM(sm89, F2FP_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe020000}, {0x23e, 0x2000000}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff03c21ff}, {0xff000000, 0xff}},
   .schedules = schedules_0sen9ztw,
@@ -752,17 +756,17 @@ DECODER(sm89, F2FP_R_R) {
   ROW(0, rows_m56xk4wp, BITS(75, 1));
   ROW(1, rows_296jp6sx, index_8p4adc4t[BITS(73, 2) | BITS(76, 1) << 2 | BITS(79, 1) << 3 | BITS(86, 2) << 4] - 1U);
   ROW(2, rows_fj88vb50, index_nvcya9kz[BITS(74, 1) | BITS(78, 1) << 1 | BITS(80, 1) << 2 | BITS(88, 1) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123), 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, FI */
-FORM(sm89, F2FP_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa020400}, {0x43e, 0}},
   .unprinted = {{0xff000000, 0xf40001fff13c0000}, {0xff000000, 0}},
   .schedules = schedules_0sen9ztw,
@@ -785,7 +789,7 @@ DECODER(sm89, F2FP_R_R_FI) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_g8cb3rww, index_x1hyxqyz[BITS(73, 1) | BITS(78, 3) << 1 | BITS(90, 1) << 4] - 1U);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -794,16 +798,17 @@ DECODER(sm89, F2FP_R_R_FI) {
   GET(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, FI, R */
-FORM(sm89, F2FP_R_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_R_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa418600}, {0x83e, 0}},
   .unprinted = {{0, 0xe80001fff1000000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
   SLOTS(slots_b6ewag4n),
   TABLES(tables_ywc8qazh),
+  .lexicon = &lexicon_vzvx95br,
   AMBIGUOUS(words_gtrqw712),
   USES(uses_3grsczbp));
 ENCODER(sm89, F2FP_R_R_FI_R) {
@@ -824,7 +829,7 @@ DECODER(sm89, F2FP_R_R_FI_R) {
   ROW(4, rows_tfjzs4j5, BITS(81, 1) | BITS(83, 2) << 1);
   ROW(5, rows_23w7srsm, index_ernfcg0b[BITS(76, 1) | BITS(81, 1) << 1 | BITS(85, 1) << 2 | BITS(87, 1) << 3 | BITS(90, 1) << 4] - 1U);
   ROW(6, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -836,11 +841,11 @@ DECODER(sm89, F2FP_R_R_FI_R) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row6->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, R */
-FORM(sm89, F2FP_R_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_R_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa020400}, {0x23e, 0}},
   .unprinted = {{0xffffff00ff000000, 0xe40001fff13c0000}, {0xff000000, 0}},
   .schedules = schedules_nyhkbpds,
@@ -865,7 +870,7 @@ DECODER(sm89, F2FP_R_R_R) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_x3dbasyk, BITS(73, 1) | BITS(79, 1) << 1);
   ROW(4, rows_hkdg28ee, index_arjd2vjs[BITS(72, 1) | BITS(78, 1) << 1 | BITS(80, 1) << 2 | BITS(90, 1) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -874,16 +879,17 @@ DECODER(sm89, F2FP_R_R_R) {
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, R, FI */
-FORM(sm89, F2FP_R_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_R_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa018600}, {0x43e, 0}},
   .unprinted = {{0, 0xf00001fff1000000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
   SLOTS(slots_3dj6r7qj),
   TABLES(tables_26gp2q94),
+  .lexicon = &lexicon_vzvx95br,
   AMBIGUOUS(words_gtrqw712),
   USES(uses_xzs63m4e));
 ENCODER(sm89, F2FP_R_R_R_FI) {
@@ -904,7 +910,7 @@ DECODER(sm89, F2FP_R_R_R_FI) {
   ROW(4, rows_tfjzs4j5, BITS(81, 1) | BITS(83, 2) << 1);
   ROW(5, rows_6nk0w749, index_ft0xszhw[BITS(76, 1) | BITS(81, 1) << 1 | BITS(85, 3) << 2 | BITS(90, 1) << 5] - 1U);
   ROW(6, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -916,16 +922,17 @@ DECODER(sm89, F2FP_R_R_R_FI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row6->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, R, R */
-FORM(sm89, F2FP_R_R_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_R_R_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa018600}, {0x23e, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff1000000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
   SLOTS(slots_0hbpajj3),
   TABLES(tables_26gp2q94),
+  .lexicon = &lexicon_vzvx95br,
   AMBIGUOUS(words_gtrqw712),
   USES(uses_w1ndkx7d));
 ENCODER(sm89, F2FP_R_R_R_R) {
@@ -946,7 +953,7 @@ DECODER(sm89, F2FP_R_R_R_R) {
   ROW(4, rows_tfjzs4j5, BITS(81, 1) | BITS(83, 2) << 1);
   ROW(5, rows_6nk0w749, index_ft0xszhw[BITS(76, 1) | BITS(81, 1) << 1 | BITS(85, 3) << 2 | BITS(90, 1) << 5] - 1U);
   ROW(6, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -958,16 +965,17 @@ DECODER(sm89, F2FP_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row6->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, R, UR */
-FORM(sm89, F2FP_R_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_R_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa018600}, {0xe3e, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xf00001fff1000000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
   SLOTS(slots_xgfkdybf),
   TABLES(tables_26gp2q94),
+  .lexicon = &lexicon_vzvx95br,
   AMBIGUOUS(words_gtrqw712),
   USES(uses_w1ndkx7d));
 ENCODER(sm89, F2FP_R_R_R_UR) {
@@ -988,7 +996,7 @@ DECODER(sm89, F2FP_R_R_R_UR) {
   ROW(4, rows_tfjzs4j5, BITS(81, 1) | BITS(83, 2) << 1);
   ROW(5, rows_6nk0w749, index_ft0xszhw[BITS(76, 1) | BITS(81, 1) << 1 | BITS(85, 3) << 2 | BITS(90, 1) << 5] - 1U);
   ROW(6, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -1000,16 +1008,17 @@ DECODER(sm89, F2FP_R_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, UR, REG(AS_UR(BITS(32, 6))), 0, row6->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, R, c[I][I] */
-FORM(sm89, F2FP_R_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_R_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa418600}, {0x63e, 0}},
   .unprinted = {{0xf80000ff00000000, 0xf00001fff1000000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
   SLOTS(slots_qz7ce44f),
   TABLES(tables_ywc8qazh),
+  .lexicon = &lexicon_vzvx95br,
   AMBIGUOUS(words_gtrqw712),
   USES(uses_xzs63m4e));
 ENCODER(sm89, F2FP_R_R_R_cI) {
@@ -1030,7 +1039,7 @@ DECODER(sm89, F2FP_R_R_R_cI) {
   ROW(4, rows_tfjzs4j5, BITS(81, 1) | BITS(83, 2) << 1);
   ROW(5, rows_23w7srsm, index_ernfcg0b[BITS(76, 1) | BITS(81, 1) << 1 | BITS(85, 1) << 2 | BITS(87, 1) << 3 | BITS(90, 1) << 4] - 1U);
   ROW(6, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -1042,16 +1051,17 @@ DECODER(sm89, F2FP_R_R_R_cI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, row6->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, R, cx[UR][I] */
-FORM(sm89, F2FP_R_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_R_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa419600}, {0x63e, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xf00001fff1000000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
   SLOTS(slots_6g4qgrb1),
   TABLES(tables_tyjnq8p5),
+  .lexicon = &lexicon_vzvx95br,
   AMBIGUOUS(words_gtrqw712),
   USES(uses_558swpdf));
 ENCODER(sm89, F2FP_R_R_R_cxI) {
@@ -1072,7 +1082,7 @@ DECODER(sm89, F2FP_R_R_R_cxI) {
   ROW(4, rows_tfjzs4j5, BITS(81, 1) | BITS(83, 2) << 1);
   ROW(5, rows_tbvs7d8a, index_vevq5vay[BITS(81, 1) | BITS(85, 1) << 1 | BITS(87, 1) << 2 | BITS(90, 1) << 3] - 1U);
   ROW(6, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -1084,11 +1094,11 @@ DECODER(sm89, F2FP_R_R_R_cxI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, row6->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, UR */
-FORM(sm89, F2FP_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa020400}, {0xe3e, 0x8000000}},
   .unprinted = {{0xffffffc0ff000000, 0xf40001fff13c0000}, {0xff000000, 0}},
   .schedules = schedules_0sen9ztw,
@@ -1111,7 +1121,7 @@ DECODER(sm89, F2FP_R_R_UR) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_g8cb3rww, index_x1hyxqyz[BITS(73, 1) | BITS(78, 3) << 1 | BITS(90, 1) << 4] - 1U);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1120,16 +1130,17 @@ DECODER(sm89, F2FP_R_R_UR) {
   GET(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, UR, REG(AS_UR(BITS(32, 6))), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, UR, R */
-FORM(sm89, F2FP_R_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_R_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa018600}, {0xc3e, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xe80001fff1000000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
   SLOTS(slots_gg5zzzwn),
   TABLES(tables_26gp2q94),
+  .lexicon = &lexicon_vzvx95br,
   AMBIGUOUS(words_gtrqw712),
   USES(uses_w1ndkx7d));
 ENCODER(sm89, F2FP_R_R_UR_R) {
@@ -1150,7 +1161,7 @@ DECODER(sm89, F2FP_R_R_UR_R) {
   ROW(4, rows_tfjzs4j5, BITS(81, 1) | BITS(83, 2) << 1);
   ROW(5, rows_6nk0w749, index_ft0xszhw[BITS(76, 1) | BITS(81, 1) << 1 | BITS(85, 3) << 2 | BITS(90, 1) << 5] - 1U);
   ROW(6, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -1162,11 +1173,11 @@ DECODER(sm89, F2FP_R_R_UR_R) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row6->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, c[I][I] */
-FORM(sm89, F2FP_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa020400}, {0x63e, 0}},
   .unprinted = {{0xf80000ffff000000, 0xf40001fff13c0000}, {0xff000000, 0}},
   .schedules = schedules_0sen9ztw,
@@ -1189,7 +1200,7 @@ DECODER(sm89, F2FP_R_R_cI) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_g8cb3rww, index_x1hyxqyz[BITS(73, 1) | BITS(78, 3) << 1 | BITS(90, 1) << 4] - 1U);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1198,16 +1209,17 @@ DECODER(sm89, F2FP_R_R_cI) {
   GET(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, c[I][I], R */
-FORM(sm89, F2FP_R_R_cI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_R_R_cI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa018600}, {0xa3e, 0}},
   .unprinted = {{0xf80000ff00000000, 0xe80001fff1000000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
   SLOTS(slots_xcnmjm5n),
   TABLES(tables_26gp2q94),
+  .lexicon = &lexicon_vzvx95br,
   AMBIGUOUS(words_gtrqw712),
   USES(uses_3grsczbp));
 ENCODER(sm89, F2FP_R_R_cI_R) {
@@ -1228,7 +1240,7 @@ DECODER(sm89, F2FP_R_R_cI_R) {
   ROW(4, rows_tfjzs4j5, BITS(81, 1) | BITS(83, 2) << 1);
   ROW(5, rows_6nk0w749, index_ft0xszhw[BITS(76, 1) | BITS(81, 1) << 1 | BITS(85, 3) << 2 | BITS(90, 1) << 5] - 1U);
   ROW(6, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -1240,11 +1252,11 @@ DECODER(sm89, F2FP_R_R_cI_R) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row6->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, cx[UR][I] */
-FORM(sm89, F2FP_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa020400}, {0x63e, 0x8000000}},
   .unprinted = {{0xffc000c0ff000000, 0xf40001fff13c0000}, {0xff000000, 0}},
   .schedules = schedules_0sen9ztw,
@@ -1267,7 +1279,7 @@ DECODER(sm89, F2FP_R_R_cxI) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_g8cb3rww, index_x1hyxqyz[BITS(73, 1) | BITS(78, 3) << 1 | BITS(90, 1) << 4] - 1U);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1276,16 +1288,17 @@ DECODER(sm89, F2FP_R_R_cxI) {
   GET(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, cx[UR][I], R */
-FORM(sm89, F2FP_R_R_cxI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_R_R_cxI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa018600}, {0xa3e, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xe80001fff1000000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
   SLOTS(slots_ab2h17c2),
   TABLES(tables_26gp2q94),
+  .lexicon = &lexicon_vzvx95br,
   AMBIGUOUS(words_gtrqw712),
   USES(uses_6yyrjwnk));
 ENCODER(sm89, F2FP_R_R_cxI_R) {
@@ -1306,7 +1319,7 @@ DECODER(sm89, F2FP_R_R_cxI_R) {
   ROW(4, rows_tfjzs4j5, BITS(81, 1) | BITS(83, 2) << 1);
   ROW(5, rows_6nk0w749, index_ft0xszhw[BITS(76, 1) | BITS(81, 1) << 1 | BITS(85, 3) << 2 | BITS(90, 1) << 5] - 1U);
   ROW(6, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -1318,11 +1331,11 @@ DECODER(sm89, F2FP_R_R_cxI_R) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row6->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, UR, R */
-FORM(sm89, F2FP_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa020400}, {0xc3e, 0x8000000}},
   .unprinted = {{0xffffffc0ff000000, 0xec0001fff13c0000}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -1345,7 +1358,7 @@ DECODER(sm89, F2FP_R_UR_R) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_g8cb3rww, index_x1hyxqyz[BITS(73, 1) | BITS(78, 3) << 1 | BITS(90, 1) << 4] - 1U);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1354,11 +1367,11 @@ DECODER(sm89, F2FP_R_UR_R) {
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, c[I][I], R */
-FORM(sm89, F2FP_R_cI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_R_cI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa020400}, {0xa3e, 0}},
   .unprinted = {{0xf80000ffff000000, 0xec0001fff13c0000}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -1381,7 +1394,7 @@ DECODER(sm89, F2FP_R_cI_R) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_g8cb3rww, index_x1hyxqyz[BITS(73, 1) | BITS(78, 3) << 1 | BITS(90, 1) << 4] - 1U);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1390,11 +1403,11 @@ DECODER(sm89, F2FP_R_cI_R) {
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, cx[UR][I], R */
-FORM(sm89, F2FP_R_cxI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_R_cxI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa020400}, {0xa3e, 0x8000000}},
   .unprinted = {{0xffc000c0ff000000, 0xec0001fff13c0000}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -1417,7 +1430,7 @@ DECODER(sm89, F2FP_R_cxI_R) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_g8cb3rww, index_x1hyxqyz[BITS(73, 1) | BITS(78, 3) << 1 | BITS(90, 1) << 4] - 1U);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1426,11 +1439,11 @@ DECODER(sm89, F2FP_R_cxI_R) {
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.TF32.F32.PACK_AB_MERGE_C R, R, FI, R */
-FORM(sm89, F2FP_TF32_F32_PACK_AB_MERGE_C_R_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_TF32_F32_PACK_AB_MERGE_C_R_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xec3d600}, {0x83e, 0x4405000}},
   .unprinted = {{0, 0xe80001fff13c0000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1453,7 +1466,7 @@ DECODER(sm89, F2FP_TF32_F32_PACK_AB_MERGE_C_R_R_FI_R) {
   ROW(1, rows_m56xk4wp, BITS(75, 1));
   ROW(2, rows_m3enqpem, 0);
   ROW(3, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 32);
@@ -1462,11 +1475,11 @@ DECODER(sm89, F2FP_TF32_F32_PACK_AB_MERGE_C_R_R_FI_R) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.TF32.F32.PACK_AB_MERGE_C R, R, R, c[I][I] */
-FORM(sm89, F2FP_TF32_F32_PACK_AB_MERGE_C_R_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_TF32_F32_PACK_AB_MERGE_C_R_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xec3d600}, {0x63e, 0x4405000}},
   .unprinted = {{0xf80000ff00000000, 0xf00001fff13c0000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1489,7 +1502,7 @@ DECODER(sm89, F2FP_TF32_F32_PACK_AB_MERGE_C_R_R_R_cI) {
   ROW(1, rows_m56xk4wp, BITS(75, 1));
   ROW(2, rows_m3enqpem, 0);
   ROW(3, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 32);
@@ -1498,11 +1511,11 @@ DECODER(sm89, F2FP_TF32_F32_PACK_AB_MERGE_C_R_R_R_cI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.TF32.F32.PACK_B R, FI */
-FORM(sm89, F2FP_TF32_F32_PACK_B_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_TF32_F32_PACK_B_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xec25600}, {0x83e, 0x2405000}},
   .unprinted = {{0xff000000, 0xfc0001fff13c21ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -1522,18 +1535,18 @@ DECODER(sm89, F2FP_TF32_F32_PACK_B_R_FI) {
   ROW(0, rows_m56xk4wp, BITS(75, 1));
   ROW(1, rows_cx0h63tc, 0);
   ROW(2, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.TF32.F32.PACK_B R, UR */
-FORM(sm89, F2FP_TF32_F32_PACK_B_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_TF32_F32_PACK_B_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xec25600}, {0xc3e, 0xa405000}},
   .unprinted = {{0xffffffc0ff000000, 0xfc0001fff13c21ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -1553,18 +1566,18 @@ DECODER(sm89, F2FP_TF32_F32_PACK_B_R_UR) {
   ROW(0, rows_m56xk4wp, BITS(75, 1));
   ROW(1, rows_cx0h63tc, 0);
   ROW(2, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.TF32.F32.PACK_B R, c[I][I] */
-FORM(sm89, F2FP_TF32_F32_PACK_B_R_cI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_TF32_F32_PACK_B_R_cI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xec25600}, {0xa3e, 0x2405000}},
   .unprinted = {{0xf80000ffff000000, 0xfc0001fff13c21ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -1584,18 +1597,18 @@ DECODER(sm89, F2FP_TF32_F32_PACK_B_R_cI) {
   ROW(0, rows_m56xk4wp, BITS(75, 1));
   ROW(1, rows_cx0h63tc, 0);
   ROW(2, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.TF32.F32.PACK_B R, cx[UR][I] */
-FORM(sm89, F2FP_TF32_F32_PACK_B_R_cxI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_TF32_F32_PACK_B_R_cxI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xec25600}, {0xa3e, 0xa405000}},
   .unprinted = {{0xffc000c0ff000000, 0xfc0001fff13c21ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -1615,18 +1628,18 @@ DECODER(sm89, F2FP_TF32_F32_PACK_B_R_cxI) {
   ROW(0, rows_m56xk4wp, BITS(75, 1));
   ROW(1, rows_cx0h63tc, 0);
   ROW(2, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.UNPACK_B R, FI */
-FORM(sm89, F2FP_UNPACK_B_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_UNPACK_B_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe03c400}, {0x83e, 0x2000400}},
   .unprinted = {{0xff000000, 0xfc0001fff03c21ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -1648,7 +1661,7 @@ DECODER(sm89, F2FP_UNPACK_B_R_FI) {
   ROW(2, rows_en9sb94y, BITS(73, 1));
   ROW(3, rows_n07ytc3t, 0);
   ROW(4, rows_xzvbyxff, BITS(88, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1656,11 +1669,11 @@ DECODER(sm89, F2FP_UNPACK_B_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.UNPACK_B R, UR */
-FORM(sm89, F2FP_UNPACK_B_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_UNPACK_B_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe03c400}, {0xc3e, 0xa000400}},
   .unprinted = {{0xffffffc0ff000000, 0xfc0001fff03c21ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -1682,7 +1695,7 @@ DECODER(sm89, F2FP_UNPACK_B_R_UR) {
   ROW(2, rows_en9sb94y, BITS(73, 1));
   ROW(3, rows_n07ytc3t, 0);
   ROW(4, rows_xzvbyxff, BITS(88, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1690,11 +1703,11 @@ DECODER(sm89, F2FP_UNPACK_B_R_UR) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))), 0, row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.UNPACK_B R, c[I][I] */
-FORM(sm89, F2FP_UNPACK_B_R_cI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_UNPACK_B_R_cI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe03c400}, {0xa3e, 0x2000400}},
   .unprinted = {{0xf80000ffff000000, 0xfc0001fff03c21ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -1716,7 +1729,7 @@ DECODER(sm89, F2FP_UNPACK_B_R_cI) {
   ROW(2, rows_en9sb94y, BITS(73, 1));
   ROW(3, rows_n07ytc3t, 0);
   ROW(4, rows_xzvbyxff, BITS(88, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1724,11 +1737,11 @@ DECODER(sm89, F2FP_UNPACK_B_R_cI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.UNPACK_B R, cx[UR][I] */
-FORM(sm89, F2FP_UNPACK_B_R_cxI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, F2FP_UNPACK_B_R_cxI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe03c400}, {0xa3e, 0xa000400}},
   .unprinted = {{0xffc000c0ff000000, 0xfc0001fff03c21ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -1750,7 +1763,7 @@ DECODER(sm89, F2FP_UNPACK_B_R_cxI) {
   ROW(2, rows_en9sb94y, BITS(73, 1));
   ROW(3, rows_n07ytc3t, 0);
   ROW(4, rows_xzvbyxff, BITS(88, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1758,7 +1771,7 @@ DECODER(sm89, F2FP_UNPACK_B_R_cxI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm89_F2FP[] = {
@@ -1839,19 +1852,32 @@ MNEMONIC(sm89, F2FP,
 SELECTOR(sm89, F2FP, 0x23e, 0, 0x2000000, 0x4000000000, 63,
   [1] = &sm89_F2FP_R_R,
 );
+PICKER(sm89, F2FP, 0x23e) {
+  TRY(sm89, F2FP_R_R);
+  return SELECTED(sm89, F2FP, 0x23e);
+}
 SELECTOR(sm89, F2FP, 0x43e, 0, 0, 0, 63,
   [0] = NULL,
 );
+PICKER(sm89, F2FP, 0x43e) {
+  return SELECTED(sm89, F2FP, 0x43e);
+}
 SELECTOR(sm89, F2FP, 0x63e, 0, 0x8401000, 0x2011000000000, 61,
   [2] = &sm89_F2FP_R_R_cI,
   [6] = &sm89_F2FP_R_R_cxI,
   [7] = NULL,
 );
+PICKER(sm89, F2FP, 0x63e) {
+  return SELECTED(sm89, F2FP, 0x63e);
+}
 SELECTOR(sm89, F2FP, 0x83e, 0, 0x2404000, 0x814000000000, 61,
   [4] = &sm89_F2FP_UNPACK_B_R_FI,
   [6] = &sm89_F2FP_UNPACK_B_R_FI,
   [7] = &sm89_F2FP_TF32_F32_PACK_B_R_FI,
 );
+PICKER(sm89, F2FP, 0x83e) {
+  return SELECTED(sm89, F2FP, 0x83e);
+}
 SELECTOR(sm89, F2FP, 0xa3e, 0, 0xa004000, 0x140b0a460800006d, 61,
   [2] = &sm89_F2FP_TF32_F32_PACK_B_R_cI,
   [3] = &sm89_F2FP_TF32_F32_PACK_B_R_cxI,
@@ -1859,10 +1885,20 @@ SELECTOR(sm89, F2FP, 0xa3e, 0, 0xa004000, 0x140b0a460800006d, 61,
   [5] = &sm89_F2FP_UNPACK_B_R_cxI,
   [7] = NULL,
 );
+PICKER(sm89, F2FP, 0xa3e) {
+  return SELECTED(sm89, F2FP, 0xa3e);
+}
 SELECTOR(sm89, F2FP, 0xc3e, 0, 0x2004000, 0x1004000000000, 62,
   [2] = &sm89_F2FP_UNPACK_B_R_UR,
   [3] = &sm89_F2FP_TF32_F32_PACK_B_R_UR,
 );
+PICKER(sm89, F2FP, 0xc3e) {
+  TRY(sm89, F2FP_UNPACK_B_R_UR);
+  return SELECTED(sm89, F2FP, 0xc3e);
+}
 SELECTOR(sm89, F2FP, 0xe3e, 0, 0, 0, 63,
   [0] = NULL,
 );
+PICKER(sm89, F2FP, 0xe3e) {
+  return SELECTED(sm89, F2FP, 0xe3e);
+}

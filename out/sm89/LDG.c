@@ -333,7 +333,7 @@ static const cusass_use uses_w8w1z1ra[] = {
 };
 
 /* LDG.E.256 R, R, desc[UR][R+I], I?, P? */
-FORM(sm89, LDG_E_256_R_R_descRI_I_P, LDG, .guard = CUSASS_P, .traits = 23,
+FORM(sm89, LDG_E_256_R_R_descRI_I_P, LDG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x2008001800}, {0x97e, 0x8001800}},
   .unprinted = {{0, 0xfc0001dff0080000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -361,7 +361,7 @@ DECODER(sm89, LDG_E_256_R_R_descRI_I_P) {
   ROW(4, rows_x5wt1h59, 0);
   ROW(5, rows_6g2h9xh7, BITS(77, 4));
   ROW(6, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -374,11 +374,11 @@ DECODER(sm89, LDG_E_256_R_R_descRI_I_P) {
   GET_ALL(3, INT, 0, BITS(38, 2) | BITS(59, 5) << 2 | BITS(72, 1) << 7, NULL);
   GET(4, P, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG.E.256 R, R, desc[UR][R+I], I?, P? */
-FORM(sm89, LDG_E_256_R_R_descRI_I_P_shown, LDG, .guard = CUSASS_P, .traits = 23,
+FORM(sm89, LDG_E_256_R_R_descRI_I_P_shown, LDG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x2008001800}, {0x97e, 0x2008001800}},
   .unprinted = {{0, 0xfc0001dff0080000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -406,7 +406,7 @@ DECODER(sm89, LDG_E_256_R_R_descRI_I_P_shown) {
   ROW(4, rows_x5wt1h59, 0);
   ROW(5, rows_6g2h9xh7, BITS(77, 4));
   ROW(6, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -419,11 +419,11 @@ DECODER(sm89, LDG_E_256_R_R_descRI_I_P_shown) {
   GET_ALL(3, INT, 0, BITS(38, 2) | BITS(59, 5) << 2 | BITS(72, 1) << 7, NULL);
   GET(4, P, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG.E.256 R, R, [R+UR+I], I?, P? */
-FORM(sm89, LDG_E_256_R_R_mRURI_I_P, LDG, .guard = CUSASS_P, .traits = 23,
+FORM(sm89, LDG_E_256_R_R_mRURI_I_P, LDG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8001000}, {0x97e, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff0080000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -450,7 +450,7 @@ DECODER(sm89, LDG_E_256_R_R_mRURI_I_P) {
   ROW(4, rows_x5wt1h59, 0);
   ROW(5, rows_6g2h9xh7, BITS(77, 4));
   ROW(6, rows_gxkyq6sy, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -463,11 +463,11 @@ DECODER(sm89, LDG_E_256_R_R_mRURI_I_P) {
   GET_ALL(3, INT, 0, BITS(38, 2) | BITS(59, 5) << 2 | BITS(72, 1) << 7, NULL);
   GET(4, P, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG.E P?, R, desc[UR][R+I], P? */
-FORM(sm89, LDG_E_P_R_descRI_P, LDG, .guard = CUSASS_P, .traits = 23,
+FORM(sm89, LDG_E_P_R_descRI_P, LDG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x200c001100}, {0x981, 0xc001100}},
   .unprinted = {{0xc000000000, 0xfc0001dff38000c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -492,7 +492,7 @@ DECODER(sm89, LDG_E_P_R_descRI_P) {
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -503,11 +503,11 @@ DECODER(sm89, LDG_E_P_R_descRI_P) {
   GET_ALL(2, DESC_MEMORY, OUTER(AS_UR(BITS(32, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG.E P?, R, desc[UR][R+I], P? */
-FORM(sm89, LDG_E_P_R_descRI_P_shown, LDG, .guard = CUSASS_P, .traits = 23,
+FORM(sm89, LDG_E_P_R_descRI_P_shown, LDG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x200c001100}, {0x981, 0x200c001100}},
   .unprinted = {{0xc000000000, 0xfc0001dff38000c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -532,7 +532,7 @@ DECODER(sm89, LDG_E_P_R_descRI_P_shown) {
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -543,11 +543,11 @@ DECODER(sm89, LDG_E_P_R_descRI_P_shown) {
   GET_ALL(2, DESC_MEMORY, OUTER(AS_UR(BITS(32, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG P?, R, [R+I], P? */
-FORM(sm89, LDG_P_R_mRI_P, LDG, .guard = CUSASS_P, .traits = 23,
+FORM(sm89, LDG_P_R_mRI_P, LDG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x381, 0}},
   .unprinted = {{0xff00000000, 0xfc0001fff78010c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -571,7 +571,7 @@ DECODER(sm89, LDG_P_R_mRI_P) {
   ROW(2, rows_dmghx9sk, BITS(68, 2));
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -582,11 +582,11 @@ DECODER(sm89, LDG_P_R_mRI_P) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG P?, R, [R+UR+I], P? */
-FORM(sm89, LDG_P_R_mRURI_P, LDG, .guard = CUSASS_P, .traits = 23,
+FORM(sm89, LDG_P_R_mRURI_P, LDG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8001000}, {0x981, 0x8000000}},
   .unprinted = {{0xc000000000, 0xfc0001fff38000c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -612,7 +612,7 @@ DECODER(sm89, LDG_P_R_mRURI_P) {
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
   ROW(5, rows_zc0vadfv, index_wdwy8ate[BITS(90, 1)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -623,11 +623,11 @@ DECODER(sm89, LDG_P_R_mRURI_P) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG P?, R, [UR+I], P? */
-FORM(sm89, LDG_P_R_mURI_P, LDG, .guard = CUSASS_P, .traits = 23,
+FORM(sm89, LDG_P_R_mURI_P, LDG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xff000fff, 0xc001100}, {0xff000981, 0xc000000}},
   .unprinted = {{0xc000000000, 0xfc0001fff38000c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -651,7 +651,7 @@ DECODER(sm89, LDG_P_R_mURI_P) {
   ROW(1, rows_dmghx9sk, BITS(68, 2));
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_6g2h9xh7, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -661,7 +661,7 @@ DECODER(sm89, LDG_P_R_mURI_P) {
   GET_ALL(2, MEMORY, REG(255) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm89_LDG[] = {
@@ -694,7 +694,15 @@ SELECTOR(sm89, LDG, 0x97e, 0, 0x2000001000, 0x4000004000000, 62,
   [2] = &sm89_LDG_E_256_R_R_mRURI_I_P,
   [3] = &sm89_LDG_E_256_R_R_descRI_I_P_shown,
 );
+PICKER(sm89, LDG, 0x97e) {
+  return SELECTED(sm89, LDG, 0x97e);
+}
 SELECTOR(sm89, LDG, 0x981, 0, 0x2000001000, 0x4000004000000, 62,
   [1] = &sm89_LDG_E_P_R_descRI_P,
   [3] = &sm89_LDG_E_P_R_descRI_P_shown,
 );
+PICKER(sm89, LDG, 0x981) {
+  TRY(sm89, LDG_E_P_R_descRI_P);
+  TRY(sm89, LDG_E_P_R_descRI_P_shown);
+  return SELECTED(sm89, LDG, 0x981);
+}

@@ -112,7 +112,7 @@ static const cusass_use uses_ppx612xk[] = {
 };
 
 /* QMMA R, R, R, R, UP? */
-FORM(sm89, QMMA_R_R_R_R_UP, QMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, QMMA_R_R_R_R_UP, QMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8011600}, {0x27a, 0x400}},
   .unprinted = {{0x7fffff0000000000, 0xf00001fff07e0000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -138,7 +138,7 @@ DECODER(sm89, QMMA_R_R_R_R_UP) {
   ROW(3, rows_2e4a3sh3, BITS(79, 1));
   ROW(4, rows_z0kgjq5g, 0);
   ROW(5, rows_6n68mevj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -149,11 +149,11 @@ DECODER(sm89, QMMA_R_R_R_R_UP) {
   GET(3, R, REG(BITS(64, 8)));
   GET(4, UP, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* QMMA.SP R, R, R, R, UP?, R, I */
-FORM(sm89, QMMA_SP_R_R_R_R_UP_R_I, QMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm89, QMMA_SP_R_R_R_R_UP_R_I, QMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0x27a, 0x10400}},
   .unprinted = {{0x7ff8000000000000, 0xf00001fff07c0000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -183,7 +183,7 @@ DECODER(sm89, QMMA_SP_R_R_R_R_UP_R_I) {
   ROW(5, rows_2e4a3sh3, BITS(79, 1));
   ROW(6, rows_z0kgjq5g, 0);
   ROW(7, rows_6n68mevj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -198,7 +198,7 @@ DECODER(sm89, QMMA_SP_R_R_R_R_UP_R_I) {
   GET(5, R, REG(BITS(40, 8)) | FLAG(REUSE, 50));
   GET_ALL(6, INT, 0, BITS(48, 2), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm89_QMMA[] = {
@@ -214,3 +214,8 @@ SELECTOR(sm89, QMMA, 0x27a, 0, 0x10000, 0x800000000000, 63,
   [0] = &sm89_QMMA_R_R_R_R_UP,
   [1] = &sm89_QMMA_SP_R_R_R_R_UP_R_I,
 );
+PICKER(sm89, QMMA, 0x27a) {
+  TRY(sm89, QMMA_R_R_R_R_UP);
+  TRY(sm89, QMMA_SP_R_R_R_R_UP_R_I);
+  return SELECTED(sm89, QMMA, 0x27a);
+}

@@ -289,7 +289,7 @@ static const cusass_use uses_xeagdtn1[] = {
 };
 
 /* STG.E.256 desc[UR][R+I], R, R, I? */
-FORM(sm89, STG_E_256_descRI_R_R_I, STG, .guard = CUSASS_P, .traits = 22,
+FORM(sm89, STG_E_256_descRI_R_R_I, STG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c02008001800}, {0x97f, 0x1c00008001800}},
   .unprinted = {{0, 0xfc0001dff7880600}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -315,7 +315,7 @@ DECODER(sm89, STG_E_256_descRI_R_R_I) {
   ROW(3, rows_x5wt1h59, 0);
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -326,11 +326,11 @@ DECODER(sm89, STG_E_256_descRI_R_R_I) {
   GET(2, R, REG(BITS(16, 8)));
   GET_ALL(3, INT, 0, BITS(59, 5) | BITS(70, 3) << 5, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STG.E.256 desc[UR][R+I], R, R, I? */
-FORM(sm89, STG_E_256_descRI_R_R_I_shown, STG, .guard = CUSASS_P, .traits = 22,
+FORM(sm89, STG_E_256_descRI_R_R_I_shown, STG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c02008001800}, {0x97f, 0x1c02008001800}},
   .unprinted = {{0, 0xfc0001dff7880600}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -356,7 +356,7 @@ DECODER(sm89, STG_E_256_descRI_R_R_I_shown) {
   ROW(3, rows_x5wt1h59, 0);
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -367,11 +367,11 @@ DECODER(sm89, STG_E_256_descRI_R_R_I_shown) {
   GET(2, R, REG(BITS(16, 8)));
   GET_ALL(3, INT, 0, BITS(59, 5) | BITS(70, 3) << 5, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STG.E.256 [R+UR+I], R, R, I? */
-FORM(sm89, STG_E_256_mRURI_R_R_I, STG, .guard = CUSASS_P, .traits = 22,
+FORM(sm89, STG_E_256_mRURI_R_R_I, STG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008001000}, {0x97f, 0x1c00008000000}},
   .unprinted = {{0, 0xfc0001fff7880600}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -396,7 +396,7 @@ DECODER(sm89, STG_E_256_mRURI_R_R_I) {
   ROW(3, rows_x5wt1h59, 0);
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_gxkyq6sy, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -407,11 +407,11 @@ DECODER(sm89, STG_E_256_mRURI_R_R_I) {
   GET(2, R, REG(BITS(16, 8)));
   GET_ALL(3, INT, 0, BITS(59, 5) | BITS(70, 3) << 5, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STG.E desc[UR][R+I], R */
-FORM(sm89, STG_E_descRI_R, STG, .guard = CUSASS_P, .traits = 22,
+FORM(sm89, STG_E_descRI_R, STG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0200c001100}, {0x986, 0x1c0000c001100}},
   .unprinted = {{0xff0000, 0xfc0001dff38e00c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -433,7 +433,7 @@ DECODER(sm89, STG_E_descRI_R) {
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -441,11 +441,11 @@ DECODER(sm89, STG_E_descRI_R) {
   GET_ALL(0, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STG.E desc[UR][R+I], R */
-FORM(sm89, STG_E_descRI_R_shown, STG, .guard = CUSASS_P, .traits = 22,
+FORM(sm89, STG_E_descRI_R_shown, STG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0200c001100}, {0x986, 0x1c0200c001100}},
   .unprinted = {{0xff0000, 0xfc0001dff38e00c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -467,7 +467,7 @@ DECODER(sm89, STG_E_descRI_R_shown) {
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -475,11 +475,11 @@ DECODER(sm89, STG_E_descRI_R_shown) {
   GET_ALL(0, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STG [R+I], R */
-FORM(sm89, STG_mRI_R, STG, .guard = CUSASS_P, .traits = 22,
+FORM(sm89, STG_mRI_R, STG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x386, 0x1c00000000000}},
   .unprinted = {{0xff0000, 0xfc0001fff78e10ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -500,7 +500,7 @@ DECODER(sm89, STG_mRI_R) {
   ROW(1, rows_f4y4nzz7, BITS(84, 3));
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -508,11 +508,11 @@ DECODER(sm89, STG_mRI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STG [R+UR+I], R */
-FORM(sm89, STG_mRURI_R, STG, .guard = CUSASS_P, .traits = 22,
+FORM(sm89, STG_mRURI_R, STG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008001000}, {0x986, 0x1c00008000000}},
   .unprinted = {{0xff0000, 0xfc0001fff38e00c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -535,7 +535,7 @@ DECODER(sm89, STG_mRURI_R) {
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_zc0vadfv, index_wdwy8ate[BITS(90, 1)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -543,11 +543,11 @@ DECODER(sm89, STG_mRURI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STG [UR+I], R */
-FORM(sm89, STG_mURI_R, STG, .guard = CUSASS_P, .traits = 22,
+FORM(sm89, STG_mURI_R, STG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xff000fff, 0x1c0000c001100}, {0xff000986, 0x1c0000c000000}},
   .unprinted = {{0xff0000, 0xfc0001fff38e00c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -568,14 +568,14 @@ DECODER(sm89, STG_mURI_R) {
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
   ROW(2, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 32);
   GET_ALL(0, MEMORY, REG(255) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm89_STG[] = {
@@ -608,7 +608,15 @@ SELECTOR(sm89, STG, 0x97f, 0, 0x2000001000, 0x4000004000000, 62,
   [2] = &sm89_STG_E_256_mRURI_R_R_I,
   [3] = &sm89_STG_E_256_descRI_R_R_I_shown,
 );
+PICKER(sm89, STG, 0x97f) {
+  return SELECTED(sm89, STG, 0x97f);
+}
 SELECTOR(sm89, STG, 0x986, 0, 0x2000001000, 0x4000004000000, 62,
   [1] = &sm89_STG_E_descRI_R,
   [3] = &sm89_STG_E_descRI_R_shown,
 );
+PICKER(sm89, STG, 0x986) {
+  TRY(sm89, STG_E_descRI_R);
+  TRY(sm89, STG_E_descRI_R_shown);
+  return SELECTED(sm89, STG, 0x986);
+}

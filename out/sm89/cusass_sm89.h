@@ -11,159 +11,159 @@ extern "C" {
 extern const cusass_set cusass_sm89;
 
 /* AL2P R, I */
-#define cusass_sm89_encode_AL2P_R_I cusass_sm86_encode_AL2P_R_I
+#define cusass_sm89_encode_AL2P_R_I cusass_sm80_encode_AL2P_R_I
 cusass_encoder cusass_sm89_encode_AL2P_R_I;
-#define cusass_sm89_decode_AL2P_R_I cusass_sm86_decode_AL2P_R_I
+#define cusass_sm89_decode_AL2P_R_I cusass_sm80_decode_AL2P_R_I
 cusass_decoder cusass_sm89_decode_AL2P_R_I;
 /* AL2P R, R, I */
-#define cusass_sm89_encode_AL2P_R_R_I cusass_sm86_encode_AL2P_R_R_I
+#define cusass_sm89_encode_AL2P_R_R_I cusass_sm80_encode_AL2P_R_R_I
 cusass_encoder cusass_sm89_encode_AL2P_R_R_I;
-#define cusass_sm89_decode_AL2P_R_R_I cusass_sm86_decode_AL2P_R_R_I
+#define cusass_sm89_decode_AL2P_R_R_I cusass_sm80_decode_AL2P_R_R_I
 cusass_decoder cusass_sm89_decode_AL2P_R_R_I;
 /* ALD.PHYS R, a[R], R? */
-#define cusass_sm89_encode_ALD_PHYS_R_aR_R cusass_sm86_encode_ALD_PHYS_R_aR_R
+#define cusass_sm89_encode_ALD_PHYS_R_aR_R cusass_sm80_encode_ALD_PHYS_R_aR_R
 cusass_encoder cusass_sm89_encode_ALD_PHYS_R_aR_R;
-#define cusass_sm89_decode_ALD_PHYS_R_aR_R cusass_sm86_decode_ALD_PHYS_R_aR_R
+#define cusass_sm89_decode_ALD_PHYS_R_aR_R cusass_sm80_decode_ALD_PHYS_R_aR_R
 cusass_decoder cusass_sm89_decode_ALD_PHYS_R_aR_R;
 /* ALD.P R, a[R+I] */
-#define cusass_sm89_encode_ALD_P_R_aRI cusass_sm86_encode_ALD_P_R_aRI
+#define cusass_sm89_encode_ALD_P_R_aRI cusass_sm80_encode_ALD_P_R_aRI
 cusass_encoder cusass_sm89_encode_ALD_P_R_aRI;
-#define cusass_sm89_decode_ALD_P_R_aRI cusass_sm86_decode_ALD_P_R_aRI
+#define cusass_sm89_decode_ALD_P_R_aRI cusass_sm80_decode_ALD_P_R_aRI
 cusass_decoder cusass_sm89_decode_ALD_P_R_aRI;
 /* ALD.P R, a[UR+I] */
-#define cusass_sm89_encode_ALD_P_R_aURI cusass_sm86_encode_ALD_P_R_aURI
+#define cusass_sm89_encode_ALD_P_R_aURI cusass_sm80_encode_ALD_P_R_aURI
 cusass_encoder cusass_sm89_encode_ALD_P_R_aURI;
-#define cusass_sm89_decode_ALD_P_R_aURI cusass_sm86_decode_ALD_P_R_aURI
+#define cusass_sm89_decode_ALD_P_R_aURI cusass_sm80_decode_ALD_P_R_aURI
 cusass_decoder cusass_sm89_decode_ALD_P_R_aURI;
 /* ALD R, a[I] */
-#define cusass_sm89_encode_ALD_R_aI cusass_sm86_encode_ALD_R_aI
+#define cusass_sm89_encode_ALD_R_aI cusass_sm80_encode_ALD_R_aI
 cusass_encoder cusass_sm89_encode_ALD_R_aI;
-#define cusass_sm89_decode_ALD_R_aI cusass_sm86_decode_ALD_R_aI
+#define cusass_sm89_decode_ALD_R_aI cusass_sm80_decode_ALD_R_aI
 cusass_decoder cusass_sm89_decode_ALD_R_aI;
 /* ALD R, a[I], R? */
-#define cusass_sm89_encode_ALD_R_aI_R cusass_sm86_encode_ALD_R_aI_R
+#define cusass_sm89_encode_ALD_R_aI_R cusass_sm80_encode_ALD_R_aI_R
 cusass_encoder cusass_sm89_encode_ALD_R_aI_R;
-#define cusass_sm89_decode_ALD_R_aI_R cusass_sm86_decode_ALD_R_aI_R
+#define cusass_sm89_decode_ALD_R_aI_R cusass_sm80_decode_ALD_R_aI_R
 cusass_decoder cusass_sm89_decode_ALD_R_aI_R;
 /* ALD R, a[UR+I], R? */
-#define cusass_sm89_encode_ALD_R_aURI_R cusass_sm86_encode_ALD_R_aURI_R
+#define cusass_sm89_encode_ALD_R_aURI_R cusass_sm80_encode_ALD_R_aURI_R
 cusass_encoder cusass_sm89_encode_ALD_R_aURI_R;
-#define cusass_sm89_decode_ALD_R_aURI_R cusass_sm86_decode_ALD_R_aURI_R
+#define cusass_sm89_decode_ALD_R_aURI_R cusass_sm80_decode_ALD_R_aURI_R
 cusass_decoder cusass_sm89_decode_ALD_R_aURI_R;
 /* ARRIVES.LDGSTSBAR.64 [R+UR+I] */
-#define cusass_sm89_encode_ARRIVES_LDGSTSBAR_64_mRURI cusass_sm86_encode_ARRIVES_LDGSTSBAR_64_mRURI
+#define cusass_sm89_encode_ARRIVES_LDGSTSBAR_64_mRURI cusass_sm80_encode_ARRIVES_LDGSTSBAR_64_mRURI
 cusass_encoder cusass_sm89_encode_ARRIVES_LDGSTSBAR_64_mRURI;
-#define cusass_sm89_decode_ARRIVES_LDGSTSBAR_64_mRURI cusass_sm86_decode_ARRIVES_LDGSTSBAR_64_mRURI
+#define cusass_sm89_decode_ARRIVES_LDGSTSBAR_64_mRURI cusass_sm80_decode_ARRIVES_LDGSTSBAR_64_mRURI
 cusass_decoder cusass_sm89_decode_ARRIVES_LDGSTSBAR_64_mRURI;
 /* AST.PHYS a[R], R, R? */
-#define cusass_sm89_encode_AST_PHYS_aR_R_R cusass_sm86_encode_AST_PHYS_aR_R_R
+#define cusass_sm89_encode_AST_PHYS_aR_R_R cusass_sm80_encode_AST_PHYS_aR_R_R
 cusass_encoder cusass_sm89_encode_AST_PHYS_aR_R_R;
-#define cusass_sm89_decode_AST_PHYS_aR_R_R cusass_sm86_decode_AST_PHYS_aR_R_R
+#define cusass_sm89_decode_AST_PHYS_aR_R_R cusass_sm80_decode_AST_PHYS_aR_R_R
 cusass_decoder cusass_sm89_decode_AST_PHYS_aR_R_R;
 /* AST.P a[R+I], R */
-#define cusass_sm89_encode_AST_P_aRI_R cusass_sm86_encode_AST_P_aRI_R
+#define cusass_sm89_encode_AST_P_aRI_R cusass_sm80_encode_AST_P_aRI_R
 cusass_encoder cusass_sm89_encode_AST_P_aRI_R;
-#define cusass_sm89_decode_AST_P_aRI_R cusass_sm86_decode_AST_P_aRI_R
+#define cusass_sm89_decode_AST_P_aRI_R cusass_sm80_decode_AST_P_aRI_R
 cusass_decoder cusass_sm89_decode_AST_P_aRI_R;
 /* AST a[I], R, R? */
-#define cusass_sm89_encode_AST_aI_R_R cusass_sm86_encode_AST_aI_R_R
+#define cusass_sm89_encode_AST_aI_R_R cusass_sm80_encode_AST_aI_R_R
 cusass_encoder cusass_sm89_encode_AST_aI_R_R;
-#define cusass_sm89_decode_AST_aI_R_R cusass_sm86_decode_AST_aI_R_R
+#define cusass_sm89_decode_AST_aI_R_R cusass_sm80_decode_AST_aI_R_R
 cusass_decoder cusass_sm89_decode_AST_aI_R_R;
 /* AST a[UR+I], R, R? */
-#define cusass_sm89_encode_AST_aURI_R_R cusass_sm86_encode_AST_aURI_R_R
+#define cusass_sm89_encode_AST_aURI_R_R cusass_sm80_encode_AST_aURI_R_R
 cusass_encoder cusass_sm89_encode_AST_aURI_R_R;
-#define cusass_sm89_decode_AST_aURI_R_R cusass_sm86_decode_AST_aURI_R_R
+#define cusass_sm89_decode_AST_aURI_R_R cusass_sm80_decode_AST_aURI_R_R
 cusass_decoder cusass_sm89_decode_AST_aURI_R_R;
 /* ATOMG.CAS P, R, [R+I], R, R */
-#define cusass_sm89_encode_ATOMG_CAS_P_R_mRI_R_R cusass_sm86_encode_ATOMG_CAS_P_R_mRI_R_R
+#define cusass_sm89_encode_ATOMG_CAS_P_R_mRI_R_R cusass_sm80_encode_ATOMG_CAS_P_R_mRI_R_R
 cusass_encoder cusass_sm89_encode_ATOMG_CAS_P_R_mRI_R_R;
-#define cusass_sm89_decode_ATOMG_CAS_P_R_mRI_R_R cusass_sm86_decode_ATOMG_CAS_P_R_mRI_R_R
+#define cusass_sm89_decode_ATOMG_CAS_P_R_mRI_R_R cusass_sm80_decode_ATOMG_CAS_P_R_mRI_R_R
 cusass_decoder cusass_sm89_decode_ATOMG_CAS_P_R_mRI_R_R;
 /* ATOMG.E P, R, desc[UR][R+I], R */
-#define cusass_sm89_encode_ATOMG_E_P_R_descRI_R cusass_sm86_encode_ATOMG_E_P_R_descRI_R
+#define cusass_sm89_encode_ATOMG_E_P_R_descRI_R cusass_sm80_encode_ATOMG_E_P_R_descRI_R
 cusass_encoder cusass_sm89_encode_ATOMG_E_P_R_descRI_R;
-#define cusass_sm89_decode_ATOMG_E_P_R_descRI_R cusass_sm86_decode_ATOMG_E_P_R_descRI_R
+#define cusass_sm89_decode_ATOMG_E_P_R_descRI_R cusass_sm80_decode_ATOMG_E_P_R_descRI_R
 cusass_decoder cusass_sm89_decode_ATOMG_E_P_R_descRI_R;
 /* ATOMG.E P, R, desc[UR][R+I], R */
-#define cusass_sm89_encode_ATOMG_E_P_R_descRI_R_shown cusass_sm86_encode_ATOMG_E_P_R_descRI_R_shown
+#define cusass_sm89_encode_ATOMG_E_P_R_descRI_R_shown cusass_sm80_encode_ATOMG_E_P_R_descRI_R_shown
 cusass_encoder cusass_sm89_encode_ATOMG_E_P_R_descRI_R_shown;
-#define cusass_sm89_decode_ATOMG_E_P_R_descRI_R_shown cusass_sm86_decode_ATOMG_E_P_R_descRI_R_shown
+#define cusass_sm89_decode_ATOMG_E_P_R_descRI_R_shown cusass_sm80_decode_ATOMG_E_P_R_descRI_R_shown
 cusass_decoder cusass_sm89_decode_ATOMG_E_P_R_descRI_R_shown;
 /* ATOMG P, R, [R+I], R */
-#define cusass_sm89_encode_ATOMG_P_R_mRI_R cusass_sm86_encode_ATOMG_P_R_mRI_R
+#define cusass_sm89_encode_ATOMG_P_R_mRI_R cusass_sm80_encode_ATOMG_P_R_mRI_R
 cusass_encoder cusass_sm89_encode_ATOMG_P_R_mRI_R;
-#define cusass_sm89_decode_ATOMG_P_R_mRI_R cusass_sm86_decode_ATOMG_P_R_mRI_R
+#define cusass_sm89_decode_ATOMG_P_R_mRI_R cusass_sm80_decode_ATOMG_P_R_mRI_R
 cusass_decoder cusass_sm89_decode_ATOMG_P_R_mRI_R;
 /* ATOMG P, R, [R+UR+I], R */
-#define cusass_sm89_encode_ATOMG_P_R_mRURI_R cusass_sm86_encode_ATOMG_P_R_mRURI_R
+#define cusass_sm89_encode_ATOMG_P_R_mRURI_R cusass_sm80_encode_ATOMG_P_R_mRURI_R
 cusass_encoder cusass_sm89_encode_ATOMG_P_R_mRURI_R;
-#define cusass_sm89_decode_ATOMG_P_R_mRURI_R cusass_sm86_decode_ATOMG_P_R_mRURI_R
+#define cusass_sm89_decode_ATOMG_P_R_mRURI_R cusass_sm80_decode_ATOMG_P_R_mRURI_R
 cusass_decoder cusass_sm89_decode_ATOMG_P_R_mRURI_R;
 /* ATOMS R, [R+I], R */
-#define cusass_sm89_encode_ATOMS_R_mRI_R cusass_sm86_encode_ATOMS_R_mRI_R
+#define cusass_sm89_encode_ATOMS_R_mRI_R cusass_sm80_encode_ATOMS_R_mRI_R
 cusass_encoder cusass_sm89_encode_ATOMS_R_mRI_R;
-#define cusass_sm89_decode_ATOMS_R_mRI_R cusass_sm86_decode_ATOMS_R_mRI_R
+#define cusass_sm89_decode_ATOMS_R_mRI_R cusass_sm80_decode_ATOMS_R_mRI_R
 cusass_decoder cusass_sm89_decode_ATOMS_R_mRI_R;
 /* ATOMS R, [R+I], R, R */
-#define cusass_sm89_encode_ATOMS_R_mRI_R_R cusass_sm86_encode_ATOMS_R_mRI_R_R
+#define cusass_sm89_encode_ATOMS_R_mRI_R_R cusass_sm80_encode_ATOMS_R_mRI_R_R
 cusass_encoder cusass_sm89_encode_ATOMS_R_mRI_R_R;
-#define cusass_sm89_decode_ATOMS_R_mRI_R_R cusass_sm86_decode_ATOMS_R_mRI_R_R
+#define cusass_sm89_decode_ATOMS_R_mRI_R_R cusass_sm80_decode_ATOMS_R_mRI_R_R
 cusass_decoder cusass_sm89_decode_ATOMS_R_mRI_R_R;
 /* ATOMS R, [R+UR+I] */
-#define cusass_sm89_encode_ATOMS_R_mRURI cusass_sm86_encode_ATOMS_R_mRURI
+#define cusass_sm89_encode_ATOMS_R_mRURI cusass_sm80_encode_ATOMS_R_mRURI
 cusass_encoder cusass_sm89_encode_ATOMS_R_mRURI;
-#define cusass_sm89_decode_ATOMS_R_mRURI cusass_sm86_decode_ATOMS_R_mRURI
+#define cusass_sm89_decode_ATOMS_R_mRURI cusass_sm80_decode_ATOMS_R_mRURI
 cusass_decoder cusass_sm89_decode_ATOMS_R_mRURI;
 /* ATOMS R, [R+UR+I], R */
-#define cusass_sm89_encode_ATOMS_R_mRURI_R cusass_sm86_encode_ATOMS_R_mRURI_R
+#define cusass_sm89_encode_ATOMS_R_mRURI_R cusass_sm80_encode_ATOMS_R_mRURI_R
 cusass_encoder cusass_sm89_encode_ATOMS_R_mRURI_R;
-#define cusass_sm89_decode_ATOMS_R_mRURI_R cusass_sm86_decode_ATOMS_R_mRURI_R
+#define cusass_sm89_decode_ATOMS_R_mRURI_R cusass_sm80_decode_ATOMS_R_mRURI_R
 cusass_decoder cusass_sm89_decode_ATOMS_R_mRURI_R;
 /* ATOM.E P, R, desc[UR][R+I], R */
-#define cusass_sm89_encode_ATOM_E_P_R_descRI_R cusass_sm86_encode_ATOM_E_P_R_descRI_R
+#define cusass_sm89_encode_ATOM_E_P_R_descRI_R cusass_sm80_encode_ATOM_E_P_R_descRI_R
 cusass_encoder cusass_sm89_encode_ATOM_E_P_R_descRI_R;
-#define cusass_sm89_decode_ATOM_E_P_R_descRI_R cusass_sm86_decode_ATOM_E_P_R_descRI_R
+#define cusass_sm89_decode_ATOM_E_P_R_descRI_R cusass_sm80_decode_ATOM_E_P_R_descRI_R
 cusass_decoder cusass_sm89_decode_ATOM_E_P_R_descRI_R;
 /* ATOM.E P, R, desc[UR][R+I], R */
-#define cusass_sm89_encode_ATOM_E_P_R_descRI_R_shown cusass_sm86_encode_ATOM_E_P_R_descRI_R_shown
+#define cusass_sm89_encode_ATOM_E_P_R_descRI_R_shown cusass_sm80_encode_ATOM_E_P_R_descRI_R_shown
 cusass_encoder cusass_sm89_encode_ATOM_E_P_R_descRI_R_shown;
-#define cusass_sm89_decode_ATOM_E_P_R_descRI_R_shown cusass_sm86_decode_ATOM_E_P_R_descRI_R_shown
+#define cusass_sm89_decode_ATOM_E_P_R_descRI_R_shown cusass_sm80_decode_ATOM_E_P_R_descRI_R_shown
 cusass_decoder cusass_sm89_decode_ATOM_E_P_R_descRI_R_shown;
 /* ATOM.E P, R, [R+UR+I] */
-#define cusass_sm89_encode_ATOM_E_P_R_mRURI cusass_sm86_encode_ATOM_E_P_R_mRURI
+#define cusass_sm89_encode_ATOM_E_P_R_mRURI cusass_sm80_encode_ATOM_E_P_R_mRURI
 cusass_encoder cusass_sm89_encode_ATOM_E_P_R_mRURI;
-#define cusass_sm89_decode_ATOM_E_P_R_mRURI cusass_sm86_decode_ATOM_E_P_R_mRURI
+#define cusass_sm89_decode_ATOM_E_P_R_mRURI cusass_sm80_decode_ATOM_E_P_R_mRURI
 cusass_decoder cusass_sm89_decode_ATOM_E_P_R_mRURI;
 /* ATOM P, R, [R+I], R */
-#define cusass_sm89_encode_ATOM_P_R_mRI_R cusass_sm86_encode_ATOM_P_R_mRI_R
+#define cusass_sm89_encode_ATOM_P_R_mRI_R cusass_sm80_encode_ATOM_P_R_mRI_R
 cusass_encoder cusass_sm89_encode_ATOM_P_R_mRI_R;
-#define cusass_sm89_decode_ATOM_P_R_mRI_R cusass_sm86_decode_ATOM_P_R_mRI_R
+#define cusass_sm89_decode_ATOM_P_R_mRI_R cusass_sm80_decode_ATOM_P_R_mRI_R
 cusass_decoder cusass_sm89_decode_ATOM_P_R_mRI_R;
 /* ATOM P, R, [R+I], R, R */
-#define cusass_sm89_encode_ATOM_P_R_mRI_R_R cusass_sm86_encode_ATOM_P_R_mRI_R_R
+#define cusass_sm89_encode_ATOM_P_R_mRI_R_R cusass_sm80_encode_ATOM_P_R_mRI_R_R
 cusass_encoder cusass_sm89_encode_ATOM_P_R_mRI_R_R;
-#define cusass_sm89_decode_ATOM_P_R_mRI_R_R cusass_sm86_decode_ATOM_P_R_mRI_R_R
+#define cusass_sm89_decode_ATOM_P_R_mRI_R_R cusass_sm80_decode_ATOM_P_R_mRI_R_R
 cusass_decoder cusass_sm89_decode_ATOM_P_R_mRI_R_R;
 /* ATOM P, R, [R+UR+I], R */
-#define cusass_sm89_encode_ATOM_P_R_mRURI_R cusass_sm86_encode_ATOM_P_R_mRURI_R
+#define cusass_sm89_encode_ATOM_P_R_mRURI_R cusass_sm80_encode_ATOM_P_R_mRURI_R
 cusass_encoder cusass_sm89_encode_ATOM_P_R_mRURI_R;
-#define cusass_sm89_decode_ATOM_P_R_mRURI_R cusass_sm86_decode_ATOM_P_R_mRURI_R
+#define cusass_sm89_decode_ATOM_P_R_mRURI_R cusass_sm80_decode_ATOM_P_R_mRURI_R
 cusass_decoder cusass_sm89_decode_ATOM_P_R_mRURI_R;
 /* B2R.RESULT R, P? */
-#define cusass_sm89_encode_B2R_RESULT_R_P cusass_sm86_encode_B2R_RESULT_R_P
+#define cusass_sm89_encode_B2R_RESULT_R_P cusass_sm80_encode_B2R_RESULT_R_P
 cusass_encoder cusass_sm89_encode_B2R_RESULT_R_P;
-#define cusass_sm89_decode_B2R_RESULT_R_P cusass_sm86_decode_B2R_RESULT_R_P
+#define cusass_sm89_decode_B2R_RESULT_R_P cusass_sm80_decode_B2R_RESULT_R_P
 cusass_decoder cusass_sm89_decode_B2R_RESULT_R_P;
 /* B2R R, I */
-#define cusass_sm89_encode_B2R_R_I cusass_sm86_encode_B2R_R_I
+#define cusass_sm89_encode_B2R_R_I cusass_sm80_encode_B2R_R_I
 cusass_encoder cusass_sm89_encode_B2R_R_I;
-#define cusass_sm89_decode_B2R_R_I cusass_sm86_decode_B2R_R_I
+#define cusass_sm89_decode_B2R_R_I cusass_sm80_decode_B2R_R_I
 cusass_decoder cusass_sm89_decode_B2R_R_I;
 /* B2R.WARP R */
-#define cusass_sm89_encode_B2R_WARP_R cusass_sm86_encode_B2R_WARP_R
+#define cusass_sm89_encode_B2R_WARP_R cusass_sm80_encode_B2R_WARP_R
 cusass_encoder cusass_sm89_encode_B2R_WARP_R;
-#define cusass_sm89_decode_B2R_WARP_R cusass_sm86_decode_B2R_WARP_R
+#define cusass_sm89_decode_B2R_WARP_R cusass_sm80_decode_B2R_WARP_R
 cusass_decoder cusass_sm89_decode_B2R_WARP_R;
 /* BAR.ARV I, I */
 cusass_encoder cusass_sm89_encode_BAR_ARV_I_I;
@@ -207,134 +207,134 @@ cusass_encoder cusass_sm89_encode_BMMA_POPC_R_R_R_R_UP;
 #define cusass_sm89_decode_BMMA_POPC_R_R_R_R_UP cusass_sm86_decode_BMMA_POPC_R_R_R_R_UP
 cusass_decoder cusass_sm89_decode_BMMA_POPC_R_R_R_R_UP;
 /* BMOV.32 B, B */
-#define cusass_sm89_encode_BMOV_32_B_B cusass_sm86_encode_BMOV_32_B_B
+#define cusass_sm89_encode_BMOV_32_B_B cusass_sm80_encode_BMOV_32_B_B
 cusass_encoder cusass_sm89_encode_BMOV_32_B_B;
-#define cusass_sm89_decode_BMOV_32_B_B cusass_sm86_decode_BMOV_32_B_B
+#define cusass_sm89_decode_BMOV_32_B_B cusass_sm80_decode_BMOV_32_B_B
 cusass_decoder cusass_sm89_decode_BMOV_32_B_B;
 /* BMOV.32 B, I */
-#define cusass_sm89_encode_BMOV_32_B_I cusass_sm86_encode_BMOV_32_B_I
+#define cusass_sm89_encode_BMOV_32_B_I cusass_sm80_encode_BMOV_32_B_I
 cusass_encoder cusass_sm89_encode_BMOV_32_B_I;
-#define cusass_sm89_decode_BMOV_32_B_I cusass_sm86_decode_BMOV_32_B_I
+#define cusass_sm89_decode_BMOV_32_B_I cusass_sm80_decode_BMOV_32_B_I
 cusass_decoder cusass_sm89_decode_BMOV_32_B_I;
 /* BMOV.32 B, NAME */
-#define cusass_sm89_encode_BMOV_32_B_N cusass_sm86_encode_BMOV_32_B_N
+#define cusass_sm89_encode_BMOV_32_B_N cusass_sm80_encode_BMOV_32_B_N
 cusass_encoder cusass_sm89_encode_BMOV_32_B_N;
-#define cusass_sm89_decode_BMOV_32_B_N cusass_sm86_decode_BMOV_32_B_N
+#define cusass_sm89_decode_BMOV_32_B_N cusass_sm80_decode_BMOV_32_B_N
 cusass_decoder cusass_sm89_decode_BMOV_32_B_N;
 /* BMOV.32 B, R */
-#define cusass_sm89_encode_BMOV_32_B_R cusass_sm86_encode_BMOV_32_B_R
+#define cusass_sm89_encode_BMOV_32_B_R cusass_sm80_encode_BMOV_32_B_R
 cusass_encoder cusass_sm89_encode_BMOV_32_B_R;
-#define cusass_sm89_decode_BMOV_32_B_R cusass_sm86_decode_BMOV_32_B_R
+#define cusass_sm89_decode_BMOV_32_B_R cusass_sm80_decode_BMOV_32_B_R
 cusass_decoder cusass_sm89_decode_BMOV_32_B_R;
 /* BMOV.32 B, UR */
-#define cusass_sm89_encode_BMOV_32_B_UR cusass_sm86_encode_BMOV_32_B_UR
+#define cusass_sm89_encode_BMOV_32_B_UR cusass_sm80_encode_BMOV_32_B_UR
 cusass_encoder cusass_sm89_encode_BMOV_32_B_UR;
-#define cusass_sm89_decode_BMOV_32_B_UR cusass_sm86_decode_BMOV_32_B_UR
+#define cusass_sm89_decode_BMOV_32_B_UR cusass_sm80_decode_BMOV_32_B_UR
 cusass_decoder cusass_sm89_decode_BMOV_32_B_UR;
 /* BMOV.32 B, c[I][I] */
-#define cusass_sm89_encode_BMOV_32_B_cI cusass_sm86_encode_BMOV_32_B_cI
+#define cusass_sm89_encode_BMOV_32_B_cI cusass_sm80_encode_BMOV_32_B_cI
 cusass_encoder cusass_sm89_encode_BMOV_32_B_cI;
-#define cusass_sm89_decode_BMOV_32_B_cI cusass_sm86_decode_BMOV_32_B_cI
+#define cusass_sm89_decode_BMOV_32_B_cI cusass_sm80_decode_BMOV_32_B_cI
 cusass_decoder cusass_sm89_decode_BMOV_32_B_cI;
 /* BMOV.32 B, cx[UR][I] */
-#define cusass_sm89_encode_BMOV_32_B_cxI cusass_sm86_encode_BMOV_32_B_cxI
+#define cusass_sm89_encode_BMOV_32_B_cxI cusass_sm80_encode_BMOV_32_B_cxI
 cusass_encoder cusass_sm89_encode_BMOV_32_B_cxI;
-#define cusass_sm89_decode_BMOV_32_B_cxI cusass_sm86_decode_BMOV_32_B_cxI
+#define cusass_sm89_decode_BMOV_32_B_cxI cusass_sm80_decode_BMOV_32_B_cxI
 cusass_decoder cusass_sm89_decode_BMOV_32_B_cxI;
 /* BMOV.32.CLEAR B, B */
-#define cusass_sm89_encode_BMOV_32_CLEAR_B_B cusass_sm86_encode_BMOV_32_CLEAR_B_B
+#define cusass_sm89_encode_BMOV_32_CLEAR_B_B cusass_sm80_encode_BMOV_32_CLEAR_B_B
 cusass_encoder cusass_sm89_encode_BMOV_32_CLEAR_B_B;
-#define cusass_sm89_decode_BMOV_32_CLEAR_B_B cusass_sm86_decode_BMOV_32_CLEAR_B_B
+#define cusass_sm89_decode_BMOV_32_CLEAR_B_B cusass_sm80_decode_BMOV_32_CLEAR_B_B
 cusass_decoder cusass_sm89_decode_BMOV_32_CLEAR_B_B;
 /* BMOV.32 NAME, B */
-#define cusass_sm89_encode_BMOV_32_N_B cusass_sm86_encode_BMOV_32_N_B
+#define cusass_sm89_encode_BMOV_32_N_B cusass_sm80_encode_BMOV_32_N_B
 cusass_encoder cusass_sm89_encode_BMOV_32_N_B;
-#define cusass_sm89_decode_BMOV_32_N_B cusass_sm86_decode_BMOV_32_N_B
+#define cusass_sm89_decode_BMOV_32_N_B cusass_sm80_decode_BMOV_32_N_B
 cusass_decoder cusass_sm89_decode_BMOV_32_N_B;
 /* BMOV.32 NAME, I */
-#define cusass_sm89_encode_BMOV_32_N_I cusass_sm86_encode_BMOV_32_N_I
+#define cusass_sm89_encode_BMOV_32_N_I cusass_sm80_encode_BMOV_32_N_I
 cusass_encoder cusass_sm89_encode_BMOV_32_N_I;
-#define cusass_sm89_decode_BMOV_32_N_I cusass_sm86_decode_BMOV_32_N_I
+#define cusass_sm89_decode_BMOV_32_N_I cusass_sm80_decode_BMOV_32_N_I
 cusass_decoder cusass_sm89_decode_BMOV_32_N_I;
 /* BMOV.32 NAME, R */
-#define cusass_sm89_encode_BMOV_32_N_R cusass_sm86_encode_BMOV_32_N_R
+#define cusass_sm89_encode_BMOV_32_N_R cusass_sm80_encode_BMOV_32_N_R
 cusass_encoder cusass_sm89_encode_BMOV_32_N_R;
-#define cusass_sm89_decode_BMOV_32_N_R cusass_sm86_decode_BMOV_32_N_R
+#define cusass_sm89_decode_BMOV_32_N_R cusass_sm80_decode_BMOV_32_N_R
 cusass_decoder cusass_sm89_decode_BMOV_32_N_R;
 /* BMOV.32 NAME, UR */
-#define cusass_sm89_encode_BMOV_32_N_UR cusass_sm86_encode_BMOV_32_N_UR
+#define cusass_sm89_encode_BMOV_32_N_UR cusass_sm80_encode_BMOV_32_N_UR
 cusass_encoder cusass_sm89_encode_BMOV_32_N_UR;
-#define cusass_sm89_decode_BMOV_32_N_UR cusass_sm86_decode_BMOV_32_N_UR
+#define cusass_sm89_decode_BMOV_32_N_UR cusass_sm80_decode_BMOV_32_N_UR
 cusass_decoder cusass_sm89_decode_BMOV_32_N_UR;
 /* BMOV.32 NAME, c[I][I] */
-#define cusass_sm89_encode_BMOV_32_N_cI cusass_sm86_encode_BMOV_32_N_cI
+#define cusass_sm89_encode_BMOV_32_N_cI cusass_sm80_encode_BMOV_32_N_cI
 cusass_encoder cusass_sm89_encode_BMOV_32_N_cI;
-#define cusass_sm89_decode_BMOV_32_N_cI cusass_sm86_decode_BMOV_32_N_cI
+#define cusass_sm89_decode_BMOV_32_N_cI cusass_sm80_decode_BMOV_32_N_cI
 cusass_decoder cusass_sm89_decode_BMOV_32_N_cI;
 /* BMOV.32 NAME, cx[UR][I] */
-#define cusass_sm89_encode_BMOV_32_N_cxI cusass_sm86_encode_BMOV_32_N_cxI
+#define cusass_sm89_encode_BMOV_32_N_cxI cusass_sm80_encode_BMOV_32_N_cxI
 cusass_encoder cusass_sm89_encode_BMOV_32_N_cxI;
-#define cusass_sm89_decode_BMOV_32_N_cxI cusass_sm86_decode_BMOV_32_N_cxI
+#define cusass_sm89_decode_BMOV_32_N_cxI cusass_sm80_decode_BMOV_32_N_cxI
 cusass_decoder cusass_sm89_decode_BMOV_32_N_cxI;
 /* BMOV.32 R, B */
-#define cusass_sm89_encode_BMOV_32_R_B cusass_sm86_encode_BMOV_32_R_B
+#define cusass_sm89_encode_BMOV_32_R_B cusass_sm80_encode_BMOV_32_R_B
 cusass_encoder cusass_sm89_encode_BMOV_32_R_B;
-#define cusass_sm89_decode_BMOV_32_R_B cusass_sm86_decode_BMOV_32_R_B
+#define cusass_sm89_decode_BMOV_32_R_B cusass_sm80_decode_BMOV_32_R_B
 cusass_decoder cusass_sm89_decode_BMOV_32_R_B;
 /* BMOV.32 R, NAME */
-#define cusass_sm89_encode_BMOV_32_R_N cusass_sm86_encode_BMOV_32_R_N
+#define cusass_sm89_encode_BMOV_32_R_N cusass_sm80_encode_BMOV_32_R_N
 cusass_encoder cusass_sm89_encode_BMOV_32_R_N;
-#define cusass_sm89_decode_BMOV_32_R_N cusass_sm86_decode_BMOV_32_R_N
+#define cusass_sm89_decode_BMOV_32_R_N cusass_sm80_decode_BMOV_32_R_N
 cusass_decoder cusass_sm89_decode_BMOV_32_R_N;
 /* BMOV.64 NAME, I */
-#define cusass_sm89_encode_BMOV_64_N_I cusass_sm86_encode_BMOV_64_N_I
+#define cusass_sm89_encode_BMOV_64_N_I cusass_sm80_encode_BMOV_64_N_I
 cusass_encoder cusass_sm89_encode_BMOV_64_N_I;
-#define cusass_sm89_decode_BMOV_64_N_I cusass_sm86_decode_BMOV_64_N_I
+#define cusass_sm89_decode_BMOV_64_N_I cusass_sm80_decode_BMOV_64_N_I
 cusass_decoder cusass_sm89_decode_BMOV_64_N_I;
 /* BMOV.64 NAME, R */
-#define cusass_sm89_encode_BMOV_64_N_R cusass_sm86_encode_BMOV_64_N_R
+#define cusass_sm89_encode_BMOV_64_N_R cusass_sm80_encode_BMOV_64_N_R
 cusass_encoder cusass_sm89_encode_BMOV_64_N_R;
-#define cusass_sm89_decode_BMOV_64_N_R cusass_sm86_decode_BMOV_64_N_R
+#define cusass_sm89_decode_BMOV_64_N_R cusass_sm80_decode_BMOV_64_N_R
 cusass_decoder cusass_sm89_decode_BMOV_64_N_R;
 /* BMOV.64 NAME, UR */
-#define cusass_sm89_encode_BMOV_64_N_UR cusass_sm86_encode_BMOV_64_N_UR
+#define cusass_sm89_encode_BMOV_64_N_UR cusass_sm80_encode_BMOV_64_N_UR
 cusass_encoder cusass_sm89_encode_BMOV_64_N_UR;
-#define cusass_sm89_decode_BMOV_64_N_UR cusass_sm86_decode_BMOV_64_N_UR
+#define cusass_sm89_decode_BMOV_64_N_UR cusass_sm80_decode_BMOV_64_N_UR
 cusass_decoder cusass_sm89_decode_BMOV_64_N_UR;
 /* BMOV.64 NAME, c[I][I] */
-#define cusass_sm89_encode_BMOV_64_N_cI cusass_sm86_encode_BMOV_64_N_cI
+#define cusass_sm89_encode_BMOV_64_N_cI cusass_sm80_encode_BMOV_64_N_cI
 cusass_encoder cusass_sm89_encode_BMOV_64_N_cI;
-#define cusass_sm89_decode_BMOV_64_N_cI cusass_sm86_decode_BMOV_64_N_cI
+#define cusass_sm89_decode_BMOV_64_N_cI cusass_sm80_decode_BMOV_64_N_cI
 cusass_decoder cusass_sm89_decode_BMOV_64_N_cI;
 /* BMOV.64 NAME, cx[UR][I] */
-#define cusass_sm89_encode_BMOV_64_N_cxI cusass_sm86_encode_BMOV_64_N_cxI
+#define cusass_sm89_encode_BMOV_64_N_cxI cusass_sm80_encode_BMOV_64_N_cxI
 cusass_encoder cusass_sm89_encode_BMOV_64_N_cxI;
-#define cusass_sm89_decode_BMOV_64_N_cxI cusass_sm86_decode_BMOV_64_N_cxI
+#define cusass_sm89_decode_BMOV_64_N_cxI cusass_sm80_decode_BMOV_64_N_cxI
 cusass_decoder cusass_sm89_decode_BMOV_64_N_cxI;
 /* BMSK R, R, I */
-#define cusass_sm89_encode_BMSK_R_R_I cusass_sm86_encode_BMSK_R_R_I
+#define cusass_sm89_encode_BMSK_R_R_I cusass_sm80_encode_BMSK_R_R_I
 cusass_encoder cusass_sm89_encode_BMSK_R_R_I;
-#define cusass_sm89_decode_BMSK_R_R_I cusass_sm86_decode_BMSK_R_R_I
+#define cusass_sm89_decode_BMSK_R_R_I cusass_sm80_decode_BMSK_R_R_I
 cusass_decoder cusass_sm89_decode_BMSK_R_R_I;
 /* BMSK R, R, R */
-#define cusass_sm89_encode_BMSK_R_R_R cusass_sm86_encode_BMSK_R_R_R
+#define cusass_sm89_encode_BMSK_R_R_R cusass_sm80_encode_BMSK_R_R_R
 cusass_encoder cusass_sm89_encode_BMSK_R_R_R;
-#define cusass_sm89_decode_BMSK_R_R_R cusass_sm86_decode_BMSK_R_R_R
+#define cusass_sm89_decode_BMSK_R_R_R cusass_sm80_decode_BMSK_R_R_R
 cusass_decoder cusass_sm89_decode_BMSK_R_R_R;
 /* BMSK R, R, UR */
-#define cusass_sm89_encode_BMSK_R_R_UR cusass_sm86_encode_BMSK_R_R_UR
+#define cusass_sm89_encode_BMSK_R_R_UR cusass_sm80_encode_BMSK_R_R_UR
 cusass_encoder cusass_sm89_encode_BMSK_R_R_UR;
-#define cusass_sm89_decode_BMSK_R_R_UR cusass_sm86_decode_BMSK_R_R_UR
+#define cusass_sm89_decode_BMSK_R_R_UR cusass_sm80_decode_BMSK_R_R_UR
 cusass_decoder cusass_sm89_decode_BMSK_R_R_UR;
 /* BMSK R, R, c[I][I] */
-#define cusass_sm89_encode_BMSK_R_R_cI cusass_sm86_encode_BMSK_R_R_cI
+#define cusass_sm89_encode_BMSK_R_R_cI cusass_sm80_encode_BMSK_R_R_cI
 cusass_encoder cusass_sm89_encode_BMSK_R_R_cI;
-#define cusass_sm89_decode_BMSK_R_R_cI cusass_sm86_decode_BMSK_R_R_cI
+#define cusass_sm89_decode_BMSK_R_R_cI cusass_sm80_decode_BMSK_R_R_cI
 cusass_decoder cusass_sm89_decode_BMSK_R_R_cI;
 /* BMSK R, R, cx[UR][I] */
-#define cusass_sm89_encode_BMSK_R_R_cxI cusass_sm86_encode_BMSK_R_R_cxI
+#define cusass_sm89_encode_BMSK_R_R_cxI cusass_sm80_encode_BMSK_R_R_cxI
 cusass_encoder cusass_sm89_encode_BMSK_R_R_cxI;
-#define cusass_sm89_decode_BMSK_R_R_cxI cusass_sm86_decode_BMSK_R_R_cxI
+#define cusass_sm89_decode_BMSK_R_R_cxI cusass_sm80_decode_BMSK_R_R_cxI
 cusass_decoder cusass_sm89_decode_BMSK_R_R_cxI;
 /* BPT.DRAIN I? */
 cusass_encoder cusass_sm89_encode_BPT_DRAIN_I;
@@ -343,142 +343,142 @@ cusass_decoder cusass_sm89_decode_BPT_DRAIN_I;
 cusass_encoder cusass_sm89_encode_BPT_I;
 cusass_decoder cusass_sm89_decode_BPT_I;
 /* BRA P?, TARGET */
-#define cusass_sm89_encode_BRA_P_I cusass_sm86_encode_BRA_P_I
+#define cusass_sm89_encode_BRA_P_I cusass_sm80_encode_BRA_P_I
 cusass_encoder cusass_sm89_encode_BRA_P_I;
-#define cusass_sm89_decode_BRA_P_I cusass_sm86_decode_BRA_P_I
+#define cusass_sm89_decode_BRA_P_I cusass_sm80_decode_BRA_P_I
 cusass_decoder cusass_sm89_decode_BRA_P_I;
 /* BRA P?, UR, TARGET */
-#define cusass_sm89_encode_BRA_P_UR_I cusass_sm86_encode_BRA_P_UR_I
+#define cusass_sm89_encode_BRA_P_UR_I cusass_sm80_encode_BRA_P_UR_I
 cusass_encoder cusass_sm89_encode_BRA_P_UR_I;
-#define cusass_sm89_decode_BRA_P_UR_I cusass_sm86_decode_BRA_P_UR_I
+#define cusass_sm89_decode_BRA_P_UR_I cusass_sm80_decode_BRA_P_UR_I
 cusass_decoder cusass_sm89_decode_BRA_P_UR_I;
 /* BRA.U P?, UP, TARGET */
-#define cusass_sm89_encode_BRA_U_P_UP_I cusass_sm86_encode_BRA_U_P_UP_I
+#define cusass_sm89_encode_BRA_U_P_UP_I cusass_sm80_encode_BRA_U_P_UP_I
 cusass_encoder cusass_sm89_encode_BRA_U_P_UP_I;
-#define cusass_sm89_decode_BRA_U_P_UP_I cusass_sm86_decode_BRA_U_P_UP_I
+#define cusass_sm89_decode_BRA_U_P_UP_I cusass_sm80_decode_BRA_U_P_UP_I
 cusass_decoder cusass_sm89_decode_BRA_U_P_UP_I;
 /* BREAK P?, B */
-#define cusass_sm89_encode_BREAK_P_B cusass_sm86_encode_BREAK_P_B
+#define cusass_sm89_encode_BREAK_P_B cusass_sm80_encode_BREAK_P_B
 cusass_encoder cusass_sm89_encode_BREAK_P_B;
-#define cusass_sm89_decode_BREAK_P_B cusass_sm86_decode_BREAK_P_B
+#define cusass_sm89_decode_BREAK_P_B cusass_sm80_decode_BREAK_P_B
 cusass_decoder cusass_sm89_decode_BREAK_P_B;
 /* BREV R, I */
-#define cusass_sm89_encode_BREV_R_I cusass_sm86_encode_BREV_R_I
+#define cusass_sm89_encode_BREV_R_I cusass_sm80_encode_BREV_R_I
 cusass_encoder cusass_sm89_encode_BREV_R_I;
-#define cusass_sm89_decode_BREV_R_I cusass_sm86_decode_BREV_R_I
+#define cusass_sm89_decode_BREV_R_I cusass_sm80_decode_BREV_R_I
 cusass_decoder cusass_sm89_decode_BREV_R_I;
 /* BREV R, R */
-#define cusass_sm89_encode_BREV_R_R cusass_sm86_encode_BREV_R_R
+#define cusass_sm89_encode_BREV_R_R cusass_sm80_encode_BREV_R_R
 cusass_encoder cusass_sm89_encode_BREV_R_R;
-#define cusass_sm89_decode_BREV_R_R cusass_sm86_decode_BREV_R_R
+#define cusass_sm89_decode_BREV_R_R cusass_sm80_decode_BREV_R_R
 cusass_decoder cusass_sm89_decode_BREV_R_R;
 /* BREV R, UR */
-#define cusass_sm89_encode_BREV_R_UR cusass_sm86_encode_BREV_R_UR
+#define cusass_sm89_encode_BREV_R_UR cusass_sm80_encode_BREV_R_UR
 cusass_encoder cusass_sm89_encode_BREV_R_UR;
-#define cusass_sm89_decode_BREV_R_UR cusass_sm86_decode_BREV_R_UR
+#define cusass_sm89_decode_BREV_R_UR cusass_sm80_decode_BREV_R_UR
 cusass_decoder cusass_sm89_decode_BREV_R_UR;
 /* BREV R, c[I][I] */
-#define cusass_sm89_encode_BREV_R_cI cusass_sm86_encode_BREV_R_cI
+#define cusass_sm89_encode_BREV_R_cI cusass_sm80_encode_BREV_R_cI
 cusass_encoder cusass_sm89_encode_BREV_R_cI;
-#define cusass_sm89_decode_BREV_R_cI cusass_sm86_decode_BREV_R_cI
+#define cusass_sm89_decode_BREV_R_cI cusass_sm80_decode_BREV_R_cI
 cusass_decoder cusass_sm89_decode_BREV_R_cI;
 /* BREV R, cx[UR][I] */
-#define cusass_sm89_encode_BREV_R_cxI cusass_sm86_encode_BREV_R_cxI
+#define cusass_sm89_encode_BREV_R_cxI cusass_sm80_encode_BREV_R_cxI
 cusass_encoder cusass_sm89_encode_BREV_R_cxI;
-#define cusass_sm89_decode_BREV_R_cxI cusass_sm86_decode_BREV_R_cxI
+#define cusass_sm89_decode_BREV_R_cxI cusass_sm80_decode_BREV_R_cxI
 cusass_decoder cusass_sm89_decode_BREV_R_cxI;
 /* BRXU P?, UR I? */
-#define cusass_sm89_encode_BRXU_P_UR_I cusass_sm86_encode_BRXU_P_UR_I
+#define cusass_sm89_encode_BRXU_P_UR_I cusass_sm80_encode_BRXU_P_UR_I
 cusass_encoder cusass_sm89_encode_BRXU_P_UR_I;
-#define cusass_sm89_decode_BRXU_P_UR_I cusass_sm86_decode_BRXU_P_UR_I
+#define cusass_sm89_decode_BRXU_P_UR_I cusass_sm80_decode_BRXU_P_UR_I
 cusass_decoder cusass_sm89_decode_BRXU_P_UR_I;
 /* BRX P?, R I? */
-#define cusass_sm89_encode_BRX_P_R_I cusass_sm86_encode_BRX_P_R_I
+#define cusass_sm89_encode_BRX_P_R_I cusass_sm80_encode_BRX_P_R_I
 cusass_encoder cusass_sm89_encode_BRX_P_R_I;
-#define cusass_sm89_decode_BRX_P_R_I cusass_sm86_decode_BRX_P_R_I
+#define cusass_sm89_decode_BRX_P_R_I cusass_sm80_decode_BRX_P_R_I
 cusass_decoder cusass_sm89_decode_BRX_P_R_I;
 /* BSSY P?, B, TARGET */
-#define cusass_sm89_encode_BSSY_P_B_I cusass_sm86_encode_BSSY_P_B_I
+#define cusass_sm89_encode_BSSY_P_B_I cusass_sm80_encode_BSSY_P_B_I
 cusass_encoder cusass_sm89_encode_BSSY_P_B_I;
-#define cusass_sm89_decode_BSSY_P_B_I cusass_sm86_decode_BSSY_P_B_I
+#define cusass_sm89_decode_BSSY_P_B_I cusass_sm80_decode_BSSY_P_B_I
 cusass_decoder cusass_sm89_decode_BSSY_P_B_I;
 /* BSYNC P?, B */
-#define cusass_sm89_encode_BSYNC_P_B cusass_sm86_encode_BSYNC_P_B
+#define cusass_sm89_encode_BSYNC_P_B cusass_sm80_encode_BSYNC_P_B
 cusass_encoder cusass_sm89_encode_BSYNC_P_B;
-#define cusass_sm89_decode_BSYNC_P_B cusass_sm86_decode_BSYNC_P_B
+#define cusass_sm89_decode_BSYNC_P_B cusass_sm80_decode_BSYNC_P_B
 cusass_decoder cusass_sm89_decode_BSYNC_P_B;
 /* CALL.ABS P?, I */
-#define cusass_sm89_encode_CALL_ABS_P_I cusass_sm86_encode_CALL_ABS_P_I
+#define cusass_sm89_encode_CALL_ABS_P_I cusass_sm80_encode_CALL_ABS_P_I
 cusass_encoder cusass_sm89_encode_CALL_ABS_P_I;
-#define cusass_sm89_decode_CALL_ABS_P_I cusass_sm86_decode_CALL_ABS_P_I
+#define cusass_sm89_decode_CALL_ABS_P_I cusass_sm80_decode_CALL_ABS_P_I
 cusass_decoder cusass_sm89_decode_CALL_ABS_P_I;
 /* CALL.ABS P?, R I? */
-#define cusass_sm89_encode_CALL_ABS_P_R_I cusass_sm86_encode_CALL_ABS_P_R_I
+#define cusass_sm89_encode_CALL_ABS_P_R_I cusass_sm80_encode_CALL_ABS_P_R_I
 cusass_encoder cusass_sm89_encode_CALL_ABS_P_R_I;
-#define cusass_sm89_decode_CALL_ABS_P_R_I cusass_sm86_decode_CALL_ABS_P_R_I
+#define cusass_sm89_decode_CALL_ABS_P_R_I cusass_sm80_decode_CALL_ABS_P_R_I
 cusass_decoder cusass_sm89_decode_CALL_ABS_P_R_I;
 /* CALL.ABS P?, UR I? */
-#define cusass_sm89_encode_CALL_ABS_P_UR_I cusass_sm86_encode_CALL_ABS_P_UR_I
+#define cusass_sm89_encode_CALL_ABS_P_UR_I cusass_sm80_encode_CALL_ABS_P_UR_I
 cusass_encoder cusass_sm89_encode_CALL_ABS_P_UR_I;
-#define cusass_sm89_decode_CALL_ABS_P_UR_I cusass_sm86_decode_CALL_ABS_P_UR_I
+#define cusass_sm89_decode_CALL_ABS_P_UR_I cusass_sm80_decode_CALL_ABS_P_UR_I
 cusass_decoder cusass_sm89_decode_CALL_ABS_P_UR_I;
 /* CALL.ABS P?, c[I][I] */
-#define cusass_sm89_encode_CALL_ABS_P_cI cusass_sm86_encode_CALL_ABS_P_cI
+#define cusass_sm89_encode_CALL_ABS_P_cI cusass_sm80_encode_CALL_ABS_P_cI
 cusass_encoder cusass_sm89_encode_CALL_ABS_P_cI;
-#define cusass_sm89_decode_CALL_ABS_P_cI cusass_sm86_decode_CALL_ABS_P_cI
+#define cusass_sm89_decode_CALL_ABS_P_cI cusass_sm80_decode_CALL_ABS_P_cI
 cusass_decoder cusass_sm89_decode_CALL_ABS_P_cI;
 /* CALL.REL P?, TARGET */
-#define cusass_sm89_encode_CALL_REL_P_I cusass_sm86_encode_CALL_REL_P_I
+#define cusass_sm89_encode_CALL_REL_P_I cusass_sm80_encode_CALL_REL_P_I
 cusass_encoder cusass_sm89_encode_CALL_REL_P_I;
-#define cusass_sm89_decode_CALL_REL_P_I cusass_sm86_decode_CALL_REL_P_I
+#define cusass_sm89_decode_CALL_REL_P_I cusass_sm80_decode_CALL_REL_P_I
 cusass_decoder cusass_sm89_decode_CALL_REL_P_I;
 /* CALL.REL P?, R TARGET */
-#define cusass_sm89_encode_CALL_REL_P_R_I cusass_sm86_encode_CALL_REL_P_R_I
+#define cusass_sm89_encode_CALL_REL_P_R_I cusass_sm80_encode_CALL_REL_P_R_I
 cusass_encoder cusass_sm89_encode_CALL_REL_P_R_I;
-#define cusass_sm89_decode_CALL_REL_P_R_I cusass_sm86_decode_CALL_REL_P_R_I
+#define cusass_sm89_decode_CALL_REL_P_R_I cusass_sm80_decode_CALL_REL_P_R_I
 cusass_decoder cusass_sm89_decode_CALL_REL_P_R_I;
 /* CALL.REL P?, UR TARGET */
-#define cusass_sm89_encode_CALL_REL_P_UR_I cusass_sm86_encode_CALL_REL_P_UR_I
+#define cusass_sm89_encode_CALL_REL_P_UR_I cusass_sm80_encode_CALL_REL_P_UR_I
 cusass_encoder cusass_sm89_encode_CALL_REL_P_UR_I;
-#define cusass_sm89_decode_CALL_REL_P_UR_I cusass_sm86_decode_CALL_REL_P_UR_I
+#define cusass_sm89_decode_CALL_REL_P_UR_I cusass_sm80_decode_CALL_REL_P_UR_I
 cusass_decoder cusass_sm89_decode_CALL_REL_P_UR_I;
 /* CCTL */
 cusass_encoder cusass_sm89_encode_CCTL;
 cusass_decoder cusass_sm89_decode_CCTL;
 /* CCTLL */
-#define cusass_sm89_encode_CCTLL cusass_sm86_encode_CCTLL
+#define cusass_sm89_encode_CCTLL cusass_sm80_encode_CCTLL
 cusass_encoder cusass_sm89_encode_CCTLL;
-#define cusass_sm89_decode_CCTLL cusass_sm86_decode_CCTLL
+#define cusass_sm89_decode_CCTLL cusass_sm80_decode_CCTLL
 cusass_decoder cusass_sm89_decode_CCTLL;
 /* CCTLL [R+I] */
-#define cusass_sm89_encode_CCTLL_mRI cusass_sm86_encode_CCTLL_mRI
+#define cusass_sm89_encode_CCTLL_mRI cusass_sm80_encode_CCTLL_mRI
 cusass_encoder cusass_sm89_encode_CCTLL_mRI;
-#define cusass_sm89_decode_CCTLL_mRI cusass_sm86_decode_CCTLL_mRI
+#define cusass_sm89_decode_CCTLL_mRI cusass_sm80_decode_CCTLL_mRI
 cusass_decoder cusass_sm89_decode_CCTLL_mRI;
 /* CCTLL [R+UR] */
-#define cusass_sm89_encode_CCTLL_mRUR cusass_sm86_encode_CCTLL_mRUR
+#define cusass_sm89_encode_CCTLL_mRUR cusass_sm80_encode_CCTLL_mRUR
 cusass_encoder cusass_sm89_encode_CCTLL_mRUR;
-#define cusass_sm89_decode_CCTLL_mRUR cusass_sm86_decode_CCTLL_mRUR
+#define cusass_sm89_decode_CCTLL_mRUR cusass_sm80_decode_CCTLL_mRUR
 cusass_decoder cusass_sm89_decode_CCTLL_mRUR;
 /* CCTLT.IVALL */
-#define cusass_sm89_encode_CCTLT_IVALL cusass_sm86_encode_CCTLT_IVALL
+#define cusass_sm89_encode_CCTLT_IVALL cusass_sm80_encode_CCTLT_IVALL
 cusass_encoder cusass_sm89_encode_CCTLT_IVALL;
-#define cusass_sm89_decode_CCTLT_IVALL cusass_sm86_decode_CCTLT_IVALL
+#define cusass_sm89_decode_CCTLT_IVALL cusass_sm80_decode_CCTLT_IVALL
 cusass_decoder cusass_sm89_decode_CCTLT_IVALL;
 /* CCTLT.IVTH I, I */
-#define cusass_sm89_encode_CCTLT_IVTH_I_I cusass_sm86_encode_CCTLT_IVTH_I_I
+#define cusass_sm89_encode_CCTLT_IVTH_I_I cusass_sm80_encode_CCTLT_IVTH_I_I
 cusass_encoder cusass_sm89_encode_CCTLT_IVTH_I_I;
-#define cusass_sm89_decode_CCTLT_IVTH_I_I cusass_sm86_decode_CCTLT_IVTH_I_I
+#define cusass_sm89_decode_CCTLT_IVTH_I_I cusass_sm80_decode_CCTLT_IVTH_I_I
 cusass_decoder cusass_sm89_decode_CCTLT_IVTH_I_I;
 /* CCTLT.IVTH R */
-#define cusass_sm89_encode_CCTLT_IVTH_R cusass_sm86_encode_CCTLT_IVTH_R
+#define cusass_sm89_encode_CCTLT_IVTH_R cusass_sm80_encode_CCTLT_IVTH_R
 cusass_encoder cusass_sm89_encode_CCTLT_IVTH_R;
-#define cusass_sm89_decode_CCTLT_IVTH_R cusass_sm86_decode_CCTLT_IVTH_R
+#define cusass_sm89_decode_CCTLT_IVTH_R cusass_sm80_decode_CCTLT_IVTH_R
 cusass_decoder cusass_sm89_decode_CCTLT_IVTH_R;
 /* CCTLT.IVTH UR */
-#define cusass_sm89_encode_CCTLT_IVTH_UR cusass_sm86_encode_CCTLT_IVTH_UR
+#define cusass_sm89_encode_CCTLT_IVTH_UR cusass_sm80_encode_CCTLT_IVTH_UR
 cusass_encoder cusass_sm89_encode_CCTLT_IVTH_UR;
-#define cusass_sm89_decode_CCTLT_IVTH_UR cusass_sm86_decode_CCTLT_IVTH_UR
+#define cusass_sm89_decode_CCTLT_IVTH_UR cusass_sm80_decode_CCTLT_IVTH_UR
 cusass_decoder cusass_sm89_decode_CCTLT_IVTH_UR;
 /* CCTL.PF2.QFAULT P, [R+I] */
 cusass_encoder cusass_sm89_encode_CCTL_PF2_QFAULT_P_mRI;
@@ -499,94 +499,94 @@ cusass_decoder cusass_sm89_decode_CCTL_mRI;
 cusass_encoder cusass_sm89_encode_CCTL_mRUR;
 cusass_decoder cusass_sm89_decode_CCTL_mRUR;
 /* CS2R R, NAME */
-#define cusass_sm89_encode_CS2R_R_N cusass_sm86_encode_CS2R_R_N
+#define cusass_sm89_encode_CS2R_R_N cusass_sm80_encode_CS2R_R_N
 cusass_encoder cusass_sm89_encode_CS2R_R_N;
-#define cusass_sm89_decode_CS2R_R_N cusass_sm86_decode_CS2R_R_N
+#define cusass_sm89_decode_CS2R_R_N cusass_sm80_decode_CS2R_R_N
 cusass_decoder cusass_sm89_decode_CS2R_R_N;
 /* CSMTEST P, P, I, P */
-#define cusass_sm89_encode_CSMTEST_P_P_I_P cusass_sm86_encode_CSMTEST_P_P_I_P
+#define cusass_sm89_encode_CSMTEST_P_P_I_P cusass_sm80_encode_CSMTEST_P_P_I_P
 cusass_encoder cusass_sm89_encode_CSMTEST_P_P_I_P;
-#define cusass_sm89_decode_CSMTEST_P_P_I_P cusass_sm86_decode_CSMTEST_P_P_I_P
+#define cusass_sm89_decode_CSMTEST_P_P_I_P cusass_sm80_decode_CSMTEST_P_P_I_P
 cusass_decoder cusass_sm89_decode_CSMTEST_P_P_I_P;
 /* DADD R, R, FI */
-#define cusass_sm89_encode_DADD_R_R_FI cusass_sm86_encode_DADD_R_R_FI
+#define cusass_sm89_encode_DADD_R_R_FI cusass_sm80_encode_DADD_R_R_FI
 cusass_encoder cusass_sm89_encode_DADD_R_R_FI;
-#define cusass_sm89_decode_DADD_R_R_FI cusass_sm86_decode_DADD_R_R_FI
+#define cusass_sm89_decode_DADD_R_R_FI cusass_sm80_decode_DADD_R_R_FI
 cusass_decoder cusass_sm89_decode_DADD_R_R_FI;
 /* DADD R, R, R */
-#define cusass_sm89_encode_DADD_R_R_R cusass_sm86_encode_DADD_R_R_R
+#define cusass_sm89_encode_DADD_R_R_R cusass_sm80_encode_DADD_R_R_R
 cusass_encoder cusass_sm89_encode_DADD_R_R_R;
-#define cusass_sm89_decode_DADD_R_R_R cusass_sm86_decode_DADD_R_R_R
+#define cusass_sm89_decode_DADD_R_R_R cusass_sm80_decode_DADD_R_R_R
 cusass_decoder cusass_sm89_decode_DADD_R_R_R;
 /* DADD R, R, UR */
-#define cusass_sm89_encode_DADD_R_R_UR cusass_sm86_encode_DADD_R_R_UR
+#define cusass_sm89_encode_DADD_R_R_UR cusass_sm80_encode_DADD_R_R_UR
 cusass_encoder cusass_sm89_encode_DADD_R_R_UR;
-#define cusass_sm89_decode_DADD_R_R_UR cusass_sm86_decode_DADD_R_R_UR
+#define cusass_sm89_decode_DADD_R_R_UR cusass_sm80_decode_DADD_R_R_UR
 cusass_decoder cusass_sm89_decode_DADD_R_R_UR;
 /* DADD R, R, c[I][I] */
-#define cusass_sm89_encode_DADD_R_R_cI cusass_sm86_encode_DADD_R_R_cI
+#define cusass_sm89_encode_DADD_R_R_cI cusass_sm80_encode_DADD_R_R_cI
 cusass_encoder cusass_sm89_encode_DADD_R_R_cI;
-#define cusass_sm89_decode_DADD_R_R_cI cusass_sm86_decode_DADD_R_R_cI
+#define cusass_sm89_decode_DADD_R_R_cI cusass_sm80_decode_DADD_R_R_cI
 cusass_decoder cusass_sm89_decode_DADD_R_R_cI;
 /* DADD R, R, cx[UR][I] */
-#define cusass_sm89_encode_DADD_R_R_cxI cusass_sm86_encode_DADD_R_R_cxI
+#define cusass_sm89_encode_DADD_R_R_cxI cusass_sm80_encode_DADD_R_R_cxI
 cusass_encoder cusass_sm89_encode_DADD_R_R_cxI;
-#define cusass_sm89_decode_DADD_R_R_cxI cusass_sm86_decode_DADD_R_R_cxI
+#define cusass_sm89_decode_DADD_R_R_cxI cusass_sm80_decode_DADD_R_R_cxI
 cusass_decoder cusass_sm89_decode_DADD_R_R_cxI;
 /* DEPBAR.LE NAME, I, NAME? */
-#define cusass_sm89_encode_DEPBAR_LE_N_I_N cusass_sm86_encode_DEPBAR_LE_N_I_N
+#define cusass_sm89_encode_DEPBAR_LE_N_I_N cusass_sm80_encode_DEPBAR_LE_N_I_N
 cusass_encoder cusass_sm89_encode_DEPBAR_LE_N_I_N;
-#define cusass_sm89_decode_DEPBAR_LE_N_I_N cusass_sm86_decode_DEPBAR_LE_N_I_N
+#define cusass_sm89_decode_DEPBAR_LE_N_I_N cusass_sm80_decode_DEPBAR_LE_N_I_N
 cusass_decoder cusass_sm89_decode_DEPBAR_LE_N_I_N;
 /* DEPBAR NAME? */
-#define cusass_sm89_encode_DEPBAR_N cusass_sm86_encode_DEPBAR_N
+#define cusass_sm89_encode_DEPBAR_N cusass_sm80_encode_DEPBAR_N
 cusass_encoder cusass_sm89_encode_DEPBAR_N;
-#define cusass_sm89_decode_DEPBAR_N cusass_sm86_decode_DEPBAR_N
+#define cusass_sm89_decode_DEPBAR_N cusass_sm80_decode_DEPBAR_N
 cusass_decoder cusass_sm89_decode_DEPBAR_N;
 /* DFMA R, R, FI, R */
-#define cusass_sm89_encode_DFMA_R_R_FI_R cusass_sm86_encode_DFMA_R_R_FI_R
+#define cusass_sm89_encode_DFMA_R_R_FI_R cusass_sm80_encode_DFMA_R_R_FI_R
 cusass_encoder cusass_sm89_encode_DFMA_R_R_FI_R;
-#define cusass_sm89_decode_DFMA_R_R_FI_R cusass_sm86_decode_DFMA_R_R_FI_R
+#define cusass_sm89_decode_DFMA_R_R_FI_R cusass_sm80_decode_DFMA_R_R_FI_R
 cusass_decoder cusass_sm89_decode_DFMA_R_R_FI_R;
 /* DFMA R, R, R, FI */
-#define cusass_sm89_encode_DFMA_R_R_R_FI cusass_sm86_encode_DFMA_R_R_R_FI
+#define cusass_sm89_encode_DFMA_R_R_R_FI cusass_sm80_encode_DFMA_R_R_R_FI
 cusass_encoder cusass_sm89_encode_DFMA_R_R_R_FI;
-#define cusass_sm89_decode_DFMA_R_R_R_FI cusass_sm86_decode_DFMA_R_R_R_FI
+#define cusass_sm89_decode_DFMA_R_R_R_FI cusass_sm80_decode_DFMA_R_R_R_FI
 cusass_decoder cusass_sm89_decode_DFMA_R_R_R_FI;
 /* DFMA R, R, R, R */
-#define cusass_sm89_encode_DFMA_R_R_R_R cusass_sm86_encode_DFMA_R_R_R_R
+#define cusass_sm89_encode_DFMA_R_R_R_R cusass_sm80_encode_DFMA_R_R_R_R
 cusass_encoder cusass_sm89_encode_DFMA_R_R_R_R;
-#define cusass_sm89_decode_DFMA_R_R_R_R cusass_sm86_decode_DFMA_R_R_R_R
+#define cusass_sm89_decode_DFMA_R_R_R_R cusass_sm80_decode_DFMA_R_R_R_R
 cusass_decoder cusass_sm89_decode_DFMA_R_R_R_R;
 /* DFMA R, R, R, UR */
-#define cusass_sm89_encode_DFMA_R_R_R_UR cusass_sm86_encode_DFMA_R_R_R_UR
+#define cusass_sm89_encode_DFMA_R_R_R_UR cusass_sm80_encode_DFMA_R_R_R_UR
 cusass_encoder cusass_sm89_encode_DFMA_R_R_R_UR;
-#define cusass_sm89_decode_DFMA_R_R_R_UR cusass_sm86_decode_DFMA_R_R_R_UR
+#define cusass_sm89_decode_DFMA_R_R_R_UR cusass_sm80_decode_DFMA_R_R_R_UR
 cusass_decoder cusass_sm89_decode_DFMA_R_R_R_UR;
 /* DFMA R, R, R, c[I][I] */
-#define cusass_sm89_encode_DFMA_R_R_R_cI cusass_sm86_encode_DFMA_R_R_R_cI
+#define cusass_sm89_encode_DFMA_R_R_R_cI cusass_sm80_encode_DFMA_R_R_R_cI
 cusass_encoder cusass_sm89_encode_DFMA_R_R_R_cI;
-#define cusass_sm89_decode_DFMA_R_R_R_cI cusass_sm86_decode_DFMA_R_R_R_cI
+#define cusass_sm89_decode_DFMA_R_R_R_cI cusass_sm80_decode_DFMA_R_R_R_cI
 cusass_decoder cusass_sm89_decode_DFMA_R_R_R_cI;
 /* DFMA R, R, R, cx[UR][I] */
-#define cusass_sm89_encode_DFMA_R_R_R_cxI cusass_sm86_encode_DFMA_R_R_R_cxI
+#define cusass_sm89_encode_DFMA_R_R_R_cxI cusass_sm80_encode_DFMA_R_R_R_cxI
 cusass_encoder cusass_sm89_encode_DFMA_R_R_R_cxI;
-#define cusass_sm89_decode_DFMA_R_R_R_cxI cusass_sm86_decode_DFMA_R_R_R_cxI
+#define cusass_sm89_decode_DFMA_R_R_R_cxI cusass_sm80_decode_DFMA_R_R_R_cxI
 cusass_decoder cusass_sm89_decode_DFMA_R_R_R_cxI;
 /* DFMA R, R, UR, R */
-#define cusass_sm89_encode_DFMA_R_R_UR_R cusass_sm86_encode_DFMA_R_R_UR_R
+#define cusass_sm89_encode_DFMA_R_R_UR_R cusass_sm80_encode_DFMA_R_R_UR_R
 cusass_encoder cusass_sm89_encode_DFMA_R_R_UR_R;
-#define cusass_sm89_decode_DFMA_R_R_UR_R cusass_sm86_decode_DFMA_R_R_UR_R
+#define cusass_sm89_decode_DFMA_R_R_UR_R cusass_sm80_decode_DFMA_R_R_UR_R
 cusass_decoder cusass_sm89_decode_DFMA_R_R_UR_R;
 /* DFMA R, R, c[I][I], R */
-#define cusass_sm89_encode_DFMA_R_R_cI_R cusass_sm86_encode_DFMA_R_R_cI_R
+#define cusass_sm89_encode_DFMA_R_R_cI_R cusass_sm80_encode_DFMA_R_R_cI_R
 cusass_encoder cusass_sm89_encode_DFMA_R_R_cI_R;
-#define cusass_sm89_decode_DFMA_R_R_cI_R cusass_sm86_decode_DFMA_R_R_cI_R
+#define cusass_sm89_decode_DFMA_R_R_cI_R cusass_sm80_decode_DFMA_R_R_cI_R
 cusass_decoder cusass_sm89_decode_DFMA_R_R_cI_R;
 /* DFMA R, R, cx[UR][I], R */
-#define cusass_sm89_encode_DFMA_R_R_cxI_R cusass_sm86_encode_DFMA_R_R_cxI_R
+#define cusass_sm89_encode_DFMA_R_R_cxI_R cusass_sm80_encode_DFMA_R_R_cxI_R
 cusass_encoder cusass_sm89_encode_DFMA_R_R_cxI_R;
-#define cusass_sm89_decode_DFMA_R_R_cxI_R cusass_sm86_decode_DFMA_R_R_cxI_R
+#define cusass_sm89_decode_DFMA_R_R_cxI_R cusass_sm80_decode_DFMA_R_R_cxI_R
 cusass_decoder cusass_sm89_decode_DFMA_R_R_cxI_R;
 /* DMMA.884 R, R, R, R, UP? */
 #define cusass_sm89_encode_DMMA_884_R_R_R_R_UP cusass_sm86_encode_DMMA_884_R_R_R_R_UP
@@ -594,64 +594,64 @@ cusass_encoder cusass_sm89_encode_DMMA_884_R_R_R_R_UP;
 #define cusass_sm89_decode_DMMA_884_R_R_R_R_UP cusass_sm86_decode_DMMA_884_R_R_R_R_UP
 cusass_decoder cusass_sm89_decode_DMMA_884_R_R_R_R_UP;
 /* DMUL R, R, FI */
-#define cusass_sm89_encode_DMUL_R_R_FI cusass_sm86_encode_DMUL_R_R_FI
+#define cusass_sm89_encode_DMUL_R_R_FI cusass_sm80_encode_DMUL_R_R_FI
 cusass_encoder cusass_sm89_encode_DMUL_R_R_FI;
-#define cusass_sm89_decode_DMUL_R_R_FI cusass_sm86_decode_DMUL_R_R_FI
+#define cusass_sm89_decode_DMUL_R_R_FI cusass_sm80_decode_DMUL_R_R_FI
 cusass_decoder cusass_sm89_decode_DMUL_R_R_FI;
 /* DMUL R, R, R */
-#define cusass_sm89_encode_DMUL_R_R_R cusass_sm86_encode_DMUL_R_R_R
+#define cusass_sm89_encode_DMUL_R_R_R cusass_sm80_encode_DMUL_R_R_R
 cusass_encoder cusass_sm89_encode_DMUL_R_R_R;
-#define cusass_sm89_decode_DMUL_R_R_R cusass_sm86_decode_DMUL_R_R_R
+#define cusass_sm89_decode_DMUL_R_R_R cusass_sm80_decode_DMUL_R_R_R
 cusass_decoder cusass_sm89_decode_DMUL_R_R_R;
 /* DMUL R, R, UR */
-#define cusass_sm89_encode_DMUL_R_R_UR cusass_sm86_encode_DMUL_R_R_UR
+#define cusass_sm89_encode_DMUL_R_R_UR cusass_sm80_encode_DMUL_R_R_UR
 cusass_encoder cusass_sm89_encode_DMUL_R_R_UR;
-#define cusass_sm89_decode_DMUL_R_R_UR cusass_sm86_decode_DMUL_R_R_UR
+#define cusass_sm89_decode_DMUL_R_R_UR cusass_sm80_decode_DMUL_R_R_UR
 cusass_decoder cusass_sm89_decode_DMUL_R_R_UR;
 /* DMUL R, R, c[I][I] */
-#define cusass_sm89_encode_DMUL_R_R_cI cusass_sm86_encode_DMUL_R_R_cI
+#define cusass_sm89_encode_DMUL_R_R_cI cusass_sm80_encode_DMUL_R_R_cI
 cusass_encoder cusass_sm89_encode_DMUL_R_R_cI;
-#define cusass_sm89_decode_DMUL_R_R_cI cusass_sm86_decode_DMUL_R_R_cI
+#define cusass_sm89_decode_DMUL_R_R_cI cusass_sm80_decode_DMUL_R_R_cI
 cusass_decoder cusass_sm89_decode_DMUL_R_R_cI;
 /* DMUL R, R, cx[UR][I] */
-#define cusass_sm89_encode_DMUL_R_R_cxI cusass_sm86_encode_DMUL_R_R_cxI
+#define cusass_sm89_encode_DMUL_R_R_cxI cusass_sm80_encode_DMUL_R_R_cxI
 cusass_encoder cusass_sm89_encode_DMUL_R_R_cxI;
-#define cusass_sm89_decode_DMUL_R_R_cxI cusass_sm86_decode_DMUL_R_R_cxI
+#define cusass_sm89_decode_DMUL_R_R_cxI cusass_sm80_decode_DMUL_R_R_cxI
 cusass_decoder cusass_sm89_decode_DMUL_R_R_cxI;
 /* DSETP P, P, R, FI, P */
-#define cusass_sm89_encode_DSETP_P_P_R_FI_P cusass_sm86_encode_DSETP_P_P_R_FI_P
+#define cusass_sm89_encode_DSETP_P_P_R_FI_P cusass_sm80_encode_DSETP_P_P_R_FI_P
 cusass_encoder cusass_sm89_encode_DSETP_P_P_R_FI_P;
-#define cusass_sm89_decode_DSETP_P_P_R_FI_P cusass_sm86_decode_DSETP_P_P_R_FI_P
+#define cusass_sm89_decode_DSETP_P_P_R_FI_P cusass_sm80_decode_DSETP_P_P_R_FI_P
 cusass_decoder cusass_sm89_decode_DSETP_P_P_R_FI_P;
 /* DSETP P, P, R, R, P */
-#define cusass_sm89_encode_DSETP_P_P_R_R_P cusass_sm86_encode_DSETP_P_P_R_R_P
+#define cusass_sm89_encode_DSETP_P_P_R_R_P cusass_sm80_encode_DSETP_P_P_R_R_P
 cusass_encoder cusass_sm89_encode_DSETP_P_P_R_R_P;
-#define cusass_sm89_decode_DSETP_P_P_R_R_P cusass_sm86_decode_DSETP_P_P_R_R_P
+#define cusass_sm89_decode_DSETP_P_P_R_R_P cusass_sm80_decode_DSETP_P_P_R_R_P
 cusass_decoder cusass_sm89_decode_DSETP_P_P_R_R_P;
 /* DSETP P, P, R, UR, P */
-#define cusass_sm89_encode_DSETP_P_P_R_UR_P cusass_sm86_encode_DSETP_P_P_R_UR_P
+#define cusass_sm89_encode_DSETP_P_P_R_UR_P cusass_sm80_encode_DSETP_P_P_R_UR_P
 cusass_encoder cusass_sm89_encode_DSETP_P_P_R_UR_P;
-#define cusass_sm89_decode_DSETP_P_P_R_UR_P cusass_sm86_decode_DSETP_P_P_R_UR_P
+#define cusass_sm89_decode_DSETP_P_P_R_UR_P cusass_sm80_decode_DSETP_P_P_R_UR_P
 cusass_decoder cusass_sm89_decode_DSETP_P_P_R_UR_P;
 /* DSETP P, P, R, c[I][I], P */
-#define cusass_sm89_encode_DSETP_P_P_R_cI_P cusass_sm86_encode_DSETP_P_P_R_cI_P
+#define cusass_sm89_encode_DSETP_P_P_R_cI_P cusass_sm80_encode_DSETP_P_P_R_cI_P
 cusass_encoder cusass_sm89_encode_DSETP_P_P_R_cI_P;
-#define cusass_sm89_decode_DSETP_P_P_R_cI_P cusass_sm86_decode_DSETP_P_P_R_cI_P
+#define cusass_sm89_decode_DSETP_P_P_R_cI_P cusass_sm80_decode_DSETP_P_P_R_cI_P
 cusass_decoder cusass_sm89_decode_DSETP_P_P_R_cI_P;
 /* DSETP P, P, R, cx[UR][I], P */
-#define cusass_sm89_encode_DSETP_P_P_R_cxI_P cusass_sm86_encode_DSETP_P_P_R_cxI_P
+#define cusass_sm89_encode_DSETP_P_P_R_cxI_P cusass_sm80_encode_DSETP_P_P_R_cxI_P
 cusass_encoder cusass_sm89_encode_DSETP_P_P_R_cxI_P;
-#define cusass_sm89_decode_DSETP_P_P_R_cxI_P cusass_sm86_decode_DSETP_P_P_R_cxI_P
+#define cusass_sm89_decode_DSETP_P_P_R_cxI_P cusass_sm80_decode_DSETP_P_P_R_cxI_P
 cusass_decoder cusass_sm89_decode_DSETP_P_P_R_cxI_P;
 /* ERRBAR */
-#define cusass_sm89_encode_ERRBAR cusass_sm86_encode_ERRBAR
+#define cusass_sm89_encode_ERRBAR cusass_sm80_encode_ERRBAR
 cusass_encoder cusass_sm89_encode_ERRBAR;
-#define cusass_sm89_decode_ERRBAR cusass_sm86_decode_ERRBAR
+#define cusass_sm89_decode_ERRBAR cusass_sm80_decode_ERRBAR
 cusass_decoder cusass_sm89_decode_ERRBAR;
 /* EXIT P? */
-#define cusass_sm89_encode_EXIT_P cusass_sm86_encode_EXIT_P
+#define cusass_sm89_encode_EXIT_P cusass_sm80_encode_EXIT_P
 cusass_encoder cusass_sm89_encode_EXIT_P;
-#define cusass_sm89_decode_EXIT_P cusass_sm86_decode_EXIT_P
+#define cusass_sm89_decode_EXIT_P cusass_sm80_decode_EXIT_P
 cusass_decoder cusass_sm89_decode_EXIT_P;
 /* F2FP.F32.PACK_AB_MERGE_C R, R, R, cx[UR][I] */
 cusass_encoder cusass_sm89_encode_F2FP_F32_PACK_AB_MERGE_C_R_R_R_cxI;
@@ -889,209 +889,209 @@ cusass_encoder cusass_sm89_encode_F2IP_F32_R_R_cxI_R;
 #define cusass_sm89_decode_F2IP_F32_R_R_cxI_R cusass_sm86_decode_F2IP_F32_R_R_cxI_R
 cusass_decoder cusass_sm89_decode_F2IP_F32_R_R_cxI_R;
 /* F2I.F16 R, FI */
-#define cusass_sm89_encode_F2I_F16_R_FI_905 cusass_sm86_encode_F2I_F16_R_FI_905
+#define cusass_sm89_encode_F2I_F16_R_FI_905 cusass_sm80_encode_F2I_F16_R_FI_905
 cusass_encoder cusass_sm89_encode_F2I_F16_R_FI_905;
-#define cusass_sm89_decode_F2I_F16_R_FI_905 cusass_sm86_decode_F2I_F16_R_FI_905
+#define cusass_sm89_decode_F2I_F16_R_FI_905 cusass_sm80_decode_F2I_F16_R_FI_905
 cusass_decoder cusass_sm89_decode_F2I_F16_R_FI_905;
 /* F2I.F16 R, FI */
-#define cusass_sm89_encode_F2I_F16_R_FI_911 cusass_sm86_encode_F2I_F16_R_FI_911
+#define cusass_sm89_encode_F2I_F16_R_FI_911 cusass_sm80_encode_F2I_F16_R_FI_911
 cusass_encoder cusass_sm89_encode_F2I_F16_R_FI_911;
-#define cusass_sm89_decode_F2I_F16_R_FI_911 cusass_sm86_decode_F2I_F16_R_FI_911
+#define cusass_sm89_decode_F2I_F16_R_FI_911 cusass_sm80_decode_F2I_F16_R_FI_911
 cusass_decoder cusass_sm89_decode_F2I_F16_R_FI_911;
 /* F2I.F16 R, c[I][I] */
-#define cusass_sm89_encode_F2I_F16_R_cI_b05 cusass_sm86_encode_F2I_F16_R_cI_b05
+#define cusass_sm89_encode_F2I_F16_R_cI_b05 cusass_sm80_encode_F2I_F16_R_cI_b05
 cusass_encoder cusass_sm89_encode_F2I_F16_R_cI_b05;
-#define cusass_sm89_decode_F2I_F16_R_cI_b05 cusass_sm86_decode_F2I_F16_R_cI_b05
+#define cusass_sm89_decode_F2I_F16_R_cI_b05 cusass_sm80_decode_F2I_F16_R_cI_b05
 cusass_decoder cusass_sm89_decode_F2I_F16_R_cI_b05;
 /* F2I.F16 R, c[I][I] */
-#define cusass_sm89_encode_F2I_F16_R_cI_b11 cusass_sm86_encode_F2I_F16_R_cI_b11
+#define cusass_sm89_encode_F2I_F16_R_cI_b11 cusass_sm80_encode_F2I_F16_R_cI_b11
 cusass_encoder cusass_sm89_encode_F2I_F16_R_cI_b11;
-#define cusass_sm89_decode_F2I_F16_R_cI_b11 cusass_sm86_decode_F2I_F16_R_cI_b11
+#define cusass_sm89_decode_F2I_F16_R_cI_b11 cusass_sm80_decode_F2I_F16_R_cI_b11
 cusass_decoder cusass_sm89_decode_F2I_F16_R_cI_b11;
 /* F2I.F16 R, cx[UR][I] */
-#define cusass_sm89_encode_F2I_F16_R_cxI_1b05 cusass_sm86_encode_F2I_F16_R_cxI_1b05
+#define cusass_sm89_encode_F2I_F16_R_cxI_1b05 cusass_sm80_encode_F2I_F16_R_cxI_1b05
 cusass_encoder cusass_sm89_encode_F2I_F16_R_cxI_1b05;
-#define cusass_sm89_decode_F2I_F16_R_cxI_1b05 cusass_sm86_decode_F2I_F16_R_cxI_1b05
+#define cusass_sm89_decode_F2I_F16_R_cxI_1b05 cusass_sm80_decode_F2I_F16_R_cxI_1b05
 cusass_decoder cusass_sm89_decode_F2I_F16_R_cxI_1b05;
 /* F2I.F16 R, cx[UR][I] */
-#define cusass_sm89_encode_F2I_F16_R_cxI_1b11 cusass_sm86_encode_F2I_F16_R_cxI_1b11
+#define cusass_sm89_encode_F2I_F16_R_cxI_1b11 cusass_sm80_encode_F2I_F16_R_cxI_1b11
 cusass_encoder cusass_sm89_encode_F2I_F16_R_cxI_1b11;
-#define cusass_sm89_decode_F2I_F16_R_cxI_1b11 cusass_sm86_decode_F2I_F16_R_cxI_1b11
+#define cusass_sm89_decode_F2I_F16_R_cxI_1b11 cusass_sm80_decode_F2I_F16_R_cxI_1b11
 cusass_decoder cusass_sm89_decode_F2I_F16_R_cxI_1b11;
 /* F2I.F64 R, FI */
-#define cusass_sm89_encode_F2I_F64_R_FI cusass_sm86_encode_F2I_F64_R_FI
+#define cusass_sm89_encode_F2I_F64_R_FI cusass_sm80_encode_F2I_F64_R_FI
 cusass_encoder cusass_sm89_encode_F2I_F64_R_FI;
-#define cusass_sm89_decode_F2I_F64_R_FI cusass_sm86_decode_F2I_F64_R_FI
+#define cusass_sm89_decode_F2I_F64_R_FI cusass_sm80_decode_F2I_F64_R_FI
 cusass_decoder cusass_sm89_decode_F2I_F64_R_FI;
 /* F2I R, FI */
-#define cusass_sm89_encode_F2I_R_FI_905 cusass_sm86_encode_F2I_R_FI_905
+#define cusass_sm89_encode_F2I_R_FI_905 cusass_sm80_encode_F2I_R_FI_905
 cusass_encoder cusass_sm89_encode_F2I_R_FI_905;
-#define cusass_sm89_decode_F2I_R_FI_905 cusass_sm86_decode_F2I_R_FI_905
+#define cusass_sm89_decode_F2I_R_FI_905 cusass_sm80_decode_F2I_R_FI_905
 cusass_decoder cusass_sm89_decode_F2I_R_FI_905;
 /* F2I R, FI */
-#define cusass_sm89_encode_F2I_R_FI_911 cusass_sm86_encode_F2I_R_FI_911
+#define cusass_sm89_encode_F2I_R_FI_911 cusass_sm80_encode_F2I_R_FI_911
 cusass_encoder cusass_sm89_encode_F2I_R_FI_911;
-#define cusass_sm89_decode_F2I_R_FI_911 cusass_sm86_decode_F2I_R_FI_911
+#define cusass_sm89_decode_F2I_R_FI_911 cusass_sm80_decode_F2I_R_FI_911
 cusass_decoder cusass_sm89_decode_F2I_R_FI_911;
 /* F2I R, R */
-#define cusass_sm89_encode_F2I_R_R_305 cusass_sm86_encode_F2I_R_R_305
+#define cusass_sm89_encode_F2I_R_R_305 cusass_sm80_encode_F2I_R_R_305
 cusass_encoder cusass_sm89_encode_F2I_R_R_305;
-#define cusass_sm89_decode_F2I_R_R_305 cusass_sm86_decode_F2I_R_R_305
+#define cusass_sm89_decode_F2I_R_R_305 cusass_sm80_decode_F2I_R_R_305
 cusass_decoder cusass_sm89_decode_F2I_R_R_305;
 /* F2I R, R */
-#define cusass_sm89_encode_F2I_R_R_311 cusass_sm86_encode_F2I_R_R_311
+#define cusass_sm89_encode_F2I_R_R_311 cusass_sm80_encode_F2I_R_R_311
 cusass_encoder cusass_sm89_encode_F2I_R_R_311;
-#define cusass_sm89_decode_F2I_R_R_311 cusass_sm86_decode_F2I_R_R_311
+#define cusass_sm89_decode_F2I_R_R_311 cusass_sm80_decode_F2I_R_R_311
 cusass_decoder cusass_sm89_decode_F2I_R_R_311;
 /* F2I R, UR */
-#define cusass_sm89_encode_F2I_R_UR_1d05 cusass_sm86_encode_F2I_R_UR_1d05
+#define cusass_sm89_encode_F2I_R_UR_1d05 cusass_sm80_encode_F2I_R_UR_1d05
 cusass_encoder cusass_sm89_encode_F2I_R_UR_1d05;
-#define cusass_sm89_decode_F2I_R_UR_1d05 cusass_sm86_decode_F2I_R_UR_1d05
+#define cusass_sm89_decode_F2I_R_UR_1d05 cusass_sm80_decode_F2I_R_UR_1d05
 cusass_decoder cusass_sm89_decode_F2I_R_UR_1d05;
 /* F2I R, UR */
-#define cusass_sm89_encode_F2I_R_UR_1d11 cusass_sm86_encode_F2I_R_UR_1d11
+#define cusass_sm89_encode_F2I_R_UR_1d11 cusass_sm80_encode_F2I_R_UR_1d11
 cusass_encoder cusass_sm89_encode_F2I_R_UR_1d11;
-#define cusass_sm89_decode_F2I_R_UR_1d11 cusass_sm86_decode_F2I_R_UR_1d11
+#define cusass_sm89_decode_F2I_R_UR_1d11 cusass_sm80_decode_F2I_R_UR_1d11
 cusass_decoder cusass_sm89_decode_F2I_R_UR_1d11;
 /* F2I R, c[I][I] */
-#define cusass_sm89_encode_F2I_R_cI_b05 cusass_sm86_encode_F2I_R_cI_b05
+#define cusass_sm89_encode_F2I_R_cI_b05 cusass_sm80_encode_F2I_R_cI_b05
 cusass_encoder cusass_sm89_encode_F2I_R_cI_b05;
-#define cusass_sm89_decode_F2I_R_cI_b05 cusass_sm86_decode_F2I_R_cI_b05
+#define cusass_sm89_decode_F2I_R_cI_b05 cusass_sm80_decode_F2I_R_cI_b05
 cusass_decoder cusass_sm89_decode_F2I_R_cI_b05;
 /* F2I R, c[I][I] */
-#define cusass_sm89_encode_F2I_R_cI_b11 cusass_sm86_encode_F2I_R_cI_b11
+#define cusass_sm89_encode_F2I_R_cI_b11 cusass_sm80_encode_F2I_R_cI_b11
 cusass_encoder cusass_sm89_encode_F2I_R_cI_b11;
-#define cusass_sm89_decode_F2I_R_cI_b11 cusass_sm86_decode_F2I_R_cI_b11
+#define cusass_sm89_decode_F2I_R_cI_b11 cusass_sm80_decode_F2I_R_cI_b11
 cusass_decoder cusass_sm89_decode_F2I_R_cI_b11;
 /* F2I R, cx[UR][I] */
-#define cusass_sm89_encode_F2I_R_cxI_1b05 cusass_sm86_encode_F2I_R_cxI_1b05
+#define cusass_sm89_encode_F2I_R_cxI_1b05 cusass_sm80_encode_F2I_R_cxI_1b05
 cusass_encoder cusass_sm89_encode_F2I_R_cxI_1b05;
-#define cusass_sm89_decode_F2I_R_cxI_1b05 cusass_sm86_decode_F2I_R_cxI_1b05
+#define cusass_sm89_decode_F2I_R_cxI_1b05 cusass_sm80_decode_F2I_R_cxI_1b05
 cusass_decoder cusass_sm89_decode_F2I_R_cxI_1b05;
 /* F2I R, cx[UR][I] */
-#define cusass_sm89_encode_F2I_R_cxI_1b11 cusass_sm86_encode_F2I_R_cxI_1b11
+#define cusass_sm89_encode_F2I_R_cxI_1b11 cusass_sm80_encode_F2I_R_cxI_1b11
 cusass_encoder cusass_sm89_encode_F2I_R_cxI_1b11;
-#define cusass_sm89_decode_F2I_R_cxI_1b11 cusass_sm86_decode_F2I_R_cxI_1b11
+#define cusass_sm89_decode_F2I_R_cxI_1b11 cusass_sm80_decode_F2I_R_cxI_1b11
 cusass_decoder cusass_sm89_decode_F2I_R_cxI_1b11;
 /* FADD R, R, FI */
-#define cusass_sm89_encode_FADD_R_R_FI cusass_sm86_encode_FADD_R_R_FI
+#define cusass_sm89_encode_FADD_R_R_FI cusass_sm80_encode_FADD_R_R_FI
 cusass_encoder cusass_sm89_encode_FADD_R_R_FI;
-#define cusass_sm89_decode_FADD_R_R_FI cusass_sm86_decode_FADD_R_R_FI
+#define cusass_sm89_decode_FADD_R_R_FI cusass_sm80_decode_FADD_R_R_FI
 cusass_decoder cusass_sm89_decode_FADD_R_R_FI;
 /* FADD R, R, R */
-#define cusass_sm89_encode_FADD_R_R_R cusass_sm86_encode_FADD_R_R_R
+#define cusass_sm89_encode_FADD_R_R_R cusass_sm80_encode_FADD_R_R_R
 cusass_encoder cusass_sm89_encode_FADD_R_R_R;
-#define cusass_sm89_decode_FADD_R_R_R cusass_sm86_decode_FADD_R_R_R
+#define cusass_sm89_decode_FADD_R_R_R cusass_sm80_decode_FADD_R_R_R
 cusass_decoder cusass_sm89_decode_FADD_R_R_R;
 /* FADD R, R, UR */
-#define cusass_sm89_encode_FADD_R_R_UR cusass_sm86_encode_FADD_R_R_UR
+#define cusass_sm89_encode_FADD_R_R_UR cusass_sm80_encode_FADD_R_R_UR
 cusass_encoder cusass_sm89_encode_FADD_R_R_UR;
-#define cusass_sm89_decode_FADD_R_R_UR cusass_sm86_decode_FADD_R_R_UR
+#define cusass_sm89_decode_FADD_R_R_UR cusass_sm80_decode_FADD_R_R_UR
 cusass_decoder cusass_sm89_decode_FADD_R_R_UR;
 /* FADD R, R, c[I][I] */
-#define cusass_sm89_encode_FADD_R_R_cI cusass_sm86_encode_FADD_R_R_cI
+#define cusass_sm89_encode_FADD_R_R_cI cusass_sm80_encode_FADD_R_R_cI
 cusass_encoder cusass_sm89_encode_FADD_R_R_cI;
-#define cusass_sm89_decode_FADD_R_R_cI cusass_sm86_decode_FADD_R_R_cI
+#define cusass_sm89_decode_FADD_R_R_cI cusass_sm80_decode_FADD_R_R_cI
 cusass_decoder cusass_sm89_decode_FADD_R_R_cI;
 /* FADD R, R, cx[UR][I] */
-#define cusass_sm89_encode_FADD_R_R_cxI cusass_sm86_encode_FADD_R_R_cxI
+#define cusass_sm89_encode_FADD_R_R_cxI cusass_sm80_encode_FADD_R_R_cxI
 cusass_encoder cusass_sm89_encode_FADD_R_R_cxI;
-#define cusass_sm89_decode_FADD_R_R_cxI cusass_sm86_decode_FADD_R_R_cxI
+#define cusass_sm89_decode_FADD_R_R_cxI cusass_sm80_decode_FADD_R_R_cxI
 cusass_decoder cusass_sm89_decode_FADD_R_R_cxI;
 /* FCHK P, R, FI */
-#define cusass_sm89_encode_FCHK_P_R_FI cusass_sm86_encode_FCHK_P_R_FI
+#define cusass_sm89_encode_FCHK_P_R_FI cusass_sm80_encode_FCHK_P_R_FI
 cusass_encoder cusass_sm89_encode_FCHK_P_R_FI;
-#define cusass_sm89_decode_FCHK_P_R_FI cusass_sm86_decode_FCHK_P_R_FI
+#define cusass_sm89_decode_FCHK_P_R_FI cusass_sm80_decode_FCHK_P_R_FI
 cusass_decoder cusass_sm89_decode_FCHK_P_R_FI;
 /* FCHK P, R, R */
-#define cusass_sm89_encode_FCHK_P_R_R cusass_sm86_encode_FCHK_P_R_R
+#define cusass_sm89_encode_FCHK_P_R_R cusass_sm80_encode_FCHK_P_R_R
 cusass_encoder cusass_sm89_encode_FCHK_P_R_R;
-#define cusass_sm89_decode_FCHK_P_R_R cusass_sm86_decode_FCHK_P_R_R
+#define cusass_sm89_decode_FCHK_P_R_R cusass_sm80_decode_FCHK_P_R_R
 cusass_decoder cusass_sm89_decode_FCHK_P_R_R;
 /* FCHK P, R, UR */
-#define cusass_sm89_encode_FCHK_P_R_UR cusass_sm86_encode_FCHK_P_R_UR
+#define cusass_sm89_encode_FCHK_P_R_UR cusass_sm80_encode_FCHK_P_R_UR
 cusass_encoder cusass_sm89_encode_FCHK_P_R_UR;
-#define cusass_sm89_decode_FCHK_P_R_UR cusass_sm86_decode_FCHK_P_R_UR
+#define cusass_sm89_decode_FCHK_P_R_UR cusass_sm80_decode_FCHK_P_R_UR
 cusass_decoder cusass_sm89_decode_FCHK_P_R_UR;
 /* FCHK P, R, c[I][I] */
-#define cusass_sm89_encode_FCHK_P_R_cI cusass_sm86_encode_FCHK_P_R_cI
+#define cusass_sm89_encode_FCHK_P_R_cI cusass_sm80_encode_FCHK_P_R_cI
 cusass_encoder cusass_sm89_encode_FCHK_P_R_cI;
-#define cusass_sm89_decode_FCHK_P_R_cI cusass_sm86_decode_FCHK_P_R_cI
+#define cusass_sm89_decode_FCHK_P_R_cI cusass_sm80_decode_FCHK_P_R_cI
 cusass_decoder cusass_sm89_decode_FCHK_P_R_cI;
 /* FCHK P, R, cx[UR][I] */
-#define cusass_sm89_encode_FCHK_P_R_cxI cusass_sm86_encode_FCHK_P_R_cxI
+#define cusass_sm89_encode_FCHK_P_R_cxI cusass_sm80_encode_FCHK_P_R_cxI
 cusass_encoder cusass_sm89_encode_FCHK_P_R_cxI;
-#define cusass_sm89_decode_FCHK_P_R_cxI cusass_sm86_decode_FCHK_P_R_cxI
+#define cusass_sm89_decode_FCHK_P_R_cxI cusass_sm80_decode_FCHK_P_R_cxI
 cusass_decoder cusass_sm89_decode_FCHK_P_R_cxI;
 /* FFMA R, R, FI, R */
-#define cusass_sm89_encode_FFMA_R_R_FI_R cusass_sm86_encode_FFMA_R_R_FI_R
+#define cusass_sm89_encode_FFMA_R_R_FI_R cusass_sm80_encode_FFMA_R_R_FI_R
 cusass_encoder cusass_sm89_encode_FFMA_R_R_FI_R;
-#define cusass_sm89_decode_FFMA_R_R_FI_R cusass_sm86_decode_FFMA_R_R_FI_R
+#define cusass_sm89_decode_FFMA_R_R_FI_R cusass_sm80_decode_FFMA_R_R_FI_R
 cusass_decoder cusass_sm89_decode_FFMA_R_R_FI_R;
 /* FFMA R, R, R, FI */
-#define cusass_sm89_encode_FFMA_R_R_R_FI cusass_sm86_encode_FFMA_R_R_R_FI
+#define cusass_sm89_encode_FFMA_R_R_R_FI cusass_sm80_encode_FFMA_R_R_R_FI
 cusass_encoder cusass_sm89_encode_FFMA_R_R_R_FI;
-#define cusass_sm89_decode_FFMA_R_R_R_FI cusass_sm86_decode_FFMA_R_R_R_FI
+#define cusass_sm89_decode_FFMA_R_R_R_FI cusass_sm80_decode_FFMA_R_R_R_FI
 cusass_decoder cusass_sm89_decode_FFMA_R_R_R_FI;
 /* FFMA R, R, R, R */
-#define cusass_sm89_encode_FFMA_R_R_R_R cusass_sm86_encode_FFMA_R_R_R_R
+#define cusass_sm89_encode_FFMA_R_R_R_R cusass_sm80_encode_FFMA_R_R_R_R
 cusass_encoder cusass_sm89_encode_FFMA_R_R_R_R;
-#define cusass_sm89_decode_FFMA_R_R_R_R cusass_sm86_decode_FFMA_R_R_R_R
+#define cusass_sm89_decode_FFMA_R_R_R_R cusass_sm80_decode_FFMA_R_R_R_R
 cusass_decoder cusass_sm89_decode_FFMA_R_R_R_R;
 /* FFMA R, R, R, UR */
-#define cusass_sm89_encode_FFMA_R_R_R_UR cusass_sm86_encode_FFMA_R_R_R_UR
+#define cusass_sm89_encode_FFMA_R_R_R_UR cusass_sm80_encode_FFMA_R_R_R_UR
 cusass_encoder cusass_sm89_encode_FFMA_R_R_R_UR;
-#define cusass_sm89_decode_FFMA_R_R_R_UR cusass_sm86_decode_FFMA_R_R_R_UR
+#define cusass_sm89_decode_FFMA_R_R_R_UR cusass_sm80_decode_FFMA_R_R_R_UR
 cusass_decoder cusass_sm89_decode_FFMA_R_R_R_UR;
 /* FFMA R, R, R, c[I][I] */
-#define cusass_sm89_encode_FFMA_R_R_R_cI cusass_sm86_encode_FFMA_R_R_R_cI
+#define cusass_sm89_encode_FFMA_R_R_R_cI cusass_sm80_encode_FFMA_R_R_R_cI
 cusass_encoder cusass_sm89_encode_FFMA_R_R_R_cI;
-#define cusass_sm89_decode_FFMA_R_R_R_cI cusass_sm86_decode_FFMA_R_R_R_cI
+#define cusass_sm89_decode_FFMA_R_R_R_cI cusass_sm80_decode_FFMA_R_R_R_cI
 cusass_decoder cusass_sm89_decode_FFMA_R_R_R_cI;
 /* FFMA R, R, R, cx[UR][I] */
-#define cusass_sm89_encode_FFMA_R_R_R_cxI cusass_sm86_encode_FFMA_R_R_R_cxI
+#define cusass_sm89_encode_FFMA_R_R_R_cxI cusass_sm80_encode_FFMA_R_R_R_cxI
 cusass_encoder cusass_sm89_encode_FFMA_R_R_R_cxI;
-#define cusass_sm89_decode_FFMA_R_R_R_cxI cusass_sm86_decode_FFMA_R_R_R_cxI
+#define cusass_sm89_decode_FFMA_R_R_R_cxI cusass_sm80_decode_FFMA_R_R_R_cxI
 cusass_decoder cusass_sm89_decode_FFMA_R_R_R_cxI;
 /* FFMA R, R, UR, R */
-#define cusass_sm89_encode_FFMA_R_R_UR_R cusass_sm86_encode_FFMA_R_R_UR_R
+#define cusass_sm89_encode_FFMA_R_R_UR_R cusass_sm80_encode_FFMA_R_R_UR_R
 cusass_encoder cusass_sm89_encode_FFMA_R_R_UR_R;
-#define cusass_sm89_decode_FFMA_R_R_UR_R cusass_sm86_decode_FFMA_R_R_UR_R
+#define cusass_sm89_decode_FFMA_R_R_UR_R cusass_sm80_decode_FFMA_R_R_UR_R
 cusass_decoder cusass_sm89_decode_FFMA_R_R_UR_R;
 /* FFMA R, R, c[I][I], R */
-#define cusass_sm89_encode_FFMA_R_R_cI_R cusass_sm86_encode_FFMA_R_R_cI_R
+#define cusass_sm89_encode_FFMA_R_R_cI_R cusass_sm80_encode_FFMA_R_R_cI_R
 cusass_encoder cusass_sm89_encode_FFMA_R_R_cI_R;
-#define cusass_sm89_decode_FFMA_R_R_cI_R cusass_sm86_decode_FFMA_R_R_cI_R
+#define cusass_sm89_decode_FFMA_R_R_cI_R cusass_sm80_decode_FFMA_R_R_cI_R
 cusass_decoder cusass_sm89_decode_FFMA_R_R_cI_R;
 /* FFMA R, R, cx[UR][I], R */
-#define cusass_sm89_encode_FFMA_R_R_cxI_R cusass_sm86_encode_FFMA_R_R_cxI_R
+#define cusass_sm89_encode_FFMA_R_R_cxI_R cusass_sm80_encode_FFMA_R_R_cxI_R
 cusass_encoder cusass_sm89_encode_FFMA_R_R_cxI_R;
-#define cusass_sm89_decode_FFMA_R_R_cxI_R cusass_sm86_decode_FFMA_R_R_cxI_R
+#define cusass_sm89_decode_FFMA_R_R_cxI_R cusass_sm80_decode_FFMA_R_R_cxI_R
 cusass_decoder cusass_sm89_decode_FFMA_R_R_cxI_R;
 /* FLO R, P?, I */
-#define cusass_sm89_encode_FLO_R_P_I cusass_sm86_encode_FLO_R_P_I
+#define cusass_sm89_encode_FLO_R_P_I cusass_sm80_encode_FLO_R_P_I
 cusass_encoder cusass_sm89_encode_FLO_R_P_I;
-#define cusass_sm89_decode_FLO_R_P_I cusass_sm86_decode_FLO_R_P_I
+#define cusass_sm89_decode_FLO_R_P_I cusass_sm80_decode_FLO_R_P_I
 cusass_decoder cusass_sm89_decode_FLO_R_P_I;
 /* FLO R, P?, R */
-#define cusass_sm89_encode_FLO_R_P_R cusass_sm86_encode_FLO_R_P_R
+#define cusass_sm89_encode_FLO_R_P_R cusass_sm80_encode_FLO_R_P_R
 cusass_encoder cusass_sm89_encode_FLO_R_P_R;
-#define cusass_sm89_decode_FLO_R_P_R cusass_sm86_decode_FLO_R_P_R
+#define cusass_sm89_decode_FLO_R_P_R cusass_sm80_decode_FLO_R_P_R
 cusass_decoder cusass_sm89_decode_FLO_R_P_R;
 /* FLO R, P?, UR */
-#define cusass_sm89_encode_FLO_R_P_UR cusass_sm86_encode_FLO_R_P_UR
+#define cusass_sm89_encode_FLO_R_P_UR cusass_sm80_encode_FLO_R_P_UR
 cusass_encoder cusass_sm89_encode_FLO_R_P_UR;
-#define cusass_sm89_decode_FLO_R_P_UR cusass_sm86_decode_FLO_R_P_UR
+#define cusass_sm89_decode_FLO_R_P_UR cusass_sm80_decode_FLO_R_P_UR
 cusass_decoder cusass_sm89_decode_FLO_R_P_UR;
 /* FLO R, P?, c[I][I] */
-#define cusass_sm89_encode_FLO_R_P_cI cusass_sm86_encode_FLO_R_P_cI
+#define cusass_sm89_encode_FLO_R_P_cI cusass_sm80_encode_FLO_R_P_cI
 cusass_encoder cusass_sm89_encode_FLO_R_P_cI;
-#define cusass_sm89_decode_FLO_R_P_cI cusass_sm86_decode_FLO_R_P_cI
+#define cusass_sm89_decode_FLO_R_P_cI cusass_sm80_decode_FLO_R_P_cI
 cusass_decoder cusass_sm89_decode_FLO_R_P_cI;
 /* FLO R, P?, cx[UR][I] */
-#define cusass_sm89_encode_FLO_R_P_cxI cusass_sm86_encode_FLO_R_P_cxI
+#define cusass_sm89_encode_FLO_R_P_cxI cusass_sm80_encode_FLO_R_P_cxI
 cusass_encoder cusass_sm89_encode_FLO_R_P_cxI;
-#define cusass_sm89_decode_FLO_R_P_cxI cusass_sm86_decode_FLO_R_P_cxI
+#define cusass_sm89_decode_FLO_R_P_cxI cusass_sm80_decode_FLO_R_P_cxI
 cusass_decoder cusass_sm89_decode_FLO_R_P_cxI;
 /* FMNMX R, R, FI, P */
 #define cusass_sm89_encode_FMNMX_R_R_FI_P cusass_sm86_encode_FMNMX_R_R_FI_P
@@ -1119,204 +1119,204 @@ cusass_encoder cusass_sm89_encode_FMNMX_R_R_cxI_P;
 #define cusass_sm89_decode_FMNMX_R_R_cxI_P cusass_sm86_decode_FMNMX_R_R_cxI_P
 cusass_decoder cusass_sm89_decode_FMNMX_R_R_cxI_P;
 /* FMUL R, R, FI */
-#define cusass_sm89_encode_FMUL_R_R_FI cusass_sm86_encode_FMUL_R_R_FI
+#define cusass_sm89_encode_FMUL_R_R_FI cusass_sm80_encode_FMUL_R_R_FI
 cusass_encoder cusass_sm89_encode_FMUL_R_R_FI;
-#define cusass_sm89_decode_FMUL_R_R_FI cusass_sm86_decode_FMUL_R_R_FI
+#define cusass_sm89_decode_FMUL_R_R_FI cusass_sm80_decode_FMUL_R_R_FI
 cusass_decoder cusass_sm89_decode_FMUL_R_R_FI;
 /* FMUL R, R, R */
-#define cusass_sm89_encode_FMUL_R_R_R cusass_sm86_encode_FMUL_R_R_R
+#define cusass_sm89_encode_FMUL_R_R_R cusass_sm80_encode_FMUL_R_R_R
 cusass_encoder cusass_sm89_encode_FMUL_R_R_R;
-#define cusass_sm89_decode_FMUL_R_R_R cusass_sm86_decode_FMUL_R_R_R
+#define cusass_sm89_decode_FMUL_R_R_R cusass_sm80_decode_FMUL_R_R_R
 cusass_decoder cusass_sm89_decode_FMUL_R_R_R;
 /* FMUL R, R, UR */
-#define cusass_sm89_encode_FMUL_R_R_UR cusass_sm86_encode_FMUL_R_R_UR
+#define cusass_sm89_encode_FMUL_R_R_UR cusass_sm80_encode_FMUL_R_R_UR
 cusass_encoder cusass_sm89_encode_FMUL_R_R_UR;
-#define cusass_sm89_decode_FMUL_R_R_UR cusass_sm86_decode_FMUL_R_R_UR
+#define cusass_sm89_decode_FMUL_R_R_UR cusass_sm80_decode_FMUL_R_R_UR
 cusass_decoder cusass_sm89_decode_FMUL_R_R_UR;
 /* FMUL R, R, c[I][I] */
-#define cusass_sm89_encode_FMUL_R_R_cI cusass_sm86_encode_FMUL_R_R_cI
+#define cusass_sm89_encode_FMUL_R_R_cI cusass_sm80_encode_FMUL_R_R_cI
 cusass_encoder cusass_sm89_encode_FMUL_R_R_cI;
-#define cusass_sm89_decode_FMUL_R_R_cI cusass_sm86_decode_FMUL_R_R_cI
+#define cusass_sm89_decode_FMUL_R_R_cI cusass_sm80_decode_FMUL_R_R_cI
 cusass_decoder cusass_sm89_decode_FMUL_R_R_cI;
 /* FMUL R, R, cx[UR][I] */
-#define cusass_sm89_encode_FMUL_R_R_cxI cusass_sm86_encode_FMUL_R_R_cxI
+#define cusass_sm89_encode_FMUL_R_R_cxI cusass_sm80_encode_FMUL_R_R_cxI
 cusass_encoder cusass_sm89_encode_FMUL_R_R_cxI;
-#define cusass_sm89_decode_FMUL_R_R_cxI cusass_sm86_decode_FMUL_R_R_cxI
+#define cusass_sm89_decode_FMUL_R_R_cxI cusass_sm80_decode_FMUL_R_R_cxI
 cusass_decoder cusass_sm89_decode_FMUL_R_R_cxI;
 /* FOOTPRINT P?, R, R, R, I, I, NAME */
-#define cusass_sm89_encode_FOOTPRINT_P_R_R_R_I_I_N cusass_sm86_encode_FOOTPRINT_P_R_R_R_I_I_N
+#define cusass_sm89_encode_FOOTPRINT_P_R_R_R_I_I_N cusass_sm80_encode_FOOTPRINT_P_R_R_R_I_I_N
 cusass_encoder cusass_sm89_encode_FOOTPRINT_P_R_R_R_I_I_N;
-#define cusass_sm89_decode_FOOTPRINT_P_R_R_R_I_I_N cusass_sm86_decode_FOOTPRINT_P_R_R_R_I_I_N
+#define cusass_sm89_decode_FOOTPRINT_P_R_R_R_I_I_N cusass_sm80_decode_FOOTPRINT_P_R_R_R_I_I_N
 cusass_decoder cusass_sm89_decode_FOOTPRINT_P_R_R_R_I_I_N;
 /* FOOTPRINT P?, R, R, R, R, I, I, I, NAME */
-#define cusass_sm89_encode_FOOTPRINT_P_R_R_R_R_I_I_I_N cusass_sm86_encode_FOOTPRINT_P_R_R_R_R_I_I_I_N
+#define cusass_sm89_encode_FOOTPRINT_P_R_R_R_R_I_I_I_N cusass_sm80_encode_FOOTPRINT_P_R_R_R_R_I_I_I_N
 cusass_encoder cusass_sm89_encode_FOOTPRINT_P_R_R_R_R_I_I_I_N;
-#define cusass_sm89_decode_FOOTPRINT_P_R_R_R_R_I_I_I_N cusass_sm86_decode_FOOTPRINT_P_R_R_R_R_I_I_I_N
+#define cusass_sm89_decode_FOOTPRINT_P_R_R_R_R_I_I_I_N cusass_sm80_decode_FOOTPRINT_P_R_R_R_R_I_I_I_N
 cusass_decoder cusass_sm89_decode_FOOTPRINT_P_R_R_R_R_I_I_I_N;
 /* FOOTPRINT P?, R, R, R, R, I, I, NAME */
-#define cusass_sm89_encode_FOOTPRINT_P_R_R_R_R_I_I_N cusass_sm86_encode_FOOTPRINT_P_R_R_R_R_I_I_N
+#define cusass_sm89_encode_FOOTPRINT_P_R_R_R_R_I_I_N cusass_sm80_encode_FOOTPRINT_P_R_R_R_R_I_I_N
 cusass_encoder cusass_sm89_encode_FOOTPRINT_P_R_R_R_R_I_I_N;
-#define cusass_sm89_decode_FOOTPRINT_P_R_R_R_R_I_I_N cusass_sm86_decode_FOOTPRINT_P_R_R_R_R_I_I_N
+#define cusass_sm89_decode_FOOTPRINT_P_R_R_R_R_I_I_N cusass_sm80_decode_FOOTPRINT_P_R_R_R_R_I_I_N
 cusass_decoder cusass_sm89_decode_FOOTPRINT_P_R_R_R_R_I_I_N;
 /* FOOTPRINT P?, R, R, R, R, NAME */
-#define cusass_sm89_encode_FOOTPRINT_P_R_R_R_R_N cusass_sm86_encode_FOOTPRINT_P_R_R_R_R_N
+#define cusass_sm89_encode_FOOTPRINT_P_R_R_R_R_N cusass_sm80_encode_FOOTPRINT_P_R_R_R_R_N
 cusass_encoder cusass_sm89_encode_FOOTPRINT_P_R_R_R_R_N;
-#define cusass_sm89_decode_FOOTPRINT_P_R_R_R_R_N cusass_sm86_decode_FOOTPRINT_P_R_R_R_R_N
+#define cusass_sm89_decode_FOOTPRINT_P_R_R_R_R_N cusass_sm80_decode_FOOTPRINT_P_R_R_R_R_N
 cusass_decoder cusass_sm89_decode_FOOTPRINT_P_R_R_R_R_N;
 /* FOOTPRINT P?, R, R, R, R?, UR, I, NAME */
-#define cusass_sm89_encode_FOOTPRINT_P_R_R_R_R_UR_I_N cusass_sm86_encode_FOOTPRINT_P_R_R_R_R_UR_I_N
+#define cusass_sm89_encode_FOOTPRINT_P_R_R_R_R_UR_I_N cusass_sm80_encode_FOOTPRINT_P_R_R_R_R_UR_I_N
 cusass_encoder cusass_sm89_encode_FOOTPRINT_P_R_R_R_R_UR_I_N;
-#define cusass_sm89_decode_FOOTPRINT_P_R_R_R_R_UR_I_N cusass_sm86_decode_FOOTPRINT_P_R_R_R_R_UR_I_N
+#define cusass_sm89_decode_FOOTPRINT_P_R_R_R_R_UR_I_N cusass_sm80_decode_FOOTPRINT_P_R_R_R_R_UR_I_N
 cusass_decoder cusass_sm89_decode_FOOTPRINT_P_R_R_R_R_UR_I_N;
 /* FRND.F16 R, FI */
-#define cusass_sm89_encode_FRND_F16_R_FI cusass_sm86_encode_FRND_F16_R_FI
+#define cusass_sm89_encode_FRND_F16_R_FI cusass_sm80_encode_FRND_F16_R_FI
 cusass_encoder cusass_sm89_encode_FRND_F16_R_FI;
-#define cusass_sm89_decode_FRND_F16_R_FI cusass_sm86_decode_FRND_F16_R_FI
+#define cusass_sm89_decode_FRND_F16_R_FI cusass_sm80_decode_FRND_F16_R_FI
 cusass_decoder cusass_sm89_decode_FRND_F16_R_FI;
 /* FRND.F16 R, c[I][I] */
-#define cusass_sm89_encode_FRND_F16_R_cI cusass_sm86_encode_FRND_F16_R_cI
+#define cusass_sm89_encode_FRND_F16_R_cI cusass_sm80_encode_FRND_F16_R_cI
 cusass_encoder cusass_sm89_encode_FRND_F16_R_cI;
-#define cusass_sm89_decode_FRND_F16_R_cI cusass_sm86_decode_FRND_F16_R_cI
+#define cusass_sm89_decode_FRND_F16_R_cI cusass_sm80_decode_FRND_F16_R_cI
 cusass_decoder cusass_sm89_decode_FRND_F16_R_cI;
 /* FRND.F16 R, cx[UR][I] */
-#define cusass_sm89_encode_FRND_F16_R_cxI cusass_sm86_encode_FRND_F16_R_cxI
+#define cusass_sm89_encode_FRND_F16_R_cxI cusass_sm80_encode_FRND_F16_R_cxI
 cusass_encoder cusass_sm89_encode_FRND_F16_R_cxI;
-#define cusass_sm89_decode_FRND_F16_R_cxI cusass_sm86_decode_FRND_F16_R_cxI
+#define cusass_sm89_decode_FRND_F16_R_cxI cusass_sm80_decode_FRND_F16_R_cxI
 cusass_decoder cusass_sm89_decode_FRND_F16_R_cxI;
 /* FRND.F64 R, FI */
-#define cusass_sm89_encode_FRND_F64_R_FI cusass_sm86_encode_FRND_F64_R_FI
+#define cusass_sm89_encode_FRND_F64_R_FI cusass_sm80_encode_FRND_F64_R_FI
 cusass_encoder cusass_sm89_encode_FRND_F64_R_FI;
-#define cusass_sm89_decode_FRND_F64_R_FI cusass_sm86_decode_FRND_F64_R_FI
+#define cusass_sm89_decode_FRND_F64_R_FI cusass_sm80_decode_FRND_F64_R_FI
 cusass_decoder cusass_sm89_decode_FRND_F64_R_FI;
 /* FRND.F64 R, R */
-#define cusass_sm89_encode_FRND_F64_R_R cusass_sm86_encode_FRND_F64_R_R
+#define cusass_sm89_encode_FRND_F64_R_R cusass_sm80_encode_FRND_F64_R_R
 cusass_encoder cusass_sm89_encode_FRND_F64_R_R;
-#define cusass_sm89_decode_FRND_F64_R_R cusass_sm86_decode_FRND_F64_R_R
+#define cusass_sm89_decode_FRND_F64_R_R cusass_sm80_decode_FRND_F64_R_R
 cusass_decoder cusass_sm89_decode_FRND_F64_R_R;
 /* FRND.F64 R, UR */
-#define cusass_sm89_encode_FRND_F64_R_UR cusass_sm86_encode_FRND_F64_R_UR
+#define cusass_sm89_encode_FRND_F64_R_UR cusass_sm80_encode_FRND_F64_R_UR
 cusass_encoder cusass_sm89_encode_FRND_F64_R_UR;
-#define cusass_sm89_decode_FRND_F64_R_UR cusass_sm86_decode_FRND_F64_R_UR
+#define cusass_sm89_decode_FRND_F64_R_UR cusass_sm80_decode_FRND_F64_R_UR
 cusass_decoder cusass_sm89_decode_FRND_F64_R_UR;
 /* FRND.F64 R, c[I][I] */
-#define cusass_sm89_encode_FRND_F64_R_cI cusass_sm86_encode_FRND_F64_R_cI
+#define cusass_sm89_encode_FRND_F64_R_cI cusass_sm80_encode_FRND_F64_R_cI
 cusass_encoder cusass_sm89_encode_FRND_F64_R_cI;
-#define cusass_sm89_decode_FRND_F64_R_cI cusass_sm86_decode_FRND_F64_R_cI
+#define cusass_sm89_decode_FRND_F64_R_cI cusass_sm80_decode_FRND_F64_R_cI
 cusass_decoder cusass_sm89_decode_FRND_F64_R_cI;
 /* FRND.F64 R, cx[UR][I] */
-#define cusass_sm89_encode_FRND_F64_R_cxI cusass_sm86_encode_FRND_F64_R_cxI
+#define cusass_sm89_encode_FRND_F64_R_cxI cusass_sm80_encode_FRND_F64_R_cxI
 cusass_encoder cusass_sm89_encode_FRND_F64_R_cxI;
-#define cusass_sm89_decode_FRND_F64_R_cxI cusass_sm86_decode_FRND_F64_R_cxI
+#define cusass_sm89_decode_FRND_F64_R_cxI cusass_sm80_decode_FRND_F64_R_cxI
 cusass_decoder cusass_sm89_decode_FRND_F64_R_cxI;
 /* FRND R, FI */
-#define cusass_sm89_encode_FRND_R_FI cusass_sm86_encode_FRND_R_FI
+#define cusass_sm89_encode_FRND_R_FI cusass_sm80_encode_FRND_R_FI
 cusass_encoder cusass_sm89_encode_FRND_R_FI;
-#define cusass_sm89_decode_FRND_R_FI cusass_sm86_decode_FRND_R_FI
+#define cusass_sm89_decode_FRND_R_FI cusass_sm80_decode_FRND_R_FI
 cusass_decoder cusass_sm89_decode_FRND_R_FI;
 /* FRND R, R */
-#define cusass_sm89_encode_FRND_R_R cusass_sm86_encode_FRND_R_R
+#define cusass_sm89_encode_FRND_R_R cusass_sm80_encode_FRND_R_R
 cusass_encoder cusass_sm89_encode_FRND_R_R;
-#define cusass_sm89_decode_FRND_R_R cusass_sm86_decode_FRND_R_R
+#define cusass_sm89_decode_FRND_R_R cusass_sm80_decode_FRND_R_R
 cusass_decoder cusass_sm89_decode_FRND_R_R;
 /* FRND R, UR */
-#define cusass_sm89_encode_FRND_R_UR cusass_sm86_encode_FRND_R_UR
+#define cusass_sm89_encode_FRND_R_UR cusass_sm80_encode_FRND_R_UR
 cusass_encoder cusass_sm89_encode_FRND_R_UR;
-#define cusass_sm89_decode_FRND_R_UR cusass_sm86_decode_FRND_R_UR
+#define cusass_sm89_decode_FRND_R_UR cusass_sm80_decode_FRND_R_UR
 cusass_decoder cusass_sm89_decode_FRND_R_UR;
 /* FRND R, c[I][I] */
-#define cusass_sm89_encode_FRND_R_cI cusass_sm86_encode_FRND_R_cI
+#define cusass_sm89_encode_FRND_R_cI cusass_sm80_encode_FRND_R_cI
 cusass_encoder cusass_sm89_encode_FRND_R_cI;
-#define cusass_sm89_decode_FRND_R_cI cusass_sm86_decode_FRND_R_cI
+#define cusass_sm89_decode_FRND_R_cI cusass_sm80_decode_FRND_R_cI
 cusass_decoder cusass_sm89_decode_FRND_R_cI;
 /* FRND R, cx[UR][I] */
-#define cusass_sm89_encode_FRND_R_cxI cusass_sm86_encode_FRND_R_cxI
+#define cusass_sm89_encode_FRND_R_cxI cusass_sm80_encode_FRND_R_cxI
 cusass_encoder cusass_sm89_encode_FRND_R_cxI;
-#define cusass_sm89_decode_FRND_R_cxI cusass_sm86_decode_FRND_R_cxI
+#define cusass_sm89_decode_FRND_R_cxI cusass_sm80_decode_FRND_R_cxI
 cusass_decoder cusass_sm89_decode_FRND_R_cxI;
 /* FSEL R, R, FI, P */
-#define cusass_sm89_encode_FSEL_R_R_FI_P cusass_sm86_encode_FSEL_R_R_FI_P
+#define cusass_sm89_encode_FSEL_R_R_FI_P cusass_sm80_encode_FSEL_R_R_FI_P
 cusass_encoder cusass_sm89_encode_FSEL_R_R_FI_P;
-#define cusass_sm89_decode_FSEL_R_R_FI_P cusass_sm86_decode_FSEL_R_R_FI_P
+#define cusass_sm89_decode_FSEL_R_R_FI_P cusass_sm80_decode_FSEL_R_R_FI_P
 cusass_decoder cusass_sm89_decode_FSEL_R_R_FI_P;
 /* FSEL R, R, R, P */
-#define cusass_sm89_encode_FSEL_R_R_R_P cusass_sm86_encode_FSEL_R_R_R_P
+#define cusass_sm89_encode_FSEL_R_R_R_P cusass_sm80_encode_FSEL_R_R_R_P
 cusass_encoder cusass_sm89_encode_FSEL_R_R_R_P;
-#define cusass_sm89_decode_FSEL_R_R_R_P cusass_sm86_decode_FSEL_R_R_R_P
+#define cusass_sm89_decode_FSEL_R_R_R_P cusass_sm80_decode_FSEL_R_R_R_P
 cusass_decoder cusass_sm89_decode_FSEL_R_R_R_P;
 /* FSEL R, R, UR, P */
-#define cusass_sm89_encode_FSEL_R_R_UR_P cusass_sm86_encode_FSEL_R_R_UR_P
+#define cusass_sm89_encode_FSEL_R_R_UR_P cusass_sm80_encode_FSEL_R_R_UR_P
 cusass_encoder cusass_sm89_encode_FSEL_R_R_UR_P;
-#define cusass_sm89_decode_FSEL_R_R_UR_P cusass_sm86_decode_FSEL_R_R_UR_P
+#define cusass_sm89_decode_FSEL_R_R_UR_P cusass_sm80_decode_FSEL_R_R_UR_P
 cusass_decoder cusass_sm89_decode_FSEL_R_R_UR_P;
 /* FSEL R, R, c[I][I], P */
-#define cusass_sm89_encode_FSEL_R_R_cI_P cusass_sm86_encode_FSEL_R_R_cI_P
+#define cusass_sm89_encode_FSEL_R_R_cI_P cusass_sm80_encode_FSEL_R_R_cI_P
 cusass_encoder cusass_sm89_encode_FSEL_R_R_cI_P;
-#define cusass_sm89_decode_FSEL_R_R_cI_P cusass_sm86_decode_FSEL_R_R_cI_P
+#define cusass_sm89_decode_FSEL_R_R_cI_P cusass_sm80_decode_FSEL_R_R_cI_P
 cusass_decoder cusass_sm89_decode_FSEL_R_R_cI_P;
 /* FSEL R, R, cx[UR][I], P */
-#define cusass_sm89_encode_FSEL_R_R_cxI_P cusass_sm86_encode_FSEL_R_R_cxI_P
+#define cusass_sm89_encode_FSEL_R_R_cxI_P cusass_sm80_encode_FSEL_R_R_cxI_P
 cusass_encoder cusass_sm89_encode_FSEL_R_R_cxI_P;
-#define cusass_sm89_decode_FSEL_R_R_cxI_P cusass_sm86_decode_FSEL_R_R_cxI_P
+#define cusass_sm89_decode_FSEL_R_R_cxI_P cusass_sm80_decode_FSEL_R_R_cxI_P
 cusass_decoder cusass_sm89_decode_FSEL_R_R_cxI_P;
 /* FSETP P, P, R, FI, P */
-#define cusass_sm89_encode_FSETP_P_P_R_FI_P cusass_sm86_encode_FSETP_P_P_R_FI_P
+#define cusass_sm89_encode_FSETP_P_P_R_FI_P cusass_sm80_encode_FSETP_P_P_R_FI_P
 cusass_encoder cusass_sm89_encode_FSETP_P_P_R_FI_P;
-#define cusass_sm89_decode_FSETP_P_P_R_FI_P cusass_sm86_decode_FSETP_P_P_R_FI_P
+#define cusass_sm89_decode_FSETP_P_P_R_FI_P cusass_sm80_decode_FSETP_P_P_R_FI_P
 cusass_decoder cusass_sm89_decode_FSETP_P_P_R_FI_P;
 /* FSETP P, P, R, R, P */
-#define cusass_sm89_encode_FSETP_P_P_R_R_P cusass_sm86_encode_FSETP_P_P_R_R_P
+#define cusass_sm89_encode_FSETP_P_P_R_R_P cusass_sm80_encode_FSETP_P_P_R_R_P
 cusass_encoder cusass_sm89_encode_FSETP_P_P_R_R_P;
-#define cusass_sm89_decode_FSETP_P_P_R_R_P cusass_sm86_decode_FSETP_P_P_R_R_P
+#define cusass_sm89_decode_FSETP_P_P_R_R_P cusass_sm80_decode_FSETP_P_P_R_R_P
 cusass_decoder cusass_sm89_decode_FSETP_P_P_R_R_P;
 /* FSETP P, P, R, UR, P */
-#define cusass_sm89_encode_FSETP_P_P_R_UR_P cusass_sm86_encode_FSETP_P_P_R_UR_P
+#define cusass_sm89_encode_FSETP_P_P_R_UR_P cusass_sm80_encode_FSETP_P_P_R_UR_P
 cusass_encoder cusass_sm89_encode_FSETP_P_P_R_UR_P;
-#define cusass_sm89_decode_FSETP_P_P_R_UR_P cusass_sm86_decode_FSETP_P_P_R_UR_P
+#define cusass_sm89_decode_FSETP_P_P_R_UR_P cusass_sm80_decode_FSETP_P_P_R_UR_P
 cusass_decoder cusass_sm89_decode_FSETP_P_P_R_UR_P;
 /* FSETP P, P, R, c[I][I], P */
-#define cusass_sm89_encode_FSETP_P_P_R_cI_P cusass_sm86_encode_FSETP_P_P_R_cI_P
+#define cusass_sm89_encode_FSETP_P_P_R_cI_P cusass_sm80_encode_FSETP_P_P_R_cI_P
 cusass_encoder cusass_sm89_encode_FSETP_P_P_R_cI_P;
-#define cusass_sm89_decode_FSETP_P_P_R_cI_P cusass_sm86_decode_FSETP_P_P_R_cI_P
+#define cusass_sm89_decode_FSETP_P_P_R_cI_P cusass_sm80_decode_FSETP_P_P_R_cI_P
 cusass_decoder cusass_sm89_decode_FSETP_P_P_R_cI_P;
 /* FSETP P, P, R, cx[UR][I], P */
-#define cusass_sm89_encode_FSETP_P_P_R_cxI_P cusass_sm86_encode_FSETP_P_P_R_cxI_P
+#define cusass_sm89_encode_FSETP_P_P_R_cxI_P cusass_sm80_encode_FSETP_P_P_R_cxI_P
 cusass_encoder cusass_sm89_encode_FSETP_P_P_R_cxI_P;
-#define cusass_sm89_decode_FSETP_P_P_R_cxI_P cusass_sm86_decode_FSETP_P_P_R_cxI_P
+#define cusass_sm89_decode_FSETP_P_P_R_cxI_P cusass_sm80_decode_FSETP_P_P_R_cxI_P
 cusass_decoder cusass_sm89_decode_FSETP_P_P_R_cxI_P;
 /* FSET.BF R, R, FI, P */
-#define cusass_sm89_encode_FSET_BF_R_R_FI_P cusass_sm86_encode_FSET_BF_R_R_FI_P
+#define cusass_sm89_encode_FSET_BF_R_R_FI_P cusass_sm80_encode_FSET_BF_R_R_FI_P
 cusass_encoder cusass_sm89_encode_FSET_BF_R_R_FI_P;
-#define cusass_sm89_decode_FSET_BF_R_R_FI_P cusass_sm86_decode_FSET_BF_R_R_FI_P
+#define cusass_sm89_decode_FSET_BF_R_R_FI_P cusass_sm80_decode_FSET_BF_R_R_FI_P
 cusass_decoder cusass_sm89_decode_FSET_BF_R_R_FI_P;
 /* FSET.BF R, R, R, P */
-#define cusass_sm89_encode_FSET_BF_R_R_R_P cusass_sm86_encode_FSET_BF_R_R_R_P
+#define cusass_sm89_encode_FSET_BF_R_R_R_P cusass_sm80_encode_FSET_BF_R_R_R_P
 cusass_encoder cusass_sm89_encode_FSET_BF_R_R_R_P;
-#define cusass_sm89_decode_FSET_BF_R_R_R_P cusass_sm86_decode_FSET_BF_R_R_R_P
+#define cusass_sm89_decode_FSET_BF_R_R_R_P cusass_sm80_decode_FSET_BF_R_R_R_P
 cusass_decoder cusass_sm89_decode_FSET_BF_R_R_R_P;
 /* FSET.BF R, R, UR, P */
-#define cusass_sm89_encode_FSET_BF_R_R_UR_P cusass_sm86_encode_FSET_BF_R_R_UR_P
+#define cusass_sm89_encode_FSET_BF_R_R_UR_P cusass_sm80_encode_FSET_BF_R_R_UR_P
 cusass_encoder cusass_sm89_encode_FSET_BF_R_R_UR_P;
-#define cusass_sm89_decode_FSET_BF_R_R_UR_P cusass_sm86_decode_FSET_BF_R_R_UR_P
+#define cusass_sm89_decode_FSET_BF_R_R_UR_P cusass_sm80_decode_FSET_BF_R_R_UR_P
 cusass_decoder cusass_sm89_decode_FSET_BF_R_R_UR_P;
 /* FSET.BF R, R, c[I][I], P */
-#define cusass_sm89_encode_FSET_BF_R_R_cI_P cusass_sm86_encode_FSET_BF_R_R_cI_P
+#define cusass_sm89_encode_FSET_BF_R_R_cI_P cusass_sm80_encode_FSET_BF_R_R_cI_P
 cusass_encoder cusass_sm89_encode_FSET_BF_R_R_cI_P;
-#define cusass_sm89_decode_FSET_BF_R_R_cI_P cusass_sm86_decode_FSET_BF_R_R_cI_P
+#define cusass_sm89_decode_FSET_BF_R_R_cI_P cusass_sm80_decode_FSET_BF_R_R_cI_P
 cusass_decoder cusass_sm89_decode_FSET_BF_R_R_cI_P;
 /* FSET.BF R, R, cx[UR][I], P */
-#define cusass_sm89_encode_FSET_BF_R_R_cxI_P cusass_sm86_encode_FSET_BF_R_R_cxI_P
+#define cusass_sm89_encode_FSET_BF_R_R_cxI_P cusass_sm80_encode_FSET_BF_R_R_cxI_P
 cusass_encoder cusass_sm89_encode_FSET_BF_R_R_cxI_P;
-#define cusass_sm89_decode_FSET_BF_R_R_cxI_P cusass_sm86_decode_FSET_BF_R_R_cxI_P
+#define cusass_sm89_decode_FSET_BF_R_R_cxI_P cusass_sm80_decode_FSET_BF_R_R_cxI_P
 cusass_decoder cusass_sm89_decode_FSET_BF_R_R_cxI_P;
 /* FSWZADD R, R, R, NAME */
-#define cusass_sm89_encode_FSWZADD_R_R_R_N cusass_sm86_encode_FSWZADD_R_R_R_N
+#define cusass_sm89_encode_FSWZADD_R_R_R_N cusass_sm80_encode_FSWZADD_R_R_R_N
 cusass_encoder cusass_sm89_encode_FSWZADD_R_R_R_N;
-#define cusass_sm89_decode_FSWZADD_R_R_R_N cusass_sm86_decode_FSWZADD_R_R_R_N
+#define cusass_sm89_decode_FSWZADD_R_R_R_N cusass_sm80_decode_FSWZADD_R_R_R_N
 cusass_decoder cusass_sm89_decode_FSWZADD_R_R_R_N;
 /* GETLMEMBASE R */
-#define cusass_sm89_encode_GETLMEMBASE_R cusass_sm86_encode_GETLMEMBASE_R
+#define cusass_sm89_encode_GETLMEMBASE_R cusass_sm80_encode_GETLMEMBASE_R
 cusass_encoder cusass_sm89_encode_GETLMEMBASE_R;
-#define cusass_sm89_decode_GETLMEMBASE_R cusass_sm86_decode_GETLMEMBASE_R
+#define cusass_sm89_decode_GETLMEMBASE_R cusass_sm80_decode_GETLMEMBASE_R
 cusass_decoder cusass_sm89_decode_GETLMEMBASE_R;
 /* HADD2.F32 R, R, FI */
 #define cusass_sm89_encode_HADD2_F32_R_R_FI cusass_sm86_encode_HADD2_F32_R_R_FI
@@ -1609,79 +1609,79 @@ cusass_encoder cusass_sm89_encode_HMNMX2_R_R_cxI_P;
 #define cusass_sm89_decode_HMNMX2_R_R_cxI_P cusass_sm86_decode_HMNMX2_R_R_cxI_P
 cusass_decoder cusass_sm89_decode_HMNMX2_R_R_cxI_P;
 /* HMUL2 R, R, FI, FI */
-#define cusass_sm89_encode_HMUL2_R_R_FI_FI cusass_sm86_encode_HMUL2_R_R_FI_FI
+#define cusass_sm89_encode_HMUL2_R_R_FI_FI cusass_sm80_encode_HMUL2_R_R_FI_FI
 cusass_encoder cusass_sm89_encode_HMUL2_R_R_FI_FI;
-#define cusass_sm89_decode_HMUL2_R_R_FI_FI cusass_sm86_decode_HMUL2_R_R_FI_FI
+#define cusass_sm89_decode_HMUL2_R_R_FI_FI cusass_sm80_decode_HMUL2_R_R_FI_FI
 cusass_decoder cusass_sm89_decode_HMUL2_R_R_FI_FI;
 /* HMUL2 R, R, R */
-#define cusass_sm89_encode_HMUL2_R_R_R cusass_sm86_encode_HMUL2_R_R_R
+#define cusass_sm89_encode_HMUL2_R_R_R cusass_sm80_encode_HMUL2_R_R_R
 cusass_encoder cusass_sm89_encode_HMUL2_R_R_R;
-#define cusass_sm89_decode_HMUL2_R_R_R cusass_sm86_decode_HMUL2_R_R_R
+#define cusass_sm89_decode_HMUL2_R_R_R cusass_sm80_decode_HMUL2_R_R_R
 cusass_decoder cusass_sm89_decode_HMUL2_R_R_R;
 /* HMUL2 R, R, UR */
-#define cusass_sm89_encode_HMUL2_R_R_UR cusass_sm86_encode_HMUL2_R_R_UR
+#define cusass_sm89_encode_HMUL2_R_R_UR cusass_sm80_encode_HMUL2_R_R_UR
 cusass_encoder cusass_sm89_encode_HMUL2_R_R_UR;
-#define cusass_sm89_decode_HMUL2_R_R_UR cusass_sm86_decode_HMUL2_R_R_UR
+#define cusass_sm89_decode_HMUL2_R_R_UR cusass_sm80_decode_HMUL2_R_R_UR
 cusass_decoder cusass_sm89_decode_HMUL2_R_R_UR;
 /* HMUL2 R, R, c[I][I] */
-#define cusass_sm89_encode_HMUL2_R_R_cI cusass_sm86_encode_HMUL2_R_R_cI
+#define cusass_sm89_encode_HMUL2_R_R_cI cusass_sm80_encode_HMUL2_R_R_cI
 cusass_encoder cusass_sm89_encode_HMUL2_R_R_cI;
-#define cusass_sm89_decode_HMUL2_R_R_cI cusass_sm86_decode_HMUL2_R_R_cI
+#define cusass_sm89_decode_HMUL2_R_R_cI cusass_sm80_decode_HMUL2_R_R_cI
 cusass_decoder cusass_sm89_decode_HMUL2_R_R_cI;
 /* HMUL2 R, R, cx[UR][I] */
-#define cusass_sm89_encode_HMUL2_R_R_cxI cusass_sm86_encode_HMUL2_R_R_cxI
+#define cusass_sm89_encode_HMUL2_R_R_cxI cusass_sm80_encode_HMUL2_R_R_cxI
 cusass_encoder cusass_sm89_encode_HMUL2_R_R_cxI;
-#define cusass_sm89_decode_HMUL2_R_R_cxI cusass_sm86_decode_HMUL2_R_R_cxI
+#define cusass_sm89_decode_HMUL2_R_R_cxI cusass_sm80_decode_HMUL2_R_R_cxI
 cusass_decoder cusass_sm89_decode_HMUL2_R_R_cxI;
 /* HSET2 R, R, FI, FI, P */
-#define cusass_sm89_encode_HSET2_R_R_FI_FI_P cusass_sm86_encode_HSET2_R_R_FI_FI_P
+#define cusass_sm89_encode_HSET2_R_R_FI_FI_P cusass_sm80_encode_HSET2_R_R_FI_FI_P
 cusass_encoder cusass_sm89_encode_HSET2_R_R_FI_FI_P;
-#define cusass_sm89_decode_HSET2_R_R_FI_FI_P cusass_sm86_decode_HSET2_R_R_FI_FI_P
+#define cusass_sm89_decode_HSET2_R_R_FI_FI_P cusass_sm80_decode_HSET2_R_R_FI_FI_P
 cusass_decoder cusass_sm89_decode_HSET2_R_R_FI_FI_P;
 /* HSET2 R, R, R, P */
-#define cusass_sm89_encode_HSET2_R_R_R_P cusass_sm86_encode_HSET2_R_R_R_P
+#define cusass_sm89_encode_HSET2_R_R_R_P cusass_sm80_encode_HSET2_R_R_R_P
 cusass_encoder cusass_sm89_encode_HSET2_R_R_R_P;
-#define cusass_sm89_decode_HSET2_R_R_R_P cusass_sm86_decode_HSET2_R_R_R_P
+#define cusass_sm89_decode_HSET2_R_R_R_P cusass_sm80_decode_HSET2_R_R_R_P
 cusass_decoder cusass_sm89_decode_HSET2_R_R_R_P;
 /* HSET2 R, R, UR, P */
-#define cusass_sm89_encode_HSET2_R_R_UR_P cusass_sm86_encode_HSET2_R_R_UR_P
+#define cusass_sm89_encode_HSET2_R_R_UR_P cusass_sm80_encode_HSET2_R_R_UR_P
 cusass_encoder cusass_sm89_encode_HSET2_R_R_UR_P;
-#define cusass_sm89_decode_HSET2_R_R_UR_P cusass_sm86_decode_HSET2_R_R_UR_P
+#define cusass_sm89_decode_HSET2_R_R_UR_P cusass_sm80_decode_HSET2_R_R_UR_P
 cusass_decoder cusass_sm89_decode_HSET2_R_R_UR_P;
 /* HSET2 R, R, c[I][I], P */
-#define cusass_sm89_encode_HSET2_R_R_cI_P cusass_sm86_encode_HSET2_R_R_cI_P
+#define cusass_sm89_encode_HSET2_R_R_cI_P cusass_sm80_encode_HSET2_R_R_cI_P
 cusass_encoder cusass_sm89_encode_HSET2_R_R_cI_P;
-#define cusass_sm89_decode_HSET2_R_R_cI_P cusass_sm86_decode_HSET2_R_R_cI_P
+#define cusass_sm89_decode_HSET2_R_R_cI_P cusass_sm80_decode_HSET2_R_R_cI_P
 cusass_decoder cusass_sm89_decode_HSET2_R_R_cI_P;
 /* HSET2 R, R, cx[UR][I], P */
-#define cusass_sm89_encode_HSET2_R_R_cxI_P cusass_sm86_encode_HSET2_R_R_cxI_P
+#define cusass_sm89_encode_HSET2_R_R_cxI_P cusass_sm80_encode_HSET2_R_R_cxI_P
 cusass_encoder cusass_sm89_encode_HSET2_R_R_cxI_P;
-#define cusass_sm89_decode_HSET2_R_R_cxI_P cusass_sm86_decode_HSET2_R_R_cxI_P
+#define cusass_sm89_decode_HSET2_R_R_cxI_P cusass_sm80_decode_HSET2_R_R_cxI_P
 cusass_decoder cusass_sm89_decode_HSET2_R_R_cxI_P;
 /* HSETP2 P, P, R, FI, FI, P */
-#define cusass_sm89_encode_HSETP2_P_P_R_FI_FI_P cusass_sm86_encode_HSETP2_P_P_R_FI_FI_P
+#define cusass_sm89_encode_HSETP2_P_P_R_FI_FI_P cusass_sm80_encode_HSETP2_P_P_R_FI_FI_P
 cusass_encoder cusass_sm89_encode_HSETP2_P_P_R_FI_FI_P;
-#define cusass_sm89_decode_HSETP2_P_P_R_FI_FI_P cusass_sm86_decode_HSETP2_P_P_R_FI_FI_P
+#define cusass_sm89_decode_HSETP2_P_P_R_FI_FI_P cusass_sm80_decode_HSETP2_P_P_R_FI_FI_P
 cusass_decoder cusass_sm89_decode_HSETP2_P_P_R_FI_FI_P;
 /* HSETP2 P, P, R, R, P */
-#define cusass_sm89_encode_HSETP2_P_P_R_R_P cusass_sm86_encode_HSETP2_P_P_R_R_P
+#define cusass_sm89_encode_HSETP2_P_P_R_R_P cusass_sm80_encode_HSETP2_P_P_R_R_P
 cusass_encoder cusass_sm89_encode_HSETP2_P_P_R_R_P;
-#define cusass_sm89_decode_HSETP2_P_P_R_R_P cusass_sm86_decode_HSETP2_P_P_R_R_P
+#define cusass_sm89_decode_HSETP2_P_P_R_R_P cusass_sm80_decode_HSETP2_P_P_R_R_P
 cusass_decoder cusass_sm89_decode_HSETP2_P_P_R_R_P;
 /* HSETP2 P, P, R, UR, P */
-#define cusass_sm89_encode_HSETP2_P_P_R_UR_P cusass_sm86_encode_HSETP2_P_P_R_UR_P
+#define cusass_sm89_encode_HSETP2_P_P_R_UR_P cusass_sm80_encode_HSETP2_P_P_R_UR_P
 cusass_encoder cusass_sm89_encode_HSETP2_P_P_R_UR_P;
-#define cusass_sm89_decode_HSETP2_P_P_R_UR_P cusass_sm86_decode_HSETP2_P_P_R_UR_P
+#define cusass_sm89_decode_HSETP2_P_P_R_UR_P cusass_sm80_decode_HSETP2_P_P_R_UR_P
 cusass_decoder cusass_sm89_decode_HSETP2_P_P_R_UR_P;
 /* HSETP2 P, P, R, c[I][I], P */
-#define cusass_sm89_encode_HSETP2_P_P_R_cI_P cusass_sm86_encode_HSETP2_P_P_R_cI_P
+#define cusass_sm89_encode_HSETP2_P_P_R_cI_P cusass_sm80_encode_HSETP2_P_P_R_cI_P
 cusass_encoder cusass_sm89_encode_HSETP2_P_P_R_cI_P;
-#define cusass_sm89_decode_HSETP2_P_P_R_cI_P cusass_sm86_decode_HSETP2_P_P_R_cI_P
+#define cusass_sm89_decode_HSETP2_P_P_R_cI_P cusass_sm80_decode_HSETP2_P_P_R_cI_P
 cusass_decoder cusass_sm89_decode_HSETP2_P_P_R_cI_P;
 /* HSETP2 P, P, R, cx[UR][I], P */
-#define cusass_sm89_encode_HSETP2_P_P_R_cxI_P cusass_sm86_encode_HSETP2_P_P_R_cxI_P
+#define cusass_sm89_encode_HSETP2_P_P_R_cxI_P cusass_sm80_encode_HSETP2_P_P_R_cxI_P
 cusass_encoder cusass_sm89_encode_HSETP2_P_P_R_cxI_P;
-#define cusass_sm89_decode_HSETP2_P_P_R_cxI_P cusass_sm86_decode_HSETP2_P_P_R_cxI_P
+#define cusass_sm89_decode_HSETP2_P_P_R_cxI_P cusass_sm80_decode_HSETP2_P_P_R_cxI_P
 cusass_decoder cusass_sm89_decode_HSETP2_P_P_R_cxI_P;
 /* I2FP.F32 R, R */
 #define cusass_sm89_encode_I2FP_F32_R_R cusass_sm86_encode_I2FP_F32_R_R
@@ -1714,84 +1714,84 @@ cusass_encoder cusass_sm89_encode_I2FP_F32_U32_R_I;
 #define cusass_sm89_decode_I2FP_F32_U32_R_I cusass_sm86_decode_I2FP_F32_U32_R_I
 cusass_decoder cusass_sm89_decode_I2FP_F32_U32_R_I;
 /* I2F.F64 R, c[I][I] */
-#define cusass_sm89_encode_I2F_F64_R_cI cusass_sm86_encode_I2F_F64_R_cI
+#define cusass_sm89_encode_I2F_F64_R_cI cusass_sm80_encode_I2F_F64_R_cI
 cusass_encoder cusass_sm89_encode_I2F_F64_R_cI;
-#define cusass_sm89_decode_I2F_F64_R_cI cusass_sm86_decode_I2F_F64_R_cI
+#define cusass_sm89_decode_I2F_F64_R_cI cusass_sm80_decode_I2F_F64_R_cI
 cusass_decoder cusass_sm89_decode_I2F_F64_R_cI;
 /* I2F.F64 R, cx[UR][I] */
-#define cusass_sm89_encode_I2F_F64_R_cxI cusass_sm86_encode_I2F_F64_R_cxI
+#define cusass_sm89_encode_I2F_F64_R_cxI cusass_sm80_encode_I2F_F64_R_cxI
 cusass_encoder cusass_sm89_encode_I2F_F64_R_cxI;
-#define cusass_sm89_decode_I2F_F64_R_cxI cusass_sm86_decode_I2F_F64_R_cxI
+#define cusass_sm89_decode_I2F_F64_R_cxI cusass_sm80_decode_I2F_F64_R_cxI
 cusass_decoder cusass_sm89_decode_I2F_F64_R_cxI;
 /* I2F R, I */
-#define cusass_sm89_encode_I2F_R_I_906 cusass_sm86_encode_I2F_R_I_906
+#define cusass_sm89_encode_I2F_R_I_906 cusass_sm80_encode_I2F_R_I_906
 cusass_encoder cusass_sm89_encode_I2F_R_I_906;
-#define cusass_sm89_decode_I2F_R_I_906 cusass_sm86_decode_I2F_R_I_906
+#define cusass_sm89_decode_I2F_R_I_906 cusass_sm80_decode_I2F_R_I_906
 cusass_decoder cusass_sm89_decode_I2F_R_I_906;
 /* I2F R, I */
-#define cusass_sm89_encode_I2F_R_I_912_S64 cusass_sm86_encode_I2F_R_I_912_S64
+#define cusass_sm89_encode_I2F_R_I_912_S64 cusass_sm80_encode_I2F_R_I_912_S64
 cusass_encoder cusass_sm89_encode_I2F_R_I_912_S64;
-#define cusass_sm89_decode_I2F_R_I_912_S64 cusass_sm86_decode_I2F_R_I_912_S64
+#define cusass_sm89_decode_I2F_R_I_912_S64 cusass_sm80_decode_I2F_R_I_912_S64
 cusass_decoder cusass_sm89_decode_I2F_R_I_912_S64;
 /* I2F R, I */
-#define cusass_sm89_encode_I2F_R_I_912_U64 cusass_sm86_encode_I2F_R_I_912_U64
+#define cusass_sm89_encode_I2F_R_I_912_U64 cusass_sm80_encode_I2F_R_I_912_U64
 cusass_encoder cusass_sm89_encode_I2F_R_I_912_U64;
-#define cusass_sm89_decode_I2F_R_I_912_U64 cusass_sm86_decode_I2F_R_I_912_U64
+#define cusass_sm89_decode_I2F_R_I_912_U64 cusass_sm80_decode_I2F_R_I_912_U64
 cusass_decoder cusass_sm89_decode_I2F_R_I_912_U64;
 /* I2F R, R */
-#define cusass_sm89_encode_I2F_R_R_306 cusass_sm86_encode_I2F_R_R_306
+#define cusass_sm89_encode_I2F_R_R_306 cusass_sm80_encode_I2F_R_R_306
 cusass_encoder cusass_sm89_encode_I2F_R_R_306;
-#define cusass_sm89_decode_I2F_R_R_306 cusass_sm86_decode_I2F_R_R_306
+#define cusass_sm89_decode_I2F_R_R_306 cusass_sm80_decode_I2F_R_R_306
 cusass_decoder cusass_sm89_decode_I2F_R_R_306;
 /* I2F R, R */
-#define cusass_sm89_encode_I2F_R_R_312 cusass_sm86_encode_I2F_R_R_312
+#define cusass_sm89_encode_I2F_R_R_312 cusass_sm80_encode_I2F_R_R_312
 cusass_encoder cusass_sm89_encode_I2F_R_R_312;
-#define cusass_sm89_decode_I2F_R_R_312 cusass_sm86_decode_I2F_R_R_312
+#define cusass_sm89_decode_I2F_R_R_312 cusass_sm80_decode_I2F_R_R_312
 cusass_decoder cusass_sm89_decode_I2F_R_R_312;
 /* I2F R, UR */
-#define cusass_sm89_encode_I2F_R_UR_1d06 cusass_sm86_encode_I2F_R_UR_1d06
+#define cusass_sm89_encode_I2F_R_UR_1d06 cusass_sm80_encode_I2F_R_UR_1d06
 cusass_encoder cusass_sm89_encode_I2F_R_UR_1d06;
-#define cusass_sm89_decode_I2F_R_UR_1d06 cusass_sm86_decode_I2F_R_UR_1d06
+#define cusass_sm89_decode_I2F_R_UR_1d06 cusass_sm80_decode_I2F_R_UR_1d06
 cusass_decoder cusass_sm89_decode_I2F_R_UR_1d06;
 /* I2F R, UR */
-#define cusass_sm89_encode_I2F_R_UR_1d12 cusass_sm86_encode_I2F_R_UR_1d12
+#define cusass_sm89_encode_I2F_R_UR_1d12 cusass_sm80_encode_I2F_R_UR_1d12
 cusass_encoder cusass_sm89_encode_I2F_R_UR_1d12;
-#define cusass_sm89_decode_I2F_R_UR_1d12 cusass_sm86_decode_I2F_R_UR_1d12
+#define cusass_sm89_decode_I2F_R_UR_1d12 cusass_sm80_decode_I2F_R_UR_1d12
 cusass_decoder cusass_sm89_decode_I2F_R_UR_1d12;
 /* I2F R, c[I][I] */
-#define cusass_sm89_encode_I2F_R_cI_b06_U32 cusass_sm86_encode_I2F_R_cI_b06_U32
+#define cusass_sm89_encode_I2F_R_cI_b06_U32 cusass_sm80_encode_I2F_R_cI_b06_U32
 cusass_encoder cusass_sm89_encode_I2F_R_cI_b06_U32;
-#define cusass_sm89_decode_I2F_R_cI_b06_U32 cusass_sm86_decode_I2F_R_cI_b06_U32
+#define cusass_sm89_decode_I2F_R_cI_b06_U32 cusass_sm80_decode_I2F_R_cI_b06_U32
 cusass_decoder cusass_sm89_decode_I2F_R_cI_b06_U32;
 /* I2F R, c[I][I] */
-#define cusass_sm89_encode_I2F_R_cI_b06_U8 cusass_sm86_encode_I2F_R_cI_b06_U8
+#define cusass_sm89_encode_I2F_R_cI_b06_U8 cusass_sm80_encode_I2F_R_cI_b06_U8
 cusass_encoder cusass_sm89_encode_I2F_R_cI_b06_U8;
-#define cusass_sm89_decode_I2F_R_cI_b06_U8 cusass_sm86_decode_I2F_R_cI_b06_U8
+#define cusass_sm89_decode_I2F_R_cI_b06_U8 cusass_sm80_decode_I2F_R_cI_b06_U8
 cusass_decoder cusass_sm89_decode_I2F_R_cI_b06_U8;
 /* I2F R, c[I][I] */
-#define cusass_sm89_encode_I2F_R_cI_b12 cusass_sm86_encode_I2F_R_cI_b12
+#define cusass_sm89_encode_I2F_R_cI_b12 cusass_sm80_encode_I2F_R_cI_b12
 cusass_encoder cusass_sm89_encode_I2F_R_cI_b12;
-#define cusass_sm89_decode_I2F_R_cI_b12 cusass_sm86_decode_I2F_R_cI_b12
+#define cusass_sm89_decode_I2F_R_cI_b12 cusass_sm80_decode_I2F_R_cI_b12
 cusass_decoder cusass_sm89_decode_I2F_R_cI_b12;
 /* I2F R, cx[UR][I] */
-#define cusass_sm89_encode_I2F_R_cxI_1b06_U32 cusass_sm86_encode_I2F_R_cxI_1b06_U32
+#define cusass_sm89_encode_I2F_R_cxI_1b06_U32 cusass_sm80_encode_I2F_R_cxI_1b06_U32
 cusass_encoder cusass_sm89_encode_I2F_R_cxI_1b06_U32;
-#define cusass_sm89_decode_I2F_R_cxI_1b06_U32 cusass_sm86_decode_I2F_R_cxI_1b06_U32
+#define cusass_sm89_decode_I2F_R_cxI_1b06_U32 cusass_sm80_decode_I2F_R_cxI_1b06_U32
 cusass_decoder cusass_sm89_decode_I2F_R_cxI_1b06_U32;
 /* I2F R, cx[UR][I] */
-#define cusass_sm89_encode_I2F_R_cxI_1b06_U8 cusass_sm86_encode_I2F_R_cxI_1b06_U8
+#define cusass_sm89_encode_I2F_R_cxI_1b06_U8 cusass_sm80_encode_I2F_R_cxI_1b06_U8
 cusass_encoder cusass_sm89_encode_I2F_R_cxI_1b06_U8;
-#define cusass_sm89_decode_I2F_R_cxI_1b06_U8 cusass_sm86_decode_I2F_R_cxI_1b06_U8
+#define cusass_sm89_decode_I2F_R_cxI_1b06_U8 cusass_sm80_decode_I2F_R_cxI_1b06_U8
 cusass_decoder cusass_sm89_decode_I2F_R_cxI_1b06_U8;
 /* I2F R, cx[UR][I] */
-#define cusass_sm89_encode_I2F_R_cxI_1b12 cusass_sm86_encode_I2F_R_cxI_1b12
+#define cusass_sm89_encode_I2F_R_cxI_1b12 cusass_sm80_encode_I2F_R_cxI_1b12
 cusass_encoder cusass_sm89_encode_I2F_R_cxI_1b12;
-#define cusass_sm89_decode_I2F_R_cxI_1b12 cusass_sm86_decode_I2F_R_cxI_1b12
+#define cusass_sm89_decode_I2F_R_cxI_1b12 cusass_sm80_decode_I2F_R_cxI_1b12
 cusass_decoder cusass_sm89_decode_I2F_R_cxI_1b12;
 /* I2F.U32 R, I */
-#define cusass_sm89_encode_I2F_U32_R_I cusass_sm86_encode_I2F_U32_R_I
+#define cusass_sm89_encode_I2F_U32_R_I cusass_sm80_encode_I2F_U32_R_I
 cusass_encoder cusass_sm89_encode_I2F_U32_R_I;
-#define cusass_sm89_decode_I2F_U32_R_I cusass_sm86_decode_I2F_U32_R_I
+#define cusass_sm89_decode_I2F_U32_R_I cusass_sm80_decode_I2F_U32_R_I
 cusass_decoder cusass_sm89_decode_I2F_U32_R_I;
 /* I2IP.S32 R, R, I, R */
 #define cusass_sm89_encode_I2IP_S32_R_R_I_R cusass_sm86_encode_I2IP_S32_R_R_I_R
@@ -1819,374 +1819,374 @@ cusass_encoder cusass_sm89_encode_I2IP_S32_R_R_cxI_R;
 #define cusass_sm89_decode_I2IP_S32_R_R_cxI_R cusass_sm86_decode_I2IP_S32_R_R_cxI_R
 cusass_decoder cusass_sm89_decode_I2IP_S32_R_R_cxI_R;
 /* I2I.S32.SAT R, I */
-#define cusass_sm89_encode_I2I_S32_SAT_R_I cusass_sm86_encode_I2I_S32_SAT_R_I
+#define cusass_sm89_encode_I2I_S32_SAT_R_I cusass_sm80_encode_I2I_S32_SAT_R_I
 cusass_encoder cusass_sm89_encode_I2I_S32_SAT_R_I;
-#define cusass_sm89_decode_I2I_S32_SAT_R_I cusass_sm86_decode_I2I_S32_SAT_R_I
+#define cusass_sm89_decode_I2I_S32_SAT_R_I cusass_sm80_decode_I2I_S32_SAT_R_I
 cusass_decoder cusass_sm89_decode_I2I_S32_SAT_R_I;
 /* I2I.S32.SAT R, R */
-#define cusass_sm89_encode_I2I_S32_SAT_R_R cusass_sm86_encode_I2I_S32_SAT_R_R
+#define cusass_sm89_encode_I2I_S32_SAT_R_R cusass_sm80_encode_I2I_S32_SAT_R_R
 cusass_encoder cusass_sm89_encode_I2I_S32_SAT_R_R;
-#define cusass_sm89_decode_I2I_S32_SAT_R_R cusass_sm86_decode_I2I_S32_SAT_R_R
+#define cusass_sm89_decode_I2I_S32_SAT_R_R cusass_sm80_decode_I2I_S32_SAT_R_R
 cusass_decoder cusass_sm89_decode_I2I_S32_SAT_R_R;
 /* I2I.S32.SAT R, UR */
-#define cusass_sm89_encode_I2I_S32_SAT_R_UR cusass_sm86_encode_I2I_S32_SAT_R_UR
+#define cusass_sm89_encode_I2I_S32_SAT_R_UR cusass_sm80_encode_I2I_S32_SAT_R_UR
 cusass_encoder cusass_sm89_encode_I2I_S32_SAT_R_UR;
-#define cusass_sm89_decode_I2I_S32_SAT_R_UR cusass_sm86_decode_I2I_S32_SAT_R_UR
+#define cusass_sm89_decode_I2I_S32_SAT_R_UR cusass_sm80_decode_I2I_S32_SAT_R_UR
 cusass_decoder cusass_sm89_decode_I2I_S32_SAT_R_UR;
 /* I2I.S32.SAT R, c[I][I] */
-#define cusass_sm89_encode_I2I_S32_SAT_R_cI cusass_sm86_encode_I2I_S32_SAT_R_cI
+#define cusass_sm89_encode_I2I_S32_SAT_R_cI cusass_sm80_encode_I2I_S32_SAT_R_cI
 cusass_encoder cusass_sm89_encode_I2I_S32_SAT_R_cI;
-#define cusass_sm89_decode_I2I_S32_SAT_R_cI cusass_sm86_decode_I2I_S32_SAT_R_cI
+#define cusass_sm89_decode_I2I_S32_SAT_R_cI cusass_sm80_decode_I2I_S32_SAT_R_cI
 cusass_decoder cusass_sm89_decode_I2I_S32_SAT_R_cI;
 /* I2I.S32.SAT R, cx[UR][I] */
-#define cusass_sm89_encode_I2I_S32_SAT_R_cxI cusass_sm86_encode_I2I_S32_SAT_R_cxI
+#define cusass_sm89_encode_I2I_S32_SAT_R_cxI cusass_sm80_encode_I2I_S32_SAT_R_cxI
 cusass_encoder cusass_sm89_encode_I2I_S32_SAT_R_cxI;
-#define cusass_sm89_decode_I2I_S32_SAT_R_cxI cusass_sm86_decode_I2I_S32_SAT_R_cxI
+#define cusass_sm89_decode_I2I_S32_SAT_R_cxI cusass_sm80_decode_I2I_S32_SAT_R_cxI
 cusass_decoder cusass_sm89_decode_I2I_S32_SAT_R_cxI;
 /* IABS R, I */
-#define cusass_sm89_encode_IABS_R_I cusass_sm86_encode_IABS_R_I
+#define cusass_sm89_encode_IABS_R_I cusass_sm80_encode_IABS_R_I
 cusass_encoder cusass_sm89_encode_IABS_R_I;
-#define cusass_sm89_decode_IABS_R_I cusass_sm86_decode_IABS_R_I
+#define cusass_sm89_decode_IABS_R_I cusass_sm80_decode_IABS_R_I
 cusass_decoder cusass_sm89_decode_IABS_R_I;
 /* IABS R, R */
-#define cusass_sm89_encode_IABS_R_R cusass_sm86_encode_IABS_R_R
+#define cusass_sm89_encode_IABS_R_R cusass_sm80_encode_IABS_R_R
 cusass_encoder cusass_sm89_encode_IABS_R_R;
-#define cusass_sm89_decode_IABS_R_R cusass_sm86_decode_IABS_R_R
+#define cusass_sm89_decode_IABS_R_R cusass_sm80_decode_IABS_R_R
 cusass_decoder cusass_sm89_decode_IABS_R_R;
 /* IABS R, UR */
-#define cusass_sm89_encode_IABS_R_UR cusass_sm86_encode_IABS_R_UR
+#define cusass_sm89_encode_IABS_R_UR cusass_sm80_encode_IABS_R_UR
 cusass_encoder cusass_sm89_encode_IABS_R_UR;
-#define cusass_sm89_decode_IABS_R_UR cusass_sm86_decode_IABS_R_UR
+#define cusass_sm89_decode_IABS_R_UR cusass_sm80_decode_IABS_R_UR
 cusass_decoder cusass_sm89_decode_IABS_R_UR;
 /* IABS R, c[I][I] */
-#define cusass_sm89_encode_IABS_R_cI cusass_sm86_encode_IABS_R_cI
+#define cusass_sm89_encode_IABS_R_cI cusass_sm80_encode_IABS_R_cI
 cusass_encoder cusass_sm89_encode_IABS_R_cI;
-#define cusass_sm89_decode_IABS_R_cI cusass_sm86_decode_IABS_R_cI
+#define cusass_sm89_decode_IABS_R_cI cusass_sm80_decode_IABS_R_cI
 cusass_decoder cusass_sm89_decode_IABS_R_cI;
 /* IABS R, cx[UR][I] */
-#define cusass_sm89_encode_IABS_R_cxI cusass_sm86_encode_IABS_R_cxI
+#define cusass_sm89_encode_IABS_R_cxI cusass_sm80_encode_IABS_R_cxI
 cusass_encoder cusass_sm89_encode_IABS_R_cxI;
-#define cusass_sm89_decode_IABS_R_cxI cusass_sm86_decode_IABS_R_cxI
+#define cusass_sm89_decode_IABS_R_cxI cusass_sm80_decode_IABS_R_cxI
 cusass_decoder cusass_sm89_decode_IABS_R_cxI;
 /* IADD3 R, P?, P?, R, I, R */
-#define cusass_sm89_encode_IADD3_R_P_P_R_I_R cusass_sm86_encode_IADD3_R_P_P_R_I_R
+#define cusass_sm89_encode_IADD3_R_P_P_R_I_R cusass_sm80_encode_IADD3_R_P_P_R_I_R
 cusass_encoder cusass_sm89_encode_IADD3_R_P_P_R_I_R;
-#define cusass_sm89_decode_IADD3_R_P_P_R_I_R cusass_sm86_decode_IADD3_R_P_P_R_I_R
+#define cusass_sm89_decode_IADD3_R_P_P_R_I_R cusass_sm80_decode_IADD3_R_P_P_R_I_R
 cusass_decoder cusass_sm89_decode_IADD3_R_P_P_R_I_R;
 /* IADD3 R, P?, P?, R, R, R */
-#define cusass_sm89_encode_IADD3_R_P_P_R_R_R cusass_sm86_encode_IADD3_R_P_P_R_R_R
+#define cusass_sm89_encode_IADD3_R_P_P_R_R_R cusass_sm80_encode_IADD3_R_P_P_R_R_R
 cusass_encoder cusass_sm89_encode_IADD3_R_P_P_R_R_R;
-#define cusass_sm89_decode_IADD3_R_P_P_R_R_R cusass_sm86_decode_IADD3_R_P_P_R_R_R
+#define cusass_sm89_decode_IADD3_R_P_P_R_R_R cusass_sm80_decode_IADD3_R_P_P_R_R_R
 cusass_decoder cusass_sm89_decode_IADD3_R_P_P_R_R_R;
 /* IADD3 R, P?, P?, R, UR, R */
-#define cusass_sm89_encode_IADD3_R_P_P_R_UR_R cusass_sm86_encode_IADD3_R_P_P_R_UR_R
+#define cusass_sm89_encode_IADD3_R_P_P_R_UR_R cusass_sm80_encode_IADD3_R_P_P_R_UR_R
 cusass_encoder cusass_sm89_encode_IADD3_R_P_P_R_UR_R;
-#define cusass_sm89_decode_IADD3_R_P_P_R_UR_R cusass_sm86_decode_IADD3_R_P_P_R_UR_R
+#define cusass_sm89_decode_IADD3_R_P_P_R_UR_R cusass_sm80_decode_IADD3_R_P_P_R_UR_R
 cusass_decoder cusass_sm89_decode_IADD3_R_P_P_R_UR_R;
 /* IADD3 R, P?, P?, R, c[I][I], R */
-#define cusass_sm89_encode_IADD3_R_P_P_R_cI_R cusass_sm86_encode_IADD3_R_P_P_R_cI_R
+#define cusass_sm89_encode_IADD3_R_P_P_R_cI_R cusass_sm80_encode_IADD3_R_P_P_R_cI_R
 cusass_encoder cusass_sm89_encode_IADD3_R_P_P_R_cI_R;
-#define cusass_sm89_decode_IADD3_R_P_P_R_cI_R cusass_sm86_decode_IADD3_R_P_P_R_cI_R
+#define cusass_sm89_decode_IADD3_R_P_P_R_cI_R cusass_sm80_decode_IADD3_R_P_P_R_cI_R
 cusass_decoder cusass_sm89_decode_IADD3_R_P_P_R_cI_R;
 /* IADD3 R, P?, P?, R, cx[UR][I], R */
-#define cusass_sm89_encode_IADD3_R_P_P_R_cxI_R cusass_sm86_encode_IADD3_R_P_P_R_cxI_R
+#define cusass_sm89_encode_IADD3_R_P_P_R_cxI_R cusass_sm80_encode_IADD3_R_P_P_R_cxI_R
 cusass_encoder cusass_sm89_encode_IADD3_R_P_P_R_cxI_R;
-#define cusass_sm89_decode_IADD3_R_P_P_R_cxI_R cusass_sm86_decode_IADD3_R_P_P_R_cxI_R
+#define cusass_sm89_decode_IADD3_R_P_P_R_cxI_R cusass_sm80_decode_IADD3_R_P_P_R_cxI_R
 cusass_decoder cusass_sm89_decode_IADD3_R_P_P_R_cxI_R;
 /* IADD3.X R, P?, P?, R, I, R, P, P */
-#define cusass_sm89_encode_IADD3_X_R_P_P_R_I_R_P_P cusass_sm86_encode_IADD3_X_R_P_P_R_I_R_P_P
+#define cusass_sm89_encode_IADD3_X_R_P_P_R_I_R_P_P cusass_sm80_encode_IADD3_X_R_P_P_R_I_R_P_P
 cusass_encoder cusass_sm89_encode_IADD3_X_R_P_P_R_I_R_P_P;
-#define cusass_sm89_decode_IADD3_X_R_P_P_R_I_R_P_P cusass_sm86_decode_IADD3_X_R_P_P_R_I_R_P_P
+#define cusass_sm89_decode_IADD3_X_R_P_P_R_I_R_P_P cusass_sm80_decode_IADD3_X_R_P_P_R_I_R_P_P
 cusass_decoder cusass_sm89_decode_IADD3_X_R_P_P_R_I_R_P_P;
 /* IADD3.X R, P?, P?, R, R, R, P, P */
-#define cusass_sm89_encode_IADD3_X_R_P_P_R_R_R_P_P cusass_sm86_encode_IADD3_X_R_P_P_R_R_R_P_P
+#define cusass_sm89_encode_IADD3_X_R_P_P_R_R_R_P_P cusass_sm80_encode_IADD3_X_R_P_P_R_R_R_P_P
 cusass_encoder cusass_sm89_encode_IADD3_X_R_P_P_R_R_R_P_P;
-#define cusass_sm89_decode_IADD3_X_R_P_P_R_R_R_P_P cusass_sm86_decode_IADD3_X_R_P_P_R_R_R_P_P
+#define cusass_sm89_decode_IADD3_X_R_P_P_R_R_R_P_P cusass_sm80_decode_IADD3_X_R_P_P_R_R_R_P_P
 cusass_decoder cusass_sm89_decode_IADD3_X_R_P_P_R_R_R_P_P;
 /* IADD3.X R, P?, P?, R, UR, R, P, P */
-#define cusass_sm89_encode_IADD3_X_R_P_P_R_UR_R_P_P cusass_sm86_encode_IADD3_X_R_P_P_R_UR_R_P_P
+#define cusass_sm89_encode_IADD3_X_R_P_P_R_UR_R_P_P cusass_sm80_encode_IADD3_X_R_P_P_R_UR_R_P_P
 cusass_encoder cusass_sm89_encode_IADD3_X_R_P_P_R_UR_R_P_P;
-#define cusass_sm89_decode_IADD3_X_R_P_P_R_UR_R_P_P cusass_sm86_decode_IADD3_X_R_P_P_R_UR_R_P_P
+#define cusass_sm89_decode_IADD3_X_R_P_P_R_UR_R_P_P cusass_sm80_decode_IADD3_X_R_P_P_R_UR_R_P_P
 cusass_decoder cusass_sm89_decode_IADD3_X_R_P_P_R_UR_R_P_P;
 /* IADD3.X R, P?, P?, R, c[I][I], R, P, P */
-#define cusass_sm89_encode_IADD3_X_R_P_P_R_cI_R_P_P cusass_sm86_encode_IADD3_X_R_P_P_R_cI_R_P_P
+#define cusass_sm89_encode_IADD3_X_R_P_P_R_cI_R_P_P cusass_sm80_encode_IADD3_X_R_P_P_R_cI_R_P_P
 cusass_encoder cusass_sm89_encode_IADD3_X_R_P_P_R_cI_R_P_P;
-#define cusass_sm89_decode_IADD3_X_R_P_P_R_cI_R_P_P cusass_sm86_decode_IADD3_X_R_P_P_R_cI_R_P_P
+#define cusass_sm89_decode_IADD3_X_R_P_P_R_cI_R_P_P cusass_sm80_decode_IADD3_X_R_P_P_R_cI_R_P_P
 cusass_decoder cusass_sm89_decode_IADD3_X_R_P_P_R_cI_R_P_P;
 /* IADD3.X R, P?, P?, R, cx[UR][I], R, P, P */
-#define cusass_sm89_encode_IADD3_X_R_P_P_R_cxI_R_P_P cusass_sm86_encode_IADD3_X_R_P_P_R_cxI_R_P_P
+#define cusass_sm89_encode_IADD3_X_R_P_P_R_cxI_R_P_P cusass_sm80_encode_IADD3_X_R_P_P_R_cxI_R_P_P
 cusass_encoder cusass_sm89_encode_IADD3_X_R_P_P_R_cxI_R_P_P;
-#define cusass_sm89_decode_IADD3_X_R_P_P_R_cxI_R_P_P cusass_sm86_decode_IADD3_X_R_P_P_R_cxI_R_P_P
+#define cusass_sm89_decode_IADD3_X_R_P_P_R_cxI_R_P_P cusass_sm80_decode_IADD3_X_R_P_P_R_cxI_R_P_P
 cusass_decoder cusass_sm89_decode_IADD3_X_R_P_P_R_cxI_R_P_P;
 /* IDP R, R, R, R */
-#define cusass_sm89_encode_IDP_R_R_R_R cusass_sm86_encode_IDP_R_R_R_R
+#define cusass_sm89_encode_IDP_R_R_R_R cusass_sm80_encode_IDP_R_R_R_R
 cusass_encoder cusass_sm89_encode_IDP_R_R_R_R;
-#define cusass_sm89_decode_IDP_R_R_R_R cusass_sm86_decode_IDP_R_R_R_R
+#define cusass_sm89_decode_IDP_R_R_R_R cusass_sm80_decode_IDP_R_R_R_R
 cusass_decoder cusass_sm89_decode_IDP_R_R_R_R;
 /* IDP R, R, UR, R */
-#define cusass_sm89_encode_IDP_R_R_UR_R cusass_sm86_encode_IDP_R_R_UR_R
+#define cusass_sm89_encode_IDP_R_R_UR_R cusass_sm80_encode_IDP_R_R_UR_R
 cusass_encoder cusass_sm89_encode_IDP_R_R_UR_R;
-#define cusass_sm89_decode_IDP_R_R_UR_R cusass_sm86_decode_IDP_R_R_UR_R
+#define cusass_sm89_decode_IDP_R_R_UR_R cusass_sm80_decode_IDP_R_R_UR_R
 cusass_decoder cusass_sm89_decode_IDP_R_R_UR_R;
 /* IDP R, R, c[I][I], R */
-#define cusass_sm89_encode_IDP_R_R_cI_R cusass_sm86_encode_IDP_R_R_cI_R
+#define cusass_sm89_encode_IDP_R_R_cI_R cusass_sm80_encode_IDP_R_R_cI_R
 cusass_encoder cusass_sm89_encode_IDP_R_R_cI_R;
-#define cusass_sm89_decode_IDP_R_R_cI_R cusass_sm86_decode_IDP_R_R_cI_R
+#define cusass_sm89_decode_IDP_R_R_cI_R cusass_sm80_decode_IDP_R_R_cI_R
 cusass_decoder cusass_sm89_decode_IDP_R_R_cI_R;
 /* IDP R, R, cx[UR][I], R */
-#define cusass_sm89_encode_IDP_R_R_cxI_R cusass_sm86_encode_IDP_R_R_cxI_R
+#define cusass_sm89_encode_IDP_R_R_cxI_R cusass_sm80_encode_IDP_R_R_cxI_R
 cusass_encoder cusass_sm89_encode_IDP_R_R_cxI_R;
-#define cusass_sm89_decode_IDP_R_R_cxI_R cusass_sm86_decode_IDP_R_R_cxI_R
+#define cusass_sm89_decode_IDP_R_R_cxI_R cusass_sm80_decode_IDP_R_R_cxI_R
 cusass_decoder cusass_sm89_decode_IDP_R_R_cxI_R;
 /* IMAD.HI R, P?, R, I, R */
-#define cusass_sm89_encode_IMAD_HI_R_P_R_I_R cusass_sm86_encode_IMAD_HI_R_P_R_I_R
+#define cusass_sm89_encode_IMAD_HI_R_P_R_I_R cusass_sm80_encode_IMAD_HI_R_P_R_I_R
 cusass_encoder cusass_sm89_encode_IMAD_HI_R_P_R_I_R;
-#define cusass_sm89_decode_IMAD_HI_R_P_R_I_R cusass_sm86_decode_IMAD_HI_R_P_R_I_R
+#define cusass_sm89_decode_IMAD_HI_R_P_R_I_R cusass_sm80_decode_IMAD_HI_R_P_R_I_R
 cusass_decoder cusass_sm89_decode_IMAD_HI_R_P_R_I_R;
 /* IMAD.HI R, P?, R, R, R */
-#define cusass_sm89_encode_IMAD_HI_R_P_R_R_R cusass_sm86_encode_IMAD_HI_R_P_R_R_R
+#define cusass_sm89_encode_IMAD_HI_R_P_R_R_R cusass_sm80_encode_IMAD_HI_R_P_R_R_R
 cusass_encoder cusass_sm89_encode_IMAD_HI_R_P_R_R_R;
-#define cusass_sm89_decode_IMAD_HI_R_P_R_R_R cusass_sm86_decode_IMAD_HI_R_P_R_R_R
+#define cusass_sm89_decode_IMAD_HI_R_P_R_R_R cusass_sm80_decode_IMAD_HI_R_P_R_R_R
 cusass_decoder cusass_sm89_decode_IMAD_HI_R_P_R_R_R;
 /* IMAD.HI R, P?, R, R, UR */
-#define cusass_sm89_encode_IMAD_HI_R_P_R_R_UR cusass_sm86_encode_IMAD_HI_R_P_R_R_UR
+#define cusass_sm89_encode_IMAD_HI_R_P_R_R_UR cusass_sm80_encode_IMAD_HI_R_P_R_R_UR
 cusass_encoder cusass_sm89_encode_IMAD_HI_R_P_R_R_UR;
-#define cusass_sm89_decode_IMAD_HI_R_P_R_R_UR cusass_sm86_decode_IMAD_HI_R_P_R_R_UR
+#define cusass_sm89_decode_IMAD_HI_R_P_R_R_UR cusass_sm80_decode_IMAD_HI_R_P_R_R_UR
 cusass_decoder cusass_sm89_decode_IMAD_HI_R_P_R_R_UR;
 /* IMAD.HI R, P?, R, R, c[I][I] */
-#define cusass_sm89_encode_IMAD_HI_R_P_R_R_cI cusass_sm86_encode_IMAD_HI_R_P_R_R_cI
+#define cusass_sm89_encode_IMAD_HI_R_P_R_R_cI cusass_sm80_encode_IMAD_HI_R_P_R_R_cI
 cusass_encoder cusass_sm89_encode_IMAD_HI_R_P_R_R_cI;
-#define cusass_sm89_decode_IMAD_HI_R_P_R_R_cI cusass_sm86_decode_IMAD_HI_R_P_R_R_cI
+#define cusass_sm89_decode_IMAD_HI_R_P_R_R_cI cusass_sm80_decode_IMAD_HI_R_P_R_R_cI
 cusass_decoder cusass_sm89_decode_IMAD_HI_R_P_R_R_cI;
 /* IMAD.HI R, P?, R, R, cx[UR][I] */
-#define cusass_sm89_encode_IMAD_HI_R_P_R_R_cxI cusass_sm86_encode_IMAD_HI_R_P_R_R_cxI
+#define cusass_sm89_encode_IMAD_HI_R_P_R_R_cxI cusass_sm80_encode_IMAD_HI_R_P_R_R_cxI
 cusass_encoder cusass_sm89_encode_IMAD_HI_R_P_R_R_cxI;
-#define cusass_sm89_decode_IMAD_HI_R_P_R_R_cxI cusass_sm86_decode_IMAD_HI_R_P_R_R_cxI
+#define cusass_sm89_decode_IMAD_HI_R_P_R_R_cxI cusass_sm80_decode_IMAD_HI_R_P_R_R_cxI
 cusass_decoder cusass_sm89_decode_IMAD_HI_R_P_R_R_cxI;
 /* IMAD.HI R, P?, R, UR, R */
-#define cusass_sm89_encode_IMAD_HI_R_P_R_UR_R cusass_sm86_encode_IMAD_HI_R_P_R_UR_R
+#define cusass_sm89_encode_IMAD_HI_R_P_R_UR_R cusass_sm80_encode_IMAD_HI_R_P_R_UR_R
 cusass_encoder cusass_sm89_encode_IMAD_HI_R_P_R_UR_R;
-#define cusass_sm89_decode_IMAD_HI_R_P_R_UR_R cusass_sm86_decode_IMAD_HI_R_P_R_UR_R
+#define cusass_sm89_decode_IMAD_HI_R_P_R_UR_R cusass_sm80_decode_IMAD_HI_R_P_R_UR_R
 cusass_decoder cusass_sm89_decode_IMAD_HI_R_P_R_UR_R;
 /* IMAD.HI R, P?, R, c[I][I], R */
-#define cusass_sm89_encode_IMAD_HI_R_P_R_cI_R cusass_sm86_encode_IMAD_HI_R_P_R_cI_R
+#define cusass_sm89_encode_IMAD_HI_R_P_R_cI_R cusass_sm80_encode_IMAD_HI_R_P_R_cI_R
 cusass_encoder cusass_sm89_encode_IMAD_HI_R_P_R_cI_R;
-#define cusass_sm89_decode_IMAD_HI_R_P_R_cI_R cusass_sm86_decode_IMAD_HI_R_P_R_cI_R
+#define cusass_sm89_decode_IMAD_HI_R_P_R_cI_R cusass_sm80_decode_IMAD_HI_R_P_R_cI_R
 cusass_decoder cusass_sm89_decode_IMAD_HI_R_P_R_cI_R;
 /* IMAD.HI R, P?, R, cx[UR][I], R */
-#define cusass_sm89_encode_IMAD_HI_R_P_R_cxI_R cusass_sm86_encode_IMAD_HI_R_P_R_cxI_R
+#define cusass_sm89_encode_IMAD_HI_R_P_R_cxI_R cusass_sm80_encode_IMAD_HI_R_P_R_cxI_R
 cusass_encoder cusass_sm89_encode_IMAD_HI_R_P_R_cxI_R;
-#define cusass_sm89_decode_IMAD_HI_R_P_R_cxI_R cusass_sm86_decode_IMAD_HI_R_P_R_cxI_R
+#define cusass_sm89_decode_IMAD_HI_R_P_R_cxI_R cusass_sm80_decode_IMAD_HI_R_P_R_cxI_R
 cusass_decoder cusass_sm89_decode_IMAD_HI_R_P_R_cxI_R;
 /* IMAD.HI.X R, P?, R, I, R, P */
-#define cusass_sm89_encode_IMAD_HI_X_R_P_R_I_R_P cusass_sm86_encode_IMAD_HI_X_R_P_R_I_R_P
+#define cusass_sm89_encode_IMAD_HI_X_R_P_R_I_R_P cusass_sm80_encode_IMAD_HI_X_R_P_R_I_R_P
 cusass_encoder cusass_sm89_encode_IMAD_HI_X_R_P_R_I_R_P;
-#define cusass_sm89_decode_IMAD_HI_X_R_P_R_I_R_P cusass_sm86_decode_IMAD_HI_X_R_P_R_I_R_P
+#define cusass_sm89_decode_IMAD_HI_X_R_P_R_I_R_P cusass_sm80_decode_IMAD_HI_X_R_P_R_I_R_P
 cusass_decoder cusass_sm89_decode_IMAD_HI_X_R_P_R_I_R_P;
 /* IMAD.HI.X R, P?, R, R, R, P */
-#define cusass_sm89_encode_IMAD_HI_X_R_P_R_R_R_P cusass_sm86_encode_IMAD_HI_X_R_P_R_R_R_P
+#define cusass_sm89_encode_IMAD_HI_X_R_P_R_R_R_P cusass_sm80_encode_IMAD_HI_X_R_P_R_R_R_P
 cusass_encoder cusass_sm89_encode_IMAD_HI_X_R_P_R_R_R_P;
-#define cusass_sm89_decode_IMAD_HI_X_R_P_R_R_R_P cusass_sm86_decode_IMAD_HI_X_R_P_R_R_R_P
+#define cusass_sm89_decode_IMAD_HI_X_R_P_R_R_R_P cusass_sm80_decode_IMAD_HI_X_R_P_R_R_R_P
 cusass_decoder cusass_sm89_decode_IMAD_HI_X_R_P_R_R_R_P;
 /* IMAD.HI.X R, P?, R, R, UR, P */
-#define cusass_sm89_encode_IMAD_HI_X_R_P_R_R_UR_P cusass_sm86_encode_IMAD_HI_X_R_P_R_R_UR_P
+#define cusass_sm89_encode_IMAD_HI_X_R_P_R_R_UR_P cusass_sm80_encode_IMAD_HI_X_R_P_R_R_UR_P
 cusass_encoder cusass_sm89_encode_IMAD_HI_X_R_P_R_R_UR_P;
-#define cusass_sm89_decode_IMAD_HI_X_R_P_R_R_UR_P cusass_sm86_decode_IMAD_HI_X_R_P_R_R_UR_P
+#define cusass_sm89_decode_IMAD_HI_X_R_P_R_R_UR_P cusass_sm80_decode_IMAD_HI_X_R_P_R_R_UR_P
 cusass_decoder cusass_sm89_decode_IMAD_HI_X_R_P_R_R_UR_P;
 /* IMAD.HI.X R, P?, R, R, c[I][I], P */
-#define cusass_sm89_encode_IMAD_HI_X_R_P_R_R_cI_P cusass_sm86_encode_IMAD_HI_X_R_P_R_R_cI_P
+#define cusass_sm89_encode_IMAD_HI_X_R_P_R_R_cI_P cusass_sm80_encode_IMAD_HI_X_R_P_R_R_cI_P
 cusass_encoder cusass_sm89_encode_IMAD_HI_X_R_P_R_R_cI_P;
-#define cusass_sm89_decode_IMAD_HI_X_R_P_R_R_cI_P cusass_sm86_decode_IMAD_HI_X_R_P_R_R_cI_P
+#define cusass_sm89_decode_IMAD_HI_X_R_P_R_R_cI_P cusass_sm80_decode_IMAD_HI_X_R_P_R_R_cI_P
 cusass_decoder cusass_sm89_decode_IMAD_HI_X_R_P_R_R_cI_P;
 /* IMAD.HI.X R, P?, R, R, cx[UR][I], P */
-#define cusass_sm89_encode_IMAD_HI_X_R_P_R_R_cxI_P cusass_sm86_encode_IMAD_HI_X_R_P_R_R_cxI_P
+#define cusass_sm89_encode_IMAD_HI_X_R_P_R_R_cxI_P cusass_sm80_encode_IMAD_HI_X_R_P_R_R_cxI_P
 cusass_encoder cusass_sm89_encode_IMAD_HI_X_R_P_R_R_cxI_P;
-#define cusass_sm89_decode_IMAD_HI_X_R_P_R_R_cxI_P cusass_sm86_decode_IMAD_HI_X_R_P_R_R_cxI_P
+#define cusass_sm89_decode_IMAD_HI_X_R_P_R_R_cxI_P cusass_sm80_decode_IMAD_HI_X_R_P_R_R_cxI_P
 cusass_decoder cusass_sm89_decode_IMAD_HI_X_R_P_R_R_cxI_P;
 /* IMAD.HI.X R, P?, R, UR, R, P */
-#define cusass_sm89_encode_IMAD_HI_X_R_P_R_UR_R_P cusass_sm86_encode_IMAD_HI_X_R_P_R_UR_R_P
+#define cusass_sm89_encode_IMAD_HI_X_R_P_R_UR_R_P cusass_sm80_encode_IMAD_HI_X_R_P_R_UR_R_P
 cusass_encoder cusass_sm89_encode_IMAD_HI_X_R_P_R_UR_R_P;
-#define cusass_sm89_decode_IMAD_HI_X_R_P_R_UR_R_P cusass_sm86_decode_IMAD_HI_X_R_P_R_UR_R_P
+#define cusass_sm89_decode_IMAD_HI_X_R_P_R_UR_R_P cusass_sm80_decode_IMAD_HI_X_R_P_R_UR_R_P
 cusass_decoder cusass_sm89_decode_IMAD_HI_X_R_P_R_UR_R_P;
 /* IMAD.HI.X R, P?, R, c[I][I], R, P */
-#define cusass_sm89_encode_IMAD_HI_X_R_P_R_cI_R_P cusass_sm86_encode_IMAD_HI_X_R_P_R_cI_R_P
+#define cusass_sm89_encode_IMAD_HI_X_R_P_R_cI_R_P cusass_sm80_encode_IMAD_HI_X_R_P_R_cI_R_P
 cusass_encoder cusass_sm89_encode_IMAD_HI_X_R_P_R_cI_R_P;
-#define cusass_sm89_decode_IMAD_HI_X_R_P_R_cI_R_P cusass_sm86_decode_IMAD_HI_X_R_P_R_cI_R_P
+#define cusass_sm89_decode_IMAD_HI_X_R_P_R_cI_R_P cusass_sm80_decode_IMAD_HI_X_R_P_R_cI_R_P
 cusass_decoder cusass_sm89_decode_IMAD_HI_X_R_P_R_cI_R_P;
 /* IMAD.HI.X R, P?, R, cx[UR][I], R, P */
-#define cusass_sm89_encode_IMAD_HI_X_R_P_R_cxI_R_P cusass_sm86_encode_IMAD_HI_X_R_P_R_cxI_R_P
+#define cusass_sm89_encode_IMAD_HI_X_R_P_R_cxI_R_P cusass_sm80_encode_IMAD_HI_X_R_P_R_cxI_R_P
 cusass_encoder cusass_sm89_encode_IMAD_HI_X_R_P_R_cxI_R_P;
-#define cusass_sm89_decode_IMAD_HI_X_R_P_R_cxI_R_P cusass_sm86_decode_IMAD_HI_X_R_P_R_cxI_R_P
+#define cusass_sm89_decode_IMAD_HI_X_R_P_R_cxI_R_P cusass_sm80_decode_IMAD_HI_X_R_P_R_cxI_R_P
 cusass_decoder cusass_sm89_decode_IMAD_HI_X_R_P_R_cxI_R_P;
 /* IMAD R, R, I, R */
-#define cusass_sm89_encode_IMAD_R_R_I_R cusass_sm86_encode_IMAD_R_R_I_R
+#define cusass_sm89_encode_IMAD_R_R_I_R cusass_sm80_encode_IMAD_R_R_I_R
 cusass_encoder cusass_sm89_encode_IMAD_R_R_I_R;
-#define cusass_sm89_decode_IMAD_R_R_I_R cusass_sm86_decode_IMAD_R_R_I_R
+#define cusass_sm89_decode_IMAD_R_R_I_R cusass_sm80_decode_IMAD_R_R_I_R
 cusass_decoder cusass_sm89_decode_IMAD_R_R_I_R;
 /* IMAD R, R, R, I */
-#define cusass_sm89_encode_IMAD_R_R_R_I cusass_sm86_encode_IMAD_R_R_R_I
+#define cusass_sm89_encode_IMAD_R_R_R_I cusass_sm80_encode_IMAD_R_R_R_I
 cusass_encoder cusass_sm89_encode_IMAD_R_R_R_I;
-#define cusass_sm89_decode_IMAD_R_R_R_I cusass_sm86_decode_IMAD_R_R_R_I
+#define cusass_sm89_decode_IMAD_R_R_R_I cusass_sm80_decode_IMAD_R_R_R_I
 cusass_decoder cusass_sm89_decode_IMAD_R_R_R_I;
 /* IMAD R, R, R, R */
-#define cusass_sm89_encode_IMAD_R_R_R_R cusass_sm86_encode_IMAD_R_R_R_R
+#define cusass_sm89_encode_IMAD_R_R_R_R cusass_sm80_encode_IMAD_R_R_R_R
 cusass_encoder cusass_sm89_encode_IMAD_R_R_R_R;
-#define cusass_sm89_decode_IMAD_R_R_R_R cusass_sm86_decode_IMAD_R_R_R_R
+#define cusass_sm89_decode_IMAD_R_R_R_R cusass_sm80_decode_IMAD_R_R_R_R
 cusass_decoder cusass_sm89_decode_IMAD_R_R_R_R;
 /* IMAD R, R, R, UR */
-#define cusass_sm89_encode_IMAD_R_R_R_UR cusass_sm86_encode_IMAD_R_R_R_UR
+#define cusass_sm89_encode_IMAD_R_R_R_UR cusass_sm80_encode_IMAD_R_R_R_UR
 cusass_encoder cusass_sm89_encode_IMAD_R_R_R_UR;
-#define cusass_sm89_decode_IMAD_R_R_R_UR cusass_sm86_decode_IMAD_R_R_R_UR
+#define cusass_sm89_decode_IMAD_R_R_R_UR cusass_sm80_decode_IMAD_R_R_R_UR
 cusass_decoder cusass_sm89_decode_IMAD_R_R_R_UR;
 /* IMAD R, R, R, c[I][I] */
-#define cusass_sm89_encode_IMAD_R_R_R_cI cusass_sm86_encode_IMAD_R_R_R_cI
+#define cusass_sm89_encode_IMAD_R_R_R_cI cusass_sm80_encode_IMAD_R_R_R_cI
 cusass_encoder cusass_sm89_encode_IMAD_R_R_R_cI;
-#define cusass_sm89_decode_IMAD_R_R_R_cI cusass_sm86_decode_IMAD_R_R_R_cI
+#define cusass_sm89_decode_IMAD_R_R_R_cI cusass_sm80_decode_IMAD_R_R_R_cI
 cusass_decoder cusass_sm89_decode_IMAD_R_R_R_cI;
 /* IMAD R, R, R, cx[UR][I] */
-#define cusass_sm89_encode_IMAD_R_R_R_cxI cusass_sm86_encode_IMAD_R_R_R_cxI
+#define cusass_sm89_encode_IMAD_R_R_R_cxI cusass_sm80_encode_IMAD_R_R_R_cxI
 cusass_encoder cusass_sm89_encode_IMAD_R_R_R_cxI;
-#define cusass_sm89_decode_IMAD_R_R_R_cxI cusass_sm86_decode_IMAD_R_R_R_cxI
+#define cusass_sm89_decode_IMAD_R_R_R_cxI cusass_sm80_decode_IMAD_R_R_R_cxI
 cusass_decoder cusass_sm89_decode_IMAD_R_R_R_cxI;
 /* IMAD R, R, UR, R */
-#define cusass_sm89_encode_IMAD_R_R_UR_R cusass_sm86_encode_IMAD_R_R_UR_R
+#define cusass_sm89_encode_IMAD_R_R_UR_R cusass_sm80_encode_IMAD_R_R_UR_R
 cusass_encoder cusass_sm89_encode_IMAD_R_R_UR_R;
-#define cusass_sm89_decode_IMAD_R_R_UR_R cusass_sm86_decode_IMAD_R_R_UR_R
+#define cusass_sm89_decode_IMAD_R_R_UR_R cusass_sm80_decode_IMAD_R_R_UR_R
 cusass_decoder cusass_sm89_decode_IMAD_R_R_UR_R;
 /* IMAD R, R, c[I][I], R */
-#define cusass_sm89_encode_IMAD_R_R_cI_R cusass_sm86_encode_IMAD_R_R_cI_R
+#define cusass_sm89_encode_IMAD_R_R_cI_R cusass_sm80_encode_IMAD_R_R_cI_R
 cusass_encoder cusass_sm89_encode_IMAD_R_R_cI_R;
-#define cusass_sm89_decode_IMAD_R_R_cI_R cusass_sm86_decode_IMAD_R_R_cI_R
+#define cusass_sm89_decode_IMAD_R_R_cI_R cusass_sm80_decode_IMAD_R_R_cI_R
 cusass_decoder cusass_sm89_decode_IMAD_R_R_cI_R;
 /* IMAD R, R, cx[UR][I], R */
-#define cusass_sm89_encode_IMAD_R_R_cxI_R cusass_sm86_encode_IMAD_R_R_cxI_R
+#define cusass_sm89_encode_IMAD_R_R_cxI_R cusass_sm80_encode_IMAD_R_R_cxI_R
 cusass_encoder cusass_sm89_encode_IMAD_R_R_cxI_R;
-#define cusass_sm89_decode_IMAD_R_R_cxI_R cusass_sm86_decode_IMAD_R_R_cxI_R
+#define cusass_sm89_decode_IMAD_R_R_cxI_R cusass_sm80_decode_IMAD_R_R_cxI_R
 cusass_decoder cusass_sm89_decode_IMAD_R_R_cxI_R;
 /* IMAD.WIDE R, P?, R, I, R */
-#define cusass_sm89_encode_IMAD_WIDE_R_P_R_I_R cusass_sm86_encode_IMAD_WIDE_R_P_R_I_R
+#define cusass_sm89_encode_IMAD_WIDE_R_P_R_I_R cusass_sm80_encode_IMAD_WIDE_R_P_R_I_R
 cusass_encoder cusass_sm89_encode_IMAD_WIDE_R_P_R_I_R;
-#define cusass_sm89_decode_IMAD_WIDE_R_P_R_I_R cusass_sm86_decode_IMAD_WIDE_R_P_R_I_R
+#define cusass_sm89_decode_IMAD_WIDE_R_P_R_I_R cusass_sm80_decode_IMAD_WIDE_R_P_R_I_R
 cusass_decoder cusass_sm89_decode_IMAD_WIDE_R_P_R_I_R;
 /* IMAD.WIDE R, P?, R, R, R */
-#define cusass_sm89_encode_IMAD_WIDE_R_P_R_R_R cusass_sm86_encode_IMAD_WIDE_R_P_R_R_R
+#define cusass_sm89_encode_IMAD_WIDE_R_P_R_R_R cusass_sm80_encode_IMAD_WIDE_R_P_R_R_R
 cusass_encoder cusass_sm89_encode_IMAD_WIDE_R_P_R_R_R;
-#define cusass_sm89_decode_IMAD_WIDE_R_P_R_R_R cusass_sm86_decode_IMAD_WIDE_R_P_R_R_R
+#define cusass_sm89_decode_IMAD_WIDE_R_P_R_R_R cusass_sm80_decode_IMAD_WIDE_R_P_R_R_R
 cusass_decoder cusass_sm89_decode_IMAD_WIDE_R_P_R_R_R;
 /* IMAD.WIDE R, P?, R, R, UR */
-#define cusass_sm89_encode_IMAD_WIDE_R_P_R_R_UR cusass_sm86_encode_IMAD_WIDE_R_P_R_R_UR
+#define cusass_sm89_encode_IMAD_WIDE_R_P_R_R_UR cusass_sm80_encode_IMAD_WIDE_R_P_R_R_UR
 cusass_encoder cusass_sm89_encode_IMAD_WIDE_R_P_R_R_UR;
-#define cusass_sm89_decode_IMAD_WIDE_R_P_R_R_UR cusass_sm86_decode_IMAD_WIDE_R_P_R_R_UR
+#define cusass_sm89_decode_IMAD_WIDE_R_P_R_R_UR cusass_sm80_decode_IMAD_WIDE_R_P_R_R_UR
 cusass_decoder cusass_sm89_decode_IMAD_WIDE_R_P_R_R_UR;
 /* IMAD.WIDE R, P?, R, R, c[I][I] */
-#define cusass_sm89_encode_IMAD_WIDE_R_P_R_R_cI cusass_sm86_encode_IMAD_WIDE_R_P_R_R_cI
+#define cusass_sm89_encode_IMAD_WIDE_R_P_R_R_cI cusass_sm80_encode_IMAD_WIDE_R_P_R_R_cI
 cusass_encoder cusass_sm89_encode_IMAD_WIDE_R_P_R_R_cI;
-#define cusass_sm89_decode_IMAD_WIDE_R_P_R_R_cI cusass_sm86_decode_IMAD_WIDE_R_P_R_R_cI
+#define cusass_sm89_decode_IMAD_WIDE_R_P_R_R_cI cusass_sm80_decode_IMAD_WIDE_R_P_R_R_cI
 cusass_decoder cusass_sm89_decode_IMAD_WIDE_R_P_R_R_cI;
 /* IMAD.WIDE R, P?, R, R, cx[UR][I] */
-#define cusass_sm89_encode_IMAD_WIDE_R_P_R_R_cxI cusass_sm86_encode_IMAD_WIDE_R_P_R_R_cxI
+#define cusass_sm89_encode_IMAD_WIDE_R_P_R_R_cxI cusass_sm80_encode_IMAD_WIDE_R_P_R_R_cxI
 cusass_encoder cusass_sm89_encode_IMAD_WIDE_R_P_R_R_cxI;
-#define cusass_sm89_decode_IMAD_WIDE_R_P_R_R_cxI cusass_sm86_decode_IMAD_WIDE_R_P_R_R_cxI
+#define cusass_sm89_decode_IMAD_WIDE_R_P_R_R_cxI cusass_sm80_decode_IMAD_WIDE_R_P_R_R_cxI
 cusass_decoder cusass_sm89_decode_IMAD_WIDE_R_P_R_R_cxI;
 /* IMAD.WIDE R, P?, R, UR, R */
-#define cusass_sm89_encode_IMAD_WIDE_R_P_R_UR_R cusass_sm86_encode_IMAD_WIDE_R_P_R_UR_R
+#define cusass_sm89_encode_IMAD_WIDE_R_P_R_UR_R cusass_sm80_encode_IMAD_WIDE_R_P_R_UR_R
 cusass_encoder cusass_sm89_encode_IMAD_WIDE_R_P_R_UR_R;
-#define cusass_sm89_decode_IMAD_WIDE_R_P_R_UR_R cusass_sm86_decode_IMAD_WIDE_R_P_R_UR_R
+#define cusass_sm89_decode_IMAD_WIDE_R_P_R_UR_R cusass_sm80_decode_IMAD_WIDE_R_P_R_UR_R
 cusass_decoder cusass_sm89_decode_IMAD_WIDE_R_P_R_UR_R;
 /* IMAD.WIDE R, P?, R, c[I][I], R */
-#define cusass_sm89_encode_IMAD_WIDE_R_P_R_cI_R cusass_sm86_encode_IMAD_WIDE_R_P_R_cI_R
+#define cusass_sm89_encode_IMAD_WIDE_R_P_R_cI_R cusass_sm80_encode_IMAD_WIDE_R_P_R_cI_R
 cusass_encoder cusass_sm89_encode_IMAD_WIDE_R_P_R_cI_R;
-#define cusass_sm89_decode_IMAD_WIDE_R_P_R_cI_R cusass_sm86_decode_IMAD_WIDE_R_P_R_cI_R
+#define cusass_sm89_decode_IMAD_WIDE_R_P_R_cI_R cusass_sm80_decode_IMAD_WIDE_R_P_R_cI_R
 cusass_decoder cusass_sm89_decode_IMAD_WIDE_R_P_R_cI_R;
 /* IMAD.WIDE R, P?, R, cx[UR][I], R */
-#define cusass_sm89_encode_IMAD_WIDE_R_P_R_cxI_R cusass_sm86_encode_IMAD_WIDE_R_P_R_cxI_R
+#define cusass_sm89_encode_IMAD_WIDE_R_P_R_cxI_R cusass_sm80_encode_IMAD_WIDE_R_P_R_cxI_R
 cusass_encoder cusass_sm89_encode_IMAD_WIDE_R_P_R_cxI_R;
-#define cusass_sm89_decode_IMAD_WIDE_R_P_R_cxI_R cusass_sm86_decode_IMAD_WIDE_R_P_R_cxI_R
+#define cusass_sm89_decode_IMAD_WIDE_R_P_R_cxI_R cusass_sm80_decode_IMAD_WIDE_R_P_R_cxI_R
 cusass_decoder cusass_sm89_decode_IMAD_WIDE_R_P_R_cxI_R;
 /* IMAD.WIDE.X R, P?, R, I, R, P */
-#define cusass_sm89_encode_IMAD_WIDE_X_R_P_R_I_R_P cusass_sm86_encode_IMAD_WIDE_X_R_P_R_I_R_P
+#define cusass_sm89_encode_IMAD_WIDE_X_R_P_R_I_R_P cusass_sm80_encode_IMAD_WIDE_X_R_P_R_I_R_P
 cusass_encoder cusass_sm89_encode_IMAD_WIDE_X_R_P_R_I_R_P;
-#define cusass_sm89_decode_IMAD_WIDE_X_R_P_R_I_R_P cusass_sm86_decode_IMAD_WIDE_X_R_P_R_I_R_P
+#define cusass_sm89_decode_IMAD_WIDE_X_R_P_R_I_R_P cusass_sm80_decode_IMAD_WIDE_X_R_P_R_I_R_P
 cusass_decoder cusass_sm89_decode_IMAD_WIDE_X_R_P_R_I_R_P;
 /* IMAD.WIDE.X R, P?, R, R, R, P */
-#define cusass_sm89_encode_IMAD_WIDE_X_R_P_R_R_R_P cusass_sm86_encode_IMAD_WIDE_X_R_P_R_R_R_P
+#define cusass_sm89_encode_IMAD_WIDE_X_R_P_R_R_R_P cusass_sm80_encode_IMAD_WIDE_X_R_P_R_R_R_P
 cusass_encoder cusass_sm89_encode_IMAD_WIDE_X_R_P_R_R_R_P;
-#define cusass_sm89_decode_IMAD_WIDE_X_R_P_R_R_R_P cusass_sm86_decode_IMAD_WIDE_X_R_P_R_R_R_P
+#define cusass_sm89_decode_IMAD_WIDE_X_R_P_R_R_R_P cusass_sm80_decode_IMAD_WIDE_X_R_P_R_R_R_P
 cusass_decoder cusass_sm89_decode_IMAD_WIDE_X_R_P_R_R_R_P;
 /* IMAD.WIDE.X R, P?, R, R, UR, P */
-#define cusass_sm89_encode_IMAD_WIDE_X_R_P_R_R_UR_P cusass_sm86_encode_IMAD_WIDE_X_R_P_R_R_UR_P
+#define cusass_sm89_encode_IMAD_WIDE_X_R_P_R_R_UR_P cusass_sm80_encode_IMAD_WIDE_X_R_P_R_R_UR_P
 cusass_encoder cusass_sm89_encode_IMAD_WIDE_X_R_P_R_R_UR_P;
-#define cusass_sm89_decode_IMAD_WIDE_X_R_P_R_R_UR_P cusass_sm86_decode_IMAD_WIDE_X_R_P_R_R_UR_P
+#define cusass_sm89_decode_IMAD_WIDE_X_R_P_R_R_UR_P cusass_sm80_decode_IMAD_WIDE_X_R_P_R_R_UR_P
 cusass_decoder cusass_sm89_decode_IMAD_WIDE_X_R_P_R_R_UR_P;
 /* IMAD.WIDE.X R, P?, R, R, c[I][I], P */
-#define cusass_sm89_encode_IMAD_WIDE_X_R_P_R_R_cI_P cusass_sm86_encode_IMAD_WIDE_X_R_P_R_R_cI_P
+#define cusass_sm89_encode_IMAD_WIDE_X_R_P_R_R_cI_P cusass_sm80_encode_IMAD_WIDE_X_R_P_R_R_cI_P
 cusass_encoder cusass_sm89_encode_IMAD_WIDE_X_R_P_R_R_cI_P;
-#define cusass_sm89_decode_IMAD_WIDE_X_R_P_R_R_cI_P cusass_sm86_decode_IMAD_WIDE_X_R_P_R_R_cI_P
+#define cusass_sm89_decode_IMAD_WIDE_X_R_P_R_R_cI_P cusass_sm80_decode_IMAD_WIDE_X_R_P_R_R_cI_P
 cusass_decoder cusass_sm89_decode_IMAD_WIDE_X_R_P_R_R_cI_P;
 /* IMAD.WIDE.X R, P?, R, R, cx[UR][I], P */
-#define cusass_sm89_encode_IMAD_WIDE_X_R_P_R_R_cxI_P cusass_sm86_encode_IMAD_WIDE_X_R_P_R_R_cxI_P
+#define cusass_sm89_encode_IMAD_WIDE_X_R_P_R_R_cxI_P cusass_sm80_encode_IMAD_WIDE_X_R_P_R_R_cxI_P
 cusass_encoder cusass_sm89_encode_IMAD_WIDE_X_R_P_R_R_cxI_P;
-#define cusass_sm89_decode_IMAD_WIDE_X_R_P_R_R_cxI_P cusass_sm86_decode_IMAD_WIDE_X_R_P_R_R_cxI_P
+#define cusass_sm89_decode_IMAD_WIDE_X_R_P_R_R_cxI_P cusass_sm80_decode_IMAD_WIDE_X_R_P_R_R_cxI_P
 cusass_decoder cusass_sm89_decode_IMAD_WIDE_X_R_P_R_R_cxI_P;
 /* IMAD.WIDE.X R, P?, R, UR, R, P */
-#define cusass_sm89_encode_IMAD_WIDE_X_R_P_R_UR_R_P cusass_sm86_encode_IMAD_WIDE_X_R_P_R_UR_R_P
+#define cusass_sm89_encode_IMAD_WIDE_X_R_P_R_UR_R_P cusass_sm80_encode_IMAD_WIDE_X_R_P_R_UR_R_P
 cusass_encoder cusass_sm89_encode_IMAD_WIDE_X_R_P_R_UR_R_P;
-#define cusass_sm89_decode_IMAD_WIDE_X_R_P_R_UR_R_P cusass_sm86_decode_IMAD_WIDE_X_R_P_R_UR_R_P
+#define cusass_sm89_decode_IMAD_WIDE_X_R_P_R_UR_R_P cusass_sm80_decode_IMAD_WIDE_X_R_P_R_UR_R_P
 cusass_decoder cusass_sm89_decode_IMAD_WIDE_X_R_P_R_UR_R_P;
 /* IMAD.WIDE.X R, P?, R, c[I][I], R, P */
-#define cusass_sm89_encode_IMAD_WIDE_X_R_P_R_cI_R_P cusass_sm86_encode_IMAD_WIDE_X_R_P_R_cI_R_P
+#define cusass_sm89_encode_IMAD_WIDE_X_R_P_R_cI_R_P cusass_sm80_encode_IMAD_WIDE_X_R_P_R_cI_R_P
 cusass_encoder cusass_sm89_encode_IMAD_WIDE_X_R_P_R_cI_R_P;
-#define cusass_sm89_decode_IMAD_WIDE_X_R_P_R_cI_R_P cusass_sm86_decode_IMAD_WIDE_X_R_P_R_cI_R_P
+#define cusass_sm89_decode_IMAD_WIDE_X_R_P_R_cI_R_P cusass_sm80_decode_IMAD_WIDE_X_R_P_R_cI_R_P
 cusass_decoder cusass_sm89_decode_IMAD_WIDE_X_R_P_R_cI_R_P;
 /* IMAD.WIDE.X R, P?, R, cx[UR][I], R, P */
-#define cusass_sm89_encode_IMAD_WIDE_X_R_P_R_cxI_R_P cusass_sm86_encode_IMAD_WIDE_X_R_P_R_cxI_R_P
+#define cusass_sm89_encode_IMAD_WIDE_X_R_P_R_cxI_R_P cusass_sm80_encode_IMAD_WIDE_X_R_P_R_cxI_R_P
 cusass_encoder cusass_sm89_encode_IMAD_WIDE_X_R_P_R_cxI_R_P;
-#define cusass_sm89_decode_IMAD_WIDE_X_R_P_R_cxI_R_P cusass_sm86_decode_IMAD_WIDE_X_R_P_R_cxI_R_P
+#define cusass_sm89_decode_IMAD_WIDE_X_R_P_R_cxI_R_P cusass_sm80_decode_IMAD_WIDE_X_R_P_R_cxI_R_P
 cusass_decoder cusass_sm89_decode_IMAD_WIDE_X_R_P_R_cxI_R_P;
 /* IMAD.X R, R, I, R, P */
-#define cusass_sm89_encode_IMAD_X_R_R_I_R_P cusass_sm86_encode_IMAD_X_R_R_I_R_P
+#define cusass_sm89_encode_IMAD_X_R_R_I_R_P cusass_sm80_encode_IMAD_X_R_R_I_R_P
 cusass_encoder cusass_sm89_encode_IMAD_X_R_R_I_R_P;
-#define cusass_sm89_decode_IMAD_X_R_R_I_R_P cusass_sm86_decode_IMAD_X_R_R_I_R_P
+#define cusass_sm89_decode_IMAD_X_R_R_I_R_P cusass_sm80_decode_IMAD_X_R_R_I_R_P
 cusass_decoder cusass_sm89_decode_IMAD_X_R_R_I_R_P;
 /* IMAD.X R, R, R, I, P */
-#define cusass_sm89_encode_IMAD_X_R_R_R_I_P cusass_sm86_encode_IMAD_X_R_R_R_I_P
+#define cusass_sm89_encode_IMAD_X_R_R_R_I_P cusass_sm80_encode_IMAD_X_R_R_R_I_P
 cusass_encoder cusass_sm89_encode_IMAD_X_R_R_R_I_P;
-#define cusass_sm89_decode_IMAD_X_R_R_R_I_P cusass_sm86_decode_IMAD_X_R_R_R_I_P
+#define cusass_sm89_decode_IMAD_X_R_R_R_I_P cusass_sm80_decode_IMAD_X_R_R_R_I_P
 cusass_decoder cusass_sm89_decode_IMAD_X_R_R_R_I_P;
 /* IMAD.X R, R, R, R, P */
-#define cusass_sm89_encode_IMAD_X_R_R_R_R_P cusass_sm86_encode_IMAD_X_R_R_R_R_P
+#define cusass_sm89_encode_IMAD_X_R_R_R_R_P cusass_sm80_encode_IMAD_X_R_R_R_R_P
 cusass_encoder cusass_sm89_encode_IMAD_X_R_R_R_R_P;
-#define cusass_sm89_decode_IMAD_X_R_R_R_R_P cusass_sm86_decode_IMAD_X_R_R_R_R_P
+#define cusass_sm89_decode_IMAD_X_R_R_R_R_P cusass_sm80_decode_IMAD_X_R_R_R_R_P
 cusass_decoder cusass_sm89_decode_IMAD_X_R_R_R_R_P;
 /* IMAD.X R, R, R, UR, P */
-#define cusass_sm89_encode_IMAD_X_R_R_R_UR_P cusass_sm86_encode_IMAD_X_R_R_R_UR_P
+#define cusass_sm89_encode_IMAD_X_R_R_R_UR_P cusass_sm80_encode_IMAD_X_R_R_R_UR_P
 cusass_encoder cusass_sm89_encode_IMAD_X_R_R_R_UR_P;
-#define cusass_sm89_decode_IMAD_X_R_R_R_UR_P cusass_sm86_decode_IMAD_X_R_R_R_UR_P
+#define cusass_sm89_decode_IMAD_X_R_R_R_UR_P cusass_sm80_decode_IMAD_X_R_R_R_UR_P
 cusass_decoder cusass_sm89_decode_IMAD_X_R_R_R_UR_P;
 /* IMAD.X R, R, R, c[I][I], P */
-#define cusass_sm89_encode_IMAD_X_R_R_R_cI_P cusass_sm86_encode_IMAD_X_R_R_R_cI_P
+#define cusass_sm89_encode_IMAD_X_R_R_R_cI_P cusass_sm80_encode_IMAD_X_R_R_R_cI_P
 cusass_encoder cusass_sm89_encode_IMAD_X_R_R_R_cI_P;
-#define cusass_sm89_decode_IMAD_X_R_R_R_cI_P cusass_sm86_decode_IMAD_X_R_R_R_cI_P
+#define cusass_sm89_decode_IMAD_X_R_R_R_cI_P cusass_sm80_decode_IMAD_X_R_R_R_cI_P
 cusass_decoder cusass_sm89_decode_IMAD_X_R_R_R_cI_P;
 /* IMAD.X R, R, R, cx[UR][I], P */
-#define cusass_sm89_encode_IMAD_X_R_R_R_cxI_P cusass_sm86_encode_IMAD_X_R_R_R_cxI_P
+#define cusass_sm89_encode_IMAD_X_R_R_R_cxI_P cusass_sm80_encode_IMAD_X_R_R_R_cxI_P
 cusass_encoder cusass_sm89_encode_IMAD_X_R_R_R_cxI_P;
-#define cusass_sm89_decode_IMAD_X_R_R_R_cxI_P cusass_sm86_decode_IMAD_X_R_R_R_cxI_P
+#define cusass_sm89_decode_IMAD_X_R_R_R_cxI_P cusass_sm80_decode_IMAD_X_R_R_R_cxI_P
 cusass_decoder cusass_sm89_decode_IMAD_X_R_R_R_cxI_P;
 /* IMAD.X R, R, UR, R, P */
-#define cusass_sm89_encode_IMAD_X_R_R_UR_R_P cusass_sm86_encode_IMAD_X_R_R_UR_R_P
+#define cusass_sm89_encode_IMAD_X_R_R_UR_R_P cusass_sm80_encode_IMAD_X_R_R_UR_R_P
 cusass_encoder cusass_sm89_encode_IMAD_X_R_R_UR_R_P;
-#define cusass_sm89_decode_IMAD_X_R_R_UR_R_P cusass_sm86_decode_IMAD_X_R_R_UR_R_P
+#define cusass_sm89_decode_IMAD_X_R_R_UR_R_P cusass_sm80_decode_IMAD_X_R_R_UR_R_P
 cusass_decoder cusass_sm89_decode_IMAD_X_R_R_UR_R_P;
 /* IMAD.X R, R, c[I][I], R, P */
-#define cusass_sm89_encode_IMAD_X_R_R_cI_R_P cusass_sm86_encode_IMAD_X_R_R_cI_R_P
+#define cusass_sm89_encode_IMAD_X_R_R_cI_R_P cusass_sm80_encode_IMAD_X_R_R_cI_R_P
 cusass_encoder cusass_sm89_encode_IMAD_X_R_R_cI_R_P;
-#define cusass_sm89_decode_IMAD_X_R_R_cI_R_P cusass_sm86_decode_IMAD_X_R_R_cI_R_P
+#define cusass_sm89_decode_IMAD_X_R_R_cI_R_P cusass_sm80_decode_IMAD_X_R_R_cI_R_P
 cusass_decoder cusass_sm89_decode_IMAD_X_R_R_cI_R_P;
 /* IMAD.X R, R, cx[UR][I], R, P */
-#define cusass_sm89_encode_IMAD_X_R_R_cxI_R_P cusass_sm86_encode_IMAD_X_R_R_cxI_R_P
+#define cusass_sm89_encode_IMAD_X_R_R_cxI_R_P cusass_sm80_encode_IMAD_X_R_R_cxI_R_P
 cusass_encoder cusass_sm89_encode_IMAD_X_R_R_cxI_R_P;
-#define cusass_sm89_decode_IMAD_X_R_R_cxI_R_P cusass_sm86_decode_IMAD_X_R_R_cxI_R_P
+#define cusass_sm89_decode_IMAD_X_R_R_cxI_R_P cusass_sm80_decode_IMAD_X_R_R_cxI_R_P
 cusass_decoder cusass_sm89_decode_IMAD_X_R_R_cxI_R_P;
 /* IMMA R, R, R, R, UP? */
 #define cusass_sm89_encode_IMMA_R_R_R_R_UP cusass_sm86_encode_IMMA_R_R_R_R_UP
@@ -2199,64 +2199,64 @@ cusass_encoder cusass_sm89_encode_IMMA_SP_R_R_R_R_UP_R_I;
 #define cusass_sm89_decode_IMMA_SP_R_R_R_R_UP_R_I cusass_sm86_decode_IMMA_SP_R_R_R_R_UP_R_I
 cusass_decoder cusass_sm89_decode_IMMA_SP_R_R_R_R_UP_R_I;
 /* IMNMX R, R, I, P */
-#define cusass_sm89_encode_IMNMX_R_R_I_P cusass_sm86_encode_IMNMX_R_R_I_P
+#define cusass_sm89_encode_IMNMX_R_R_I_P cusass_sm80_encode_IMNMX_R_R_I_P
 cusass_encoder cusass_sm89_encode_IMNMX_R_R_I_P;
-#define cusass_sm89_decode_IMNMX_R_R_I_P cusass_sm86_decode_IMNMX_R_R_I_P
+#define cusass_sm89_decode_IMNMX_R_R_I_P cusass_sm80_decode_IMNMX_R_R_I_P
 cusass_decoder cusass_sm89_decode_IMNMX_R_R_I_P;
 /* IMNMX R, R, R, P */
-#define cusass_sm89_encode_IMNMX_R_R_R_P cusass_sm86_encode_IMNMX_R_R_R_P
+#define cusass_sm89_encode_IMNMX_R_R_R_P cusass_sm80_encode_IMNMX_R_R_R_P
 cusass_encoder cusass_sm89_encode_IMNMX_R_R_R_P;
-#define cusass_sm89_decode_IMNMX_R_R_R_P cusass_sm86_decode_IMNMX_R_R_R_P
+#define cusass_sm89_decode_IMNMX_R_R_R_P cusass_sm80_decode_IMNMX_R_R_R_P
 cusass_decoder cusass_sm89_decode_IMNMX_R_R_R_P;
 /* IMNMX R, R, UR, P */
-#define cusass_sm89_encode_IMNMX_R_R_UR_P cusass_sm86_encode_IMNMX_R_R_UR_P
+#define cusass_sm89_encode_IMNMX_R_R_UR_P cusass_sm80_encode_IMNMX_R_R_UR_P
 cusass_encoder cusass_sm89_encode_IMNMX_R_R_UR_P;
-#define cusass_sm89_decode_IMNMX_R_R_UR_P cusass_sm86_decode_IMNMX_R_R_UR_P
+#define cusass_sm89_decode_IMNMX_R_R_UR_P cusass_sm80_decode_IMNMX_R_R_UR_P
 cusass_decoder cusass_sm89_decode_IMNMX_R_R_UR_P;
 /* IMNMX R, R, c[I][I], P */
-#define cusass_sm89_encode_IMNMX_R_R_cI_P cusass_sm86_encode_IMNMX_R_R_cI_P
+#define cusass_sm89_encode_IMNMX_R_R_cI_P cusass_sm80_encode_IMNMX_R_R_cI_P
 cusass_encoder cusass_sm89_encode_IMNMX_R_R_cI_P;
-#define cusass_sm89_decode_IMNMX_R_R_cI_P cusass_sm86_decode_IMNMX_R_R_cI_P
+#define cusass_sm89_decode_IMNMX_R_R_cI_P cusass_sm80_decode_IMNMX_R_R_cI_P
 cusass_decoder cusass_sm89_decode_IMNMX_R_R_cI_P;
 /* IMNMX R, R, cx[UR][I], P */
-#define cusass_sm89_encode_IMNMX_R_R_cxI_P cusass_sm86_encode_IMNMX_R_R_cxI_P
+#define cusass_sm89_encode_IMNMX_R_R_cxI_P cusass_sm80_encode_IMNMX_R_R_cxI_P
 cusass_encoder cusass_sm89_encode_IMNMX_R_R_cxI_P;
-#define cusass_sm89_decode_IMNMX_R_R_cxI_P cusass_sm86_decode_IMNMX_R_R_cxI_P
+#define cusass_sm89_decode_IMNMX_R_R_cxI_P cusass_sm80_decode_IMNMX_R_R_cxI_P
 cusass_decoder cusass_sm89_decode_IMNMX_R_R_cxI_P;
 /* IPA.OFFSET R, P?, a[I], I */
-#define cusass_sm89_encode_IPA_OFFSET_R_P_aI_I cusass_sm86_encode_IPA_OFFSET_R_P_aI_I
+#define cusass_sm89_encode_IPA_OFFSET_R_P_aI_I cusass_sm80_encode_IPA_OFFSET_R_P_aI_I
 cusass_encoder cusass_sm89_encode_IPA_OFFSET_R_P_aI_I;
-#define cusass_sm89_decode_IPA_OFFSET_R_P_aI_I cusass_sm86_decode_IPA_OFFSET_R_P_aI_I
+#define cusass_sm89_decode_IPA_OFFSET_R_P_aI_I cusass_sm80_decode_IPA_OFFSET_R_P_aI_I
 cusass_decoder cusass_sm89_decode_IPA_OFFSET_R_P_aI_I;
 /* IPA.OFFSET R, P?, a[I], R */
-#define cusass_sm89_encode_IPA_OFFSET_R_P_aI_R cusass_sm86_encode_IPA_OFFSET_R_P_aI_R
+#define cusass_sm89_encode_IPA_OFFSET_R_P_aI_R cusass_sm80_encode_IPA_OFFSET_R_P_aI_R
 cusass_encoder cusass_sm89_encode_IPA_OFFSET_R_P_aI_R;
-#define cusass_sm89_decode_IPA_OFFSET_R_P_aI_R cusass_sm86_decode_IPA_OFFSET_R_P_aI_R
+#define cusass_sm89_decode_IPA_OFFSET_R_P_aI_R cusass_sm80_decode_IPA_OFFSET_R_P_aI_R
 cusass_decoder cusass_sm89_decode_IPA_OFFSET_R_P_aI_R;
 /* IPA.OFFSET R, P?, a[I], c[I][I] */
-#define cusass_sm89_encode_IPA_OFFSET_R_P_aI_cI cusass_sm86_encode_IPA_OFFSET_R_P_aI_cI
+#define cusass_sm89_encode_IPA_OFFSET_R_P_aI_cI cusass_sm80_encode_IPA_OFFSET_R_P_aI_cI
 cusass_encoder cusass_sm89_encode_IPA_OFFSET_R_P_aI_cI;
-#define cusass_sm89_decode_IPA_OFFSET_R_P_aI_cI cusass_sm86_decode_IPA_OFFSET_R_P_aI_cI
+#define cusass_sm89_decode_IPA_OFFSET_R_P_aI_cI cusass_sm80_decode_IPA_OFFSET_R_P_aI_cI
 cusass_decoder cusass_sm89_decode_IPA_OFFSET_R_P_aI_cI;
 /* IPA.OFFSET R, P?, a[UR+I], I */
-#define cusass_sm89_encode_IPA_OFFSET_R_P_aURI_I cusass_sm86_encode_IPA_OFFSET_R_P_aURI_I
+#define cusass_sm89_encode_IPA_OFFSET_R_P_aURI_I cusass_sm80_encode_IPA_OFFSET_R_P_aURI_I
 cusass_encoder cusass_sm89_encode_IPA_OFFSET_R_P_aURI_I;
-#define cusass_sm89_decode_IPA_OFFSET_R_P_aURI_I cusass_sm86_decode_IPA_OFFSET_R_P_aURI_I
+#define cusass_sm89_decode_IPA_OFFSET_R_P_aURI_I cusass_sm80_decode_IPA_OFFSET_R_P_aURI_I
 cusass_decoder cusass_sm89_decode_IPA_OFFSET_R_P_aURI_I;
 /* IPA.OFFSET R, P?, a[UR+I], R */
-#define cusass_sm89_encode_IPA_OFFSET_R_P_aURI_R cusass_sm86_encode_IPA_OFFSET_R_P_aURI_R
+#define cusass_sm89_encode_IPA_OFFSET_R_P_aURI_R cusass_sm80_encode_IPA_OFFSET_R_P_aURI_R
 cusass_encoder cusass_sm89_encode_IPA_OFFSET_R_P_aURI_R;
-#define cusass_sm89_decode_IPA_OFFSET_R_P_aURI_R cusass_sm86_decode_IPA_OFFSET_R_P_aURI_R
+#define cusass_sm89_decode_IPA_OFFSET_R_P_aURI_R cusass_sm80_decode_IPA_OFFSET_R_P_aURI_R
 cusass_decoder cusass_sm89_decode_IPA_OFFSET_R_P_aURI_R;
 /* IPA R, P?, a[I] */
-#define cusass_sm89_encode_IPA_R_P_aI cusass_sm86_encode_IPA_R_P_aI
+#define cusass_sm89_encode_IPA_R_P_aI cusass_sm80_encode_IPA_R_P_aI
 cusass_encoder cusass_sm89_encode_IPA_R_P_aI;
-#define cusass_sm89_decode_IPA_R_P_aI cusass_sm86_decode_IPA_R_P_aI
+#define cusass_sm89_decode_IPA_R_P_aI cusass_sm80_decode_IPA_R_P_aI
 cusass_decoder cusass_sm89_decode_IPA_R_P_aI;
 /* IPA R, P?, a[UR+I] */
-#define cusass_sm89_encode_IPA_R_P_aURI cusass_sm86_encode_IPA_R_P_aURI
+#define cusass_sm89_encode_IPA_R_P_aURI cusass_sm80_encode_IPA_R_P_aURI
 cusass_encoder cusass_sm89_encode_IPA_R_P_aURI;
-#define cusass_sm89_decode_IPA_R_P_aURI cusass_sm86_decode_IPA_R_P_aURI
+#define cusass_sm89_decode_IPA_R_P_aURI cusass_sm80_decode_IPA_R_P_aURI
 cusass_decoder cusass_sm89_decode_IPA_R_P_aURI;
 /* ISBERD R, [R+I] */
 #define cusass_sm89_encode_ISBERD_R_mRI cusass_sm86_encode_ISBERD_R_mRI
@@ -2269,144 +2269,144 @@ cusass_encoder cusass_sm89_encode_ISBEWR_O_mRI_R;
 #define cusass_sm89_decode_ISBEWR_O_mRI_R cusass_sm86_decode_ISBEWR_O_mRI_R
 cusass_decoder cusass_sm89_decode_ISBEWR_O_mRI_R;
 /* ISETP.EX P, P, R, I, P, P */
-#define cusass_sm89_encode_ISETP_EX_P_P_R_I_P_P cusass_sm86_encode_ISETP_EX_P_P_R_I_P_P
+#define cusass_sm89_encode_ISETP_EX_P_P_R_I_P_P cusass_sm80_encode_ISETP_EX_P_P_R_I_P_P
 cusass_encoder cusass_sm89_encode_ISETP_EX_P_P_R_I_P_P;
-#define cusass_sm89_decode_ISETP_EX_P_P_R_I_P_P cusass_sm86_decode_ISETP_EX_P_P_R_I_P_P
+#define cusass_sm89_decode_ISETP_EX_P_P_R_I_P_P cusass_sm80_decode_ISETP_EX_P_P_R_I_P_P
 cusass_decoder cusass_sm89_decode_ISETP_EX_P_P_R_I_P_P;
 /* ISETP.EX P, P, R, R, P, P */
-#define cusass_sm89_encode_ISETP_EX_P_P_R_R_P_P cusass_sm86_encode_ISETP_EX_P_P_R_R_P_P
+#define cusass_sm89_encode_ISETP_EX_P_P_R_R_P_P cusass_sm80_encode_ISETP_EX_P_P_R_R_P_P
 cusass_encoder cusass_sm89_encode_ISETP_EX_P_P_R_R_P_P;
-#define cusass_sm89_decode_ISETP_EX_P_P_R_R_P_P cusass_sm86_decode_ISETP_EX_P_P_R_R_P_P
+#define cusass_sm89_decode_ISETP_EX_P_P_R_R_P_P cusass_sm80_decode_ISETP_EX_P_P_R_R_P_P
 cusass_decoder cusass_sm89_decode_ISETP_EX_P_P_R_R_P_P;
 /* ISETP.EX P, P, R, UR, P, P */
-#define cusass_sm89_encode_ISETP_EX_P_P_R_UR_P_P cusass_sm86_encode_ISETP_EX_P_P_R_UR_P_P
+#define cusass_sm89_encode_ISETP_EX_P_P_R_UR_P_P cusass_sm80_encode_ISETP_EX_P_P_R_UR_P_P
 cusass_encoder cusass_sm89_encode_ISETP_EX_P_P_R_UR_P_P;
-#define cusass_sm89_decode_ISETP_EX_P_P_R_UR_P_P cusass_sm86_decode_ISETP_EX_P_P_R_UR_P_P
+#define cusass_sm89_decode_ISETP_EX_P_P_R_UR_P_P cusass_sm80_decode_ISETP_EX_P_P_R_UR_P_P
 cusass_decoder cusass_sm89_decode_ISETP_EX_P_P_R_UR_P_P;
 /* ISETP.EX P, P, R, c[I][I], P, P */
-#define cusass_sm89_encode_ISETP_EX_P_P_R_cI_P_P cusass_sm86_encode_ISETP_EX_P_P_R_cI_P_P
+#define cusass_sm89_encode_ISETP_EX_P_P_R_cI_P_P cusass_sm80_encode_ISETP_EX_P_P_R_cI_P_P
 cusass_encoder cusass_sm89_encode_ISETP_EX_P_P_R_cI_P_P;
-#define cusass_sm89_decode_ISETP_EX_P_P_R_cI_P_P cusass_sm86_decode_ISETP_EX_P_P_R_cI_P_P
+#define cusass_sm89_decode_ISETP_EX_P_P_R_cI_P_P cusass_sm80_decode_ISETP_EX_P_P_R_cI_P_P
 cusass_decoder cusass_sm89_decode_ISETP_EX_P_P_R_cI_P_P;
 /* ISETP.EX P, P, R, cx[UR][I], P, P */
-#define cusass_sm89_encode_ISETP_EX_P_P_R_cxI_P_P cusass_sm86_encode_ISETP_EX_P_P_R_cxI_P_P
+#define cusass_sm89_encode_ISETP_EX_P_P_R_cxI_P_P cusass_sm80_encode_ISETP_EX_P_P_R_cxI_P_P
 cusass_encoder cusass_sm89_encode_ISETP_EX_P_P_R_cxI_P_P;
-#define cusass_sm89_decode_ISETP_EX_P_P_R_cxI_P_P cusass_sm86_decode_ISETP_EX_P_P_R_cxI_P_P
+#define cusass_sm89_decode_ISETP_EX_P_P_R_cxI_P_P cusass_sm80_decode_ISETP_EX_P_P_R_cxI_P_P
 cusass_decoder cusass_sm89_decode_ISETP_EX_P_P_R_cxI_P_P;
 /* ISETP P, P, R, I, P */
-#define cusass_sm89_encode_ISETP_P_P_R_I_P cusass_sm86_encode_ISETP_P_P_R_I_P
+#define cusass_sm89_encode_ISETP_P_P_R_I_P cusass_sm80_encode_ISETP_P_P_R_I_P
 cusass_encoder cusass_sm89_encode_ISETP_P_P_R_I_P;
-#define cusass_sm89_decode_ISETP_P_P_R_I_P cusass_sm86_decode_ISETP_P_P_R_I_P
+#define cusass_sm89_decode_ISETP_P_P_R_I_P cusass_sm80_decode_ISETP_P_P_R_I_P
 cusass_decoder cusass_sm89_decode_ISETP_P_P_R_I_P;
 /* ISETP P, P, R, R, P */
-#define cusass_sm89_encode_ISETP_P_P_R_R_P cusass_sm86_encode_ISETP_P_P_R_R_P
+#define cusass_sm89_encode_ISETP_P_P_R_R_P cusass_sm80_encode_ISETP_P_P_R_R_P
 cusass_encoder cusass_sm89_encode_ISETP_P_P_R_R_P;
-#define cusass_sm89_decode_ISETP_P_P_R_R_P cusass_sm86_decode_ISETP_P_P_R_R_P
+#define cusass_sm89_decode_ISETP_P_P_R_R_P cusass_sm80_decode_ISETP_P_P_R_R_P
 cusass_decoder cusass_sm89_decode_ISETP_P_P_R_R_P;
 /* ISETP P, P, R, UR, P */
-#define cusass_sm89_encode_ISETP_P_P_R_UR_P cusass_sm86_encode_ISETP_P_P_R_UR_P
+#define cusass_sm89_encode_ISETP_P_P_R_UR_P cusass_sm80_encode_ISETP_P_P_R_UR_P
 cusass_encoder cusass_sm89_encode_ISETP_P_P_R_UR_P;
-#define cusass_sm89_decode_ISETP_P_P_R_UR_P cusass_sm86_decode_ISETP_P_P_R_UR_P
+#define cusass_sm89_decode_ISETP_P_P_R_UR_P cusass_sm80_decode_ISETP_P_P_R_UR_P
 cusass_decoder cusass_sm89_decode_ISETP_P_P_R_UR_P;
 /* ISETP P, P, R, c[I][I], P */
-#define cusass_sm89_encode_ISETP_P_P_R_cI_P cusass_sm86_encode_ISETP_P_P_R_cI_P
+#define cusass_sm89_encode_ISETP_P_P_R_cI_P cusass_sm80_encode_ISETP_P_P_R_cI_P
 cusass_encoder cusass_sm89_encode_ISETP_P_P_R_cI_P;
-#define cusass_sm89_decode_ISETP_P_P_R_cI_P cusass_sm86_decode_ISETP_P_P_R_cI_P
+#define cusass_sm89_decode_ISETP_P_P_R_cI_P cusass_sm80_decode_ISETP_P_P_R_cI_P
 cusass_decoder cusass_sm89_decode_ISETP_P_P_R_cI_P;
 /* ISETP P, P, R, cx[UR][I], P */
-#define cusass_sm89_encode_ISETP_P_P_R_cxI_P cusass_sm86_encode_ISETP_P_P_R_cxI_P
+#define cusass_sm89_encode_ISETP_P_P_R_cxI_P cusass_sm80_encode_ISETP_P_P_R_cxI_P
 cusass_encoder cusass_sm89_encode_ISETP_P_P_R_cxI_P;
-#define cusass_sm89_decode_ISETP_P_P_R_cxI_P cusass_sm86_decode_ISETP_P_P_R_cxI_P
+#define cusass_sm89_decode_ISETP_P_P_R_cxI_P cusass_sm80_decode_ISETP_P_P_R_cxI_P
 cusass_decoder cusass_sm89_decode_ISETP_P_P_R_cxI_P;
 /* JMP P?, I */
-#define cusass_sm89_encode_JMP_P_I cusass_sm86_encode_JMP_P_I
+#define cusass_sm89_encode_JMP_P_I cusass_sm80_encode_JMP_P_I
 cusass_encoder cusass_sm89_encode_JMP_P_I;
-#define cusass_sm89_decode_JMP_P_I cusass_sm86_decode_JMP_P_I
+#define cusass_sm89_decode_JMP_P_I cusass_sm80_decode_JMP_P_I
 cusass_decoder cusass_sm89_decode_JMP_P_I;
 /* JMP P?, UR, I */
-#define cusass_sm89_encode_JMP_P_UR_I cusass_sm86_encode_JMP_P_UR_I
+#define cusass_sm89_encode_JMP_P_UR_I cusass_sm80_encode_JMP_P_UR_I
 cusass_encoder cusass_sm89_encode_JMP_P_UR_I;
-#define cusass_sm89_decode_JMP_P_UR_I cusass_sm86_decode_JMP_P_UR_I
+#define cusass_sm89_decode_JMP_P_UR_I cusass_sm80_decode_JMP_P_UR_I
 cusass_decoder cusass_sm89_decode_JMP_P_UR_I;
 /* JMP P?, UR, c[I][I] */
-#define cusass_sm89_encode_JMP_P_UR_cI cusass_sm86_encode_JMP_P_UR_cI
+#define cusass_sm89_encode_JMP_P_UR_cI cusass_sm80_encode_JMP_P_UR_cI
 cusass_encoder cusass_sm89_encode_JMP_P_UR_cI;
-#define cusass_sm89_decode_JMP_P_UR_cI cusass_sm86_decode_JMP_P_UR_cI
+#define cusass_sm89_decode_JMP_P_UR_cI cusass_sm80_decode_JMP_P_UR_cI
 cusass_decoder cusass_sm89_decode_JMP_P_UR_cI;
 /* JMP P?, c[I][I] */
-#define cusass_sm89_encode_JMP_P_cI cusass_sm86_encode_JMP_P_cI
+#define cusass_sm89_encode_JMP_P_cI cusass_sm80_encode_JMP_P_cI
 cusass_encoder cusass_sm89_encode_JMP_P_cI;
-#define cusass_sm89_decode_JMP_P_cI cusass_sm86_decode_JMP_P_cI
+#define cusass_sm89_decode_JMP_P_cI cusass_sm80_decode_JMP_P_cI
 cusass_decoder cusass_sm89_decode_JMP_P_cI;
 /* JMP.U P?, UP, I */
-#define cusass_sm89_encode_JMP_U_P_UP_I cusass_sm86_encode_JMP_U_P_UP_I
+#define cusass_sm89_encode_JMP_U_P_UP_I cusass_sm80_encode_JMP_U_P_UP_I
 cusass_encoder cusass_sm89_encode_JMP_U_P_UP_I;
-#define cusass_sm89_decode_JMP_U_P_UP_I cusass_sm86_decode_JMP_U_P_UP_I
+#define cusass_sm89_decode_JMP_U_P_UP_I cusass_sm80_decode_JMP_U_P_UP_I
 cusass_decoder cusass_sm89_decode_JMP_U_P_UP_I;
 /* JMP.U P?, UP, c[I][I] */
-#define cusass_sm89_encode_JMP_U_P_UP_cI cusass_sm86_encode_JMP_U_P_UP_cI
+#define cusass_sm89_encode_JMP_U_P_UP_cI cusass_sm80_encode_JMP_U_P_UP_cI
 cusass_encoder cusass_sm89_encode_JMP_U_P_UP_cI;
-#define cusass_sm89_decode_JMP_U_P_UP_cI cusass_sm86_decode_JMP_U_P_UP_cI
+#define cusass_sm89_decode_JMP_U_P_UP_cI cusass_sm80_decode_JMP_U_P_UP_cI
 cusass_decoder cusass_sm89_decode_JMP_U_P_UP_cI;
 /* JMXU P?, UR I? */
-#define cusass_sm89_encode_JMXU_P_UR_I cusass_sm86_encode_JMXU_P_UR_I
+#define cusass_sm89_encode_JMXU_P_UR_I cusass_sm80_encode_JMXU_P_UR_I
 cusass_encoder cusass_sm89_encode_JMXU_P_UR_I;
-#define cusass_sm89_decode_JMXU_P_UR_I cusass_sm86_decode_JMXU_P_UR_I
+#define cusass_sm89_decode_JMXU_P_UR_I cusass_sm80_decode_JMXU_P_UR_I
 cusass_decoder cusass_sm89_decode_JMXU_P_UR_I;
 /* JMX P?, R I? */
-#define cusass_sm89_encode_JMX_P_R_I cusass_sm86_encode_JMX_P_R_I
+#define cusass_sm89_encode_JMX_P_R_I cusass_sm80_encode_JMX_P_R_I
 cusass_encoder cusass_sm89_encode_JMX_P_R_I;
-#define cusass_sm89_decode_JMX_P_R_I cusass_sm86_decode_JMX_P_R_I
+#define cusass_sm89_decode_JMX_P_R_I cusass_sm80_decode_JMX_P_R_I
 cusass_decoder cusass_sm89_decode_JMX_P_R_I;
 /* KILL P? */
-#define cusass_sm89_encode_KILL_P cusass_sm86_encode_KILL_P
+#define cusass_sm89_encode_KILL_P cusass_sm80_encode_KILL_P
 cusass_encoder cusass_sm89_encode_KILL_P;
-#define cusass_sm89_decode_KILL_P cusass_sm86_decode_KILL_P
+#define cusass_sm89_decode_KILL_P cusass_sm80_decode_KILL_P
 cusass_decoder cusass_sm89_decode_KILL_P;
 /* LDC R, c[I][R+I] */
-#define cusass_sm89_encode_LDC_R_cRI cusass_sm86_encode_LDC_R_cRI
+#define cusass_sm89_encode_LDC_R_cRI cusass_sm80_encode_LDC_R_cRI
 cusass_encoder cusass_sm89_encode_LDC_R_cRI;
-#define cusass_sm89_decode_LDC_R_cRI cusass_sm86_decode_LDC_R_cRI
+#define cusass_sm89_decode_LDC_R_cRI cusass_sm80_decode_LDC_R_cRI
 cusass_decoder cusass_sm89_decode_LDC_R_cRI;
 /* LDC R, cx[UR][R+I] */
-#define cusass_sm89_encode_LDC_R_cxRI cusass_sm86_encode_LDC_R_cxRI
+#define cusass_sm89_encode_LDC_R_cxRI cusass_sm80_encode_LDC_R_cxRI
 cusass_encoder cusass_sm89_encode_LDC_R_cxRI;
-#define cusass_sm89_decode_LDC_R_cxRI cusass_sm86_decode_LDC_R_cxRI
+#define cusass_sm89_decode_LDC_R_cxRI cusass_sm80_decode_LDC_R_cxRI
 cusass_decoder cusass_sm89_decode_LDC_R_cxRI;
 /* LDGDEPBAR */
-#define cusass_sm89_encode_LDGDEPBAR cusass_sm86_encode_LDGDEPBAR
+#define cusass_sm89_encode_LDGDEPBAR cusass_sm80_encode_LDGDEPBAR
 cusass_encoder cusass_sm89_encode_LDGDEPBAR;
-#define cusass_sm89_decode_LDGDEPBAR cusass_sm86_decode_LDGDEPBAR
+#define cusass_sm89_decode_LDGDEPBAR cusass_sm80_decode_LDGDEPBAR
 cusass_decoder cusass_sm89_decode_LDGDEPBAR;
 /* LDGSTS.E [R+I], desc[UR][R+I], P? */
-#define cusass_sm89_encode_LDGSTS_E_mRI_descRI_P cusass_sm86_encode_LDGSTS_E_mRI_descRI_P
+#define cusass_sm89_encode_LDGSTS_E_mRI_descRI_P cusass_sm80_encode_LDGSTS_E_mRI_descRI_P
 cusass_encoder cusass_sm89_encode_LDGSTS_E_mRI_descRI_P;
-#define cusass_sm89_decode_LDGSTS_E_mRI_descRI_P cusass_sm86_decode_LDGSTS_E_mRI_descRI_P
+#define cusass_sm89_decode_LDGSTS_E_mRI_descRI_P cusass_sm80_decode_LDGSTS_E_mRI_descRI_P
 cusass_decoder cusass_sm89_decode_LDGSTS_E_mRI_descRI_P;
 /* LDGSTS.E [R+I], desc[UR][R+I], P? */
-#define cusass_sm89_encode_LDGSTS_E_mRI_descRI_P_shown cusass_sm86_encode_LDGSTS_E_mRI_descRI_P_shown
+#define cusass_sm89_encode_LDGSTS_E_mRI_descRI_P_shown cusass_sm80_encode_LDGSTS_E_mRI_descRI_P_shown
 cusass_encoder cusass_sm89_encode_LDGSTS_E_mRI_descRI_P_shown;
-#define cusass_sm89_decode_LDGSTS_E_mRI_descRI_P_shown cusass_sm86_decode_LDGSTS_E_mRI_descRI_P_shown
+#define cusass_sm89_decode_LDGSTS_E_mRI_descRI_P_shown cusass_sm80_decode_LDGSTS_E_mRI_descRI_P_shown
 cusass_decoder cusass_sm89_decode_LDGSTS_E_mRI_descRI_P_shown;
 /* LDGSTS.E [R+I], [R+UR+I], P? */
-#define cusass_sm89_encode_LDGSTS_E_mRI_mRURI_P cusass_sm86_encode_LDGSTS_E_mRI_mRURI_P
+#define cusass_sm89_encode_LDGSTS_E_mRI_mRURI_P cusass_sm80_encode_LDGSTS_E_mRI_mRURI_P
 cusass_encoder cusass_sm89_encode_LDGSTS_E_mRI_mRURI_P;
-#define cusass_sm89_decode_LDGSTS_E_mRI_mRURI_P cusass_sm86_decode_LDGSTS_E_mRI_mRURI_P
+#define cusass_sm89_decode_LDGSTS_E_mRI_mRURI_P cusass_sm80_decode_LDGSTS_E_mRI_mRURI_P
 cusass_decoder cusass_sm89_decode_LDGSTS_E_mRI_mRURI_P;
 /* LDGSTS.E [R+UR+I], desc[UR][R+I], P? */
-#define cusass_sm89_encode_LDGSTS_E_mRURI_descRI_P cusass_sm86_encode_LDGSTS_E_mRURI_descRI_P
+#define cusass_sm89_encode_LDGSTS_E_mRURI_descRI_P cusass_sm80_encode_LDGSTS_E_mRURI_descRI_P
 cusass_encoder cusass_sm89_encode_LDGSTS_E_mRURI_descRI_P;
-#define cusass_sm89_decode_LDGSTS_E_mRURI_descRI_P cusass_sm86_decode_LDGSTS_E_mRURI_descRI_P
+#define cusass_sm89_decode_LDGSTS_E_mRURI_descRI_P cusass_sm80_decode_LDGSTS_E_mRURI_descRI_P
 cusass_decoder cusass_sm89_decode_LDGSTS_E_mRURI_descRI_P;
 /* LDGSTS.E [R+UR+I], desc[UR][R+I], P? */
-#define cusass_sm89_encode_LDGSTS_E_mRURI_descRI_P_shown cusass_sm86_encode_LDGSTS_E_mRURI_descRI_P_shown
+#define cusass_sm89_encode_LDGSTS_E_mRURI_descRI_P_shown cusass_sm80_encode_LDGSTS_E_mRURI_descRI_P_shown
 cusass_encoder cusass_sm89_encode_LDGSTS_E_mRURI_descRI_P_shown;
-#define cusass_sm89_decode_LDGSTS_E_mRURI_descRI_P_shown cusass_sm86_decode_LDGSTS_E_mRURI_descRI_P_shown
+#define cusass_sm89_decode_LDGSTS_E_mRURI_descRI_P_shown cusass_sm80_decode_LDGSTS_E_mRURI_descRI_P_shown
 cusass_decoder cusass_sm89_decode_LDGSTS_E_mRURI_descRI_P_shown;
 /* LDGSTS.E [R+UR+I], [R+I], P? */
-#define cusass_sm89_encode_LDGSTS_E_mRURI_mRI_P cusass_sm86_encode_LDGSTS_E_mRURI_mRI_P
+#define cusass_sm89_encode_LDGSTS_E_mRURI_mRI_P cusass_sm80_encode_LDGSTS_E_mRURI_mRI_P
 cusass_encoder cusass_sm89_encode_LDGSTS_E_mRURI_mRI_P;
-#define cusass_sm89_decode_LDGSTS_E_mRURI_mRI_P cusass_sm86_decode_LDGSTS_E_mRURI_mRI_P
+#define cusass_sm89_decode_LDGSTS_E_mRURI_mRI_P cusass_sm80_decode_LDGSTS_E_mRURI_mRI_P
 cusass_decoder cusass_sm89_decode_LDGSTS_E_mRURI_mRI_P;
 /* LDG.E.256 R, R, desc[UR][R+I], I?, P? */
 cusass_encoder cusass_sm89_encode_LDG_E_256_R_R_descRI_I_P;
@@ -2433,534 +2433,534 @@ cusass_decoder cusass_sm89_decode_LDG_P_R_mRURI_P;
 cusass_encoder cusass_sm89_encode_LDG_P_R_mURI_P;
 cusass_decoder cusass_sm89_decode_LDG_P_R_mURI_P;
 /* LDL R, desc[UR][R+I] */
-#define cusass_sm89_encode_LDL_R_descRI cusass_sm86_encode_LDL_R_descRI
+#define cusass_sm89_encode_LDL_R_descRI cusass_sm80_encode_LDL_R_descRI
 cusass_encoder cusass_sm89_encode_LDL_R_descRI;
-#define cusass_sm89_decode_LDL_R_descRI cusass_sm86_decode_LDL_R_descRI
+#define cusass_sm89_decode_LDL_R_descRI cusass_sm80_decode_LDL_R_descRI
 cusass_decoder cusass_sm89_decode_LDL_R_descRI;
 /* LDL R, desc[UR][R+I] */
-#define cusass_sm89_encode_LDL_R_descRI_shown cusass_sm86_encode_LDL_R_descRI_shown
+#define cusass_sm89_encode_LDL_R_descRI_shown cusass_sm80_encode_LDL_R_descRI_shown
 cusass_encoder cusass_sm89_encode_LDL_R_descRI_shown;
-#define cusass_sm89_decode_LDL_R_descRI_shown cusass_sm86_decode_LDL_R_descRI_shown
+#define cusass_sm89_decode_LDL_R_descRI_shown cusass_sm80_decode_LDL_R_descRI_shown
 cusass_decoder cusass_sm89_decode_LDL_R_descRI_shown;
 /* LDL R, [R+I] */
-#define cusass_sm89_encode_LDL_R_mRI cusass_sm86_encode_LDL_R_mRI
+#define cusass_sm89_encode_LDL_R_mRI cusass_sm80_encode_LDL_R_mRI
 cusass_encoder cusass_sm89_encode_LDL_R_mRI;
-#define cusass_sm89_decode_LDL_R_mRI cusass_sm86_decode_LDL_R_mRI
+#define cusass_sm89_decode_LDL_R_mRI cusass_sm80_decode_LDL_R_mRI
 cusass_decoder cusass_sm89_decode_LDL_R_mRI;
 /* LDL R, [R+UR+I] */
-#define cusass_sm89_encode_LDL_R_mRURI cusass_sm86_encode_LDL_R_mRURI
+#define cusass_sm89_encode_LDL_R_mRURI cusass_sm80_encode_LDL_R_mRURI
 cusass_encoder cusass_sm89_encode_LDL_R_mRURI;
-#define cusass_sm89_decode_LDL_R_mRURI cusass_sm86_decode_LDL_R_mRURI
+#define cusass_sm89_decode_LDL_R_mRURI cusass_sm80_decode_LDL_R_mRURI
 cusass_decoder cusass_sm89_decode_LDL_R_mRURI;
 /* LDSM.16 R, [R+I] */
-#define cusass_sm89_encode_LDSM_16_R_mRI cusass_sm86_encode_LDSM_16_R_mRI
+#define cusass_sm89_encode_LDSM_16_R_mRI cusass_sm80_encode_LDSM_16_R_mRI
 cusass_encoder cusass_sm89_encode_LDSM_16_R_mRI;
-#define cusass_sm89_decode_LDSM_16_R_mRI cusass_sm86_decode_LDSM_16_R_mRI
+#define cusass_sm89_decode_LDSM_16_R_mRI cusass_sm80_decode_LDSM_16_R_mRI
 cusass_decoder cusass_sm89_decode_LDSM_16_R_mRI;
 /* LDSM.16 R, [R+UR+I] */
-#define cusass_sm89_encode_LDSM_16_R_mRURI cusass_sm86_encode_LDSM_16_R_mRURI
+#define cusass_sm89_encode_LDSM_16_R_mRURI cusass_sm80_encode_LDSM_16_R_mRURI
 cusass_encoder cusass_sm89_encode_LDSM_16_R_mRURI;
-#define cusass_sm89_decode_LDSM_16_R_mRURI cusass_sm86_decode_LDSM_16_R_mRURI
+#define cusass_sm89_decode_LDSM_16_R_mRURI cusass_sm80_decode_LDSM_16_R_mRURI
 cusass_decoder cusass_sm89_decode_LDSM_16_R_mRURI;
 /* LDS R, [R+I] */
-#define cusass_sm89_encode_LDS_R_mRI cusass_sm86_encode_LDS_R_mRI
+#define cusass_sm89_encode_LDS_R_mRI cusass_sm80_encode_LDS_R_mRI
 cusass_encoder cusass_sm89_encode_LDS_R_mRI;
-#define cusass_sm89_decode_LDS_R_mRI cusass_sm86_decode_LDS_R_mRI
+#define cusass_sm89_decode_LDS_R_mRI cusass_sm80_decode_LDS_R_mRI
 cusass_decoder cusass_sm89_decode_LDS_R_mRI;
 /* LDS R, [R+UR+I] */
-#define cusass_sm89_encode_LDS_R_mRURI cusass_sm86_encode_LDS_R_mRURI
+#define cusass_sm89_encode_LDS_R_mRURI cusass_sm80_encode_LDS_R_mRURI
 cusass_encoder cusass_sm89_encode_LDS_R_mRURI;
-#define cusass_sm89_decode_LDS_R_mRURI cusass_sm86_decode_LDS_R_mRURI
+#define cusass_sm89_decode_LDS_R_mRURI cusass_sm80_decode_LDS_R_mRURI
 cusass_decoder cusass_sm89_decode_LDS_R_mRURI;
 /* LDTRAM R, a[UR+I] */
-#define cusass_sm89_encode_LDTRAM_R_aURI cusass_sm86_encode_LDTRAM_R_aURI
+#define cusass_sm89_encode_LDTRAM_R_aURI cusass_sm80_encode_LDTRAM_R_aURI
 cusass_encoder cusass_sm89_encode_LDTRAM_R_aURI;
-#define cusass_sm89_decode_LDTRAM_R_aURI cusass_sm86_decode_LDTRAM_R_aURI
+#define cusass_sm89_decode_LDTRAM_R_aURI cusass_sm80_decode_LDTRAM_R_aURI
 cusass_decoder cusass_sm89_decode_LDTRAM_R_aURI;
 /* LD.E R, desc[UR][R+I], P? */
-#define cusass_sm89_encode_LD_E_R_descRI_P cusass_sm86_encode_LD_E_R_descRI_P
+#define cusass_sm89_encode_LD_E_R_descRI_P cusass_sm80_encode_LD_E_R_descRI_P
 cusass_encoder cusass_sm89_encode_LD_E_R_descRI_P;
-#define cusass_sm89_decode_LD_E_R_descRI_P cusass_sm86_decode_LD_E_R_descRI_P
+#define cusass_sm89_decode_LD_E_R_descRI_P cusass_sm80_decode_LD_E_R_descRI_P
 cusass_decoder cusass_sm89_decode_LD_E_R_descRI_P;
 /* LD.E R, desc[UR][R+I], P? */
-#define cusass_sm89_encode_LD_E_R_descRI_P_shown cusass_sm86_encode_LD_E_R_descRI_P_shown
+#define cusass_sm89_encode_LD_E_R_descRI_P_shown cusass_sm80_encode_LD_E_R_descRI_P_shown
 cusass_encoder cusass_sm89_encode_LD_E_R_descRI_P_shown;
-#define cusass_sm89_decode_LD_E_R_descRI_P_shown cusass_sm86_decode_LD_E_R_descRI_P_shown
+#define cusass_sm89_decode_LD_E_R_descRI_P_shown cusass_sm80_decode_LD_E_R_descRI_P_shown
 cusass_decoder cusass_sm89_decode_LD_E_R_descRI_P_shown;
 /* LD R, [R+I], P? */
-#define cusass_sm89_encode_LD_R_mRI_P cusass_sm86_encode_LD_R_mRI_P
+#define cusass_sm89_encode_LD_R_mRI_P cusass_sm80_encode_LD_R_mRI_P
 cusass_encoder cusass_sm89_encode_LD_R_mRI_P;
-#define cusass_sm89_decode_LD_R_mRI_P cusass_sm86_decode_LD_R_mRI_P
+#define cusass_sm89_decode_LD_R_mRI_P cusass_sm80_decode_LD_R_mRI_P
 cusass_decoder cusass_sm89_decode_LD_R_mRI_P;
 /* LD R, [R+UR+I], P? */
-#define cusass_sm89_encode_LD_R_mRURI_P cusass_sm86_encode_LD_R_mRURI_P
+#define cusass_sm89_encode_LD_R_mRURI_P cusass_sm80_encode_LD_R_mRURI_P
 cusass_encoder cusass_sm89_encode_LD_R_mRURI_P;
-#define cusass_sm89_decode_LD_R_mRURI_P cusass_sm86_decode_LD_R_mRURI_P
+#define cusass_sm89_decode_LD_R_mRURI_P cusass_sm80_decode_LD_R_mRURI_P
 cusass_decoder cusass_sm89_decode_LD_R_mRURI_P;
 /* LD R, [UR+I], P? */
-#define cusass_sm89_encode_LD_R_mURI_P cusass_sm86_encode_LD_R_mURI_P
+#define cusass_sm89_encode_LD_R_mURI_P cusass_sm80_encode_LD_R_mURI_P
 cusass_encoder cusass_sm89_encode_LD_R_mURI_P;
-#define cusass_sm89_decode_LD_R_mURI_P cusass_sm86_decode_LD_R_mURI_P
+#define cusass_sm89_decode_LD_R_mURI_P cusass_sm80_decode_LD_R_mURI_P
 cusass_decoder cusass_sm89_decode_LD_R_mURI_P;
 /* LEA.HI R, P?, R, I, R, I */
-#define cusass_sm89_encode_LEA_HI_R_P_R_I_R_I cusass_sm86_encode_LEA_HI_R_P_R_I_R_I
+#define cusass_sm89_encode_LEA_HI_R_P_R_I_R_I cusass_sm80_encode_LEA_HI_R_P_R_I_R_I
 cusass_encoder cusass_sm89_encode_LEA_HI_R_P_R_I_R_I;
-#define cusass_sm89_decode_LEA_HI_R_P_R_I_R_I cusass_sm86_decode_LEA_HI_R_P_R_I_R_I
+#define cusass_sm89_decode_LEA_HI_R_P_R_I_R_I cusass_sm80_decode_LEA_HI_R_P_R_I_R_I
 cusass_decoder cusass_sm89_decode_LEA_HI_R_P_R_I_R_I;
 /* LEA.HI R, P?, R, R, I, I */
-#define cusass_sm89_encode_LEA_HI_R_P_R_R_I_I cusass_sm86_encode_LEA_HI_R_P_R_R_I_I
+#define cusass_sm89_encode_LEA_HI_R_P_R_R_I_I cusass_sm80_encode_LEA_HI_R_P_R_R_I_I
 cusass_encoder cusass_sm89_encode_LEA_HI_R_P_R_R_I_I;
-#define cusass_sm89_decode_LEA_HI_R_P_R_R_I_I cusass_sm86_decode_LEA_HI_R_P_R_R_I_I
+#define cusass_sm89_decode_LEA_HI_R_P_R_R_I_I cusass_sm80_decode_LEA_HI_R_P_R_R_I_I
 cusass_decoder cusass_sm89_decode_LEA_HI_R_P_R_R_I_I;
 /* LEA.HI R, P?, R, R, R, I */
-#define cusass_sm89_encode_LEA_HI_R_P_R_R_R_I cusass_sm86_encode_LEA_HI_R_P_R_R_R_I
+#define cusass_sm89_encode_LEA_HI_R_P_R_R_R_I cusass_sm80_encode_LEA_HI_R_P_R_R_R_I
 cusass_encoder cusass_sm89_encode_LEA_HI_R_P_R_R_R_I;
-#define cusass_sm89_decode_LEA_HI_R_P_R_R_R_I cusass_sm86_decode_LEA_HI_R_P_R_R_R_I
+#define cusass_sm89_decode_LEA_HI_R_P_R_R_R_I cusass_sm80_decode_LEA_HI_R_P_R_R_R_I
 cusass_decoder cusass_sm89_decode_LEA_HI_R_P_R_R_R_I;
 /* LEA.HI R, P?, R, UR, R, I */
-#define cusass_sm89_encode_LEA_HI_R_P_R_UR_R_I cusass_sm86_encode_LEA_HI_R_P_R_UR_R_I
+#define cusass_sm89_encode_LEA_HI_R_P_R_UR_R_I cusass_sm80_encode_LEA_HI_R_P_R_UR_R_I
 cusass_encoder cusass_sm89_encode_LEA_HI_R_P_R_UR_R_I;
-#define cusass_sm89_decode_LEA_HI_R_P_R_UR_R_I cusass_sm86_decode_LEA_HI_R_P_R_UR_R_I
+#define cusass_sm89_decode_LEA_HI_R_P_R_UR_R_I cusass_sm80_decode_LEA_HI_R_P_R_UR_R_I
 cusass_decoder cusass_sm89_decode_LEA_HI_R_P_R_UR_R_I;
 /* LEA.HI R, P?, R, c[I][I], R, I */
-#define cusass_sm89_encode_LEA_HI_R_P_R_cI_R_I cusass_sm86_encode_LEA_HI_R_P_R_cI_R_I
+#define cusass_sm89_encode_LEA_HI_R_P_R_cI_R_I cusass_sm80_encode_LEA_HI_R_P_R_cI_R_I
 cusass_encoder cusass_sm89_encode_LEA_HI_R_P_R_cI_R_I;
-#define cusass_sm89_decode_LEA_HI_R_P_R_cI_R_I cusass_sm86_decode_LEA_HI_R_P_R_cI_R_I
+#define cusass_sm89_decode_LEA_HI_R_P_R_cI_R_I cusass_sm80_decode_LEA_HI_R_P_R_cI_R_I
 cusass_decoder cusass_sm89_decode_LEA_HI_R_P_R_cI_R_I;
 /* LEA.HI R, P?, R, cx[UR][I], R, I */
-#define cusass_sm89_encode_LEA_HI_R_P_R_cxI_R_I cusass_sm86_encode_LEA_HI_R_P_R_cxI_R_I
+#define cusass_sm89_encode_LEA_HI_R_P_R_cxI_R_I cusass_sm80_encode_LEA_HI_R_P_R_cxI_R_I
 cusass_encoder cusass_sm89_encode_LEA_HI_R_P_R_cxI_R_I;
-#define cusass_sm89_decode_LEA_HI_R_P_R_cxI_R_I cusass_sm86_decode_LEA_HI_R_P_R_cxI_R_I
+#define cusass_sm89_decode_LEA_HI_R_P_R_cxI_R_I cusass_sm80_decode_LEA_HI_R_P_R_cxI_R_I
 cusass_decoder cusass_sm89_decode_LEA_HI_R_P_R_cxI_R_I;
 /* LEA.HI.X R, P?, R, I, R, I, P */
-#define cusass_sm89_encode_LEA_HI_X_R_P_R_I_R_I_P cusass_sm86_encode_LEA_HI_X_R_P_R_I_R_I_P
+#define cusass_sm89_encode_LEA_HI_X_R_P_R_I_R_I_P cusass_sm80_encode_LEA_HI_X_R_P_R_I_R_I_P
 cusass_encoder cusass_sm89_encode_LEA_HI_X_R_P_R_I_R_I_P;
-#define cusass_sm89_decode_LEA_HI_X_R_P_R_I_R_I_P cusass_sm86_decode_LEA_HI_X_R_P_R_I_R_I_P
+#define cusass_sm89_decode_LEA_HI_X_R_P_R_I_R_I_P cusass_sm80_decode_LEA_HI_X_R_P_R_I_R_I_P
 cusass_decoder cusass_sm89_decode_LEA_HI_X_R_P_R_I_R_I_P;
 /* LEA.HI.X R, P?, R, R, I, I, P */
-#define cusass_sm89_encode_LEA_HI_X_R_P_R_R_I_I_P cusass_sm86_encode_LEA_HI_X_R_P_R_R_I_I_P
+#define cusass_sm89_encode_LEA_HI_X_R_P_R_R_I_I_P cusass_sm80_encode_LEA_HI_X_R_P_R_R_I_I_P
 cusass_encoder cusass_sm89_encode_LEA_HI_X_R_P_R_R_I_I_P;
-#define cusass_sm89_decode_LEA_HI_X_R_P_R_R_I_I_P cusass_sm86_decode_LEA_HI_X_R_P_R_R_I_I_P
+#define cusass_sm89_decode_LEA_HI_X_R_P_R_R_I_I_P cusass_sm80_decode_LEA_HI_X_R_P_R_R_I_I_P
 cusass_decoder cusass_sm89_decode_LEA_HI_X_R_P_R_R_I_I_P;
 /* LEA.HI.X R, P?, R, R, R, I, P */
-#define cusass_sm89_encode_LEA_HI_X_R_P_R_R_R_I_P cusass_sm86_encode_LEA_HI_X_R_P_R_R_R_I_P
+#define cusass_sm89_encode_LEA_HI_X_R_P_R_R_R_I_P cusass_sm80_encode_LEA_HI_X_R_P_R_R_R_I_P
 cusass_encoder cusass_sm89_encode_LEA_HI_X_R_P_R_R_R_I_P;
-#define cusass_sm89_decode_LEA_HI_X_R_P_R_R_R_I_P cusass_sm86_decode_LEA_HI_X_R_P_R_R_R_I_P
+#define cusass_sm89_decode_LEA_HI_X_R_P_R_R_R_I_P cusass_sm80_decode_LEA_HI_X_R_P_R_R_R_I_P
 cusass_decoder cusass_sm89_decode_LEA_HI_X_R_P_R_R_R_I_P;
 /* LEA.HI.X R, P?, R, UR, R, I, P */
-#define cusass_sm89_encode_LEA_HI_X_R_P_R_UR_R_I_P cusass_sm86_encode_LEA_HI_X_R_P_R_UR_R_I_P
+#define cusass_sm89_encode_LEA_HI_X_R_P_R_UR_R_I_P cusass_sm80_encode_LEA_HI_X_R_P_R_UR_R_I_P
 cusass_encoder cusass_sm89_encode_LEA_HI_X_R_P_R_UR_R_I_P;
-#define cusass_sm89_decode_LEA_HI_X_R_P_R_UR_R_I_P cusass_sm86_decode_LEA_HI_X_R_P_R_UR_R_I_P
+#define cusass_sm89_decode_LEA_HI_X_R_P_R_UR_R_I_P cusass_sm80_decode_LEA_HI_X_R_P_R_UR_R_I_P
 cusass_decoder cusass_sm89_decode_LEA_HI_X_R_P_R_UR_R_I_P;
 /* LEA.HI.X R, P?, R, c[I][I], R, I, P */
-#define cusass_sm89_encode_LEA_HI_X_R_P_R_cI_R_I_P cusass_sm86_encode_LEA_HI_X_R_P_R_cI_R_I_P
+#define cusass_sm89_encode_LEA_HI_X_R_P_R_cI_R_I_P cusass_sm80_encode_LEA_HI_X_R_P_R_cI_R_I_P
 cusass_encoder cusass_sm89_encode_LEA_HI_X_R_P_R_cI_R_I_P;
-#define cusass_sm89_decode_LEA_HI_X_R_P_R_cI_R_I_P cusass_sm86_decode_LEA_HI_X_R_P_R_cI_R_I_P
+#define cusass_sm89_decode_LEA_HI_X_R_P_R_cI_R_I_P cusass_sm80_decode_LEA_HI_X_R_P_R_cI_R_I_P
 cusass_decoder cusass_sm89_decode_LEA_HI_X_R_P_R_cI_R_I_P;
 /* LEA.HI.X R, P?, R, cx[UR][I], R, I, P */
-#define cusass_sm89_encode_LEA_HI_X_R_P_R_cxI_R_I_P cusass_sm86_encode_LEA_HI_X_R_P_R_cxI_R_I_P
+#define cusass_sm89_encode_LEA_HI_X_R_P_R_cxI_R_I_P cusass_sm80_encode_LEA_HI_X_R_P_R_cxI_R_I_P
 cusass_encoder cusass_sm89_encode_LEA_HI_X_R_P_R_cxI_R_I_P;
-#define cusass_sm89_decode_LEA_HI_X_R_P_R_cxI_R_I_P cusass_sm86_decode_LEA_HI_X_R_P_R_cxI_R_I_P
+#define cusass_sm89_decode_LEA_HI_X_R_P_R_cxI_R_I_P cusass_sm80_decode_LEA_HI_X_R_P_R_cxI_R_I_P
 cusass_decoder cusass_sm89_decode_LEA_HI_X_R_P_R_cxI_R_I_P;
 /* LEA R, P?, R, I, I */
-#define cusass_sm89_encode_LEA_R_P_R_I_I cusass_sm86_encode_LEA_R_P_R_I_I
+#define cusass_sm89_encode_LEA_R_P_R_I_I cusass_sm80_encode_LEA_R_P_R_I_I
 cusass_encoder cusass_sm89_encode_LEA_R_P_R_I_I;
-#define cusass_sm89_decode_LEA_R_P_R_I_I cusass_sm86_decode_LEA_R_P_R_I_I
+#define cusass_sm89_decode_LEA_R_P_R_I_I cusass_sm80_decode_LEA_R_P_R_I_I
 cusass_decoder cusass_sm89_decode_LEA_R_P_R_I_I;
 /* LEA R, P?, R, I, I, P */
-#define cusass_sm89_encode_LEA_R_P_R_I_I_P cusass_sm86_encode_LEA_R_P_R_I_I_P
+#define cusass_sm89_encode_LEA_R_P_R_I_I_P cusass_sm80_encode_LEA_R_P_R_I_I_P
 cusass_encoder cusass_sm89_encode_LEA_R_P_R_I_I_P;
-#define cusass_sm89_decode_LEA_R_P_R_I_I_P cusass_sm86_decode_LEA_R_P_R_I_I_P
+#define cusass_sm89_decode_LEA_R_P_R_I_I_P cusass_sm80_decode_LEA_R_P_R_I_I_P
 cusass_decoder cusass_sm89_decode_LEA_R_P_R_I_I_P;
 /* LEA R, P?, R, R, I */
-#define cusass_sm89_encode_LEA_R_P_R_R_I cusass_sm86_encode_LEA_R_P_R_R_I
+#define cusass_sm89_encode_LEA_R_P_R_R_I cusass_sm80_encode_LEA_R_P_R_R_I
 cusass_encoder cusass_sm89_encode_LEA_R_P_R_R_I;
-#define cusass_sm89_decode_LEA_R_P_R_R_I cusass_sm86_decode_LEA_R_P_R_R_I
+#define cusass_sm89_decode_LEA_R_P_R_R_I cusass_sm80_decode_LEA_R_P_R_R_I
 cusass_decoder cusass_sm89_decode_LEA_R_P_R_R_I;
 /* LEA R, P?, R, R, I, P */
-#define cusass_sm89_encode_LEA_R_P_R_R_I_P cusass_sm86_encode_LEA_R_P_R_R_I_P
+#define cusass_sm89_encode_LEA_R_P_R_R_I_P cusass_sm80_encode_LEA_R_P_R_R_I_P
 cusass_encoder cusass_sm89_encode_LEA_R_P_R_R_I_P;
-#define cusass_sm89_decode_LEA_R_P_R_R_I_P cusass_sm86_decode_LEA_R_P_R_R_I_P
+#define cusass_sm89_decode_LEA_R_P_R_R_I_P cusass_sm80_decode_LEA_R_P_R_R_I_P
 cusass_decoder cusass_sm89_decode_LEA_R_P_R_R_I_P;
 /* LEA R, P?, R, UR, I */
-#define cusass_sm89_encode_LEA_R_P_R_UR_I cusass_sm86_encode_LEA_R_P_R_UR_I
+#define cusass_sm89_encode_LEA_R_P_R_UR_I cusass_sm80_encode_LEA_R_P_R_UR_I
 cusass_encoder cusass_sm89_encode_LEA_R_P_R_UR_I;
-#define cusass_sm89_decode_LEA_R_P_R_UR_I cusass_sm86_decode_LEA_R_P_R_UR_I
+#define cusass_sm89_decode_LEA_R_P_R_UR_I cusass_sm80_decode_LEA_R_P_R_UR_I
 cusass_decoder cusass_sm89_decode_LEA_R_P_R_UR_I;
 /* LEA R, P?, R, UR, I, P */
-#define cusass_sm89_encode_LEA_R_P_R_UR_I_P cusass_sm86_encode_LEA_R_P_R_UR_I_P
+#define cusass_sm89_encode_LEA_R_P_R_UR_I_P cusass_sm80_encode_LEA_R_P_R_UR_I_P
 cusass_encoder cusass_sm89_encode_LEA_R_P_R_UR_I_P;
-#define cusass_sm89_decode_LEA_R_P_R_UR_I_P cusass_sm86_decode_LEA_R_P_R_UR_I_P
+#define cusass_sm89_decode_LEA_R_P_R_UR_I_P cusass_sm80_decode_LEA_R_P_R_UR_I_P
 cusass_decoder cusass_sm89_decode_LEA_R_P_R_UR_I_P;
 /* LEA R, P?, R, c[I][I], I */
-#define cusass_sm89_encode_LEA_R_P_R_cI_I cusass_sm86_encode_LEA_R_P_R_cI_I
+#define cusass_sm89_encode_LEA_R_P_R_cI_I cusass_sm80_encode_LEA_R_P_R_cI_I
 cusass_encoder cusass_sm89_encode_LEA_R_P_R_cI_I;
-#define cusass_sm89_decode_LEA_R_P_R_cI_I cusass_sm86_decode_LEA_R_P_R_cI_I
+#define cusass_sm89_decode_LEA_R_P_R_cI_I cusass_sm80_decode_LEA_R_P_R_cI_I
 cusass_decoder cusass_sm89_decode_LEA_R_P_R_cI_I;
 /* LEA R, P?, R, c[I][I], I, P */
-#define cusass_sm89_encode_LEA_R_P_R_cI_I_P cusass_sm86_encode_LEA_R_P_R_cI_I_P
+#define cusass_sm89_encode_LEA_R_P_R_cI_I_P cusass_sm80_encode_LEA_R_P_R_cI_I_P
 cusass_encoder cusass_sm89_encode_LEA_R_P_R_cI_I_P;
-#define cusass_sm89_decode_LEA_R_P_R_cI_I_P cusass_sm86_decode_LEA_R_P_R_cI_I_P
+#define cusass_sm89_decode_LEA_R_P_R_cI_I_P cusass_sm80_decode_LEA_R_P_R_cI_I_P
 cusass_decoder cusass_sm89_decode_LEA_R_P_R_cI_I_P;
 /* LEA R, P?, R, cx[UR][I], I */
-#define cusass_sm89_encode_LEA_R_P_R_cxI_I cusass_sm86_encode_LEA_R_P_R_cxI_I
+#define cusass_sm89_encode_LEA_R_P_R_cxI_I cusass_sm80_encode_LEA_R_P_R_cxI_I
 cusass_encoder cusass_sm89_encode_LEA_R_P_R_cxI_I;
-#define cusass_sm89_decode_LEA_R_P_R_cxI_I cusass_sm86_decode_LEA_R_P_R_cxI_I
+#define cusass_sm89_decode_LEA_R_P_R_cxI_I cusass_sm80_decode_LEA_R_P_R_cxI_I
 cusass_decoder cusass_sm89_decode_LEA_R_P_R_cxI_I;
 /* LEA R, P?, R, cx[UR][I], I, P */
-#define cusass_sm89_encode_LEA_R_P_R_cxI_I_P cusass_sm86_encode_LEA_R_P_R_cxI_I_P
+#define cusass_sm89_encode_LEA_R_P_R_cxI_I_P cusass_sm80_encode_LEA_R_P_R_cxI_I_P
 cusass_encoder cusass_sm89_encode_LEA_R_P_R_cxI_I_P;
-#define cusass_sm89_decode_LEA_R_P_R_cxI_I_P cusass_sm86_decode_LEA_R_P_R_cxI_I_P
+#define cusass_sm89_decode_LEA_R_P_R_cxI_I_P cusass_sm80_decode_LEA_R_P_R_cxI_I_P
 cusass_decoder cusass_sm89_decode_LEA_R_P_R_cxI_I_P;
 /* LEPC R */
-#define cusass_sm89_encode_LEPC_R cusass_sm86_encode_LEPC_R
+#define cusass_sm89_encode_LEPC_R cusass_sm80_encode_LEPC_R
 cusass_encoder cusass_sm89_encode_LEPC_R;
-#define cusass_sm89_decode_LEPC_R cusass_sm86_decode_LEPC_R
+#define cusass_sm89_decode_LEPC_R cusass_sm80_decode_LEPC_R
 cusass_decoder cusass_sm89_decode_LEPC_R;
 /* LOP3.LUT P?, R, R, I, R, I, P */
-#define cusass_sm89_encode_LOP3_LUT_P_R_R_I_R_I_P cusass_sm86_encode_LOP3_LUT_P_R_R_I_R_I_P
+#define cusass_sm89_encode_LOP3_LUT_P_R_R_I_R_I_P cusass_sm80_encode_LOP3_LUT_P_R_R_I_R_I_P
 cusass_encoder cusass_sm89_encode_LOP3_LUT_P_R_R_I_R_I_P;
-#define cusass_sm89_decode_LOP3_LUT_P_R_R_I_R_I_P cusass_sm86_decode_LOP3_LUT_P_R_R_I_R_I_P
+#define cusass_sm89_decode_LOP3_LUT_P_R_R_I_R_I_P cusass_sm80_decode_LOP3_LUT_P_R_R_I_R_I_P
 cusass_decoder cusass_sm89_decode_LOP3_LUT_P_R_R_I_R_I_P;
 /* LOP3.LUT P?, R, R, R, R, I, P */
-#define cusass_sm89_encode_LOP3_LUT_P_R_R_R_R_I_P cusass_sm86_encode_LOP3_LUT_P_R_R_R_R_I_P
+#define cusass_sm89_encode_LOP3_LUT_P_R_R_R_R_I_P cusass_sm80_encode_LOP3_LUT_P_R_R_R_R_I_P
 cusass_encoder cusass_sm89_encode_LOP3_LUT_P_R_R_R_R_I_P;
-#define cusass_sm89_decode_LOP3_LUT_P_R_R_R_R_I_P cusass_sm86_decode_LOP3_LUT_P_R_R_R_R_I_P
+#define cusass_sm89_decode_LOP3_LUT_P_R_R_R_R_I_P cusass_sm80_decode_LOP3_LUT_P_R_R_R_R_I_P
 cusass_decoder cusass_sm89_decode_LOP3_LUT_P_R_R_R_R_I_P;
 /* LOP3.LUT P?, R, R, UR, R, I, P */
-#define cusass_sm89_encode_LOP3_LUT_P_R_R_UR_R_I_P cusass_sm86_encode_LOP3_LUT_P_R_R_UR_R_I_P
+#define cusass_sm89_encode_LOP3_LUT_P_R_R_UR_R_I_P cusass_sm80_encode_LOP3_LUT_P_R_R_UR_R_I_P
 cusass_encoder cusass_sm89_encode_LOP3_LUT_P_R_R_UR_R_I_P;
-#define cusass_sm89_decode_LOP3_LUT_P_R_R_UR_R_I_P cusass_sm86_decode_LOP3_LUT_P_R_R_UR_R_I_P
+#define cusass_sm89_decode_LOP3_LUT_P_R_R_UR_R_I_P cusass_sm80_decode_LOP3_LUT_P_R_R_UR_R_I_P
 cusass_decoder cusass_sm89_decode_LOP3_LUT_P_R_R_UR_R_I_P;
 /* LOP3.LUT P?, R, R, c[I][I], R, I, P */
-#define cusass_sm89_encode_LOP3_LUT_P_R_R_cI_R_I_P cusass_sm86_encode_LOP3_LUT_P_R_R_cI_R_I_P
+#define cusass_sm89_encode_LOP3_LUT_P_R_R_cI_R_I_P cusass_sm80_encode_LOP3_LUT_P_R_R_cI_R_I_P
 cusass_encoder cusass_sm89_encode_LOP3_LUT_P_R_R_cI_R_I_P;
-#define cusass_sm89_decode_LOP3_LUT_P_R_R_cI_R_I_P cusass_sm86_decode_LOP3_LUT_P_R_R_cI_R_I_P
+#define cusass_sm89_decode_LOP3_LUT_P_R_R_cI_R_I_P cusass_sm80_decode_LOP3_LUT_P_R_R_cI_R_I_P
 cusass_decoder cusass_sm89_decode_LOP3_LUT_P_R_R_cI_R_I_P;
 /* LOP3.LUT P?, R, R, cx[UR][I], R, I, P */
-#define cusass_sm89_encode_LOP3_LUT_P_R_R_cxI_R_I_P cusass_sm86_encode_LOP3_LUT_P_R_R_cxI_R_I_P
+#define cusass_sm89_encode_LOP3_LUT_P_R_R_cxI_R_I_P cusass_sm80_encode_LOP3_LUT_P_R_R_cxI_R_I_P
 cusass_encoder cusass_sm89_encode_LOP3_LUT_P_R_R_cxI_R_I_P;
-#define cusass_sm89_decode_LOP3_LUT_P_R_R_cxI_R_I_P cusass_sm86_decode_LOP3_LUT_P_R_R_cxI_R_I_P
+#define cusass_sm89_decode_LOP3_LUT_P_R_R_cxI_R_I_P cusass_sm80_decode_LOP3_LUT_P_R_R_cxI_R_I_P
 cusass_decoder cusass_sm89_decode_LOP3_LUT_P_R_R_cxI_R_I_P;
 /* MATCH.ALL P, R, R */
-#define cusass_sm89_encode_MATCH_ALL_P_R_R cusass_sm86_encode_MATCH_ALL_P_R_R
+#define cusass_sm89_encode_MATCH_ALL_P_R_R cusass_sm80_encode_MATCH_ALL_P_R_R
 cusass_encoder cusass_sm89_encode_MATCH_ALL_P_R_R;
-#define cusass_sm89_decode_MATCH_ALL_P_R_R cusass_sm86_decode_MATCH_ALL_P_R_R
+#define cusass_sm89_decode_MATCH_ALL_P_R_R cusass_sm80_decode_MATCH_ALL_P_R_R
 cusass_decoder cusass_sm89_decode_MATCH_ALL_P_R_R;
 /* MATCH.ANY R, R */
-#define cusass_sm89_encode_MATCH_ANY_R_R cusass_sm86_encode_MATCH_ANY_R_R
+#define cusass_sm89_encode_MATCH_ANY_R_R cusass_sm80_encode_MATCH_ANY_R_R
 cusass_encoder cusass_sm89_encode_MATCH_ANY_R_R;
-#define cusass_sm89_decode_MATCH_ANY_R_R cusass_sm86_decode_MATCH_ANY_R_R
+#define cusass_sm89_decode_MATCH_ANY_R_R cusass_sm80_decode_MATCH_ANY_R_R
 cusass_decoder cusass_sm89_decode_MATCH_ANY_R_R;
 /* MEMBAR */
-#define cusass_sm89_encode_MEMBAR cusass_sm86_encode_MEMBAR
+#define cusass_sm89_encode_MEMBAR cusass_sm80_encode_MEMBAR
 cusass_encoder cusass_sm89_encode_MEMBAR;
-#define cusass_sm89_decode_MEMBAR cusass_sm86_decode_MEMBAR
+#define cusass_sm89_decode_MEMBAR cusass_sm80_decode_MEMBAR
 cusass_decoder cusass_sm89_decode_MEMBAR;
 /* MOVM.16 R, R */
-#define cusass_sm89_encode_MOVM_16_R_R cusass_sm86_encode_MOVM_16_R_R
+#define cusass_sm89_encode_MOVM_16_R_R cusass_sm80_encode_MOVM_16_R_R
 cusass_encoder cusass_sm89_encode_MOVM_16_R_R;
-#define cusass_sm89_decode_MOVM_16_R_R cusass_sm86_decode_MOVM_16_R_R
+#define cusass_sm89_decode_MOVM_16_R_R cusass_sm80_decode_MOVM_16_R_R
 cusass_decoder cusass_sm89_decode_MOVM_16_R_R;
 /* MOV R, I, I? */
-#define cusass_sm89_encode_MOV_R_I_I cusass_sm86_encode_MOV_R_I_I
+#define cusass_sm89_encode_MOV_R_I_I cusass_sm80_encode_MOV_R_I_I
 cusass_encoder cusass_sm89_encode_MOV_R_I_I;
-#define cusass_sm89_decode_MOV_R_I_I cusass_sm86_decode_MOV_R_I_I
+#define cusass_sm89_decode_MOV_R_I_I cusass_sm80_decode_MOV_R_I_I
 cusass_decoder cusass_sm89_decode_MOV_R_I_I;
 /* MOV R, R, I? */
-#define cusass_sm89_encode_MOV_R_R_I cusass_sm86_encode_MOV_R_R_I
+#define cusass_sm89_encode_MOV_R_R_I cusass_sm80_encode_MOV_R_R_I
 cusass_encoder cusass_sm89_encode_MOV_R_R_I;
-#define cusass_sm89_decode_MOV_R_R_I cusass_sm86_decode_MOV_R_R_I
+#define cusass_sm89_decode_MOV_R_R_I cusass_sm80_decode_MOV_R_R_I
 cusass_decoder cusass_sm89_decode_MOV_R_R_I;
 /* MOV R, UR, I? */
-#define cusass_sm89_encode_MOV_R_UR_I cusass_sm86_encode_MOV_R_UR_I
+#define cusass_sm89_encode_MOV_R_UR_I cusass_sm80_encode_MOV_R_UR_I
 cusass_encoder cusass_sm89_encode_MOV_R_UR_I;
-#define cusass_sm89_decode_MOV_R_UR_I cusass_sm86_decode_MOV_R_UR_I
+#define cusass_sm89_decode_MOV_R_UR_I cusass_sm80_decode_MOV_R_UR_I
 cusass_decoder cusass_sm89_decode_MOV_R_UR_I;
 /* MOV R, c[I][I], I? */
-#define cusass_sm89_encode_MOV_R_cI_I cusass_sm86_encode_MOV_R_cI_I
+#define cusass_sm89_encode_MOV_R_cI_I cusass_sm80_encode_MOV_R_cI_I
 cusass_encoder cusass_sm89_encode_MOV_R_cI_I;
-#define cusass_sm89_decode_MOV_R_cI_I cusass_sm86_decode_MOV_R_cI_I
+#define cusass_sm89_decode_MOV_R_cI_I cusass_sm80_decode_MOV_R_cI_I
 cusass_decoder cusass_sm89_decode_MOV_R_cI_I;
 /* MOV R, cx[UR][I], I? */
-#define cusass_sm89_encode_MOV_R_cxI_I cusass_sm86_encode_MOV_R_cxI_I
+#define cusass_sm89_encode_MOV_R_cxI_I cusass_sm80_encode_MOV_R_cxI_I
 cusass_encoder cusass_sm89_encode_MOV_R_cxI_I;
-#define cusass_sm89_decode_MOV_R_cxI_I cusass_sm86_decode_MOV_R_cxI_I
+#define cusass_sm89_decode_MOV_R_cxI_I cusass_sm80_decode_MOV_R_cxI_I
 cusass_decoder cusass_sm89_decode_MOV_R_cxI_I;
 /* MUFU.F16 R, FI */
-#define cusass_sm89_encode_MUFU_F16_R_FI cusass_sm86_encode_MUFU_F16_R_FI
+#define cusass_sm89_encode_MUFU_F16_R_FI cusass_sm80_encode_MUFU_F16_R_FI
 cusass_encoder cusass_sm89_encode_MUFU_F16_R_FI;
-#define cusass_sm89_decode_MUFU_F16_R_FI cusass_sm86_decode_MUFU_F16_R_FI
+#define cusass_sm89_decode_MUFU_F16_R_FI cusass_sm80_decode_MUFU_F16_R_FI
 cusass_decoder cusass_sm89_decode_MUFU_F16_R_FI;
 /* MUFU.F16 R, c[I][I] */
-#define cusass_sm89_encode_MUFU_F16_R_cI cusass_sm86_encode_MUFU_F16_R_cI
+#define cusass_sm89_encode_MUFU_F16_R_cI cusass_sm80_encode_MUFU_F16_R_cI
 cusass_encoder cusass_sm89_encode_MUFU_F16_R_cI;
-#define cusass_sm89_decode_MUFU_F16_R_cI cusass_sm86_decode_MUFU_F16_R_cI
+#define cusass_sm89_decode_MUFU_F16_R_cI cusass_sm80_decode_MUFU_F16_R_cI
 cusass_decoder cusass_sm89_decode_MUFU_F16_R_cI;
 /* MUFU.F16 R, cx[UR][I] */
-#define cusass_sm89_encode_MUFU_F16_R_cxI cusass_sm86_encode_MUFU_F16_R_cxI
+#define cusass_sm89_encode_MUFU_F16_R_cxI cusass_sm80_encode_MUFU_F16_R_cxI
 cusass_encoder cusass_sm89_encode_MUFU_F16_R_cxI;
-#define cusass_sm89_decode_MUFU_F16_R_cxI cusass_sm86_decode_MUFU_F16_R_cxI
+#define cusass_sm89_decode_MUFU_F16_R_cxI cusass_sm80_decode_MUFU_F16_R_cxI
 cusass_decoder cusass_sm89_decode_MUFU_F16_R_cxI;
 /* MUFU R, FI */
-#define cusass_sm89_encode_MUFU_R_FI_COS cusass_sm86_encode_MUFU_R_FI_COS
+#define cusass_sm89_encode_MUFU_R_FI_COS cusass_sm80_encode_MUFU_R_FI_COS
 cusass_encoder cusass_sm89_encode_MUFU_R_FI_COS;
-#define cusass_sm89_decode_MUFU_R_FI_COS cusass_sm86_decode_MUFU_R_FI_COS
+#define cusass_sm89_decode_MUFU_R_FI_COS cusass_sm80_decode_MUFU_R_FI_COS
 cusass_decoder cusass_sm89_decode_MUFU_R_FI_COS;
 /* MUFU R, FI */
-#define cusass_sm89_encode_MUFU_R_FI_RCP64H cusass_sm86_encode_MUFU_R_FI_RCP64H
+#define cusass_sm89_encode_MUFU_R_FI_RCP64H cusass_sm80_encode_MUFU_R_FI_RCP64H
 cusass_encoder cusass_sm89_encode_MUFU_R_FI_RCP64H;
-#define cusass_sm89_decode_MUFU_R_FI_RCP64H cusass_sm86_decode_MUFU_R_FI_RCP64H
+#define cusass_sm89_decode_MUFU_R_FI_RCP64H cusass_sm80_decode_MUFU_R_FI_RCP64H
 cusass_decoder cusass_sm89_decode_MUFU_R_FI_RCP64H;
 /* MUFU R, R */
-#define cusass_sm89_encode_MUFU_R_R cusass_sm86_encode_MUFU_R_R
+#define cusass_sm89_encode_MUFU_R_R cusass_sm80_encode_MUFU_R_R
 cusass_encoder cusass_sm89_encode_MUFU_R_R;
-#define cusass_sm89_decode_MUFU_R_R cusass_sm86_decode_MUFU_R_R
+#define cusass_sm89_decode_MUFU_R_R cusass_sm80_decode_MUFU_R_R
 cusass_decoder cusass_sm89_decode_MUFU_R_R;
 /* MUFU R, UR */
-#define cusass_sm89_encode_MUFU_R_UR cusass_sm86_encode_MUFU_R_UR
+#define cusass_sm89_encode_MUFU_R_UR cusass_sm80_encode_MUFU_R_UR
 cusass_encoder cusass_sm89_encode_MUFU_R_UR;
-#define cusass_sm89_decode_MUFU_R_UR cusass_sm86_decode_MUFU_R_UR
+#define cusass_sm89_decode_MUFU_R_UR cusass_sm80_decode_MUFU_R_UR
 cusass_decoder cusass_sm89_decode_MUFU_R_UR;
 /* MUFU R, c[I][I] */
-#define cusass_sm89_encode_MUFU_R_cI cusass_sm86_encode_MUFU_R_cI
+#define cusass_sm89_encode_MUFU_R_cI cusass_sm80_encode_MUFU_R_cI
 cusass_encoder cusass_sm89_encode_MUFU_R_cI;
-#define cusass_sm89_decode_MUFU_R_cI cusass_sm86_decode_MUFU_R_cI
+#define cusass_sm89_decode_MUFU_R_cI cusass_sm80_decode_MUFU_R_cI
 cusass_decoder cusass_sm89_decode_MUFU_R_cI;
 /* MUFU R, cx[UR][I] */
-#define cusass_sm89_encode_MUFU_R_cxI cusass_sm86_encode_MUFU_R_cxI
+#define cusass_sm89_encode_MUFU_R_cxI cusass_sm80_encode_MUFU_R_cxI
 cusass_encoder cusass_sm89_encode_MUFU_R_cxI;
-#define cusass_sm89_decode_MUFU_R_cxI cusass_sm86_decode_MUFU_R_cxI
+#define cusass_sm89_decode_MUFU_R_cxI cusass_sm80_decode_MUFU_R_cxI
 cusass_decoder cusass_sm89_decode_MUFU_R_cxI;
 /* NANOSLEEP.CLEAR P? */
-#define cusass_sm89_encode_NANOSLEEP_CLEAR_P cusass_sm86_encode_NANOSLEEP_CLEAR_P
+#define cusass_sm89_encode_NANOSLEEP_CLEAR_P cusass_sm80_encode_NANOSLEEP_CLEAR_P
 cusass_encoder cusass_sm89_encode_NANOSLEEP_CLEAR_P;
-#define cusass_sm89_decode_NANOSLEEP_CLEAR_P cusass_sm86_decode_NANOSLEEP_CLEAR_P
+#define cusass_sm89_decode_NANOSLEEP_CLEAR_P cusass_sm80_decode_NANOSLEEP_CLEAR_P
 cusass_decoder cusass_sm89_decode_NANOSLEEP_CLEAR_P;
 /* NANOSLEEP P?, I */
-#define cusass_sm89_encode_NANOSLEEP_P_I cusass_sm86_encode_NANOSLEEP_P_I
+#define cusass_sm89_encode_NANOSLEEP_P_I cusass_sm80_encode_NANOSLEEP_P_I
 cusass_encoder cusass_sm89_encode_NANOSLEEP_P_I;
-#define cusass_sm89_decode_NANOSLEEP_P_I cusass_sm86_decode_NANOSLEEP_P_I
+#define cusass_sm89_decode_NANOSLEEP_P_I cusass_sm80_decode_NANOSLEEP_P_I
 cusass_decoder cusass_sm89_decode_NANOSLEEP_P_I;
 /* NANOSLEEP P?, R */
-#define cusass_sm89_encode_NANOSLEEP_P_R cusass_sm86_encode_NANOSLEEP_P_R
+#define cusass_sm89_encode_NANOSLEEP_P_R cusass_sm80_encode_NANOSLEEP_P_R
 cusass_encoder cusass_sm89_encode_NANOSLEEP_P_R;
-#define cusass_sm89_decode_NANOSLEEP_P_R cusass_sm86_decode_NANOSLEEP_P_R
+#define cusass_sm89_decode_NANOSLEEP_P_R cusass_sm80_decode_NANOSLEEP_P_R
 cusass_decoder cusass_sm89_decode_NANOSLEEP_P_R;
 /* NANOSLEEP P?, UR */
-#define cusass_sm89_encode_NANOSLEEP_P_UR cusass_sm86_encode_NANOSLEEP_P_UR
+#define cusass_sm89_encode_NANOSLEEP_P_UR cusass_sm80_encode_NANOSLEEP_P_UR
 cusass_encoder cusass_sm89_encode_NANOSLEEP_P_UR;
-#define cusass_sm89_decode_NANOSLEEP_P_UR cusass_sm86_decode_NANOSLEEP_P_UR
+#define cusass_sm89_decode_NANOSLEEP_P_UR cusass_sm80_decode_NANOSLEEP_P_UR
 cusass_decoder cusass_sm89_decode_NANOSLEEP_P_UR;
 /* NANOSLEEP P?, c[I][I] */
-#define cusass_sm89_encode_NANOSLEEP_P_cI cusass_sm86_encode_NANOSLEEP_P_cI
+#define cusass_sm89_encode_NANOSLEEP_P_cI cusass_sm80_encode_NANOSLEEP_P_cI
 cusass_encoder cusass_sm89_encode_NANOSLEEP_P_cI;
-#define cusass_sm89_decode_NANOSLEEP_P_cI cusass_sm86_decode_NANOSLEEP_P_cI
+#define cusass_sm89_decode_NANOSLEEP_P_cI cusass_sm80_decode_NANOSLEEP_P_cI
 cusass_decoder cusass_sm89_decode_NANOSLEEP_P_cI;
 /* NANOSLEEP P?, cx[UR][I] */
-#define cusass_sm89_encode_NANOSLEEP_P_cxI cusass_sm86_encode_NANOSLEEP_P_cxI
+#define cusass_sm89_encode_NANOSLEEP_P_cxI cusass_sm80_encode_NANOSLEEP_P_cxI
 cusass_encoder cusass_sm89_encode_NANOSLEEP_P_cxI;
-#define cusass_sm89_decode_NANOSLEEP_P_cxI cusass_sm86_decode_NANOSLEEP_P_cxI
+#define cusass_sm89_decode_NANOSLEEP_P_cxI cusass_sm80_decode_NANOSLEEP_P_cxI
 cusass_decoder cusass_sm89_decode_NANOSLEEP_P_cxI;
 /* NOP */
-#define cusass_sm89_encode_NOP cusass_sm86_encode_NOP
+#define cusass_sm89_encode_NOP cusass_sm80_encode_NOP
 cusass_encoder cusass_sm89_encode_NOP;
-#define cusass_sm89_decode_NOP cusass_sm86_decode_NOP
+#define cusass_sm89_decode_NOP cusass_sm80_decode_NOP
 cusass_decoder cusass_sm89_decode_NOP;
 /* OUT.CUT R, R, R */
-#define cusass_sm89_encode_OUT_CUT_R_R_R cusass_sm86_encode_OUT_CUT_R_R_R
+#define cusass_sm89_encode_OUT_CUT_R_R_R cusass_sm80_encode_OUT_CUT_R_R_R
 cusass_encoder cusass_sm89_encode_OUT_CUT_R_R_R;
-#define cusass_sm89_decode_OUT_CUT_R_R_R cusass_sm86_decode_OUT_CUT_R_R_R
+#define cusass_sm89_decode_OUT_CUT_R_R_R cusass_sm80_decode_OUT_CUT_R_R_R
 cusass_decoder cusass_sm89_decode_OUT_CUT_R_R_R;
 /* OUT R, R, I */
-#define cusass_sm89_encode_OUT_R_R_I cusass_sm86_encode_OUT_R_R_I
+#define cusass_sm89_encode_OUT_R_R_I cusass_sm80_encode_OUT_R_R_I
 cusass_encoder cusass_sm89_encode_OUT_R_R_I;
-#define cusass_sm89_decode_OUT_R_R_I cusass_sm86_decode_OUT_R_R_I
+#define cusass_sm89_decode_OUT_R_R_I cusass_sm80_decode_OUT_R_R_I
 cusass_decoder cusass_sm89_decode_OUT_R_R_I;
 /* OUT R, R, R */
-#define cusass_sm89_encode_OUT_R_R_R cusass_sm86_encode_OUT_R_R_R
+#define cusass_sm89_encode_OUT_R_R_R cusass_sm80_encode_OUT_R_R_R
 cusass_encoder cusass_sm89_encode_OUT_R_R_R;
-#define cusass_sm89_decode_OUT_R_R_R cusass_sm86_decode_OUT_R_R_R
+#define cusass_sm89_decode_OUT_R_R_R cusass_sm80_decode_OUT_R_R_R
 cusass_decoder cusass_sm89_decode_OUT_R_R_R;
 /* OUT R, R, UR */
-#define cusass_sm89_encode_OUT_R_R_UR cusass_sm86_encode_OUT_R_R_UR
+#define cusass_sm89_encode_OUT_R_R_UR cusass_sm80_encode_OUT_R_R_UR
 cusass_encoder cusass_sm89_encode_OUT_R_R_UR;
-#define cusass_sm89_decode_OUT_R_R_UR cusass_sm86_decode_OUT_R_R_UR
+#define cusass_sm89_decode_OUT_R_R_UR cusass_sm80_decode_OUT_R_R_UR
 cusass_decoder cusass_sm89_decode_OUT_R_R_UR;
 /* P2R R, NAME, R, I */
-#define cusass_sm89_encode_P2R_R_N_R_I cusass_sm86_encode_P2R_R_N_R_I
+#define cusass_sm89_encode_P2R_R_N_R_I cusass_sm80_encode_P2R_R_N_R_I
 cusass_encoder cusass_sm89_encode_P2R_R_N_R_I;
-#define cusass_sm89_decode_P2R_R_N_R_I cusass_sm86_decode_P2R_R_N_R_I
+#define cusass_sm89_decode_P2R_R_N_R_I cusass_sm80_decode_P2R_R_N_R_I
 cusass_decoder cusass_sm89_decode_P2R_R_N_R_I;
 /* P2R R, NAME, R, R */
-#define cusass_sm89_encode_P2R_R_N_R_R cusass_sm86_encode_P2R_R_N_R_R
+#define cusass_sm89_encode_P2R_R_N_R_R cusass_sm80_encode_P2R_R_N_R_R
 cusass_encoder cusass_sm89_encode_P2R_R_N_R_R;
-#define cusass_sm89_decode_P2R_R_N_R_R cusass_sm86_decode_P2R_R_N_R_R
+#define cusass_sm89_decode_P2R_R_N_R_R cusass_sm80_decode_P2R_R_N_R_R
 cusass_decoder cusass_sm89_decode_P2R_R_N_R_R;
 /* P2R R, NAME, R, UR */
-#define cusass_sm89_encode_P2R_R_N_R_UR cusass_sm86_encode_P2R_R_N_R_UR
+#define cusass_sm89_encode_P2R_R_N_R_UR cusass_sm80_encode_P2R_R_N_R_UR
 cusass_encoder cusass_sm89_encode_P2R_R_N_R_UR;
-#define cusass_sm89_decode_P2R_R_N_R_UR cusass_sm86_decode_P2R_R_N_R_UR
+#define cusass_sm89_decode_P2R_R_N_R_UR cusass_sm80_decode_P2R_R_N_R_UR
 cusass_decoder cusass_sm89_decode_P2R_R_N_R_UR;
 /* P2R R, NAME, R, c[I][I] */
-#define cusass_sm89_encode_P2R_R_N_R_cI cusass_sm86_encode_P2R_R_N_R_cI
+#define cusass_sm89_encode_P2R_R_N_R_cI cusass_sm80_encode_P2R_R_N_R_cI
 cusass_encoder cusass_sm89_encode_P2R_R_N_R_cI;
-#define cusass_sm89_decode_P2R_R_N_R_cI cusass_sm86_decode_P2R_R_N_R_cI
+#define cusass_sm89_decode_P2R_R_N_R_cI cusass_sm80_decode_P2R_R_N_R_cI
 cusass_decoder cusass_sm89_decode_P2R_R_N_R_cI;
 /* P2R R, NAME, R, cx[UR][I] */
-#define cusass_sm89_encode_P2R_R_N_R_cxI cusass_sm86_encode_P2R_R_N_R_cxI
+#define cusass_sm89_encode_P2R_R_N_R_cxI cusass_sm80_encode_P2R_R_N_R_cxI
 cusass_encoder cusass_sm89_encode_P2R_R_N_R_cxI;
-#define cusass_sm89_decode_P2R_R_N_R_cxI cusass_sm86_decode_P2R_R_N_R_cxI
+#define cusass_sm89_decode_P2R_R_N_R_cxI cusass_sm80_decode_P2R_R_N_R_cxI
 cusass_decoder cusass_sm89_decode_P2R_R_N_R_cxI;
 /* PIXLD R, P? */
-#define cusass_sm89_encode_PIXLD_R_P cusass_sm86_encode_PIXLD_R_P
+#define cusass_sm89_encode_PIXLD_R_P cusass_sm80_encode_PIXLD_R_P
 cusass_encoder cusass_sm89_encode_PIXLD_R_P;
-#define cusass_sm89_decode_PIXLD_R_P cusass_sm86_decode_PIXLD_R_P
+#define cusass_sm89_decode_PIXLD_R_P cusass_sm80_decode_PIXLD_R_P
 cusass_decoder cusass_sm89_decode_PIXLD_R_P;
 /* PLOP3.LUT P, P, P, P, P, I, I */
-#define cusass_sm89_encode_PLOP3_LUT_P_P_P_P_P_I_I cusass_sm86_encode_PLOP3_LUT_P_P_P_P_P_I_I
+#define cusass_sm89_encode_PLOP3_LUT_P_P_P_P_P_I_I cusass_sm80_encode_PLOP3_LUT_P_P_P_P_P_I_I
 cusass_encoder cusass_sm89_encode_PLOP3_LUT_P_P_P_P_P_I_I;
-#define cusass_sm89_decode_PLOP3_LUT_P_P_P_P_P_I_I cusass_sm86_decode_PLOP3_LUT_P_P_P_P_P_I_I
+#define cusass_sm89_decode_PLOP3_LUT_P_P_P_P_P_I_I cusass_sm80_decode_PLOP3_LUT_P_P_P_P_P_I_I
 cusass_decoder cusass_sm89_decode_PLOP3_LUT_P_P_P_P_P_I_I;
 /* PLOP3.LUT P, P, P, P, UP, I, I */
-#define cusass_sm89_encode_PLOP3_LUT_P_P_P_P_UP_I_I cusass_sm86_encode_PLOP3_LUT_P_P_P_P_UP_I_I
+#define cusass_sm89_encode_PLOP3_LUT_P_P_P_P_UP_I_I cusass_sm80_encode_PLOP3_LUT_P_P_P_P_UP_I_I
 cusass_encoder cusass_sm89_encode_PLOP3_LUT_P_P_P_P_UP_I_I;
-#define cusass_sm89_decode_PLOP3_LUT_P_P_P_P_UP_I_I cusass_sm86_decode_PLOP3_LUT_P_P_P_P_UP_I_I
+#define cusass_sm89_decode_PLOP3_LUT_P_P_P_P_UP_I_I cusass_sm80_decode_PLOP3_LUT_P_P_P_P_UP_I_I
 cusass_decoder cusass_sm89_decode_PLOP3_LUT_P_P_P_P_UP_I_I;
 /* PLOP3.LUT P, P, P, R, P, I, I */
-#define cusass_sm89_encode_PLOP3_LUT_P_P_P_R_P_I_I cusass_sm86_encode_PLOP3_LUT_P_P_P_R_P_I_I
+#define cusass_sm89_encode_PLOP3_LUT_P_P_P_R_P_I_I cusass_sm80_encode_PLOP3_LUT_P_P_P_R_P_I_I
 cusass_encoder cusass_sm89_encode_PLOP3_LUT_P_P_P_R_P_I_I;
-#define cusass_sm89_decode_PLOP3_LUT_P_P_P_R_P_I_I cusass_sm86_decode_PLOP3_LUT_P_P_P_R_P_I_I
+#define cusass_sm89_decode_PLOP3_LUT_P_P_P_R_P_I_I cusass_sm80_decode_PLOP3_LUT_P_P_P_R_P_I_I
 cusass_decoder cusass_sm89_decode_PLOP3_LUT_P_P_P_R_P_I_I;
 /* PLOP3.LUT P, P, P, R, R, I, I */
-#define cusass_sm89_encode_PLOP3_LUT_P_P_P_R_R_I_I cusass_sm86_encode_PLOP3_LUT_P_P_P_R_R_I_I
+#define cusass_sm89_encode_PLOP3_LUT_P_P_P_R_R_I_I cusass_sm80_encode_PLOP3_LUT_P_P_P_R_R_I_I
 cusass_encoder cusass_sm89_encode_PLOP3_LUT_P_P_P_R_R_I_I;
-#define cusass_sm89_decode_PLOP3_LUT_P_P_P_R_R_I_I cusass_sm86_decode_PLOP3_LUT_P_P_P_R_R_I_I
+#define cusass_sm89_decode_PLOP3_LUT_P_P_P_R_R_I_I cusass_sm80_decode_PLOP3_LUT_P_P_P_R_R_I_I
 cusass_decoder cusass_sm89_decode_PLOP3_LUT_P_P_P_R_R_I_I;
 /* PLOP3.LUT P, P, P, UR, P, I, I */
-#define cusass_sm89_encode_PLOP3_LUT_P_P_P_UR_P_I_I cusass_sm86_encode_PLOP3_LUT_P_P_P_UR_P_I_I
+#define cusass_sm89_encode_PLOP3_LUT_P_P_P_UR_P_I_I cusass_sm80_encode_PLOP3_LUT_P_P_P_UR_P_I_I
 cusass_encoder cusass_sm89_encode_PLOP3_LUT_P_P_P_UR_P_I_I;
-#define cusass_sm89_decode_PLOP3_LUT_P_P_P_UR_P_I_I cusass_sm86_decode_PLOP3_LUT_P_P_P_UR_P_I_I
+#define cusass_sm89_decode_PLOP3_LUT_P_P_P_UR_P_I_I cusass_sm80_decode_PLOP3_LUT_P_P_P_UR_P_I_I
 cusass_decoder cusass_sm89_decode_PLOP3_LUT_P_P_P_UR_P_I_I;
 /* PLOP3.LUT P, P, P, UR, R, I, I */
-#define cusass_sm89_encode_PLOP3_LUT_P_P_P_UR_R_I_I cusass_sm86_encode_PLOP3_LUT_P_P_P_UR_R_I_I
+#define cusass_sm89_encode_PLOP3_LUT_P_P_P_UR_R_I_I cusass_sm80_encode_PLOP3_LUT_P_P_P_UR_R_I_I
 cusass_encoder cusass_sm89_encode_PLOP3_LUT_P_P_P_UR_R_I_I;
-#define cusass_sm89_decode_PLOP3_LUT_P_P_P_UR_R_I_I cusass_sm86_decode_PLOP3_LUT_P_P_P_UR_R_I_I
+#define cusass_sm89_decode_PLOP3_LUT_P_P_P_UR_R_I_I cusass_sm80_decode_PLOP3_LUT_P_P_P_UR_R_I_I
 cusass_decoder cusass_sm89_decode_PLOP3_LUT_P_P_P_UR_R_I_I;
 /* PLOP3.LUT P, P, P, c[I][I], P, I, I */
-#define cusass_sm89_encode_PLOP3_LUT_P_P_P_cI_P_I_I cusass_sm86_encode_PLOP3_LUT_P_P_P_cI_P_I_I
+#define cusass_sm89_encode_PLOP3_LUT_P_P_P_cI_P_I_I cusass_sm80_encode_PLOP3_LUT_P_P_P_cI_P_I_I
 cusass_encoder cusass_sm89_encode_PLOP3_LUT_P_P_P_cI_P_I_I;
-#define cusass_sm89_decode_PLOP3_LUT_P_P_P_cI_P_I_I cusass_sm86_decode_PLOP3_LUT_P_P_P_cI_P_I_I
+#define cusass_sm89_decode_PLOP3_LUT_P_P_P_cI_P_I_I cusass_sm80_decode_PLOP3_LUT_P_P_P_cI_P_I_I
 cusass_decoder cusass_sm89_decode_PLOP3_LUT_P_P_P_cI_P_I_I;
 /* PLOP3.LUT P, P, P, c[I][I], R, I, I */
-#define cusass_sm89_encode_PLOP3_LUT_P_P_P_cI_R_I_I cusass_sm86_encode_PLOP3_LUT_P_P_P_cI_R_I_I
+#define cusass_sm89_encode_PLOP3_LUT_P_P_P_cI_R_I_I cusass_sm80_encode_PLOP3_LUT_P_P_P_cI_R_I_I
 cusass_encoder cusass_sm89_encode_PLOP3_LUT_P_P_P_cI_R_I_I;
-#define cusass_sm89_decode_PLOP3_LUT_P_P_P_cI_R_I_I cusass_sm86_decode_PLOP3_LUT_P_P_P_cI_R_I_I
+#define cusass_sm89_decode_PLOP3_LUT_P_P_P_cI_R_I_I cusass_sm80_decode_PLOP3_LUT_P_P_P_cI_R_I_I
 cusass_decoder cusass_sm89_decode_PLOP3_LUT_P_P_P_cI_R_I_I;
 /* PLOP3.LUT P, P, P, cx[UR][I], P, I, I */
-#define cusass_sm89_encode_PLOP3_LUT_P_P_P_cxI_P_I_I cusass_sm86_encode_PLOP3_LUT_P_P_P_cxI_P_I_I
+#define cusass_sm89_encode_PLOP3_LUT_P_P_P_cxI_P_I_I cusass_sm80_encode_PLOP3_LUT_P_P_P_cxI_P_I_I
 cusass_encoder cusass_sm89_encode_PLOP3_LUT_P_P_P_cxI_P_I_I;
-#define cusass_sm89_decode_PLOP3_LUT_P_P_P_cxI_P_I_I cusass_sm86_decode_PLOP3_LUT_P_P_P_cxI_P_I_I
+#define cusass_sm89_decode_PLOP3_LUT_P_P_P_cxI_P_I_I cusass_sm80_decode_PLOP3_LUT_P_P_P_cxI_P_I_I
 cusass_decoder cusass_sm89_decode_PLOP3_LUT_P_P_P_cxI_P_I_I;
 /* PLOP3.LUT P, P, P, cx[UR][I], R, I, I */
-#define cusass_sm89_encode_PLOP3_LUT_P_P_P_cxI_R_I_I cusass_sm86_encode_PLOP3_LUT_P_P_P_cxI_R_I_I
+#define cusass_sm89_encode_PLOP3_LUT_P_P_P_cxI_R_I_I cusass_sm80_encode_PLOP3_LUT_P_P_P_cxI_R_I_I
 cusass_encoder cusass_sm89_encode_PLOP3_LUT_P_P_P_cxI_R_I_I;
-#define cusass_sm89_decode_PLOP3_LUT_P_P_P_cxI_R_I_I cusass_sm86_decode_PLOP3_LUT_P_P_P_cxI_R_I_I
+#define cusass_sm89_decode_PLOP3_LUT_P_P_P_cxI_R_I_I cusass_sm80_decode_PLOP3_LUT_P_P_P_cxI_R_I_I
 cusass_decoder cusass_sm89_decode_PLOP3_LUT_P_P_P_cxI_R_I_I;
 /* PLOP3.LUT P, P, R, R, R, I, I */
-#define cusass_sm89_encode_PLOP3_LUT_P_P_R_R_R_I_I cusass_sm86_encode_PLOP3_LUT_P_P_R_R_R_I_I
+#define cusass_sm89_encode_PLOP3_LUT_P_P_R_R_R_I_I cusass_sm80_encode_PLOP3_LUT_P_P_R_R_R_I_I
 cusass_encoder cusass_sm89_encode_PLOP3_LUT_P_P_R_R_R_I_I;
-#define cusass_sm89_decode_PLOP3_LUT_P_P_R_R_R_I_I cusass_sm86_decode_PLOP3_LUT_P_P_R_R_R_I_I
+#define cusass_sm89_decode_PLOP3_LUT_P_P_R_R_R_I_I cusass_sm80_decode_PLOP3_LUT_P_P_R_R_R_I_I
 cusass_decoder cusass_sm89_decode_PLOP3_LUT_P_P_R_R_R_I_I;
 /* PLOP3.LUT P, P, R, UR, R, I, I */
-#define cusass_sm89_encode_PLOP3_LUT_P_P_R_UR_R_I_I cusass_sm86_encode_PLOP3_LUT_P_P_R_UR_R_I_I
+#define cusass_sm89_encode_PLOP3_LUT_P_P_R_UR_R_I_I cusass_sm80_encode_PLOP3_LUT_P_P_R_UR_R_I_I
 cusass_encoder cusass_sm89_encode_PLOP3_LUT_P_P_R_UR_R_I_I;
-#define cusass_sm89_decode_PLOP3_LUT_P_P_R_UR_R_I_I cusass_sm86_decode_PLOP3_LUT_P_P_R_UR_R_I_I
+#define cusass_sm89_decode_PLOP3_LUT_P_P_R_UR_R_I_I cusass_sm80_decode_PLOP3_LUT_P_P_R_UR_R_I_I
 cusass_decoder cusass_sm89_decode_PLOP3_LUT_P_P_R_UR_R_I_I;
 /* PLOP3.LUT P, P, R, c[I][I], R, I, I */
-#define cusass_sm89_encode_PLOP3_LUT_P_P_R_cI_R_I_I cusass_sm86_encode_PLOP3_LUT_P_P_R_cI_R_I_I
+#define cusass_sm89_encode_PLOP3_LUT_P_P_R_cI_R_I_I cusass_sm80_encode_PLOP3_LUT_P_P_R_cI_R_I_I
 cusass_encoder cusass_sm89_encode_PLOP3_LUT_P_P_R_cI_R_I_I;
-#define cusass_sm89_decode_PLOP3_LUT_P_P_R_cI_R_I_I cusass_sm86_decode_PLOP3_LUT_P_P_R_cI_R_I_I
+#define cusass_sm89_decode_PLOP3_LUT_P_P_R_cI_R_I_I cusass_sm80_decode_PLOP3_LUT_P_P_R_cI_R_I_I
 cusass_decoder cusass_sm89_decode_PLOP3_LUT_P_P_R_cI_R_I_I;
 /* PLOP3.LUT P, P, R, cx[UR][I], R, I, I */
-#define cusass_sm89_encode_PLOP3_LUT_P_P_R_cxI_R_I_I cusass_sm86_encode_PLOP3_LUT_P_P_R_cxI_R_I_I
+#define cusass_sm89_encode_PLOP3_LUT_P_P_R_cxI_R_I_I cusass_sm80_encode_PLOP3_LUT_P_P_R_cxI_R_I_I
 cusass_encoder cusass_sm89_encode_PLOP3_LUT_P_P_R_cxI_R_I_I;
-#define cusass_sm89_decode_PLOP3_LUT_P_P_R_cxI_R_I_I cusass_sm86_decode_PLOP3_LUT_P_P_R_cxI_R_I_I
+#define cusass_sm89_decode_PLOP3_LUT_P_P_R_cxI_R_I_I cusass_sm80_decode_PLOP3_LUT_P_P_R_cxI_R_I_I
 cusass_decoder cusass_sm89_decode_PLOP3_LUT_P_P_R_cxI_R_I_I;
 /* PMTRIG P?, I */
-#define cusass_sm89_encode_PMTRIG_P_I cusass_sm86_encode_PMTRIG_P_I
+#define cusass_sm89_encode_PMTRIG_P_I cusass_sm80_encode_PMTRIG_P_I
 cusass_encoder cusass_sm89_encode_PMTRIG_P_I;
-#define cusass_sm89_decode_PMTRIG_P_I cusass_sm86_decode_PMTRIG_P_I
+#define cusass_sm89_decode_PMTRIG_P_I cusass_sm80_decode_PMTRIG_P_I
 cusass_decoder cusass_sm89_decode_PMTRIG_P_I;
 /* POPC R, I */
-#define cusass_sm89_encode_POPC_R_I cusass_sm86_encode_POPC_R_I
+#define cusass_sm89_encode_POPC_R_I cusass_sm80_encode_POPC_R_I
 cusass_encoder cusass_sm89_encode_POPC_R_I;
-#define cusass_sm89_decode_POPC_R_I cusass_sm86_decode_POPC_R_I
+#define cusass_sm89_decode_POPC_R_I cusass_sm80_decode_POPC_R_I
 cusass_decoder cusass_sm89_decode_POPC_R_I;
 /* POPC R, R */
-#define cusass_sm89_encode_POPC_R_R cusass_sm86_encode_POPC_R_R
+#define cusass_sm89_encode_POPC_R_R cusass_sm80_encode_POPC_R_R
 cusass_encoder cusass_sm89_encode_POPC_R_R;
-#define cusass_sm89_decode_POPC_R_R cusass_sm86_decode_POPC_R_R
+#define cusass_sm89_decode_POPC_R_R cusass_sm80_decode_POPC_R_R
 cusass_decoder cusass_sm89_decode_POPC_R_R;
 /* POPC R, UR */
-#define cusass_sm89_encode_POPC_R_UR cusass_sm86_encode_POPC_R_UR
+#define cusass_sm89_encode_POPC_R_UR cusass_sm80_encode_POPC_R_UR
 cusass_encoder cusass_sm89_encode_POPC_R_UR;
-#define cusass_sm89_decode_POPC_R_UR cusass_sm86_decode_POPC_R_UR
+#define cusass_sm89_decode_POPC_R_UR cusass_sm80_decode_POPC_R_UR
 cusass_decoder cusass_sm89_decode_POPC_R_UR;
 /* POPC R, c[I][I] */
-#define cusass_sm89_encode_POPC_R_cI cusass_sm86_encode_POPC_R_cI
+#define cusass_sm89_encode_POPC_R_cI cusass_sm80_encode_POPC_R_cI
 cusass_encoder cusass_sm89_encode_POPC_R_cI;
-#define cusass_sm89_decode_POPC_R_cI cusass_sm86_decode_POPC_R_cI
+#define cusass_sm89_decode_POPC_R_cI cusass_sm80_decode_POPC_R_cI
 cusass_decoder cusass_sm89_decode_POPC_R_cI;
 /* POPC R, cx[UR][I] */
-#define cusass_sm89_encode_POPC_R_cxI cusass_sm86_encode_POPC_R_cxI
+#define cusass_sm89_encode_POPC_R_cxI cusass_sm80_encode_POPC_R_cxI
 cusass_encoder cusass_sm89_encode_POPC_R_cxI;
-#define cusass_sm89_decode_POPC_R_cxI cusass_sm86_decode_POPC_R_cxI
+#define cusass_sm89_decode_POPC_R_cxI cusass_sm80_decode_POPC_R_cxI
 cusass_decoder cusass_sm89_decode_POPC_R_cxI;
 /* PRMT R, R, I, R */
-#define cusass_sm89_encode_PRMT_R_R_I_R cusass_sm86_encode_PRMT_R_R_I_R
+#define cusass_sm89_encode_PRMT_R_R_I_R cusass_sm80_encode_PRMT_R_R_I_R
 cusass_encoder cusass_sm89_encode_PRMT_R_R_I_R;
-#define cusass_sm89_decode_PRMT_R_R_I_R cusass_sm86_decode_PRMT_R_R_I_R
+#define cusass_sm89_decode_PRMT_R_R_I_R cusass_sm80_decode_PRMT_R_R_I_R
 cusass_decoder cusass_sm89_decode_PRMT_R_R_I_R;
 /* PRMT R, R, R, I */
-#define cusass_sm89_encode_PRMT_R_R_R_I cusass_sm86_encode_PRMT_R_R_R_I
+#define cusass_sm89_encode_PRMT_R_R_R_I cusass_sm80_encode_PRMT_R_R_R_I
 cusass_encoder cusass_sm89_encode_PRMT_R_R_R_I;
-#define cusass_sm89_decode_PRMT_R_R_R_I cusass_sm86_decode_PRMT_R_R_R_I
+#define cusass_sm89_decode_PRMT_R_R_R_I cusass_sm80_decode_PRMT_R_R_R_I
 cusass_decoder cusass_sm89_decode_PRMT_R_R_R_I;
 /* PRMT R, R, R, R */
-#define cusass_sm89_encode_PRMT_R_R_R_R cusass_sm86_encode_PRMT_R_R_R_R
+#define cusass_sm89_encode_PRMT_R_R_R_R cusass_sm80_encode_PRMT_R_R_R_R
 cusass_encoder cusass_sm89_encode_PRMT_R_R_R_R;
-#define cusass_sm89_decode_PRMT_R_R_R_R cusass_sm86_decode_PRMT_R_R_R_R
+#define cusass_sm89_decode_PRMT_R_R_R_R cusass_sm80_decode_PRMT_R_R_R_R
 cusass_decoder cusass_sm89_decode_PRMT_R_R_R_R;
 /* PRMT R, R, R, UR */
-#define cusass_sm89_encode_PRMT_R_R_R_UR cusass_sm86_encode_PRMT_R_R_R_UR
+#define cusass_sm89_encode_PRMT_R_R_R_UR cusass_sm80_encode_PRMT_R_R_R_UR
 cusass_encoder cusass_sm89_encode_PRMT_R_R_R_UR;
-#define cusass_sm89_decode_PRMT_R_R_R_UR cusass_sm86_decode_PRMT_R_R_R_UR
+#define cusass_sm89_decode_PRMT_R_R_R_UR cusass_sm80_decode_PRMT_R_R_R_UR
 cusass_decoder cusass_sm89_decode_PRMT_R_R_R_UR;
 /* PRMT R, R, R, c[I][I] */
-#define cusass_sm89_encode_PRMT_R_R_R_cI cusass_sm86_encode_PRMT_R_R_R_cI
+#define cusass_sm89_encode_PRMT_R_R_R_cI cusass_sm80_encode_PRMT_R_R_R_cI
 cusass_encoder cusass_sm89_encode_PRMT_R_R_R_cI;
-#define cusass_sm89_decode_PRMT_R_R_R_cI cusass_sm86_decode_PRMT_R_R_R_cI
+#define cusass_sm89_decode_PRMT_R_R_R_cI cusass_sm80_decode_PRMT_R_R_R_cI
 cusass_decoder cusass_sm89_decode_PRMT_R_R_R_cI;
 /* PRMT R, R, R, cx[UR][I] */
-#define cusass_sm89_encode_PRMT_R_R_R_cxI cusass_sm86_encode_PRMT_R_R_R_cxI
+#define cusass_sm89_encode_PRMT_R_R_R_cxI cusass_sm80_encode_PRMT_R_R_R_cxI
 cusass_encoder cusass_sm89_encode_PRMT_R_R_R_cxI;
-#define cusass_sm89_decode_PRMT_R_R_R_cxI cusass_sm86_decode_PRMT_R_R_R_cxI
+#define cusass_sm89_decode_PRMT_R_R_R_cxI cusass_sm80_decode_PRMT_R_R_R_cxI
 cusass_decoder cusass_sm89_decode_PRMT_R_R_R_cxI;
 /* PRMT R, R, UR, R */
-#define cusass_sm89_encode_PRMT_R_R_UR_R cusass_sm86_encode_PRMT_R_R_UR_R
+#define cusass_sm89_encode_PRMT_R_R_UR_R cusass_sm80_encode_PRMT_R_R_UR_R
 cusass_encoder cusass_sm89_encode_PRMT_R_R_UR_R;
-#define cusass_sm89_decode_PRMT_R_R_UR_R cusass_sm86_decode_PRMT_R_R_UR_R
+#define cusass_sm89_decode_PRMT_R_R_UR_R cusass_sm80_decode_PRMT_R_R_UR_R
 cusass_decoder cusass_sm89_decode_PRMT_R_R_UR_R;
 /* PRMT R, R, c[I][I], R */
-#define cusass_sm89_encode_PRMT_R_R_cI_R cusass_sm86_encode_PRMT_R_R_cI_R
+#define cusass_sm89_encode_PRMT_R_R_cI_R cusass_sm80_encode_PRMT_R_R_cI_R
 cusass_encoder cusass_sm89_encode_PRMT_R_R_cI_R;
-#define cusass_sm89_decode_PRMT_R_R_cI_R cusass_sm86_decode_PRMT_R_R_cI_R
+#define cusass_sm89_decode_PRMT_R_R_cI_R cusass_sm80_decode_PRMT_R_R_cI_R
 cusass_decoder cusass_sm89_decode_PRMT_R_R_cI_R;
 /* PRMT R, R, cx[UR][I], R */
-#define cusass_sm89_encode_PRMT_R_R_cxI_R cusass_sm86_encode_PRMT_R_R_cxI_R
+#define cusass_sm89_encode_PRMT_R_R_cxI_R cusass_sm80_encode_PRMT_R_R_cxI_R
 cusass_encoder cusass_sm89_encode_PRMT_R_R_cxI_R;
-#define cusass_sm89_decode_PRMT_R_R_cxI_R cusass_sm86_decode_PRMT_R_R_cxI_R
+#define cusass_sm89_decode_PRMT_R_R_cxI_R cusass_sm80_decode_PRMT_R_R_cxI_R
 cusass_decoder cusass_sm89_decode_PRMT_R_R_cxI_R;
 /* QMMA R, R, R, R, UP? */
 cusass_encoder cusass_sm89_encode_QMMA_R_R_R_R_UP;
@@ -2969,279 +2969,279 @@ cusass_decoder cusass_sm89_decode_QMMA_R_R_R_R_UP;
 cusass_encoder cusass_sm89_encode_QMMA_SP_R_R_R_R_UP_R_I;
 cusass_decoder cusass_sm89_decode_QMMA_SP_R_R_R_R_UP_R_I;
 /* QSPC P, R, [R+I] */
-#define cusass_sm89_encode_QSPC_P_R_mRI cusass_sm86_encode_QSPC_P_R_mRI
+#define cusass_sm89_encode_QSPC_P_R_mRI cusass_sm80_encode_QSPC_P_R_mRI
 cusass_encoder cusass_sm89_encode_QSPC_P_R_mRI;
-#define cusass_sm89_decode_QSPC_P_R_mRI cusass_sm86_decode_QSPC_P_R_mRI
+#define cusass_sm89_decode_QSPC_P_R_mRI cusass_sm80_decode_QSPC_P_R_mRI
 cusass_decoder cusass_sm89_decode_QSPC_P_R_mRI;
 /* QSPC P, R, [R+UR+I] */
-#define cusass_sm89_encode_QSPC_P_R_mRURI cusass_sm86_encode_QSPC_P_R_mRURI
+#define cusass_sm89_encode_QSPC_P_R_mRURI cusass_sm80_encode_QSPC_P_R_mRURI
 cusass_encoder cusass_sm89_encode_QSPC_P_R_mRURI;
-#define cusass_sm89_decode_QSPC_P_R_mRURI cusass_sm86_decode_QSPC_P_R_mRURI
+#define cusass_sm89_decode_QSPC_P_R_mRURI cusass_sm80_decode_QSPC_P_R_mRURI
 cusass_decoder cusass_sm89_decode_QSPC_P_R_mRURI;
 /* R2P NAME, R, I? */
-#define cusass_sm89_encode_R2P_N_R_I cusass_sm86_encode_R2P_N_R_I
+#define cusass_sm89_encode_R2P_N_R_I cusass_sm80_encode_R2P_N_R_I
 cusass_encoder cusass_sm89_encode_R2P_N_R_I;
-#define cusass_sm89_decode_R2P_N_R_I cusass_sm86_decode_R2P_N_R_I
+#define cusass_sm89_decode_R2P_N_R_I cusass_sm80_decode_R2P_N_R_I
 cusass_decoder cusass_sm89_decode_R2P_N_R_I;
 /* R2P NAME, R, R */
-#define cusass_sm89_encode_R2P_N_R_R cusass_sm86_encode_R2P_N_R_R
+#define cusass_sm89_encode_R2P_N_R_R cusass_sm80_encode_R2P_N_R_R
 cusass_encoder cusass_sm89_encode_R2P_N_R_R;
-#define cusass_sm89_decode_R2P_N_R_R cusass_sm86_decode_R2P_N_R_R
+#define cusass_sm89_decode_R2P_N_R_R cusass_sm80_decode_R2P_N_R_R
 cusass_decoder cusass_sm89_decode_R2P_N_R_R;
 /* R2P NAME, R, UR */
-#define cusass_sm89_encode_R2P_N_R_UR cusass_sm86_encode_R2P_N_R_UR
+#define cusass_sm89_encode_R2P_N_R_UR cusass_sm80_encode_R2P_N_R_UR
 cusass_encoder cusass_sm89_encode_R2P_N_R_UR;
-#define cusass_sm89_decode_R2P_N_R_UR cusass_sm86_decode_R2P_N_R_UR
+#define cusass_sm89_decode_R2P_N_R_UR cusass_sm80_decode_R2P_N_R_UR
 cusass_decoder cusass_sm89_decode_R2P_N_R_UR;
 /* R2P NAME, R, c[I][I] */
-#define cusass_sm89_encode_R2P_N_R_cI cusass_sm86_encode_R2P_N_R_cI
+#define cusass_sm89_encode_R2P_N_R_cI cusass_sm80_encode_R2P_N_R_cI
 cusass_encoder cusass_sm89_encode_R2P_N_R_cI;
-#define cusass_sm89_decode_R2P_N_R_cI cusass_sm86_decode_R2P_N_R_cI
+#define cusass_sm89_decode_R2P_N_R_cI cusass_sm80_decode_R2P_N_R_cI
 cusass_decoder cusass_sm89_decode_R2P_N_R_cI;
 /* R2P NAME, R, cx[UR][I] */
-#define cusass_sm89_encode_R2P_N_R_cxI cusass_sm86_encode_R2P_N_R_cxI
+#define cusass_sm89_encode_R2P_N_R_cxI cusass_sm80_encode_R2P_N_R_cxI
 cusass_encoder cusass_sm89_encode_R2P_N_R_cxI;
-#define cusass_sm89_decode_R2P_N_R_cxI cusass_sm86_decode_R2P_N_R_cxI
+#define cusass_sm89_decode_R2P_N_R_cxI cusass_sm80_decode_R2P_N_R_cxI
 cusass_decoder cusass_sm89_decode_R2P_N_R_cxI;
 /* R2UR.OR P, UR, R */
-#define cusass_sm89_encode_R2UR_OR_P_UR_R cusass_sm86_encode_R2UR_OR_P_UR_R
+#define cusass_sm89_encode_R2UR_OR_P_UR_R cusass_sm80_encode_R2UR_OR_P_UR_R
 cusass_encoder cusass_sm89_encode_R2UR_OR_P_UR_R;
-#define cusass_sm89_decode_R2UR_OR_P_UR_R cusass_sm86_decode_R2UR_OR_P_UR_R
+#define cusass_sm89_decode_R2UR_OR_P_UR_R cusass_sm80_decode_R2UR_OR_P_UR_R
 cusass_decoder cusass_sm89_decode_R2UR_OR_P_UR_R;
 /* R2UR P?, UR, R */
-#define cusass_sm89_encode_R2UR_P_UR_R cusass_sm86_encode_R2UR_P_UR_R
+#define cusass_sm89_encode_R2UR_P_UR_R cusass_sm80_encode_R2UR_P_UR_R
 cusass_encoder cusass_sm89_encode_R2UR_P_UR_R;
-#define cusass_sm89_decode_R2UR_P_UR_R cusass_sm86_decode_R2UR_P_UR_R
+#define cusass_sm89_decode_R2UR_P_UR_R cusass_sm80_decode_R2UR_P_UR_R
 cusass_decoder cusass_sm89_decode_R2UR_P_UR_R;
 /* REDUX UR, R */
-#define cusass_sm89_encode_REDUX_UR_R cusass_sm86_encode_REDUX_UR_R
+#define cusass_sm89_encode_REDUX_UR_R cusass_sm80_encode_REDUX_UR_R
 cusass_encoder cusass_sm89_encode_REDUX_UR_R;
-#define cusass_sm89_decode_REDUX_UR_R cusass_sm86_decode_REDUX_UR_R
+#define cusass_sm89_decode_REDUX_UR_R cusass_sm80_decode_REDUX_UR_R
 cusass_decoder cusass_sm89_decode_REDUX_UR_R;
 /* RED.E desc[UR][R+I], R */
-#define cusass_sm89_encode_RED_E_descRI_R cusass_sm86_encode_RED_E_descRI_R
+#define cusass_sm89_encode_RED_E_descRI_R cusass_sm80_encode_RED_E_descRI_R
 cusass_encoder cusass_sm89_encode_RED_E_descRI_R;
-#define cusass_sm89_decode_RED_E_descRI_R cusass_sm86_decode_RED_E_descRI_R
+#define cusass_sm89_decode_RED_E_descRI_R cusass_sm80_decode_RED_E_descRI_R
 cusass_decoder cusass_sm89_decode_RED_E_descRI_R;
 /* RED.E desc[UR][R+I], R */
-#define cusass_sm89_encode_RED_E_descRI_R_shown cusass_sm86_encode_RED_E_descRI_R_shown
+#define cusass_sm89_encode_RED_E_descRI_R_shown cusass_sm80_encode_RED_E_descRI_R_shown
 cusass_encoder cusass_sm89_encode_RED_E_descRI_R_shown;
-#define cusass_sm89_decode_RED_E_descRI_R_shown cusass_sm86_decode_RED_E_descRI_R_shown
+#define cusass_sm89_decode_RED_E_descRI_R_shown cusass_sm80_decode_RED_E_descRI_R_shown
 cusass_decoder cusass_sm89_decode_RED_E_descRI_R_shown;
 /* RED [R+I], R */
-#define cusass_sm89_encode_RED_mRI_R cusass_sm86_encode_RED_mRI_R
+#define cusass_sm89_encode_RED_mRI_R cusass_sm80_encode_RED_mRI_R
 cusass_encoder cusass_sm89_encode_RED_mRI_R;
-#define cusass_sm89_decode_RED_mRI_R cusass_sm86_decode_RED_mRI_R
+#define cusass_sm89_decode_RED_mRI_R cusass_sm80_decode_RED_mRI_R
 cusass_decoder cusass_sm89_decode_RED_mRI_R;
 /* RED [R+UR+I], R */
-#define cusass_sm89_encode_RED_mRURI_R cusass_sm86_encode_RED_mRURI_R
+#define cusass_sm89_encode_RED_mRURI_R cusass_sm80_encode_RED_mRURI_R
 cusass_encoder cusass_sm89_encode_RED_mRURI_R;
-#define cusass_sm89_decode_RED_mRURI_R cusass_sm86_decode_RED_mRURI_R
+#define cusass_sm89_decode_RED_mRURI_R cusass_sm80_decode_RED_mRURI_R
 cusass_decoder cusass_sm89_decode_RED_mRURI_R;
 /* RET.ABS P?, R I */
-#define cusass_sm89_encode_RET_ABS_P_R_I cusass_sm86_encode_RET_ABS_P_R_I
+#define cusass_sm89_encode_RET_ABS_P_R_I cusass_sm80_encode_RET_ABS_P_R_I
 cusass_encoder cusass_sm89_encode_RET_ABS_P_R_I;
-#define cusass_sm89_decode_RET_ABS_P_R_I cusass_sm86_decode_RET_ABS_P_R_I
+#define cusass_sm89_decode_RET_ABS_P_R_I cusass_sm80_decode_RET_ABS_P_R_I
 cusass_decoder cusass_sm89_decode_RET_ABS_P_R_I;
 /* RET.ABS P?, UR I */
-#define cusass_sm89_encode_RET_ABS_P_UR_I cusass_sm86_encode_RET_ABS_P_UR_I
+#define cusass_sm89_encode_RET_ABS_P_UR_I cusass_sm80_encode_RET_ABS_P_UR_I
 cusass_encoder cusass_sm89_encode_RET_ABS_P_UR_I;
-#define cusass_sm89_decode_RET_ABS_P_UR_I cusass_sm86_decode_RET_ABS_P_UR_I
+#define cusass_sm89_decode_RET_ABS_P_UR_I cusass_sm80_decode_RET_ABS_P_UR_I
 cusass_decoder cusass_sm89_decode_RET_ABS_P_UR_I;
 /* RET.REL P?, R TARGET */
-#define cusass_sm89_encode_RET_REL_P_R_I cusass_sm86_encode_RET_REL_P_R_I
+#define cusass_sm89_encode_RET_REL_P_R_I cusass_sm80_encode_RET_REL_P_R_I
 cusass_encoder cusass_sm89_encode_RET_REL_P_R_I;
-#define cusass_sm89_decode_RET_REL_P_R_I cusass_sm86_decode_RET_REL_P_R_I
+#define cusass_sm89_decode_RET_REL_P_R_I cusass_sm80_decode_RET_REL_P_R_I
 cusass_decoder cusass_sm89_decode_RET_REL_P_R_I;
 /* RET.REL P?, UR TARGET */
-#define cusass_sm89_encode_RET_REL_P_UR_I cusass_sm86_encode_RET_REL_P_UR_I
+#define cusass_sm89_encode_RET_REL_P_UR_I cusass_sm80_encode_RET_REL_P_UR_I
 cusass_encoder cusass_sm89_encode_RET_REL_P_UR_I;
-#define cusass_sm89_decode_RET_REL_P_UR_I cusass_sm86_decode_RET_REL_P_UR_I
+#define cusass_sm89_decode_RET_REL_P_UR_I cusass_sm80_decode_RET_REL_P_UR_I
 cusass_decoder cusass_sm89_decode_RET_REL_P_UR_I;
 /* RPCMOV.32 NAME, I */
-#define cusass_sm89_encode_RPCMOV_32_N_I cusass_sm86_encode_RPCMOV_32_N_I
+#define cusass_sm89_encode_RPCMOV_32_N_I cusass_sm80_encode_RPCMOV_32_N_I
 cusass_encoder cusass_sm89_encode_RPCMOV_32_N_I;
-#define cusass_sm89_decode_RPCMOV_32_N_I cusass_sm86_decode_RPCMOV_32_N_I
+#define cusass_sm89_decode_RPCMOV_32_N_I cusass_sm80_decode_RPCMOV_32_N_I
 cusass_decoder cusass_sm89_decode_RPCMOV_32_N_I;
 /* RPCMOV.32 NAME, R */
-#define cusass_sm89_encode_RPCMOV_32_N_R cusass_sm86_encode_RPCMOV_32_N_R
+#define cusass_sm89_encode_RPCMOV_32_N_R cusass_sm80_encode_RPCMOV_32_N_R
 cusass_encoder cusass_sm89_encode_RPCMOV_32_N_R;
-#define cusass_sm89_decode_RPCMOV_32_N_R cusass_sm86_decode_RPCMOV_32_N_R
+#define cusass_sm89_decode_RPCMOV_32_N_R cusass_sm80_decode_RPCMOV_32_N_R
 cusass_decoder cusass_sm89_decode_RPCMOV_32_N_R;
 /* RPCMOV.32 NAME, UR */
-#define cusass_sm89_encode_RPCMOV_32_N_UR cusass_sm86_encode_RPCMOV_32_N_UR
+#define cusass_sm89_encode_RPCMOV_32_N_UR cusass_sm80_encode_RPCMOV_32_N_UR
 cusass_encoder cusass_sm89_encode_RPCMOV_32_N_UR;
-#define cusass_sm89_decode_RPCMOV_32_N_UR cusass_sm86_decode_RPCMOV_32_N_UR
+#define cusass_sm89_decode_RPCMOV_32_N_UR cusass_sm80_decode_RPCMOV_32_N_UR
 cusass_decoder cusass_sm89_decode_RPCMOV_32_N_UR;
 /* RPCMOV.32 NAME, c[I][I] */
-#define cusass_sm89_encode_RPCMOV_32_N_cI cusass_sm86_encode_RPCMOV_32_N_cI
+#define cusass_sm89_encode_RPCMOV_32_N_cI cusass_sm80_encode_RPCMOV_32_N_cI
 cusass_encoder cusass_sm89_encode_RPCMOV_32_N_cI;
-#define cusass_sm89_decode_RPCMOV_32_N_cI cusass_sm86_decode_RPCMOV_32_N_cI
+#define cusass_sm89_decode_RPCMOV_32_N_cI cusass_sm80_decode_RPCMOV_32_N_cI
 cusass_decoder cusass_sm89_decode_RPCMOV_32_N_cI;
 /* RPCMOV.32 NAME, cx[UR][I] */
-#define cusass_sm89_encode_RPCMOV_32_N_cxI cusass_sm86_encode_RPCMOV_32_N_cxI
+#define cusass_sm89_encode_RPCMOV_32_N_cxI cusass_sm80_encode_RPCMOV_32_N_cxI
 cusass_encoder cusass_sm89_encode_RPCMOV_32_N_cxI;
-#define cusass_sm89_decode_RPCMOV_32_N_cxI cusass_sm86_decode_RPCMOV_32_N_cxI
+#define cusass_sm89_decode_RPCMOV_32_N_cxI cusass_sm80_decode_RPCMOV_32_N_cxI
 cusass_decoder cusass_sm89_decode_RPCMOV_32_N_cxI;
 /* RPCMOV.32 R, NAME */
-#define cusass_sm89_encode_RPCMOV_32_R_N cusass_sm86_encode_RPCMOV_32_R_N
+#define cusass_sm89_encode_RPCMOV_32_R_N cusass_sm80_encode_RPCMOV_32_R_N
 cusass_encoder cusass_sm89_encode_RPCMOV_32_R_N;
-#define cusass_sm89_decode_RPCMOV_32_R_N cusass_sm86_decode_RPCMOV_32_R_N
+#define cusass_sm89_decode_RPCMOV_32_R_N cusass_sm80_decode_RPCMOV_32_R_N
 cusass_decoder cusass_sm89_decode_RPCMOV_32_R_N;
 /* RPCMOV.64 NAME, I */
-#define cusass_sm89_encode_RPCMOV_64_N_I cusass_sm86_encode_RPCMOV_64_N_I
+#define cusass_sm89_encode_RPCMOV_64_N_I cusass_sm80_encode_RPCMOV_64_N_I
 cusass_encoder cusass_sm89_encode_RPCMOV_64_N_I;
-#define cusass_sm89_decode_RPCMOV_64_N_I cusass_sm86_decode_RPCMOV_64_N_I
+#define cusass_sm89_decode_RPCMOV_64_N_I cusass_sm80_decode_RPCMOV_64_N_I
 cusass_decoder cusass_sm89_decode_RPCMOV_64_N_I;
 /* RPCMOV.64 NAME, UR */
-#define cusass_sm89_encode_RPCMOV_64_N_UR cusass_sm86_encode_RPCMOV_64_N_UR
+#define cusass_sm89_encode_RPCMOV_64_N_UR cusass_sm80_encode_RPCMOV_64_N_UR
 cusass_encoder cusass_sm89_encode_RPCMOV_64_N_UR;
-#define cusass_sm89_decode_RPCMOV_64_N_UR cusass_sm86_decode_RPCMOV_64_N_UR
+#define cusass_sm89_decode_RPCMOV_64_N_UR cusass_sm80_decode_RPCMOV_64_N_UR
 cusass_decoder cusass_sm89_decode_RPCMOV_64_N_UR;
 /* RPCMOV.64 NAME, c[I][I] */
-#define cusass_sm89_encode_RPCMOV_64_N_cI cusass_sm86_encode_RPCMOV_64_N_cI
+#define cusass_sm89_encode_RPCMOV_64_N_cI cusass_sm80_encode_RPCMOV_64_N_cI
 cusass_encoder cusass_sm89_encode_RPCMOV_64_N_cI;
-#define cusass_sm89_decode_RPCMOV_64_N_cI cusass_sm86_decode_RPCMOV_64_N_cI
+#define cusass_sm89_decode_RPCMOV_64_N_cI cusass_sm80_decode_RPCMOV_64_N_cI
 cusass_decoder cusass_sm89_decode_RPCMOV_64_N_cI;
 /* RPCMOV.64 NAME, cx[UR][I] */
-#define cusass_sm89_encode_RPCMOV_64_N_cxI cusass_sm86_encode_RPCMOV_64_N_cxI
+#define cusass_sm89_encode_RPCMOV_64_N_cxI cusass_sm80_encode_RPCMOV_64_N_cxI
 cusass_encoder cusass_sm89_encode_RPCMOV_64_N_cxI;
-#define cusass_sm89_decode_RPCMOV_64_N_cxI cusass_sm86_decode_RPCMOV_64_N_cxI
+#define cusass_sm89_decode_RPCMOV_64_N_cxI cusass_sm80_decode_RPCMOV_64_N_cxI
 cusass_decoder cusass_sm89_decode_RPCMOV_64_N_cxI;
 /* S2R R, NAME */
-#define cusass_sm89_encode_S2R_R_N cusass_sm86_encode_S2R_R_N
+#define cusass_sm89_encode_S2R_R_N cusass_sm80_encode_S2R_R_N
 cusass_encoder cusass_sm89_encode_S2R_R_N;
-#define cusass_sm89_decode_S2R_R_N cusass_sm86_decode_S2R_R_N
+#define cusass_sm89_decode_S2R_R_N cusass_sm80_decode_S2R_R_N
 cusass_decoder cusass_sm89_decode_S2R_R_N;
 /* S2UR UR, NAME */
-#define cusass_sm89_encode_S2UR_UR_N cusass_sm86_encode_S2UR_UR_N
+#define cusass_sm89_encode_S2UR_UR_N cusass_sm80_encode_S2UR_UR_N
 cusass_encoder cusass_sm89_encode_S2UR_UR_N;
-#define cusass_sm89_decode_S2UR_UR_N cusass_sm86_decode_S2UR_UR_N
+#define cusass_sm89_decode_S2UR_UR_N cusass_sm80_decode_S2UR_UR_N
 cusass_decoder cusass_sm89_decode_S2UR_UR_N;
 /* SEL R, R, I, P */
-#define cusass_sm89_encode_SEL_R_R_I_P cusass_sm86_encode_SEL_R_R_I_P
+#define cusass_sm89_encode_SEL_R_R_I_P cusass_sm80_encode_SEL_R_R_I_P
 cusass_encoder cusass_sm89_encode_SEL_R_R_I_P;
-#define cusass_sm89_decode_SEL_R_R_I_P cusass_sm86_decode_SEL_R_R_I_P
+#define cusass_sm89_decode_SEL_R_R_I_P cusass_sm80_decode_SEL_R_R_I_P
 cusass_decoder cusass_sm89_decode_SEL_R_R_I_P;
 /* SEL R, R, R, P */
-#define cusass_sm89_encode_SEL_R_R_R_P cusass_sm86_encode_SEL_R_R_R_P
+#define cusass_sm89_encode_SEL_R_R_R_P cusass_sm80_encode_SEL_R_R_R_P
 cusass_encoder cusass_sm89_encode_SEL_R_R_R_P;
-#define cusass_sm89_decode_SEL_R_R_R_P cusass_sm86_decode_SEL_R_R_R_P
+#define cusass_sm89_decode_SEL_R_R_R_P cusass_sm80_decode_SEL_R_R_R_P
 cusass_decoder cusass_sm89_decode_SEL_R_R_R_P;
 /* SEL R, R, UR, P */
-#define cusass_sm89_encode_SEL_R_R_UR_P cusass_sm86_encode_SEL_R_R_UR_P
+#define cusass_sm89_encode_SEL_R_R_UR_P cusass_sm80_encode_SEL_R_R_UR_P
 cusass_encoder cusass_sm89_encode_SEL_R_R_UR_P;
-#define cusass_sm89_decode_SEL_R_R_UR_P cusass_sm86_decode_SEL_R_R_UR_P
+#define cusass_sm89_decode_SEL_R_R_UR_P cusass_sm80_decode_SEL_R_R_UR_P
 cusass_decoder cusass_sm89_decode_SEL_R_R_UR_P;
 /* SEL R, R, c[I][I], P */
-#define cusass_sm89_encode_SEL_R_R_cI_P cusass_sm86_encode_SEL_R_R_cI_P
+#define cusass_sm89_encode_SEL_R_R_cI_P cusass_sm80_encode_SEL_R_R_cI_P
 cusass_encoder cusass_sm89_encode_SEL_R_R_cI_P;
-#define cusass_sm89_decode_SEL_R_R_cI_P cusass_sm86_decode_SEL_R_R_cI_P
+#define cusass_sm89_decode_SEL_R_R_cI_P cusass_sm80_decode_SEL_R_R_cI_P
 cusass_decoder cusass_sm89_decode_SEL_R_R_cI_P;
 /* SEL R, R, cx[UR][I], P */
-#define cusass_sm89_encode_SEL_R_R_cxI_P cusass_sm86_encode_SEL_R_R_cxI_P
+#define cusass_sm89_encode_SEL_R_R_cxI_P cusass_sm80_encode_SEL_R_R_cxI_P
 cusass_encoder cusass_sm89_encode_SEL_R_R_cxI_P;
-#define cusass_sm89_decode_SEL_R_R_cxI_P cusass_sm86_decode_SEL_R_R_cxI_P
+#define cusass_sm89_decode_SEL_R_R_cxI_P cusass_sm80_decode_SEL_R_R_cxI_P
 cusass_decoder cusass_sm89_decode_SEL_R_R_cxI_P;
 /* SETCTAID R */
-#define cusass_sm89_encode_SETCTAID_R cusass_sm86_encode_SETCTAID_R
+#define cusass_sm89_encode_SETCTAID_R cusass_sm80_encode_SETCTAID_R
 cusass_encoder cusass_sm89_encode_SETCTAID_R;
-#define cusass_sm89_decode_SETCTAID_R cusass_sm86_decode_SETCTAID_R
+#define cusass_sm89_decode_SETCTAID_R cusass_sm80_decode_SETCTAID_R
 cusass_decoder cusass_sm89_decode_SETCTAID_R;
 /* SETLMEMBASE R */
-#define cusass_sm89_encode_SETLMEMBASE_R cusass_sm86_encode_SETLMEMBASE_R
+#define cusass_sm89_encode_SETLMEMBASE_R cusass_sm80_encode_SETLMEMBASE_R
 cusass_encoder cusass_sm89_encode_SETLMEMBASE_R;
-#define cusass_sm89_decode_SETLMEMBASE_R cusass_sm86_decode_SETLMEMBASE_R
+#define cusass_sm89_decode_SETLMEMBASE_R cusass_sm80_decode_SETLMEMBASE_R
 cusass_decoder cusass_sm89_decode_SETLMEMBASE_R;
 /* SGXT R, R, I */
-#define cusass_sm89_encode_SGXT_R_R_I cusass_sm86_encode_SGXT_R_R_I
+#define cusass_sm89_encode_SGXT_R_R_I cusass_sm80_encode_SGXT_R_R_I
 cusass_encoder cusass_sm89_encode_SGXT_R_R_I;
-#define cusass_sm89_decode_SGXT_R_R_I cusass_sm86_decode_SGXT_R_R_I
+#define cusass_sm89_decode_SGXT_R_R_I cusass_sm80_decode_SGXT_R_R_I
 cusass_decoder cusass_sm89_decode_SGXT_R_R_I;
 /* SGXT R, R, R */
-#define cusass_sm89_encode_SGXT_R_R_R cusass_sm86_encode_SGXT_R_R_R
+#define cusass_sm89_encode_SGXT_R_R_R cusass_sm80_encode_SGXT_R_R_R
 cusass_encoder cusass_sm89_encode_SGXT_R_R_R;
-#define cusass_sm89_decode_SGXT_R_R_R cusass_sm86_decode_SGXT_R_R_R
+#define cusass_sm89_decode_SGXT_R_R_R cusass_sm80_decode_SGXT_R_R_R
 cusass_decoder cusass_sm89_decode_SGXT_R_R_R;
 /* SGXT R, R, UR */
-#define cusass_sm89_encode_SGXT_R_R_UR cusass_sm86_encode_SGXT_R_R_UR
+#define cusass_sm89_encode_SGXT_R_R_UR cusass_sm80_encode_SGXT_R_R_UR
 cusass_encoder cusass_sm89_encode_SGXT_R_R_UR;
-#define cusass_sm89_decode_SGXT_R_R_UR cusass_sm86_decode_SGXT_R_R_UR
+#define cusass_sm89_decode_SGXT_R_R_UR cusass_sm80_decode_SGXT_R_R_UR
 cusass_decoder cusass_sm89_decode_SGXT_R_R_UR;
 /* SGXT R, R, c[I][I] */
-#define cusass_sm89_encode_SGXT_R_R_cI cusass_sm86_encode_SGXT_R_R_cI
+#define cusass_sm89_encode_SGXT_R_R_cI cusass_sm80_encode_SGXT_R_R_cI
 cusass_encoder cusass_sm89_encode_SGXT_R_R_cI;
-#define cusass_sm89_decode_SGXT_R_R_cI cusass_sm86_decode_SGXT_R_R_cI
+#define cusass_sm89_decode_SGXT_R_R_cI cusass_sm80_decode_SGXT_R_R_cI
 cusass_decoder cusass_sm89_decode_SGXT_R_R_cI;
 /* SGXT R, R, cx[UR][I] */
-#define cusass_sm89_encode_SGXT_R_R_cxI cusass_sm86_encode_SGXT_R_R_cxI
+#define cusass_sm89_encode_SGXT_R_R_cxI cusass_sm80_encode_SGXT_R_R_cxI
 cusass_encoder cusass_sm89_encode_SGXT_R_R_cxI;
-#define cusass_sm89_decode_SGXT_R_R_cxI cusass_sm86_decode_SGXT_R_R_cxI
+#define cusass_sm89_decode_SGXT_R_R_cxI cusass_sm80_decode_SGXT_R_R_cxI
 cusass_decoder cusass_sm89_decode_SGXT_R_R_cxI;
 /* SHFL P, R, R, I, I */
-#define cusass_sm89_encode_SHFL_P_R_R_I_I cusass_sm86_encode_SHFL_P_R_R_I_I
+#define cusass_sm89_encode_SHFL_P_R_R_I_I cusass_sm80_encode_SHFL_P_R_R_I_I
 cusass_encoder cusass_sm89_encode_SHFL_P_R_R_I_I;
-#define cusass_sm89_decode_SHFL_P_R_R_I_I cusass_sm86_decode_SHFL_P_R_R_I_I
+#define cusass_sm89_decode_SHFL_P_R_R_I_I cusass_sm80_decode_SHFL_P_R_R_I_I
 cusass_decoder cusass_sm89_decode_SHFL_P_R_R_I_I;
 /* SHFL P, R, R, I, R */
-#define cusass_sm89_encode_SHFL_P_R_R_I_R cusass_sm86_encode_SHFL_P_R_R_I_R
+#define cusass_sm89_encode_SHFL_P_R_R_I_R cusass_sm80_encode_SHFL_P_R_R_I_R
 cusass_encoder cusass_sm89_encode_SHFL_P_R_R_I_R;
-#define cusass_sm89_decode_SHFL_P_R_R_I_R cusass_sm86_decode_SHFL_P_R_R_I_R
+#define cusass_sm89_decode_SHFL_P_R_R_I_R cusass_sm80_decode_SHFL_P_R_R_I_R
 cusass_decoder cusass_sm89_decode_SHFL_P_R_R_I_R;
 /* SHFL P, R, R, R, I */
-#define cusass_sm89_encode_SHFL_P_R_R_R_I cusass_sm86_encode_SHFL_P_R_R_R_I
+#define cusass_sm89_encode_SHFL_P_R_R_R_I cusass_sm80_encode_SHFL_P_R_R_R_I
 cusass_encoder cusass_sm89_encode_SHFL_P_R_R_R_I;
-#define cusass_sm89_decode_SHFL_P_R_R_R_I cusass_sm86_decode_SHFL_P_R_R_R_I
+#define cusass_sm89_decode_SHFL_P_R_R_R_I cusass_sm80_decode_SHFL_P_R_R_R_I
 cusass_decoder cusass_sm89_decode_SHFL_P_R_R_R_I;
 /* SHFL P, R, R, R, R */
-#define cusass_sm89_encode_SHFL_P_R_R_R_R cusass_sm86_encode_SHFL_P_R_R_R_R
+#define cusass_sm89_encode_SHFL_P_R_R_R_R cusass_sm80_encode_SHFL_P_R_R_R_R
 cusass_encoder cusass_sm89_encode_SHFL_P_R_R_R_R;
-#define cusass_sm89_decode_SHFL_P_R_R_R_R cusass_sm86_decode_SHFL_P_R_R_R_R
+#define cusass_sm89_decode_SHFL_P_R_R_R_R cusass_sm80_decode_SHFL_P_R_R_R_R
 cusass_decoder cusass_sm89_decode_SHFL_P_R_R_R_R;
 /* SHF R, R, I, R */
-#define cusass_sm89_encode_SHF_R_R_I_R cusass_sm86_encode_SHF_R_R_I_R
+#define cusass_sm89_encode_SHF_R_R_I_R cusass_sm80_encode_SHF_R_R_I_R
 cusass_encoder cusass_sm89_encode_SHF_R_R_I_R;
-#define cusass_sm89_decode_SHF_R_R_I_R cusass_sm86_decode_SHF_R_R_I_R
+#define cusass_sm89_decode_SHF_R_R_I_R cusass_sm80_decode_SHF_R_R_I_R
 cusass_decoder cusass_sm89_decode_SHF_R_R_I_R;
 /* SHF R, R, R, I */
-#define cusass_sm89_encode_SHF_R_R_R_I cusass_sm86_encode_SHF_R_R_R_I
+#define cusass_sm89_encode_SHF_R_R_R_I cusass_sm80_encode_SHF_R_R_R_I
 cusass_encoder cusass_sm89_encode_SHF_R_R_R_I;
-#define cusass_sm89_decode_SHF_R_R_R_I cusass_sm86_decode_SHF_R_R_R_I
+#define cusass_sm89_decode_SHF_R_R_R_I cusass_sm80_decode_SHF_R_R_R_I
 cusass_decoder cusass_sm89_decode_SHF_R_R_R_I;
 /* SHF R, R, R, R */
-#define cusass_sm89_encode_SHF_R_R_R_R cusass_sm86_encode_SHF_R_R_R_R
+#define cusass_sm89_encode_SHF_R_R_R_R cusass_sm80_encode_SHF_R_R_R_R
 cusass_encoder cusass_sm89_encode_SHF_R_R_R_R;
-#define cusass_sm89_decode_SHF_R_R_R_R cusass_sm86_decode_SHF_R_R_R_R
+#define cusass_sm89_decode_SHF_R_R_R_R cusass_sm80_decode_SHF_R_R_R_R
 cusass_decoder cusass_sm89_decode_SHF_R_R_R_R;
 /* SHF R, R, R, UR */
-#define cusass_sm89_encode_SHF_R_R_R_UR cusass_sm86_encode_SHF_R_R_R_UR
+#define cusass_sm89_encode_SHF_R_R_R_UR cusass_sm80_encode_SHF_R_R_R_UR
 cusass_encoder cusass_sm89_encode_SHF_R_R_R_UR;
-#define cusass_sm89_decode_SHF_R_R_R_UR cusass_sm86_decode_SHF_R_R_R_UR
+#define cusass_sm89_decode_SHF_R_R_R_UR cusass_sm80_decode_SHF_R_R_R_UR
 cusass_decoder cusass_sm89_decode_SHF_R_R_R_UR;
 /* SHF R, R, R, c[I][I] */
-#define cusass_sm89_encode_SHF_R_R_R_cI cusass_sm86_encode_SHF_R_R_R_cI
+#define cusass_sm89_encode_SHF_R_R_R_cI cusass_sm80_encode_SHF_R_R_R_cI
 cusass_encoder cusass_sm89_encode_SHF_R_R_R_cI;
-#define cusass_sm89_decode_SHF_R_R_R_cI cusass_sm86_decode_SHF_R_R_R_cI
+#define cusass_sm89_decode_SHF_R_R_R_cI cusass_sm80_decode_SHF_R_R_R_cI
 cusass_decoder cusass_sm89_decode_SHF_R_R_R_cI;
 /* SHF R, R, R, cx[UR][I] */
-#define cusass_sm89_encode_SHF_R_R_R_cxI cusass_sm86_encode_SHF_R_R_R_cxI
+#define cusass_sm89_encode_SHF_R_R_R_cxI cusass_sm80_encode_SHF_R_R_R_cxI
 cusass_encoder cusass_sm89_encode_SHF_R_R_R_cxI;
-#define cusass_sm89_decode_SHF_R_R_R_cxI cusass_sm86_decode_SHF_R_R_R_cxI
+#define cusass_sm89_decode_SHF_R_R_R_cxI cusass_sm80_decode_SHF_R_R_R_cxI
 cusass_decoder cusass_sm89_decode_SHF_R_R_R_cxI;
 /* SHF R, R, UR, R */
-#define cusass_sm89_encode_SHF_R_R_UR_R cusass_sm86_encode_SHF_R_R_UR_R
+#define cusass_sm89_encode_SHF_R_R_UR_R cusass_sm80_encode_SHF_R_R_UR_R
 cusass_encoder cusass_sm89_encode_SHF_R_R_UR_R;
-#define cusass_sm89_decode_SHF_R_R_UR_R cusass_sm86_decode_SHF_R_R_UR_R
+#define cusass_sm89_decode_SHF_R_R_UR_R cusass_sm80_decode_SHF_R_R_UR_R
 cusass_decoder cusass_sm89_decode_SHF_R_R_UR_R;
 /* SHF R, R, c[I][I], R */
-#define cusass_sm89_encode_SHF_R_R_cI_R cusass_sm86_encode_SHF_R_R_cI_R
+#define cusass_sm89_encode_SHF_R_R_cI_R cusass_sm80_encode_SHF_R_R_cI_R
 cusass_encoder cusass_sm89_encode_SHF_R_R_cI_R;
-#define cusass_sm89_decode_SHF_R_R_cI_R cusass_sm86_decode_SHF_R_R_cI_R
+#define cusass_sm89_decode_SHF_R_R_cI_R cusass_sm80_decode_SHF_R_R_cI_R
 cusass_decoder cusass_sm89_decode_SHF_R_R_cI_R;
 /* SHF R, R, cx[UR][I], R */
-#define cusass_sm89_encode_SHF_R_R_cxI_R cusass_sm86_encode_SHF_R_R_cxI_R
+#define cusass_sm89_encode_SHF_R_R_cxI_R cusass_sm80_encode_SHF_R_R_cxI_R
 cusass_encoder cusass_sm89_encode_SHF_R_R_cxI_R;
-#define cusass_sm89_decode_SHF_R_R_cxI_R cusass_sm86_decode_SHF_R_R_cxI_R
+#define cusass_sm89_decode_SHF_R_R_cxI_R cusass_sm80_decode_SHF_R_R_cxI_R
 cusass_decoder cusass_sm89_decode_SHF_R_R_cxI_R;
 /* STG.E.256 desc[UR][R+I], R, R, I? */
 cusass_encoder cusass_sm89_encode_STG_E_256_descRI_R_R_I;
@@ -3268,139 +3268,139 @@ cusass_decoder cusass_sm89_decode_STG_mRURI_R;
 cusass_encoder cusass_sm89_encode_STG_mURI_R;
 cusass_decoder cusass_sm89_decode_STG_mURI_R;
 /* STL desc[UR][R+I], R */
-#define cusass_sm89_encode_STL_descRI_R cusass_sm86_encode_STL_descRI_R
+#define cusass_sm89_encode_STL_descRI_R cusass_sm80_encode_STL_descRI_R
 cusass_encoder cusass_sm89_encode_STL_descRI_R;
-#define cusass_sm89_decode_STL_descRI_R cusass_sm86_decode_STL_descRI_R
+#define cusass_sm89_decode_STL_descRI_R cusass_sm80_decode_STL_descRI_R
 cusass_decoder cusass_sm89_decode_STL_descRI_R;
 /* STL desc[UR][R+I], R */
-#define cusass_sm89_encode_STL_descRI_R_shown cusass_sm86_encode_STL_descRI_R_shown
+#define cusass_sm89_encode_STL_descRI_R_shown cusass_sm80_encode_STL_descRI_R_shown
 cusass_encoder cusass_sm89_encode_STL_descRI_R_shown;
-#define cusass_sm89_decode_STL_descRI_R_shown cusass_sm86_decode_STL_descRI_R_shown
+#define cusass_sm89_decode_STL_descRI_R_shown cusass_sm80_decode_STL_descRI_R_shown
 cusass_decoder cusass_sm89_decode_STL_descRI_R_shown;
 /* STL [R+I], R */
-#define cusass_sm89_encode_STL_mRI_R cusass_sm86_encode_STL_mRI_R
+#define cusass_sm89_encode_STL_mRI_R cusass_sm80_encode_STL_mRI_R
 cusass_encoder cusass_sm89_encode_STL_mRI_R;
-#define cusass_sm89_decode_STL_mRI_R cusass_sm86_decode_STL_mRI_R
+#define cusass_sm89_decode_STL_mRI_R cusass_sm80_decode_STL_mRI_R
 cusass_decoder cusass_sm89_decode_STL_mRI_R;
 /* STL [R+UR+I], R */
-#define cusass_sm89_encode_STL_mRURI_R cusass_sm86_encode_STL_mRURI_R
+#define cusass_sm89_encode_STL_mRURI_R cusass_sm80_encode_STL_mRURI_R
 cusass_encoder cusass_sm89_encode_STL_mRURI_R;
-#define cusass_sm89_decode_STL_mRURI_R cusass_sm86_decode_STL_mRURI_R
+#define cusass_sm89_decode_STL_mRURI_R cusass_sm80_decode_STL_mRURI_R
 cusass_decoder cusass_sm89_decode_STL_mRURI_R;
 /* STS [R+I], R */
-#define cusass_sm89_encode_STS_mRI_R cusass_sm86_encode_STS_mRI_R
+#define cusass_sm89_encode_STS_mRI_R cusass_sm80_encode_STS_mRI_R
 cusass_encoder cusass_sm89_encode_STS_mRI_R;
-#define cusass_sm89_decode_STS_mRI_R cusass_sm86_decode_STS_mRI_R
+#define cusass_sm89_decode_STS_mRI_R cusass_sm80_decode_STS_mRI_R
 cusass_decoder cusass_sm89_decode_STS_mRI_R;
 /* STS [R+UR+I], R */
-#define cusass_sm89_encode_STS_mRURI_R cusass_sm86_encode_STS_mRURI_R
+#define cusass_sm89_encode_STS_mRURI_R cusass_sm80_encode_STS_mRURI_R
 cusass_encoder cusass_sm89_encode_STS_mRURI_R;
-#define cusass_sm89_decode_STS_mRURI_R cusass_sm86_decode_STS_mRURI_R
+#define cusass_sm89_decode_STS_mRURI_R cusass_sm80_decode_STS_mRURI_R
 cusass_decoder cusass_sm89_decode_STS_mRURI_R;
 /* ST.E desc[UR][R+I], R */
-#define cusass_sm89_encode_ST_E_descRI_R cusass_sm86_encode_ST_E_descRI_R
+#define cusass_sm89_encode_ST_E_descRI_R cusass_sm80_encode_ST_E_descRI_R
 cusass_encoder cusass_sm89_encode_ST_E_descRI_R;
-#define cusass_sm89_decode_ST_E_descRI_R cusass_sm86_decode_ST_E_descRI_R
+#define cusass_sm89_decode_ST_E_descRI_R cusass_sm80_decode_ST_E_descRI_R
 cusass_decoder cusass_sm89_decode_ST_E_descRI_R;
 /* ST.E desc[UR][R+I], R */
-#define cusass_sm89_encode_ST_E_descRI_R_shown cusass_sm86_encode_ST_E_descRI_R_shown
+#define cusass_sm89_encode_ST_E_descRI_R_shown cusass_sm80_encode_ST_E_descRI_R_shown
 cusass_encoder cusass_sm89_encode_ST_E_descRI_R_shown;
-#define cusass_sm89_decode_ST_E_descRI_R_shown cusass_sm86_decode_ST_E_descRI_R_shown
+#define cusass_sm89_decode_ST_E_descRI_R_shown cusass_sm80_decode_ST_E_descRI_R_shown
 cusass_decoder cusass_sm89_decode_ST_E_descRI_R_shown;
 /* ST [R+I], R */
-#define cusass_sm89_encode_ST_mRI_R cusass_sm86_encode_ST_mRI_R
+#define cusass_sm89_encode_ST_mRI_R cusass_sm80_encode_ST_mRI_R
 cusass_encoder cusass_sm89_encode_ST_mRI_R;
-#define cusass_sm89_decode_ST_mRI_R cusass_sm86_decode_ST_mRI_R
+#define cusass_sm89_decode_ST_mRI_R cusass_sm80_decode_ST_mRI_R
 cusass_decoder cusass_sm89_decode_ST_mRI_R;
 /* ST [R+UR+I], R */
-#define cusass_sm89_encode_ST_mRURI_R cusass_sm86_encode_ST_mRURI_R
+#define cusass_sm89_encode_ST_mRURI_R cusass_sm80_encode_ST_mRURI_R
 cusass_encoder cusass_sm89_encode_ST_mRURI_R;
-#define cusass_sm89_decode_ST_mRURI_R cusass_sm86_decode_ST_mRURI_R
+#define cusass_sm89_decode_ST_mRURI_R cusass_sm80_decode_ST_mRURI_R
 cusass_decoder cusass_sm89_decode_ST_mRURI_R;
 /* ST [UR+I], R */
-#define cusass_sm89_encode_ST_mURI_R cusass_sm86_encode_ST_mURI_R
+#define cusass_sm89_encode_ST_mURI_R cusass_sm80_encode_ST_mURI_R
 cusass_encoder cusass_sm89_encode_ST_mURI_R;
-#define cusass_sm89_decode_ST_mURI_R cusass_sm86_decode_ST_mURI_R
+#define cusass_sm89_decode_ST_mURI_R cusass_sm80_decode_ST_mURI_R
 cusass_decoder cusass_sm89_decode_ST_mURI_R;
 /* SUATOM.D.CAS P?, R, [R], R, I, I */
-#define cusass_sm89_encode_SUATOM_D_CAS_P_R_mR_R_I_I cusass_sm86_encode_SUATOM_D_CAS_P_R_mR_R_I_I
+#define cusass_sm89_encode_SUATOM_D_CAS_P_R_mR_R_I_I cusass_sm80_encode_SUATOM_D_CAS_P_R_mR_R_I_I
 cusass_encoder cusass_sm89_encode_SUATOM_D_CAS_P_R_mR_R_I_I;
-#define cusass_sm89_decode_SUATOM_D_CAS_P_R_mR_R_I_I cusass_sm86_decode_SUATOM_D_CAS_P_R_mR_R_I_I
+#define cusass_sm89_decode_SUATOM_D_CAS_P_R_mR_R_I_I cusass_sm80_decode_SUATOM_D_CAS_P_R_mR_R_I_I
 cusass_decoder cusass_sm89_decode_SUATOM_D_CAS_P_R_mR_R_I_I;
 /* SUATOM.D.CAS P?, R, [R], R, I, I, I */
-#define cusass_sm89_encode_SUATOM_D_CAS_P_R_mR_R_I_I_I cusass_sm86_encode_SUATOM_D_CAS_P_R_mR_R_I_I_I
+#define cusass_sm89_encode_SUATOM_D_CAS_P_R_mR_R_I_I_I cusass_sm80_encode_SUATOM_D_CAS_P_R_mR_R_I_I_I
 cusass_encoder cusass_sm89_encode_SUATOM_D_CAS_P_R_mR_R_I_I_I;
-#define cusass_sm89_decode_SUATOM_D_CAS_P_R_mR_R_I_I_I cusass_sm86_decode_SUATOM_D_CAS_P_R_mR_R_I_I_I
+#define cusass_sm89_decode_SUATOM_D_CAS_P_R_mR_R_I_I_I cusass_sm80_decode_SUATOM_D_CAS_P_R_mR_R_I_I_I
 cusass_decoder cusass_sm89_decode_SUATOM_D_CAS_P_R_mR_R_I_I_I;
 /* SUATOM.D.CAS P?, R, [R], R, R */
-#define cusass_sm89_encode_SUATOM_D_CAS_P_R_mR_R_R cusass_sm86_encode_SUATOM_D_CAS_P_R_mR_R_R
+#define cusass_sm89_encode_SUATOM_D_CAS_P_R_mR_R_R cusass_sm80_encode_SUATOM_D_CAS_P_R_mR_R_R
 cusass_encoder cusass_sm89_encode_SUATOM_D_CAS_P_R_mR_R_R;
-#define cusass_sm89_decode_SUATOM_D_CAS_P_R_mR_R_R cusass_sm86_decode_SUATOM_D_CAS_P_R_mR_R_R
+#define cusass_sm89_decode_SUATOM_D_CAS_P_R_mR_R_R cusass_sm80_decode_SUATOM_D_CAS_P_R_mR_R_R
 cusass_decoder cusass_sm89_decode_SUATOM_D_CAS_P_R_mR_R_R;
 /* SUATOM.D.CAS P?, R, [R], R, UR, I */
-#define cusass_sm89_encode_SUATOM_D_CAS_P_R_mR_R_UR_I cusass_sm86_encode_SUATOM_D_CAS_P_R_mR_R_UR_I
+#define cusass_sm89_encode_SUATOM_D_CAS_P_R_mR_R_UR_I cusass_sm80_encode_SUATOM_D_CAS_P_R_mR_R_UR_I
 cusass_encoder cusass_sm89_encode_SUATOM_D_CAS_P_R_mR_R_UR_I;
-#define cusass_sm89_decode_SUATOM_D_CAS_P_R_mR_R_UR_I cusass_sm86_decode_SUATOM_D_CAS_P_R_mR_R_UR_I
+#define cusass_sm89_decode_SUATOM_D_CAS_P_R_mR_R_UR_I cusass_sm80_decode_SUATOM_D_CAS_P_R_mR_R_UR_I
 cusass_decoder cusass_sm89_decode_SUATOM_D_CAS_P_R_mR_R_UR_I;
 /* SUATOM.D P?, R, [R], R, I, I */
-#define cusass_sm89_encode_SUATOM_D_P_R_mR_R_I_I cusass_sm86_encode_SUATOM_D_P_R_mR_R_I_I
+#define cusass_sm89_encode_SUATOM_D_P_R_mR_R_I_I cusass_sm80_encode_SUATOM_D_P_R_mR_R_I_I
 cusass_encoder cusass_sm89_encode_SUATOM_D_P_R_mR_R_I_I;
-#define cusass_sm89_decode_SUATOM_D_P_R_mR_R_I_I cusass_sm86_decode_SUATOM_D_P_R_mR_R_I_I
+#define cusass_sm89_decode_SUATOM_D_P_R_mR_R_I_I cusass_sm80_decode_SUATOM_D_P_R_mR_R_I_I
 cusass_decoder cusass_sm89_decode_SUATOM_D_P_R_mR_R_I_I;
 /* SUATOM.D P?, R, [R], R, I, I, I */
-#define cusass_sm89_encode_SUATOM_D_P_R_mR_R_I_I_I cusass_sm86_encode_SUATOM_D_P_R_mR_R_I_I_I
+#define cusass_sm89_encode_SUATOM_D_P_R_mR_R_I_I_I cusass_sm80_encode_SUATOM_D_P_R_mR_R_I_I_I
 cusass_encoder cusass_sm89_encode_SUATOM_D_P_R_mR_R_I_I_I;
-#define cusass_sm89_decode_SUATOM_D_P_R_mR_R_I_I_I cusass_sm86_decode_SUATOM_D_P_R_mR_R_I_I_I
+#define cusass_sm89_decode_SUATOM_D_P_R_mR_R_I_I_I cusass_sm80_decode_SUATOM_D_P_R_mR_R_I_I_I
 cusass_decoder cusass_sm89_decode_SUATOM_D_P_R_mR_R_I_I_I;
 /* SUATOM.D P?, R, [R], R, R */
-#define cusass_sm89_encode_SUATOM_D_P_R_mR_R_R cusass_sm86_encode_SUATOM_D_P_R_mR_R_R
+#define cusass_sm89_encode_SUATOM_D_P_R_mR_R_R cusass_sm80_encode_SUATOM_D_P_R_mR_R_R
 cusass_encoder cusass_sm89_encode_SUATOM_D_P_R_mR_R_R;
-#define cusass_sm89_decode_SUATOM_D_P_R_mR_R_R cusass_sm86_decode_SUATOM_D_P_R_mR_R_R
+#define cusass_sm89_decode_SUATOM_D_P_R_mR_R_R cusass_sm80_decode_SUATOM_D_P_R_mR_R_R
 cusass_decoder cusass_sm89_decode_SUATOM_D_P_R_mR_R_R;
 /* SUATOM.D P?, R, [R], R, UR, I */
-#define cusass_sm89_encode_SUATOM_D_P_R_mR_R_UR_I cusass_sm86_encode_SUATOM_D_P_R_mR_R_UR_I
+#define cusass_sm89_encode_SUATOM_D_P_R_mR_R_UR_I cusass_sm80_encode_SUATOM_D_P_R_mR_R_UR_I
 cusass_encoder cusass_sm89_encode_SUATOM_D_P_R_mR_R_UR_I;
-#define cusass_sm89_decode_SUATOM_D_P_R_mR_R_UR_I cusass_sm86_decode_SUATOM_D_P_R_mR_R_UR_I
+#define cusass_sm89_decode_SUATOM_D_P_R_mR_R_UR_I cusass_sm80_decode_SUATOM_D_P_R_mR_R_UR_I
 cusass_decoder cusass_sm89_decode_SUATOM_D_P_R_mR_R_UR_I;
 /* SULD.D P?, R, [R], I, I */
-#define cusass_sm89_encode_SULD_D_P_R_mR_I_I cusass_sm86_encode_SULD_D_P_R_mR_I_I
+#define cusass_sm89_encode_SULD_D_P_R_mR_I_I cusass_sm80_encode_SULD_D_P_R_mR_I_I
 cusass_encoder cusass_sm89_encode_SULD_D_P_R_mR_I_I;
-#define cusass_sm89_decode_SULD_D_P_R_mR_I_I cusass_sm86_decode_SULD_D_P_R_mR_I_I
+#define cusass_sm89_decode_SULD_D_P_R_mR_I_I cusass_sm80_decode_SULD_D_P_R_mR_I_I
 cusass_decoder cusass_sm89_decode_SULD_D_P_R_mR_I_I;
 /* SULD.D P?, R, [R], I, I, I */
-#define cusass_sm89_encode_SULD_D_P_R_mR_I_I_I cusass_sm86_encode_SULD_D_P_R_mR_I_I_I
+#define cusass_sm89_encode_SULD_D_P_R_mR_I_I_I cusass_sm80_encode_SULD_D_P_R_mR_I_I_I
 cusass_encoder cusass_sm89_encode_SULD_D_P_R_mR_I_I_I;
-#define cusass_sm89_decode_SULD_D_P_R_mR_I_I_I cusass_sm86_decode_SULD_D_P_R_mR_I_I_I
+#define cusass_sm89_decode_SULD_D_P_R_mR_I_I_I cusass_sm80_decode_SULD_D_P_R_mR_I_I_I
 cusass_decoder cusass_sm89_decode_SULD_D_P_R_mR_I_I_I;
 /* SULD.D P?, R, [R], R */
-#define cusass_sm89_encode_SULD_D_P_R_mR_R cusass_sm86_encode_SULD_D_P_R_mR_R
+#define cusass_sm89_encode_SULD_D_P_R_mR_R cusass_sm80_encode_SULD_D_P_R_mR_R
 cusass_encoder cusass_sm89_encode_SULD_D_P_R_mR_R;
-#define cusass_sm89_decode_SULD_D_P_R_mR_R cusass_sm86_decode_SULD_D_P_R_mR_R
+#define cusass_sm89_decode_SULD_D_P_R_mR_R cusass_sm80_decode_SULD_D_P_R_mR_R
 cusass_decoder cusass_sm89_decode_SULD_D_P_R_mR_R;
 /* SULD.D P?, R, [R], UR, I */
-#define cusass_sm89_encode_SULD_D_P_R_mR_UR_I cusass_sm86_encode_SULD_D_P_R_mR_UR_I
+#define cusass_sm89_encode_SULD_D_P_R_mR_UR_I cusass_sm80_encode_SULD_D_P_R_mR_UR_I
 cusass_encoder cusass_sm89_encode_SULD_D_P_R_mR_UR_I;
-#define cusass_sm89_decode_SULD_D_P_R_mR_UR_I cusass_sm86_decode_SULD_D_P_R_mR_UR_I
+#define cusass_sm89_decode_SULD_D_P_R_mR_UR_I cusass_sm80_decode_SULD_D_P_R_mR_UR_I
 cusass_decoder cusass_sm89_decode_SULD_D_P_R_mR_UR_I;
 /* SULD.P P?, R, [R], I, I */
-#define cusass_sm89_encode_SULD_P_P_R_mR_I_I cusass_sm86_encode_SULD_P_P_R_mR_I_I
+#define cusass_sm89_encode_SULD_P_P_R_mR_I_I cusass_sm80_encode_SULD_P_P_R_mR_I_I
 cusass_encoder cusass_sm89_encode_SULD_P_P_R_mR_I_I;
-#define cusass_sm89_decode_SULD_P_P_R_mR_I_I cusass_sm86_decode_SULD_P_P_R_mR_I_I
+#define cusass_sm89_decode_SULD_P_P_R_mR_I_I cusass_sm80_decode_SULD_P_P_R_mR_I_I
 cusass_decoder cusass_sm89_decode_SULD_P_P_R_mR_I_I;
 /* SULD.P P?, R, [R], I, I, I */
-#define cusass_sm89_encode_SULD_P_P_R_mR_I_I_I cusass_sm86_encode_SULD_P_P_R_mR_I_I_I
+#define cusass_sm89_encode_SULD_P_P_R_mR_I_I_I cusass_sm80_encode_SULD_P_P_R_mR_I_I_I
 cusass_encoder cusass_sm89_encode_SULD_P_P_R_mR_I_I_I;
-#define cusass_sm89_decode_SULD_P_P_R_mR_I_I_I cusass_sm86_decode_SULD_P_P_R_mR_I_I_I
+#define cusass_sm89_decode_SULD_P_P_R_mR_I_I_I cusass_sm80_decode_SULD_P_P_R_mR_I_I_I
 cusass_decoder cusass_sm89_decode_SULD_P_P_R_mR_I_I_I;
 /* SULD.P P?, R, [R], R */
-#define cusass_sm89_encode_SULD_P_P_R_mR_R cusass_sm86_encode_SULD_P_P_R_mR_R
+#define cusass_sm89_encode_SULD_P_P_R_mR_R cusass_sm80_encode_SULD_P_P_R_mR_R
 cusass_encoder cusass_sm89_encode_SULD_P_P_R_mR_R;
-#define cusass_sm89_decode_SULD_P_P_R_mR_R cusass_sm86_decode_SULD_P_P_R_mR_R
+#define cusass_sm89_decode_SULD_P_P_R_mR_R cusass_sm80_decode_SULD_P_P_R_mR_R
 cusass_decoder cusass_sm89_decode_SULD_P_P_R_mR_R;
 /* SULD.P P?, R, [R], UR, I */
-#define cusass_sm89_encode_SULD_P_P_R_mR_UR_I cusass_sm86_encode_SULD_P_P_R_mR_UR_I
+#define cusass_sm89_encode_SULD_P_P_R_mR_UR_I cusass_sm80_encode_SULD_P_P_R_mR_UR_I
 cusass_encoder cusass_sm89_encode_SULD_P_P_R_mR_UR_I;
-#define cusass_sm89_decode_SULD_P_P_R_mR_UR_I cusass_sm86_decode_SULD_P_P_R_mR_UR_I
+#define cusass_sm89_decode_SULD_P_P_R_mR_UR_I cusass_sm80_decode_SULD_P_P_R_mR_UR_I
 cusass_decoder cusass_sm89_decode_SULD_P_P_R_mR_UR_I;
 /* SUQUERY P?, R, [R], NAME, I, I */
 #define cusass_sm89_encode_SUQUERY_P_R_mR_N_I_I cusass_sm86_encode_SUQUERY_P_R_mR_N_I_I
@@ -3423,224 +3423,224 @@ cusass_encoder cusass_sm89_encode_SUQUERY_P_R_mR_N_UR_I;
 #define cusass_sm89_decode_SUQUERY_P_R_mR_N_UR_I cusass_sm86_decode_SUQUERY_P_R_mR_N_UR_I
 cusass_decoder cusass_sm89_decode_SUQUERY_P_R_mR_N_UR_I;
 /* SURED.D [R], R, I, I */
-#define cusass_sm89_encode_SURED_D_mR_R_I_I cusass_sm86_encode_SURED_D_mR_R_I_I
+#define cusass_sm89_encode_SURED_D_mR_R_I_I cusass_sm80_encode_SURED_D_mR_R_I_I
 cusass_encoder cusass_sm89_encode_SURED_D_mR_R_I_I;
-#define cusass_sm89_decode_SURED_D_mR_R_I_I cusass_sm86_decode_SURED_D_mR_R_I_I
+#define cusass_sm89_decode_SURED_D_mR_R_I_I cusass_sm80_decode_SURED_D_mR_R_I_I
 cusass_decoder cusass_sm89_decode_SURED_D_mR_R_I_I;
 /* SURED.D [R], R, I, I, I */
-#define cusass_sm89_encode_SURED_D_mR_R_I_I_I cusass_sm86_encode_SURED_D_mR_R_I_I_I
+#define cusass_sm89_encode_SURED_D_mR_R_I_I_I cusass_sm80_encode_SURED_D_mR_R_I_I_I
 cusass_encoder cusass_sm89_encode_SURED_D_mR_R_I_I_I;
-#define cusass_sm89_decode_SURED_D_mR_R_I_I_I cusass_sm86_decode_SURED_D_mR_R_I_I_I
+#define cusass_sm89_decode_SURED_D_mR_R_I_I_I cusass_sm80_decode_SURED_D_mR_R_I_I_I
 cusass_decoder cusass_sm89_decode_SURED_D_mR_R_I_I_I;
 /* SURED.D [R], R, R */
-#define cusass_sm89_encode_SURED_D_mR_R_R cusass_sm86_encode_SURED_D_mR_R_R
+#define cusass_sm89_encode_SURED_D_mR_R_R cusass_sm80_encode_SURED_D_mR_R_R
 cusass_encoder cusass_sm89_encode_SURED_D_mR_R_R;
-#define cusass_sm89_decode_SURED_D_mR_R_R cusass_sm86_decode_SURED_D_mR_R_R
+#define cusass_sm89_decode_SURED_D_mR_R_R cusass_sm80_decode_SURED_D_mR_R_R
 cusass_decoder cusass_sm89_decode_SURED_D_mR_R_R;
 /* SURED.D [R], R, UR, I */
-#define cusass_sm89_encode_SURED_D_mR_R_UR_I cusass_sm86_encode_SURED_D_mR_R_UR_I
+#define cusass_sm89_encode_SURED_D_mR_R_UR_I cusass_sm80_encode_SURED_D_mR_R_UR_I
 cusass_encoder cusass_sm89_encode_SURED_D_mR_R_UR_I;
-#define cusass_sm89_decode_SURED_D_mR_R_UR_I cusass_sm86_decode_SURED_D_mR_R_UR_I
+#define cusass_sm89_decode_SURED_D_mR_R_UR_I cusass_sm80_decode_SURED_D_mR_R_UR_I
 cusass_decoder cusass_sm89_decode_SURED_D_mR_R_UR_I;
 /* SUST.D [R], R, I, I */
-#define cusass_sm89_encode_SUST_D_mR_R_I_I cusass_sm86_encode_SUST_D_mR_R_I_I
+#define cusass_sm89_encode_SUST_D_mR_R_I_I cusass_sm80_encode_SUST_D_mR_R_I_I
 cusass_encoder cusass_sm89_encode_SUST_D_mR_R_I_I;
-#define cusass_sm89_decode_SUST_D_mR_R_I_I cusass_sm86_decode_SUST_D_mR_R_I_I
+#define cusass_sm89_decode_SUST_D_mR_R_I_I cusass_sm80_decode_SUST_D_mR_R_I_I
 cusass_decoder cusass_sm89_decode_SUST_D_mR_R_I_I;
 /* SUST.D [R], R, I, I, I */
-#define cusass_sm89_encode_SUST_D_mR_R_I_I_I cusass_sm86_encode_SUST_D_mR_R_I_I_I
+#define cusass_sm89_encode_SUST_D_mR_R_I_I_I cusass_sm80_encode_SUST_D_mR_R_I_I_I
 cusass_encoder cusass_sm89_encode_SUST_D_mR_R_I_I_I;
-#define cusass_sm89_decode_SUST_D_mR_R_I_I_I cusass_sm86_decode_SUST_D_mR_R_I_I_I
+#define cusass_sm89_decode_SUST_D_mR_R_I_I_I cusass_sm80_decode_SUST_D_mR_R_I_I_I
 cusass_decoder cusass_sm89_decode_SUST_D_mR_R_I_I_I;
 /* SUST.D [R], R, R */
-#define cusass_sm89_encode_SUST_D_mR_R_R cusass_sm86_encode_SUST_D_mR_R_R
+#define cusass_sm89_encode_SUST_D_mR_R_R cusass_sm80_encode_SUST_D_mR_R_R
 cusass_encoder cusass_sm89_encode_SUST_D_mR_R_R;
-#define cusass_sm89_decode_SUST_D_mR_R_R cusass_sm86_decode_SUST_D_mR_R_R
+#define cusass_sm89_decode_SUST_D_mR_R_R cusass_sm80_decode_SUST_D_mR_R_R
 cusass_decoder cusass_sm89_decode_SUST_D_mR_R_R;
 /* SUST.D [R], R, UR, I */
-#define cusass_sm89_encode_SUST_D_mR_R_UR_I cusass_sm86_encode_SUST_D_mR_R_UR_I
+#define cusass_sm89_encode_SUST_D_mR_R_UR_I cusass_sm80_encode_SUST_D_mR_R_UR_I
 cusass_encoder cusass_sm89_encode_SUST_D_mR_R_UR_I;
-#define cusass_sm89_decode_SUST_D_mR_R_UR_I cusass_sm86_decode_SUST_D_mR_R_UR_I
+#define cusass_sm89_decode_SUST_D_mR_R_UR_I cusass_sm80_decode_SUST_D_mR_R_UR_I
 cusass_decoder cusass_sm89_decode_SUST_D_mR_R_UR_I;
 /* SUST.P [R], R, I, I */
-#define cusass_sm89_encode_SUST_P_mR_R_I_I cusass_sm86_encode_SUST_P_mR_R_I_I
+#define cusass_sm89_encode_SUST_P_mR_R_I_I cusass_sm80_encode_SUST_P_mR_R_I_I
 cusass_encoder cusass_sm89_encode_SUST_P_mR_R_I_I;
-#define cusass_sm89_decode_SUST_P_mR_R_I_I cusass_sm86_decode_SUST_P_mR_R_I_I
+#define cusass_sm89_decode_SUST_P_mR_R_I_I cusass_sm80_decode_SUST_P_mR_R_I_I
 cusass_decoder cusass_sm89_decode_SUST_P_mR_R_I_I;
 /* SUST.P [R], R, I, I, I */
-#define cusass_sm89_encode_SUST_P_mR_R_I_I_I cusass_sm86_encode_SUST_P_mR_R_I_I_I
+#define cusass_sm89_encode_SUST_P_mR_R_I_I_I cusass_sm80_encode_SUST_P_mR_R_I_I_I
 cusass_encoder cusass_sm89_encode_SUST_P_mR_R_I_I_I;
-#define cusass_sm89_decode_SUST_P_mR_R_I_I_I cusass_sm86_decode_SUST_P_mR_R_I_I_I
+#define cusass_sm89_decode_SUST_P_mR_R_I_I_I cusass_sm80_decode_SUST_P_mR_R_I_I_I
 cusass_decoder cusass_sm89_decode_SUST_P_mR_R_I_I_I;
 /* SUST.P [R], R, R */
-#define cusass_sm89_encode_SUST_P_mR_R_R cusass_sm86_encode_SUST_P_mR_R_R
+#define cusass_sm89_encode_SUST_P_mR_R_R cusass_sm80_encode_SUST_P_mR_R_R
 cusass_encoder cusass_sm89_encode_SUST_P_mR_R_R;
-#define cusass_sm89_decode_SUST_P_mR_R_R cusass_sm86_decode_SUST_P_mR_R_R
+#define cusass_sm89_decode_SUST_P_mR_R_R cusass_sm80_decode_SUST_P_mR_R_R
 cusass_decoder cusass_sm89_decode_SUST_P_mR_R_R;
 /* SUST.P [R], R, UR, I */
-#define cusass_sm89_encode_SUST_P_mR_R_UR_I cusass_sm86_encode_SUST_P_mR_R_UR_I
+#define cusass_sm89_encode_SUST_P_mR_R_UR_I cusass_sm80_encode_SUST_P_mR_R_UR_I
 cusass_encoder cusass_sm89_encode_SUST_P_mR_R_UR_I;
-#define cusass_sm89_decode_SUST_P_mR_R_UR_I cusass_sm86_decode_SUST_P_mR_R_UR_I
+#define cusass_sm89_decode_SUST_P_mR_R_UR_I cusass_sm80_decode_SUST_P_mR_R_UR_I
 cusass_decoder cusass_sm89_decode_SUST_P_mR_R_UR_I;
 /* TEX.B P?, R, R, R, R, I, I, I, NAME, I? */
-#define cusass_sm89_encode_TEX_B_P_R_R_R_R_I_I_I_N_I cusass_sm86_encode_TEX_B_P_R_R_R_R_I_I_I_N_I
+#define cusass_sm89_encode_TEX_B_P_R_R_R_R_I_I_I_N_I cusass_sm80_encode_TEX_B_P_R_R_R_R_I_I_I_N_I
 cusass_encoder cusass_sm89_encode_TEX_B_P_R_R_R_R_I_I_I_N_I;
-#define cusass_sm89_decode_TEX_B_P_R_R_R_R_I_I_I_N_I cusass_sm86_decode_TEX_B_P_R_R_R_R_I_I_I_N_I
+#define cusass_sm89_decode_TEX_B_P_R_R_R_R_I_I_I_N_I cusass_sm80_decode_TEX_B_P_R_R_R_R_I_I_I_N_I
 cusass_decoder cusass_sm89_decode_TEX_B_P_R_R_R_R_I_I_I_N_I;
 /* TEX.B P?, R, R, R, R, NAME, I? */
-#define cusass_sm89_encode_TEX_B_P_R_R_R_R_N_I cusass_sm86_encode_TEX_B_P_R_R_R_R_N_I
+#define cusass_sm89_encode_TEX_B_P_R_R_R_R_N_I cusass_sm80_encode_TEX_B_P_R_R_R_R_N_I
 cusass_encoder cusass_sm89_encode_TEX_B_P_R_R_R_R_N_I;
-#define cusass_sm89_decode_TEX_B_P_R_R_R_R_N_I cusass_sm86_decode_TEX_B_P_R_R_R_R_N_I
+#define cusass_sm89_decode_TEX_B_P_R_R_R_R_N_I cusass_sm80_decode_TEX_B_P_R_R_R_R_N_I
 cusass_decoder cusass_sm89_decode_TEX_B_P_R_R_R_R_N_I;
 /* TEX P?, R, R, R, R?, I, I, NAME, I? */
-#define cusass_sm89_encode_TEX_P_R_R_R_R_I_I_N_I cusass_sm86_encode_TEX_P_R_R_R_R_I_I_N_I
+#define cusass_sm89_encode_TEX_P_R_R_R_R_I_I_N_I cusass_sm80_encode_TEX_P_R_R_R_R_I_I_N_I
 cusass_encoder cusass_sm89_encode_TEX_P_R_R_R_R_I_I_N_I;
-#define cusass_sm89_decode_TEX_P_R_R_R_R_I_I_N_I cusass_sm86_decode_TEX_P_R_R_R_R_I_I_N_I
+#define cusass_sm89_decode_TEX_P_R_R_R_R_I_I_N_I cusass_sm80_decode_TEX_P_R_R_R_R_I_I_N_I
 cusass_decoder cusass_sm89_decode_TEX_P_R_R_R_R_I_I_N_I;
 /* TEX P?, R, R, R, R?, UR, I, NAME, I? */
-#define cusass_sm89_encode_TEX_P_R_R_R_R_UR_I_N_I cusass_sm86_encode_TEX_P_R_R_R_R_UR_I_N_I
+#define cusass_sm89_encode_TEX_P_R_R_R_R_UR_I_N_I cusass_sm80_encode_TEX_P_R_R_R_R_UR_I_N_I
 cusass_encoder cusass_sm89_encode_TEX_P_R_R_R_R_UR_I_N_I;
-#define cusass_sm89_decode_TEX_P_R_R_R_R_UR_I_N_I cusass_sm86_decode_TEX_P_R_R_R_R_UR_I_N_I
+#define cusass_sm89_decode_TEX_P_R_R_R_R_UR_I_N_I cusass_sm80_decode_TEX_P_R_R_R_R_UR_I_N_I
 cusass_decoder cusass_sm89_decode_TEX_P_R_R_R_R_UR_I_N_I;
 /* TLD4.B P?, R, R, R, R, I, I, I, NAME, I? */
-#define cusass_sm89_encode_TLD4_B_P_R_R_R_R_I_I_I_N_I cusass_sm86_encode_TLD4_B_P_R_R_R_R_I_I_I_N_I
+#define cusass_sm89_encode_TLD4_B_P_R_R_R_R_I_I_I_N_I cusass_sm80_encode_TLD4_B_P_R_R_R_R_I_I_I_N_I
 cusass_encoder cusass_sm89_encode_TLD4_B_P_R_R_R_R_I_I_I_N_I;
-#define cusass_sm89_decode_TLD4_B_P_R_R_R_R_I_I_I_N_I cusass_sm86_decode_TLD4_B_P_R_R_R_R_I_I_I_N_I
+#define cusass_sm89_decode_TLD4_B_P_R_R_R_R_I_I_I_N_I cusass_sm80_decode_TLD4_B_P_R_R_R_R_I_I_I_N_I
 cusass_decoder cusass_sm89_decode_TLD4_B_P_R_R_R_R_I_I_I_N_I;
 /* TLD4.B P?, R, R, R, R, NAME, I? */
-#define cusass_sm89_encode_TLD4_B_P_R_R_R_R_N_I cusass_sm86_encode_TLD4_B_P_R_R_R_R_N_I
+#define cusass_sm89_encode_TLD4_B_P_R_R_R_R_N_I cusass_sm80_encode_TLD4_B_P_R_R_R_R_N_I
 cusass_encoder cusass_sm89_encode_TLD4_B_P_R_R_R_R_N_I;
-#define cusass_sm89_decode_TLD4_B_P_R_R_R_R_N_I cusass_sm86_decode_TLD4_B_P_R_R_R_R_N_I
+#define cusass_sm89_decode_TLD4_B_P_R_R_R_R_N_I cusass_sm80_decode_TLD4_B_P_R_R_R_R_N_I
 cusass_decoder cusass_sm89_decode_TLD4_B_P_R_R_R_R_N_I;
 /* TLD4 P?, R, R, R, I, I, NAME, I? */
-#define cusass_sm89_encode_TLD4_P_R_R_R_I_I_N_I cusass_sm86_encode_TLD4_P_R_R_R_I_I_N_I
+#define cusass_sm89_encode_TLD4_P_R_R_R_I_I_N_I cusass_sm80_encode_TLD4_P_R_R_R_I_I_N_I
 cusass_encoder cusass_sm89_encode_TLD4_P_R_R_R_I_I_N_I;
-#define cusass_sm89_decode_TLD4_P_R_R_R_I_I_N_I cusass_sm86_decode_TLD4_P_R_R_R_I_I_N_I
+#define cusass_sm89_decode_TLD4_P_R_R_R_I_I_N_I cusass_sm80_decode_TLD4_P_R_R_R_I_I_N_I
 cusass_decoder cusass_sm89_decode_TLD4_P_R_R_R_I_I_N_I;
 /* TLD4 P?, R, R, R, R, I, I, NAME, I? */
-#define cusass_sm89_encode_TLD4_P_R_R_R_R_I_I_N_I cusass_sm86_encode_TLD4_P_R_R_R_R_I_I_N_I
+#define cusass_sm89_encode_TLD4_P_R_R_R_R_I_I_N_I cusass_sm80_encode_TLD4_P_R_R_R_R_I_I_N_I
 cusass_encoder cusass_sm89_encode_TLD4_P_R_R_R_R_I_I_N_I;
-#define cusass_sm89_decode_TLD4_P_R_R_R_R_I_I_N_I cusass_sm86_decode_TLD4_P_R_R_R_R_I_I_N_I
+#define cusass_sm89_decode_TLD4_P_R_R_R_R_I_I_N_I cusass_sm80_decode_TLD4_P_R_R_R_R_I_I_N_I
 cusass_decoder cusass_sm89_decode_TLD4_P_R_R_R_R_I_I_N_I;
 /* TLD4 P?, R, R, R, R?, UR, I, NAME, I? */
-#define cusass_sm89_encode_TLD4_P_R_R_R_R_UR_I_N_I cusass_sm86_encode_TLD4_P_R_R_R_R_UR_I_N_I
+#define cusass_sm89_encode_TLD4_P_R_R_R_R_UR_I_N_I cusass_sm80_encode_TLD4_P_R_R_R_R_UR_I_N_I
 cusass_encoder cusass_sm89_encode_TLD4_P_R_R_R_R_UR_I_N_I;
-#define cusass_sm89_decode_TLD4_P_R_R_R_R_UR_I_N_I cusass_sm86_decode_TLD4_P_R_R_R_R_UR_I_N_I
+#define cusass_sm89_decode_TLD4_P_R_R_R_R_UR_I_N_I cusass_sm80_decode_TLD4_P_R_R_R_R_UR_I_N_I
 cusass_decoder cusass_sm89_decode_TLD4_P_R_R_R_R_UR_I_N_I;
 /* TLD.B P?, R, R, R, R, I, I, I, NAME, I? */
-#define cusass_sm89_encode_TLD_B_P_R_R_R_R_I_I_I_N_I cusass_sm86_encode_TLD_B_P_R_R_R_R_I_I_I_N_I
+#define cusass_sm89_encode_TLD_B_P_R_R_R_R_I_I_I_N_I cusass_sm80_encode_TLD_B_P_R_R_R_R_I_I_I_N_I
 cusass_encoder cusass_sm89_encode_TLD_B_P_R_R_R_R_I_I_I_N_I;
-#define cusass_sm89_decode_TLD_B_P_R_R_R_R_I_I_I_N_I cusass_sm86_decode_TLD_B_P_R_R_R_R_I_I_I_N_I
+#define cusass_sm89_decode_TLD_B_P_R_R_R_R_I_I_I_N_I cusass_sm80_decode_TLD_B_P_R_R_R_R_I_I_I_N_I
 cusass_decoder cusass_sm89_decode_TLD_B_P_R_R_R_R_I_I_I_N_I;
 /* TLD.B P?, R, R, R, R, NAME, I? */
-#define cusass_sm89_encode_TLD_B_P_R_R_R_R_N_I cusass_sm86_encode_TLD_B_P_R_R_R_R_N_I
+#define cusass_sm89_encode_TLD_B_P_R_R_R_R_N_I cusass_sm80_encode_TLD_B_P_R_R_R_R_N_I
 cusass_encoder cusass_sm89_encode_TLD_B_P_R_R_R_R_N_I;
-#define cusass_sm89_decode_TLD_B_P_R_R_R_R_N_I cusass_sm86_decode_TLD_B_P_R_R_R_R_N_I
+#define cusass_sm89_decode_TLD_B_P_R_R_R_R_N_I cusass_sm80_decode_TLD_B_P_R_R_R_R_N_I
 cusass_decoder cusass_sm89_decode_TLD_B_P_R_R_R_R_N_I;
 /* TLD P?, R, R, R, R?, I, I, NAME, I? */
-#define cusass_sm89_encode_TLD_P_R_R_R_R_I_I_N_I cusass_sm86_encode_TLD_P_R_R_R_R_I_I_N_I
+#define cusass_sm89_encode_TLD_P_R_R_R_R_I_I_N_I cusass_sm80_encode_TLD_P_R_R_R_R_I_I_N_I
 cusass_encoder cusass_sm89_encode_TLD_P_R_R_R_R_I_I_N_I;
-#define cusass_sm89_decode_TLD_P_R_R_R_R_I_I_N_I cusass_sm86_decode_TLD_P_R_R_R_R_I_I_N_I
+#define cusass_sm89_decode_TLD_P_R_R_R_R_I_I_N_I cusass_sm80_decode_TLD_P_R_R_R_R_I_I_N_I
 cusass_decoder cusass_sm89_decode_TLD_P_R_R_R_R_I_I_N_I;
 /* TLD P?, R, R, R, R?, UR, I, NAME, I? */
-#define cusass_sm89_encode_TLD_P_R_R_R_R_UR_I_N_I cusass_sm86_encode_TLD_P_R_R_R_R_UR_I_N_I
+#define cusass_sm89_encode_TLD_P_R_R_R_R_UR_I_N_I cusass_sm80_encode_TLD_P_R_R_R_R_UR_I_N_I
 cusass_encoder cusass_sm89_encode_TLD_P_R_R_R_R_UR_I_N_I;
-#define cusass_sm89_decode_TLD_P_R_R_R_R_UR_I_N_I cusass_sm86_decode_TLD_P_R_R_R_R_UR_I_N_I
+#define cusass_sm89_decode_TLD_P_R_R_R_R_UR_I_N_I cusass_sm80_decode_TLD_P_R_R_R_R_UR_I_N_I
 cusass_decoder cusass_sm89_decode_TLD_P_R_R_R_R_UR_I_N_I;
 /* TMML.B.LOD R, R, R, R, I, I, I, NAME, I? */
-#define cusass_sm89_encode_TMML_B_LOD_R_R_R_R_I_I_I_N_I cusass_sm86_encode_TMML_B_LOD_R_R_R_R_I_I_I_N_I
+#define cusass_sm89_encode_TMML_B_LOD_R_R_R_R_I_I_I_N_I cusass_sm80_encode_TMML_B_LOD_R_R_R_R_I_I_I_N_I
 cusass_encoder cusass_sm89_encode_TMML_B_LOD_R_R_R_R_I_I_I_N_I;
-#define cusass_sm89_decode_TMML_B_LOD_R_R_R_R_I_I_I_N_I cusass_sm86_decode_TMML_B_LOD_R_R_R_R_I_I_I_N_I
+#define cusass_sm89_decode_TMML_B_LOD_R_R_R_R_I_I_I_N_I cusass_sm80_decode_TMML_B_LOD_R_R_R_R_I_I_I_N_I
 cusass_decoder cusass_sm89_decode_TMML_B_LOD_R_R_R_R_I_I_I_N_I;
 /* TMML.B.LOD R, R, R, R, NAME, I? */
-#define cusass_sm89_encode_TMML_B_LOD_R_R_R_R_N_I cusass_sm86_encode_TMML_B_LOD_R_R_R_R_N_I
+#define cusass_sm89_encode_TMML_B_LOD_R_R_R_R_N_I cusass_sm80_encode_TMML_B_LOD_R_R_R_R_N_I
 cusass_encoder cusass_sm89_encode_TMML_B_LOD_R_R_R_R_N_I;
-#define cusass_sm89_decode_TMML_B_LOD_R_R_R_R_N_I cusass_sm86_decode_TMML_B_LOD_R_R_R_R_N_I
+#define cusass_sm89_decode_TMML_B_LOD_R_R_R_R_N_I cusass_sm80_decode_TMML_B_LOD_R_R_R_R_N_I
 cusass_decoder cusass_sm89_decode_TMML_B_LOD_R_R_R_R_N_I;
 /* TMML.LOD R, R, R, I, I, NAME, I? */
-#define cusass_sm89_encode_TMML_LOD_R_R_R_I_I_N_I cusass_sm86_encode_TMML_LOD_R_R_R_I_I_N_I
+#define cusass_sm89_encode_TMML_LOD_R_R_R_I_I_N_I cusass_sm80_encode_TMML_LOD_R_R_R_I_I_N_I
 cusass_encoder cusass_sm89_encode_TMML_LOD_R_R_R_I_I_N_I;
-#define cusass_sm89_decode_TMML_LOD_R_R_R_I_I_N_I cusass_sm86_decode_TMML_LOD_R_R_R_I_I_N_I
+#define cusass_sm89_decode_TMML_LOD_R_R_R_I_I_N_I cusass_sm80_decode_TMML_LOD_R_R_R_I_I_N_I
 cusass_decoder cusass_sm89_decode_TMML_LOD_R_R_R_I_I_N_I;
 /* TMML.LOD R, R, R, R, I, I, NAME, I? */
-#define cusass_sm89_encode_TMML_LOD_R_R_R_R_I_I_N_I cusass_sm86_encode_TMML_LOD_R_R_R_R_I_I_N_I
+#define cusass_sm89_encode_TMML_LOD_R_R_R_R_I_I_N_I cusass_sm80_encode_TMML_LOD_R_R_R_R_I_I_N_I
 cusass_encoder cusass_sm89_encode_TMML_LOD_R_R_R_R_I_I_N_I;
-#define cusass_sm89_decode_TMML_LOD_R_R_R_R_I_I_N_I cusass_sm86_decode_TMML_LOD_R_R_R_R_I_I_N_I
+#define cusass_sm89_decode_TMML_LOD_R_R_R_R_I_I_N_I cusass_sm80_decode_TMML_LOD_R_R_R_R_I_I_N_I
 cusass_decoder cusass_sm89_decode_TMML_LOD_R_R_R_R_I_I_N_I;
 /* TMML.LOD R, R, R, R?, UR, I, NAME, I? */
-#define cusass_sm89_encode_TMML_LOD_R_R_R_R_UR_I_N_I cusass_sm86_encode_TMML_LOD_R_R_R_R_UR_I_N_I
+#define cusass_sm89_encode_TMML_LOD_R_R_R_R_UR_I_N_I cusass_sm80_encode_TMML_LOD_R_R_R_R_UR_I_N_I
 cusass_encoder cusass_sm89_encode_TMML_LOD_R_R_R_R_UR_I_N_I;
-#define cusass_sm89_decode_TMML_LOD_R_R_R_R_UR_I_N_I cusass_sm86_decode_TMML_LOD_R_R_R_R_UR_I_N_I
+#define cusass_sm89_decode_TMML_LOD_R_R_R_R_UR_I_N_I cusass_sm80_decode_TMML_LOD_R_R_R_R_UR_I_N_I
 cusass_decoder cusass_sm89_decode_TMML_LOD_R_R_R_R_UR_I_N_I;
 /* TXD.B P?, R, R, R, R, I, I, I, NAME, I? */
-#define cusass_sm89_encode_TXD_B_P_R_R_R_R_I_I_I_N_I cusass_sm86_encode_TXD_B_P_R_R_R_R_I_I_I_N_I
+#define cusass_sm89_encode_TXD_B_P_R_R_R_R_I_I_I_N_I cusass_sm80_encode_TXD_B_P_R_R_R_R_I_I_I_N_I
 cusass_encoder cusass_sm89_encode_TXD_B_P_R_R_R_R_I_I_I_N_I;
-#define cusass_sm89_decode_TXD_B_P_R_R_R_R_I_I_I_N_I cusass_sm86_decode_TXD_B_P_R_R_R_R_I_I_I_N_I
+#define cusass_sm89_decode_TXD_B_P_R_R_R_R_I_I_I_N_I cusass_sm80_decode_TXD_B_P_R_R_R_R_I_I_I_N_I
 cusass_decoder cusass_sm89_decode_TXD_B_P_R_R_R_R_I_I_I_N_I;
 /* TXD.B P?, R, R, R, R, NAME, I? */
-#define cusass_sm89_encode_TXD_B_P_R_R_R_R_N_I cusass_sm86_encode_TXD_B_P_R_R_R_R_N_I
+#define cusass_sm89_encode_TXD_B_P_R_R_R_R_N_I cusass_sm80_encode_TXD_B_P_R_R_R_R_N_I
 cusass_encoder cusass_sm89_encode_TXD_B_P_R_R_R_R_N_I;
-#define cusass_sm89_decode_TXD_B_P_R_R_R_R_N_I cusass_sm86_decode_TXD_B_P_R_R_R_R_N_I
+#define cusass_sm89_decode_TXD_B_P_R_R_R_R_N_I cusass_sm80_decode_TXD_B_P_R_R_R_R_N_I
 cusass_decoder cusass_sm89_decode_TXD_B_P_R_R_R_R_N_I;
 /* TXD P?, R, R, R, R, I, I, NAME, I? */
-#define cusass_sm89_encode_TXD_P_R_R_R_R_I_I_N_I cusass_sm86_encode_TXD_P_R_R_R_R_I_I_N_I
+#define cusass_sm89_encode_TXD_P_R_R_R_R_I_I_N_I cusass_sm80_encode_TXD_P_R_R_R_R_I_I_N_I
 cusass_encoder cusass_sm89_encode_TXD_P_R_R_R_R_I_I_N_I;
-#define cusass_sm89_decode_TXD_P_R_R_R_R_I_I_N_I cusass_sm86_decode_TXD_P_R_R_R_R_I_I_N_I
+#define cusass_sm89_decode_TXD_P_R_R_R_R_I_I_N_I cusass_sm80_decode_TXD_P_R_R_R_R_I_I_N_I
 cusass_decoder cusass_sm89_decode_TXD_P_R_R_R_R_I_I_N_I;
 /* TXD P?, R, R, R, R, UR, I, NAME, I? */
-#define cusass_sm89_encode_TXD_P_R_R_R_R_UR_I_N_I cusass_sm86_encode_TXD_P_R_R_R_R_UR_I_N_I
+#define cusass_sm89_encode_TXD_P_R_R_R_R_UR_I_N_I cusass_sm80_encode_TXD_P_R_R_R_R_UR_I_N_I
 cusass_encoder cusass_sm89_encode_TXD_P_R_R_R_R_UR_I_N_I;
-#define cusass_sm89_decode_TXD_P_R_R_R_R_UR_I_N_I cusass_sm86_decode_TXD_P_R_R_R_R_UR_I_N_I
+#define cusass_sm89_decode_TXD_P_R_R_R_R_UR_I_N_I cusass_sm80_decode_TXD_P_R_R_R_R_UR_I_N_I
 cusass_decoder cusass_sm89_decode_TXD_P_R_R_R_R_UR_I_N_I;
 /* TXQ.B R, R, R, NAME, I */
-#define cusass_sm89_encode_TXQ_B_R_R_R_N_I cusass_sm86_encode_TXQ_B_R_R_R_N_I
+#define cusass_sm89_encode_TXQ_B_R_R_R_N_I cusass_sm80_encode_TXQ_B_R_R_R_N_I
 cusass_encoder cusass_sm89_encode_TXQ_B_R_R_R_N_I;
-#define cusass_sm89_decode_TXQ_B_R_R_R_N_I cusass_sm86_decode_TXQ_B_R_R_R_N_I
+#define cusass_sm89_decode_TXQ_B_R_R_R_N_I cusass_sm80_decode_TXQ_B_R_R_R_N_I
 cusass_decoder cusass_sm89_decode_TXQ_B_R_R_R_N_I;
 /* TXQ.B R, R, R, NAME, I, I, I, I */
-#define cusass_sm89_encode_TXQ_B_R_R_R_N_I_I_I_I cusass_sm86_encode_TXQ_B_R_R_R_N_I_I_I_I
+#define cusass_sm89_encode_TXQ_B_R_R_R_N_I_I_I_I cusass_sm80_encode_TXQ_B_R_R_R_N_I_I_I_I
 cusass_encoder cusass_sm89_encode_TXQ_B_R_R_R_N_I_I_I_I;
-#define cusass_sm89_decode_TXQ_B_R_R_R_N_I_I_I_I cusass_sm86_decode_TXQ_B_R_R_R_N_I_I_I_I
+#define cusass_sm89_decode_TXQ_B_R_R_R_N_I_I_I_I cusass_sm80_decode_TXQ_B_R_R_R_N_I_I_I_I
 cusass_decoder cusass_sm89_decode_TXQ_B_R_R_R_N_I_I_I_I;
 /* TXQ R, R, R, NAME, I, I, I */
-#define cusass_sm89_encode_TXQ_R_R_R_N_I_I_I cusass_sm86_encode_TXQ_R_R_R_N_I_I_I
+#define cusass_sm89_encode_TXQ_R_R_R_N_I_I_I cusass_sm80_encode_TXQ_R_R_R_N_I_I_I
 cusass_encoder cusass_sm89_encode_TXQ_R_R_R_N_I_I_I;
-#define cusass_sm89_decode_TXQ_R_R_R_N_I_I_I cusass_sm86_decode_TXQ_R_R_R_N_I_I_I
+#define cusass_sm89_decode_TXQ_R_R_R_N_I_I_I cusass_sm80_decode_TXQ_R_R_R_N_I_I_I
 cusass_decoder cusass_sm89_decode_TXQ_R_R_R_N_I_I_I;
 /* TXQ R, R, R, NAME, UR, I, I */
-#define cusass_sm89_encode_TXQ_R_R_R_N_UR_I_I cusass_sm86_encode_TXQ_R_R_R_N_UR_I_I
+#define cusass_sm89_encode_TXQ_R_R_R_N_UR_I_I cusass_sm80_encode_TXQ_R_R_R_N_UR_I_I
 cusass_encoder cusass_sm89_encode_TXQ_R_R_R_N_UR_I_I;
-#define cusass_sm89_decode_TXQ_R_R_R_N_UR_I_I cusass_sm86_decode_TXQ_R_R_R_N_UR_I_I
+#define cusass_sm89_decode_TXQ_R_R_R_N_UR_I_I cusass_sm80_decode_TXQ_R_R_R_N_UR_I_I
 cusass_decoder cusass_sm89_decode_TXQ_R_R_R_N_UR_I_I;
 /* UBMSK UR, UR, I */
-#define cusass_sm89_encode_UBMSK_UR_UR_I cusass_sm86_encode_UBMSK_UR_UR_I
+#define cusass_sm89_encode_UBMSK_UR_UR_I cusass_sm80_encode_UBMSK_UR_UR_I
 cusass_encoder cusass_sm89_encode_UBMSK_UR_UR_I;
-#define cusass_sm89_decode_UBMSK_UR_UR_I cusass_sm86_decode_UBMSK_UR_UR_I
+#define cusass_sm89_decode_UBMSK_UR_UR_I cusass_sm80_decode_UBMSK_UR_UR_I
 cusass_decoder cusass_sm89_decode_UBMSK_UR_UR_I;
 /* UBMSK UR, UR, UR */
-#define cusass_sm89_encode_UBMSK_UR_UR_UR cusass_sm86_encode_UBMSK_UR_UR_UR
+#define cusass_sm89_encode_UBMSK_UR_UR_UR cusass_sm80_encode_UBMSK_UR_UR_UR
 cusass_encoder cusass_sm89_encode_UBMSK_UR_UR_UR;
-#define cusass_sm89_decode_UBMSK_UR_UR_UR cusass_sm86_decode_UBMSK_UR_UR_UR
+#define cusass_sm89_decode_UBMSK_UR_UR_UR cusass_sm80_decode_UBMSK_UR_UR_UR
 cusass_decoder cusass_sm89_decode_UBMSK_UR_UR_UR;
 /* UBREV UR, I */
-#define cusass_sm89_encode_UBREV_UR_I cusass_sm86_encode_UBREV_UR_I
+#define cusass_sm89_encode_UBREV_UR_I cusass_sm80_encode_UBREV_UR_I
 cusass_encoder cusass_sm89_encode_UBREV_UR_I;
-#define cusass_sm89_decode_UBREV_UR_I cusass_sm86_decode_UBREV_UR_I
+#define cusass_sm89_decode_UBREV_UR_I cusass_sm80_decode_UBREV_UR_I
 cusass_decoder cusass_sm89_decode_UBREV_UR_I;
 /* UBREV UR, UR */
-#define cusass_sm89_encode_UBREV_UR_UR cusass_sm86_encode_UBREV_UR_UR
+#define cusass_sm89_encode_UBREV_UR_UR cusass_sm80_encode_UBREV_UR_UR
 cusass_encoder cusass_sm89_encode_UBREV_UR_UR;
-#define cusass_sm89_decode_UBREV_UR_UR cusass_sm86_decode_UBREV_UR_UR
+#define cusass_sm89_decode_UBREV_UR_UR cusass_sm80_decode_UBREV_UR_UR
 cusass_decoder cusass_sm89_decode_UBREV_UR_UR;
 /* UCLEA UR, UP, UR, I, I */
-#define cusass_sm89_encode_UCLEA_UR_UP_UR_I_I cusass_sm86_encode_UCLEA_UR_UP_UR_I_I
+#define cusass_sm89_encode_UCLEA_UR_UP_UR_I_I cusass_sm80_encode_UCLEA_UR_UP_UR_I_I
 cusass_encoder cusass_sm89_encode_UCLEA_UR_UP_UR_I_I;
-#define cusass_sm89_decode_UCLEA_UR_UP_UR_I_I cusass_sm86_decode_UCLEA_UR_UP_UR_I_I
+#define cusass_sm89_decode_UCLEA_UR_UP_UR_I_I cusass_sm80_decode_UCLEA_UR_UP_UR_I_I
 cusass_decoder cusass_sm89_decode_UCLEA_UR_UP_UR_I_I;
 /* UCLEA UR, UP, UR, UR, I */
-#define cusass_sm89_encode_UCLEA_UR_UP_UR_UR_I cusass_sm86_encode_UCLEA_UR_UP_UR_UR_I
+#define cusass_sm89_encode_UCLEA_UR_UP_UR_UR_I cusass_sm80_encode_UCLEA_UR_UP_UR_UR_I
 cusass_encoder cusass_sm89_encode_UCLEA_UR_UP_UR_UR_I;
-#define cusass_sm89_decode_UCLEA_UR_UP_UR_UR_I cusass_sm86_decode_UCLEA_UR_UP_UR_UR_I
+#define cusass_sm89_decode_UCLEA_UR_UP_UR_UR_I cusass_sm80_decode_UCLEA_UR_UP_UR_UR_I
 cusass_decoder cusass_sm89_decode_UCLEA_UR_UP_UR_UR_I;
 /* UF2FP.MERGE_C UR, FI, UR */
 #define cusass_sm89_encode_UF2FP_MERGE_C_UR_FI_UR cusass_sm86_encode_UF2FP_MERGE_C_UR_FI_UR
@@ -3668,444 +3668,444 @@ cusass_encoder cusass_sm89_encode_UF2FP_PACK_AB_UR_UR_UR;
 #define cusass_sm89_decode_UF2FP_PACK_AB_UR_UR_UR cusass_sm86_decode_UF2FP_PACK_AB_UR_UR_UR
 cusass_decoder cusass_sm89_decode_UF2FP_PACK_AB_UR_UR_UR;
 /* UFLO UR, UP?, I */
-#define cusass_sm89_encode_UFLO_UR_UP_I cusass_sm86_encode_UFLO_UR_UP_I
+#define cusass_sm89_encode_UFLO_UR_UP_I cusass_sm80_encode_UFLO_UR_UP_I
 cusass_encoder cusass_sm89_encode_UFLO_UR_UP_I;
-#define cusass_sm89_decode_UFLO_UR_UP_I cusass_sm86_decode_UFLO_UR_UP_I
+#define cusass_sm89_decode_UFLO_UR_UP_I cusass_sm80_decode_UFLO_UR_UP_I
 cusass_decoder cusass_sm89_decode_UFLO_UR_UP_I;
 /* UFLO UR, UP?, UR */
-#define cusass_sm89_encode_UFLO_UR_UP_UR cusass_sm86_encode_UFLO_UR_UP_UR
+#define cusass_sm89_encode_UFLO_UR_UP_UR cusass_sm80_encode_UFLO_UR_UP_UR
 cusass_encoder cusass_sm89_encode_UFLO_UR_UP_UR;
-#define cusass_sm89_decode_UFLO_UR_UP_UR cusass_sm86_decode_UFLO_UR_UP_UR
+#define cusass_sm89_decode_UFLO_UR_UP_UR cusass_sm80_decode_UFLO_UR_UP_UR
 cusass_decoder cusass_sm89_decode_UFLO_UR_UP_UR;
 /* UIADD3.64 UR, UP?, UP?, UR, I, UR */
-#define cusass_sm89_encode_UIADD3_64_UR_UP_UP_UR_I_UR cusass_sm86_encode_UIADD3_64_UR_UP_UP_UR_I_UR
+#define cusass_sm89_encode_UIADD3_64_UR_UP_UP_UR_I_UR cusass_sm80_encode_UIADD3_64_UR_UP_UP_UR_I_UR
 cusass_encoder cusass_sm89_encode_UIADD3_64_UR_UP_UP_UR_I_UR;
-#define cusass_sm89_decode_UIADD3_64_UR_UP_UP_UR_I_UR cusass_sm86_decode_UIADD3_64_UR_UP_UP_UR_I_UR
+#define cusass_sm89_decode_UIADD3_64_UR_UP_UP_UR_I_UR cusass_sm80_decode_UIADD3_64_UR_UP_UP_UR_I_UR
 cusass_decoder cusass_sm89_decode_UIADD3_64_UR_UP_UP_UR_I_UR;
 /* UIADD3.64 UR, UP?, UP?, UR, UR, UR */
-#define cusass_sm89_encode_UIADD3_64_UR_UP_UP_UR_UR_UR cusass_sm86_encode_UIADD3_64_UR_UP_UP_UR_UR_UR
+#define cusass_sm89_encode_UIADD3_64_UR_UP_UP_UR_UR_UR cusass_sm80_encode_UIADD3_64_UR_UP_UP_UR_UR_UR
 cusass_encoder cusass_sm89_encode_UIADD3_64_UR_UP_UP_UR_UR_UR;
-#define cusass_sm89_decode_UIADD3_64_UR_UP_UP_UR_UR_UR cusass_sm86_decode_UIADD3_64_UR_UP_UP_UR_UR_UR
+#define cusass_sm89_decode_UIADD3_64_UR_UP_UP_UR_UR_UR cusass_sm80_decode_UIADD3_64_UR_UP_UP_UR_UR_UR
 cusass_decoder cusass_sm89_decode_UIADD3_64_UR_UP_UP_UR_UR_UR;
 /* UIADD3.64.X UR, UP?, UP?, UR, I, UR, UP, UP */
-#define cusass_sm89_encode_UIADD3_64_X_UR_UP_UP_UR_I_UR_UP_UP cusass_sm86_encode_UIADD3_64_X_UR_UP_UP_UR_I_UR_UP_UP
+#define cusass_sm89_encode_UIADD3_64_X_UR_UP_UP_UR_I_UR_UP_UP cusass_sm80_encode_UIADD3_64_X_UR_UP_UP_UR_I_UR_UP_UP
 cusass_encoder cusass_sm89_encode_UIADD3_64_X_UR_UP_UP_UR_I_UR_UP_UP;
-#define cusass_sm89_decode_UIADD3_64_X_UR_UP_UP_UR_I_UR_UP_UP cusass_sm86_decode_UIADD3_64_X_UR_UP_UP_UR_I_UR_UP_UP
+#define cusass_sm89_decode_UIADD3_64_X_UR_UP_UP_UR_I_UR_UP_UP cusass_sm80_decode_UIADD3_64_X_UR_UP_UP_UR_I_UR_UP_UP
 cusass_decoder cusass_sm89_decode_UIADD3_64_X_UR_UP_UP_UR_I_UR_UP_UP;
 /* UIADD3.64.X UR, UP?, UP?, UR, UR, UR, UP, UP */
-#define cusass_sm89_encode_UIADD3_64_X_UR_UP_UP_UR_UR_UR_UP_UP cusass_sm86_encode_UIADD3_64_X_UR_UP_UP_UR_UR_UR_UP_UP
+#define cusass_sm89_encode_UIADD3_64_X_UR_UP_UP_UR_UR_UR_UP_UP cusass_sm80_encode_UIADD3_64_X_UR_UP_UP_UR_UR_UR_UP_UP
 cusass_encoder cusass_sm89_encode_UIADD3_64_X_UR_UP_UP_UR_UR_UR_UP_UP;
-#define cusass_sm89_decode_UIADD3_64_X_UR_UP_UP_UR_UR_UR_UP_UP cusass_sm86_decode_UIADD3_64_X_UR_UP_UP_UR_UR_UR_UP_UP
+#define cusass_sm89_decode_UIADD3_64_X_UR_UP_UP_UR_UR_UR_UP_UP cusass_sm80_decode_UIADD3_64_X_UR_UP_UP_UR_UR_UR_UP_UP
 cusass_decoder cusass_sm89_decode_UIADD3_64_X_UR_UP_UP_UR_UR_UR_UP_UP;
 /* UIADD3 UR, UP?, UP?, UR, I, UR */
-#define cusass_sm89_encode_UIADD3_UR_UP_UP_UR_I_UR cusass_sm86_encode_UIADD3_UR_UP_UP_UR_I_UR
+#define cusass_sm89_encode_UIADD3_UR_UP_UP_UR_I_UR cusass_sm80_encode_UIADD3_UR_UP_UP_UR_I_UR
 cusass_encoder cusass_sm89_encode_UIADD3_UR_UP_UP_UR_I_UR;
-#define cusass_sm89_decode_UIADD3_UR_UP_UP_UR_I_UR cusass_sm86_decode_UIADD3_UR_UP_UP_UR_I_UR
+#define cusass_sm89_decode_UIADD3_UR_UP_UP_UR_I_UR cusass_sm80_decode_UIADD3_UR_UP_UP_UR_I_UR
 cusass_decoder cusass_sm89_decode_UIADD3_UR_UP_UP_UR_I_UR;
 /* UIADD3 UR, UP?, UP?, UR, UR, UR */
-#define cusass_sm89_encode_UIADD3_UR_UP_UP_UR_UR_UR cusass_sm86_encode_UIADD3_UR_UP_UP_UR_UR_UR
+#define cusass_sm89_encode_UIADD3_UR_UP_UP_UR_UR_UR cusass_sm80_encode_UIADD3_UR_UP_UP_UR_UR_UR
 cusass_encoder cusass_sm89_encode_UIADD3_UR_UP_UP_UR_UR_UR;
-#define cusass_sm89_decode_UIADD3_UR_UP_UP_UR_UR_UR cusass_sm86_decode_UIADD3_UR_UP_UP_UR_UR_UR
+#define cusass_sm89_decode_UIADD3_UR_UP_UP_UR_UR_UR cusass_sm80_decode_UIADD3_UR_UP_UP_UR_UR_UR
 cusass_decoder cusass_sm89_decode_UIADD3_UR_UP_UP_UR_UR_UR;
 /* UIADD3.X UR, UP?, UP?, UR, I, UR, UP, UP */
-#define cusass_sm89_encode_UIADD3_X_UR_UP_UP_UR_I_UR_UP_UP cusass_sm86_encode_UIADD3_X_UR_UP_UP_UR_I_UR_UP_UP
+#define cusass_sm89_encode_UIADD3_X_UR_UP_UP_UR_I_UR_UP_UP cusass_sm80_encode_UIADD3_X_UR_UP_UP_UR_I_UR_UP_UP
 cusass_encoder cusass_sm89_encode_UIADD3_X_UR_UP_UP_UR_I_UR_UP_UP;
-#define cusass_sm89_decode_UIADD3_X_UR_UP_UP_UR_I_UR_UP_UP cusass_sm86_decode_UIADD3_X_UR_UP_UP_UR_I_UR_UP_UP
+#define cusass_sm89_decode_UIADD3_X_UR_UP_UP_UR_I_UR_UP_UP cusass_sm80_decode_UIADD3_X_UR_UP_UP_UR_I_UR_UP_UP
 cusass_decoder cusass_sm89_decode_UIADD3_X_UR_UP_UP_UR_I_UR_UP_UP;
 /* UIADD3.X UR, UP?, UP?, UR, UR, UR, UP, UP */
-#define cusass_sm89_encode_UIADD3_X_UR_UP_UP_UR_UR_UR_UP_UP cusass_sm86_encode_UIADD3_X_UR_UP_UP_UR_UR_UR_UP_UP
+#define cusass_sm89_encode_UIADD3_X_UR_UP_UP_UR_UR_UR_UP_UP cusass_sm80_encode_UIADD3_X_UR_UP_UP_UR_UR_UR_UP_UP
 cusass_encoder cusass_sm89_encode_UIADD3_X_UR_UP_UP_UR_UR_UR_UP_UP;
-#define cusass_sm89_decode_UIADD3_X_UR_UP_UP_UR_UR_UR_UP_UP cusass_sm86_decode_UIADD3_X_UR_UP_UP_UR_UR_UR_UP_UP
+#define cusass_sm89_decode_UIADD3_X_UR_UP_UP_UR_UR_UR_UP_UP cusass_sm80_decode_UIADD3_X_UR_UP_UP_UR_UR_UR_UP_UP
 cusass_decoder cusass_sm89_decode_UIADD3_X_UR_UP_UP_UR_UR_UR_UP_UP;
 /* UIMAD UR, UR, I, UR */
-#define cusass_sm89_encode_UIMAD_UR_UR_I_UR cusass_sm86_encode_UIMAD_UR_UR_I_UR
+#define cusass_sm89_encode_UIMAD_UR_UR_I_UR cusass_sm80_encode_UIMAD_UR_UR_I_UR
 cusass_encoder cusass_sm89_encode_UIMAD_UR_UR_I_UR;
-#define cusass_sm89_decode_UIMAD_UR_UR_I_UR cusass_sm86_decode_UIMAD_UR_UR_I_UR
+#define cusass_sm89_decode_UIMAD_UR_UR_I_UR cusass_sm80_decode_UIMAD_UR_UR_I_UR
 cusass_decoder cusass_sm89_decode_UIMAD_UR_UR_I_UR;
 /* UIMAD UR, UR, UR, I */
-#define cusass_sm89_encode_UIMAD_UR_UR_UR_I cusass_sm86_encode_UIMAD_UR_UR_UR_I
+#define cusass_sm89_encode_UIMAD_UR_UR_UR_I cusass_sm80_encode_UIMAD_UR_UR_UR_I
 cusass_encoder cusass_sm89_encode_UIMAD_UR_UR_UR_I;
-#define cusass_sm89_decode_UIMAD_UR_UR_UR_I cusass_sm86_decode_UIMAD_UR_UR_UR_I
+#define cusass_sm89_decode_UIMAD_UR_UR_UR_I cusass_sm80_decode_UIMAD_UR_UR_UR_I
 cusass_decoder cusass_sm89_decode_UIMAD_UR_UR_UR_I;
 /* UIMAD UR, UR, UR, UR */
-#define cusass_sm89_encode_UIMAD_UR_UR_UR_UR cusass_sm86_encode_UIMAD_UR_UR_UR_UR
+#define cusass_sm89_encode_UIMAD_UR_UR_UR_UR cusass_sm80_encode_UIMAD_UR_UR_UR_UR
 cusass_encoder cusass_sm89_encode_UIMAD_UR_UR_UR_UR;
-#define cusass_sm89_decode_UIMAD_UR_UR_UR_UR cusass_sm86_decode_UIMAD_UR_UR_UR_UR
+#define cusass_sm89_decode_UIMAD_UR_UR_UR_UR cusass_sm80_decode_UIMAD_UR_UR_UR_UR
 cusass_decoder cusass_sm89_decode_UIMAD_UR_UR_UR_UR;
 /* UIMAD.WIDE UR, UP?, UR, I, UR */
-#define cusass_sm89_encode_UIMAD_WIDE_UR_UP_UR_I_UR cusass_sm86_encode_UIMAD_WIDE_UR_UP_UR_I_UR
+#define cusass_sm89_encode_UIMAD_WIDE_UR_UP_UR_I_UR cusass_sm80_encode_UIMAD_WIDE_UR_UP_UR_I_UR
 cusass_encoder cusass_sm89_encode_UIMAD_WIDE_UR_UP_UR_I_UR;
-#define cusass_sm89_decode_UIMAD_WIDE_UR_UP_UR_I_UR cusass_sm86_decode_UIMAD_WIDE_UR_UP_UR_I_UR
+#define cusass_sm89_decode_UIMAD_WIDE_UR_UP_UR_I_UR cusass_sm80_decode_UIMAD_WIDE_UR_UP_UR_I_UR
 cusass_decoder cusass_sm89_decode_UIMAD_WIDE_UR_UP_UR_I_UR;
 /* UIMAD.WIDE UR, UP?, UR, UR, UR */
-#define cusass_sm89_encode_UIMAD_WIDE_UR_UP_UR_UR_UR cusass_sm86_encode_UIMAD_WIDE_UR_UP_UR_UR_UR
+#define cusass_sm89_encode_UIMAD_WIDE_UR_UP_UR_UR_UR cusass_sm80_encode_UIMAD_WIDE_UR_UP_UR_UR_UR
 cusass_encoder cusass_sm89_encode_UIMAD_WIDE_UR_UP_UR_UR_UR;
-#define cusass_sm89_decode_UIMAD_WIDE_UR_UP_UR_UR_UR cusass_sm86_decode_UIMAD_WIDE_UR_UP_UR_UR_UR
+#define cusass_sm89_decode_UIMAD_WIDE_UR_UP_UR_UR_UR cusass_sm80_decode_UIMAD_WIDE_UR_UP_UR_UR_UR
 cusass_decoder cusass_sm89_decode_UIMAD_WIDE_UR_UP_UR_UR_UR;
 /* UIMAD.WIDE.X UR, UP?, UR, I, UR, UP */
-#define cusass_sm89_encode_UIMAD_WIDE_X_UR_UP_UR_I_UR_UP cusass_sm86_encode_UIMAD_WIDE_X_UR_UP_UR_I_UR_UP
+#define cusass_sm89_encode_UIMAD_WIDE_X_UR_UP_UR_I_UR_UP cusass_sm80_encode_UIMAD_WIDE_X_UR_UP_UR_I_UR_UP
 cusass_encoder cusass_sm89_encode_UIMAD_WIDE_X_UR_UP_UR_I_UR_UP;
-#define cusass_sm89_decode_UIMAD_WIDE_X_UR_UP_UR_I_UR_UP cusass_sm86_decode_UIMAD_WIDE_X_UR_UP_UR_I_UR_UP
+#define cusass_sm89_decode_UIMAD_WIDE_X_UR_UP_UR_I_UR_UP cusass_sm80_decode_UIMAD_WIDE_X_UR_UP_UR_I_UR_UP
 cusass_decoder cusass_sm89_decode_UIMAD_WIDE_X_UR_UP_UR_I_UR_UP;
 /* UIMAD.WIDE.X UR, UP?, UR, UR, UR, UP */
-#define cusass_sm89_encode_UIMAD_WIDE_X_UR_UP_UR_UR_UR_UP cusass_sm86_encode_UIMAD_WIDE_X_UR_UP_UR_UR_UR_UP
+#define cusass_sm89_encode_UIMAD_WIDE_X_UR_UP_UR_UR_UR_UP cusass_sm80_encode_UIMAD_WIDE_X_UR_UP_UR_UR_UR_UP
 cusass_encoder cusass_sm89_encode_UIMAD_WIDE_X_UR_UP_UR_UR_UR_UP;
-#define cusass_sm89_decode_UIMAD_WIDE_X_UR_UP_UR_UR_UR_UP cusass_sm86_decode_UIMAD_WIDE_X_UR_UP_UR_UR_UR_UP
+#define cusass_sm89_decode_UIMAD_WIDE_X_UR_UP_UR_UR_UR_UP cusass_sm80_decode_UIMAD_WIDE_X_UR_UP_UR_UR_UR_UP
 cusass_decoder cusass_sm89_decode_UIMAD_WIDE_X_UR_UP_UR_UR_UR_UP;
 /* UIMAD.X UR, UR, I, UR, UP */
-#define cusass_sm89_encode_UIMAD_X_UR_UR_I_UR_UP cusass_sm86_encode_UIMAD_X_UR_UR_I_UR_UP
+#define cusass_sm89_encode_UIMAD_X_UR_UR_I_UR_UP cusass_sm80_encode_UIMAD_X_UR_UR_I_UR_UP
 cusass_encoder cusass_sm89_encode_UIMAD_X_UR_UR_I_UR_UP;
-#define cusass_sm89_decode_UIMAD_X_UR_UR_I_UR_UP cusass_sm86_decode_UIMAD_X_UR_UR_I_UR_UP
+#define cusass_sm89_decode_UIMAD_X_UR_UR_I_UR_UP cusass_sm80_decode_UIMAD_X_UR_UR_I_UR_UP
 cusass_decoder cusass_sm89_decode_UIMAD_X_UR_UR_I_UR_UP;
 /* UIMAD.X UR, UR, UR, I, UP */
-#define cusass_sm89_encode_UIMAD_X_UR_UR_UR_I_UP cusass_sm86_encode_UIMAD_X_UR_UR_UR_I_UP
+#define cusass_sm89_encode_UIMAD_X_UR_UR_UR_I_UP cusass_sm80_encode_UIMAD_X_UR_UR_UR_I_UP
 cusass_encoder cusass_sm89_encode_UIMAD_X_UR_UR_UR_I_UP;
-#define cusass_sm89_decode_UIMAD_X_UR_UR_UR_I_UP cusass_sm86_decode_UIMAD_X_UR_UR_UR_I_UP
+#define cusass_sm89_decode_UIMAD_X_UR_UR_UR_I_UP cusass_sm80_decode_UIMAD_X_UR_UR_UR_I_UP
 cusass_decoder cusass_sm89_decode_UIMAD_X_UR_UR_UR_I_UP;
 /* UIMAD.X UR, UR, UR, UR, UP */
-#define cusass_sm89_encode_UIMAD_X_UR_UR_UR_UR_UP cusass_sm86_encode_UIMAD_X_UR_UR_UR_UR_UP
+#define cusass_sm89_encode_UIMAD_X_UR_UR_UR_UR_UP cusass_sm80_encode_UIMAD_X_UR_UR_UR_UR_UP
 cusass_encoder cusass_sm89_encode_UIMAD_X_UR_UR_UR_UR_UP;
-#define cusass_sm89_decode_UIMAD_X_UR_UR_UR_UR_UP cusass_sm86_decode_UIMAD_X_UR_UR_UR_UR_UP
+#define cusass_sm89_decode_UIMAD_X_UR_UR_UR_UR_UP cusass_sm80_decode_UIMAD_X_UR_UR_UR_UR_UP
 cusass_decoder cusass_sm89_decode_UIMAD_X_UR_UR_UR_UR_UP;
 /* UISETP.EX UP, UP, UR, I, UP, UP */
-#define cusass_sm89_encode_UISETP_EX_UP_UP_UR_I_UP_UP cusass_sm86_encode_UISETP_EX_UP_UP_UR_I_UP_UP
+#define cusass_sm89_encode_UISETP_EX_UP_UP_UR_I_UP_UP cusass_sm80_encode_UISETP_EX_UP_UP_UR_I_UP_UP
 cusass_encoder cusass_sm89_encode_UISETP_EX_UP_UP_UR_I_UP_UP;
-#define cusass_sm89_decode_UISETP_EX_UP_UP_UR_I_UP_UP cusass_sm86_decode_UISETP_EX_UP_UP_UR_I_UP_UP
+#define cusass_sm89_decode_UISETP_EX_UP_UP_UR_I_UP_UP cusass_sm80_decode_UISETP_EX_UP_UP_UR_I_UP_UP
 cusass_decoder cusass_sm89_decode_UISETP_EX_UP_UP_UR_I_UP_UP;
 /* UISETP.EX UP, UP, UR, UR, UP, UP */
-#define cusass_sm89_encode_UISETP_EX_UP_UP_UR_UR_UP_UP cusass_sm86_encode_UISETP_EX_UP_UP_UR_UR_UP_UP
+#define cusass_sm89_encode_UISETP_EX_UP_UP_UR_UR_UP_UP cusass_sm80_encode_UISETP_EX_UP_UP_UR_UR_UP_UP
 cusass_encoder cusass_sm89_encode_UISETP_EX_UP_UP_UR_UR_UP_UP;
-#define cusass_sm89_decode_UISETP_EX_UP_UP_UR_UR_UP_UP cusass_sm86_decode_UISETP_EX_UP_UP_UR_UR_UP_UP
+#define cusass_sm89_decode_UISETP_EX_UP_UP_UR_UR_UP_UP cusass_sm80_decode_UISETP_EX_UP_UP_UR_UR_UP_UP
 cusass_decoder cusass_sm89_decode_UISETP_EX_UP_UP_UR_UR_UP_UP;
 /* UISETP UP, UP, UR, I, UP */
-#define cusass_sm89_encode_UISETP_UP_UP_UR_I_UP cusass_sm86_encode_UISETP_UP_UP_UR_I_UP
+#define cusass_sm89_encode_UISETP_UP_UP_UR_I_UP cusass_sm80_encode_UISETP_UP_UP_UR_I_UP
 cusass_encoder cusass_sm89_encode_UISETP_UP_UP_UR_I_UP;
-#define cusass_sm89_decode_UISETP_UP_UP_UR_I_UP cusass_sm86_decode_UISETP_UP_UP_UR_I_UP
+#define cusass_sm89_decode_UISETP_UP_UP_UR_I_UP cusass_sm80_decode_UISETP_UP_UP_UR_I_UP
 cusass_decoder cusass_sm89_decode_UISETP_UP_UP_UR_I_UP;
 /* UISETP UP, UP, UR, UR, UP */
-#define cusass_sm89_encode_UISETP_UP_UP_UR_UR_UP cusass_sm86_encode_UISETP_UP_UP_UR_UR_UP
+#define cusass_sm89_encode_UISETP_UP_UP_UR_UR_UP cusass_sm80_encode_UISETP_UP_UP_UR_UR_UP
 cusass_encoder cusass_sm89_encode_UISETP_UP_UP_UR_UR_UP;
-#define cusass_sm89_decode_UISETP_UP_UP_UR_UR_UP cusass_sm86_decode_UISETP_UP_UP_UR_UR_UP
+#define cusass_sm89_decode_UISETP_UP_UP_UR_UR_UP cusass_sm80_decode_UISETP_UP_UP_UR_UR_UP
 cusass_decoder cusass_sm89_decode_UISETP_UP_UP_UR_UR_UP;
 /* ULDC UR, c[I][I] */
-#define cusass_sm89_encode_ULDC_UR_cI cusass_sm86_encode_ULDC_UR_cI
+#define cusass_sm89_encode_ULDC_UR_cI cusass_sm80_encode_ULDC_UR_cI
 cusass_encoder cusass_sm89_encode_ULDC_UR_cI;
-#define cusass_sm89_decode_ULDC_UR_cI cusass_sm86_decode_ULDC_UR_cI
+#define cusass_sm89_decode_ULDC_UR_cI cusass_sm80_decode_ULDC_UR_cI
 cusass_decoder cusass_sm89_decode_ULDC_UR_cI;
 /* ULDC UR, c[I][UR+I] */
-#define cusass_sm89_encode_ULDC_UR_cURI cusass_sm86_encode_ULDC_UR_cURI
+#define cusass_sm89_encode_ULDC_UR_cURI cusass_sm80_encode_ULDC_UR_cURI
 cusass_encoder cusass_sm89_encode_ULDC_UR_cURI;
-#define cusass_sm89_decode_ULDC_UR_cURI cusass_sm86_decode_ULDC_UR_cURI
+#define cusass_sm89_decode_ULDC_UR_cURI cusass_sm80_decode_ULDC_UR_cURI
 cusass_decoder cusass_sm89_decode_ULDC_UR_cURI;
 /* ULDC UR, cx[UR][I] */
-#define cusass_sm89_encode_ULDC_UR_cxI cusass_sm86_encode_ULDC_UR_cxI
+#define cusass_sm89_encode_ULDC_UR_cxI cusass_sm80_encode_ULDC_UR_cxI
 cusass_encoder cusass_sm89_encode_ULDC_UR_cxI;
-#define cusass_sm89_decode_ULDC_UR_cxI cusass_sm86_decode_ULDC_UR_cxI
+#define cusass_sm89_decode_ULDC_UR_cxI cusass_sm80_decode_ULDC_UR_cxI
 cusass_decoder cusass_sm89_decode_ULDC_UR_cxI;
 /* ULDC UR, [I] */
-#define cusass_sm89_encode_ULDC_UR_mI cusass_sm86_encode_ULDC_UR_mI
+#define cusass_sm89_encode_ULDC_UR_mI cusass_sm80_encode_ULDC_UR_mI
 cusass_encoder cusass_sm89_encode_ULDC_UR_mI;
-#define cusass_sm89_decode_ULDC_UR_mI cusass_sm86_decode_ULDC_UR_mI
+#define cusass_sm89_decode_ULDC_UR_mI cusass_sm80_decode_ULDC_UR_mI
 cusass_decoder cusass_sm89_decode_ULDC_UR_mI;
 /* ULDC UR, [UR+I], UP */
-#define cusass_sm89_encode_ULDC_UR_mURI_UP cusass_sm86_encode_ULDC_UR_mURI_UP
+#define cusass_sm89_encode_ULDC_UR_mURI_UP cusass_sm80_encode_ULDC_UR_mURI_UP
 cusass_encoder cusass_sm89_encode_ULDC_UR_mURI_UP;
-#define cusass_sm89_decode_ULDC_UR_mURI_UP cusass_sm86_decode_ULDC_UR_mURI_UP
+#define cusass_sm89_decode_ULDC_UR_mURI_UP cusass_sm80_decode_ULDC_UR_mURI_UP
 cusass_decoder cusass_sm89_decode_ULDC_UR_mURI_UP;
 /* ULEA.HI UR, UP?, UR, I, UR, I */
-#define cusass_sm89_encode_ULEA_HI_UR_UP_UR_I_UR_I cusass_sm86_encode_ULEA_HI_UR_UP_UR_I_UR_I
+#define cusass_sm89_encode_ULEA_HI_UR_UP_UR_I_UR_I cusass_sm80_encode_ULEA_HI_UR_UP_UR_I_UR_I
 cusass_encoder cusass_sm89_encode_ULEA_HI_UR_UP_UR_I_UR_I;
-#define cusass_sm89_decode_ULEA_HI_UR_UP_UR_I_UR_I cusass_sm86_decode_ULEA_HI_UR_UP_UR_I_UR_I
+#define cusass_sm89_decode_ULEA_HI_UR_UP_UR_I_UR_I cusass_sm80_decode_ULEA_HI_UR_UP_UR_I_UR_I
 cusass_decoder cusass_sm89_decode_ULEA_HI_UR_UP_UR_I_UR_I;
 /* ULEA.HI UR, UP?, UR, UR, I, I */
-#define cusass_sm89_encode_ULEA_HI_UR_UP_UR_UR_I_I cusass_sm86_encode_ULEA_HI_UR_UP_UR_UR_I_I
+#define cusass_sm89_encode_ULEA_HI_UR_UP_UR_UR_I_I cusass_sm80_encode_ULEA_HI_UR_UP_UR_UR_I_I
 cusass_encoder cusass_sm89_encode_ULEA_HI_UR_UP_UR_UR_I_I;
-#define cusass_sm89_decode_ULEA_HI_UR_UP_UR_UR_I_I cusass_sm86_decode_ULEA_HI_UR_UP_UR_UR_I_I
+#define cusass_sm89_decode_ULEA_HI_UR_UP_UR_UR_I_I cusass_sm80_decode_ULEA_HI_UR_UP_UR_UR_I_I
 cusass_decoder cusass_sm89_decode_ULEA_HI_UR_UP_UR_UR_I_I;
 /* ULEA.HI UR, UP?, UR, UR, UR, I */
-#define cusass_sm89_encode_ULEA_HI_UR_UP_UR_UR_UR_I cusass_sm86_encode_ULEA_HI_UR_UP_UR_UR_UR_I
+#define cusass_sm89_encode_ULEA_HI_UR_UP_UR_UR_UR_I cusass_sm80_encode_ULEA_HI_UR_UP_UR_UR_UR_I
 cusass_encoder cusass_sm89_encode_ULEA_HI_UR_UP_UR_UR_UR_I;
-#define cusass_sm89_decode_ULEA_HI_UR_UP_UR_UR_UR_I cusass_sm86_decode_ULEA_HI_UR_UP_UR_UR_UR_I
+#define cusass_sm89_decode_ULEA_HI_UR_UP_UR_UR_UR_I cusass_sm80_decode_ULEA_HI_UR_UP_UR_UR_UR_I
 cusass_decoder cusass_sm89_decode_ULEA_HI_UR_UP_UR_UR_UR_I;
 /* ULEA.HI.X UR, UP?, UR, I, UR, I, UP */
-#define cusass_sm89_encode_ULEA_HI_X_UR_UP_UR_I_UR_I_UP cusass_sm86_encode_ULEA_HI_X_UR_UP_UR_I_UR_I_UP
+#define cusass_sm89_encode_ULEA_HI_X_UR_UP_UR_I_UR_I_UP cusass_sm80_encode_ULEA_HI_X_UR_UP_UR_I_UR_I_UP
 cusass_encoder cusass_sm89_encode_ULEA_HI_X_UR_UP_UR_I_UR_I_UP;
-#define cusass_sm89_decode_ULEA_HI_X_UR_UP_UR_I_UR_I_UP cusass_sm86_decode_ULEA_HI_X_UR_UP_UR_I_UR_I_UP
+#define cusass_sm89_decode_ULEA_HI_X_UR_UP_UR_I_UR_I_UP cusass_sm80_decode_ULEA_HI_X_UR_UP_UR_I_UR_I_UP
 cusass_decoder cusass_sm89_decode_ULEA_HI_X_UR_UP_UR_I_UR_I_UP;
 /* ULEA.HI.X UR, UP?, UR, UR, I, I, UP */
-#define cusass_sm89_encode_ULEA_HI_X_UR_UP_UR_UR_I_I_UP cusass_sm86_encode_ULEA_HI_X_UR_UP_UR_UR_I_I_UP
+#define cusass_sm89_encode_ULEA_HI_X_UR_UP_UR_UR_I_I_UP cusass_sm80_encode_ULEA_HI_X_UR_UP_UR_UR_I_I_UP
 cusass_encoder cusass_sm89_encode_ULEA_HI_X_UR_UP_UR_UR_I_I_UP;
-#define cusass_sm89_decode_ULEA_HI_X_UR_UP_UR_UR_I_I_UP cusass_sm86_decode_ULEA_HI_X_UR_UP_UR_UR_I_I_UP
+#define cusass_sm89_decode_ULEA_HI_X_UR_UP_UR_UR_I_I_UP cusass_sm80_decode_ULEA_HI_X_UR_UP_UR_UR_I_I_UP
 cusass_decoder cusass_sm89_decode_ULEA_HI_X_UR_UP_UR_UR_I_I_UP;
 /* ULEA.HI.X UR, UP?, UR, UR, UR, I, UP */
-#define cusass_sm89_encode_ULEA_HI_X_UR_UP_UR_UR_UR_I_UP cusass_sm86_encode_ULEA_HI_X_UR_UP_UR_UR_UR_I_UP
+#define cusass_sm89_encode_ULEA_HI_X_UR_UP_UR_UR_UR_I_UP cusass_sm80_encode_ULEA_HI_X_UR_UP_UR_UR_UR_I_UP
 cusass_encoder cusass_sm89_encode_ULEA_HI_X_UR_UP_UR_UR_UR_I_UP;
-#define cusass_sm89_decode_ULEA_HI_X_UR_UP_UR_UR_UR_I_UP cusass_sm86_decode_ULEA_HI_X_UR_UP_UR_UR_UR_I_UP
+#define cusass_sm89_decode_ULEA_HI_X_UR_UP_UR_UR_UR_I_UP cusass_sm80_decode_ULEA_HI_X_UR_UP_UR_UR_UR_I_UP
 cusass_decoder cusass_sm89_decode_ULEA_HI_X_UR_UP_UR_UR_UR_I_UP;
 /* ULEA UR, UP?, UR, I, I */
-#define cusass_sm89_encode_ULEA_UR_UP_UR_I_I cusass_sm86_encode_ULEA_UR_UP_UR_I_I
+#define cusass_sm89_encode_ULEA_UR_UP_UR_I_I cusass_sm80_encode_ULEA_UR_UP_UR_I_I
 cusass_encoder cusass_sm89_encode_ULEA_UR_UP_UR_I_I;
-#define cusass_sm89_decode_ULEA_UR_UP_UR_I_I cusass_sm86_decode_ULEA_UR_UP_UR_I_I
+#define cusass_sm89_decode_ULEA_UR_UP_UR_I_I cusass_sm80_decode_ULEA_UR_UP_UR_I_I
 cusass_decoder cusass_sm89_decode_ULEA_UR_UP_UR_I_I;
 /* ULEA UR, UP?, UR, I, I, UP */
-#define cusass_sm89_encode_ULEA_UR_UP_UR_I_I_UP cusass_sm86_encode_ULEA_UR_UP_UR_I_I_UP
+#define cusass_sm89_encode_ULEA_UR_UP_UR_I_I_UP cusass_sm80_encode_ULEA_UR_UP_UR_I_I_UP
 cusass_encoder cusass_sm89_encode_ULEA_UR_UP_UR_I_I_UP;
-#define cusass_sm89_decode_ULEA_UR_UP_UR_I_I_UP cusass_sm86_decode_ULEA_UR_UP_UR_I_I_UP
+#define cusass_sm89_decode_ULEA_UR_UP_UR_I_I_UP cusass_sm80_decode_ULEA_UR_UP_UR_I_I_UP
 cusass_decoder cusass_sm89_decode_ULEA_UR_UP_UR_I_I_UP;
 /* ULEA UR, UP?, UR, UR, I */
-#define cusass_sm89_encode_ULEA_UR_UP_UR_UR_I cusass_sm86_encode_ULEA_UR_UP_UR_UR_I
+#define cusass_sm89_encode_ULEA_UR_UP_UR_UR_I cusass_sm80_encode_ULEA_UR_UP_UR_UR_I
 cusass_encoder cusass_sm89_encode_ULEA_UR_UP_UR_UR_I;
-#define cusass_sm89_decode_ULEA_UR_UP_UR_UR_I cusass_sm86_decode_ULEA_UR_UP_UR_UR_I
+#define cusass_sm89_decode_ULEA_UR_UP_UR_UR_I cusass_sm80_decode_ULEA_UR_UP_UR_UR_I
 cusass_decoder cusass_sm89_decode_ULEA_UR_UP_UR_UR_I;
 /* ULEA UR, UP?, UR, UR, I, UP */
-#define cusass_sm89_encode_ULEA_UR_UP_UR_UR_I_UP cusass_sm86_encode_ULEA_UR_UP_UR_UR_I_UP
+#define cusass_sm89_encode_ULEA_UR_UP_UR_UR_I_UP cusass_sm80_encode_ULEA_UR_UP_UR_UR_I_UP
 cusass_encoder cusass_sm89_encode_ULEA_UR_UP_UR_UR_I_UP;
-#define cusass_sm89_decode_ULEA_UR_UP_UR_UR_I_UP cusass_sm86_decode_ULEA_UR_UP_UR_UR_I_UP
+#define cusass_sm89_decode_ULEA_UR_UP_UR_UR_I_UP cusass_sm80_decode_ULEA_UR_UP_UR_UR_I_UP
 cusass_decoder cusass_sm89_decode_ULEA_UR_UP_UR_UR_I_UP;
 /* ULOP3.LUT UP?, UR, UR, I, UR, I, UP */
-#define cusass_sm89_encode_ULOP3_LUT_UP_UR_UR_I_UR_I_UP cusass_sm86_encode_ULOP3_LUT_UP_UR_UR_I_UR_I_UP
+#define cusass_sm89_encode_ULOP3_LUT_UP_UR_UR_I_UR_I_UP cusass_sm80_encode_ULOP3_LUT_UP_UR_UR_I_UR_I_UP
 cusass_encoder cusass_sm89_encode_ULOP3_LUT_UP_UR_UR_I_UR_I_UP;
-#define cusass_sm89_decode_ULOP3_LUT_UP_UR_UR_I_UR_I_UP cusass_sm86_decode_ULOP3_LUT_UP_UR_UR_I_UR_I_UP
+#define cusass_sm89_decode_ULOP3_LUT_UP_UR_UR_I_UR_I_UP cusass_sm80_decode_ULOP3_LUT_UP_UR_UR_I_UR_I_UP
 cusass_decoder cusass_sm89_decode_ULOP3_LUT_UP_UR_UR_I_UR_I_UP;
 /* ULOP3.LUT UP?, UR, UR, UR, UR, I, UP */
-#define cusass_sm89_encode_ULOP3_LUT_UP_UR_UR_UR_UR_I_UP cusass_sm86_encode_ULOP3_LUT_UP_UR_UR_UR_UR_I_UP
+#define cusass_sm89_encode_ULOP3_LUT_UP_UR_UR_UR_UR_I_UP cusass_sm80_encode_ULOP3_LUT_UP_UR_UR_UR_UR_I_UP
 cusass_encoder cusass_sm89_encode_ULOP3_LUT_UP_UR_UR_UR_UR_I_UP;
-#define cusass_sm89_decode_ULOP3_LUT_UP_UR_UR_UR_UR_I_UP cusass_sm86_decode_ULOP3_LUT_UP_UR_UR_UR_UR_I_UP
+#define cusass_sm89_decode_ULOP3_LUT_UP_UR_UR_UR_UR_I_UP cusass_sm80_decode_ULOP3_LUT_UP_UR_UR_UR_UR_I_UP
 cusass_decoder cusass_sm89_decode_ULOP3_LUT_UP_UR_UR_UR_UR_I_UP;
 /* UMOV UR, I */
-#define cusass_sm89_encode_UMOV_UR_I cusass_sm86_encode_UMOV_UR_I
+#define cusass_sm89_encode_UMOV_UR_I cusass_sm80_encode_UMOV_UR_I
 cusass_encoder cusass_sm89_encode_UMOV_UR_I;
-#define cusass_sm89_decode_UMOV_UR_I cusass_sm86_decode_UMOV_UR_I
+#define cusass_sm89_decode_UMOV_UR_I cusass_sm80_decode_UMOV_UR_I
 cusass_decoder cusass_sm89_decode_UMOV_UR_I;
 /* UMOV UR, UR */
-#define cusass_sm89_encode_UMOV_UR_UR cusass_sm86_encode_UMOV_UR_UR
+#define cusass_sm89_encode_UMOV_UR_UR cusass_sm80_encode_UMOV_UR_UR
 cusass_encoder cusass_sm89_encode_UMOV_UR_UR;
-#define cusass_sm89_decode_UMOV_UR_UR cusass_sm86_decode_UMOV_UR_UR
+#define cusass_sm89_decode_UMOV_UR_UR cusass_sm80_decode_UMOV_UR_UR
 cusass_decoder cusass_sm89_decode_UMOV_UR_UR;
 /* UP2UR UR, NAME, UR, I */
-#define cusass_sm89_encode_UP2UR_UR_N_UR_I cusass_sm86_encode_UP2UR_UR_N_UR_I
+#define cusass_sm89_encode_UP2UR_UR_N_UR_I cusass_sm80_encode_UP2UR_UR_N_UR_I
 cusass_encoder cusass_sm89_encode_UP2UR_UR_N_UR_I;
-#define cusass_sm89_decode_UP2UR_UR_N_UR_I cusass_sm86_decode_UP2UR_UR_N_UR_I
+#define cusass_sm89_decode_UP2UR_UR_N_UR_I cusass_sm80_decode_UP2UR_UR_N_UR_I
 cusass_decoder cusass_sm89_decode_UP2UR_UR_N_UR_I;
 /* UP2UR UR, NAME, UR, UR */
-#define cusass_sm89_encode_UP2UR_UR_N_UR_UR cusass_sm86_encode_UP2UR_UR_N_UR_UR
+#define cusass_sm89_encode_UP2UR_UR_N_UR_UR cusass_sm80_encode_UP2UR_UR_N_UR_UR
 cusass_encoder cusass_sm89_encode_UP2UR_UR_N_UR_UR;
-#define cusass_sm89_decode_UP2UR_UR_N_UR_UR cusass_sm86_decode_UP2UR_UR_N_UR_UR
+#define cusass_sm89_decode_UP2UR_UR_N_UR_UR cusass_sm80_decode_UP2UR_UR_N_UR_UR
 cusass_decoder cusass_sm89_decode_UP2UR_UR_N_UR_UR;
 /* UPLOP3.LUT UP, UP, UP, UP, UP, I, I */
-#define cusass_sm89_encode_UPLOP3_LUT_UP_UP_UP_UP_UP_I_I cusass_sm86_encode_UPLOP3_LUT_UP_UP_UP_UP_UP_I_I
+#define cusass_sm89_encode_UPLOP3_LUT_UP_UP_UP_UP_UP_I_I cusass_sm80_encode_UPLOP3_LUT_UP_UP_UP_UP_UP_I_I
 cusass_encoder cusass_sm89_encode_UPLOP3_LUT_UP_UP_UP_UP_UP_I_I;
-#define cusass_sm89_decode_UPLOP3_LUT_UP_UP_UP_UP_UP_I_I cusass_sm86_decode_UPLOP3_LUT_UP_UP_UP_UP_UP_I_I
+#define cusass_sm89_decode_UPLOP3_LUT_UP_UP_UP_UP_UP_I_I cusass_sm80_decode_UPLOP3_LUT_UP_UP_UP_UP_UP_I_I
 cusass_decoder cusass_sm89_decode_UPLOP3_LUT_UP_UP_UP_UP_UP_I_I;
 /* UPLOP3.LUT UP, UP, UP, UR, UP, I, I */
-#define cusass_sm89_encode_UPLOP3_LUT_UP_UP_UP_UR_UP_I_I cusass_sm86_encode_UPLOP3_LUT_UP_UP_UP_UR_UP_I_I
+#define cusass_sm89_encode_UPLOP3_LUT_UP_UP_UP_UR_UP_I_I cusass_sm80_encode_UPLOP3_LUT_UP_UP_UP_UR_UP_I_I
 cusass_encoder cusass_sm89_encode_UPLOP3_LUT_UP_UP_UP_UR_UP_I_I;
-#define cusass_sm89_decode_UPLOP3_LUT_UP_UP_UP_UR_UP_I_I cusass_sm86_decode_UPLOP3_LUT_UP_UP_UP_UR_UP_I_I
+#define cusass_sm89_decode_UPLOP3_LUT_UP_UP_UP_UR_UP_I_I cusass_sm80_decode_UPLOP3_LUT_UP_UP_UP_UR_UP_I_I
 cusass_decoder cusass_sm89_decode_UPLOP3_LUT_UP_UP_UP_UR_UP_I_I;
 /* UPLOP3.LUT UP, UP, UP, UR, UR, I, I */
-#define cusass_sm89_encode_UPLOP3_LUT_UP_UP_UP_UR_UR_I_I cusass_sm86_encode_UPLOP3_LUT_UP_UP_UP_UR_UR_I_I
+#define cusass_sm89_encode_UPLOP3_LUT_UP_UP_UP_UR_UR_I_I cusass_sm80_encode_UPLOP3_LUT_UP_UP_UP_UR_UR_I_I
 cusass_encoder cusass_sm89_encode_UPLOP3_LUT_UP_UP_UP_UR_UR_I_I;
-#define cusass_sm89_decode_UPLOP3_LUT_UP_UP_UP_UR_UR_I_I cusass_sm86_decode_UPLOP3_LUT_UP_UP_UP_UR_UR_I_I
+#define cusass_sm89_decode_UPLOP3_LUT_UP_UP_UP_UR_UR_I_I cusass_sm80_decode_UPLOP3_LUT_UP_UP_UP_UR_UR_I_I
 cusass_decoder cusass_sm89_decode_UPLOP3_LUT_UP_UP_UP_UR_UR_I_I;
 /* UPLOP3.LUT UP, UP, UR, UR, UR, I, I */
-#define cusass_sm89_encode_UPLOP3_LUT_UP_UP_UR_UR_UR_I_I cusass_sm86_encode_UPLOP3_LUT_UP_UP_UR_UR_UR_I_I
+#define cusass_sm89_encode_UPLOP3_LUT_UP_UP_UR_UR_UR_I_I cusass_sm80_encode_UPLOP3_LUT_UP_UP_UR_UR_UR_I_I
 cusass_encoder cusass_sm89_encode_UPLOP3_LUT_UP_UP_UR_UR_UR_I_I;
-#define cusass_sm89_decode_UPLOP3_LUT_UP_UP_UR_UR_UR_I_I cusass_sm86_decode_UPLOP3_LUT_UP_UP_UR_UR_UR_I_I
+#define cusass_sm89_decode_UPLOP3_LUT_UP_UP_UR_UR_UR_I_I cusass_sm80_decode_UPLOP3_LUT_UP_UP_UR_UR_UR_I_I
 cusass_decoder cusass_sm89_decode_UPLOP3_LUT_UP_UP_UR_UR_UR_I_I;
 /* UPOPC UR, I */
-#define cusass_sm89_encode_UPOPC_UR_I cusass_sm86_encode_UPOPC_UR_I
+#define cusass_sm89_encode_UPOPC_UR_I cusass_sm80_encode_UPOPC_UR_I
 cusass_encoder cusass_sm89_encode_UPOPC_UR_I;
-#define cusass_sm89_decode_UPOPC_UR_I cusass_sm86_decode_UPOPC_UR_I
+#define cusass_sm89_decode_UPOPC_UR_I cusass_sm80_decode_UPOPC_UR_I
 cusass_decoder cusass_sm89_decode_UPOPC_UR_I;
 /* UPOPC UR, UR */
-#define cusass_sm89_encode_UPOPC_UR_UR cusass_sm86_encode_UPOPC_UR_UR
+#define cusass_sm89_encode_UPOPC_UR_UR cusass_sm80_encode_UPOPC_UR_UR
 cusass_encoder cusass_sm89_encode_UPOPC_UR_UR;
-#define cusass_sm89_decode_UPOPC_UR_UR cusass_sm86_decode_UPOPC_UR_UR
+#define cusass_sm89_decode_UPOPC_UR_UR cusass_sm80_decode_UPOPC_UR_UR
 cusass_decoder cusass_sm89_decode_UPOPC_UR_UR;
 /* UPRMT UR, UR, I, UR */
-#define cusass_sm89_encode_UPRMT_UR_UR_I_UR cusass_sm86_encode_UPRMT_UR_UR_I_UR
+#define cusass_sm89_encode_UPRMT_UR_UR_I_UR cusass_sm80_encode_UPRMT_UR_UR_I_UR
 cusass_encoder cusass_sm89_encode_UPRMT_UR_UR_I_UR;
-#define cusass_sm89_decode_UPRMT_UR_UR_I_UR cusass_sm86_decode_UPRMT_UR_UR_I_UR
+#define cusass_sm89_decode_UPRMT_UR_UR_I_UR cusass_sm80_decode_UPRMT_UR_UR_I_UR
 cusass_decoder cusass_sm89_decode_UPRMT_UR_UR_I_UR;
 /* UPRMT UR, UR, UR, UR */
-#define cusass_sm89_encode_UPRMT_UR_UR_UR_UR cusass_sm86_encode_UPRMT_UR_UR_UR_UR
+#define cusass_sm89_encode_UPRMT_UR_UR_UR_UR cusass_sm80_encode_UPRMT_UR_UR_UR_UR
 cusass_encoder cusass_sm89_encode_UPRMT_UR_UR_UR_UR;
-#define cusass_sm89_decode_UPRMT_UR_UR_UR_UR cusass_sm86_decode_UPRMT_UR_UR_UR_UR
+#define cusass_sm89_decode_UPRMT_UR_UR_UR_UR cusass_sm80_decode_UPRMT_UR_UR_UR_UR
 cusass_decoder cusass_sm89_decode_UPRMT_UR_UR_UR_UR;
 /* UR2UP NAME, UR, I? */
-#define cusass_sm89_encode_UR2UP_N_UR_I cusass_sm86_encode_UR2UP_N_UR_I
+#define cusass_sm89_encode_UR2UP_N_UR_I cusass_sm80_encode_UR2UP_N_UR_I
 cusass_encoder cusass_sm89_encode_UR2UP_N_UR_I;
-#define cusass_sm89_decode_UR2UP_N_UR_I cusass_sm86_decode_UR2UP_N_UR_I
+#define cusass_sm89_decode_UR2UP_N_UR_I cusass_sm80_decode_UR2UP_N_UR_I
 cusass_decoder cusass_sm89_decode_UR2UP_N_UR_I;
 /* UR2UP NAME, UR, UR */
-#define cusass_sm89_encode_UR2UP_N_UR_UR cusass_sm86_encode_UR2UP_N_UR_UR
+#define cusass_sm89_encode_UR2UP_N_UR_UR cusass_sm80_encode_UR2UP_N_UR_UR
 cusass_encoder cusass_sm89_encode_UR2UP_N_UR_UR;
-#define cusass_sm89_decode_UR2UP_N_UR_UR cusass_sm86_decode_UR2UP_N_UR_UR
+#define cusass_sm89_decode_UR2UP_N_UR_UR cusass_sm80_decode_UR2UP_N_UR_UR
 cusass_decoder cusass_sm89_decode_UR2UP_N_UR_UR;
 /* USEL UR, UR, I, UP */
-#define cusass_sm89_encode_USEL_UR_UR_I_UP cusass_sm86_encode_USEL_UR_UR_I_UP
+#define cusass_sm89_encode_USEL_UR_UR_I_UP cusass_sm80_encode_USEL_UR_UR_I_UP
 cusass_encoder cusass_sm89_encode_USEL_UR_UR_I_UP;
-#define cusass_sm89_decode_USEL_UR_UR_I_UP cusass_sm86_decode_USEL_UR_UR_I_UP
+#define cusass_sm89_decode_USEL_UR_UR_I_UP cusass_sm80_decode_USEL_UR_UR_I_UP
 cusass_decoder cusass_sm89_decode_USEL_UR_UR_I_UP;
 /* USEL UR, UR, UR, UP */
-#define cusass_sm89_encode_USEL_UR_UR_UR_UP cusass_sm86_encode_USEL_UR_UR_UR_UP
+#define cusass_sm89_encode_USEL_UR_UR_UR_UP cusass_sm80_encode_USEL_UR_UR_UR_UP
 cusass_encoder cusass_sm89_encode_USEL_UR_UR_UR_UP;
-#define cusass_sm89_decode_USEL_UR_UR_UR_UP cusass_sm86_decode_USEL_UR_UR_UR_UP
+#define cusass_sm89_decode_USEL_UR_UR_UR_UP cusass_sm80_decode_USEL_UR_UR_UR_UP
 cusass_decoder cusass_sm89_decode_USEL_UR_UR_UR_UP;
 /* USGXT UR, UR, I */
-#define cusass_sm89_encode_USGXT_UR_UR_I cusass_sm86_encode_USGXT_UR_UR_I
+#define cusass_sm89_encode_USGXT_UR_UR_I cusass_sm80_encode_USGXT_UR_UR_I
 cusass_encoder cusass_sm89_encode_USGXT_UR_UR_I;
-#define cusass_sm89_decode_USGXT_UR_UR_I cusass_sm86_decode_USGXT_UR_UR_I
+#define cusass_sm89_decode_USGXT_UR_UR_I cusass_sm80_decode_USGXT_UR_UR_I
 cusass_decoder cusass_sm89_decode_USGXT_UR_UR_I;
 /* USGXT UR, UR, UR */
-#define cusass_sm89_encode_USGXT_UR_UR_UR cusass_sm86_encode_USGXT_UR_UR_UR
+#define cusass_sm89_encode_USGXT_UR_UR_UR cusass_sm80_encode_USGXT_UR_UR_UR
 cusass_encoder cusass_sm89_encode_USGXT_UR_UR_UR;
-#define cusass_sm89_decode_USGXT_UR_UR_UR cusass_sm86_decode_USGXT_UR_UR_UR
+#define cusass_sm89_decode_USGXT_UR_UR_UR cusass_sm80_decode_USGXT_UR_UR_UR
 cusass_decoder cusass_sm89_decode_USGXT_UR_UR_UR;
 /* USHF UR, UR, I, UR */
-#define cusass_sm89_encode_USHF_UR_UR_I_UR cusass_sm86_encode_USHF_UR_UR_I_UR
+#define cusass_sm89_encode_USHF_UR_UR_I_UR cusass_sm80_encode_USHF_UR_UR_I_UR
 cusass_encoder cusass_sm89_encode_USHF_UR_UR_I_UR;
-#define cusass_sm89_decode_USHF_UR_UR_I_UR cusass_sm86_decode_USHF_UR_UR_I_UR
+#define cusass_sm89_decode_USHF_UR_UR_I_UR cusass_sm80_decode_USHF_UR_UR_I_UR
 cusass_decoder cusass_sm89_decode_USHF_UR_UR_I_UR;
 /* USHF UR, UR, UR, I */
-#define cusass_sm89_encode_USHF_UR_UR_UR_I cusass_sm86_encode_USHF_UR_UR_UR_I
+#define cusass_sm89_encode_USHF_UR_UR_UR_I cusass_sm80_encode_USHF_UR_UR_UR_I
 cusass_encoder cusass_sm89_encode_USHF_UR_UR_UR_I;
-#define cusass_sm89_decode_USHF_UR_UR_UR_I cusass_sm86_decode_USHF_UR_UR_UR_I
+#define cusass_sm89_decode_USHF_UR_UR_UR_I cusass_sm80_decode_USHF_UR_UR_UR_I
 cusass_decoder cusass_sm89_decode_USHF_UR_UR_UR_I;
 /* USHF UR, UR, UR, UR */
-#define cusass_sm89_encode_USHF_UR_UR_UR_UR cusass_sm86_encode_USHF_UR_UR_UR_UR
+#define cusass_sm89_encode_USHF_UR_UR_UR_UR cusass_sm80_encode_USHF_UR_UR_UR_UR
 cusass_encoder cusass_sm89_encode_USHF_UR_UR_UR_UR;
-#define cusass_sm89_decode_USHF_UR_UR_UR_UR cusass_sm86_decode_USHF_UR_UR_UR_UR
+#define cusass_sm89_decode_USHF_UR_UR_UR_UR cusass_sm80_decode_USHF_UR_UR_UR_UR
 cusass_decoder cusass_sm89_decode_USHF_UR_UR_UR_UR;
 /* VABSDIFF4 R, P?, R, I, R */
-#define cusass_sm89_encode_VABSDIFF4_R_P_R_I_R cusass_sm86_encode_VABSDIFF4_R_P_R_I_R
+#define cusass_sm89_encode_VABSDIFF4_R_P_R_I_R cusass_sm80_encode_VABSDIFF4_R_P_R_I_R
 cusass_encoder cusass_sm89_encode_VABSDIFF4_R_P_R_I_R;
-#define cusass_sm89_decode_VABSDIFF4_R_P_R_I_R cusass_sm86_decode_VABSDIFF4_R_P_R_I_R
+#define cusass_sm89_decode_VABSDIFF4_R_P_R_I_R cusass_sm80_decode_VABSDIFF4_R_P_R_I_R
 cusass_decoder cusass_sm89_decode_VABSDIFF4_R_P_R_I_R;
 /* VABSDIFF4 R, P?, R, R, I */
-#define cusass_sm89_encode_VABSDIFF4_R_P_R_R_I cusass_sm86_encode_VABSDIFF4_R_P_R_R_I
+#define cusass_sm89_encode_VABSDIFF4_R_P_R_R_I cusass_sm80_encode_VABSDIFF4_R_P_R_R_I
 cusass_encoder cusass_sm89_encode_VABSDIFF4_R_P_R_R_I;
-#define cusass_sm89_decode_VABSDIFF4_R_P_R_R_I cusass_sm86_decode_VABSDIFF4_R_P_R_R_I
+#define cusass_sm89_decode_VABSDIFF4_R_P_R_R_I cusass_sm80_decode_VABSDIFF4_R_P_R_R_I
 cusass_decoder cusass_sm89_decode_VABSDIFF4_R_P_R_R_I;
 /* VABSDIFF4 R, P?, R, R, R */
-#define cusass_sm89_encode_VABSDIFF4_R_P_R_R_R cusass_sm86_encode_VABSDIFF4_R_P_R_R_R
+#define cusass_sm89_encode_VABSDIFF4_R_P_R_R_R cusass_sm80_encode_VABSDIFF4_R_P_R_R_R
 cusass_encoder cusass_sm89_encode_VABSDIFF4_R_P_R_R_R;
-#define cusass_sm89_decode_VABSDIFF4_R_P_R_R_R cusass_sm86_decode_VABSDIFF4_R_P_R_R_R
+#define cusass_sm89_decode_VABSDIFF4_R_P_R_R_R cusass_sm80_decode_VABSDIFF4_R_P_R_R_R
 cusass_decoder cusass_sm89_decode_VABSDIFF4_R_P_R_R_R;
 /* VABSDIFF4 R, P?, R, R, UR */
-#define cusass_sm89_encode_VABSDIFF4_R_P_R_R_UR cusass_sm86_encode_VABSDIFF4_R_P_R_R_UR
+#define cusass_sm89_encode_VABSDIFF4_R_P_R_R_UR cusass_sm80_encode_VABSDIFF4_R_P_R_R_UR
 cusass_encoder cusass_sm89_encode_VABSDIFF4_R_P_R_R_UR;
-#define cusass_sm89_decode_VABSDIFF4_R_P_R_R_UR cusass_sm86_decode_VABSDIFF4_R_P_R_R_UR
+#define cusass_sm89_decode_VABSDIFF4_R_P_R_R_UR cusass_sm80_decode_VABSDIFF4_R_P_R_R_UR
 cusass_decoder cusass_sm89_decode_VABSDIFF4_R_P_R_R_UR;
 /* VABSDIFF4 R, P?, R, R, c[I][I] */
-#define cusass_sm89_encode_VABSDIFF4_R_P_R_R_cI cusass_sm86_encode_VABSDIFF4_R_P_R_R_cI
+#define cusass_sm89_encode_VABSDIFF4_R_P_R_R_cI cusass_sm80_encode_VABSDIFF4_R_P_R_R_cI
 cusass_encoder cusass_sm89_encode_VABSDIFF4_R_P_R_R_cI;
-#define cusass_sm89_decode_VABSDIFF4_R_P_R_R_cI cusass_sm86_decode_VABSDIFF4_R_P_R_R_cI
+#define cusass_sm89_decode_VABSDIFF4_R_P_R_R_cI cusass_sm80_decode_VABSDIFF4_R_P_R_R_cI
 cusass_decoder cusass_sm89_decode_VABSDIFF4_R_P_R_R_cI;
 /* VABSDIFF4 R, P?, R, R, cx[UR][I] */
-#define cusass_sm89_encode_VABSDIFF4_R_P_R_R_cxI cusass_sm86_encode_VABSDIFF4_R_P_R_R_cxI
+#define cusass_sm89_encode_VABSDIFF4_R_P_R_R_cxI cusass_sm80_encode_VABSDIFF4_R_P_R_R_cxI
 cusass_encoder cusass_sm89_encode_VABSDIFF4_R_P_R_R_cxI;
-#define cusass_sm89_decode_VABSDIFF4_R_P_R_R_cxI cusass_sm86_decode_VABSDIFF4_R_P_R_R_cxI
+#define cusass_sm89_decode_VABSDIFF4_R_P_R_R_cxI cusass_sm80_decode_VABSDIFF4_R_P_R_R_cxI
 cusass_decoder cusass_sm89_decode_VABSDIFF4_R_P_R_R_cxI;
 /* VABSDIFF4 R, P?, R, UR, R */
-#define cusass_sm89_encode_VABSDIFF4_R_P_R_UR_R cusass_sm86_encode_VABSDIFF4_R_P_R_UR_R
+#define cusass_sm89_encode_VABSDIFF4_R_P_R_UR_R cusass_sm80_encode_VABSDIFF4_R_P_R_UR_R
 cusass_encoder cusass_sm89_encode_VABSDIFF4_R_P_R_UR_R;
-#define cusass_sm89_decode_VABSDIFF4_R_P_R_UR_R cusass_sm86_decode_VABSDIFF4_R_P_R_UR_R
+#define cusass_sm89_decode_VABSDIFF4_R_P_R_UR_R cusass_sm80_decode_VABSDIFF4_R_P_R_UR_R
 cusass_decoder cusass_sm89_decode_VABSDIFF4_R_P_R_UR_R;
 /* VABSDIFF4 R, P?, R, c[I][I], R */
-#define cusass_sm89_encode_VABSDIFF4_R_P_R_cI_R cusass_sm86_encode_VABSDIFF4_R_P_R_cI_R
+#define cusass_sm89_encode_VABSDIFF4_R_P_R_cI_R cusass_sm80_encode_VABSDIFF4_R_P_R_cI_R
 cusass_encoder cusass_sm89_encode_VABSDIFF4_R_P_R_cI_R;
-#define cusass_sm89_decode_VABSDIFF4_R_P_R_cI_R cusass_sm86_decode_VABSDIFF4_R_P_R_cI_R
+#define cusass_sm89_decode_VABSDIFF4_R_P_R_cI_R cusass_sm80_decode_VABSDIFF4_R_P_R_cI_R
 cusass_decoder cusass_sm89_decode_VABSDIFF4_R_P_R_cI_R;
 /* VABSDIFF4 R, P?, R, cx[UR][I], R */
-#define cusass_sm89_encode_VABSDIFF4_R_P_R_cxI_R cusass_sm86_encode_VABSDIFF4_R_P_R_cxI_R
+#define cusass_sm89_encode_VABSDIFF4_R_P_R_cxI_R cusass_sm80_encode_VABSDIFF4_R_P_R_cxI_R
 cusass_encoder cusass_sm89_encode_VABSDIFF4_R_P_R_cxI_R;
-#define cusass_sm89_decode_VABSDIFF4_R_P_R_cxI_R cusass_sm86_decode_VABSDIFF4_R_P_R_cxI_R
+#define cusass_sm89_decode_VABSDIFF4_R_P_R_cxI_R cusass_sm80_decode_VABSDIFF4_R_P_R_cxI_R
 cusass_decoder cusass_sm89_decode_VABSDIFF4_R_P_R_cxI_R;
 /* VABSDIFF R, P?, R, I, R */
-#define cusass_sm89_encode_VABSDIFF_R_P_R_I_R cusass_sm86_encode_VABSDIFF_R_P_R_I_R
+#define cusass_sm89_encode_VABSDIFF_R_P_R_I_R cusass_sm80_encode_VABSDIFF_R_P_R_I_R
 cusass_encoder cusass_sm89_encode_VABSDIFF_R_P_R_I_R;
-#define cusass_sm89_decode_VABSDIFF_R_P_R_I_R cusass_sm86_decode_VABSDIFF_R_P_R_I_R
+#define cusass_sm89_decode_VABSDIFF_R_P_R_I_R cusass_sm80_decode_VABSDIFF_R_P_R_I_R
 cusass_decoder cusass_sm89_decode_VABSDIFF_R_P_R_I_R;
 /* VABSDIFF R, P?, R, R, I */
-#define cusass_sm89_encode_VABSDIFF_R_P_R_R_I cusass_sm86_encode_VABSDIFF_R_P_R_R_I
+#define cusass_sm89_encode_VABSDIFF_R_P_R_R_I cusass_sm80_encode_VABSDIFF_R_P_R_R_I
 cusass_encoder cusass_sm89_encode_VABSDIFF_R_P_R_R_I;
-#define cusass_sm89_decode_VABSDIFF_R_P_R_R_I cusass_sm86_decode_VABSDIFF_R_P_R_R_I
+#define cusass_sm89_decode_VABSDIFF_R_P_R_R_I cusass_sm80_decode_VABSDIFF_R_P_R_R_I
 cusass_decoder cusass_sm89_decode_VABSDIFF_R_P_R_R_I;
 /* VABSDIFF R, P?, R, R, R */
-#define cusass_sm89_encode_VABSDIFF_R_P_R_R_R cusass_sm86_encode_VABSDIFF_R_P_R_R_R
+#define cusass_sm89_encode_VABSDIFF_R_P_R_R_R cusass_sm80_encode_VABSDIFF_R_P_R_R_R
 cusass_encoder cusass_sm89_encode_VABSDIFF_R_P_R_R_R;
-#define cusass_sm89_decode_VABSDIFF_R_P_R_R_R cusass_sm86_decode_VABSDIFF_R_P_R_R_R
+#define cusass_sm89_decode_VABSDIFF_R_P_R_R_R cusass_sm80_decode_VABSDIFF_R_P_R_R_R
 cusass_decoder cusass_sm89_decode_VABSDIFF_R_P_R_R_R;
 /* VABSDIFF R, P?, R, R, UR */
-#define cusass_sm89_encode_VABSDIFF_R_P_R_R_UR cusass_sm86_encode_VABSDIFF_R_P_R_R_UR
+#define cusass_sm89_encode_VABSDIFF_R_P_R_R_UR cusass_sm80_encode_VABSDIFF_R_P_R_R_UR
 cusass_encoder cusass_sm89_encode_VABSDIFF_R_P_R_R_UR;
-#define cusass_sm89_decode_VABSDIFF_R_P_R_R_UR cusass_sm86_decode_VABSDIFF_R_P_R_R_UR
+#define cusass_sm89_decode_VABSDIFF_R_P_R_R_UR cusass_sm80_decode_VABSDIFF_R_P_R_R_UR
 cusass_decoder cusass_sm89_decode_VABSDIFF_R_P_R_R_UR;
 /* VABSDIFF R, P?, R, R, c[I][I] */
-#define cusass_sm89_encode_VABSDIFF_R_P_R_R_cI cusass_sm86_encode_VABSDIFF_R_P_R_R_cI
+#define cusass_sm89_encode_VABSDIFF_R_P_R_R_cI cusass_sm80_encode_VABSDIFF_R_P_R_R_cI
 cusass_encoder cusass_sm89_encode_VABSDIFF_R_P_R_R_cI;
-#define cusass_sm89_decode_VABSDIFF_R_P_R_R_cI cusass_sm86_decode_VABSDIFF_R_P_R_R_cI
+#define cusass_sm89_decode_VABSDIFF_R_P_R_R_cI cusass_sm80_decode_VABSDIFF_R_P_R_R_cI
 cusass_decoder cusass_sm89_decode_VABSDIFF_R_P_R_R_cI;
 /* VABSDIFF R, P?, R, R, cx[UR][I] */
-#define cusass_sm89_encode_VABSDIFF_R_P_R_R_cxI cusass_sm86_encode_VABSDIFF_R_P_R_R_cxI
+#define cusass_sm89_encode_VABSDIFF_R_P_R_R_cxI cusass_sm80_encode_VABSDIFF_R_P_R_R_cxI
 cusass_encoder cusass_sm89_encode_VABSDIFF_R_P_R_R_cxI;
-#define cusass_sm89_decode_VABSDIFF_R_P_R_R_cxI cusass_sm86_decode_VABSDIFF_R_P_R_R_cxI
+#define cusass_sm89_decode_VABSDIFF_R_P_R_R_cxI cusass_sm80_decode_VABSDIFF_R_P_R_R_cxI
 cusass_decoder cusass_sm89_decode_VABSDIFF_R_P_R_R_cxI;
 /* VABSDIFF R, P?, R, UR, R */
-#define cusass_sm89_encode_VABSDIFF_R_P_R_UR_R cusass_sm86_encode_VABSDIFF_R_P_R_UR_R
+#define cusass_sm89_encode_VABSDIFF_R_P_R_UR_R cusass_sm80_encode_VABSDIFF_R_P_R_UR_R
 cusass_encoder cusass_sm89_encode_VABSDIFF_R_P_R_UR_R;
-#define cusass_sm89_decode_VABSDIFF_R_P_R_UR_R cusass_sm86_decode_VABSDIFF_R_P_R_UR_R
+#define cusass_sm89_decode_VABSDIFF_R_P_R_UR_R cusass_sm80_decode_VABSDIFF_R_P_R_UR_R
 cusass_decoder cusass_sm89_decode_VABSDIFF_R_P_R_UR_R;
 /* VABSDIFF R, P?, R, c[I][I], R */
-#define cusass_sm89_encode_VABSDIFF_R_P_R_cI_R cusass_sm86_encode_VABSDIFF_R_P_R_cI_R
+#define cusass_sm89_encode_VABSDIFF_R_P_R_cI_R cusass_sm80_encode_VABSDIFF_R_P_R_cI_R
 cusass_encoder cusass_sm89_encode_VABSDIFF_R_P_R_cI_R;
-#define cusass_sm89_decode_VABSDIFF_R_P_R_cI_R cusass_sm86_decode_VABSDIFF_R_P_R_cI_R
+#define cusass_sm89_decode_VABSDIFF_R_P_R_cI_R cusass_sm80_decode_VABSDIFF_R_P_R_cI_R
 cusass_decoder cusass_sm89_decode_VABSDIFF_R_P_R_cI_R;
 /* VABSDIFF R, P?, R, cx[UR][I], R */
-#define cusass_sm89_encode_VABSDIFF_R_P_R_cxI_R cusass_sm86_encode_VABSDIFF_R_P_R_cxI_R
+#define cusass_sm89_encode_VABSDIFF_R_P_R_cxI_R cusass_sm80_encode_VABSDIFF_R_P_R_cxI_R
 cusass_encoder cusass_sm89_encode_VABSDIFF_R_P_R_cxI_R;
-#define cusass_sm89_decode_VABSDIFF_R_P_R_cxI_R cusass_sm86_decode_VABSDIFF_R_P_R_cxI_R
+#define cusass_sm89_decode_VABSDIFF_R_P_R_cxI_R cusass_sm80_decode_VABSDIFF_R_P_R_cxI_R
 cusass_decoder cusass_sm89_decode_VABSDIFF_R_P_R_cxI_R;
 /* VOTEU UR?, UP, P */
-#define cusass_sm89_encode_VOTEU_UR_UP_P cusass_sm86_encode_VOTEU_UR_UP_P
+#define cusass_sm89_encode_VOTEU_UR_UP_P cusass_sm80_encode_VOTEU_UR_UP_P
 cusass_encoder cusass_sm89_encode_VOTEU_UR_UP_P;
-#define cusass_sm89_decode_VOTEU_UR_UP_P cusass_sm86_decode_VOTEU_UR_UP_P
+#define cusass_sm89_decode_VOTEU_UR_UP_P cusass_sm80_decode_VOTEU_UR_UP_P
 cusass_decoder cusass_sm89_decode_VOTEU_UR_UP_P;
 /* VOTE R?, P, P */
-#define cusass_sm89_encode_VOTE_R_P_P cusass_sm86_encode_VOTE_R_P_P
+#define cusass_sm89_encode_VOTE_R_P_P cusass_sm80_encode_VOTE_R_P_P
 cusass_encoder cusass_sm89_encode_VOTE_R_P_P;
-#define cusass_sm89_decode_VOTE_R_P_P cusass_sm86_decode_VOTE_R_P_P
+#define cusass_sm89_decode_VOTE_R_P_P cusass_sm80_decode_VOTE_R_P_P
 cusass_decoder cusass_sm89_decode_VOTE_R_P_P;
 /* WARPSYNC P?, I */
-#define cusass_sm89_encode_WARPSYNC_P_I cusass_sm86_encode_WARPSYNC_P_I
+#define cusass_sm89_encode_WARPSYNC_P_I cusass_sm80_encode_WARPSYNC_P_I
 cusass_encoder cusass_sm89_encode_WARPSYNC_P_I;
-#define cusass_sm89_decode_WARPSYNC_P_I cusass_sm86_decode_WARPSYNC_P_I
+#define cusass_sm89_decode_WARPSYNC_P_I cusass_sm80_decode_WARPSYNC_P_I
 cusass_decoder cusass_sm89_decode_WARPSYNC_P_I;
 /* WARPSYNC P?, R */
-#define cusass_sm89_encode_WARPSYNC_P_R cusass_sm86_encode_WARPSYNC_P_R
+#define cusass_sm89_encode_WARPSYNC_P_R cusass_sm80_encode_WARPSYNC_P_R
 cusass_encoder cusass_sm89_encode_WARPSYNC_P_R;
-#define cusass_sm89_decode_WARPSYNC_P_R cusass_sm86_decode_WARPSYNC_P_R
+#define cusass_sm89_decode_WARPSYNC_P_R cusass_sm80_decode_WARPSYNC_P_R
 cusass_decoder cusass_sm89_decode_WARPSYNC_P_R;
 /* WARPSYNC P?, UR */
-#define cusass_sm89_encode_WARPSYNC_P_UR cusass_sm86_encode_WARPSYNC_P_UR
+#define cusass_sm89_encode_WARPSYNC_P_UR cusass_sm80_encode_WARPSYNC_P_UR
 cusass_encoder cusass_sm89_encode_WARPSYNC_P_UR;
-#define cusass_sm89_decode_WARPSYNC_P_UR cusass_sm86_decode_WARPSYNC_P_UR
+#define cusass_sm89_decode_WARPSYNC_P_UR cusass_sm80_decode_WARPSYNC_P_UR
 cusass_decoder cusass_sm89_decode_WARPSYNC_P_UR;
 /* WARPSYNC P?, c[I][I] */
-#define cusass_sm89_encode_WARPSYNC_P_cI cusass_sm86_encode_WARPSYNC_P_cI
+#define cusass_sm89_encode_WARPSYNC_P_cI cusass_sm80_encode_WARPSYNC_P_cI
 cusass_encoder cusass_sm89_encode_WARPSYNC_P_cI;
-#define cusass_sm89_decode_WARPSYNC_P_cI cusass_sm86_decode_WARPSYNC_P_cI
+#define cusass_sm89_decode_WARPSYNC_P_cI cusass_sm80_decode_WARPSYNC_P_cI
 cusass_decoder cusass_sm89_decode_WARPSYNC_P_cI;
 /* WARPSYNC P?, cx[UR][I] */
-#define cusass_sm89_encode_WARPSYNC_P_cxI cusass_sm86_encode_WARPSYNC_P_cxI
+#define cusass_sm89_encode_WARPSYNC_P_cxI cusass_sm80_encode_WARPSYNC_P_cxI
 cusass_encoder cusass_sm89_encode_WARPSYNC_P_cxI;
-#define cusass_sm89_decode_WARPSYNC_P_cxI cusass_sm86_decode_WARPSYNC_P_cxI
+#define cusass_sm89_decode_WARPSYNC_P_cxI cusass_sm80_decode_WARPSYNC_P_cxI
 cusass_decoder cusass_sm89_decode_WARPSYNC_P_cxI;
 /* YIELD P? */
-#define cusass_sm89_encode_YIELD_P cusass_sm86_encode_YIELD_P
+#define cusass_sm89_encode_YIELD_P cusass_sm80_encode_YIELD_P
 cusass_encoder cusass_sm89_encode_YIELD_P;
-#define cusass_sm89_decode_YIELD_P cusass_sm86_decode_YIELD_P
+#define cusass_sm89_decode_YIELD_P cusass_sm80_decode_YIELD_P
 cusass_decoder cusass_sm89_decode_YIELD_P;
 
 #ifdef __cplusplus

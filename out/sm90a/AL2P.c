@@ -49,7 +49,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* AL2P R, I */
-FORM(sm90a, AL2P_R_I, AL2P, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, AL2P_R_I, AL2P, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xff000fff, 0x8000000}, {0xff000920, 0}},
   .unprinted = {{0xfffc00ff00000000, 0xfc0001fff7ff73ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -68,17 +68,17 @@ DECODER(sm90a, AL2P_R_I) {
   DECODE(sm90a_AL2P_R_I);
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(40, 10), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* AL2P R, R, I */
-FORM(sm90a, AL2P_R_R_I, AL2P, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, AL2P_R_R_I, AL2P, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x920, 0}},
   .unprinted = {{0xfff800ff00000000, 0xfc0001fff7ff73ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -99,14 +99,14 @@ DECODER(sm90a, AL2P_R_R_I) {
   DECODE(sm90a_AL2P_R_R_I);
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_AL2P[] = {
@@ -376,3 +376,6 @@ SELECTOR(sm90a, AL2P, 0x920, 0xff000000, 0, 0x100000000, 56,
   [254] = &sm90a_AL2P_R_R_I,
   [255] = &sm90a_AL2P_R_I,
 );
+PICKER(sm90a, AL2P, 0x920) {
+  return SELECTED(sm90a, AL2P, 0x920);
+}

@@ -134,7 +134,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* ALD.PHYS R, a[R], R? */
-FORM(sm90a, ALD_PHYS_R_aR_R, ALD, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, ALD_PHYS_R_aR_R, ALD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8003c00}, {0x321, 0x2000}},
   .unprinted = {{0xffffff0000000000, 0xfc0001fff7ff43ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -155,18 +155,18 @@ DECODER(sm90a, ALD_PHYS_R_aR_R) {
   DECODE(sm90a_ALD_PHYS_R_aR_R);
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_pj6486qf, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, ATTRIBUTE, REG(BITS(24, 8)) | UREG(255));
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ALD.P R, a[R+I] */
-FORM(sm90a, ALD_P_R_aRI, ALD, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, ALD_P_R_aRI, ALD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xff00000fff, 0x8003000}, {0xff00000321, 0x1000}},
   .unprinted = {{0xfff8000000000000, 0xfc0001fff7ff43ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -188,18 +188,18 @@ DECODER(sm90a, ALD_P_R_aRI) {
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_pkga5nyy, 0);
   ROW(2, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, ATTRIBUTE, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ALD.P R, a[UR+I] */
-FORM(sm90a, ALD_P_R_aURI, ALD, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, ALD_P_R_aURI, ALD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xff00000fff, 0x8003000}, {0xff00000521, 0x8001000}},
   .unprinted = {{0xfff80000c0000000, 0xfc0001fff7ff43ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -219,18 +219,18 @@ DECODER(sm90a, ALD_P_R_aURI) {
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_pkga5nyy, 0);
   ROW(2, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, ATTRIBUTE, REG(255) | UREG(AS_UR(BITS(24, 6))), AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ALD R, a[I] */
-FORM(sm90a, ALD_R_aI, ALD, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, ALD_R_aI, ALD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x400ffff000fff, 0x8002000}, {0x400ffff000321, 0}},
   .unprinted = {{0xfff8000000000000, 0xfc0001fff7ff43ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -250,18 +250,18 @@ DECODER(sm90a, ALD_R_aI) {
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_4cfa7hce, BITS(76, 1));
   ROW(2, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, ATTRIBUTE, REG(255) | UREG(255), BITS(40, 10), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ALD R, a[I], R? */
-FORM(sm90a, ALD_R_aI_R, ALD, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, ALD_R_aI_R, ALD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xff000fff, 0x8003000}, {0xff000321, 0}},
   .unprinted = {{0xfffc000000000000, 0xfc0001fff7ff43ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -283,18 +283,18 @@ DECODER(sm90a, ALD_R_aI_R) {
   DECODE(sm90a_ALD_R_aI_R);
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, ATTRIBUTE, REG(255) | UREG(255), BITS(40, 10), NULL);
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ALD R, a[UR+I], R? */
-FORM(sm90a, ALD_R_aURI_R, ALD, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, ALD_R_aURI_R, ALD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8003000}, {0x521, 0x8000000}},
   .unprinted = {{0xfff80000c0000000, 0xfc0001fff7ff43ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -314,14 +314,14 @@ DECODER(sm90a, ALD_R_aURI_R) {
   DECODE(sm90a_ALD_R_aURI_R);
   ROW(0, rows_hnx81msk, BITS(79, 1));
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, ATTRIBUTE, REG(255) | UREG(AS_UR(BITS(24, 6))), AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_ALD[] = {
@@ -345,7 +345,13 @@ SELECTOR(sm90a, ALD, 0x321, 0, 0x3000, 0x4000000000000, 62,
   [2] = &sm90a_ALD_PHYS_R_aR_R,
   [3] = NULL,
 );
+PICKER(sm90a, ALD, 0x321) {
+  return SELECTED(sm90a, ALD, 0x321);
+}
 SELECTOR(sm90a, ALD, 0x521, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm90a_ALD_R_aURI_R,
   [1] = &sm90a_ALD_P_R_aURI,
 );
+PICKER(sm90a, ALD, 0x521) {
+  return SELECTED(sm90a, ALD, 0x521);
+}

@@ -101,7 +101,7 @@ static const cusass_use uses_x8hzxxj2[] = {
 };
 
 /* AST.PHYS a[R], R, R? */
-FORM(sm90a, AST_PHYS_aR_R_R, AST, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, AST_PHYS_aR_R_R, AST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008003c00}, {0x322, 0x1c00000002000}},
   .unprinted = {{0xffffff0000ff0000, 0xfc0001fff7ffc300}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -121,17 +121,17 @@ ENCODER(sm90a, AST_PHYS_aR_R_R) {
 DECODER(sm90a, AST_PHYS_aR_R_R) {
   DECODE(sm90a_AST_PHYS_aR_R_R);
   ROW(0, rows_pj6486qf, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, ATTRIBUTE, REG(BITS(24, 8)) | UREG(255));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* AST.P a[R+I], R */
-FORM(sm90a, AST_P_aRI_R, AST, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, AST_P_aRI_R, AST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c000080030ff}, {0x322, 0x1c000000010ff}},
   .unprinted = {{0xfff8000000ff0000, 0xfc0001fff7ffc300}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -139,6 +139,7 @@ FORM(sm90a, AST_P_aRI_R, AST, .guard = CUSASS_P, .traits = 22,
   TABLES(tables_ashqk29a),
   .lexicon = &lexicon_veatvspj,
   ILLEGAL(words_2n3mkejp),
+  .suspect = {{0xff000000, 0}, {0xff000000, 0}},
   USES(uses_x8hzxxj2));
 ENCODER(sm90a, AST_P_aRI_R) {
   ENCODE;
@@ -151,17 +152,17 @@ DECODER(sm90a, AST_P_aRI_R) {
   DECODE(sm90a_AST_P_aRI_R);
   ROW(0, rows_pkga5nyy, 0);
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, ATTRIBUTE, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* AST a[I], R, R? */
-FORM(sm90a, AST_aI_R_R, AST, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, AST_aI_R_R, AST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xff000fff, 0x1c00008002000}, {0xff000322, 0x1c00000000000}},
   .unprinted = {{0xfffc000000ff0000, 0xfc0001fff7ffc300}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -182,18 +183,18 @@ DECODER(sm90a, AST_aI_R_R) {
   DECODE(sm90a_AST_aI_R_R);
   ROW(0, rows_4cfa7hce, BITS(76, 1));
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, ATTRIBUTE, REG(255) | UREG(255), BITS(40, 10), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* AST a[UR+I], R, R? */
-FORM(sm90a, AST_aURI_R_R, AST, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, AST_aURI_R_R, AST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008002000}, {0x522, 0x1c00008000000}},
   .unprinted = {{0xfff80000c0ff0000, 0xfc0001fff7ffc300}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -213,14 +214,14 @@ DECODER(sm90a, AST_aURI_R_R) {
   DECODE(sm90a_AST_aURI_R_R);
   ROW(0, rows_4cfa7hce, BITS(76, 1));
   ROW(1, rows_taw1v1xd, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, ATTRIBUTE, REG(255) | UREG(AS_UR(BITS(24, 6))), AS_SIGNED(BITS(40, 11), 11), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_AST[] = {
@@ -239,6 +240,9 @@ MNEMONIC(sm90a, AST,
 SELECTOR(sm90a, AST, 0x322, 0, 0x2000, 0x4000000000000, 63,
   [1] = &sm90a_AST_PHYS_aR_R_R,
 );
+PICKER(sm90a, AST, 0x322) {
+  return SELECTED(sm90a, AST, 0x322);
+}
 SELECTOR(sm90a, AST, 0x522, 0, 0, 0, 63,
   [0] = &sm90a_AST_aURI_R_R,
 );

@@ -389,7 +389,7 @@ static const cusass_use uses_yfdqxrc4[] = {
 };
 
 /* ATOMG.CAS P, R, [R+I], R, R */
-FORM(sm90a, ATOMG_CAS_P_R_mRI_R_R, ATOMG, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, ATOMG_CAS_P_R_mRI_R_R, ATOMG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x3a9, 0}},
   .unprinted = {{0, 0xfc0001fff7801000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -414,7 +414,7 @@ DECODER(sm90a, ATOMG_CAS_P_R_mRI_R_R) {
   ROW(2, rows_f4y4nzz7, BITS(84, 3));
   ROW(3, rows_7t7c4rqe, index_ndvwa7hy[BITS(73, 3)] - 1U);
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -426,11 +426,11 @@ DECODER(sm90a, ATOMG_CAS_P_R_mRI_R_R) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMG.E P, R, desc[UR][R+I], R */
-FORM(sm90a, ATOMG_E_P_R_descRI_R, ATOMG, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, ATOMG_E_P_R_descRI_R, ATOMG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x80001c0}, {0x9a8, 0x80001c0}},
   .unprinted = {{0, 0xfc0001fff0001000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -455,7 +455,7 @@ DECODER(sm90a, ATOMG_E_P_R_descRI_R) {
   ROW(3, rows_qfrn81bm, BITS(73, 3));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -466,11 +466,11 @@ DECODER(sm90a, ATOMG_E_P_R_descRI_R) {
   GET_ALL(2, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMG.E.RN P, R, desc[UR][R+I], R */
-FORM(sm90a, ATOMG_E_RN_P_R_descRI_R, ATOMG, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, ATOMG_E_RN_P_R_descRI_R, ATOMG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x88001c0}, {0x9a3, 0x80001c0}},
   .unprinted = {{0, 0xfc0001fff4000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -496,7 +496,7 @@ DECODER(sm90a, ATOMG_E_RN_P_R_descRI_R) {
   ROW(4, rows_hse86bx3, 0);
   ROW(5, rows_pn4fsmqa, BITS(77, 4));
   ROW(6, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -508,11 +508,11 @@ DECODER(sm90a, ATOMG_E_RN_P_R_descRI_R) {
   GET_ALL(2, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row6->text);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMG P, R, [R+I], R */
-FORM(sm90a, ATOMG_P_R_mRI_R, ATOMG, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, ATOMG_P_R_mRI_R, ATOMG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x3a8, 0}},
   .unprinted = {{0, 0xfc0001fff00010ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -536,7 +536,7 @@ DECODER(sm90a, ATOMG_P_R_mRI_R) {
   ROW(2, rows_f4y4nzz7, BITS(84, 3));
   ROW(3, rows_qfrn81bm, BITS(73, 3));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -547,11 +547,11 @@ DECODER(sm90a, ATOMG_P_R_mRI_R) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMG P, R, [R+UR+I], R */
-FORM(sm90a, ATOMG_P_R_mRURI_R, ATOMG, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, ATOMG_P_R_mRURI_R, ATOMG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000080}, {0x9a8, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff0001000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -559,6 +559,7 @@ FORM(sm90a, ATOMG_P_R_mRURI_R, ATOMG, .guard = CUSASS_P, .traits = 23,
   TABLES(tables_mb7rfrc5),
   .lexicon = &lexicon_b4wcm5kr,
   ILLEGAL(words_fmgag926),
+  .suspect = {{0, 0x40}, {0, 0x40}},
   USES(uses_7xn6864y));
 ENCODER(sm90a, ATOMG_P_R_mRURI_R) {
   ENCODE;
@@ -577,7 +578,7 @@ DECODER(sm90a, ATOMG_P_R_mRURI_R) {
   ROW(3, rows_qfrn81bm, BITS(73, 3));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_gxkyq6sy, BITS(70, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -588,11 +589,11 @@ DECODER(sm90a, ATOMG_P_R_mRURI_R) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMG.RN P, R, [R+I], R */
-FORM(sm90a, ATOMG_RN_P_R_mRI_R, ATOMG, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, ATOMG_RN_P_R_mRI_R, ATOMG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8800000}, {0x3a3, 0}},
   .unprinted = {{0, 0xfc0001fff40000ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -617,7 +618,7 @@ DECODER(sm90a, ATOMG_RN_P_R_mRI_R) {
   ROW(3, rows_yxsjhnq4, index_k2qneeva[BITS(73, 4)] - 1U);
   ROW(4, rows_hse86bx3, 0);
   ROW(5, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -629,11 +630,11 @@ DECODER(sm90a, ATOMG_RN_P_R_mRI_R) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMG.RN P, R, [R+UR+I], R */
-FORM(sm90a, ATOMG_RN_P_R_mRURI_R, ATOMG, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, ATOMG_RN_P_R_mRURI_R, ATOMG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8800080}, {0x9a3, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff4000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -641,6 +642,7 @@ FORM(sm90a, ATOMG_RN_P_R_mRURI_R, ATOMG, .guard = CUSASS_P, .traits = 23,
   TABLES(tables_4n7zhzy2),
   .lexicon = &lexicon_2jr3j0jw,
   ILLEGAL(words_fmgag926),
+  .suspect = {{0, 0x40}, {0, 0x40}},
   USES(uses_48zxy2pe));
 ENCODER(sm90a, ATOMG_RN_P_R_mRURI_R) {
   ENCODE;
@@ -660,7 +662,7 @@ DECODER(sm90a, ATOMG_RN_P_R_mRURI_R) {
   ROW(4, rows_hse86bx3, 0);
   ROW(5, rows_pn4fsmqa, BITS(77, 4));
   ROW(6, rows_gxkyq6sy, BITS(70, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -672,7 +674,7 @@ DECODER(sm90a, ATOMG_RN_P_R_mRURI_R) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row6->text);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_ATOMG[] = {
@@ -707,7 +709,15 @@ SELECTOR(sm90a, ATOMG, 0x9a3, 0, 0x80, 0x100000000000000, 63,
   [0] = &sm90a_ATOMG_RN_P_R_mRURI_R,
   [1] = &sm90a_ATOMG_E_RN_P_R_descRI_R,
 );
+PICKER(sm90a, ATOMG, 0x9a3) {
+  TRY(sm90a, ATOMG_E_RN_P_R_descRI_R);
+  return SELECTED(sm90a, ATOMG, 0x9a3);
+}
 SELECTOR(sm90a, ATOMG, 0x9a8, 0, 0x80, 0x100000000000000, 63,
   [0] = &sm90a_ATOMG_P_R_mRURI_R,
   [1] = &sm90a_ATOMG_E_P_R_descRI_R,
 );
+PICKER(sm90a, ATOMG, 0x9a8) {
+  TRY(sm90a, ATOMG_E_P_R_descRI_R);
+  return SELECTED(sm90a, ATOMG, 0x9a8);
+}

@@ -131,7 +131,7 @@ static const cusass_use uses_wy3bd5zc[] = {
 };
 
 /* ATOMS R, [R+I], R */
-FORM(sm90a, ATOMS_R_mRI_R, ATOMS, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, ATOMS_R_mRI_R, ATOMS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x38c, 0}},
   .unprinted = {{0, 0xfc0001fff07f31ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -152,18 +152,18 @@ DECODER(sm90a, ATOMS_R_mRI_R) {
   ROW(0, rows_m200c4ay, BITS(87, 4));
   ROW(1, rows_7t7c4rqe, index_ndvwa7hy[BITS(73, 3)] - 1U);
   ROW(2, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row2->text);
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMS R, [R+I], R, R */
-FORM(sm90a, ATOMS_R_mRI_R_R, ATOMS, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, ATOMS_R_mRI_R_R, ATOMS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x38d, 0}},
   .unprinted = {{0, 0xfc0001fff67f3100}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -186,7 +186,7 @@ DECODER(sm90a, ATOMS_R_mRI_R_R) {
   ROW(0, rows_z2hcehjz, BITS(87, 2));
   ROW(1, rows_7t7c4rqe, index_ndvwa7hy[BITS(73, 3)] - 1U);
   ROW(2, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -194,11 +194,11 @@ DECODER(sm90a, ATOMS_R_mRI_R_R) {
   GET(2, R, REG(BITS(32, 8)));
   GET(3, R, REG(BITS(64, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMS R, [R+UR+I] */
-FORM(sm90a, ATOMS_R_mRURI, ATOMS, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, ATOMS_R_mRURI, ATOMS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0xf000a00}, {0xf8c, 0xd000000}},
   .unprinted = {{0xff00000000, 0xfc0001fff07f31c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -217,16 +217,16 @@ DECODER(sm90a, ATOMS_R_mRURI) {
   DECODE(sm90a_ATOMS_R_mRURI);
   ROW(0, rows_yj1rz8na, index_1h6481da[BITS(74, 1) | BITS(87, 1) << 1] - 1U);
   ROW(1, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ATOMS R, [R+UR+I], R */
-FORM(sm90a, ATOMS_R_mRURI_R, ATOMS, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, ATOMS_R_mRURI_R, ATOMS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x98c, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff07f31c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -247,14 +247,14 @@ DECODER(sm90a, ATOMS_R_mRURI_R) {
   ROW(0, rows_m200c4ay, BITS(87, 4));
   ROW(1, rows_7t7c4rqe, index_ndvwa7hy[BITS(73, 3)] - 1U);
   ROW(2, rows_ncy85tvh, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row2->text);
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_ATOMS[] = {

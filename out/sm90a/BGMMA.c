@@ -98,7 +98,7 @@ static const cusass_use uses_fv9we51h[] = {
 };
 
 /* BGMMA.AND.POPC R, R, gdesc[UR], R, UP?, NAME? */
-FORM(sm90a, BGMMA_AND_POPC_R_R_gdescUR_R_UP_N, BGMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BGMMA_AND_POPC_R_R_gdescUR_R_UP_N, BGMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x400000000000fff, 0xfc00008016000}, {0xdf2, 0xfc00008014000}},
   .unprinted = {{0xf81fffc000000000, 0xfc0001fff00e9f00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -122,7 +122,7 @@ DECODER(sm90a, BGMMA_AND_POPC_R_R_gdescUR_R_UP_N) {
   ROW(0, rows_dwwsegj6, BITS(53, 5));
   ROW(1, rows_w2fw78pz, 0);
   ROW(2, rows_4mbn9x35, index_9jype91v[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
@@ -132,11 +132,11 @@ DECODER(sm90a, BGMMA_AND_POPC_R_R_gdescUR_R_UP_N) {
   GET(4, UP, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET_ALL(5, NAME, 0, 0, row2->text);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BGMMA.AND.POPC R, gdesc[UR], R, UP?, NAME? */
-FORM(sm90a, BGMMA_AND_POPC_R_gdescUR_R_UP_N, BGMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BGMMA_AND_POPC_R_gdescUR_R_UP_N, BGMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x400000000000fff, 0xfc00008016000}, {0x9f2, 0xfc00008014000}},
   .unprinted = {{0xf81fffffc0000000, 0xfc0001fff00e9f00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -159,7 +159,7 @@ DECODER(sm90a, BGMMA_AND_POPC_R_gdescUR_R_UP_N) {
   ROW(0, rows_dwwsegj6, BITS(53, 5));
   ROW(1, rows_w2fw78pz, 0);
   ROW(2, rows_4mbn9x35, index_9jype91v[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
@@ -168,7 +168,7 @@ DECODER(sm90a, BGMMA_AND_POPC_R_gdescUR_R_UP_N) {
   GET(3, UP, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET_ALL(4, NAME, 0, 0, row2->text);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_BGMMA[] = {

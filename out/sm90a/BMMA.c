@@ -55,7 +55,7 @@ static const cusass_use uses_kp4vrj0j[] = {
 };
 
 /* BMMA.AND.POPC R, R, R, R, UP? */
-FORM(sm90a, BMMA_AND_POPC_R_R_R_R_UP, BMMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, BMMA_AND_POPC_R_R_R_R_UP, BMMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8016600}, {0x23d, 0x14400}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff07e8100}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -79,7 +79,7 @@ DECODER(sm90a, BMMA_AND_POPC_R_R_R_R_UP) {
   ROW(1, rows_w2fw78pz, 0);
   ROW(2, rows_z0kgjq5g, 0);
   ROW(3, rows_6n68mevj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
@@ -88,7 +88,7 @@ DECODER(sm90a, BMMA_AND_POPC_R_R_R_R_UP) {
   GET(3, R, REG(BITS(64, 8)));
   GET(4, UP, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_BMMA[] = {

@@ -154,7 +154,7 @@ static const cusass_use uses_thfycven[] = {
 };
 
 /* BMOV.32 B, B */
-FORM(sm90a, BMOV_32_B_B, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMOV_32_B_B, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x30000fff, 0xfc00008000000}, {0xf56, 0xfc00000000000}},
   .unprinted = {{0xffffffffc0f00000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -172,17 +172,17 @@ DECODER(sm90a, BMOV_32_B_B) {
   DECODE(sm90a_BMOV_32_B_B);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, B, REG(BITS(24, 4)));
   GET(1, B, REG(BITS(16, 4)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 B, I */
-FORM(sm90a, BMOV_32_B_I, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMOV_32_B_I, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x30000fff, 0xfc00008000000}, {0x956, 0xfc00000000000}},
   .unprinted = {{0xc0ff0000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -200,17 +200,17 @@ DECODER(sm90a, BMOV_32_B_I) {
   DECODE(sm90a_BMOV_32_B_I);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, B, REG(BITS(24, 4)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 B, NAME */
-FORM(sm90a, BMOV_32_B_N, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMOV_32_B_N, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008100000}, {0xf55, 0xfc00000000000}},
   .unprinted = {{0xffffffffc0f00000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -228,16 +228,16 @@ DECODER(sm90a, BMOV_32_B_N) {
   DECODE(sm90a_BMOV_32_B_N);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_g767m53p, index_6abg367e[BITS(24, 6)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, B, REG(BITS(16, 4)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 B, R */
-FORM(sm90a, BMOV_32_B_R, BMOV, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, BMOV_32_B_R, BMOV, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0x30000fff, 0x1c00008000000}, {0x356, 0x1c00000000000}},
   .unprinted = {{0xffffff00c0ff0000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -256,17 +256,17 @@ DECODER(sm90a, BMOV_32_B_R) {
   DECODE(sm90a_BMOV_32_B_R);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, B, REG(BITS(24, 4)));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 B, UR */
-FORM(sm90a, BMOV_32_B_UR, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMOV_32_B_UR, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x30000fff, 0xfc00008000000}, {0xd56, 0xfc00008000000}},
   .unprinted = {{0xffffffc0c0ff0000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -285,17 +285,17 @@ DECODER(sm90a, BMOV_32_B_UR) {
   DECODE(sm90a_BMOV_32_B_UR);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, B, REG(BITS(24, 4)));
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 B, c[I][I] */
-FORM(sm90a, BMOV_32_B_cI, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMOV_32_B_cI, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x30000fff, 0xfc00008000000}, {0xb56, 0xfc00000000000}},
   .unprinted = {{0xf80000ffc0ff0000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -313,17 +313,17 @@ DECODER(sm90a, BMOV_32_B_cI) {
   DECODE(sm90a_BMOV_32_B_cI);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, B, REG(BITS(24, 4)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 B, cx[UR][I] */
-FORM(sm90a, BMOV_32_B_cxI, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMOV_32_B_cxI, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x30000fff, 0xfc00008000000}, {0xb56, 0xfc00008000000}},
   .unprinted = {{0xffc000c0c0ff0000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -342,17 +342,17 @@ DECODER(sm90a, BMOV_32_B_cxI) {
   DECODE(sm90a_BMOV_32_B_cxI);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, B, REG(BITS(24, 4)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32.CLEAR B, B */
-FORM(sm90a, BMOV_32_CLEAR_B_B, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMOV_32_CLEAR_B_B, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x30000fff, 0xfc00008100000}, {0xf55, 0xfc00000100000}},
   .unprinted = {{0xffffffffc0f00000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -369,16 +369,16 @@ ENCODER(sm90a, BMOV_32_CLEAR_B_B) {
 DECODER(sm90a, BMOV_32_CLEAR_B_B) {
   DECODE(sm90a_BMOV_32_CLEAR_B_B);
   ROW(0, rows_ckgkjan9, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, B, REG(BITS(16, 4)));
   GET(1, B, REG(BITS(24, 4)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 NAME, B */
-FORM(sm90a, BMOV_32_N_B, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMOV_32_N_B, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0xf56, 0xfc00000000000}},
   .unprinted = {{0xffffffffc0f00000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -397,17 +397,17 @@ DECODER(sm90a, BMOV_32_N_B) {
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
   ROW(2, rows_g767m53p, index_6abg367e[BITS(24, 6)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, NAME, 0, 0, row2->text);
   GET(1, B, REG(BITS(16, 4)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 NAME, I */
-FORM(sm90a, BMOV_32_N_I, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMOV_32_N_I, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0x956, 0xfc00000000000}},
   .unprinted = {{0xc0ff0000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -426,17 +426,17 @@ DECODER(sm90a, BMOV_32_N_I) {
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
   ROW(2, rows_g767m53p, index_6abg367e[BITS(24, 6)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, NAME, 0, 0, row2->text);
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 NAME, R */
-FORM(sm90a, BMOV_32_N_R, BMOV, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, BMOV_32_N_R, BMOV, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x356, 0x1c00000000000}},
   .unprinted = {{0xffffff00c0ff0000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -456,17 +456,17 @@ DECODER(sm90a, BMOV_32_N_R) {
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
   ROW(2, rows_g767m53p, index_6abg367e[BITS(24, 6)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, NAME, 0, 0, row2->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 NAME, UR */
-FORM(sm90a, BMOV_32_N_UR, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMOV_32_N_UR, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0xd56, 0xfc00008000000}},
   .unprinted = {{0xffffffc0c0ff0000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -486,17 +486,17 @@ DECODER(sm90a, BMOV_32_N_UR) {
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
   ROW(2, rows_g767m53p, index_6abg367e[BITS(24, 6)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, NAME, 0, 0, row2->text);
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 NAME, c[I][I] */
-FORM(sm90a, BMOV_32_N_cI, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMOV_32_N_cI, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0xb56, 0xfc00000000000}},
   .unprinted = {{0xf80000ffc0ff0000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -515,17 +515,17 @@ DECODER(sm90a, BMOV_32_N_cI) {
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
   ROW(2, rows_g767m53p, index_6abg367e[BITS(24, 6)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, NAME, 0, 0, row2->text);
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 NAME, cx[UR][I] */
-FORM(sm90a, BMOV_32_N_cxI, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMOV_32_N_cxI, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0xb56, 0xfc00008000000}},
   .unprinted = {{0xffc000c0c0ff0000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -545,17 +545,17 @@ DECODER(sm90a, BMOV_32_N_cxI) {
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_a9bzymzg, BITS(84, 1));
   ROW(2, rows_g767m53p, index_6abg367e[BITS(24, 6)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, NAME, 0, 0, row2->text);
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 R, B */
-FORM(sm90a, BMOV_32_R_B, BMOV, .guard = CUSASS_P, .traits = 21,
+FORM(sm90a, BMOV_32_R_B, BMOV, .guard = CUSASS_P, .traits = 5,
   .fixed = {{0x30000fff, 0xe000008000000}, {0x355, 0xe000000000000}},
   .unprinted = {{0xffffffffc0000000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -574,17 +574,17 @@ DECODER(sm90a, BMOV_32_R_B) {
   DECODE(sm90a_BMOV_32_R_B);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_v1zxcyxm, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, B, REG(BITS(24, 4)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.32 R, NAME */
-FORM(sm90a, BMOV_32_R_N, BMOV, .guard = CUSASS_P, .traits = 21,
+FORM(sm90a, BMOV_32_R_N, BMOV, .guard = CUSASS_P, .traits = 5,
   .fixed = {{0xfff, 0xe000008000000}, {0x355, 0xe000000000000}},
   .unprinted = {{0xffffffffc0000000, 0xfc0001fff7efffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -604,17 +604,17 @@ DECODER(sm90a, BMOV_32_R_N) {
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_v1zxcyxm, BITS(84, 1));
   ROW(2, rows_g767m53p, index_6abg367e[BITS(24, 6)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.64 NAME, I */
-FORM(sm90a, BMOV_64_N_I, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMOV_64_N_I, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0x957, 0xfc00000000000}},
   .unprinted = {{0x3ff000000, 0xfc0001fff7fe0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -632,16 +632,16 @@ DECODER(sm90a, BMOV_64_N_I) {
   DECODE(sm90a_BMOV_64_N_I);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_dme5e08n, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, INT, 0, (BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 17) << 38) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.64 NAME, R */
-FORM(sm90a, BMOV_64_N_R, BMOV, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, BMOV_64_N_R, BMOV, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x357, 0x1c00000000000}},
   .unprinted = {{0xffffff00ffff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -660,16 +660,16 @@ DECODER(sm90a, BMOV_64_N_R) {
   DECODE(sm90a_BMOV_64_N_R);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_dme5e08n, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.64 NAME, UR */
-FORM(sm90a, BMOV_64_N_UR, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMOV_64_N_UR, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0xd57, 0xfc00008000000}},
   .unprinted = {{0xffffffc0ffff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -688,16 +688,16 @@ DECODER(sm90a, BMOV_64_N_UR) {
   DECODE(sm90a_BMOV_64_N_UR);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_dme5e08n, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.64 NAME, c[I][I] */
-FORM(sm90a, BMOV_64_N_cI, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMOV_64_N_cI, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0xb57, 0xfc00000000000}},
   .unprinted = {{0xf80000ffffff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -715,16 +715,16 @@ DECODER(sm90a, BMOV_64_N_cI) {
   DECODE(sm90a_BMOV_64_N_cI);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_dme5e08n, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMOV.64 NAME, cx[UR][I] */
-FORM(sm90a, BMOV_64_N_cxI, BMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMOV_64_N_cxI, BMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0xb57, 0xfc00008000000}},
   .unprinted = {{0xffc000c0ffff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -743,12 +743,12 @@ DECODER(sm90a, BMOV_64_N_cxI) {
   DECODE(sm90a_BMOV_64_N_cxI);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_dme5e08n, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_BMOV[] = {
@@ -804,12 +804,18 @@ SELECTOR(sm90a, BMOV, 0x355, 0x30000000, 0, 0x400000000, 62,
   [2] = &sm90a_BMOV_32_R_N,
   [3] = &sm90a_BMOV_32_R_N,
 );
+PICKER(sm90a, BMOV, 0x355) {
+  return SELECTED(sm90a, BMOV, 0x355);
+}
 SELECTOR(sm90a, BMOV, 0x356, 0x30000000, 0, 0x400000000, 62,
   [0] = &sm90a_BMOV_32_B_R,
   [1] = &sm90a_BMOV_32_N_R,
   [2] = &sm90a_BMOV_32_N_R,
   [3] = &sm90a_BMOV_32_N_R,
 );
+PICKER(sm90a, BMOV, 0x356) {
+  return SELECTED(sm90a, BMOV, 0x356);
+}
 SELECTOR(sm90a, BMOV, 0x357, 0, 0, 0, 63,
   [0] = &sm90a_BMOV_64_N_R,
 );
@@ -819,6 +825,9 @@ SELECTOR(sm90a, BMOV, 0x956, 0x30000000, 0, 0x400000000, 62,
   [2] = &sm90a_BMOV_32_N_I,
   [3] = &sm90a_BMOV_32_N_I,
 );
+PICKER(sm90a, BMOV, 0x956) {
+  return SELECTED(sm90a, BMOV, 0x956);
+}
 SELECTOR(sm90a, BMOV, 0x957, 0, 0, 0, 63,
   [0] = &sm90a_BMOV_64_N_I,
 );
@@ -832,16 +841,25 @@ SELECTOR(sm90a, BMOV, 0xb56, 0x30000000, 0x8000000, 0x400000000, 61,
   [6] = &sm90a_BMOV_32_N_cI,
   [7] = &sm90a_BMOV_32_N_cxI,
 );
+PICKER(sm90a, BMOV, 0xb56) {
+  return SELECTED(sm90a, BMOV, 0xb56);
+}
 SELECTOR(sm90a, BMOV, 0xb57, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_BMOV_64_N_cI,
   [1] = &sm90a_BMOV_64_N_cxI,
 );
+PICKER(sm90a, BMOV, 0xb57) {
+  return SELECTED(sm90a, BMOV, 0xb57);
+}
 SELECTOR(sm90a, BMOV, 0xd56, 0x30000000, 0, 0x400000000, 62,
   [0] = &sm90a_BMOV_32_B_UR,
   [1] = &sm90a_BMOV_32_N_UR,
   [2] = &sm90a_BMOV_32_N_UR,
   [3] = &sm90a_BMOV_32_N_UR,
 );
+PICKER(sm90a, BMOV, 0xd56) {
+  return SELECTED(sm90a, BMOV, 0xd56);
+}
 SELECTOR(sm90a, BMOV, 0xd57, 0, 0, 0, 63,
   [0] = &sm90a_BMOV_64_N_UR,
 );
@@ -849,9 +867,15 @@ SELECTOR(sm90a, BMOV, 0xf55, 0, 0x100000, 0x80000000000, 63,
   [0] = &sm90a_BMOV_32_B_N,
   [1] = &sm90a_BMOV_32_CLEAR_B_B,
 );
+PICKER(sm90a, BMOV, 0xf55) {
+  return SELECTED(sm90a, BMOV, 0xf55);
+}
 SELECTOR(sm90a, BMOV, 0xf56, 0x30000000, 0, 0x400000000, 62,
   [0] = &sm90a_BMOV_32_B_B,
   [1] = &sm90a_BMOV_32_N_B,
   [2] = &sm90a_BMOV_32_N_B,
   [3] = &sm90a_BMOV_32_N_B,
 );
+PICKER(sm90a, BMOV, 0xf56) {
+  return SELECTED(sm90a, BMOV, 0xf56);
+}

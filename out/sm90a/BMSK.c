@@ -58,7 +58,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* BMSK R, R, I */
-FORM(sm90a, BMSK_R_R_I, BMSK, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMSK_R_R_I, BMSK, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x81b, 0}},
   .unprinted = {{0, 0xf80001fff7fff7ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -77,17 +77,17 @@ ENCODER(sm90a, BMSK_R_R_I) {
 DECODER(sm90a, BMSK_R_R_I) {
   DECODE(sm90a_BMSK_R_R_I);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMSK R, R, R */
-FORM(sm90a, BMSK_R_R_R, BMSK, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMSK_R_R_R, BMSK, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x21b, 0}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff7fff7ff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -106,17 +106,17 @@ ENCODER(sm90a, BMSK_R_R_R) {
 DECODER(sm90a, BMSK_R_R_R) {
   DECODE(sm90a_BMSK_R_R_R);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMSK R, R, UR */
-FORM(sm90a, BMSK_R_R_UR, BMSK, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMSK_R_R_UR, BMSK, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc1b, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xf80001fff7fff7ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -135,17 +135,17 @@ ENCODER(sm90a, BMSK_R_R_UR) {
 DECODER(sm90a, BMSK_R_R_UR) {
   DECODE(sm90a_BMSK_R_R_UR);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMSK R, R, c[I][I] */
-FORM(sm90a, BMSK_R_R_cI, BMSK, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMSK_R_R_cI, BMSK, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa1b, 0}},
   .unprinted = {{0xf80000ff00000000, 0xf80001fff7fff7ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -164,17 +164,17 @@ ENCODER(sm90a, BMSK_R_R_cI) {
 DECODER(sm90a, BMSK_R_R_cI) {
   DECODE(sm90a_BMSK_R_R_cI);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BMSK R, R, cx[UR][I] */
-FORM(sm90a, BMSK_R_R_cxI, BMSK, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BMSK_R_R_cxI, BMSK, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa1b, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xf80001fff7fff7ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -193,13 +193,13 @@ ENCODER(sm90a, BMSK_R_R_cxI) {
 DECODER(sm90a, BMSK_R_R_cxI) {
   DECODE(sm90a_BMSK_R_R_cxI);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_BMSK[] = {
@@ -227,6 +227,9 @@ SELECTOR(sm90a, BMSK, 0xa1b, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_BMSK_R_R_cI,
   [1] = &sm90a_BMSK_R_R_cxI,
 );
+PICKER(sm90a, BMSK, 0xa1b) {
+  return SELECTED(sm90a, BMSK, 0xa1b);
+}
 SELECTOR(sm90a, BMSK, 0xc1b, 0, 0, 0, 63,
   [0] = &sm90a_BMSK_R_R_UR,
 );

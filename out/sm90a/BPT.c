@@ -39,7 +39,7 @@ static const uint32_t schedules_mwk86tmj[] = {
 };
 
 /* BPT.DRAIN I? */
-FORM(sm90a, BPT_DRAIN_I, BPT, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BPT_DRAIN_I, BPT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008700000}, {0x95c, 0xfc00000500000}},
   .unprinted = {{0xffffffe3ffff0000, 0xfc0001fff78fffff}, {0, 0}},
   .schedules = schedules_abjfywdt,
@@ -55,15 +55,15 @@ ENCODER(sm90a, BPT_DRAIN_I) {
 DECODER(sm90a, BPT_DRAIN_I) {
   DECODE(sm90a_BPT_DRAIN_I);
   ROW(0, rows_cpgse74y, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, INT, 0, BITS(34, 3), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BPT I? */
-FORM(sm90a, BPT_I, BPT, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BPT_I, BPT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0x95c, 0xfc00000000000}},
   .unprinted = {{0xffffffe3ffff0000, 0xfc0001fff78fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -79,11 +79,11 @@ ENCODER(sm90a, BPT_I) {
 DECODER(sm90a, BPT_I) {
   DECODE(sm90a_BPT_I);
   ROW(0, rows_z5fggt7w, index_jra14y21[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, INT, 0, BITS(34, 3), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_BPT[] = {
@@ -105,3 +105,6 @@ SELECTOR(sm90a, BPT, 0x95c, 0, 0x700000, 0x20000000000, 61,
   [6] = &sm90a_BPT_I,
   [7] = &sm90a_BPT_I,
 );
+PICKER(sm90a, BPT, 0x95c) {
+  return SELECTED(sm90a, BPT, 0x95c);
+}

@@ -91,7 +91,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* BRA P?, TARGET */
-FORM(sm90a, BRA_P_I, BRA, .guard = CUSASS_P, .traits = 28,
+FORM(sm90a, BRA_P_I, BRA, .guard = CUSASS_P, .traits = 12,
   .fixed = {{0xfff, 0xfc00008000000}, {0x947, 0xfc00000000000}},
   .unprinted = {{0xff000000, 0xfc0001fff00c0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -111,17 +111,17 @@ DECODER(sm90a, BRA_P_I) {
   DECODE(sm90a_BRA_P_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_dk7nrv0t, BITS(32, 2) | BITS(84, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, TARGET, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BRA P?, UR, TARGET */
-FORM(sm90a, BRA_P_UR_I, BRA, .guard = CUSASS_P, .traits = 28,
+FORM(sm90a, BRA_P_UR_I, BRA, .guard = CUSASS_P, .traits = 12,
   .fixed = {{0x200000fff, 0xfc00008000000}, {0x200000947, 0xfc00008000000}},
   .unprinted = {{0x80000000, 0xfc0001fff01c0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -141,18 +141,18 @@ DECODER(sm90a, BRA_P_UR_I) {
   DECODE(sm90a_BRA_P_UR_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_g4v44xnf, BITS(32, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(AS_UR(BITS(24, 6))) | FLAG(INVERT, 30));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BRA.U P?, UP, TARGET */
-FORM(sm90a, BRA_U_P_UP_I, BRA, .guard = CUSASS_P, .traits = 28,
+FORM(sm90a, BRA_U_P_UP_I, BRA, .guard = CUSASS_P, .traits = 12,
   .fixed = {{0x300000fff, 0xfc00008000000}, {0x100000547, 0xfc00008000000}},
   .unprinted = {{0xf0000000, 0xfc0001fff00c0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -173,7 +173,7 @@ DECODER(sm90a, BRA_U_P_UP_I) {
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_2mda61ze, 0);
   ROW(2, rows_054kw3eg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -181,7 +181,7 @@ DECODER(sm90a, BRA_U_P_UP_I) {
   GET(1, UP, REG(BITS(24, 3)) | FLAG(NOT, 27));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_BRA[] = {
@@ -202,3 +202,8 @@ SELECTOR(sm90a, BRA, 0x947, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_BRA_P_I,
   [1] = &sm90a_BRA_P_UR_I,
 );
+PICKER(sm90a, BRA, 0x947) {
+  TRY(sm90a, BRA_P_I);
+  TRY(sm90a, BRA_P_UR_I);
+  return SELECTED(sm90a, BRA, 0x947);
+}

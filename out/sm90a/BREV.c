@@ -41,7 +41,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* BREV R, I */
-FORM(sm90a, BREV_R_I, BREV, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, BREV_R_I, BREV, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x901, 0}},
   .unprinted = {{0xff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -57,15 +57,15 @@ ENCODER(sm90a, BREV_R_I) {
 }
 DECODER(sm90a, BREV_R_I) {
   DECODE(sm90a_BREV_R_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BREV R, R */
-FORM(sm90a, BREV_R_R, BREV, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, BREV_R_R, BREV, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x301, 0}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -81,15 +81,15 @@ ENCODER(sm90a, BREV_R_R) {
 }
 DECODER(sm90a, BREV_R_R) {
   DECODE(sm90a_BREV_R_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BREV R, UR */
-FORM(sm90a, BREV_R_UR, BREV, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, BREV_R_UR, BREV, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd01, 0x8000000}},
   .unprinted = {{0xffffffc0ff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -105,15 +105,15 @@ ENCODER(sm90a, BREV_R_UR) {
 }
 DECODER(sm90a, BREV_R_UR) {
   DECODE(sm90a_BREV_R_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BREV R, c[I][I] */
-FORM(sm90a, BREV_R_cI, BREV, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, BREV_R_cI, BREV, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xb01, 0}},
   .unprinted = {{0xf80000ffff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -129,15 +129,15 @@ ENCODER(sm90a, BREV_R_cI) {
 }
 DECODER(sm90a, BREV_R_cI) {
   DECODE(sm90a_BREV_R_cI);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BREV R, cx[UR][I] */
-FORM(sm90a, BREV_R_cxI, BREV, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, BREV_R_cxI, BREV, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xb01, 0x8000000}},
   .unprinted = {{0xffc000c0ff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -153,11 +153,11 @@ ENCODER(sm90a, BREV_R_cxI) {
 }
 DECODER(sm90a, BREV_R_cxI) {
   DECODE(sm90a_BREV_R_cxI);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_BREV[] = {
@@ -185,6 +185,9 @@ SELECTOR(sm90a, BREV, 0xb01, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_BREV_R_cI,
   [1] = &sm90a_BREV_R_cxI,
 );
+PICKER(sm90a, BREV, 0xb01) {
+  return SELECTED(sm90a, BREV, 0xb01);
+}
 SELECTOR(sm90a, BREV, 0xd01, 0, 0, 0, 63,
   [0] = &sm90a_BREV_R_UR,
 );

@@ -31,7 +31,7 @@ static const cusass_use uses_6cew9k4q[] = {
 };
 
 /* BRX P?, R I? */
-FORM(sm90a, BRX_P_R_I, BRX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BRX_P_R_I, BRX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0x949, 0xfc00000000000}},
   .unprinted = {{0x300000000, 0xfc0001fff01c0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -50,13 +50,13 @@ ENCODER(sm90a, BRX_P_R_I) {
 DECODER(sm90a, BRX_P_R_I) {
   DECODE(sm90a_BRX_P_R_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_BRX[] = {

@@ -21,7 +21,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* BSSY P?, B, TARGET */
-FORM(sm90a, BSSY_P_B_I, BSSY, .guard = CUSASS_P, .traits = 28,
+FORM(sm90a, BSSY_P_B_I, BSSY, .guard = CUSASS_P, .traits = 12,
   .fixed = {{0xfff, 0xfc00008000000}, {0x945, 0xfc00000000000}},
   .unprinted = {{0x3fff00000, 0xfc0001fff07fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -38,12 +38,12 @@ ENCODER(sm90a, BSSY_P_B_I) {
 }
 DECODER(sm90a, BSSY_P_B_I) {
   DECODE(sm90a_BSSY_P_B_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, B, REG(BITS(16, 4)));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(34, 30), 30) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_BSSY[] = {

@@ -19,7 +19,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* BSYNC P?, B */
-FORM(sm90a, BSYNC_P_B, BSYNC, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, BSYNC_P_B, BSYNC, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0x941, 0xfc00000000000}},
   .unprinted = {{0xfffffffffff00000, 0xfc0001fff07fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -35,11 +35,11 @@ ENCODER(sm90a, BSYNC_P_B) {
 }
 DECODER(sm90a, BSYNC_P_B) {
   DECODE(sm90a_BSYNC_P_B);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, B, REG(BITS(16, 4)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_BSYNC[] = {

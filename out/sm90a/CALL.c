@@ -61,7 +61,7 @@ static const uint32_t schedules_mwk86tmj[] = {
 };
 
 /* CALL.ABS P?, I */
-FORM(sm90a, CALL_ABS_P_I, CALL, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, CALL_ABS_P_I, CALL, .guard = CUSASS_P,
   .fixed = {{0xfff, 0xfc00008000000}, {0x943, 0xfc00000000000}},
   .unprinted = {{0x3ff000000, 0xfc0001fff03e0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -79,17 +79,17 @@ DECODER(sm90a, CALL_ABS_P_I) {
   DECODE(sm90a_CALL_ABS_P_I);
   ROW(0, rows_rtta3t8h, 0);
   ROW(1, rows_d016c2xq, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, INT, 0, (BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 17) << 38) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CALL.ABS P?, R I? */
-FORM(sm90a, CALL_ABS_P_R_I, CALL, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, CALL_ABS_P_R_I, CALL, .guard = CUSASS_P,
   .fixed = {{0xfff, 0xfc00008000000}, {0x343, 0xfc00000000000}},
   .unprinted = {{0x300000000, 0xfc0001fff03c0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -108,18 +108,18 @@ DECODER(sm90a, CALL_ABS_P_R_I) {
   DECODE(sm90a_CALL_ABS_P_R_I);
   ROW(0, rows_rtta3t8h, 0);
   ROW(1, rows_d016c2xq, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CALL.ABS P?, UR I? */
-FORM(sm90a, CALL_ABS_P_UR_I, CALL, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, CALL_ABS_P_UR_I, CALL, .guard = CUSASS_P,
   .fixed = {{0xfff, 0xfc00008000000}, {0x943, 0xfc00008000000}},
   .unprinted = {{0x3c0000000, 0xfc0001fff03c0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -138,18 +138,18 @@ DECODER(sm90a, CALL_ABS_P_UR_I) {
   DECODE(sm90a_CALL_ABS_P_UR_I);
   ROW(0, rows_rtta3t8h, 0);
   ROW(1, rows_d016c2xq, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CALL.ABS P?, c[I][I] */
-FORM(sm90a, CALL_ABS_P_cI, CALL, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, CALL_ABS_P_cI, CALL, .guard = CUSASS_P,
   .fixed = {{0xfff, 0xfc00008000000}, {0xb43, 0xfc00000000000}},
   .unprinted = {{0xf80000ffffff0000, 0xfc0001fff03fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -167,17 +167,17 @@ DECODER(sm90a, CALL_ABS_P_cI) {
   DECODE(sm90a_CALL_ABS_P_cI);
   ROW(0, rows_rtta3t8h, 0);
   ROW(1, rows_d016c2xq, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CALL.REL P?, TARGET */
-FORM(sm90a, CALL_REL_P_I, CALL, .guard = CUSASS_P, .traits = 24,
+FORM(sm90a, CALL_REL_P_I, CALL, .guard = CUSASS_P, .traits = 8,
   .fixed = {{0xfff, 0xfc00008000000}, {0x944, 0xfc00000000000}},
   .unprinted = {{0x3ff000000, 0xfc0001fff03c0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -195,17 +195,17 @@ DECODER(sm90a, CALL_REL_P_I) {
   DECODE(sm90a_CALL_REL_P_I);
   ROW(0, rows_1esgw02c, 0);
   ROW(1, rows_d016c2xq, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, TARGET, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CALL.REL P?, R TARGET */
-FORM(sm90a, CALL_REL_P_R_I, CALL, .guard = CUSASS_P, .traits = 24,
+FORM(sm90a, CALL_REL_P_R_I, CALL, .guard = CUSASS_P, .traits = 8,
   .fixed = {{0xfff, 0xfc00008000000}, {0x344, 0xfc00000000000}},
   .unprinted = {{0x300000000, 0xfc0001fff03c0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -224,18 +224,18 @@ DECODER(sm90a, CALL_REL_P_R_I) {
   DECODE(sm90a_CALL_REL_P_R_I);
   ROW(0, rows_1esgw02c, 0);
   ROW(1, rows_d016c2xq, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CALL.REL P?, UR TARGET */
-FORM(sm90a, CALL_REL_P_UR_I, CALL, .guard = CUSASS_P, .traits = 24,
+FORM(sm90a, CALL_REL_P_UR_I, CALL, .guard = CUSASS_P, .traits = 8,
   .fixed = {{0xfff, 0xfc00008000000}, {0x944, 0xfc00008000000}},
   .unprinted = {{0x3c0000000, 0xfc0001fff03c0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -254,14 +254,14 @@ DECODER(sm90a, CALL_REL_P_UR_I) {
   DECODE(sm90a_CALL_REL_P_UR_I);
   ROW(0, rows_1esgw02c, 0);
   ROW(1, rows_d016c2xq, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_CALL[] = {
@@ -293,10 +293,18 @@ SELECTOR(sm90a, CALL, 0x943, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_CALL_ABS_P_I,
   [1] = &sm90a_CALL_ABS_P_UR_I,
 );
+PICKER(sm90a, CALL, 0x943) {
+  TRY(sm90a, CALL_ABS_P_I);
+  return SELECTED(sm90a, CALL, 0x943);
+}
 SELECTOR(sm90a, CALL, 0x944, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_CALL_REL_P_I,
   [1] = &sm90a_CALL_REL_P_UR_I,
 );
+PICKER(sm90a, CALL, 0x944) {
+  TRY(sm90a, CALL_REL_P_I);
+  return SELECTED(sm90a, CALL, 0x944);
+}
 SELECTOR(sm90a, CALL, 0xb43, 0, 0, 0, 63,
   [0] = &sm90a_CALL_ABS_P_cI,
 );

@@ -85,7 +85,7 @@ static const cusass_use uses_v5kp6bqq[] = {
 };
 
 /* CCTL */
-FORM(sm90a, CCTL, CCTL, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, CCTL, CCTL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xff000fff, 0xfc00008010000}, {0xff00098f, 0xfc00000000000}},
   .unprinted = {{0xffffffff00ff0000, 0xfc0001fff07e3fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -100,15 +100,15 @@ DECODER(sm90a, CCTL) {
   DECODE(sm90a_CCTL);
   ROW(0, rows_bjka3yw3, BITS(78, 2));
   ROW(1, rows_jce9gedn, index_pze42287[BITS(87, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL [R+I] */
-FORM(sm90a, CCTL_mRI, CCTL, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, CCTL_mRI, CCTL, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008010000}, {0x98f, 0x1c00000000000}},
   .unprinted = {{0xff0000, 0xfc0001fff07e3eff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -127,17 +127,17 @@ DECODER(sm90a, CCTL_mRI) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_bjka3yw3, BITS(78, 2));
   ROW(2, rows_qye86qas, index_7jq3jmfc[BITS(87, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTL [R+UR] */
-FORM(sm90a, CCTL_mRUR, CCTL, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, CCTL_mRUR, CCTL, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008010000}, {0xd8f, 0x1c00008000000}},
   .unprinted = {{0xffffffc000ff0000, 0xfc0001fff07e3eff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -156,13 +156,13 @@ DECODER(sm90a, CCTL_mRUR) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_bjka3yw3, BITS(78, 2));
   ROW(2, rows_qye86qas, index_7jq3jmfc[BITS(87, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_CCTL[] = {
@@ -191,6 +191,9 @@ SELECTOR(sm90a, CCTL, 0x98f, 0, 0x7800000, 0x2000000000, 60,
   [11] = &sm90a_CCTL_mRI,
   [15] = NULL,
 );
+PICKER(sm90a, CCTL, 0x98f) {
+  return SELECTED(sm90a, CCTL, 0x98f);
+}
 SELECTOR(sm90a, CCTL, 0xd8f, 0, 0, 0, 63,
   [0] = &sm90a_CCTL_mRUR,
 );

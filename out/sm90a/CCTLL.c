@@ -56,7 +56,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* CCTLL */
-FORM(sm90a, CCTLL, CCTLL, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, CCTLL, CCTLL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xff000fff, 0xfc0000e000000}, {0xff000990, 0xfc00002000000}},
   .unprinted = {{0xffffffff00ff0000, 0xfc0001fff07fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -70,14 +70,14 @@ ENCODER(sm90a, CCTLL) {
 DECODER(sm90a, CCTLL) {
   DECODE(sm90a_CCTLL);
   ROW(0, rows_2xqkvhnb, index_v83s105j[BITS(87, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTLL [R+I] */
-FORM(sm90a, CCTLL_mRI, CCTLL, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, CCTLL_mRI, CCTLL, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000c000000}, {0x990, 0x1c00000000000}},
   .unprinted = {{0xff00ff0000, 0xfc0001fff07fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -94,15 +94,15 @@ ENCODER(sm90a, CCTLL_mRI) {
 DECODER(sm90a, CCTLL_mRI) {
   DECODE(sm90a_CCTLL_mRI);
   ROW(0, rows_ny5bsbzc, index_ncxf9j9c[BITS(87, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTLL [R+UR] */
-FORM(sm90a, CCTLL_mRUR, CCTLL, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, CCTLL_mRUR, CCTLL, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000c000000}, {0xd90, 0x1c00008000000}},
   .unprinted = {{0xffffffc000ff0000, 0xfc0001fff07fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -119,11 +119,11 @@ ENCODER(sm90a, CCTLL_mRUR) {
 DECODER(sm90a, CCTLL_mRUR) {
   DECODE(sm90a_CCTLL_mRUR);
   ROW(0, rows_ny5bsbzc, index_ncxf9j9c[BITS(87, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_CCTLL[] = {
@@ -146,6 +146,9 @@ SELECTOR(sm90a, CCTLL, 0x990, 0, 0x3800000, 0x4000000000, 61,
   [5] = &sm90a_CCTLL_mRI,
   [7] = &sm90a_CCTLL,
 );
+PICKER(sm90a, CCTLL, 0x990) {
+  return SELECTED(sm90a, CCTLL, 0x990);
+}
 SELECTOR(sm90a, CCTLL, 0xd90, 0, 0, 0, 63,
   [0] = &sm90a_CCTLL_mRUR,
 );

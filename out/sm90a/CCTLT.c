@@ -48,7 +48,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* CCTLT.IVALL */
-FORM(sm90a, CCTLT_IVALL, CCTLT, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, CCTLT_IVALL, CCTLT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008600000}, {0x391, 0xfc00000400000}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff79fffff}, {0xff00000000, 0}},
   .schedules = schedules_mwk86tmj,
@@ -62,14 +62,14 @@ ENCODER(sm90a, CCTLT_IVALL) {
 DECODER(sm90a, CCTLT_IVALL) {
   DECODE(sm90a_CCTLT_IVALL);
   ROW(0, rows_6dryjzkh, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTLT.IVTH I, I */
-FORM(sm90a, CCTLT_IVTH_I_I, CCTLT, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, CCTLT_IVTH_I_I, CCTLT, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008600000}, {0xb91, 0x1c00000200000}},
   .unprinted = {{0xf80000ffffff0000, 0xfc0001fff79fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -86,16 +86,16 @@ ENCODER(sm90a, CCTLT_IVTH_I_I) {
 DECODER(sm90a, CCTLT_IVTH_I_I) {
   DECODE(sm90a_CCTLT_IVTH_I_I);
   ROW(0, rows_ehwm38st, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, INT, 0, BITS(54, 5), NULL);
   GET_ALL(1, INT, 0, BITS(40, 14), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTLT.IVTH R */
-FORM(sm90a, CCTLT_IVTH_R, CCTLT, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, CCTLT_IVTH_R, CCTLT, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008600000}, {0x391, 0x1c00000200000}},
   .unprinted = {{0xffffff00ffff0000, 0xfc0001fff79fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -113,15 +113,15 @@ ENCODER(sm90a, CCTLT_IVTH_R) {
 DECODER(sm90a, CCTLT_IVTH_R) {
   DECODE(sm90a_CCTLT_IVTH_R);
   ROW(0, rows_ehwm38st, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(32, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* CCTLT.IVTH UR */
-FORM(sm90a, CCTLT_IVTH_UR, CCTLT, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, CCTLT_IVTH_UR, CCTLT, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008600000}, {0xd91, 0x1c00008200000}},
   .unprinted = {{0xffffffc0ffff0000, 0xfc0001fff79fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -139,11 +139,11 @@ ENCODER(sm90a, CCTLT_IVTH_UR) {
 DECODER(sm90a, CCTLT_IVTH_UR) {
   DECODE(sm90a_CCTLT_IVTH_UR);
   ROW(0, rows_ehwm38st, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(32, 6))));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_CCTLT[] = {
@@ -163,6 +163,9 @@ SELECTOR(sm90a, CCTLT, 0x391, 0, 0x400000, 0x20000000000, 63,
   [0] = &sm90a_CCTLT_IVTH_R,
   [1] = &sm90a_CCTLT_IVALL,
 );
+PICKER(sm90a, CCTLT, 0x391) {
+  return SELECTED(sm90a, CCTLT, 0x391);
+}
 SELECTOR(sm90a, CCTLT, 0xb91, 0, 0, 0, 63,
   [0] = &sm90a_CCTLT_IVTH_I_I,
 );

@@ -64,7 +64,7 @@ static const cusass_use uses_s62hybxm[] = {
 };
 
 /* CSMTEST P, P, I, P */
-FORM(sm90a, CSMTEST_P_P_I_P, CSMTEST, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, CSMTEST_P_P_I_P, CSMTEST, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x80d, 0}},
   .unprinted = {{0x30000000ffff0000, 0xfc0001fff00183ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -86,7 +86,7 @@ DECODER(sm90a, CSMTEST_P_P_I_P) {
   ROW(0, rows_18jg4g3b, index_6pc7gzbp[BITS(62, 2)] - 1U);
   ROW(1, rows_vy5rq4k2, BITS(76, 3));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -95,7 +95,7 @@ DECODER(sm90a, CSMTEST_P_P_I_P) {
   GET_ALL(2, INT, 0, BITS(32, 28), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_CSMTEST[] = {

@@ -61,7 +61,7 @@ static const cusass_use uses_r803h1y5[] = {
 };
 
 /* DADD R, R, FI */
-FORM(sm90a, DADD_R_R_FI, DADD, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DADD_R_R_FI, DADD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x429, 0}},
   .unprinted = {{0, 0xf80001fff7ff3cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -80,17 +80,17 @@ ENCODER(sm90a, DADD_R_R_FI) {
 DECODER(sm90a, DADD_R_R_FI) {
   DECODE(sm90a_DADD_R_R_FI);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DADD R, R, R */
-FORM(sm90a, DADD_R_R_R, DADD, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DADD_R_R_R, DADD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x229, 0}},
   .unprinted = {{0xffffffff00000000, 0xe80001fff7ff3000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -109,17 +109,17 @@ ENCODER(sm90a, DADD_R_R_R) {
 DECODER(sm90a, DADD_R_R_R) {
   DECODE(sm90a_DADD_R_R_R);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DADD R, R, UR */
-FORM(sm90a, DADD_R_R_UR, DADD, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DADD_R_R_UR, DADD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xe29, 0x8000000}},
   .unprinted = {{0x3fffffc000000000, 0xf80001fff7ff3cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -138,17 +138,17 @@ ENCODER(sm90a, DADD_R_R_UR) {
 DECODER(sm90a, DADD_R_R_UR) {
   DECODE(sm90a_DADD_R_R_UR);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DADD R, R, c[I][I] */
-FORM(sm90a, DADD_R_R_cI, DADD, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DADD_R_R_cI, DADD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x629, 0}},
   .unprinted = {{0x380000ff00000000, 0xf80001fff7ff3cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -167,17 +167,17 @@ ENCODER(sm90a, DADD_R_R_cI) {
 DECODER(sm90a, DADD_R_R_cI) {
   DECODE(sm90a_DADD_R_R_cI);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DADD R, R, cx[UR][I] */
-FORM(sm90a, DADD_R_R_cxI, DADD, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DADD_R_R_cxI, DADD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x629, 0x8000000}},
   .unprinted = {{0x3fc000c000000000, 0xf80001fff7ff3cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -196,13 +196,13 @@ ENCODER(sm90a, DADD_R_R_cxI) {
 DECODER(sm90a, DADD_R_R_cxI) {
   DECODE(sm90a_DADD_R_R_cxI);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_DADD[] = {
@@ -230,6 +230,9 @@ SELECTOR(sm90a, DADD, 0x629, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_DADD_R_R_cI,
   [1] = &sm90a_DADD_R_R_cxI,
 );
+PICKER(sm90a, DADD, 0x629) {
+  return SELECTED(sm90a, DADD, 0x629);
+}
 SELECTOR(sm90a, DADD, 0xe29, 0, 0, 0, 63,
   [0] = &sm90a_DADD_R_R_UR,
 );

@@ -122,7 +122,7 @@ static const cusass_use uses_s983ybes[] = {
 };
 
 /* DEPBAR.LE NAME, I, NAME? */
-FORM(sm90a, DEPBAR_LE_N_I_N, DEPBAR, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, DEPBAR_LE_N_I_N, DEPBAR, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x800000000fff, 0xfc00008000000}, {0x80000000091a, 0xfc00000000000}},
   .unprinted = {{0xffff0000ffff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -142,17 +142,17 @@ DECODER(sm90a, DEPBAR_LE_N_I_N) {
   ROW(0, rows_9rb2q3gv, 0);
   ROW(1, rows_vgzneqbx, BITS(44, 3));
   ROW(2, rows_9kvejbtx, BITS(32, 6));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, INT, 0, BITS(38, 6), NULL);
   GET_ALL(2, NAME, 0, 0, row2->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DEPBAR.LE NAME, UR, NAME? */
-FORM(sm90a, DEPBAR_LE_N_UR_N, DEPBAR, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, DEPBAR_LE_N_UR_N, DEPBAR, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x800000000fff, 0xfc00008000000}, {0x800000000d1a, 0xfc00008000000}},
   .unprinted = {{0xffff0000ffff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -173,17 +173,17 @@ DECODER(sm90a, DEPBAR_LE_N_UR_N) {
   ROW(0, rows_9rb2q3gv, 0);
   ROW(1, rows_vgzneqbx, BITS(44, 3));
   ROW(2, rows_9kvejbtx, BITS(38, 6));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET_ALL(2, NAME, 0, 0, row2->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DEPBAR NAME? */
-FORM(sm90a, DEPBAR_N, DEPBAR, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, DEPBAR_N, DEPBAR, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x800000000fff, 0xfc00008000000}, {0x91a, 0xfc00000000000}},
   .unprinted = {{0xffff7fc0ffff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -199,10 +199,10 @@ ENCODER(sm90a, DEPBAR_N) {
 DECODER(sm90a, DEPBAR_N) {
   DECODE(sm90a_DEPBAR_N);
   ROW(0, rows_9kvejbtx, BITS(32, 6));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_DEPBAR[] = {
@@ -220,6 +220,11 @@ SELECTOR(sm90a, DEPBAR, 0x91a, 0x800000000000, 0, 0x10000, 63,
   [0] = &sm90a_DEPBAR_N,
   [1] = &sm90a_DEPBAR_LE_N_I_N,
 );
+PICKER(sm90a, DEPBAR, 0x91a) {
+  TRY(sm90a, DEPBAR_LE_N_I_N);
+  TRY(sm90a, DEPBAR_N);
+  return SELECTED(sm90a, DEPBAR, 0x91a);
+}
 SELECTOR(sm90a, DEPBAR, 0xd1a, 0, 0, 0, 63,
   [0] = &sm90a_DEPBAR_LE_N_UR_N,
 );

@@ -87,7 +87,7 @@ static const cusass_use uses_sykf787b[] = {
 };
 
 /* DFMA R, R, FI, R */
-FORM(sm90a, DFMA_R_R_FI_R, DFMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DFMA_R_R_FI_R, DFMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x82b, 0}},
   .unprinted = {{0, 0xe80001fff7ff3000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -107,18 +107,18 @@ ENCODER(sm90a, DFMA_R_R_FI_R) {
 DECODER(sm90a, DFMA_R_R_FI_R) {
   DECODE(sm90a_DFMA_R_R_FI_R);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, R, FI */
-FORM(sm90a, DFMA_R_R_R_FI, DFMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DFMA_R_R_R_FI, DFMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x42b, 0}},
   .unprinted = {{0, 0xf00001fff7ff3000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -138,18 +138,18 @@ ENCODER(sm90a, DFMA_R_R_R_FI) {
 DECODER(sm90a, DFMA_R_R_R_FI) {
   DECODE(sm90a_DFMA_R_R_R_FI);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123));
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, R, R */
-FORM(sm90a, DFMA_R_R_R_R, DFMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DFMA_R_R_R_R, DFMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x22b, 0}},
   .unprinted = {{0x3fffff0000000000, 0xe00001fff7ff3000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -169,18 +169,18 @@ ENCODER(sm90a, DFMA_R_R_R_R) {
 DECODER(sm90a, DFMA_R_R_R_R) {
   DECODE(sm90a_DFMA_R_R_R_R);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, R, UR */
-FORM(sm90a, DFMA_R_R_R_UR, DFMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DFMA_R_R_R_UR, DFMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xe2b, 0x8000000}},
   .unprinted = {{0x3fffffc000000000, 0xf00001fff7ff3000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -200,18 +200,18 @@ ENCODER(sm90a, DFMA_R_R_R_UR) {
 DECODER(sm90a, DFMA_R_R_R_UR) {
   DECODE(sm90a_DFMA_R_R_R_UR);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123));
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, R, c[I][I] */
-FORM(sm90a, DFMA_R_R_R_cI, DFMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DFMA_R_R_R_cI, DFMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x62b, 0}},
   .unprinted = {{0x380000ff00000000, 0xf00001fff7ff3000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -231,18 +231,18 @@ ENCODER(sm90a, DFMA_R_R_R_cI) {
 DECODER(sm90a, DFMA_R_R_R_cI) {
   DECODE(sm90a_DFMA_R_R_R_cI);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, R, cx[UR][I] */
-FORM(sm90a, DFMA_R_R_R_cxI, DFMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DFMA_R_R_R_cxI, DFMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x62b, 0x8000000}},
   .unprinted = {{0x3fc000c000000000, 0xf00001fff7ff3000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -262,18 +262,18 @@ ENCODER(sm90a, DFMA_R_R_R_cxI) {
 DECODER(sm90a, DFMA_R_R_R_cxI) {
   DECODE(sm90a_DFMA_R_R_R_cxI);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, UR, R */
-FORM(sm90a, DFMA_R_R_UR_R, DFMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DFMA_R_R_UR_R, DFMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xc2b, 0x8000000}},
   .unprinted = {{0x3fffffc000000000, 0xe80001fff7ff3000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -293,18 +293,18 @@ ENCODER(sm90a, DFMA_R_R_UR_R) {
 DECODER(sm90a, DFMA_R_R_UR_R) {
   DECODE(sm90a_DFMA_R_R_UR_R);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, c[I][I], R */
-FORM(sm90a, DFMA_R_R_cI_R, DFMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DFMA_R_R_cI_R, DFMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xa2b, 0}},
   .unprinted = {{0x380000ff00000000, 0xe80001fff7ff3000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -324,18 +324,18 @@ ENCODER(sm90a, DFMA_R_R_cI_R) {
 DECODER(sm90a, DFMA_R_R_cI_R) {
   DECODE(sm90a_DFMA_R_R_cI_R);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DFMA R, R, cx[UR][I], R */
-FORM(sm90a, DFMA_R_R_cxI_R, DFMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DFMA_R_R_cxI_R, DFMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xa2b, 0x8000000}},
   .unprinted = {{0x3fc000c000000000, 0xe80001fff7ff3000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -355,14 +355,14 @@ ENCODER(sm90a, DFMA_R_R_cxI_R) {
 DECODER(sm90a, DFMA_R_R_cxI_R) {
   DECODE(sm90a_DFMA_R_R_cxI_R);
   ROW(0, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_DFMA[] = {
@@ -398,6 +398,9 @@ SELECTOR(sm90a, DFMA, 0x62b, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_DFMA_R_R_R_cI,
   [1] = &sm90a_DFMA_R_R_R_cxI,
 );
+PICKER(sm90a, DFMA, 0x62b) {
+  return SELECTED(sm90a, DFMA, 0x62b);
+}
 SELECTOR(sm90a, DFMA, 0x82b, 0, 0, 0, 63,
   [0] = &sm90a_DFMA_R_R_FI_R,
 );
@@ -405,6 +408,9 @@ SELECTOR(sm90a, DFMA, 0xa2b, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_DFMA_R_R_cI_R,
   [1] = &sm90a_DFMA_R_R_cxI_R,
 );
+PICKER(sm90a, DFMA, 0xa2b) {
+  return SELECTED(sm90a, DFMA, 0xa2b);
+}
 SELECTOR(sm90a, DFMA, 0xc2b, 0, 0, 0, 63,
   [0] = &sm90a_DFMA_R_R_UR_R,
 );

@@ -55,7 +55,7 @@ static const cusass_use uses_r8ve4hsz[] = {
 };
 
 /* DMMA R, R, R, R, UP? */
-FORM(sm90a, DMMA_R_R_R_R_UP, DMMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DMMA_R_R_R_R_UP, DMMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x23f, 0}},
   .unprinted = {{0x3fffff0000000000, 0xf00001fff07f0000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -77,7 +77,7 @@ DECODER(sm90a, DMMA_R_R_R_R_UP) {
   DECODE(sm90a_DMMA_R_R_R_R_UP);
   ROW(0, rows_91tv6618, BITS(76, 2));
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -86,7 +86,7 @@ DECODER(sm90a, DMMA_R_R_R_R_UP) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74));
   GET(4, UP, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_DMMA[] = {

@@ -105,7 +105,7 @@ static const cusass_use uses_fpd7em29[] = {
 };
 
 /* DSETP P, P, R, FI, P */
-FORM(sm90a, DSETP_P_P_R_FI_P, DSETP, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DSETP_P_P_R_FI_P, DSETP, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x42a, 0}},
   .unprinted = {{0xff0000, 0xf80001fff00100ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -127,7 +127,7 @@ DECODER(sm90a, DSETP_P_P_R_FI_P) {
   DECODE(sm90a_DSETP_P_P_R_FI_P);
   ROW(0, rows_vt8kb2d2, BITS(76, 4));
   ROW(1, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -136,11 +136,11 @@ DECODER(sm90a, DSETP_P_P_R_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DSETP P, P, R, R, P */
-FORM(sm90a, DSETP_P_P_R_R_P, DSETP, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DSETP_P_P_R_R_P, DSETP, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x22a, 0}},
   .unprinted = {{0x3fffff0000ff0000, 0xe80001fff00100ff}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -162,7 +162,7 @@ DECODER(sm90a, DSETP_P_P_R_R_P) {
   DECODE(sm90a_DSETP_P_P_R_R_P);
   ROW(0, rows_vt8kb2d2, BITS(76, 4));
   ROW(1, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -171,11 +171,11 @@ DECODER(sm90a, DSETP_P_P_R_R_P) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DSETP P, P, R, UR, P */
-FORM(sm90a, DSETP_P_P_R_UR_P, DSETP, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DSETP_P_P_R_UR_P, DSETP, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xe2a, 0x8000000}},
   .unprinted = {{0x3fffffc000ff0000, 0xf80001fff00100ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -197,7 +197,7 @@ DECODER(sm90a, DSETP_P_P_R_UR_P) {
   DECODE(sm90a_DSETP_P_P_R_UR_P);
   ROW(0, rows_vt8kb2d2, BITS(76, 4));
   ROW(1, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -206,11 +206,11 @@ DECODER(sm90a, DSETP_P_P_R_UR_P) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DSETP P, P, R, c[I][I], P */
-FORM(sm90a, DSETP_P_P_R_cI_P, DSETP, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DSETP_P_P_R_cI_P, DSETP, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x62a, 0}},
   .unprinted = {{0x380000ff00ff0000, 0xf80001fff00100ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -232,7 +232,7 @@ DECODER(sm90a, DSETP_P_P_R_cI_P) {
   DECODE(sm90a_DSETP_P_P_R_cI_P);
   ROW(0, rows_vt8kb2d2, BITS(76, 4));
   ROW(1, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -241,11 +241,11 @@ DECODER(sm90a, DSETP_P_P_R_cI_P) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* DSETP P, P, R, cx[UR][I], P */
-FORM(sm90a, DSETP_P_P_R_cxI_P, DSETP, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, DSETP_P_P_R_cxI_P, DSETP, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x62a, 0x8000000}},
   .unprinted = {{0x3fc000c000ff0000, 0xf80001fff00100ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -267,7 +267,7 @@ DECODER(sm90a, DSETP_P_P_R_cxI_P) {
   DECODE(sm90a_DSETP_P_P_R_cxI_P);
   ROW(0, rows_vt8kb2d2, BITS(76, 4));
   ROW(1, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -276,7 +276,7 @@ DECODER(sm90a, DSETP_P_P_R_cxI_P) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_DSETP[] = {
@@ -304,6 +304,9 @@ SELECTOR(sm90a, DSETP, 0x62a, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_DSETP_P_P_R_cI_P,
   [1] = &sm90a_DSETP_P_P_R_cxI_P,
 );
+PICKER(sm90a, DSETP, 0x62a) {
+  return SELECTED(sm90a, DSETP, 0x62a);
+}
 SELECTOR(sm90a, DSETP, 0xe2a, 0, 0, 0, 63,
   [0] = &sm90a_DSETP_P_P_R_UR_P,
 );

@@ -34,7 +34,7 @@ static const cusass_use uses_jmcwfhsr[] = {
 };
 
 /* ELECT P, UR, P */
-FORM(sm90a, ELECT_P_UR_P, ELECT, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, ELECT_P_UR_P, ELECT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x82f, 0}},
   .unprinted = {{0xffffffffffc00000, 0xfc0001fff051ffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -53,17 +53,17 @@ ENCODER(sm90a, ELECT_P_UR_P) {
 DECODER(sm90a, ELECT_P_UR_P) {
   DECODE(sm90a_ELECT_P_UR_P);
   ROW(0, rows_jp9tnf9m, BITS(85, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, UR, REG(AS_UR(BITS(16, 6))));
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ELECT P, UR, UR */
-FORM(sm90a, ELECT_P_UR_UR, ELECT, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, ELECT_P_UR_UR, ELECT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x82f, 0x8000000}},
   .unprinted = {{0xffffffffc0c00000, 0xfc0001fff7d1feff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -82,13 +82,13 @@ ENCODER(sm90a, ELECT_P_UR_UR) {
 DECODER(sm90a, ELECT_P_UR_UR) {
   DECODE(sm90a_ELECT_P_UR_UR);
   ROW(0, rows_jp9tnf9m, BITS(85, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, UR, REG(AS_UR(BITS(16, 6))));
   GET(2, UR, REG(AS_UR(BITS(24, 6))) | FLAG(INVERT, 72));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_ELECT[] = {
@@ -104,3 +104,7 @@ SELECTOR(sm90a, ELECT, 0x82f, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_ELECT_P_UR_P,
   [1] = &sm90a_ELECT_P_UR_UR,
 );
+PICKER(sm90a, ELECT, 0x82f) {
+  TRY(sm90a, ELECT_P_UR_P);
+  return SELECTED(sm90a, ELECT, 0x82f);
+}

@@ -33,7 +33,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* EXIT P? */
-FORM(sm90a, EXIT_P, EXIT, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, EXIT_P, EXIT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0x94d, 0xfc00000000000}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff00fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -51,12 +51,12 @@ DECODER(sm90a, EXIT_P) {
   DECODE(sm90a_EXIT_P);
   ROW(0, rows_916b72bj, BITS(84, 2));
   ROW(1, rows_gfjymgqd, BITS(86, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 16);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_EXIT[] = {

@@ -456,7 +456,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* F2F.BF16 R, FI */
-FORM(sm90a, F2F_BF16_R_FI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2F_BF16_R_FI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8702000}, {0x904, 0x400000}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -477,7 +477,7 @@ DECODER(sm90a, F2F_BF16_R_FI) {
   ROW(1, rows_ccvzjh3x, index_1h6481da[BITS(75, 2)] - 1U);
   ROW(2, rows_vk9yt92z, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -485,11 +485,11 @@ DECODER(sm90a, F2F_BF16_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F16 R, FI */
-FORM(sm90a, F2F_F16_R_FI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2F_F16_R_FI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8700800}, {0x904, 0x100000}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -510,7 +510,7 @@ DECODER(sm90a, F2F_F16_R_FI) {
   ROW(1, rows_dqhz5p6r, index_1h6481da[BITS(76, 2)] - 1U);
   ROW(2, rows_9sa0sxt1, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -518,11 +518,11 @@ DECODER(sm90a, F2F_F16_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F32 R, FI */
-FORM(sm90a, F2F_F32_R_FI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2F_F32_R_FI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8701000}, {0x904, 0x200000}},
   .unprinted = {{0xff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -543,7 +543,7 @@ DECODER(sm90a, F2F_F32_R_FI) {
   ROW(1, rows_ca3kr9tw, index_1h6481da[BITS(75, 1) | BITS(77, 1) << 1] - 1U);
   ROW(2, rows_v5xjs6tt, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -551,11 +551,11 @@ DECODER(sm90a, F2F_F32_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F32 R, c[I][I] */
-FORM(sm90a, F2F_F32_R_cI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2F_F32_R_cI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8701000}, {0xb04, 0x200000}},
   .unprinted = {{0x380000ffff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -576,7 +576,7 @@ DECODER(sm90a, F2F_F32_R_cI) {
   ROW(1, rows_ca3kr9tw, index_1h6481da[BITS(75, 1) | BITS(77, 1) << 1] - 1U);
   ROW(2, rows_v5xjs6tt, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -584,11 +584,11 @@ DECODER(sm90a, F2F_F32_R_cI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F32 R, cx[UR][I] */
-FORM(sm90a, F2F_F32_R_cxI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2F_F32_R_cxI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8701000}, {0xb04, 0x8200000}},
   .unprinted = {{0x3fc000c0ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -609,7 +609,7 @@ DECODER(sm90a, F2F_F32_R_cxI) {
   ROW(1, rows_ca3kr9tw, index_1h6481da[BITS(75, 1) | BITS(77, 1) << 1] - 1U);
   ROW(2, rows_v5xjs6tt, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -617,11 +617,11 @@ DECODER(sm90a, F2F_F32_R_cxI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64.BF16 R, FI */
-FORM(sm90a, F2F_F64_BF16_R_FI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2F_F64_BF16_R_FI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0x910, 0x401800}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -641,18 +641,18 @@ DECODER(sm90a, F2F_F64_BF16_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_2b7bys5f, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64.F16 R, FI */
-FORM(sm90a, F2F_F64_F16_R_FI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2F_F64_F16_R_FI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0x910, 0x101800}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -672,18 +672,18 @@ DECODER(sm90a, F2F_F64_F16_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_bj1j7ak8, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64.F32 R, FI */
-FORM(sm90a, F2F_F64_F32_R_FI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2F_F64_F32_R_FI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0x910, 0x201800}},
   .unprinted = {{0xff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -703,18 +703,18 @@ DECODER(sm90a, F2F_F64_F32_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_35vhq7xv, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64 R, FI */
-FORM(sm90a, F2F_F64_R_FI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2F_F64_R_FI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8700000}, {0x910, 0x300000}},
   .unprinted = {{0xff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -735,7 +735,7 @@ DECODER(sm90a, F2F_F64_R_FI) {
   ROW(1, rows_zhjz4kf8, index_mc8n5kvk[BITS(75, 3)] - 1U);
   ROW(2, rows_tyytf5hb, 0);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -743,11 +743,11 @@ DECODER(sm90a, F2F_F64_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64 R, c[I][I] */
-FORM(sm90a, F2F_F64_R_cI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2F_F64_R_cI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8203800}, {0xb10, 0x1800}},
   .unprinted = {{0x80000ffff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -769,7 +769,7 @@ DECODER(sm90a, F2F_F64_R_cI) {
   ROW(2, rows_ca3kr9tw, index_1h6481da[BITS(84, 1) | BITS(86, 1) << 1] - 1U);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
   ROW(4, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -777,11 +777,11 @@ DECODER(sm90a, F2F_F64_R_cI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F.F64 R, cx[UR][I] */
-FORM(sm90a, F2F_F64_R_cxI, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2F_F64_R_cxI, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8203800}, {0xb10, 0x8001800}},
   .unprinted = {{0xfc000c0ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -803,7 +803,7 @@ DECODER(sm90a, F2F_F64_R_cxI) {
   ROW(2, rows_ca3kr9tw, index_1h6481da[BITS(84, 1) | BITS(86, 1) << 1] - 1U);
   ROW(3, rows_s4bxwtg1, BITS(78, 2));
   ROW(4, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -811,11 +811,11 @@ DECODER(sm90a, F2F_F64_R_cxI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, R */
-FORM(sm90a, F2F_R_R_304, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2F_R_R_304, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x304, 0}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -838,18 +838,18 @@ DECODER(sm90a, F2F_R_R_304) {
   ROW(1, rows_y7sbpcew, index_mr8x9am0[BITS(75, 2) | BITS(84, 2) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_yzv0a3xa, index_t0z16734[BITS(60, 2) | BITS(77, 1) << 2 | BITS(85, 2) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, R */
-FORM(sm90a, F2F_R_R_310, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2F_R_R_310, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x310, 0}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -872,18 +872,18 @@ DECODER(sm90a, F2F_R_R_310) {
   ROW(1, rows_4swkw6q9, index_nd56qvb5[BITS(75, 2) | BITS(84, 2) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_mf8b9qvn, index_3yqx901n[BITS(60, 2) | BITS(77, 1) << 2 | BITS(85, 2) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, UR */
-FORM(sm90a, F2F_R_UR_1d04, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2F_R_UR_1d04, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd04, 0x8000000}},
   .unprinted = {{0xfffffc0ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -906,18 +906,18 @@ DECODER(sm90a, F2F_R_UR_1d04) {
   ROW(1, rows_y7sbpcew, index_mr8x9am0[BITS(75, 2) | BITS(84, 2) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_cf4wf3x7, index_q4h8mg4n[BITS(60, 2) | BITS(77, 1) << 2 | BITS(85, 2) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, UR */
-FORM(sm90a, F2F_R_UR_1d10, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2F_R_UR_1d10, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd10, 0x8000000}},
   .unprinted = {{0xfffffc0ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -940,18 +940,18 @@ DECODER(sm90a, F2F_R_UR_1d10) {
   ROW(1, rows_4swkw6q9, index_nd56qvb5[BITS(75, 2) | BITS(84, 2) << 2] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_eggtv1tt, index_jvhh09hp[BITS(60, 2) | BITS(77, 1) << 2 | BITS(85, 2) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, c[I][I] */
-FORM(sm90a, F2F_R_cI_b04, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2F_R_cI_b04, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8200000}, {0xb04, 0}},
   .unprinted = {{0x80000ffff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -972,18 +972,18 @@ DECODER(sm90a, F2F_R_cI_b04) {
   ROW(1, rows_hepf19vh, index_qd40ecyw[BITS(75, 3) | BITS(84, 1) << 3 | BITS(86, 1) << 4] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, c[I][I] */
-FORM(sm90a, F2F_R_cI_b10, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2F_R_cI_b10, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8600000}, {0xb10, 0x200000}},
   .unprinted = {{0x380000ffff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -1003,18 +1003,18 @@ DECODER(sm90a, F2F_R_cI_b10) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_bxv4pypv, index_36sh0sfn[BITS(75, 3) | BITS(84, 1) << 3] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, cx[UR][I] */
-FORM(sm90a, F2F_R_cxI_1b04, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2F_R_cxI_1b04, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8200000}, {0xb04, 0x8000000}},
   .unprinted = {{0xfc000c0ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -1035,18 +1035,18 @@ DECODER(sm90a, F2F_R_cxI_1b04) {
   ROW(1, rows_hepf19vh, index_qd40ecyw[BITS(75, 3) | BITS(84, 1) << 3 | BITS(86, 1) << 4] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2F R, cx[UR][I] */
-FORM(sm90a, F2F_R_cxI_1b10, F2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2F_R_cxI_1b10, F2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8600000}, {0xb10, 0x8200000}},
   .unprinted = {{0x3fc000c0ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -1066,14 +1066,14 @@ DECODER(sm90a, F2F_R_cxI_1b10) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_bxv4pypv, index_36sh0sfn[BITS(75, 3) | BITS(84, 1) << 3] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_F2F[] = {
@@ -1131,24 +1131,36 @@ SELECTOR(sm90a, F2F, 0x904, 0, 0x600000, 0x20000000000, 62,
   [2] = &sm90a_F2F_BF16_R_FI,
   [3] = NULL,
 );
+PICKER(sm90a, F2F, 0x904) {
+  return SELECTED(sm90a, F2F, 0x904);
+}
 SELECTOR(sm90a, F2F, 0x910, 0, 0x300000, 0x40000000000, 62,
   [0] = &sm90a_F2F_F64_BF16_R_FI,
   [1] = &sm90a_F2F_F64_F16_R_FI,
   [2] = &sm90a_F2F_F64_F32_R_FI,
   [3] = &sm90a_F2F_F64_R_FI,
 );
+PICKER(sm90a, F2F, 0x910) {
+  return SELECTED(sm90a, F2F, 0x910);
+}
 SELECTOR(sm90a, F2F, 0xb04, 0, 0x8200000, 0x21000000000, 62,
   [0] = &sm90a_F2F_R_cI_b04,
   [1] = &sm90a_F2F_F32_R_cI,
   [2] = &sm90a_F2F_R_cxI_1b04,
   [3] = &sm90a_F2F_F32_R_cxI,
 );
+PICKER(sm90a, F2F, 0xb04) {
+  return SELECTED(sm90a, F2F, 0xb04);
+}
 SELECTOR(sm90a, F2F, 0xb10, 0, 0x8200000, 0x21000000000, 62,
   [0] = &sm90a_F2F_F64_R_cI,
   [1] = &sm90a_F2F_R_cI_b10,
   [2] = &sm90a_F2F_F64_R_cxI,
   [3] = &sm90a_F2F_R_cxI_1b10,
 );
+PICKER(sm90a, F2F, 0xb10) {
+  return SELECTED(sm90a, F2F, 0xb10);
+}
 SELECTOR(sm90a, F2F, 0xd04, 0, 0, 0, 63,
   [0] = &sm90a_F2F_R_UR_1d04,
 );

@@ -396,7 +396,7 @@ static const cusass_use uses_zyw3hm7h[] = {
 };
 
 /* F2FP.F32.PACK_AB_MERGE_C R, R, FI, R */
-FORM(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe03c600}, {0x83e, 0x4004000}},
   .unprinted = {{0, 0xe80001fff13c0000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -420,7 +420,7 @@ DECODER(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_FI_R) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_s6ceqtps, 0);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -430,11 +430,11 @@ DECODER(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_FI_R) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row4->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB_MERGE_C R, R, R, FI */
-FORM(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe03c600}, {0x43e, 0x4004000}},
   .unprinted = {{0, 0xf00001fff13c0000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -458,7 +458,7 @@ DECODER(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_FI) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_s6ceqtps, 0);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -468,11 +468,11 @@ DECODER(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_FI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row4->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB_MERGE_C R, R, R, R */
-FORM(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe03c600}, {0x23e, 0x4004000}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff13c0000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -496,7 +496,7 @@ DECODER(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_R) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_s6ceqtps, 0);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -506,11 +506,11 @@ DECODER(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row4->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB_MERGE_C R, R, R, UR */
-FORM(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe03c600}, {0xe3e, 0xc004000}},
   .unprinted = {{0xffffffc000000000, 0xf00001fff13c0000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -534,7 +534,7 @@ DECODER(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_UR) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_s6ceqtps, 0);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -544,11 +544,11 @@ DECODER(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, UR, REG(AS_UR(BITS(32, 6))), 0, row4->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB_MERGE_C R, R, R, c[I][I] */
-FORM(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe03c600}, {0x63e, 0x4004000}},
   .unprinted = {{0xf80000ff00000000, 0xf00001fff13c0000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -572,7 +572,7 @@ DECODER(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_cI) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_s6ceqtps, 0);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -582,11 +582,11 @@ DECODER(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_cI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, row4->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB_MERGE_C R, R, R, cx[UR][I] */
-FORM(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe03c600}, {0x63e, 0xc004000}},
   .unprinted = {{0xffc000c000000000, 0xf00001fff13c0000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -610,7 +610,7 @@ DECODER(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_cxI) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_s6ceqtps, 0);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -620,11 +620,11 @@ DECODER(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_R_cxI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, row4->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB_MERGE_C R, R, UR, R */
-FORM(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe03c600}, {0xc3e, 0xc004000}},
   .unprinted = {{0xffffffc000000000, 0xe80001fff13c0000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -648,7 +648,7 @@ DECODER(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_UR_R) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_s6ceqtps, 0);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -658,11 +658,11 @@ DECODER(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_UR_R) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row4->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB_MERGE_C R, R, c[I][I], R */
-FORM(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_cI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_cI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe03c600}, {0xa3e, 0x4004000}},
   .unprinted = {{0xf80000ff00000000, 0xe80001fff13c0000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -686,7 +686,7 @@ DECODER(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_cI_R) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_s6ceqtps, 0);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -696,11 +696,11 @@ DECODER(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_cI_R) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row4->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB_MERGE_C R, R, cx[UR][I], R */
-FORM(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_cxI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_cxI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe03c600}, {0xa3e, 0xc004000}},
   .unprinted = {{0xffc000c000000000, 0xe80001fff13c0000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -724,7 +724,7 @@ DECODER(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_cxI_R) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_s6ceqtps, 0);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -734,11 +734,11 @@ DECODER(sm90a, F2FP_F32_PACK_AB_MERGE_C_R_R_cxI_R) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row4->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB R, R, FI */
-FORM(sm90a, F2FP_F32_PACK_AB_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_F32_PACK_AB_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe024600}, {0x83e, 0}},
   .unprinted = {{0, 0xf80001fff13c01ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -761,7 +761,7 @@ DECODER(sm90a, F2FP_F32_PACK_AB_R_R_FI) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_h0wmny88, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -771,11 +771,11 @@ DECODER(sm90a, F2FP_F32_PACK_AB_R_R_FI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB R, R, R */
-FORM(sm90a, F2FP_F32_PACK_AB_R_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_F32_PACK_AB_R_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe024600}, {0x23e, 0}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff13c01ff}, {0, 0xff}},
   .schedules = schedules_ksh8qydp,
@@ -798,7 +798,7 @@ DECODER(sm90a, F2FP_F32_PACK_AB_R_R_R) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_h0wmny88, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -808,11 +808,11 @@ DECODER(sm90a, F2FP_F32_PACK_AB_R_R_R) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB R, R, UR */
-FORM(sm90a, F2FP_F32_PACK_AB_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_F32_PACK_AB_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe024600}, {0xc3e, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xf80001fff13c01ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -835,7 +835,7 @@ DECODER(sm90a, F2FP_F32_PACK_AB_R_R_UR) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_h0wmny88, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -845,11 +845,11 @@ DECODER(sm90a, F2FP_F32_PACK_AB_R_R_UR) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB R, R, c[I][I] */
-FORM(sm90a, F2FP_F32_PACK_AB_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_F32_PACK_AB_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe024600}, {0xa3e, 0}},
   .unprinted = {{0xf80000ff00000000, 0xf80001fff13c01ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -872,7 +872,7 @@ DECODER(sm90a, F2FP_F32_PACK_AB_R_R_cI) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_h0wmny88, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -882,11 +882,11 @@ DECODER(sm90a, F2FP_F32_PACK_AB_R_R_cI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.F32.PACK_AB R, R, cx[UR][I] */
-FORM(sm90a, F2FP_F32_PACK_AB_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_F32_PACK_AB_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe024600}, {0xa3e, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xf80001fff13c01ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -909,7 +909,7 @@ DECODER(sm90a, F2FP_F32_PACK_AB_R_R_cxI) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_h0wmny88, 0);
   ROW(4, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -919,11 +919,11 @@ DECODER(sm90a, F2FP_F32_PACK_AB_R_R_cxI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, FI */
-FORM(sm90a, F2FP_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe038000}, {0x83e, 0x2000000}},
   .unprinted = {{0xff000000, 0xfc0001fff03c21ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -944,17 +944,17 @@ DECODER(sm90a, F2FP_R_FI) {
   ROW(0, rows_m56xk4wp, BITS(75, 1));
   ROW(1, rows_rya1dn3j, index_d52z2kfe[BITS(73, 2) | BITS(76, 1) << 2 | BITS(86, 2) << 3] - 1U);
   ROW(2, rows_at2wsk2h, index_yvzk61sx[BITS(74, 1) | BITS(78, 1) << 1 | BITS(88, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, FI, R */
-FORM(sm90a, F2FP_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_R_FI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa020400}, {0x83e, 0}},
   .unprinted = {{0xff000000, 0xec0001fff13c0000}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -977,7 +977,7 @@ DECODER(sm90a, F2FP_R_FI_R) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_g8cb3rww, index_x1hyxqyz[BITS(73, 1) | BITS(78, 3) << 1 | BITS(90, 1) << 4] - 1U);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -986,11 +986,11 @@ DECODER(sm90a, F2FP_R_FI_R) {
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, FI */
-FORM(sm90a, F2FP_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_R_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa020400}, {0x43e, 0}},
   .unprinted = {{0xff000000, 0xf40001fff13c0000}, {0xff000000, 0}},
   .schedules = schedules_0sen9ztw,
@@ -1013,7 +1013,7 @@ DECODER(sm90a, F2FP_R_R_FI) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_g8cb3rww, index_x1hyxqyz[BITS(73, 1) | BITS(78, 3) << 1 | BITS(90, 1) << 4] - 1U);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1022,11 +1022,11 @@ DECODER(sm90a, F2FP_R_R_FI) {
   GET(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, R */
-FORM(sm90a, F2FP_R_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_R_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa020400}, {0x23e, 0}},
   .unprinted = {{0xffffff00ff000000, 0xe40001fff13c0000}, {0xff000000, 0}},
   .schedules = schedules_nyhkbpds,
@@ -1051,7 +1051,7 @@ DECODER(sm90a, F2FP_R_R_R) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_x3dbasyk, BITS(73, 1) | BITS(79, 1) << 1);
   ROW(4, rows_ejvqqm8h, index_s8nr0trn[BITS(72, 1) | BITS(78, 1) << 1 | BITS(80, 1) << 2 | BITS(90, 1) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1060,11 +1060,11 @@ DECODER(sm90a, F2FP_R_R_R) {
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, UR */
-FORM(sm90a, F2FP_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_R_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa020400}, {0xe3e, 0x8000000}},
   .unprinted = {{0xffffffc0ff000000, 0xf40001fff13c0000}, {0xff000000, 0}},
   .schedules = schedules_0sen9ztw,
@@ -1087,7 +1087,7 @@ DECODER(sm90a, F2FP_R_R_UR) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_g8cb3rww, index_x1hyxqyz[BITS(73, 1) | BITS(78, 3) << 1 | BITS(90, 1) << 4] - 1U);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1096,11 +1096,11 @@ DECODER(sm90a, F2FP_R_R_UR) {
   GET(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, UR, REG(AS_UR(BITS(32, 6))), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, c[I][I] */
-FORM(sm90a, F2FP_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_R_R_cI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa020400}, {0x63e, 0}},
   .unprinted = {{0xf80000ffff000000, 0xf40001fff13c0000}, {0xff000000, 0}},
   .schedules = schedules_0sen9ztw,
@@ -1123,7 +1123,7 @@ DECODER(sm90a, F2FP_R_R_cI) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_g8cb3rww, index_x1hyxqyz[BITS(73, 1) | BITS(78, 3) << 1 | BITS(90, 1) << 4] - 1U);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1132,11 +1132,11 @@ DECODER(sm90a, F2FP_R_R_cI) {
   GET(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, R, cx[UR][I] */
-FORM(sm90a, F2FP_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_R_R_cxI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa020400}, {0x63e, 0x8000000}},
   .unprinted = {{0xffc000c0ff000000, 0xf40001fff13c0000}, {0xff000000, 0}},
   .schedules = schedules_0sen9ztw,
@@ -1159,7 +1159,7 @@ DECODER(sm90a, F2FP_R_R_cxI) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_g8cb3rww, index_x1hyxqyz[BITS(73, 1) | BITS(78, 3) << 1 | BITS(90, 1) << 4] - 1U);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1168,11 +1168,11 @@ DECODER(sm90a, F2FP_R_R_cxI) {
   GET(1, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, UR */
-FORM(sm90a, F2FP_R_UR, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_R_UR, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe020000}, {0xc3e, 0xa000000}},
   .unprinted = {{0xffffffc0ff000000, 0xfc0001fff03c21ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -1194,17 +1194,17 @@ DECODER(sm90a, F2FP_R_UR) {
   ROW(0, rows_m56xk4wp, BITS(75, 1));
   ROW(1, rows_296jp6sx, index_8p4adc4t[BITS(73, 2) | BITS(76, 1) << 2 | BITS(79, 1) << 3 | BITS(86, 2) << 4] - 1U);
   ROW(2, rows_fj88vb50, index_nvcya9kz[BITS(74, 1) | BITS(78, 1) << 1 | BITS(80, 1) << 2 | BITS(88, 1) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))), 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, UR, R */
-FORM(sm90a, F2FP_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_R_UR_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa020400}, {0xc3e, 0x8000000}},
   .unprinted = {{0xffffffc0ff000000, 0xec0001fff13c0000}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -1227,7 +1227,7 @@ DECODER(sm90a, F2FP_R_UR_R) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_g8cb3rww, index_x1hyxqyz[BITS(73, 1) | BITS(78, 3) << 1 | BITS(90, 1) << 4] - 1U);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1236,11 +1236,11 @@ DECODER(sm90a, F2FP_R_UR_R) {
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, c[I][I], R */
-FORM(sm90a, F2FP_R_cI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_R_cI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa020400}, {0xa3e, 0}},
   .unprinted = {{0xf80000ffff000000, 0xec0001fff13c0000}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -1263,7 +1263,7 @@ DECODER(sm90a, F2FP_R_cI_R) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_g8cb3rww, index_x1hyxqyz[BITS(73, 1) | BITS(78, 3) << 1 | BITS(90, 1) << 4] - 1U);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1272,11 +1272,11 @@ DECODER(sm90a, F2FP_R_cI_R) {
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP R, cx[UR][I], R */
-FORM(sm90a, F2FP_R_cxI_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_R_cxI_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xa020400}, {0xa3e, 0x8000000}},
   .unprinted = {{0xffc000c0ff000000, 0xec0001fff13c0000}, {0xff000000, 0}},
   .schedules = schedules_a0qkggpn,
@@ -1299,7 +1299,7 @@ DECODER(sm90a, F2FP_R_cxI_R) {
   ROW(2, rows_1eqvmpga, index_w28vj1mw[BITS(76, 1) | BITS(86, 2) << 1] - 1U);
   ROW(3, rows_g8cb3rww, index_x1hyxqyz[BITS(73, 1) | BITS(78, 3) << 1 | BITS(90, 1) << 4] - 1U);
   ROW(4, rows_xzvbyxff, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1308,11 +1308,11 @@ DECODER(sm90a, F2FP_R_cxI_R) {
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.TF32.F32.PACK_B.RZ R, FI */
-FORM(sm90a, F2FP_TF32_F32_PACK_B_RZ_R_FI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_TF32_F32_PACK_B_RZ_R_FI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xec3d600}, {0x83e, 0x241d000}},
   .unprinted = {{0xff000000, 0xfc0001fff13c21ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -1331,17 +1331,17 @@ DECODER(sm90a, F2FP_TF32_F32_PACK_B_RZ_R_FI) {
   DECODE(sm90a_F2FP_TF32_F32_PACK_B_RZ_R_FI);
   ROW(0, rows_m56xk4wp, BITS(75, 1));
   ROW(1, rows_3hjg3jv9, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.TF32.F32.PACK_B R, R */
-FORM(sm90a, F2FP_TF32_F32_PACK_B_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_TF32_F32_PACK_B_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xec25600}, {0x23e, 0x2405000}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff13c21ff}, {0xff000000, 0xff}},
   .schedules = schedules_0sen9ztw,
@@ -1361,18 +1361,18 @@ DECODER(sm90a, F2FP_TF32_F32_PACK_B_R_R) {
   ROW(0, rows_m56xk4wp, BITS(75, 1));
   ROW(1, rows_cx0h63tc, 0);
   ROW(2, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.TF32.F32.PACK_B R, c[I][I] */
-FORM(sm90a, F2FP_TF32_F32_PACK_B_R_cI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_TF32_F32_PACK_B_R_cI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xec25600}, {0xa3e, 0x2405000}},
   .unprinted = {{0xf80000ffff000000, 0xfc0001fff13c21ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -1392,18 +1392,18 @@ DECODER(sm90a, F2FP_TF32_F32_PACK_B_R_cI) {
   ROW(0, rows_m56xk4wp, BITS(75, 1));
   ROW(1, rows_cx0h63tc, 0);
   ROW(2, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.TF32.F32.PACK_B R, cx[UR][I] */
-FORM(sm90a, F2FP_TF32_F32_PACK_B_R_cxI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_TF32_F32_PACK_B_R_cxI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xec25600}, {0xa3e, 0xa405000}},
   .unprinted = {{0xffc000c0ff000000, 0xfc0001fff13c21ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -1423,18 +1423,18 @@ DECODER(sm90a, F2FP_TF32_F32_PACK_B_R_cxI) {
   ROW(0, rows_m56xk4wp, BITS(75, 1));
   ROW(1, rows_cx0h63tc, 0);
   ROW(2, rows_9xqz392s, index_v83s105j[BITS(79, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 32);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.UNPACK_B R, R */
-FORM(sm90a, F2FP_UNPACK_B_R_R, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_UNPACK_B_R_R, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe03c400}, {0x23e, 0x2000400}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff03c21ff}, {0xff000000, 0xff}},
   .schedules = schedules_0sen9ztw,
@@ -1456,7 +1456,7 @@ DECODER(sm90a, F2FP_UNPACK_B_R_R) {
   ROW(2, rows_en9sb94y, BITS(73, 1));
   ROW(3, rows_n07ytc3t, 0);
   ROW(4, rows_xzvbyxff, BITS(88, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1464,11 +1464,11 @@ DECODER(sm90a, F2FP_UNPACK_B_R_R) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123), 0, row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.UNPACK_B R, c[I][I] */
-FORM(sm90a, F2FP_UNPACK_B_R_cI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_UNPACK_B_R_cI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe03c400}, {0xa3e, 0x2000400}},
   .unprinted = {{0xf80000ffff000000, 0xfc0001fff03c21ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -1490,7 +1490,7 @@ DECODER(sm90a, F2FP_UNPACK_B_R_cI) {
   ROW(2, rows_en9sb94y, BITS(73, 1));
   ROW(3, rows_n07ytc3t, 0);
   ROW(4, rows_xzvbyxff, BITS(88, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1498,11 +1498,11 @@ DECODER(sm90a, F2FP_UNPACK_B_R_cI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2FP.UNPACK_B R, cx[UR][I] */
-FORM(sm90a, F2FP_UNPACK_B_R_cxI, F2FP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, F2FP_UNPACK_B_R_cxI, F2FP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xe03c400}, {0xa3e, 0xa000400}},
   .unprinted = {{0xffc000c0ff000000, 0xfc0001fff03c21ff}, {0xff000000, 0xff}},
   .schedules = schedules_vwgb9twj,
@@ -1524,7 +1524,7 @@ DECODER(sm90a, F2FP_UNPACK_B_R_cxI) {
   ROW(2, rows_en9sb94y, BITS(73, 1));
   ROW(3, rows_n07ytc3t, 0);
   ROW(4, rows_xzvbyxff, BITS(88, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1532,7 +1532,7 @@ DECODER(sm90a, F2FP_UNPACK_B_R_cxI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_F2FP[] = {
@@ -1608,6 +1608,11 @@ SELECTOR(sm90a, F2FP, 0x23e, 0, 0x2004000, 0x1004000000000, 62,
   [2] = &sm90a_F2FP_UNPACK_B_R_R,
   [3] = &sm90a_F2FP_TF32_F32_PACK_B_R_R,
 );
+PICKER(sm90a, F2FP, 0x23e) {
+  TRY(sm90a, F2FP_TF32_F32_PACK_B_R_R);
+  TRY(sm90a, F2FP_UNPACK_B_R_R);
+  return SELECTED(sm90a, F2FP, 0x23e);
+}
 SELECTOR(sm90a, F2FP, 0x43e, 0, 0x4c1d200, 0x65916052040003, 56,
   [0] = &sm90a_F2FP_R_R_FI,
   [1] = &sm90a_F2FP_R_R_FI,
@@ -1813,15 +1818,24 @@ SELECTOR(sm90a, F2FP, 0x43e, 0, 0x4c1d200, 0x65916052040003, 56,
   [254] = &sm90a_F2FP_R_R_FI,
   [255] = &sm90a_F2FP_R_R_FI,
 );
+PICKER(sm90a, F2FP, 0x43e) {
+  return SELECTED(sm90a, F2FP, 0x43e);
+}
 SELECTOR(sm90a, F2FP, 0x63e, 0, 0x8000000, 0x1000000000, 63,
   [1] = NULL,
 );
+PICKER(sm90a, F2FP, 0x63e) {
+  return SELECTED(sm90a, F2FP, 0x63e);
+}
 SELECTOR(sm90a, F2FP, 0x83e, 0, 0x6010000, 0x202000000000, 61,
   [2] = &sm90a_F2FP_R_FI,
   [3] = &sm90a_F2FP_TF32_F32_PACK_B_RZ_R_FI,
   [5] = &sm90a_F2FP_R_FI_R,
   [7] = NULL,
 );
+PICKER(sm90a, F2FP, 0x83e) {
+  return SELECTED(sm90a, F2FP, 0x83e);
+}
 SELECTOR(sm90a, F2FP, 0xa3e, 0, 0xa004000, 0x140b0a460800006d, 61,
   [2] = &sm90a_F2FP_TF32_F32_PACK_B_R_cI,
   [3] = &sm90a_F2FP_TF32_F32_PACK_B_R_cxI,
@@ -1829,10 +1843,17 @@ SELECTOR(sm90a, F2FP, 0xa3e, 0, 0xa004000, 0x140b0a460800006d, 61,
   [5] = &sm90a_F2FP_UNPACK_B_R_cxI,
   [7] = NULL,
 );
+PICKER(sm90a, F2FP, 0xa3e) {
+  return SELECTED(sm90a, F2FP, 0xa3e);
+}
 SELECTOR(sm90a, F2FP, 0xc3e, 0, 0x6000000, 0x2000000000, 62,
   [1] = &sm90a_F2FP_R_UR,
   [3] = NULL,
 );
+PICKER(sm90a, F2FP, 0xc3e) {
+  TRY(sm90a, F2FP_R_UR);
+  return SELECTED(sm90a, F2FP, 0xc3e);
+}
 SELECTOR(sm90a, F2FP, 0xe3e, 0, 0x4c1d200, 0x65916052040003, 56,
   [0] = &sm90a_F2FP_R_R_UR,
   [1] = &sm90a_F2FP_R_R_UR,
@@ -2038,3 +2059,6 @@ SELECTOR(sm90a, F2FP, 0xe3e, 0, 0x4c1d200, 0x65916052040003, 56,
   [254] = &sm90a_F2FP_R_R_UR,
   [255] = &sm90a_F2FP_R_R_UR,
 );
+PICKER(sm90a, F2FP, 0xe3e) {
+  return SELECTED(sm90a, F2FP, 0xe3e);
+}

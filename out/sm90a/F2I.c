@@ -468,7 +468,7 @@ static const cusass_use uses_wze62jvr[] = {
 };
 
 /* F2I.BF16 R, FI */
-FORM(sm90a, F2I_BF16_R_FI_905, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2I_BF16_R_FI_905, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8700000}, {0x905, 0x400000}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -490,7 +490,7 @@ DECODER(sm90a, F2I_BF16_R_FI_905) {
   ROW(2, rows_vk9yt92z, 0);
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -499,11 +499,11 @@ DECODER(sm90a, F2I_BF16_R_FI_905) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I.BF16 R, FI */
-FORM(sm90a, F2I_BF16_R_FI_911, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2I_BF16_R_FI_911, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8701800}, {0x911, 0x401800}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -525,7 +525,7 @@ DECODER(sm90a, F2I_BF16_R_FI_911) {
   ROW(2, rows_vk9yt92z, 0);
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -534,11 +534,11 @@ DECODER(sm90a, F2I_BF16_R_FI_911) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I.F16 R, FI */
-FORM(sm90a, F2I_F16_R_FI_905, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2I_F16_R_FI_905, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8700000}, {0x905, 0x100000}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -560,7 +560,7 @@ DECODER(sm90a, F2I_F16_R_FI_905) {
   ROW(2, rows_9sa0sxt1, 0);
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -569,11 +569,11 @@ DECODER(sm90a, F2I_F16_R_FI_905) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I.F16 R, FI */
-FORM(sm90a, F2I_F16_R_FI_911, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2I_F16_R_FI_911, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8701800}, {0x911, 0x101800}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -595,7 +595,7 @@ DECODER(sm90a, F2I_F16_R_FI_911) {
   ROW(2, rows_9sa0sxt1, 0);
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -604,11 +604,11 @@ DECODER(sm90a, F2I_F16_R_FI_911) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I.F64 R, FI */
-FORM(sm90a, F2I_F64_R_FI, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2I_F64_R_FI, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8700000}, {0x911, 0x300000}},
   .unprinted = {{0xff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -630,7 +630,7 @@ DECODER(sm90a, F2I_F64_R_FI) {
   ROW(2, rows_tyytf5hb, 0);
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -639,11 +639,11 @@ DECODER(sm90a, F2I_F64_R_FI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, FI */
-FORM(sm90a, F2I_R_FI_905, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2I_R_FI_905, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8700000}, {0x905, 0x200000}},
   .unprinted = {{0xff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -664,7 +664,7 @@ DECODER(sm90a, F2I_R_FI_905) {
   ROW(1, rows_pvzw405y, BITS(72, 1) | BITS(75, 2) << 1);
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -672,11 +672,11 @@ DECODER(sm90a, F2I_R_FI_905) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, FI */
-FORM(sm90a, F2I_R_FI_911, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2I_R_FI_911, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8701800}, {0x911, 0x201800}},
   .unprinted = {{0xff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -697,7 +697,7 @@ DECODER(sm90a, F2I_R_FI_911) {
   ROW(1, rows_qfe5tske, BITS(72, 1));
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -705,11 +705,11 @@ DECODER(sm90a, F2I_R_FI_911) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, R */
-FORM(sm90a, F2I_R_R_305, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2I_R_R_305, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x305, 0}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -734,7 +734,7 @@ DECODER(sm90a, F2I_R_R_305) {
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
   ROW(5, rows_t47zyxga, index_djv3bmbr[BITS(60, 2) | BITS(85, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -743,11 +743,11 @@ DECODER(sm90a, F2I_R_R_305) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, R */
-FORM(sm90a, F2I_R_R_311, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2I_R_R_311, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x311, 0}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -771,7 +771,7 @@ DECODER(sm90a, F2I_R_R_311) {
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
   ROW(4, rows_t47zyxga, index_djv3bmbr[BITS(60, 2) | BITS(85, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -779,11 +779,11 @@ DECODER(sm90a, F2I_R_R_311) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, UR */
-FORM(sm90a, F2I_R_UR_1d05, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2I_R_UR_1d05, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd05, 0x8000000}},
   .unprinted = {{0xfffffc0ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -808,7 +808,7 @@ DECODER(sm90a, F2I_R_UR_1d05) {
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
   ROW(5, rows_5fb7sfrs, index_enyf0a9e[BITS(60, 2) | BITS(85, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -817,11 +817,11 @@ DECODER(sm90a, F2I_R_UR_1d05) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, UR */
-FORM(sm90a, F2I_R_UR_1d11, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2I_R_UR_1d11, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd11, 0x8000000}},
   .unprinted = {{0xfffffc0ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -845,7 +845,7 @@ DECODER(sm90a, F2I_R_UR_1d11) {
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
   ROW(4, rows_5fb7sfrs, index_enyf0a9e[BITS(60, 2) | BITS(85, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -853,11 +853,11 @@ DECODER(sm90a, F2I_R_UR_1d11) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, c[I][I] */
-FORM(sm90a, F2I_R_cI_b05_U8, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2I_R_cI_b05_U8, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8700000}, {0xb05, 0x200000}},
   .unprinted = {{0x380000ffff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -878,7 +878,7 @@ DECODER(sm90a, F2I_R_cI_b05_U8) {
   ROW(1, rows_pvzw405y, BITS(72, 1) | BITS(75, 2) << 1);
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -886,11 +886,11 @@ DECODER(sm90a, F2I_R_cI_b05_U8) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, c[I][I] */
-FORM(sm90a, F2I_R_cI_b05_U8_BF16, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2I_R_cI_b05_U8_BF16, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8200000}, {0xb05, 0}},
   .unprinted = {{0x80000ffff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -913,7 +913,7 @@ DECODER(sm90a, F2I_R_cI_b05_U8_BF16) {
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
   ROW(5, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -922,11 +922,11 @@ DECODER(sm90a, F2I_R_cI_b05_U8_BF16) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row5->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, c[I][I] */
-FORM(sm90a, F2I_R_cI_b11_U64_BF16, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2I_R_cI_b11_U64_BF16, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8201800}, {0xb11, 0x1800}},
   .unprinted = {{0x80000ffff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -949,7 +949,7 @@ DECODER(sm90a, F2I_R_cI_b11_U64_BF16) {
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
   ROW(5, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -958,11 +958,11 @@ DECODER(sm90a, F2I_R_cI_b11_U64_BF16) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row5->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, c[I][I] */
-FORM(sm90a, F2I_R_cI_b11_U8_F64, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2I_R_cI_b11_U8_F64, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8600000}, {0xb11, 0x200000}},
   .unprinted = {{0x380000ffff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -983,7 +983,7 @@ DECODER(sm90a, F2I_R_cI_b11_U8_F64) {
   ROW(1, rows_ycs8vx9f, index_p9me185g[BITS(72, 1) | BITS(75, 2) << 1 | BITS(84, 1) << 3] - 1U);
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -991,11 +991,11 @@ DECODER(sm90a, F2I_R_cI_b11_U8_F64) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, cx[UR][I] */
-FORM(sm90a, F2I_R_cxI_1b05_U8, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2I_R_cxI_1b05_U8, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8700000}, {0xb05, 0x8200000}},
   .unprinted = {{0x3fc000c0ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -1016,7 +1016,7 @@ DECODER(sm90a, F2I_R_cxI_1b05_U8) {
   ROW(1, rows_pvzw405y, BITS(72, 1) | BITS(75, 2) << 1);
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1024,11 +1024,11 @@ DECODER(sm90a, F2I_R_cxI_1b05_U8) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, cx[UR][I] */
-FORM(sm90a, F2I_R_cxI_1b05_U8_BF16, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2I_R_cxI_1b05_U8_BF16, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8200000}, {0xb05, 0x8000000}},
   .unprinted = {{0xfc000c0ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -1051,7 +1051,7 @@ DECODER(sm90a, F2I_R_cxI_1b05_U8_BF16) {
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
   ROW(5, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1060,11 +1060,11 @@ DECODER(sm90a, F2I_R_cxI_1b05_U8_BF16) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row5->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, cx[UR][I] */
-FORM(sm90a, F2I_R_cxI_1b11_U64_BF16, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2I_R_cxI_1b11_U64_BF16, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8201800}, {0xb11, 0x8001800}},
   .unprinted = {{0xfc000c0ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -1087,7 +1087,7 @@ DECODER(sm90a, F2I_R_cxI_1b11_U64_BF16) {
   ROW(3, rows_85yp02as, BITS(78, 2));
   ROW(4, rows_dm6py2nf, BITS(77, 1));
   ROW(5, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1096,11 +1096,11 @@ DECODER(sm90a, F2I_R_cxI_1b11_U64_BF16) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row5->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* F2I R, cx[UR][I] */
-FORM(sm90a, F2I_R_cxI_1b11_U8_F64, F2I, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, F2I_R_cxI_1b11_U8_F64, F2I, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8600000}, {0xb11, 0x8200000}},
   .unprinted = {{0x3fc000c0ff000000, 0xfc0001fff78e06ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -1121,7 +1121,7 @@ DECODER(sm90a, F2I_R_cxI_1b11_U8_F64) {
   ROW(1, rows_ycs8vx9f, index_p9me185g[BITS(72, 1) | BITS(75, 2) << 1 | BITS(84, 1) << 3] - 1U);
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_dm6py2nf, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -1129,7 +1129,7 @@ DECODER(sm90a, F2I_R_cxI_1b11_U8_F64) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_F2I[] = {
@@ -1187,24 +1187,36 @@ SELECTOR(sm90a, F2I, 0x905, 0, 0x600000, 0x20000000000, 62,
   [2] = &sm90a_F2I_BF16_R_FI_905,
   [3] = NULL,
 );
+PICKER(sm90a, F2I, 0x905) {
+  return SELECTED(sm90a, F2I, 0x905);
+}
 SELECTOR(sm90a, F2I, 0x911, 0, 0x300000, 0x40000000000, 62,
   [0] = &sm90a_F2I_BF16_R_FI_911,
   [1] = &sm90a_F2I_F16_R_FI_911,
   [2] = &sm90a_F2I_R_FI_911,
   [3] = &sm90a_F2I_F64_R_FI,
 );
+PICKER(sm90a, F2I, 0x911) {
+  return SELECTED(sm90a, F2I, 0x911);
+}
 SELECTOR(sm90a, F2I, 0xb05, 0, 0x8200000, 0x21000000000, 62,
   [0] = &sm90a_F2I_R_cI_b05_U8_BF16,
   [1] = &sm90a_F2I_R_cI_b05_U8,
   [2] = &sm90a_F2I_R_cxI_1b05_U8_BF16,
   [3] = &sm90a_F2I_R_cxI_1b05_U8,
 );
+PICKER(sm90a, F2I, 0xb05) {
+  return SELECTED(sm90a, F2I, 0xb05);
+}
 SELECTOR(sm90a, F2I, 0xb11, 0, 0x8200000, 0x21000000000, 62,
   [0] = &sm90a_F2I_R_cI_b11_U64_BF16,
   [1] = &sm90a_F2I_R_cI_b11_U8_F64,
   [2] = &sm90a_F2I_R_cxI_1b11_U64_BF16,
   [3] = &sm90a_F2I_R_cxI_1b11_U8_F64,
 );
+PICKER(sm90a, F2I, 0xb11) {
+  return SELECTED(sm90a, F2I, 0xb11);
+}
 SELECTOR(sm90a, F2I, 0xd05, 0, 0, 0, 63,
   [0] = &sm90a_F2I_R_UR_1d05,
 );

@@ -74,7 +74,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* FADD R, R, FI */
-FORM(sm90a, FADD_R_R_FI, FADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FADD_R_R_FI, FADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x421, 0}},
   .unprinted = {{0, 0xf80001fff7fe1cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -95,7 +95,7 @@ DECODER(sm90a, FADD_R_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -103,11 +103,11 @@ DECODER(sm90a, FADD_R_R_FI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FADD R, R, R */
-FORM(sm90a, FADD_R_R_R, FADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FADD_R_R_R, FADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x221, 0}},
   .unprinted = {{0x3fffff0000000000, 0xe80001fff7fe1cff}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -128,7 +128,7 @@ DECODER(sm90a, FADD_R_R_R) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -136,11 +136,11 @@ DECODER(sm90a, FADD_R_R_R) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 124));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FADD R, R, UR */
-FORM(sm90a, FADD_R_R_UR, FADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FADD_R_R_UR, FADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xe21, 0x8000000}},
   .unprinted = {{0x3fffffc000000000, 0xf80001fff7fe1cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -161,7 +161,7 @@ DECODER(sm90a, FADD_R_R_UR) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -169,11 +169,11 @@ DECODER(sm90a, FADD_R_R_UR) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FADD R, R, c[I][I] */
-FORM(sm90a, FADD_R_R_cI, FADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FADD_R_R_cI, FADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x621, 0}},
   .unprinted = {{0x380000ff00000000, 0xf80001fff7fe1cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -194,7 +194,7 @@ DECODER(sm90a, FADD_R_R_cI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -202,11 +202,11 @@ DECODER(sm90a, FADD_R_R_cI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FADD R, R, cx[UR][I] */
-FORM(sm90a, FADD_R_R_cxI, FADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FADD_R_R_cxI, FADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x621, 0x8000000}},
   .unprinted = {{0x3fc000c000000000, 0xf80001fff7fe1cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -227,7 +227,7 @@ DECODER(sm90a, FADD_R_R_cxI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -235,7 +235,7 @@ DECODER(sm90a, FADD_R_R_cxI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_FADD[] = {
@@ -263,6 +263,9 @@ SELECTOR(sm90a, FADD, 0x621, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_FADD_R_R_cI,
   [1] = &sm90a_FADD_R_R_cxI,
 );
+PICKER(sm90a, FADD, 0x621) {
+  return SELECTED(sm90a, FADD, 0x621);
+}
 SELECTOR(sm90a, FADD, 0xe21, 0, 0, 0, 63,
   [0] = &sm90a_FADD_R_R_UR,
 );

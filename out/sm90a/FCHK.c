@@ -46,7 +46,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* FCHK P, R, FI */
-FORM(sm90a, FCHK_P_R_FI, FCHK, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FCHK_P_R_FI, FCHK, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x902, 0}},
   .unprinted = {{0xff0000, 0xfc0001fff7f1fcff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -63,16 +63,16 @@ ENCODER(sm90a, FCHK_P_R_FI) {
 }
 DECODER(sm90a, FCHK_P_R_FI) {
   DECODE(sm90a_FCHK_P_R_FI);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FCHK P, R, R */
-FORM(sm90a, FCHK_P_R_R, FCHK, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FCHK_P_R_R, FCHK, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x302, 0}},
   .unprinted = {{0x3fffff0000ff0000, 0xfc0001fff7f1fcff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -89,16 +89,16 @@ ENCODER(sm90a, FCHK_P_R_R) {
 }
 DECODER(sm90a, FCHK_P_R_R) {
   DECODE(sm90a_FCHK_P_R_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FCHK P, R, UR */
-FORM(sm90a, FCHK_P_R_UR, FCHK, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FCHK_P_R_UR, FCHK, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd02, 0x8000000}},
   .unprinted = {{0x3fffffc000ff0000, 0xfc0001fff7f1fcff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -115,16 +115,16 @@ ENCODER(sm90a, FCHK_P_R_UR) {
 }
 DECODER(sm90a, FCHK_P_R_UR) {
   DECODE(sm90a_FCHK_P_R_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FCHK P, R, c[I][I] */
-FORM(sm90a, FCHK_P_R_cI, FCHK, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FCHK_P_R_cI, FCHK, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xb02, 0}},
   .unprinted = {{0x380000ff00ff0000, 0xfc0001fff7f1fcff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -141,16 +141,16 @@ ENCODER(sm90a, FCHK_P_R_cI) {
 }
 DECODER(sm90a, FCHK_P_R_cI) {
   DECODE(sm90a_FCHK_P_R_cI);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FCHK P, R, cx[UR][I] */
-FORM(sm90a, FCHK_P_R_cxI, FCHK, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FCHK_P_R_cxI, FCHK, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xb02, 0x8000000}},
   .unprinted = {{0x3fc000c000ff0000, 0xfc0001fff7f1fcff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -167,12 +167,12 @@ ENCODER(sm90a, FCHK_P_R_cxI) {
 }
 DECODER(sm90a, FCHK_P_R_cxI) {
   DECODE(sm90a_FCHK_P_R_cxI);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_FCHK[] = {
@@ -200,6 +200,9 @@ SELECTOR(sm90a, FCHK, 0xb02, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_FCHK_P_R_cI,
   [1] = &sm90a_FCHK_P_R_cxI,
 );
+PICKER(sm90a, FCHK, 0xb02) {
+  return SELECTED(sm90a, FCHK, 0xb02);
+}
 SELECTOR(sm90a, FCHK, 0xd02, 0, 0, 0, 63,
   [0] = &sm90a_FCHK_P_R_UR,
 );

@@ -102,7 +102,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* FFMA R, R, FI, R */
-FORM(sm90a, FFMA_R_R_FI_R, FFMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FFMA_R_R_FI_R, FFMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x823, 0}},
   .unprinted = {{0, 0xe80001fff7fe0000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -124,7 +124,7 @@ DECODER(sm90a, FFMA_R_R_FI_R) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -133,11 +133,11 @@ DECODER(sm90a, FFMA_R_R_FI_R) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, R, FI */
-FORM(sm90a, FFMA_R_R_R_FI, FFMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FFMA_R_R_R_FI, FFMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x423, 0}},
   .unprinted = {{0, 0xf00001fff7fe0000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -159,7 +159,7 @@ DECODER(sm90a, FFMA_R_R_R_FI) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -168,11 +168,11 @@ DECODER(sm90a, FFMA_R_R_R_FI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123));
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, R, R */
-FORM(sm90a, FFMA_R_R_R_R, FFMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FFMA_R_R_R_R, FFMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x223, 0}},
   .unprinted = {{0x3fffff0000000000, 0xe00001fff7fe0000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -194,7 +194,7 @@ DECODER(sm90a, FFMA_R_R_R_R) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -203,11 +203,11 @@ DECODER(sm90a, FFMA_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, R, UR */
-FORM(sm90a, FFMA_R_R_R_UR, FFMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FFMA_R_R_R_UR, FFMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xe23, 0x8000000}},
   .unprinted = {{0x3fffffc000000000, 0xf00001fff7fe0000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -229,7 +229,7 @@ DECODER(sm90a, FFMA_R_R_R_UR) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -238,11 +238,11 @@ DECODER(sm90a, FFMA_R_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123));
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, R, c[I][I] */
-FORM(sm90a, FFMA_R_R_R_cI, FFMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FFMA_R_R_R_cI, FFMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x623, 0}},
   .unprinted = {{0x380000ff00000000, 0xf00001fff7fe0000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -264,7 +264,7 @@ DECODER(sm90a, FFMA_R_R_R_cI) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -273,11 +273,11 @@ DECODER(sm90a, FFMA_R_R_R_cI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, R, cx[UR][I] */
-FORM(sm90a, FFMA_R_R_R_cxI, FFMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FFMA_R_R_R_cxI, FFMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x623, 0x8000000}},
   .unprinted = {{0x3fc000c000000000, 0xf00001fff7fe0000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -299,7 +299,7 @@ DECODER(sm90a, FFMA_R_R_R_cxI) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -308,11 +308,11 @@ DECODER(sm90a, FFMA_R_R_R_cxI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 123));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, UR, R */
-FORM(sm90a, FFMA_R_R_UR_R, FFMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FFMA_R_R_UR_R, FFMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc23, 0x8000000}},
   .unprinted = {{0x3fffffc000000000, 0xe80001fff7fe0000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -334,7 +334,7 @@ DECODER(sm90a, FFMA_R_R_UR_R) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -343,11 +343,11 @@ DECODER(sm90a, FFMA_R_R_UR_R) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, c[I][I], R */
-FORM(sm90a, FFMA_R_R_cI_R, FFMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FFMA_R_R_cI_R, FFMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa23, 0}},
   .unprinted = {{0x380000ff00000000, 0xe80001fff7fe0000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -369,7 +369,7 @@ DECODER(sm90a, FFMA_R_R_cI_R) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -378,11 +378,11 @@ DECODER(sm90a, FFMA_R_R_cI_R) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FFMA R, R, cx[UR][I], R */
-FORM(sm90a, FFMA_R_R_cxI_R, FFMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FFMA_R_R_cxI_R, FFMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa23, 0x8000000}},
   .unprinted = {{0x3fc000c000000000, 0xe80001fff7fe0000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -404,7 +404,7 @@ DECODER(sm90a, FFMA_R_R_cxI_R) {
   ROW(0, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -413,7 +413,7 @@ DECODER(sm90a, FFMA_R_R_cxI_R) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(ABS, 74) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_FFMA[] = {
@@ -449,6 +449,9 @@ SELECTOR(sm90a, FFMA, 0x623, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_FFMA_R_R_R_cI,
   [1] = &sm90a_FFMA_R_R_R_cxI,
 );
+PICKER(sm90a, FFMA, 0x623) {
+  return SELECTED(sm90a, FFMA, 0x623);
+}
 SELECTOR(sm90a, FFMA, 0x823, 0, 0, 0, 63,
   [0] = &sm90a_FFMA_R_R_FI_R,
 );
@@ -456,6 +459,9 @@ SELECTOR(sm90a, FFMA, 0xa23, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_FFMA_R_R_cI_R,
   [1] = &sm90a_FFMA_R_R_cxI_R,
 );
+PICKER(sm90a, FFMA, 0xa23) {
+  return SELECTED(sm90a, FFMA, 0xa23);
+}
 SELECTOR(sm90a, FFMA, 0xc23, 0, 0, 0, 63,
   [0] = &sm90a_FFMA_R_R_UR_R,
 );

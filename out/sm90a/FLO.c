@@ -60,7 +60,7 @@ static const cusass_use uses_jmcwfhsr[] = {
 };
 
 /* FLO R, P?, I */
-FORM(sm90a, FLO_R_P_I, FLO, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FLO_R_P_I, FLO, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x900, 0}},
   .unprinted = {{0xff000000, 0xfc0001fff7f1f9ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -80,18 +80,18 @@ DECODER(sm90a, FLO_R_P_I) {
   DECODE(sm90a_FLO_R_P_I);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_afe6rx0m, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FLO R, P?, R */
-FORM(sm90a, FLO_R_P_R, FLO, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FLO_R_P_R, FLO, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x300, 0}},
   .unprinted = {{0x7fffff00ff000000, 0xfc0001fff7f1f9ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -111,18 +111,18 @@ DECODER(sm90a, FLO_R_P_R) {
   DECODE(sm90a_FLO_R_P_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_afe6rx0m, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, R, REG(BITS(32, 8)) | FLAG(INVERT, 63));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FLO R, P?, UR */
-FORM(sm90a, FLO_R_P_UR, FLO, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FLO_R_P_UR, FLO, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd00, 0x8000000}},
   .unprinted = {{0x7fffffc0ff000000, 0xfc0001fff7f1f9ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -142,18 +142,18 @@ DECODER(sm90a, FLO_R_P_UR) {
   DECODE(sm90a_FLO_R_P_UR);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_afe6rx0m, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(INVERT, 63));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FLO R, P?, c[I][I] */
-FORM(sm90a, FLO_R_P_cI, FLO, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FLO_R_P_cI, FLO, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xb00, 0}},
   .unprinted = {{0x780000ffff000000, 0xfc0001fff7f1f9ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -173,18 +173,18 @@ DECODER(sm90a, FLO_R_P_cI) {
   DECODE(sm90a_FLO_R_P_cI);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_afe6rx0m, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(INVERT, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FLO R, P?, cx[UR][I] */
-FORM(sm90a, FLO_R_P_cxI, FLO, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FLO_R_P_cxI, FLO, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xb00, 0x8000000}},
   .unprinted = {{0x7fc000c0ff000000, 0xfc0001fff7f1f9ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -204,14 +204,14 @@ DECODER(sm90a, FLO_R_P_cxI) {
   DECODE(sm90a_FLO_R_P_cxI);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_afe6rx0m, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(INVERT, 63), (BITS(40, 14)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_FLO[] = {
@@ -239,6 +239,9 @@ SELECTOR(sm90a, FLO, 0xb00, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_FLO_R_P_cI,
   [1] = &sm90a_FLO_R_P_cxI,
 );
+PICKER(sm90a, FLO, 0xb00) {
+  return SELECTED(sm90a, FLO, 0xb00);
+}
 SELECTOR(sm90a, FLO, 0xd00, 0, 0, 0, 63,
   [0] = &sm90a_FLO_R_P_UR,
 );

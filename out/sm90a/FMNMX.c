@@ -117,7 +117,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* FMNMX.IS_A R, P, R, FI, P */
-FORM(sm90a, FMNMX_IS_A_R_P_R_FI_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FMNMX_IS_A_R_P_R_FI_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0x809, 0x2}},
   .unprinted = {{0, 0xf80001fff078fce1}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -141,7 +141,7 @@ DECODER(sm90a, FMNMX_IS_A_R_P_R_FI_P) {
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
   ROW(3, rows_pfncagbs, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -152,11 +152,11 @@ DECODER(sm90a, FMNMX_IS_A_R_P_R_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX.IS_A R, P, R, R, P */
-FORM(sm90a, FMNMX_IS_A_R_P_R_R_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FMNMX_IS_A_R_P_R_R_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0x209, 0x2}},
   .unprinted = {{0x3fffff0000000000, 0xf00001fff078fce1}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -180,7 +180,7 @@ DECODER(sm90a, FMNMX_IS_A_R_P_R_R_P) {
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
   ROW(3, rows_pfncagbs, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -191,11 +191,11 @@ DECODER(sm90a, FMNMX_IS_A_R_P_R_R_P) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX.IS_A R, P, R, UR, P */
-FORM(sm90a, FMNMX_IS_A_R_P_R_UR_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FMNMX_IS_A_R_P_R_UR_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0xc09, 0x8000002}},
   .unprinted = {{0x3fffffc000000000, 0xf80001fff078fce1}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -219,7 +219,7 @@ DECODER(sm90a, FMNMX_IS_A_R_P_R_UR_P) {
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
   ROW(3, rows_pfncagbs, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -230,11 +230,11 @@ DECODER(sm90a, FMNMX_IS_A_R_P_R_UR_P) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX.IS_A R, P, R, c[I][I], P */
-FORM(sm90a, FMNMX_IS_A_R_P_R_cI_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FMNMX_IS_A_R_P_R_cI_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0xa09, 0x2}},
   .unprinted = {{0x380000ff00000000, 0xf80001fff078fce1}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -258,7 +258,7 @@ DECODER(sm90a, FMNMX_IS_A_R_P_R_cI_P) {
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
   ROW(3, rows_pfncagbs, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -269,11 +269,11 @@ DECODER(sm90a, FMNMX_IS_A_R_P_R_cI_P) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX.IS_A R, P, R, cx[UR][I], P */
-FORM(sm90a, FMNMX_IS_A_R_P_R_cxI_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FMNMX_IS_A_R_P_R_cxI_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0xa09, 0x8000002}},
   .unprinted = {{0x3fc000c000000000, 0xf80001fff078fce1}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -297,7 +297,7 @@ DECODER(sm90a, FMNMX_IS_A_R_P_R_cxI_P) {
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
   ROW(3, rows_pfncagbs, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -308,11 +308,11 @@ DECODER(sm90a, FMNMX_IS_A_R_P_R_cxI_P) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX R, R, FI, P */
-FORM(sm90a, FMNMX_R_R_FI_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FMNMX_R_R_FI_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0x809, 0}},
   .unprinted = {{0, 0xf80001fff078fcfd}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -334,7 +334,7 @@ DECODER(sm90a, FMNMX_R_R_FI_P) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -343,11 +343,11 @@ DECODER(sm90a, FMNMX_R_R_FI_P) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX R, R, R, P */
-FORM(sm90a, FMNMX_R_R_R_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FMNMX_R_R_R_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0x209, 0}},
   .unprinted = {{0x3fffff0000000000, 0xf00001fff078fcfd}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -369,7 +369,7 @@ DECODER(sm90a, FMNMX_R_R_R_P) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -378,11 +378,11 @@ DECODER(sm90a, FMNMX_R_R_R_P) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX R, R, UR, P */
-FORM(sm90a, FMNMX_R_R_UR_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FMNMX_R_R_UR_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0xc09, 0x8000000}},
   .unprinted = {{0x3fffffc000000000, 0xf80001fff078fcfd}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -404,7 +404,7 @@ DECODER(sm90a, FMNMX_R_R_UR_P) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -413,11 +413,11 @@ DECODER(sm90a, FMNMX_R_R_UR_P) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX R, R, c[I][I], P */
-FORM(sm90a, FMNMX_R_R_cI_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FMNMX_R_R_cI_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0xa09, 0}},
   .unprinted = {{0x380000ff00000000, 0xf80001fff078fcfd}, {0, 0x1c}},
   .schedules = schedules_b5v9yavk,
@@ -439,7 +439,7 @@ DECODER(sm90a, FMNMX_R_R_cI_P) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -448,11 +448,11 @@ DECODER(sm90a, FMNMX_R_R_cI_P) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMNMX R, R, cx[UR][I], P */
-FORM(sm90a, FMNMX_R_R_cxI_P, FMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FMNMX_R_R_cxI_P, FMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000002}, {0xa09, 0x8000000}},
   .unprinted = {{0x3fc000c000000000, 0xf80001fff078fcfd}, {0, 0x1c}},
   .schedules = schedules_b5v9yavk,
@@ -474,7 +474,7 @@ DECODER(sm90a, FMNMX_R_R_cxI_P) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -483,7 +483,7 @@ DECODER(sm90a, FMNMX_R_R_cxI_P) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_FMNMX[] = {
@@ -515,17 +515,32 @@ SELECTOR(sm90a, FMNMX, 0x209, 0, 0x2, 0x4000000000000000, 63,
   [0] = &sm90a_FMNMX_R_R_R_P,
   [1] = &sm90a_FMNMX_IS_A_R_P_R_R_P,
 );
+PICKER(sm90a, FMNMX, 0x209) {
+  TRY(sm90a, FMNMX_R_R_R_P);
+  return SELECTED(sm90a, FMNMX, 0x209);
+}
 SELECTOR(sm90a, FMNMX, 0x809, 0, 0x2, 0x4000000000000000, 63,
   [0] = &sm90a_FMNMX_R_R_FI_P,
   [1] = &sm90a_FMNMX_IS_A_R_P_R_FI_P,
 );
+PICKER(sm90a, FMNMX, 0x809) {
+  TRY(sm90a, FMNMX_R_R_FI_P);
+  return SELECTED(sm90a, FMNMX, 0x809);
+}
 SELECTOR(sm90a, FMNMX, 0xa09, 0, 0x8000002, 0x2000001000000000, 62,
   [0] = &sm90a_FMNMX_R_R_cI_P,
   [1] = &sm90a_FMNMX_IS_A_R_P_R_cI_P,
   [2] = &sm90a_FMNMX_R_R_cxI_P,
   [3] = &sm90a_FMNMX_IS_A_R_P_R_cxI_P,
 );
+PICKER(sm90a, FMNMX, 0xa09) {
+  return SELECTED(sm90a, FMNMX, 0xa09);
+}
 SELECTOR(sm90a, FMNMX, 0xc09, 0, 0x2, 0x4000000000000000, 63,
   [0] = &sm90a_FMNMX_R_R_UR_P,
   [1] = &sm90a_FMNMX_IS_A_R_P_R_UR_P,
 );
+PICKER(sm90a, FMNMX, 0xc09) {
+  TRY(sm90a, FMNMX_R_R_UR_P);
+  return SELECTED(sm90a, FMNMX, 0xc09);
+}

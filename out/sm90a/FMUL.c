@@ -92,7 +92,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* FMUL R, R, FI */
-FORM(sm90a, FMUL_R_R_FI, FMUL, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FMUL_R_R_FI, FMUL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x820, 0}},
   .unprinted = {{0, 0xf80001fff78e0cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -114,7 +114,7 @@ DECODER(sm90a, FMUL_R_R_FI) {
   ROW(1, rows_kdavjk6r, index_2te06xam[BITS(84, 3)] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -123,11 +123,11 @@ DECODER(sm90a, FMUL_R_R_FI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMUL R, R, R */
-FORM(sm90a, FMUL_R_R_R, FMUL, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FMUL_R_R_R, FMUL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x220, 0}},
   .unprinted = {{0x3fffff0000000000, 0xf00001fff78e0cff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -149,7 +149,7 @@ DECODER(sm90a, FMUL_R_R_R) {
   ROW(1, rows_kdavjk6r, index_2te06xam[BITS(84, 3)] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -158,11 +158,11 @@ DECODER(sm90a, FMUL_R_R_R) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMUL R, R, UR */
-FORM(sm90a, FMUL_R_R_UR, FMUL, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FMUL_R_R_UR, FMUL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc20, 0x8000000}},
   .unprinted = {{0x3fffffc000000000, 0xf80001fff78e0cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -184,7 +184,7 @@ DECODER(sm90a, FMUL_R_R_UR) {
   ROW(1, rows_kdavjk6r, index_2te06xam[BITS(84, 3)] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -193,11 +193,11 @@ DECODER(sm90a, FMUL_R_R_UR) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMUL R, R, c[I][I] */
-FORM(sm90a, FMUL_R_R_cI, FMUL, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FMUL_R_R_cI, FMUL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa20, 0}},
   .unprinted = {{0x380000ff00000000, 0xf80001fff78e0cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -219,7 +219,7 @@ DECODER(sm90a, FMUL_R_R_cI) {
   ROW(1, rows_kdavjk6r, index_2te06xam[BITS(84, 3)] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -228,11 +228,11 @@ DECODER(sm90a, FMUL_R_R_cI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FMUL R, R, cx[UR][I] */
-FORM(sm90a, FMUL_R_R_cxI, FMUL, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FMUL_R_R_cxI, FMUL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa20, 0x8000000}},
   .unprinted = {{0x3fc000c000000000, 0xf80001fff78e0cff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -254,7 +254,7 @@ DECODER(sm90a, FMUL_R_R_cxI) {
   ROW(1, rows_kdavjk6r, index_2te06xam[BITS(84, 3)] - 1U);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -263,7 +263,7 @@ DECODER(sm90a, FMUL_R_R_cxI) {
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_FMUL[] = {
@@ -291,6 +291,9 @@ SELECTOR(sm90a, FMUL, 0xa20, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_FMUL_R_R_cI,
   [1] = &sm90a_FMUL_R_R_cxI,
 );
+PICKER(sm90a, FMUL, 0xa20) {
+  return SELECTED(sm90a, FMUL, 0xa20);
+}
 SELECTOR(sm90a, FMUL, 0xc20, 0, 0, 0, 63,
   [0] = &sm90a_FMUL_R_R_UR,
 );

@@ -231,7 +231,7 @@ static const cusass_use uses_mnpy61bc[] = {
 };
 
 /* FOOTPRINT P?, R, R, R, I, I, NAME */
-FORM(sm90a, FOOTPRINT_P_R_R_R_I_I_N, FOOTPRINT, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FOOTPRINT_P_R_R_R_I_I_N, FOOTPRINT, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x880000ff00000fff, 0x8000000}, {0xff00000b72, 0}},
   .unprinted = {{0, 0xfc0001fff0718f00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -260,7 +260,7 @@ DECODER(sm90a, FOOTPRINT_P_R_R_R_I_I_N) {
   ROW(3, rows_4r5v34r6, BITS(77, 1));
   ROW(4, rows_brfed30j, BITS(90, 1));
   ROW(5, rows_7em9pr4a, index_1h6481da[BITS(61, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -274,11 +274,11 @@ DECODER(sm90a, FOOTPRINT_P_R_R_R_I_I_N) {
   GET_ALL(5, INT, 0, BITS(40, 14), NULL);
   GET_ALL(6, NAME, 0, 0, row5->text);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FOOTPRINT P?, R, R, R, R, I, I, I, NAME */
-FORM(sm90a, FOOTPRINT_P_R_R_R_R_I_I_I_N, FOOTPRINT, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FOOTPRINT_P_R_R_R_R_I_I_I_N, FOOTPRINT, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x8800000000000fff, 0x8000000}, {0x800000000000b74, 0}},
   .unprinted = {{0, 0xfc0001fff0718f00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -309,7 +309,7 @@ DECODER(sm90a, FOOTPRINT_P_R_R_R_R_I_I_I_N) {
   ROW(3, rows_4r5v34r6, BITS(77, 1));
   ROW(4, rows_brfed30j, BITS(90, 1));
   ROW(5, rows_7em9pr4a, index_1h6481da[BITS(61, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -325,11 +325,11 @@ DECODER(sm90a, FOOTPRINT_P_R_R_R_R_I_I_I_N) {
   GET_ALL(7, INT, 0, BITS(46, 8), NULL);
   GET_ALL(8, NAME, 0, 0, row5->text);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FOOTPRINT P?, R, R, R, R, I, I, NAME */
-FORM(sm90a, FOOTPRINT_P_R_R_R_R_I_I_N, FOOTPRINT, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FOOTPRINT_P_R_R_R_R_I_I_N, FOOTPRINT, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x8000000000000fff, 0x8000000}, {0xb72, 0}},
   .unprinted = {{0, 0xfc0001fff0718f00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -359,7 +359,7 @@ DECODER(sm90a, FOOTPRINT_P_R_R_R_R_I_I_N) {
   ROW(3, rows_4r5v34r6, BITS(77, 1));
   ROW(4, rows_brfed30j, BITS(90, 1));
   ROW(5, rows_7em9pr4a, index_1h6481da[BITS(61, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -374,11 +374,11 @@ DECODER(sm90a, FOOTPRINT_P_R_R_R_R_I_I_N) {
   GET_ALL(6, INT, 0, BITS(40, 14), NULL);
   GET_ALL(7, NAME, 0, 0, row5->text);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FOOTPRINT P?, R, R, R, R, NAME */
-FORM(sm90a, FOOTPRINT_P_R_R_R_R_N, FOOTPRINT, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FOOTPRINT_P_R_R_R_R_N, FOOTPRINT, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x8800000000000fff, 0x8000000}, {0x800000000000373, 0}},
   .unprinted = {{0x7ffff0000000000, 0xfc0001fff0718f00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -406,7 +406,7 @@ DECODER(sm90a, FOOTPRINT_P_R_R_R_R_N) {
   ROW(3, rows_4r5v34r6, BITS(77, 1));
   ROW(4, rows_brfed30j, BITS(90, 1));
   ROW(5, rows_7em9pr4a, index_1h6481da[BITS(61, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -419,11 +419,11 @@ DECODER(sm90a, FOOTPRINT_P_R_R_R_R_N) {
   GET(4, R, REG(BITS(32, 8)));
   GET_ALL(5, NAME, 0, 0, row5->text);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FOOTPRINT P?, R, R, R, R?, UR, I, NAME */
-FORM(sm90a, FOOTPRINT_P_R_R_R_R_UR_I_N, FOOTPRINT, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FOOTPRINT_P_R_R_R_R_UR_I_N, FOOTPRINT, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x8000000000000fff, 0x8000000}, {0xf74, 0x8000000}},
   .unprinted = {{0xfc0000000000000, 0xfc0001fff0718f00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -453,7 +453,7 @@ DECODER(sm90a, FOOTPRINT_P_R_R_R_R_UR_I_N) {
   ROW(3, rows_4r5v34r6, BITS(77, 1));
   ROW(4, rows_brfed30j, BITS(90, 1));
   ROW(5, rows_7em9pr4a, index_1h6481da[BITS(61, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -468,7 +468,7 @@ DECODER(sm90a, FOOTPRINT_P_R_R_R_R_UR_I_N) {
   GET_ALL(6, INT, 0, BITS(46, 8), NULL);
   GET_ALL(7, NAME, 0, 0, row5->text);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_FOOTPRINT[] = {
@@ -492,6 +492,9 @@ SELECTOR(sm90a, FOOTPRINT, 0x373, 0, 0, 0, 63,
 SELECTOR(sm90a, FOOTPRINT, 0xb72, 0, 0, 0, 63,
   [0] = NULL,
 );
+PICKER(sm90a, FOOTPRINT, 0xb72) {
+  return SELECTED(sm90a, FOOTPRINT, 0xb72);
+}
 SELECTOR(sm90a, FOOTPRINT, 0xb74, 0, 0, 0, 63,
   [0] = &sm90a_FOOTPRINT_P_R_R_R_R_I_I_I_N,
 );

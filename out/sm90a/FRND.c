@@ -224,7 +224,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* FRND.BF16 R, FI */
-FORM(sm90a, FRND_BF16_R_FI, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FRND_BF16_R_FI, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0x907, 0x402000}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -244,18 +244,18 @@ DECODER(sm90a, FRND_BF16_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_vk9yt92z, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND.F16 R, FI */
-FORM(sm90a, FRND_F16_R_FI, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FRND_F16_R_FI, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0x907, 0x100800}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -275,18 +275,18 @@ DECODER(sm90a, FRND_F16_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_9sa0sxt1, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND.F64 R, FI */
-FORM(sm90a, FRND_F64_R_FI, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FRND_F64_R_FI, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0x913, 0x301800}},
   .unprinted = {{0xff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -306,18 +306,18 @@ DECODER(sm90a, FRND_F64_R_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_tyytf5hb, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND.F64 R, R */
-FORM(sm90a, FRND_F64_R_R, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FRND_F64_R_R, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0x313, 0x301800}},
   .unprinted = {{0x3fffff00ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -337,18 +337,18 @@ DECODER(sm90a, FRND_F64_R_R) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_tyytf5hb, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND.F64 R, UR */
-FORM(sm90a, FRND_F64_R_UR, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FRND_F64_R_UR, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0xd13, 0x8301800}},
   .unprinted = {{0x3fffffc0ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -368,18 +368,18 @@ DECODER(sm90a, FRND_F64_R_UR) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_tyytf5hb, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND.F64 R, c[I][I] */
-FORM(sm90a, FRND_F64_R_cI, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FRND_F64_R_cI, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0xb13, 0x301800}},
   .unprinted = {{0x380000ffff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -399,18 +399,18 @@ DECODER(sm90a, FRND_F64_R_cI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_tyytf5hb, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND.F64 R, cx[UR][I] */
-FORM(sm90a, FRND_F64_R_cxI, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FRND_F64_R_cxI, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0xb13, 0x8301800}},
   .unprinted = {{0x3fc000c0ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -430,18 +430,18 @@ DECODER(sm90a, FRND_F64_R_cxI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_tyytf5hb, 0);
   ROW(2, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND R, FI */
-FORM(sm90a, FRND_R_FI, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FRND_R_FI, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0x907, 0x201000}},
   .unprinted = {{0xff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -460,17 +460,17 @@ DECODER(sm90a, FRND_R_FI) {
   DECODE(sm90a_FRND_R_FI);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND R, R */
-FORM(sm90a, FRND_R_R, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FRND_R_R, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x307, 0}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -493,18 +493,18 @@ DECODER(sm90a, FRND_R_R) {
   ROW(1, rows_s6y39636, BITS(75, 2));
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_tgxy4pbx, index_3wzbxrn4[BITS(60, 2) | BITS(76, 2) << 2 | BITS(84, 3) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND R, UR */
-FORM(sm90a, FRND_R_UR, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FRND_R_UR, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd07, 0x8000000}},
   .unprinted = {{0xfffffc0ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -527,18 +527,18 @@ DECODER(sm90a, FRND_R_UR) {
   ROW(1, rows_s6y39636, BITS(75, 2));
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_gvm3gkay, index_qfzm6aaj[BITS(60, 2) | BITS(76, 2) << 2 | BITS(84, 3) << 4] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND R, c[I][I] */
-FORM(sm90a, FRND_R_cI, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FRND_R_cI, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0xb07, 0x201000}},
   .unprinted = {{0x380000ffff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -557,17 +557,17 @@ DECODER(sm90a, FRND_R_cI) {
   DECODE(sm90a_FRND_R_cI);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND R, c[I][I] */
-FORM(sm90a, FRND_R_cI_BF16, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FRND_R_cI_BF16, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8201000}, {0xb07, 0}},
   .unprinted = {{0x80000ffff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -588,18 +588,18 @@ DECODER(sm90a, FRND_R_cI_BF16) {
   ROW(1, rows_s2ckvv3b, index_4g4y9a4j[BITS(75, 1) | BITS(77, 1) << 1 | BITS(84, 1) << 2 | BITS(86, 1) << 3] - 1U);
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND R, cx[UR][I] */
-FORM(sm90a, FRND_R_cxI, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FRND_R_cxI, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8703800}, {0xb07, 0x8201000}},
   .unprinted = {{0x3fc000c0ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -618,17 +618,17 @@ DECODER(sm90a, FRND_R_cxI) {
   DECODE(sm90a_FRND_R_cxI);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_85yp02as, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FRND R, cx[UR][I] */
-FORM(sm90a, FRND_R_cxI_BF16, FRND, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, FRND_R_cxI_BF16, FRND, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8201000}, {0xb07, 0x8000000}},
   .unprinted = {{0xfc000c0ff000000, 0xfc0001fff78e07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -649,14 +649,14 @@ DECODER(sm90a, FRND_R_cxI_BF16) {
   ROW(1, rows_s2ckvv3b, index_4g4y9a4j[BITS(75, 1) | BITS(77, 1) << 1 | BITS(84, 1) << 2 | BITS(86, 1) << 3] - 1U);
   ROW(2, rows_85yp02as, BITS(78, 2));
   ROW(3, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_FRND[] = {
@@ -704,6 +704,9 @@ SELECTOR(sm90a, FRND, 0x907, 0, 0x600000, 0x20000000000, 62,
   [2] = &sm90a_FRND_BF16_R_FI,
   [3] = NULL,
 );
+PICKER(sm90a, FRND, 0x907) {
+  return SELECTED(sm90a, FRND, 0x907);
+}
 SELECTOR(sm90a, FRND, 0x913, 0, 0, 0, 63,
   [0] = &sm90a_FRND_F64_R_FI,
 );
@@ -713,10 +716,16 @@ SELECTOR(sm90a, FRND, 0xb07, 0, 0x8200000, 0x21000000000, 62,
   [2] = &sm90a_FRND_R_cxI_BF16,
   [3] = &sm90a_FRND_R_cxI,
 );
+PICKER(sm90a, FRND, 0xb07) {
+  return SELECTED(sm90a, FRND, 0xb07);
+}
 SELECTOR(sm90a, FRND, 0xb13, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_FRND_F64_R_cI,
   [1] = &sm90a_FRND_F64_R_cxI,
 );
+PICKER(sm90a, FRND, 0xb13) {
+  return SELECTED(sm90a, FRND, 0xb13);
+}
 SELECTOR(sm90a, FRND, 0xd07, 0, 0, 0, 63,
   [0] = &sm90a_FRND_R_UR,
 );

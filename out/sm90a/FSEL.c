@@ -62,7 +62,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* FSEL R, R, FI, P */
-FORM(sm90a, FSEL_R_R_FI_P, FSEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FSEL_R_R_FI_P, FSEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x808, 0}},
   .unprinted = {{0, 0xf80001fff07efcff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -82,18 +82,18 @@ ENCODER(sm90a, FSEL_R_R_FI_P) {
 DECODER(sm90a, FSEL_R_R_FI_P) {
   DECODE(sm90a_FSEL_R_R_FI_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSEL R, R, R, P */
-FORM(sm90a, FSEL_R_R_R_P, FSEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FSEL_R_R_R_P, FSEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x208, 0}},
   .unprinted = {{0x3fffff0000000000, 0xf00001fff07efcff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -113,18 +113,18 @@ ENCODER(sm90a, FSEL_R_R_R_P) {
 DECODER(sm90a, FSEL_R_R_R_P) {
   DECODE(sm90a_FSEL_R_R_R_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSEL R, R, UR, P */
-FORM(sm90a, FSEL_R_R_UR_P, FSEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FSEL_R_R_UR_P, FSEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc08, 0x8000000}},
   .unprinted = {{0x3fffffc000000000, 0xf80001fff07efcff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -144,18 +144,18 @@ ENCODER(sm90a, FSEL_R_R_UR_P) {
 DECODER(sm90a, FSEL_R_R_UR_P) {
   DECODE(sm90a_FSEL_R_R_UR_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSEL R, R, c[I][I], P */
-FORM(sm90a, FSEL_R_R_cI_P, FSEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FSEL_R_R_cI_P, FSEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa08, 0}},
   .unprinted = {{0x380000ff00000000, 0xf80001fff07efcff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -175,18 +175,18 @@ ENCODER(sm90a, FSEL_R_R_cI_P) {
 DECODER(sm90a, FSEL_R_R_cI_P) {
   DECODE(sm90a_FSEL_R_R_cI_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSEL R, R, cx[UR][I], P */
-FORM(sm90a, FSEL_R_R_cxI_P, FSEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FSEL_R_R_cxI_P, FSEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa08, 0x8000000}},
   .unprinted = {{0x3fc000c000000000, 0xf80001fff07efcff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -206,14 +206,14 @@ ENCODER(sm90a, FSEL_R_R_cxI_P) {
 DECODER(sm90a, FSEL_R_R_cxI_P) {
   DECODE(sm90a_FSEL_R_R_cxI_P);
   ROW(0, rows_4n2fvag5, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_FSEL[] = {
@@ -241,6 +241,9 @@ SELECTOR(sm90a, FSEL, 0xa08, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_FSEL_R_R_cI_P,
   [1] = &sm90a_FSEL_R_R_cxI_P,
 );
+PICKER(sm90a, FSEL, 0xa08) {
+  return SELECTED(sm90a, FSEL, 0xa08);
+}
 SELECTOR(sm90a, FSEL, 0xc08, 0, 0, 0, 63,
   [0] = &sm90a_FSEL_R_R_UR_P,
 );

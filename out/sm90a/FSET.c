@@ -112,7 +112,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* FSET.BF R, R, FI, P */
-FORM(sm90a, FSET_BF_R_R_FI_P, FSET, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FSET_BF_R_R_FI_P, FSET, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x80a, 0}},
   .unprinted = {{0, 0xf80001fff07e00ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -135,7 +135,7 @@ DECODER(sm90a, FSET_BF_R_R_FI_P) {
   ROW(1, rows_c42qp4qq, BITS(76, 4));
   ROW(2, rows_4n2fvag5, BITS(80, 1));
   ROW(3, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -145,11 +145,11 @@ DECODER(sm90a, FSET_BF_R_R_FI_P) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSET.BF R, R, R, P */
-FORM(sm90a, FSET_BF_R_R_R_P, FSET, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FSET_BF_R_R_R_P, FSET, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x20a, 0}},
   .unprinted = {{0x3fffff0000000000, 0xf00001fff07e00ff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -172,7 +172,7 @@ DECODER(sm90a, FSET_BF_R_R_R_P) {
   ROW(1, rows_c42qp4qq, BITS(76, 4));
   ROW(2, rows_4n2fvag5, BITS(80, 1));
   ROW(3, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -182,11 +182,11 @@ DECODER(sm90a, FSET_BF_R_R_R_P) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSET.BF R, R, UR, P */
-FORM(sm90a, FSET_BF_R_R_UR_P, FSET, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FSET_BF_R_R_UR_P, FSET, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc0a, 0x8000000}},
   .unprinted = {{0x3fffffc000000000, 0xf80001fff07e00ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -209,7 +209,7 @@ DECODER(sm90a, FSET_BF_R_R_UR_P) {
   ROW(1, rows_c42qp4qq, BITS(76, 4));
   ROW(2, rows_4n2fvag5, BITS(80, 1));
   ROW(3, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -219,11 +219,11 @@ DECODER(sm90a, FSET_BF_R_R_UR_P) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSET.BF R, R, c[I][I], P */
-FORM(sm90a, FSET_BF_R_R_cI_P, FSET, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FSET_BF_R_R_cI_P, FSET, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa0a, 0}},
   .unprinted = {{0x380000ff00000000, 0xf80001fff07e00ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -246,7 +246,7 @@ DECODER(sm90a, FSET_BF_R_R_cI_P) {
   ROW(1, rows_c42qp4qq, BITS(76, 4));
   ROW(2, rows_4n2fvag5, BITS(80, 1));
   ROW(3, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -256,11 +256,11 @@ DECODER(sm90a, FSET_BF_R_R_cI_P) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSET.BF R, R, cx[UR][I], P */
-FORM(sm90a, FSET_BF_R_R_cxI_P, FSET, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FSET_BF_R_R_cxI_P, FSET, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa0a, 0x8000000}},
   .unprinted = {{0x3fc000c000000000, 0xf80001fff07e00ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -283,7 +283,7 @@ DECODER(sm90a, FSET_BF_R_R_cxI_P) {
   ROW(1, rows_c42qp4qq, BITS(76, 4));
   ROW(2, rows_4n2fvag5, BITS(80, 1));
   ROW(3, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -293,7 +293,7 @@ DECODER(sm90a, FSET_BF_R_R_cxI_P) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_FSET[] = {
@@ -321,6 +321,9 @@ SELECTOR(sm90a, FSET, 0xa0a, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_FSET_BF_R_R_cI_P,
   [1] = &sm90a_FSET_BF_R_R_cxI_P,
 );
+PICKER(sm90a, FSET, 0xa0a) {
+  return SELECTED(sm90a, FSET, 0xa0a);
+}
 SELECTOR(sm90a, FSET, 0xc0a, 0, 0, 0, 63,
   [0] = &sm90a_FSET_BF_R_R_UR_P,
 );

@@ -112,7 +112,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* FSETP P, P, R, FI, P */
-FORM(sm90a, FSETP_P_P_R_FI_P, FSETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FSETP_P_P_R_FI_P, FSETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x80b, 0}},
   .unprinted = {{0xff0000, 0xf80001fff00000ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -135,7 +135,7 @@ DECODER(sm90a, FSETP_P_P_R_FI_P) {
   ROW(0, rows_c42qp4qq, BITS(76, 4));
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -145,11 +145,11 @@ DECODER(sm90a, FSETP_P_P_R_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSETP P, P, R, R, P */
-FORM(sm90a, FSETP_P_P_R_R_P, FSETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FSETP_P_P_R_R_P, FSETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x20b, 0}},
   .unprinted = {{0x3fffff0000ff0000, 0xf00001fff00000ff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -172,7 +172,7 @@ DECODER(sm90a, FSETP_P_P_R_R_P) {
   ROW(0, rows_c42qp4qq, BITS(76, 4));
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -182,11 +182,11 @@ DECODER(sm90a, FSETP_P_P_R_R_P) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSETP P, P, R, UR, P */
-FORM(sm90a, FSETP_P_P_R_UR_P, FSETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FSETP_P_P_R_UR_P, FSETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc0b, 0x8000000}},
   .unprinted = {{0x3fffffc000ff0000, 0xf80001fff00000ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -209,7 +209,7 @@ DECODER(sm90a, FSETP_P_P_R_UR_P) {
   ROW(0, rows_c42qp4qq, BITS(76, 4));
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -219,11 +219,11 @@ DECODER(sm90a, FSETP_P_P_R_UR_P) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSETP P, P, R, c[I][I], P */
-FORM(sm90a, FSETP_P_P_R_cI_P, FSETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FSETP_P_P_R_cI_P, FSETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa0b, 0}},
   .unprinted = {{0x380000ff00ff0000, 0xf80001fff00000ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -246,7 +246,7 @@ DECODER(sm90a, FSETP_P_P_R_cI_P) {
   ROW(0, rows_c42qp4qq, BITS(76, 4));
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -256,11 +256,11 @@ DECODER(sm90a, FSETP_P_P_R_cI_P) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* FSETP P, P, R, cx[UR][I], P */
-FORM(sm90a, FSETP_P_P_R_cxI_P, FSETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FSETP_P_P_R_cxI_P, FSETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa0b, 0x8000000}},
   .unprinted = {{0x3fc000c000ff0000, 0xf80001fff00000ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -283,7 +283,7 @@ DECODER(sm90a, FSETP_P_P_R_cxI_P) {
   ROW(0, rows_c42qp4qq, BITS(76, 4));
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -293,7 +293,7 @@ DECODER(sm90a, FSETP_P_P_R_cxI_P) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_FSETP[] = {
@@ -321,6 +321,9 @@ SELECTOR(sm90a, FSETP, 0xa0b, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_FSETP_P_P_R_cI_P,
   [1] = &sm90a_FSETP_P_P_R_cxI_P,
 );
+PICKER(sm90a, FSETP, 0xa0b) {
+  return SELECTED(sm90a, FSETP, 0xa0b);
+}
 SELECTOR(sm90a, FSETP, 0xc0b, 0, 0, 0, 63,
   [0] = &sm90a_FSETP_P_P_R_UR_P,
 );

@@ -323,7 +323,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* FSWZADD R, R, R, NAME */
-FORM(sm90a, FSWZADD_R_R_R_N, FSWZADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, FSWZADD_R_R_R_N, FSWZADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x822, 0}},
   .unprinted = {{0xffffff0000000000, 0xe80001fff7fe1f00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -346,7 +346,7 @@ DECODER(sm90a, FSWZADD_R_R_R_N) {
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_4r5v34r6, BITS(77, 1));
   ROW(3, rows_a21swz0b, BITS(32, 8));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -355,7 +355,7 @@ DECODER(sm90a, FSWZADD_R_R_R_N) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET_ALL(3, NAME, 0, 0, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_FSWZADD[] = {

@@ -17,7 +17,7 @@ static const cusass_use uses_5ect1qrp[] = {
 };
 
 /* GETLMEMBASE R */
-FORM(sm90a, GETLMEMBASE_R, GETLMEMBASE, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, GETLMEMBASE_R, GETLMEMBASE, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x3c0, 0}},
   .unprinted = {{0xffffffffff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -32,10 +32,10 @@ ENCODER(sm90a, GETLMEMBASE_R) {
 }
 DECODER(sm90a, GETLMEMBASE_R) {
   DECODE(sm90a_GETLMEMBASE_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_GETLMEMBASE[] = {

@@ -149,7 +149,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* HADD2.BF16_V2 R, R, FI, FI */
-FORM(sm90a, HADD2_BF16_V2_R_R_FI_FI, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HADD2_BF16_V2_R_R_FI_FI, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204000}, {0x430, 0x200000}},
   .unprinted = {{0, 0xf80001fff7de90ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -172,7 +172,7 @@ DECODER(sm90a, HADD2_BF16_V2_R_R_FI_FI) {
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -181,11 +181,11 @@ DECODER(sm90a, HADD2_BF16_V2_R_R_FI_FI) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 8), NULL);
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2.F32 R, R, FI */
-FORM(sm90a, HADD2_F32_R_R_FI, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HADD2_F32_R_R_FI, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204000}, {0x430, 0x4000}},
   .unprinted = {{0xffff000000000000, 0xfc0001fff7de92ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -207,7 +207,7 @@ DECODER(sm90a, HADD2_F32_R_R_FI) {
   ROW(1, rows_4n2fvag5, BITS(80, 1));
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -215,11 +215,11 @@ DECODER(sm90a, HADD2_F32_R_R_FI) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72), 0, row3->text);
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2.F32 R, R, R */
-FORM(sm90a, HADD2_F32_R_R_R, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HADD2_F32_R_R_R, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204000}, {0x230, 0x4000}},
   .unprinted = {{0xfffff0000000000, 0xec0001fff7de92ff}, {0, 0}},
   .schedules = schedules_a0qkggpn,
@@ -242,7 +242,7 @@ DECODER(sm90a, HADD2_F32_R_R_R) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -250,11 +250,11 @@ DECODER(sm90a, HADD2_F32_R_R_R) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72), 0, row3->text);
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 124), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2.F32 R, R, UR */
-FORM(sm90a, HADD2_F32_R_R_UR, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HADD2_F32_R_R_UR, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204000}, {0xe30, 0x8004000}},
   .unprinted = {{0xfffffc000000000, 0xfc0001fff7de92ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -277,7 +277,7 @@ DECODER(sm90a, HADD2_F32_R_R_UR) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -285,11 +285,11 @@ DECODER(sm90a, HADD2_F32_R_R_UR) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72), 0, row3->text);
   GET_ALL(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2.F32 R, R, c[I][I] */
-FORM(sm90a, HADD2_F32_R_R_cI, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HADD2_F32_R_R_cI, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204000}, {0x630, 0x4000}},
   .unprinted = {{0x80000ff00000000, 0xfc0001fff7de92ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -312,7 +312,7 @@ DECODER(sm90a, HADD2_F32_R_R_cI) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -320,11 +320,11 @@ DECODER(sm90a, HADD2_F32_R_R_cI) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72), 0, row3->text);
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2.F32 R, R, cx[UR][I] */
-FORM(sm90a, HADD2_F32_R_R_cxI, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HADD2_F32_R_R_cxI, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204000}, {0x630, 0x8004000}},
   .unprinted = {{0xfc000c000000000, 0xfc0001fff7de92ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -347,7 +347,7 @@ DECODER(sm90a, HADD2_F32_R_R_cxI) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -355,11 +355,11 @@ DECODER(sm90a, HADD2_F32_R_R_cxI) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72), 0, row3->text);
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2 R, R, FI, FI */
-FORM(sm90a, HADD2_R_R_FI_FI, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HADD2_R_R_FI_FI, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204000}, {0x430, 0}},
   .unprinted = {{0, 0xf80001fff7de90ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -381,7 +381,7 @@ DECODER(sm90a, HADD2_R_R_FI_FI) {
   ROW(0, rows_4n2fvag5, BITS(80, 1));
   ROW(1, rows_9vvmp73w, BITS(77, 1));
   ROW(2, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -389,11 +389,11 @@ DECODER(sm90a, HADD2_R_R_FI_FI) {
   GET_ALL(2, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 5), NULL);
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2 R, R, R */
-FORM(sm90a, HADD2_R_R_R, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HADD2_R_R_R, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0x230, 0}},
   .unprinted = {{0xfffff0000000000, 0xe80001fff7de90ff}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -416,7 +416,7 @@ DECODER(sm90a, HADD2_R_R_R) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -424,11 +424,11 @@ DECODER(sm90a, HADD2_R_R_R) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row3->text);
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 124), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2 R, R, UR */
-FORM(sm90a, HADD2_R_R_UR, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HADD2_R_R_UR, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0xe30, 0x8000000}},
   .unprinted = {{0xfffffc000000000, 0xf80001fff7de90ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -451,7 +451,7 @@ DECODER(sm90a, HADD2_R_R_UR) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -459,11 +459,11 @@ DECODER(sm90a, HADD2_R_R_UR) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row3->text);
   GET_ALL(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2 R, R, c[I][I] */
-FORM(sm90a, HADD2_R_R_cI, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HADD2_R_R_cI, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0x630, 0}},
   .unprinted = {{0x80000ff00000000, 0xf80001fff7de90ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -486,7 +486,7 @@ DECODER(sm90a, HADD2_R_R_cI) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -494,11 +494,11 @@ DECODER(sm90a, HADD2_R_R_cI) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row3->text);
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HADD2 R, R, cx[UR][I] */
-FORM(sm90a, HADD2_R_R_cxI, HADD2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HADD2_R_R_cxI, HADD2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0x630, 0x8000000}},
   .unprinted = {{0xfc000c000000000, 0xf80001fff7de90ff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -521,7 +521,7 @@ DECODER(sm90a, HADD2_R_R_cxI) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -529,7 +529,7 @@ DECODER(sm90a, HADD2_R_R_cxI) {
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(NEG, 72) | FLAG(ABS, 73) | FLAG(REUSE, 122), 0, row3->text);
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row4->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_HADD2[] = {
@@ -563,19 +563,36 @@ SELECTOR(sm90a, HADD2, 0x230, 0, 0x4000, 0x2000000000000, 63,
   [0] = &sm90a_HADD2_R_R_R,
   [1] = &sm90a_HADD2_F32_R_R_R,
 );
+PICKER(sm90a, HADD2, 0x230) {
+  TRY(sm90a, HADD2_F32_R_R_R);
+  TRY(sm90a, HADD2_R_R_R);
+  return SELECTED(sm90a, HADD2, 0x230);
+}
 SELECTOR(sm90a, HADD2, 0x430, 0, 0x204000, 0x1040000000000, 62,
   [0] = &sm90a_HADD2_R_R_FI_FI,
   [1] = &sm90a_HADD2_F32_R_R_FI,
   [2] = &sm90a_HADD2_BF16_V2_R_R_FI_FI,
   [3] = NULL,
 );
+PICKER(sm90a, HADD2, 0x430) {
+  TRY(sm90a, HADD2_BF16_V2_R_R_FI_FI);
+  TRY(sm90a, HADD2_R_R_FI_FI);
+  return SELECTED(sm90a, HADD2, 0x430);
+}
 SELECTOR(sm90a, HADD2, 0x630, 0, 0x8004000, 0x1001000000000, 62,
   [0] = &sm90a_HADD2_R_R_cI,
   [1] = &sm90a_HADD2_F32_R_R_cI,
   [2] = &sm90a_HADD2_R_R_cxI,
   [3] = &sm90a_HADD2_F32_R_R_cxI,
 );
+PICKER(sm90a, HADD2, 0x630) {
+  return SELECTED(sm90a, HADD2, 0x630);
+}
 SELECTOR(sm90a, HADD2, 0xe30, 0, 0x4000, 0x2000000000000, 63,
   [0] = &sm90a_HADD2_R_R_UR,
   [1] = &sm90a_HADD2_F32_R_R_UR,
 );
+PICKER(sm90a, HADD2, 0xe30) {
+  TRY(sm90a, HADD2_R_R_UR);
+  return SELECTED(sm90a, HADD2, 0xe30);
+}

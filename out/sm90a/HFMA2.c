@@ -437,7 +437,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* HFMA2.BF16_V2.RELU R, R, FI, FI, R, P? */
-FORM(sm90a, HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820e000}, {0x831, 0x208000}},
   .unprinted = {{0, 0xe80001fff0400000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -463,7 +463,7 @@ DECODER(sm90a, HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P) {
   ROW(2, rows_szytqash, 0);
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -474,11 +474,11 @@ DECODER(sm90a, HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P) {
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.BF16_V2.RELU R, R, R, FI, FI, P? */
-FORM(sm90a, HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820e000}, {0x431, 0x208000}},
   .unprinted = {{0, 0xf00001fff0000000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -504,7 +504,7 @@ DECODER(sm90a, HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P) {
   ROW(2, rows_szytqash, 0);
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -515,11 +515,11 @@ DECODER(sm90a, HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P) {
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.BF16_V2 R, R, FI, FI, R */
-FORM(sm90a, HFMA2_BF16_V2_R_R_FI_FI_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_BF16_V2_R_R_FI_FI_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820c000}, {0x831, 0x200000}},
   .unprinted = {{0, 0xe80001fff7c00000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -544,7 +544,7 @@ DECODER(sm90a, HFMA2_BF16_V2_R_R_FI_FI_R) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -554,11 +554,11 @@ DECODER(sm90a, HFMA2_BF16_V2_R_R_FI_FI_R) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.BF16_V2 R, R, R, FI, FI */
-FORM(sm90a, HFMA2_BF16_V2_R_R_R_FI_FI, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_BF16_V2_R_R_R_FI_FI, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820c000}, {0x431, 0x200000}},
   .unprinted = {{0, 0xf00001fff7800000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -583,7 +583,7 @@ DECODER(sm90a, HFMA2_BF16_V2_R_R_R_FI_FI) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -593,11 +593,11 @@ DECODER(sm90a, HFMA2_BF16_V2_R_R_R_FI_FI) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 8), NULL);
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.BF16_V2.RELU R, R, FI, FI, R, P? */
-FORM(sm90a, HFMA2_MMA_BF16_V2_RELU_R_R_FI_FI_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_BF16_V2_RELU_R_R_FI_FI_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820e000}, {0x835, 0x208000}},
   .unprinted = {{0, 0xe80001fff0460c00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -621,7 +621,7 @@ DECODER(sm90a, HFMA2_MMA_BF16_V2_RELU_R_R_FI_FI_R_P) {
   ROW(0, rows_p9jbkkbw, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -632,11 +632,11 @@ DECODER(sm90a, HFMA2_MMA_BF16_V2_RELU_R_R_FI_FI_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.BF16_V2.RELU R, R, R, FI, FI, P? */
-FORM(sm90a, HFMA2_MMA_BF16_V2_RELU_R_R_R_FI_FI_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_BF16_V2_RELU_R_R_R_FI_FI_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820e000}, {0x435, 0x208000}},
   .unprinted = {{0, 0xf00001fff0460c00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -660,7 +660,7 @@ DECODER(sm90a, HFMA2_MMA_BF16_V2_RELU_R_R_R_FI_FI_P) {
   ROW(0, rows_p9jbkkbw, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -671,11 +671,11 @@ DECODER(sm90a, HFMA2_MMA_BF16_V2_RELU_R_R_R_FI_FI_P) {
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.BF16_V2 R, R, FI, FI, R */
-FORM(sm90a, HFMA2_MMA_BF16_V2_R_R_FI_FI_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_BF16_V2_R_R_FI_FI_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820c000}, {0x835, 0x200000}},
   .unprinted = {{0, 0xe80001fff7c60c00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -698,7 +698,7 @@ DECODER(sm90a, HFMA2_MMA_BF16_V2_R_R_FI_FI_R) {
   ROW(0, rows_p9jbkkbw, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -708,11 +708,11 @@ DECODER(sm90a, HFMA2_MMA_BF16_V2_R_R_FI_FI_R) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.BF16_V2 R, R, R, FI, FI */
-FORM(sm90a, HFMA2_MMA_BF16_V2_R_R_R_FI_FI, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_BF16_V2_R_R_R_FI_FI, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820c000}, {0x435, 0x200000}},
   .unprinted = {{0, 0xf00001fff7c60c00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -735,7 +735,7 @@ DECODER(sm90a, HFMA2_MMA_BF16_V2_R_R_R_FI_FI) {
   ROW(0, rows_p9jbkkbw, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -745,11 +745,11 @@ DECODER(sm90a, HFMA2_MMA_BF16_V2_R_R_R_FI_FI) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 8), NULL);
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, FI, FI, R, P? */
-FORM(sm90a, HFMA2_MMA_RELU_R_R_FI_FI_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_RELU_R_R_FI_FI_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820e000}, {0x835, 0x8000}},
   .unprinted = {{0, 0xe80001fff0460c00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -773,7 +773,7 @@ DECODER(sm90a, HFMA2_MMA_RELU_R_R_FI_FI_R_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -784,11 +784,11 @@ DECODER(sm90a, HFMA2_MMA_RELU_R_R_FI_FI_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, R, FI, FI, P? */
-FORM(sm90a, HFMA2_MMA_RELU_R_R_R_FI_FI_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_RELU_R_R_R_FI_FI_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820e000}, {0x435, 0x8000}},
   .unprinted = {{0, 0xf00001fff0460c00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -812,7 +812,7 @@ DECODER(sm90a, HFMA2_MMA_RELU_R_R_R_FI_FI_P) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -823,11 +823,11 @@ DECODER(sm90a, HFMA2_MMA_RELU_R_R_R_FI_FI_P) {
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, R, R, P? */
-FORM(sm90a, HFMA2_MMA_RELU_R_R_R_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_RELU_R_R_R_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800e000}, {0x235, 0x8000}},
   .unprinted = {{0x3fffff0000000000, 0xe00001fff0460c00}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -851,7 +851,7 @@ DECODER(sm90a, HFMA2_MMA_RELU_R_R_R_R_P) {
   ROW(1, rows_mnt314p8, BITS(85, 1));
   ROW(2, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(3, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -862,11 +862,11 @@ DECODER(sm90a, HFMA2_MMA_RELU_R_R_R_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, R, UR, P? */
-FORM(sm90a, HFMA2_MMA_RELU_R_R_R_UR_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_RELU_R_R_R_UR_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800e000}, {0xe35, 0x8008000}},
   .unprinted = {{0x3fffffc000000000, 0xf00001fff0460c00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -890,7 +890,7 @@ DECODER(sm90a, HFMA2_MMA_RELU_R_R_R_UR_P) {
   ROW(1, rows_mnt314p8, BITS(85, 1));
   ROW(2, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(3, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -901,11 +901,11 @@ DECODER(sm90a, HFMA2_MMA_RELU_R_R_R_UR_P) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, R, c[I][I], P? */
-FORM(sm90a, HFMA2_MMA_RELU_R_R_R_cI_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_RELU_R_R_R_cI_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800e000}, {0x635, 0x8000}},
   .unprinted = {{0x380000ff00000000, 0xf00001fff0460c00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -929,7 +929,7 @@ DECODER(sm90a, HFMA2_MMA_RELU_R_R_R_cI_P) {
   ROW(1, rows_mnt314p8, BITS(85, 1));
   ROW(2, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(3, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -940,11 +940,11 @@ DECODER(sm90a, HFMA2_MMA_RELU_R_R_R_cI_P) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, R, cx[UR][I], P? */
-FORM(sm90a, HFMA2_MMA_RELU_R_R_R_cxI_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_RELU_R_R_R_cxI_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800e000}, {0x635, 0x8008000}},
   .unprinted = {{0x3fc000c000000000, 0xf00001fff0460c00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -968,7 +968,7 @@ DECODER(sm90a, HFMA2_MMA_RELU_R_R_R_cxI_P) {
   ROW(1, rows_mnt314p8, BITS(85, 1));
   ROW(2, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(3, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -979,11 +979,11 @@ DECODER(sm90a, HFMA2_MMA_RELU_R_R_R_cxI_P) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, UR, R, P? */
-FORM(sm90a, HFMA2_MMA_RELU_R_R_UR_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_RELU_R_R_UR_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800e000}, {0xc35, 0x8008000}},
   .unprinted = {{0x3fffffc000000000, 0xe80001fff0460c00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1007,7 +1007,7 @@ DECODER(sm90a, HFMA2_MMA_RELU_R_R_UR_R_P) {
   ROW(1, rows_mnt314p8, BITS(85, 1));
   ROW(2, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(3, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -1018,11 +1018,11 @@ DECODER(sm90a, HFMA2_MMA_RELU_R_R_UR_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, c[I][I], R, P? */
-FORM(sm90a, HFMA2_MMA_RELU_R_R_cI_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_RELU_R_R_cI_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800e000}, {0xa35, 0x8000}},
   .unprinted = {{0x380000ff00000000, 0xe80001fff0460c00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1046,7 +1046,7 @@ DECODER(sm90a, HFMA2_MMA_RELU_R_R_cI_R_P) {
   ROW(1, rows_mnt314p8, BITS(85, 1));
   ROW(2, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(3, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -1057,11 +1057,11 @@ DECODER(sm90a, HFMA2_MMA_RELU_R_R_cI_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA.RELU R, R, cx[UR][I], R, P? */
-FORM(sm90a, HFMA2_MMA_RELU_R_R_cxI_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_RELU_R_R_cxI_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800e000}, {0xa35, 0x8008000}},
   .unprinted = {{0x3fc000c000000000, 0xe80001fff0460c00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1085,7 +1085,7 @@ DECODER(sm90a, HFMA2_MMA_RELU_R_R_cxI_R_P) {
   ROW(1, rows_mnt314p8, BITS(85, 1));
   ROW(2, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(3, rows_szytqash, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -1096,11 +1096,11 @@ DECODER(sm90a, HFMA2_MMA_RELU_R_R_cxI_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, FI, FI, R */
-FORM(sm90a, HFMA2_MMA_R_R_FI_FI_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_R_R_FI_FI_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820c000}, {0x835, 0}},
   .unprinted = {{0, 0xe80001fff7c60c00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1123,7 +1123,7 @@ DECODER(sm90a, HFMA2_MMA_R_R_FI_FI_R) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1133,11 +1133,11 @@ DECODER(sm90a, HFMA2_MMA_R_R_FI_FI_R) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, R, FI, FI */
-FORM(sm90a, HFMA2_MMA_R_R_R_FI_FI, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_R_R_R_FI_FI, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820c000}, {0x435, 0}},
   .unprinted = {{0, 0xf00001fff7c60c00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1160,7 +1160,7 @@ DECODER(sm90a, HFMA2_MMA_R_R_R_FI_FI) {
   ROW(0, rows_39qyah60, 0);
   ROW(1, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(2, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1170,11 +1170,11 @@ DECODER(sm90a, HFMA2_MMA_R_R_R_FI_FI) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 5), NULL);
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, R, R */
-FORM(sm90a, HFMA2_MMA_R_R_R_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_R_R_R_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800c000}, {0x235, 0}},
   .unprinted = {{0x3fffff0000000000, 0xe00001fff7c60c00}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -1197,7 +1197,7 @@ DECODER(sm90a, HFMA2_MMA_R_R_R_R) {
   ROW(1, rows_mnt314p8, BITS(85, 1));
   ROW(2, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -1207,11 +1207,11 @@ DECODER(sm90a, HFMA2_MMA_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, R, UR */
-FORM(sm90a, HFMA2_MMA_R_R_R_UR, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_R_R_R_UR, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800c000}, {0xe35, 0x8000000}},
   .unprinted = {{0x3fffffc000000000, 0xf00001fff7c60c00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1234,7 +1234,7 @@ DECODER(sm90a, HFMA2_MMA_R_R_R_UR) {
   ROW(1, rows_mnt314p8, BITS(85, 1));
   ROW(2, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -1244,11 +1244,11 @@ DECODER(sm90a, HFMA2_MMA_R_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123));
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, R, c[I][I] */
-FORM(sm90a, HFMA2_MMA_R_R_R_cI, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_R_R_R_cI, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800c000}, {0x635, 0}},
   .unprinted = {{0x380000ff00000000, 0xf00001fff7c60c00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1271,7 +1271,7 @@ DECODER(sm90a, HFMA2_MMA_R_R_R_cI) {
   ROW(1, rows_mnt314p8, BITS(85, 1));
   ROW(2, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -1281,11 +1281,11 @@ DECODER(sm90a, HFMA2_MMA_R_R_R_cI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, R, cx[UR][I] */
-FORM(sm90a, HFMA2_MMA_R_R_R_cxI, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_R_R_R_cxI, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800c000}, {0x635, 0x8000000}},
   .unprinted = {{0x3fc000c000000000, 0xf00001fff7c60c00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1308,7 +1308,7 @@ DECODER(sm90a, HFMA2_MMA_R_R_R_cxI) {
   ROW(1, rows_mnt314p8, BITS(85, 1));
   ROW(2, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -1318,11 +1318,11 @@ DECODER(sm90a, HFMA2_MMA_R_R_R_cxI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, UR, R */
-FORM(sm90a, HFMA2_MMA_R_R_UR_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_R_R_UR_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800c000}, {0xc35, 0x8000000}},
   .unprinted = {{0x3fffffc000000000, 0xe80001fff7c60c00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1345,7 +1345,7 @@ DECODER(sm90a, HFMA2_MMA_R_R_UR_R) {
   ROW(1, rows_mnt314p8, BITS(85, 1));
   ROW(2, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -1355,11 +1355,11 @@ DECODER(sm90a, HFMA2_MMA_R_R_UR_R) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, c[I][I], R */
-FORM(sm90a, HFMA2_MMA_R_R_cI_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_R_R_cI_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800c000}, {0xa35, 0}},
   .unprinted = {{0x380000ff00000000, 0xe80001fff7c60c00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1382,7 +1382,7 @@ DECODER(sm90a, HFMA2_MMA_R_R_cI_R) {
   ROW(1, rows_mnt314p8, BITS(85, 1));
   ROW(2, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -1392,11 +1392,11 @@ DECODER(sm90a, HFMA2_MMA_R_R_cI_R) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.MMA R, R, cx[UR][I], R */
-FORM(sm90a, HFMA2_MMA_R_R_cxI_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_MMA_R_R_cxI_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800c000}, {0xa35, 0x8000000}},
   .unprinted = {{0x3fc000c000000000, 0xe80001fff7c60c00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1419,7 +1419,7 @@ DECODER(sm90a, HFMA2_MMA_R_R_cxI_R) {
   ROW(1, rows_mnt314p8, BITS(85, 1));
   ROW(2, rows_fcpnpqbg, BITS(76, 1) | BITS(80, 1) << 1);
   ROW(3, rows_9vvmp73w, BITS(77, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -1429,11 +1429,11 @@ DECODER(sm90a, HFMA2_MMA_R_R_cxI_R) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, FI, FI, R, P? */
-FORM(sm90a, HFMA2_RELU_R_R_FI_FI_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_RELU_R_R_FI_FI_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820a000}, {0x831, 0x8000}},
   .unprinted = {{0, 0xe80001fff0400000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1459,7 +1459,7 @@ DECODER(sm90a, HFMA2_RELU_R_R_FI_FI_R_P) {
   ROW(2, rows_szytqash, 0);
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1470,11 +1470,11 @@ DECODER(sm90a, HFMA2_RELU_R_R_FI_FI_R_P) {
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, R, FI, FI, P? */
-FORM(sm90a, HFMA2_RELU_R_R_R_FI_FI_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_RELU_R_R_R_FI_FI_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x820a000}, {0x431, 0x8000}},
   .unprinted = {{0, 0xf00001fff0000000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1500,7 +1500,7 @@ DECODER(sm90a, HFMA2_RELU_R_R_R_FI_FI_P) {
   ROW(2, rows_szytqash, 0);
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1511,11 +1511,11 @@ DECODER(sm90a, HFMA2_RELU_R_R_R_FI_FI_P) {
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, R, R, P? */
-FORM(sm90a, HFMA2_RELU_R_R_R_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_RELU_R_R_R_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0x231, 0x8000}},
   .unprinted = {{0xfffff0000000000, 0xe00001fff0000000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -1541,7 +1541,7 @@ DECODER(sm90a, HFMA2_RELU_R_R_R_R_P) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1551,11 +1551,11 @@ DECODER(sm90a, HFMA2_RELU_R_R_R_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, R, UR, P? */
-FORM(sm90a, HFMA2_RELU_R_R_R_UR_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_RELU_R_R_R_UR_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0xe31, 0x8008000}},
   .unprinted = {{0xfffffc000000000, 0xf00001fff0000000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1581,7 +1581,7 @@ DECODER(sm90a, HFMA2_RELU_R_R_R_UR_P) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1591,11 +1591,11 @@ DECODER(sm90a, HFMA2_RELU_R_R_R_UR_P) {
   GET_ALL(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, R, c[I][I], P? */
-FORM(sm90a, HFMA2_RELU_R_R_R_cI_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_RELU_R_R_R_cI_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0x631, 0x8000}},
   .unprinted = {{0x80000ff00000000, 0xf00001fff0000000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1621,7 +1621,7 @@ DECODER(sm90a, HFMA2_RELU_R_R_R_cI_P) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1631,11 +1631,11 @@ DECODER(sm90a, HFMA2_RELU_R_R_R_cI_P) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, R, cx[UR][I], P? */
-FORM(sm90a, HFMA2_RELU_R_R_R_cxI_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_RELU_R_R_R_cxI_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0x631, 0x8008000}},
   .unprinted = {{0xfc000c000000000, 0xf00001fff0000000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1661,7 +1661,7 @@ DECODER(sm90a, HFMA2_RELU_R_R_R_cxI_P) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1671,11 +1671,11 @@ DECODER(sm90a, HFMA2_RELU_R_R_R_cxI_P) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, UR, R, P? */
-FORM(sm90a, HFMA2_RELU_R_R_UR_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_RELU_R_R_UR_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0xc31, 0x8008000}},
   .unprinted = {{0xfffffc000000000, 0xe80001fff0000000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1701,7 +1701,7 @@ DECODER(sm90a, HFMA2_RELU_R_R_UR_R_P) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1711,11 +1711,11 @@ DECODER(sm90a, HFMA2_RELU_R_R_UR_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, c[I][I], R, P? */
-FORM(sm90a, HFMA2_RELU_R_R_cI_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_RELU_R_R_cI_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0xa31, 0x8000}},
   .unprinted = {{0x80000ff00000000, 0xe80001fff0000000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1741,7 +1741,7 @@ DECODER(sm90a, HFMA2_RELU_R_R_cI_R_P) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1751,11 +1751,11 @@ DECODER(sm90a, HFMA2_RELU_R_R_cI_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2.RELU R, R, cx[UR][I], R, P? */
-FORM(sm90a, HFMA2_RELU_R_R_cxI_R_P, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_RELU_R_R_cxI_R_P, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x800a000}, {0xa31, 0x8008000}},
   .unprinted = {{0xfc000c000000000, 0xe80001fff0000000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1781,7 +1781,7 @@ DECODER(sm90a, HFMA2_RELU_R_R_cxI_R_P) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1791,11 +1791,11 @@ DECODER(sm90a, HFMA2_RELU_R_R_cxI_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, FI, FI, R */
-FORM(sm90a, HFMA2_R_R_FI_FI_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_R_R_FI_FI_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8208000}, {0x831, 0}},
   .unprinted = {{0, 0xe80001fff7c00000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1820,7 +1820,7 @@ DECODER(sm90a, HFMA2_R_R_FI_FI_R) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1830,11 +1830,11 @@ DECODER(sm90a, HFMA2_R_R_FI_FI_R) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, FI, FI */
-FORM(sm90a, HFMA2_R_R_R_FI_FI, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_R_R_R_FI_FI, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8208000}, {0x431, 0}},
   .unprinted = {{0, 0xf00001fff7800000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1859,7 +1859,7 @@ DECODER(sm90a, HFMA2_R_R_R_FI_FI) {
   ROW(2, rows_9vvmp73w, BITS(77, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1869,11 +1869,11 @@ DECODER(sm90a, HFMA2_R_R_R_FI_FI) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(48, 16), 16, 5), NULL);
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, R */
-FORM(sm90a, HFMA2_R_R_R_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_R_R_R_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0x231, 0}},
   .unprinted = {{0xfffff0000000000, 0xe00001fff7800000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -1898,7 +1898,7 @@ DECODER(sm90a, HFMA2_R_R_R_R) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1907,11 +1907,11 @@ DECODER(sm90a, HFMA2_R_R_R_R) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123), 0, row4->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, UR */
-FORM(sm90a, HFMA2_R_R_R_UR, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_R_R_R_UR, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0xe31, 0x8000000}},
   .unprinted = {{0xfffffc000000000, 0xf00001fff7800000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1936,7 +1936,7 @@ DECODER(sm90a, HFMA2_R_R_R_UR) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1945,11 +1945,11 @@ DECODER(sm90a, HFMA2_R_R_R_UR) {
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123), 0, row4->text);
   GET_ALL(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, c[I][I] */
-FORM(sm90a, HFMA2_R_R_R_cI, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_R_R_R_cI, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0x631, 0}},
   .unprinted = {{0x80000ff00000000, 0xf00001fff7800000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1974,7 +1974,7 @@ DECODER(sm90a, HFMA2_R_R_R_cI) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1983,11 +1983,11 @@ DECODER(sm90a, HFMA2_R_R_R_cI) {
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123), 0, row4->text);
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, R, cx[UR][I] */
-FORM(sm90a, HFMA2_R_R_R_cxI, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_R_R_R_cxI, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0x631, 0x8000000}},
   .unprinted = {{0xfc000c000000000, 0xf00001fff7800000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -2012,7 +2012,7 @@ DECODER(sm90a, HFMA2_R_R_R_cxI) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(81, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -2021,11 +2021,11 @@ DECODER(sm90a, HFMA2_R_R_R_cxI) {
   GET_ALL(2, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 123), 0, row4->text);
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, UR, R */
-FORM(sm90a, HFMA2_R_R_UR_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_R_R_UR_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0xc31, 0x8000000}},
   .unprinted = {{0xfffffc000000000, 0xe80001fff7800000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -2050,7 +2050,7 @@ DECODER(sm90a, HFMA2_R_R_UR_R) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -2059,11 +2059,11 @@ DECODER(sm90a, HFMA2_R_R_UR_R) {
   GET_ALL(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row4->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, c[I][I], R */
-FORM(sm90a, HFMA2_R_R_cI_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_R_R_cI_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0xa31, 0}},
   .unprinted = {{0x80000ff00000000, 0xe80001fff7800000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -2088,7 +2088,7 @@ DECODER(sm90a, HFMA2_R_R_cI_R) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -2097,11 +2097,11 @@ DECODER(sm90a, HFMA2_R_R_cI_R) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row4->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HFMA2 R, R, cx[UR][I], R */
-FORM(sm90a, HFMA2_R_R_cxI_R, HFMA2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HFMA2_R_R_cxI_R, HFMA2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8008000}, {0xa31, 0x8000000}},
   .unprinted = {{0xfc000c000000000, 0xe80001fff7800000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -2126,7 +2126,7 @@ DECODER(sm90a, HFMA2_R_R_cxI_R) {
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_hz0bteyf, BITS(60, 2) | BITS(86, 1) << 2);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(81, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -2135,7 +2135,7 @@ DECODER(sm90a, HFMA2_R_R_cxI_R) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row4->text);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_HFMA2[] = {
@@ -2235,71 +2235,136 @@ SELECTOR(sm90a, HFMA2, 0x231, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm90a_HFMA2_R_R_R_R,
   [1] = &sm90a_HFMA2_RELU_R_R_R_R_P,
 );
+PICKER(sm90a, HFMA2, 0x231) {
+  TRY(sm90a, HFMA2_RELU_R_R_R_R_P);
+  TRY(sm90a, HFMA2_R_R_R_R);
+  return SELECTED(sm90a, HFMA2, 0x231);
+}
 SELECTOR(sm90a, HFMA2, 0x235, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm90a_HFMA2_MMA_R_R_R_R,
   [1] = &sm90a_HFMA2_MMA_RELU_R_R_R_R_P,
 );
+PICKER(sm90a, HFMA2, 0x235) {
+  TRY(sm90a, HFMA2_MMA_RELU_R_R_R_R_P);
+  TRY(sm90a, HFMA2_MMA_R_R_R_R);
+  return SELECTED(sm90a, HFMA2, 0x235);
+}
 SELECTOR(sm90a, HFMA2, 0x431, 0, 0x208000, 0x840000000000, 62,
   [0] = &sm90a_HFMA2_R_R_R_FI_FI,
   [1] = &sm90a_HFMA2_RELU_R_R_R_FI_FI_P,
   [2] = &sm90a_HFMA2_BF16_V2_R_R_R_FI_FI,
   [3] = &sm90a_HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P,
 );
+PICKER(sm90a, HFMA2, 0x431) {
+  TRY(sm90a, HFMA2_BF16_V2_RELU_R_R_R_FI_FI_P);
+  TRY(sm90a, HFMA2_BF16_V2_R_R_R_FI_FI);
+  TRY(sm90a, HFMA2_RELU_R_R_R_FI_FI_P);
+  TRY(sm90a, HFMA2_R_R_R_FI_FI);
+  return SELECTED(sm90a, HFMA2, 0x431);
+}
 SELECTOR(sm90a, HFMA2, 0x435, 0, 0x208000, 0x840000000000, 62,
   [0] = &sm90a_HFMA2_MMA_R_R_R_FI_FI,
   [1] = &sm90a_HFMA2_MMA_RELU_R_R_R_FI_FI_P,
   [2] = &sm90a_HFMA2_MMA_BF16_V2_R_R_R_FI_FI,
   [3] = &sm90a_HFMA2_MMA_BF16_V2_RELU_R_R_R_FI_FI_P,
 );
+PICKER(sm90a, HFMA2, 0x435) {
+  TRY(sm90a, HFMA2_MMA_BF16_V2_RELU_R_R_R_FI_FI_P);
+  TRY(sm90a, HFMA2_MMA_BF16_V2_R_R_R_FI_FI);
+  TRY(sm90a, HFMA2_MMA_RELU_R_R_R_FI_FI_P);
+  TRY(sm90a, HFMA2_MMA_R_R_R_FI_FI);
+  return SELECTED(sm90a, HFMA2, 0x435);
+}
 SELECTOR(sm90a, HFMA2, 0x631, 0, 0x8008000, 0x801000000000, 62,
   [0] = &sm90a_HFMA2_R_R_R_cI,
   [1] = &sm90a_HFMA2_RELU_R_R_R_cI_P,
   [2] = &sm90a_HFMA2_R_R_R_cxI,
   [3] = &sm90a_HFMA2_RELU_R_R_R_cxI_P,
 );
+PICKER(sm90a, HFMA2, 0x631) {
+  return SELECTED(sm90a, HFMA2, 0x631);
+}
 SELECTOR(sm90a, HFMA2, 0x635, 0, 0x8008000, 0x801000000000, 62,
   [0] = &sm90a_HFMA2_MMA_R_R_R_cI,
   [1] = &sm90a_HFMA2_MMA_RELU_R_R_R_cI_P,
   [2] = &sm90a_HFMA2_MMA_R_R_R_cxI,
   [3] = &sm90a_HFMA2_MMA_RELU_R_R_R_cxI_P,
 );
+PICKER(sm90a, HFMA2, 0x635) {
+  return SELECTED(sm90a, HFMA2, 0x635);
+}
 SELECTOR(sm90a, HFMA2, 0x831, 0, 0x208000, 0x840000000000, 62,
   [0] = &sm90a_HFMA2_R_R_FI_FI_R,
   [1] = &sm90a_HFMA2_RELU_R_R_FI_FI_R_P,
   [2] = &sm90a_HFMA2_BF16_V2_R_R_FI_FI_R,
   [3] = &sm90a_HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P,
 );
+PICKER(sm90a, HFMA2, 0x831) {
+  TRY(sm90a, HFMA2_BF16_V2_RELU_R_R_FI_FI_R_P);
+  TRY(sm90a, HFMA2_BF16_V2_R_R_FI_FI_R);
+  TRY(sm90a, HFMA2_RELU_R_R_FI_FI_R_P);
+  TRY(sm90a, HFMA2_R_R_FI_FI_R);
+  return SELECTED(sm90a, HFMA2, 0x831);
+}
 SELECTOR(sm90a, HFMA2, 0x835, 0, 0x208000, 0x840000000000, 62,
   [0] = &sm90a_HFMA2_MMA_R_R_FI_FI_R,
   [1] = &sm90a_HFMA2_MMA_RELU_R_R_FI_FI_R_P,
   [2] = &sm90a_HFMA2_MMA_BF16_V2_R_R_FI_FI_R,
   [3] = &sm90a_HFMA2_MMA_BF16_V2_RELU_R_R_FI_FI_R_P,
 );
+PICKER(sm90a, HFMA2, 0x835) {
+  TRY(sm90a, HFMA2_MMA_BF16_V2_RELU_R_R_FI_FI_R_P);
+  TRY(sm90a, HFMA2_MMA_BF16_V2_R_R_FI_FI_R);
+  TRY(sm90a, HFMA2_MMA_RELU_R_R_FI_FI_R_P);
+  TRY(sm90a, HFMA2_MMA_R_R_FI_FI_R);
+  return SELECTED(sm90a, HFMA2, 0x835);
+}
 SELECTOR(sm90a, HFMA2, 0xa31, 0, 0x8008000, 0x801000000000, 62,
   [0] = &sm90a_HFMA2_R_R_cI_R,
   [1] = &sm90a_HFMA2_RELU_R_R_cI_R_P,
   [2] = &sm90a_HFMA2_R_R_cxI_R,
   [3] = &sm90a_HFMA2_RELU_R_R_cxI_R_P,
 );
+PICKER(sm90a, HFMA2, 0xa31) {
+  return SELECTED(sm90a, HFMA2, 0xa31);
+}
 SELECTOR(sm90a, HFMA2, 0xa35, 0, 0x8008000, 0x801000000000, 62,
   [0] = &sm90a_HFMA2_MMA_R_R_cI_R,
   [1] = &sm90a_HFMA2_MMA_RELU_R_R_cI_R_P,
   [2] = &sm90a_HFMA2_MMA_R_R_cxI_R,
   [3] = &sm90a_HFMA2_MMA_RELU_R_R_cxI_R_P,
 );
+PICKER(sm90a, HFMA2, 0xa35) {
+  return SELECTED(sm90a, HFMA2, 0xa35);
+}
 SELECTOR(sm90a, HFMA2, 0xc31, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm90a_HFMA2_R_R_UR_R,
   [1] = &sm90a_HFMA2_RELU_R_R_UR_R_P,
 );
+PICKER(sm90a, HFMA2, 0xc31) {
+  TRY(sm90a, HFMA2_RELU_R_R_UR_R_P);
+  TRY(sm90a, HFMA2_R_R_UR_R);
+  return SELECTED(sm90a, HFMA2, 0xc31);
+}
 SELECTOR(sm90a, HFMA2, 0xc35, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm90a_HFMA2_MMA_R_R_UR_R,
   [1] = &sm90a_HFMA2_MMA_RELU_R_R_UR_R_P,
 );
+PICKER(sm90a, HFMA2, 0xc35) {
+  return SELECTED(sm90a, HFMA2, 0xc35);
+}
 SELECTOR(sm90a, HFMA2, 0xe31, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm90a_HFMA2_R_R_R_UR,
   [1] = &sm90a_HFMA2_RELU_R_R_R_UR_P,
 );
+PICKER(sm90a, HFMA2, 0xe31) {
+  TRY(sm90a, HFMA2_R_R_R_UR);
+  return SELECTED(sm90a, HFMA2, 0xe31);
+}
 SELECTOR(sm90a, HFMA2, 0xe35, 0, 0x8000, 0x1000000000000, 63,
   [0] = &sm90a_HFMA2_MMA_R_R_R_UR,
   [1] = &sm90a_HFMA2_MMA_RELU_R_R_R_UR_P,
 );
+PICKER(sm90a, HFMA2, 0xe35) {
+  return SELECTED(sm90a, HFMA2, 0xe35);
+}

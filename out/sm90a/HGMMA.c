@@ -394,7 +394,7 @@ static const cusass_use uses_sbaz2v4e[] = {
 };
 
 /* HGMMA R, R, gdesc[UR], R, UP?, NAME? */
-FORM(sm90a, HGMMA_R_R_gdescUR_R_UP_N, HGMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HGMMA_R_R_gdescUR_R_UP_N, HGMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x800000000000fff, 0xfc00008000200}, {0xdf0, 0xfc00008000000}},
   .unprinted = {{0x301fffc000000000, 0xfc0001fff00fc400}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -420,7 +420,7 @@ DECODER(sm90a, HGMMA_R_R_gdescUR_R_UP_N) {
   ROW(2, rows_exavrw3g, BITS(76, 2));
   ROW(3, rows_9axj4f62, BITS(62, 2));
   ROW(4, rows_4mbn9x35, index_9jype91v[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -431,11 +431,11 @@ DECODER(sm90a, HGMMA_R_R_gdescUR_R_UP_N) {
   GET(4, UP, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET_ALL(5, NAME, 0, 0, row4->text);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HGMMA R, gdesc[UR], R, UP?, NAME? */
-FORM(sm90a, HGMMA_R_gdescUR_R_UP_N, HGMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HGMMA_R_gdescUR_R_UP_N, HGMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x800000000000fff, 0xfc00008000200}, {0x9f0, 0xfc00008000000}},
   .unprinted = {{0x101fffffc0000000, 0xfc0001fff00fc400}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -460,7 +460,7 @@ DECODER(sm90a, HGMMA_R_gdescUR_R_UP_N) {
   ROW(2, rows_exavrw3g, BITS(76, 2));
   ROW(3, rows_6806fmxb, BITS(61, 3) | BITS(72, 1) << 3);
   ROW(4, rows_4mbn9x35, index_9jype91v[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -470,11 +470,11 @@ DECODER(sm90a, HGMMA_R_gdescUR_R_UP_N) {
   GET(3, UP, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET_ALL(4, NAME, 0, 0, row4->text);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HGMMA.SP R, R, gdesc[UR], R, UP?, R, I, NAME? */
-FORM(sm90a, HGMMA_SP_R_R_gdescUR_R_UP_R_I_N, HGMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HGMMA_SP_R_R_gdescUR_R_UP_R_I_N, HGMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x400000000000fff, 0xfc00008000200}, {0xdf0, 0xfc00008000200}},
   .unprinted = {{0x301c00c000000000, 0xfc0001fff00fc000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -504,7 +504,7 @@ DECODER(sm90a, HGMMA_SP_R_R_gdescUR_R_UP_R_I_N) {
   ROW(4, rows_exavrw3g, BITS(76, 2));
   ROW(5, rows_9axj4f62, BITS(62, 2));
   ROW(6, rows_4mbn9x35, index_9jype91v[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 16);
@@ -519,11 +519,11 @@ DECODER(sm90a, HGMMA_SP_R_R_gdescUR_R_UP_R_I_N) {
   GET_ALL(6, INT, 0, BITS(48, 2), NULL);
   GET_ALL(7, NAME, 0, 0, row6->text);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HGMMA.SP R, gdesc[UR], R, UP?, R, I, NAME? */
-FORM(sm90a, HGMMA_SP_R_gdescUR_R_UP_R_I_N, HGMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HGMMA_SP_R_gdescUR_R_UP_R_I_N, HGMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x400000000000fff, 0xfc00008000200}, {0x9f0, 0xfc00008000200}},
   .unprinted = {{0x101c00ffc0000000, 0xfc0001fff00fc000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -552,7 +552,7 @@ DECODER(sm90a, HGMMA_SP_R_gdescUR_R_UP_R_I_N) {
   ROW(4, rows_exavrw3g, BITS(76, 2));
   ROW(5, rows_6806fmxb, BITS(61, 3) | BITS(72, 1) << 3);
   ROW(6, rows_4mbn9x35, index_9jype91v[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 16);
@@ -566,7 +566,7 @@ DECODER(sm90a, HGMMA_SP_R_gdescUR_R_UP_R_I_N) {
   GET_ALL(5, INT, 0, BITS(48, 2), NULL);
   GET_ALL(6, NAME, 0, 0, row6->text);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_HGMMA[] = {
@@ -586,7 +586,17 @@ SELECTOR(sm90a, HGMMA, 0x9f0, 0, 0x200, 0x40000000000000, 63,
   [0] = &sm90a_HGMMA_R_gdescUR_R_UP_N,
   [1] = &sm90a_HGMMA_SP_R_gdescUR_R_UP_R_I_N,
 );
+PICKER(sm90a, HGMMA, 0x9f0) {
+  TRY(sm90a, HGMMA_R_gdescUR_R_UP_N);
+  TRY(sm90a, HGMMA_SP_R_gdescUR_R_UP_R_I_N);
+  return SELECTED(sm90a, HGMMA, 0x9f0);
+}
 SELECTOR(sm90a, HGMMA, 0xdf0, 0, 0x200, 0x40000000000000, 63,
   [0] = &sm90a_HGMMA_R_R_gdescUR_R_UP_N,
   [1] = &sm90a_HGMMA_SP_R_R_gdescUR_R_UP_R_I_N,
 );
+PICKER(sm90a, HGMMA, 0xdf0) {
+  TRY(sm90a, HGMMA_R_R_gdescUR_R_UP_N);
+  TRY(sm90a, HGMMA_SP_R_R_gdescUR_R_UP_R_I_N);
+  return SELECTED(sm90a, HGMMA, 0xdf0);
+}

@@ -98,7 +98,7 @@ static const cusass_use uses_j67t7ra8[] = {
 };
 
 /* HMMA R, R, R, R, UP? */
-FORM(sm90a, HMMA_R_R_R_R_UP, HMMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, HMMA_R_R_R_R_UP, HMMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000200}, {0x23c, 0}},
   .unprinted = {{0x7fffff0000000000, 0xf00001fff073a400}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -121,7 +121,7 @@ DECODER(sm90a, HMMA_R_R_R_R_UP) {
   ROW(0, rows_abvh3647, BITS(75, 1) | BITS(78, 1) << 1);
   ROW(1, rows_j4zbwz7f, BITS(76, 1));
   ROW(2, rows_exavrw3g, BITS(82, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -131,11 +131,11 @@ DECODER(sm90a, HMMA_R_R_R_R_UP) {
   GET(3, R, REG(BITS(64, 8)));
   GET(4, UP, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMMA.SP R, R, R, R, UP?, R, I */
-FORM(sm90a, HMMA_SP_R_R_R_R_UP_R_I, HMMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, HMMA_SP_R_R_R_R_UP_R_I, HMMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8020200}, {0x23c, 0x200}},
   .unprinted = {{0x7ff8000000000000, 0xf00001fff071a400}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -161,7 +161,7 @@ DECODER(sm90a, HMMA_SP_R_R_R_R_UP_R_I) {
   ROW(1, rows_9q70smdp, index_5dm69p37[BITS(75, 1) | BITS(78, 1) << 1] - 1U);
   ROW(2, rows_j4zbwz7f, BITS(76, 1));
   ROW(3, rows_exavrw3g, BITS(82, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -174,7 +174,7 @@ DECODER(sm90a, HMMA_SP_R_R_R_R_UP_R_I) {
   GET(5, R, REG(BITS(40, 8)) | FLAG(REUSE, 50));
   GET_ALL(6, INT, 0, BITS(48, 2), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_HMMA[] = {
@@ -190,3 +190,8 @@ SELECTOR(sm90a, HMMA, 0x23c, 0, 0x200, 0x40000000000000, 63,
   [0] = &sm90a_HMMA_R_R_R_R_UP,
   [1] = &sm90a_HMMA_SP_R_R_R_R_UP_R_I,
 );
+PICKER(sm90a, HMMA, 0x23c) {
+  TRY(sm90a, HMMA_R_R_R_R_UP);
+  TRY(sm90a, HMMA_SP_R_R_R_R_UP_R_I);
+  return SELECTED(sm90a, HMMA, 0x23c);
+}

@@ -219,7 +219,7 @@ static const cusass_use uses_zb1msamh[] = {
 };
 
 /* HMNMX2.BF16_V2.IS_A R, P, P, R, FI, FI, P */
-FORM(sm90a, HMNMX2_BF16_V2_IS_A_R_P_P_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HMNMX2_BF16_V2_IS_A_R_P_P_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204002}, {0x840, 0x200002}},
   .unprinted = {{0, 0xf80001fff058b001}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -247,7 +247,7 @@ DECODER(sm90a, HMNMX2_BF16_V2_IS_A_R_P_P_R_FI_FI_P) {
   ROW(3, rows_sc4dvyha, BITS(82, 1));
   ROW(4, rows_pfncagbs, 0);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -261,11 +261,11 @@ DECODER(sm90a, HMNMX2_BF16_V2_IS_A_R_P_P_R_FI_FI_P) {
   GET_ALL(5, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2.BF16_V2 R, R, FI, FI, P */
-FORM(sm90a, HMNMX2_BF16_V2_R_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HMNMX2_BF16_V2_R_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204002}, {0x840, 0x200000}},
   .unprinted = {{0, 0xf80001fff058b0fd}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -290,7 +290,7 @@ DECODER(sm90a, HMNMX2_BF16_V2_R_R_FI_FI_P) {
   ROW(2, rows_t3dn7y0r, BITS(81, 1));
   ROW(3, rows_sc4dvyha, BITS(82, 1));
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -301,11 +301,11 @@ DECODER(sm90a, HMNMX2_BF16_V2_R_R_FI_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2.IS_A R, P, P, R, FI, FI, P */
-FORM(sm90a, HMNMX2_IS_A_R_P_P_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HMNMX2_IS_A_R_P_P_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204002}, {0x840, 0x2}},
   .unprinted = {{0, 0xf80001fff058b001}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -332,7 +332,7 @@ DECODER(sm90a, HMNMX2_IS_A_R_P_P_R_FI_FI_P) {
   ROW(2, rows_sc4dvyha, BITS(82, 1));
   ROW(3, rows_pfncagbs, 0);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -345,11 +345,11 @@ DECODER(sm90a, HMNMX2_IS_A_R_P_P_R_FI_FI_P) {
   GET_ALL(5, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2.IS_A R, P, P, R, R, P */
-FORM(sm90a, HMNMX2_IS_A_R_P_P_R_R_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HMNMX2_IS_A_R_P_P_R_R_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004002}, {0x240, 0x2}},
   .unprinted = {{0xfffff0000000000, 0xf00001fff058b001}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -377,7 +377,7 @@ DECODER(sm90a, HMNMX2_IS_A_R_P_P_R_R_P) {
   ROW(4, rows_pfncagbs, 0);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -390,11 +390,11 @@ DECODER(sm90a, HMNMX2_IS_A_R_P_P_R_R_P) {
   GET_ALL(4, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123), 0, row6->text);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2.IS_A R, P, P, R, UR, P */
-FORM(sm90a, HMNMX2_IS_A_R_P_P_R_UR_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HMNMX2_IS_A_R_P_P_R_UR_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004002}, {0xc40, 0x8000002}},
   .unprinted = {{0xfffffc000000000, 0xf80001fff058b001}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -422,7 +422,7 @@ DECODER(sm90a, HMNMX2_IS_A_R_P_P_R_UR_P) {
   ROW(4, rows_pfncagbs, 0);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -435,11 +435,11 @@ DECODER(sm90a, HMNMX2_IS_A_R_P_P_R_UR_P) {
   GET_ALL(4, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row6->text);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2.IS_A R, P, P, R, c[I][I], P */
-FORM(sm90a, HMNMX2_IS_A_R_P_P_R_cI_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HMNMX2_IS_A_R_P_P_R_cI_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004002}, {0xa40, 0x2}},
   .unprinted = {{0x80000ff00000000, 0xf80001fff058b001}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -467,7 +467,7 @@ DECODER(sm90a, HMNMX2_IS_A_R_P_P_R_cI_P) {
   ROW(4, rows_pfncagbs, 0);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -480,11 +480,11 @@ DECODER(sm90a, HMNMX2_IS_A_R_P_P_R_cI_P) {
   GET_ALL(4, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row6->text);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2.IS_A R, P, P, R, cx[UR][I], P */
-FORM(sm90a, HMNMX2_IS_A_R_P_P_R_cxI_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HMNMX2_IS_A_R_P_P_R_cxI_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004002}, {0xa40, 0x8000002}},
   .unprinted = {{0xfc000c000000000, 0xf80001fff058b001}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -512,7 +512,7 @@ DECODER(sm90a, HMNMX2_IS_A_R_P_P_R_cxI_P) {
   ROW(4, rows_pfncagbs, 0);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -525,11 +525,11 @@ DECODER(sm90a, HMNMX2_IS_A_R_P_P_R_cxI_P) {
   GET_ALL(4, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row6->text);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2 R, R, FI, FI, P */
-FORM(sm90a, HMNMX2_R_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HMNMX2_R_R_FI_FI_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204002}, {0x840, 0}},
   .unprinted = {{0, 0xf80001fff058b0fd}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -553,7 +553,7 @@ DECODER(sm90a, HMNMX2_R_R_FI_FI_P) {
   ROW(1, rows_t3dn7y0r, BITS(81, 1));
   ROW(2, rows_sc4dvyha, BITS(82, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -563,11 +563,11 @@ DECODER(sm90a, HMNMX2_R_R_FI_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2 R, R, R, P */
-FORM(sm90a, HMNMX2_R_R_R_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HMNMX2_R_R_R_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004002}, {0x240, 0}},
   .unprinted = {{0xfffff0000000000, 0xf00001fff058b0fd}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -592,7 +592,7 @@ DECODER(sm90a, HMNMX2_R_R_R_P) {
   ROW(3, rows_sc4dvyha, BITS(82, 1));
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -602,11 +602,11 @@ DECODER(sm90a, HMNMX2_R_R_R_P) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 123), 0, row5->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2 R, R, UR, P */
-FORM(sm90a, HMNMX2_R_R_UR_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HMNMX2_R_R_UR_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004002}, {0xc40, 0x8000000}},
   .unprinted = {{0xfffffc000000000, 0xf80001fff058b0fd}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -631,7 +631,7 @@ DECODER(sm90a, HMNMX2_R_R_UR_P) {
   ROW(3, rows_sc4dvyha, BITS(82, 1));
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -641,11 +641,11 @@ DECODER(sm90a, HMNMX2_R_R_UR_P) {
   GET_ALL(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row5->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2 R, R, c[I][I], P */
-FORM(sm90a, HMNMX2_R_R_cI_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HMNMX2_R_R_cI_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004002}, {0xa40, 0}},
   .unprinted = {{0x80000ff00000000, 0xf80001fff058b0fd}, {0, 0xfc}},
   .schedules = schedules_b5v9yavk,
@@ -670,7 +670,7 @@ DECODER(sm90a, HMNMX2_R_R_cI_P) {
   ROW(3, rows_sc4dvyha, BITS(82, 1));
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -680,11 +680,11 @@ DECODER(sm90a, HMNMX2_R_R_cI_P) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row5->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HMNMX2 R, R, cx[UR][I], P */
-FORM(sm90a, HMNMX2_R_R_cxI_P, HMNMX2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HMNMX2_R_R_cxI_P, HMNMX2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004002}, {0xa40, 0x8000000}},
   .unprinted = {{0xfc000c000000000, 0xf80001fff058b0fd}, {0, 0xfc}},
   .schedules = schedules_b5v9yavk,
@@ -709,7 +709,7 @@ DECODER(sm90a, HMNMX2_R_R_cxI_P) {
   ROW(3, rows_sc4dvyha, BITS(82, 1));
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -719,7 +719,7 @@ DECODER(sm90a, HMNMX2_R_R_cxI_P) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row5->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_HMNMX2[] = {
@@ -755,19 +755,35 @@ SELECTOR(sm90a, HMNMX2, 0x240, 0, 0x2, 0x4000000000000000, 63,
   [0] = &sm90a_HMNMX2_R_R_R_P,
   [1] = &sm90a_HMNMX2_IS_A_R_P_P_R_R_P,
 );
+PICKER(sm90a, HMNMX2, 0x240) {
+  TRY(sm90a, HMNMX2_R_R_R_P);
+  return SELECTED(sm90a, HMNMX2, 0x240);
+}
 SELECTOR(sm90a, HMNMX2, 0x840, 0, 0x200002, 0x2000040000000000, 62,
   [0] = &sm90a_HMNMX2_R_R_FI_FI_P,
   [1] = &sm90a_HMNMX2_IS_A_R_P_P_R_FI_FI_P,
   [2] = &sm90a_HMNMX2_BF16_V2_R_R_FI_FI_P,
   [3] = &sm90a_HMNMX2_BF16_V2_IS_A_R_P_P_R_FI_FI_P,
 );
+PICKER(sm90a, HMNMX2, 0x840) {
+  TRY(sm90a, HMNMX2_BF16_V2_R_R_FI_FI_P);
+  TRY(sm90a, HMNMX2_R_R_FI_FI_P);
+  return SELECTED(sm90a, HMNMX2, 0x840);
+}
 SELECTOR(sm90a, HMNMX2, 0xa40, 0, 0x8000002, 0x2000001000000000, 62,
   [0] = &sm90a_HMNMX2_R_R_cI_P,
   [1] = &sm90a_HMNMX2_IS_A_R_P_P_R_cI_P,
   [2] = &sm90a_HMNMX2_R_R_cxI_P,
   [3] = &sm90a_HMNMX2_IS_A_R_P_P_R_cxI_P,
 );
+PICKER(sm90a, HMNMX2, 0xa40) {
+  return SELECTED(sm90a, HMNMX2, 0xa40);
+}
 SELECTOR(sm90a, HMNMX2, 0xc40, 0, 0x2, 0x4000000000000000, 63,
   [0] = &sm90a_HMNMX2_R_R_UR_P,
   [1] = &sm90a_HMNMX2_IS_A_R_P_P_R_UR_P,
 );
+PICKER(sm90a, HMNMX2, 0xc40) {
+  TRY(sm90a, HMNMX2_R_R_UR_P);
+  return SELECTED(sm90a, HMNMX2, 0xc40);
+}

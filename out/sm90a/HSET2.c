@@ -208,7 +208,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* HSET2.BF16_V2 R, R, FI, FI, P */
-FORM(sm90a, HSET2_BF16_V2_R_R_FI_FI_P, HSET2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HSET2_BF16_V2_R_R_FI_FI_P, HSET2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000003}, {0x433, 0x2}},
   .unprinted = {{0, 0xf80001fff07e001c}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -234,7 +234,7 @@ DECODER(sm90a, HSET2_BF16_V2_R_R_FI_FI_P) {
   ROW(3, rows_4n2fvag5, BITS(80, 1));
   ROW(4, rows_ece97xmr, BITS(69, 2));
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -246,11 +246,11 @@ DECODER(sm90a, HSET2_BF16_V2_R_R_FI_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSET2 R, R, FI, FI, P */
-FORM(sm90a, HSET2_R_R_FI_FI_P, HSET2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HSET2_R_R_FI_FI_P, HSET2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000003}, {0x433, 0}},
   .unprinted = {{0, 0xf80001fff07e001c}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -275,7 +275,7 @@ DECODER(sm90a, HSET2_R_R_FI_FI_P) {
   ROW(2, rows_4n2fvag5, BITS(80, 1));
   ROW(3, rows_ece97xmr, BITS(69, 2));
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -286,11 +286,11 @@ DECODER(sm90a, HSET2_R_R_FI_FI_P) {
   GET_ALL(3, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSET2 R, R, R, P */
-FORM(sm90a, HSET2_R_R_R_P, HSET2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HSET2_R_R_R_P, HSET2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000001}, {0x233, 0}},
   .unprinted = {{0xfffff0000000000, 0xe80001fff07e001c}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -316,7 +316,7 @@ DECODER(sm90a, HSET2_R_R_R_P) {
   ROW(4, rows_ece97xmr, BITS(69, 2));
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -327,11 +327,11 @@ DECODER(sm90a, HSET2_R_R_R_P) {
   GET_ALL(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 124), 0, row6->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSET2 R, R, UR, P */
-FORM(sm90a, HSET2_R_R_UR_P, HSET2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HSET2_R_R_UR_P, HSET2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000001}, {0xe33, 0x8000000}},
   .unprinted = {{0xfffffc000000000, 0xf80001fff07e001c}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -357,7 +357,7 @@ DECODER(sm90a, HSET2_R_R_UR_P) {
   ROW(4, rows_ece97xmr, BITS(69, 2));
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -368,11 +368,11 @@ DECODER(sm90a, HSET2_R_R_UR_P) {
   GET_ALL(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row6->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSET2 R, R, c[I][I], P */
-FORM(sm90a, HSET2_R_R_cI_P, HSET2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HSET2_R_R_cI_P, HSET2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000001}, {0x633, 0}},
   .unprinted = {{0x80000ff00000000, 0xf80001fff07e001c}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -398,7 +398,7 @@ DECODER(sm90a, HSET2_R_R_cI_P) {
   ROW(4, rows_ece97xmr, BITS(69, 2));
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -409,11 +409,11 @@ DECODER(sm90a, HSET2_R_R_cI_P) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row6->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSET2 R, R, cx[UR][I], P */
-FORM(sm90a, HSET2_R_R_cxI_P, HSET2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HSET2_R_R_cxI_P, HSET2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000001}, {0x633, 0x8000000}},
   .unprinted = {{0xfc000c000000000, 0xf80001fff07e001c}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -439,7 +439,7 @@ DECODER(sm90a, HSET2_R_R_cxI_P) {
   ROW(4, rows_ece97xmr, BITS(69, 2));
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -450,7 +450,7 @@ DECODER(sm90a, HSET2_R_R_cxI_P) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row6->text);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_HSET2[] = {
@@ -477,10 +477,17 @@ SELECTOR(sm90a, HSET2, 0x433, 0, 0x2, 0x4000000000000000, 63,
   [0] = &sm90a_HSET2_R_R_FI_FI_P,
   [1] = &sm90a_HSET2_BF16_V2_R_R_FI_FI_P,
 );
+PICKER(sm90a, HSET2, 0x433) {
+  TRY(sm90a, HSET2_R_R_FI_FI_P);
+  return SELECTED(sm90a, HSET2, 0x433);
+}
 SELECTOR(sm90a, HSET2, 0x633, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_HSET2_R_R_cI_P,
   [1] = &sm90a_HSET2_R_R_cxI_P,
 );
+PICKER(sm90a, HSET2, 0x633) {
+  return SELECTED(sm90a, HSET2, 0x633);
+}
 SELECTOR(sm90a, HSET2, 0xe33, 0, 0, 0, 63,
   [0] = &sm90a_HSET2_R_R_UR_P,
 );

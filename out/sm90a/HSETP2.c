@@ -211,7 +211,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* HSETP2.BF16_V2 P, P, R, FI, FI, P */
-FORM(sm90a, HSETP2_BF16_V2_P_P_R_FI_FI_P, HSETP2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HSETP2_BF16_V2_P_P_R_FI_FI_P, HSETP2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000003}, {0x434, 0x2}},
   .unprinted = {{0xff0000, 0xf80001fff000001c}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -238,7 +238,7 @@ DECODER(sm90a, HSETP2_BF16_V2_P_P_R_FI_FI_P) {
   ROW(3, rows_4n2fvag5, BITS(80, 1));
   ROW(4, rows_ece97xmr, BITS(69, 2));
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -251,11 +251,11 @@ DECODER(sm90a, HSETP2_BF16_V2_P_P_R_FI_FI_P) {
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSETP2 P, P, R, FI, FI, P */
-FORM(sm90a, HSETP2_P_P_R_FI_FI_P, HSETP2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HSETP2_P_P_R_FI_FI_P, HSETP2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000003}, {0x434, 0}},
   .unprinted = {{0xff0000, 0xf80001fff000001c}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -281,7 +281,7 @@ DECODER(sm90a, HSETP2_P_P_R_FI_FI_P) {
   ROW(2, rows_4n2fvag5, BITS(80, 1));
   ROW(3, rows_ece97xmr, BITS(69, 2));
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -293,11 +293,11 @@ DECODER(sm90a, HSETP2_P_P_R_FI_FI_P) {
   GET_ALL(4, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSETP2 P, P, R, R, P */
-FORM(sm90a, HSETP2_P_P_R_R_P, HSETP2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HSETP2_P_P_R_R_P, HSETP2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000001}, {0x234, 0}},
   .unprinted = {{0xfffff0000ff0000, 0xe80001fff000001c}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -324,7 +324,7 @@ DECODER(sm90a, HSETP2_P_P_R_R_P) {
   ROW(4, rows_ece97xmr, BITS(69, 2));
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -336,11 +336,11 @@ DECODER(sm90a, HSETP2_P_P_R_R_P) {
   GET_ALL(3, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62) | FLAG(REUSE, 124), 0, row6->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSETP2 P, P, R, UR, P */
-FORM(sm90a, HSETP2_P_P_R_UR_P, HSETP2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HSETP2_P_P_R_UR_P, HSETP2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000001}, {0xe34, 0x8000000}},
   .unprinted = {{0xfffffc000ff0000, 0xf80001fff000001c}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -367,7 +367,7 @@ DECODER(sm90a, HSETP2_P_P_R_UR_P) {
   ROW(4, rows_ece97xmr, BITS(69, 2));
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -379,11 +379,11 @@ DECODER(sm90a, HSETP2_P_P_R_UR_P) {
   GET_ALL(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row6->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSETP2 P, P, R, c[I][I], P */
-FORM(sm90a, HSETP2_P_P_R_cI_P, HSETP2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HSETP2_P_P_R_cI_P, HSETP2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000001}, {0x634, 0}},
   .unprinted = {{0x80000ff00ff0000, 0xf80001fff000001c}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -410,7 +410,7 @@ DECODER(sm90a, HSETP2_P_P_R_cI_P) {
   ROW(4, rows_ece97xmr, BITS(69, 2));
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -422,11 +422,11 @@ DECODER(sm90a, HSETP2_P_P_R_cI_P) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row6->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* HSETP2 P, P, R, cx[UR][I], P */
-FORM(sm90a, HSETP2_P_P_R_cxI_P, HSETP2, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, HSETP2_P_P_R_cxI_P, HSETP2, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000001}, {0x634, 0x8000000}},
   .unprinted = {{0xfc000c000ff0000, 0xf80001fff000001c}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -453,7 +453,7 @@ DECODER(sm90a, HSETP2_P_P_R_cxI_P) {
   ROW(4, rows_ece97xmr, BITS(69, 2));
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -465,7 +465,7 @@ DECODER(sm90a, HSETP2_P_P_R_cxI_P) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row6->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_HSETP2[] = {
@@ -492,10 +492,16 @@ SELECTOR(sm90a, HSETP2, 0x434, 0, 0x2, 0x4000000000000000, 63,
   [0] = &sm90a_HSETP2_P_P_R_FI_FI_P,
   [1] = &sm90a_HSETP2_BF16_V2_P_P_R_FI_FI_P,
 );
+PICKER(sm90a, HSETP2, 0x434) {
+  return SELECTED(sm90a, HSETP2, 0x434);
+}
 SELECTOR(sm90a, HSETP2, 0x634, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_HSETP2_P_P_R_cI_P,
   [1] = &sm90a_HSETP2_P_P_R_cxI_P,
 );
+PICKER(sm90a, HSETP2, 0x634) {
+  return SELECTED(sm90a, HSETP2, 0x634);
+}
 SELECTOR(sm90a, HSETP2, 0xe34, 0, 0, 0, 63,
   [0] = &sm90a_HSETP2_P_P_R_UR_P,
 );

@@ -418,7 +418,7 @@ static const cusass_use uses_wze62jvr[] = {
 };
 
 /* I2F.F64 R, c[I][I] */
-FORM(sm90a, I2F_F64_R_cI, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, I2F_F64_R_cI, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8203800}, {0xb12, 0x1800}},
   .unprinted = {{0xc80000ffff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -439,18 +439,18 @@ DECODER(sm90a, I2F_F64_R_cI) {
   ROW(1, rows_tzrwprbh, BITS(74, 1) | BITS(84, 1) << 1);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_m6c7ncc4, BITS(60, 2) | BITS(84, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F.F64 R, cx[UR][I] */
-FORM(sm90a, I2F_F64_R_cxI, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, I2F_F64_R_cxI, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8203800}, {0xb12, 0x8001800}},
   .unprinted = {{0xcfc000c0ff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -471,18 +471,18 @@ DECODER(sm90a, I2F_F64_R_cxI) {
   ROW(1, rows_tzrwprbh, BITS(74, 1) | BITS(84, 1) << 1);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_m6c7ncc4, BITS(60, 2) | BITS(84, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, I */
-FORM(sm90a, I2F_R_I_906, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, I2F_R_I_906, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8300400}, {0x906, 0x200400}},
   .unprinted = {{0xff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -501,17 +501,17 @@ DECODER(sm90a, I2F_R_I_906) {
   DECODE(sm90a_I2F_R_I_906);
   ROW(0, rows_7gpjp54t, index_mc8n5kvk[BITS(75, 3)] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, I */
-FORM(sm90a, I2F_R_I_912_BF16_S64, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, I2F_R_I_912_BF16_S64, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8200400}, {0x912, 0x200400}},
   .unprinted = {{0xff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -530,17 +530,17 @@ DECODER(sm90a, I2F_R_I_912_BF16_S64) {
   DECODE(sm90a_I2F_R_I_912_BF16_S64);
   ROW(0, rows_4tf4hh27, index_62148bsx[BITS(75, 3) | BITS(84, 1) << 3] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, I */
-FORM(sm90a, I2F_R_I_912_BF16_U64, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, I2F_R_I_912_BF16_U64, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8200400}, {0x912, 0x200000}},
   .unprinted = {{0xff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -559,17 +559,17 @@ DECODER(sm90a, I2F_R_I_912_BF16_U64) {
   DECODE(sm90a_I2F_R_I_912_BF16_U64);
   ROW(0, rows_075fycve, index_62148bsx[BITS(75, 3) | BITS(84, 1) << 3] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, R */
-FORM(sm90a, I2F_R_R_306, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, I2F_R_R_306, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x306, 0}},
   .unprinted = {{0xcfffff00ff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -591,18 +591,18 @@ DECODER(sm90a, I2F_R_R_306) {
   ROW(1, rows_pvzw405y, BITS(74, 1) | BITS(84, 2) << 1);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_vqr2hj6z, index_jwxwthrr[BITS(60, 2) | BITS(84, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, R */
-FORM(sm90a, I2F_R_R_312, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, I2F_R_R_312, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x312, 0}},
   .unprinted = {{0xcfffff00ff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -624,17 +624,17 @@ DECODER(sm90a, I2F_R_R_312) {
   ROW(0, rows_g0kv6pt1, index_e5rnt0pt[BITS(74, 3) | BITS(84, 2) << 3] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_bpnrhqgz, index_d9c1dzaw[BITS(60, 2) | BITS(77, 1) << 2 | BITS(84, 2) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)), 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, UR */
-FORM(sm90a, I2F_R_UR_1d06, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, I2F_R_UR_1d06, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd06, 0x8000000}},
   .unprinted = {{0xcfffffc0ff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -656,18 +656,18 @@ DECODER(sm90a, I2F_R_UR_1d06) {
   ROW(1, rows_pvzw405y, BITS(74, 1) | BITS(84, 2) << 1);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_sk6fg695, index_1ttp2fav[BITS(60, 2) | BITS(84, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))), 0, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, UR */
-FORM(sm90a, I2F_R_UR_1d12, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, I2F_R_UR_1d12, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd12, 0x8000000}},
   .unprinted = {{0xcfffffc0ff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -689,17 +689,17 @@ DECODER(sm90a, I2F_R_UR_1d12) {
   ROW(0, rows_g0kv6pt1, index_e5rnt0pt[BITS(74, 3) | BITS(84, 2) << 3] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
   ROW(2, rows_eegdjg5p, index_3r8gvrx3[BITS(60, 2) | BITS(77, 1) << 2 | BITS(84, 2) << 3] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))), 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, c[I][I] */
-FORM(sm90a, I2F_R_cI_b06_BF16_U32, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, I2F_R_cI_b06_BF16_U32, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8300000}, {0xb06, 0x200000}},
   .unprinted = {{0xf80000ffff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -719,18 +719,18 @@ DECODER(sm90a, I2F_R_cI_b06_BF16_U32) {
   ROW(0, rows_7gpjp54t, index_mc8n5kvk[BITS(75, 3)] - 1U);
   ROW(1, rows_5c30tv1x, BITS(74, 1));
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, c[I][I] */
-FORM(sm90a, I2F_R_cI_b06_BF16_U8, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, I2F_R_cI_b06_BF16_U8, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8200000}, {0xb06, 0}},
   .unprinted = {{0xc80000ffff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -751,18 +751,18 @@ DECODER(sm90a, I2F_R_cI_b06_BF16_U8) {
   ROW(1, rows_tzrwprbh, BITS(74, 1) | BITS(84, 1) << 1);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_m6c7ncc4, BITS(60, 2) | BITS(84, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, c[I][I] */
-FORM(sm90a, I2F_R_cI_b12, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, I2F_R_cI_b12, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8200000}, {0xb12, 0x200000}},
   .unprinted = {{0xf80000ffff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -781,17 +781,17 @@ DECODER(sm90a, I2F_R_cI_b12) {
   DECODE(sm90a_I2F_R_cI_b12);
   ROW(0, rows_bn9w1x15, index_1zcfdjfy[BITS(74, 4) | BITS(84, 1) << 4] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, cx[UR][I] */
-FORM(sm90a, I2F_R_cxI_1b06_BF16_U32, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, I2F_R_cxI_1b06_BF16_U32, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8300000}, {0xb06, 0x8200000}},
   .unprinted = {{0xffc000c0ff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -811,18 +811,18 @@ DECODER(sm90a, I2F_R_cxI_1b06_BF16_U32) {
   ROW(0, rows_7gpjp54t, index_mc8n5kvk[BITS(75, 3)] - 1U);
   ROW(1, rows_5c30tv1x, BITS(74, 1));
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, cx[UR][I] */
-FORM(sm90a, I2F_R_cxI_1b06_BF16_U8, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, I2F_R_cxI_1b06_BF16_U8, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8200000}, {0xb06, 0x8000000}},
   .unprinted = {{0xcfc000c0ff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -843,18 +843,18 @@ DECODER(sm90a, I2F_R_cxI_1b06_BF16_U8) {
   ROW(1, rows_tzrwprbh, BITS(74, 1) | BITS(84, 1) << 1);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
   ROW(3, rows_m6c7ncc4, BITS(60, 2) | BITS(84, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, row3->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F R, cx[UR][I] */
-FORM(sm90a, I2F_R_cxI_1b12, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, I2F_R_cxI_1b12, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8200000}, {0xb12, 0x8200000}},
   .unprinted = {{0xffc000c0ff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -873,17 +873,17 @@ DECODER(sm90a, I2F_R_cxI_1b12) {
   DECODE(sm90a_I2F_R_cxI_1b12);
   ROW(0, rows_bn9w1x15, index_1zcfdjfy[BITS(74, 4) | BITS(84, 1) << 4] - 1U);
   ROW(1, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2F.U32 R, I */
-FORM(sm90a, I2F_U32_R_I, I2F, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, I2F_U32_R_I, I2F, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8300400}, {0x906, 0x200000}},
   .unprinted = {{0xff000000, 0xfc0001fff7cf03ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -903,14 +903,14 @@ DECODER(sm90a, I2F_U32_R_I) {
   ROW(0, rows_7gpjp54t, index_mc8n5kvk[BITS(75, 3)] - 1U);
   ROW(1, rows_h8zmacbc, 0);
   ROW(2, rows_s4bxwtg1, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_I2F[] = {
@@ -960,22 +960,35 @@ SELECTOR(sm90a, I2F, 0x906, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_I2F_U32_R_I,
   [1] = &sm90a_I2F_R_I_906,
 );
+PICKER(sm90a, I2F, 0x906) {
+  TRY(sm90a, I2F_U32_R_I);
+  return SELECTED(sm90a, I2F, 0x906);
+}
 SELECTOR(sm90a, I2F, 0x912, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_I2F_R_I_912_BF16_U64,
   [1] = &sm90a_I2F_R_I_912_BF16_S64,
 );
+PICKER(sm90a, I2F, 0x912) {
+  return SELECTED(sm90a, I2F, 0x912);
+}
 SELECTOR(sm90a, I2F, 0xb06, 0, 0x8200000, 0x21000000000, 62,
   [0] = &sm90a_I2F_R_cI_b06_BF16_U8,
   [1] = &sm90a_I2F_R_cI_b06_BF16_U32,
   [2] = &sm90a_I2F_R_cxI_1b06_BF16_U8,
   [3] = &sm90a_I2F_R_cxI_1b06_BF16_U32,
 );
+PICKER(sm90a, I2F, 0xb06) {
+  return SELECTED(sm90a, I2F, 0xb06);
+}
 SELECTOR(sm90a, I2F, 0xb12, 0, 0x8200000, 0x21000000000, 62,
   [0] = &sm90a_I2F_F64_R_cI,
   [1] = &sm90a_I2F_R_cI_b12,
   [2] = &sm90a_I2F_F64_R_cxI,
   [3] = &sm90a_I2F_R_cxI_1b12,
 );
+PICKER(sm90a, I2F, 0xb12) {
+  return SELECTED(sm90a, I2F, 0xb12);
+}
 SELECTOR(sm90a, I2F, 0xd06, 0, 0, 0, 63,
   [0] = &sm90a_I2F_R_UR_1d06,
 );

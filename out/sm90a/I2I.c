@@ -63,7 +63,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* I2I.S32.SAT R, I */
-FORM(sm90a, I2I_S32_SAT_R_I, I2I, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, I2I_S32_SAT_R_I, I2I, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x838, 0}},
   .unprinted = {{0xff000000, 0xfc0001fff7ffcfff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -82,17 +82,17 @@ DECODER(sm90a, I2I_S32_SAT_R_I) {
   DECODE(sm90a_I2I_S32_SAT_R_I);
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_axm4k339, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2I.S32.SAT R, R */
-FORM(sm90a, I2I_S32_SAT_R_R, I2I, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, I2I_S32_SAT_R_R, I2I, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x238, 0}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff7ffcfff}, {0, 0}},
   .schedules = schedules_0sen9ztw,
@@ -111,17 +111,17 @@ DECODER(sm90a, I2I_S32_SAT_R_R) {
   DECODE(sm90a_I2I_S32_SAT_R_R);
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_axm4k339, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2I.S32.SAT R, UR */
-FORM(sm90a, I2I_S32_SAT_R_UR, I2I, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, I2I_S32_SAT_R_UR, I2I, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc38, 0x8000000}},
   .unprinted = {{0xffffffc0ff000000, 0xfc0001fff7ffcfff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -140,17 +140,17 @@ DECODER(sm90a, I2I_S32_SAT_R_UR) {
   DECODE(sm90a_I2I_S32_SAT_R_UR);
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_axm4k339, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2I.S32.SAT R, c[I][I] */
-FORM(sm90a, I2I_S32_SAT_R_cI, I2I, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, I2I_S32_SAT_R_cI, I2I, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa38, 0}},
   .unprinted = {{0xf80000ffff000000, 0xfc0001fff7ffcfff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -169,17 +169,17 @@ DECODER(sm90a, I2I_S32_SAT_R_cI) {
   DECODE(sm90a_I2I_S32_SAT_R_cI);
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_axm4k339, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2I.S32.SAT R, cx[UR][I] */
-FORM(sm90a, I2I_S32_SAT_R_cxI, I2I, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, I2I_S32_SAT_R_cxI, I2I, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa38, 0x8000000}},
   .unprinted = {{0xffc000c0ff000000, 0xfc0001fff7ffcfff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -198,13 +198,13 @@ DECODER(sm90a, I2I_S32_SAT_R_cxI) {
   DECODE(sm90a_I2I_S32_SAT_R_cxI);
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_axm4k339, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_I2I[] = {
@@ -232,6 +232,9 @@ SELECTOR(sm90a, I2I, 0xa38, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_I2I_S32_SAT_R_cI,
   [1] = &sm90a_I2I_S32_SAT_R_cxI,
 );
+PICKER(sm90a, I2I, 0xa38) {
+  return SELECTED(sm90a, I2I, 0xa38);
+}
 SELECTOR(sm90a, I2I, 0xc38, 0, 0, 0, 63,
   [0] = &sm90a_I2I_S32_SAT_R_UR,
 );

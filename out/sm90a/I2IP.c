@@ -101,7 +101,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* I2IP.S32 R, R, I, R */
-FORM(sm90a, I2IP_S32_R_R_I_R, I2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, I2IP_S32_R_R_I_R, I2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x839, 0}},
   .unprinted = {{0, 0xe80001fff7ff8000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -109,6 +109,7 @@ FORM(sm90a, I2IP_S32_R_R_I_R, I2IP, .guard = CUSASS_P, .traits = 20,
   TABLES(tables_tc7w4nsc),
   .lexicon = &lexicon_6etza40j,
   ILLEGAL(words_0vmk3vge),
+  .suspect = {{0, 0x4000}, {0, 0x4000}},
   USES(uses_3grsczbp));
 ENCODER(sm90a, I2IP_S32_R_R_I_R) {
   ENCODE;
@@ -125,7 +126,7 @@ DECODER(sm90a, I2IP_S32_R_R_I_R) {
   ROW(1, rows_nfsth6zj, 0);
   ROW(2, rows_872dds6r, BITS(74, 2));
   ROW(3, rows_d5psk2nb, index_erf61wep[BITS(72, 2) | BITS(78, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -134,11 +135,11 @@ DECODER(sm90a, I2IP_S32_R_R_I_R) {
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2IP.S32 R, R, R, R */
-FORM(sm90a, I2IP_S32_R_R_R_R, I2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, I2IP_S32_R_R_R_R, I2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x239, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7ff8000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -146,6 +147,7 @@ FORM(sm90a, I2IP_S32_R_R_R_R, I2IP, .guard = CUSASS_P, .traits = 20,
   TABLES(tables_tc7w4nsc),
   .lexicon = &lexicon_6etza40j,
   ILLEGAL(words_0vmk3vge),
+  .suspect = {{0, 0x4000}, {0, 0x4000}},
   USES(uses_w1ndkx7d));
 ENCODER(sm90a, I2IP_S32_R_R_R_R) {
   ENCODE;
@@ -162,7 +164,7 @@ DECODER(sm90a, I2IP_S32_R_R_R_R) {
   ROW(1, rows_nfsth6zj, 0);
   ROW(2, rows_872dds6r, BITS(74, 2));
   ROW(3, rows_d5psk2nb, index_erf61wep[BITS(72, 2) | BITS(78, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -171,11 +173,11 @@ DECODER(sm90a, I2IP_S32_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2IP.S32 R, R, UR, R */
-FORM(sm90a, I2IP_S32_R_R_UR_R, I2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, I2IP_S32_R_R_UR_R, I2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc39, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xe80001fff7ff8000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -183,6 +185,7 @@ FORM(sm90a, I2IP_S32_R_R_UR_R, I2IP, .guard = CUSASS_P, .traits = 20,
   TABLES(tables_tc7w4nsc),
   .lexicon = &lexicon_6etza40j,
   ILLEGAL(words_0vmk3vge),
+  .suspect = {{0, 0x4000}, {0, 0x4000}},
   USES(uses_w1ndkx7d));
 ENCODER(sm90a, I2IP_S32_R_R_UR_R) {
   ENCODE;
@@ -199,7 +202,7 @@ DECODER(sm90a, I2IP_S32_R_R_UR_R) {
   ROW(1, rows_nfsth6zj, 0);
   ROW(2, rows_872dds6r, BITS(74, 2));
   ROW(3, rows_d5psk2nb, index_erf61wep[BITS(72, 2) | BITS(78, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -208,11 +211,11 @@ DECODER(sm90a, I2IP_S32_R_R_UR_R) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2IP.S32 R, R, c[I][I], R */
-FORM(sm90a, I2IP_S32_R_R_cI_R, I2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, I2IP_S32_R_R_cI_R, I2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa39, 0}},
   .unprinted = {{0xf80000ff00000000, 0xe80001fff7ff8000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -220,6 +223,7 @@ FORM(sm90a, I2IP_S32_R_R_cI_R, I2IP, .guard = CUSASS_P, .traits = 20,
   TABLES(tables_tc7w4nsc),
   .lexicon = &lexicon_6etza40j,
   ILLEGAL(words_0vmk3vge),
+  .suspect = {{0, 0x4000}, {0, 0x4000}},
   USES(uses_3grsczbp));
 ENCODER(sm90a, I2IP_S32_R_R_cI_R) {
   ENCODE;
@@ -236,7 +240,7 @@ DECODER(sm90a, I2IP_S32_R_R_cI_R) {
   ROW(1, rows_nfsth6zj, 0);
   ROW(2, rows_872dds6r, BITS(74, 2));
   ROW(3, rows_d5psk2nb, index_erf61wep[BITS(72, 2) | BITS(78, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -245,11 +249,11 @@ DECODER(sm90a, I2IP_S32_R_R_cI_R) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2IP.S32 R, R, cx[UR][I], R */
-FORM(sm90a, I2IP_S32_R_R_cxI_R, I2IP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, I2IP_S32_R_R_cxI_R, I2IP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa39, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xe80001fff7ff8000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -257,6 +261,7 @@ FORM(sm90a, I2IP_S32_R_R_cxI_R, I2IP, .guard = CUSASS_P, .traits = 20,
   TABLES(tables_tc7w4nsc),
   .lexicon = &lexicon_6etza40j,
   ILLEGAL(words_0vmk3vge),
+  .suspect = {{0, 0x4000}, {0, 0x4000}},
   USES(uses_6yyrjwnk));
 ENCODER(sm90a, I2IP_S32_R_R_cxI_R) {
   ENCODE;
@@ -273,7 +278,7 @@ DECODER(sm90a, I2IP_S32_R_R_cxI_R) {
   ROW(1, rows_nfsth6zj, 0);
   ROW(2, rows_872dds6r, BITS(74, 2));
   ROW(3, rows_d5psk2nb, index_erf61wep[BITS(72, 2) | BITS(78, 1) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -282,7 +287,7 @@ DECODER(sm90a, I2IP_S32_R_R_cxI_R) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124), 0, row3->text);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_I2IP[] = {
@@ -310,6 +315,9 @@ SELECTOR(sm90a, I2IP, 0xa39, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_I2IP_S32_R_R_cI_R,
   [1] = &sm90a_I2IP_S32_R_R_cxI_R,
 );
+PICKER(sm90a, I2IP, 0xa39) {
+  return SELECTED(sm90a, I2IP, 0xa39);
+}
 SELECTOR(sm90a, I2IP, 0xc39, 0, 0, 0, 63,
   [0] = &sm90a_I2IP_S32_R_R_UR_R,
 );

@@ -45,7 +45,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* IABS R, I */
-FORM(sm90a, IABS_R_I, IABS, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IABS_R_I, IABS, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x813, 0}},
   .unprinted = {{0xff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -61,15 +61,15 @@ ENCODER(sm90a, IABS_R_I) {
 }
 DECODER(sm90a, IABS_R_I) {
   DECODE(sm90a_IABS_R_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IABS R, R */
-FORM(sm90a, IABS_R_R, IABS, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IABS_R_R, IABS, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x213, 0}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff7ffffff}, {0, 0}},
   .schedules = schedules_0sen9ztw,
@@ -85,15 +85,15 @@ ENCODER(sm90a, IABS_R_R) {
 }
 DECODER(sm90a, IABS_R_R) {
   DECODE(sm90a_IABS_R_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IABS R, UR */
-FORM(sm90a, IABS_R_UR, IABS, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IABS_R_UR, IABS, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc13, 0x8000000}},
   .unprinted = {{0xffffffc0ff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -109,15 +109,15 @@ ENCODER(sm90a, IABS_R_UR) {
 }
 DECODER(sm90a, IABS_R_UR) {
   DECODE(sm90a_IABS_R_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IABS R, c[I][I] */
-FORM(sm90a, IABS_R_cI, IABS, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IABS_R_cI, IABS, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa13, 0}},
   .unprinted = {{0xf80000ffff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -133,15 +133,15 @@ ENCODER(sm90a, IABS_R_cI) {
 }
 DECODER(sm90a, IABS_R_cI) {
   DECODE(sm90a_IABS_R_cI);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IABS R, cx[UR][I] */
-FORM(sm90a, IABS_R_cxI, IABS, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IABS_R_cxI, IABS, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa13, 0x8000000}},
   .unprinted = {{0xffc000c0ff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -157,11 +157,11 @@ ENCODER(sm90a, IABS_R_cxI) {
 }
 DECODER(sm90a, IABS_R_cxI) {
   DECODE(sm90a_IABS_R_cxI);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_IABS[] = {
@@ -189,6 +189,9 @@ SELECTOR(sm90a, IABS, 0xa13, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_IABS_R_cI,
   [1] = &sm90a_IABS_R_cxI,
 );
+PICKER(sm90a, IABS, 0xa13) {
+  return SELECTED(sm90a, IABS, 0xa13);
+}
 SELECTOR(sm90a, IABS, 0xc13, 0, 0, 0, 63,
   [0] = &sm90a_IABS_R_UR,
 );

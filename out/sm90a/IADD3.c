@@ -128,7 +128,7 @@ static const cusass_use uses_zb1msamh[] = {
 };
 
 /* IADD3 R, P?, P?, R, I, R */
-FORM(sm90a, IADD3_R_P_P_R_I_R, IADD3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IADD3_R_P_P_R_I_R, IADD3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x810, 0}},
   .unprinted = {{0, 0xe80001fff781f200}, {0, 0x781e000}},
   .schedules = schedules_9e9hak4p,
@@ -148,7 +148,7 @@ ENCODER(sm90a, IADD3_R_P_P_R_I_R) {
 }
 DECODER(sm90a, IADD3_R_P_P_R_I_R) {
   DECODE(sm90a_IADD3_R_P_P_R_I_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, P, REG(BITS(84, 3)));
@@ -156,11 +156,11 @@ DECODER(sm90a, IADD3_R_P_P_R_I_R) {
   GET_ALL(4, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(5, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD3 R, P?, P?, R, R, R */
-FORM(sm90a, IADD3_R_P_P_R_R_R, IADD3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IADD3_R_P_P_R_R_R, IADD3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x210, 0}},
   .unprinted = {{0x7fffff0000000000, 0xe00001fff781f200}, {0, 0x781e000}},
   .schedules = schedules_jpg0rasm,
@@ -180,7 +180,7 @@ ENCODER(sm90a, IADD3_R_P_P_R_R_R) {
 }
 DECODER(sm90a, IADD3_R_P_P_R_R_R) {
   DECODE(sm90a_IADD3_R_P_P_R_R_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, P, REG(BITS(84, 3)));
@@ -188,11 +188,11 @@ DECODER(sm90a, IADD3_R_P_P_R_R_R) {
   GET(4, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(REUSE, 123));
   GET(5, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD3 R, P?, P?, R, UR, R */
-FORM(sm90a, IADD3_R_P_P_R_UR_R, IADD3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IADD3_R_P_P_R_UR_R, IADD3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc10, 0x8000000}},
   .unprinted = {{0x7fffffc000000000, 0xe80001fff781f200}, {0, 0x781e000}},
   .schedules = schedules_9e9hak4p,
@@ -212,7 +212,7 @@ ENCODER(sm90a, IADD3_R_P_P_R_UR_R) {
 }
 DECODER(sm90a, IADD3_R_P_P_R_UR_R) {
   DECODE(sm90a_IADD3_R_P_P_R_UR_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, P, REG(BITS(84, 3)));
@@ -220,11 +220,11 @@ DECODER(sm90a, IADD3_R_P_P_R_UR_R) {
   GET(4, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63));
   GET(5, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD3 R, P?, P?, R, c[I][I], R */
-FORM(sm90a, IADD3_R_P_P_R_cI_R, IADD3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IADD3_R_P_P_R_cI_R, IADD3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa10, 0}},
   .unprinted = {{0x780000ff00000000, 0xe80001fff781f200}, {0, 0x781e000}},
   .schedules = schedules_9e9hak4p,
@@ -244,7 +244,7 @@ ENCODER(sm90a, IADD3_R_P_P_R_cI_R) {
 }
 DECODER(sm90a, IADD3_R_P_P_R_cI_R) {
   DECODE(sm90a_IADD3_R_P_P_R_cI_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, P, REG(BITS(84, 3)));
@@ -252,11 +252,11 @@ DECODER(sm90a, IADD3_R_P_P_R_cI_R) {
   GET_ALL(4, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(5, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD3 R, P?, P?, R, cx[UR][I], R */
-FORM(sm90a, IADD3_R_P_P_R_cxI_R, IADD3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IADD3_R_P_P_R_cxI_R, IADD3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa10, 0x8000000}},
   .unprinted = {{0x7fc000c000000000, 0xe80001fff781f200}, {0, 0x781e000}},
   .schedules = schedules_9e9hak4p,
@@ -276,7 +276,7 @@ ENCODER(sm90a, IADD3_R_P_P_R_cxI_R) {
 }
 DECODER(sm90a, IADD3_R_P_P_R_cxI_R) {
   DECODE(sm90a_IADD3_R_P_P_R_cxI_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, P, REG(BITS(84, 3)));
@@ -284,11 +284,11 @@ DECODER(sm90a, IADD3_R_P_P_R_cxI_R) {
   GET_ALL(4, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63), (BITS(40, 14)) * 4U, NULL);
   GET(5, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD3.X R, P?, P?, R, I, R, P, P */
-FORM(sm90a, IADD3_X_R_P_P_R_I_R_P_P, IADD3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IADD3_X_R_P_P_R_I_R_P_P, IADD3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x810, 0x400}},
   .unprinted = {{0, 0xe80001fff0001200}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -312,7 +312,7 @@ ENCODER(sm90a, IADD3_X_R_P_P_R_I_R_P_P) {
 DECODER(sm90a, IADD3_X_R_P_P_R_I_R_P_P) {
   DECODE(sm90a_IADD3_X_R_P_P_R_I_R_P_P);
   ROW(0, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -323,11 +323,11 @@ DECODER(sm90a, IADD3_X_R_P_P_R_I_R_P_P) {
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, P, REG(BITS(77, 3)) | FLAG(NOT, 80));
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD3.X R, P?, P?, R, R, R, P, P */
-FORM(sm90a, IADD3_X_R_P_P_R_R_R_P_P, IADD3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IADD3_X_R_P_P_R_R_R_P_P, IADD3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x210, 0x400}},
   .unprinted = {{0x7fffff0000000000, 0xe00001fff0001200}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -351,7 +351,7 @@ ENCODER(sm90a, IADD3_X_R_P_P_R_R_R_P_P) {
 DECODER(sm90a, IADD3_X_R_P_P_R_R_R_P_P) {
   DECODE(sm90a_IADD3_X_R_P_P_R_R_R_P_P);
   ROW(0, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -362,11 +362,11 @@ DECODER(sm90a, IADD3_X_R_P_P_R_R_R_P_P) {
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, P, REG(BITS(77, 3)) | FLAG(NOT, 80));
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD3.X R, P?, P?, R, UR, R, P, P */
-FORM(sm90a, IADD3_X_R_P_P_R_UR_R_P_P, IADD3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IADD3_X_R_P_P_R_UR_R_P_P, IADD3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc10, 0x8000400}},
   .unprinted = {{0x7fffffc000000000, 0xe80001fff0001200}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -390,7 +390,7 @@ ENCODER(sm90a, IADD3_X_R_P_P_R_UR_R_P_P) {
 DECODER(sm90a, IADD3_X_R_P_P_R_UR_R_P_P) {
   DECODE(sm90a_IADD3_X_R_P_P_R_UR_R_P_P);
   ROW(0, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -401,11 +401,11 @@ DECODER(sm90a, IADD3_X_R_P_P_R_UR_R_P_P) {
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, P, REG(BITS(77, 3)) | FLAG(NOT, 80));
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD3.X R, P?, P?, R, c[I][I], R, P, P */
-FORM(sm90a, IADD3_X_R_P_P_R_cI_R_P_P, IADD3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IADD3_X_R_P_P_R_cI_R_P_P, IADD3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa10, 0x400}},
   .unprinted = {{0x780000ff00000000, 0xe80001fff0001200}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -429,7 +429,7 @@ ENCODER(sm90a, IADD3_X_R_P_P_R_cI_R_P_P) {
 DECODER(sm90a, IADD3_X_R_P_P_R_cI_R_P_P) {
   DECODE(sm90a_IADD3_X_R_P_P_R_cI_R_P_P);
   ROW(0, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -440,11 +440,11 @@ DECODER(sm90a, IADD3_X_R_P_P_R_cI_R_P_P) {
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, P, REG(BITS(77, 3)) | FLAG(NOT, 80));
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IADD3.X R, P?, P?, R, cx[UR][I], R, P, P */
-FORM(sm90a, IADD3_X_R_P_P_R_cxI_R_P_P, IADD3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IADD3_X_R_P_P_R_cxI_R_P_P, IADD3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa10, 0x8000400}},
   .unprinted = {{0x7fc000c000000000, 0xe80001fff0001200}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -468,7 +468,7 @@ ENCODER(sm90a, IADD3_X_R_P_P_R_cxI_R_P_P) {
 DECODER(sm90a, IADD3_X_R_P_P_R_cxI_R_P_P) {
   DECODE(sm90a_IADD3_X_R_P_P_R_cxI_R_P_P);
   ROW(0, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -479,7 +479,7 @@ DECODER(sm90a, IADD3_X_R_P_P_R_cxI_R_P_P) {
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, P, REG(BITS(77, 3)) | FLAG(NOT, 80));
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_IADD3[] = {
@@ -511,17 +511,35 @@ SELECTOR(sm90a, IADD3, 0x210, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_IADD3_R_P_P_R_R_R,
   [1] = &sm90a_IADD3_X_R_P_P_R_R_R_P_P,
 );
+PICKER(sm90a, IADD3, 0x210) {
+  TRY(sm90a, IADD3_R_P_P_R_R_R);
+  TRY(sm90a, IADD3_X_R_P_P_R_R_R_P_P);
+  return SELECTED(sm90a, IADD3, 0x210);
+}
 SELECTOR(sm90a, IADD3, 0x810, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_IADD3_R_P_P_R_I_R,
   [1] = &sm90a_IADD3_X_R_P_P_R_I_R_P_P,
 );
+PICKER(sm90a, IADD3, 0x810) {
+  TRY(sm90a, IADD3_R_P_P_R_I_R);
+  TRY(sm90a, IADD3_X_R_P_P_R_I_R_P_P);
+  return SELECTED(sm90a, IADD3, 0x810);
+}
 SELECTOR(sm90a, IADD3, 0xa10, 0, 0x8000400, 0x10001000000000, 62,
   [0] = &sm90a_IADD3_R_P_P_R_cI_R,
   [1] = &sm90a_IADD3_X_R_P_P_R_cI_R_P_P,
   [2] = &sm90a_IADD3_R_P_P_R_cxI_R,
   [3] = &sm90a_IADD3_X_R_P_P_R_cxI_R_P_P,
 );
+PICKER(sm90a, IADD3, 0xa10) {
+  return SELECTED(sm90a, IADD3, 0xa10);
+}
 SELECTOR(sm90a, IADD3, 0xc10, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_IADD3_R_P_P_R_UR_R,
   [1] = &sm90a_IADD3_X_R_P_P_R_UR_R_P_P,
 );
+PICKER(sm90a, IADD3, 0xc10) {
+  TRY(sm90a, IADD3_R_P_P_R_UR_R);
+  TRY(sm90a, IADD3_X_R_P_P_R_UR_R_P_P);
+  return SELECTED(sm90a, IADD3, 0xc10);
+}

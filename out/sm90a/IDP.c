@@ -76,7 +76,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* IDP R, R, R, R */
-FORM(sm90a, IDP_R_R_R_R, IDP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IDP_R_R_R_R, IDP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x226, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7ffc100}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -97,7 +97,7 @@ DECODER(sm90a, IDP_R_R_R_R) {
   DECODE(sm90a_IDP_R_R_R_R);
   ROW(0, rows_z7wbrn44, index_df2fj2mh[BITS(73, 1) | BITS(76, 2) << 1] - 1U);
   ROW(1, rows_e5cdg0p9, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -105,11 +105,11 @@ DECODER(sm90a, IDP_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IDP R, R, UR, R */
-FORM(sm90a, IDP_R_R_UR_R, IDP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IDP_R_R_UR_R, IDP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc26, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xe80001fff7ffc100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -130,7 +130,7 @@ DECODER(sm90a, IDP_R_R_UR_R) {
   DECODE(sm90a_IDP_R_R_UR_R);
   ROW(0, rows_z7wbrn44, index_df2fj2mh[BITS(73, 1) | BITS(76, 2) << 1] - 1U);
   ROW(1, rows_e5cdg0p9, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -138,11 +138,11 @@ DECODER(sm90a, IDP_R_R_UR_R) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IDP R, R, c[I][I], R */
-FORM(sm90a, IDP_R_R_cI_R, IDP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IDP_R_R_cI_R, IDP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa26, 0}},
   .unprinted = {{0xf80000ff00000000, 0xe80001fff7ffc100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -163,7 +163,7 @@ DECODER(sm90a, IDP_R_R_cI_R) {
   DECODE(sm90a_IDP_R_R_cI_R);
   ROW(0, rows_z7wbrn44, index_df2fj2mh[BITS(73, 1) | BITS(76, 2) << 1] - 1U);
   ROW(1, rows_e5cdg0p9, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -171,11 +171,11 @@ DECODER(sm90a, IDP_R_R_cI_R) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IDP R, R, cx[UR][I], R */
-FORM(sm90a, IDP_R_R_cxI_R, IDP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IDP_R_R_cxI_R, IDP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa26, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xe80001fff7ffc100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -196,7 +196,7 @@ DECODER(sm90a, IDP_R_R_cxI_R) {
   DECODE(sm90a_IDP_R_R_cxI_R);
   ROW(0, rows_z7wbrn44, index_df2fj2mh[BITS(73, 1) | BITS(76, 2) << 1] - 1U);
   ROW(1, rows_e5cdg0p9, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -204,7 +204,7 @@ DECODER(sm90a, IDP_R_R_cxI_R) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_IDP[] = {
@@ -227,6 +227,9 @@ SELECTOR(sm90a, IDP, 0xa26, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_IDP_R_R_cI_R,
   [1] = &sm90a_IDP_R_R_cxI_R,
 );
+PICKER(sm90a, IDP, 0xa26) {
+  return SELECTED(sm90a, IDP, 0xa26);
+}
 SELECTOR(sm90a, IDP, 0xc26, 0, 0, 0, 63,
   [0] = &sm90a_IDP_R_R_UR_R,
 );

@@ -225,7 +225,7 @@ static const cusass_use uses_rr65vv1k[] = {
 };
 
 /* IGMMA R, R, gdesc[UR], R, UP?, NAME? */
-FORM(sm90a, IGMMA_R_R_gdescUR_R_UP_N, IGMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IGMMA_R_R_gdescUR_R_UP_N, IGMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008082200}, {0xdf1, 0xfc00008000000}},
   .unprinted = {{0xf81fffc000000000, 0xfc0001fff003c500}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -251,7 +251,7 @@ DECODER(sm90a, IGMMA_R_R_gdescUR_R_UP_N) {
   ROW(2, rows_e5cdg0p9, BITS(82, 1));
   ROW(3, rows_9vvmp73w, BITS(75, 1));
   ROW(4, rows_4mbn9x35, index_9jype91v[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -263,11 +263,11 @@ DECODER(sm90a, IGMMA_R_R_gdescUR_R_UP_N) {
   GET(4, UP, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET_ALL(5, NAME, 0, 0, row4->text);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IGMMA R, gdesc[UR], R, UP?, NAME? */
-FORM(sm90a, IGMMA_R_gdescUR_R_UP_N, IGMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IGMMA_R_gdescUR_R_UP_N, IGMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008082200}, {0x9f1, 0xfc00008000000}},
   .unprinted = {{0xf81fffffc0000000, 0xfc0001fff003c500}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -292,7 +292,7 @@ DECODER(sm90a, IGMMA_R_gdescUR_R_UP_N) {
   ROW(2, rows_e5cdg0p9, BITS(82, 1));
   ROW(3, rows_9vvmp73w, BITS(75, 1));
   ROW(4, rows_4mbn9x35, index_9jype91v[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -303,11 +303,11 @@ DECODER(sm90a, IGMMA_R_gdescUR_R_UP_N) {
   GET(3, UP, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET_ALL(4, NAME, 0, 0, row4->text);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IGMMA.SP R, R, gdesc[UR], R, UP?, R, I? */
-FORM(sm90a, IGMMA_SP_R_R_gdescUR_R_UP_R_I, IGMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IGMMA_SP_R_R_gdescUR_R_UP_R_I, IGMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008782200}, {0xdf1, 0xfc00008700200}},
   .unprinted = {{0xf81c00c000000000, 0xfc0001fff003c100}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -335,7 +335,7 @@ DECODER(sm90a, IGMMA_SP_R_R_gdescUR_R_UP_R_I) {
   ROW(3, rows_e5cdg0p9, BITS(76, 1));
   ROW(4, rows_e5cdg0p9, BITS(82, 1));
   ROW(5, rows_9vvmp73w, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 16);
@@ -350,11 +350,11 @@ DECODER(sm90a, IGMMA_SP_R_R_gdescUR_R_UP_R_I) {
   GET(5, R, REG(BITS(40, 8)));
   GET_ALL(6, INT, 0, BITS(48, 2), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IGMMA.SP R, R, gdesc[UR], R, UP?, R, I?, NAME */
-FORM(sm90a, IGMMA_SP_R_R_gdescUR_R_UP_R_I_N, IGMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IGMMA_SP_R_R_gdescUR_R_UP_R_I_N, IGMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008782200}, {0xdf1, 0xfc00008000200}},
   .unprinted = {{0xf81c00c000000000, 0xfc0001fff003c100}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -384,7 +384,7 @@ DECODER(sm90a, IGMMA_SP_R_R_gdescUR_R_UP_R_I_N) {
   ROW(4, rows_e5cdg0p9, BITS(82, 1));
   ROW(5, rows_9vvmp73w, BITS(75, 1));
   ROW(6, rows_g67q7ckr, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 16);
@@ -400,11 +400,11 @@ DECODER(sm90a, IGMMA_SP_R_R_gdescUR_R_UP_R_I_N) {
   GET_ALL(6, INT, 0, BITS(48, 2), NULL);
   GET_ALL(7, NAME, 0, 0, row6->text);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IGMMA.SP R, gdesc[UR], R, UP?, R, I?, NAME? */
-FORM(sm90a, IGMMA_SP_R_gdescUR_R_UP_R_I_N, IGMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IGMMA_SP_R_gdescUR_R_UP_R_I_N, IGMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008082200}, {0x9f1, 0xfc00008000200}},
   .unprinted = {{0xf81c00ffc0000000, 0xfc0001fff003c100}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -433,7 +433,7 @@ DECODER(sm90a, IGMMA_SP_R_gdescUR_R_UP_R_I_N) {
   ROW(4, rows_e5cdg0p9, BITS(82, 1));
   ROW(5, rows_9vvmp73w, BITS(75, 1));
   ROW(6, rows_4mbn9x35, index_9jype91v[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 16);
@@ -448,7 +448,7 @@ DECODER(sm90a, IGMMA_SP_R_gdescUR_R_UP_R_I_N) {
   GET_ALL(5, INT, 0, BITS(48, 2), NULL);
   GET_ALL(6, NAME, 0, 0, row6->text);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_IGMMA[] = {
@@ -470,9 +470,19 @@ SELECTOR(sm90a, IGMMA, 0x9f1, 0, 0x200, 0x40000000000000, 63,
   [0] = &sm90a_IGMMA_R_gdescUR_R_UP_N,
   [1] = &sm90a_IGMMA_SP_R_gdescUR_R_UP_R_I_N,
 );
+PICKER(sm90a, IGMMA, 0x9f1) {
+  TRY(sm90a, IGMMA_R_gdescUR_R_UP_N);
+  TRY(sm90a, IGMMA_SP_R_gdescUR_R_UP_R_I_N);
+  return SELECTED(sm90a, IGMMA, 0x9f1);
+}
 SELECTOR(sm90a, IGMMA, 0xdf1, 0, 0x400200, 0x20020000000000, 62,
   [0] = &sm90a_IGMMA_R_R_gdescUR_R_UP_N,
   [1] = &sm90a_IGMMA_SP_R_R_gdescUR_R_UP_R_I_N,
   [2] = &sm90a_IGMMA_R_R_gdescUR_R_UP_N,
   [3] = &sm90a_IGMMA_SP_R_R_gdescUR_R_UP_R_I,
 );
+PICKER(sm90a, IGMMA, 0xdf1) {
+  TRY(sm90a, IGMMA_R_R_gdescUR_R_UP_N);
+  TRY(sm90a, IGMMA_SP_R_R_gdescUR_R_UP_R_I_N);
+  return SELECTED(sm90a, IGMMA, 0xdf1);
+}

@@ -164,20 +164,19 @@ static const uint32_t schedules_ksh8qydp[] = {
   0xffeffff, 0xffefffe, 0xffefffe, 0xffefffe, 0xfffe, 0xfffe, 0, 0,
   0xffeffff, 0xffefffe, 0xffefffe, 0xffefffe, 0xfffe, 0xfffe, 0, 0,
 };
-static const cusass_pattern words_34ewxjyn[] = {
-  {{0, 0xc002000000000ff}, {0, 0xc000000000000ff}},
-  {{0xff000000, 0xc00200000000000}, {0xff000000, 0xc00000000000000}},
-};
 static const cusass_pattern words_3s5rbaqh[] = {
   {{0xff000000, 0xc00000000000000}, {0xff000000, 0xc00000000000000}},
 };
-static const cusass_pattern words_6xypr48a[] = {
+static const cusass_pattern words_5pw718py[] = {
   {{0xff000000, 0xc00000000000000}, {0xff000000, 0xc00000000000000}},
-  {{0xfffffffe00000000, 0xc00000000000000}, {0, 0xc00000000000000}},
+  {{0xffffffff00000000, 0xc00000000000000}, {0, 0xc00000000000000}},
+  {{0xffffffff00000000, 0xc000000000000ff}, {0x100000000, 0xc000000000000ff}},
+  {{0xffffffff00000000, 0xc00000000000000}, {0x100000000, 0xc00000000000000}},
+  {{0, 0xc000000000000ff}, {0, 0xc000000000000ff}},
 };
-static const cusass_pattern words_9dq0qn24[] = {
+static const cusass_pattern words_8rjkbt4p[] = {
+  {{0xff000000, 0xc00200000000000}, {0xff000000, 0xc00000000000000}},
   {{0xff00000000, 0xc00200000000000}, {0xff00000000, 0xc00000000000000}},
-  {{0xff000000, 0xc00000000000000}, {0xff000000, 0xc00000000000000}},
 };
 static const cusass_pattern words_hjgyp6ms[] = {
   {{0xff000000, 0xc00200000000000}, {0xff000000, 0xc00000000000000}},
@@ -402,7 +401,7 @@ static const cusass_use uses_y37hb3sn[] = {
 };
 
 /* IMAD.HI R, P?, R, I, R */
-FORM(sm90a, IMAD_HI_R_P_R_I_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_HI_R_P_R_I_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x827, 0}},
   .unprinted = {{0, 0xe80001fff7f1f100}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -424,7 +423,7 @@ DECODER(sm90a, IMAD_HI_R_P_R_I_R) {
   DECODE(sm90a_IMAD_HI_R_P_R_I_R);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -433,11 +432,11 @@ DECODER(sm90a, IMAD_HI_R_P_R_I_R) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI R, P?, R, R, R */
-FORM(sm90a, IMAD_HI_R_P_R_R_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_HI_R_P_R_R_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x227, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7f1f100}, {0, 0x7800000}},
   .schedules = schedules_jpg0rasm,
@@ -459,7 +458,7 @@ DECODER(sm90a, IMAD_HI_R_P_R_R_R) {
   DECODE(sm90a_IMAD_HI_R_P_R_R_R);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -468,11 +467,11 @@ DECODER(sm90a, IMAD_HI_R_P_R_R_R) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI R, P?, R, R, UR */
-FORM(sm90a, IMAD_HI_R_P_R_R_UR, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_HI_R_P_R_R_UR, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xe27, 0x8000000}},
   .unprinted = {{0x7fffffc000000000, 0xf00001fff7f1f900}, {0, 0x7800000}},
   .schedules = schedules_ksh8qydp,
@@ -494,7 +493,7 @@ DECODER(sm90a, IMAD_HI_R_P_R_R_UR) {
   DECODE(sm90a_IMAD_HI_R_P_R_R_UR);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -503,11 +502,11 @@ DECODER(sm90a, IMAD_HI_R_P_R_R_UR) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(4, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI R, P?, R, R, c[I][I] */
-FORM(sm90a, IMAD_HI_R_P_R_R_cI, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_HI_R_P_R_R_cI, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x627, 0}},
   .unprinted = {{0x780000ff00000000, 0xf00001fff7f1f900}, {0, 0x7800000}},
   .schedules = schedules_ksh8qydp,
@@ -529,7 +528,7 @@ DECODER(sm90a, IMAD_HI_R_P_R_R_cI) {
   DECODE(sm90a_IMAD_HI_R_P_R_R_cI);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -538,11 +537,11 @@ DECODER(sm90a, IMAD_HI_R_P_R_R_cI) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(4, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI R, P?, R, R, cx[UR][I] */
-FORM(sm90a, IMAD_HI_R_P_R_R_cxI, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_HI_R_P_R_R_cxI, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x627, 0x8000000}},
   .unprinted = {{0x7fc000c000000000, 0xf00001fff7f1f900}, {0, 0x7800000}},
   .schedules = schedules_ksh8qydp,
@@ -564,7 +563,7 @@ DECODER(sm90a, IMAD_HI_R_P_R_R_cxI) {
   DECODE(sm90a_IMAD_HI_R_P_R_R_cxI);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -573,11 +572,11 @@ DECODER(sm90a, IMAD_HI_R_P_R_R_cxI) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(4, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63), (BITS(40, 14)) * 4U, NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI R, P?, R, UR, R */
-FORM(sm90a, IMAD_HI_R_P_R_UR_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_HI_R_P_R_UR_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc27, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xe80001fff7f1f100}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -599,7 +598,7 @@ DECODER(sm90a, IMAD_HI_R_P_R_UR_R) {
   DECODE(sm90a_IMAD_HI_R_P_R_UR_R);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -608,11 +607,11 @@ DECODER(sm90a, IMAD_HI_R_P_R_UR_R) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI R, P?, R, c[I][I], R */
-FORM(sm90a, IMAD_HI_R_P_R_cI_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_HI_R_P_R_cI_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa27, 0}},
   .unprinted = {{0xf80000ff00000000, 0xe80001fff7f1f100}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -634,7 +633,7 @@ DECODER(sm90a, IMAD_HI_R_P_R_cI_R) {
   DECODE(sm90a_IMAD_HI_R_P_R_cI_R);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -643,11 +642,11 @@ DECODER(sm90a, IMAD_HI_R_P_R_cI_R) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI R, P?, R, cx[UR][I], R */
-FORM(sm90a, IMAD_HI_R_P_R_cxI_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_HI_R_P_R_cxI_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa27, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xe80001fff7f1f100}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -669,7 +668,7 @@ DECODER(sm90a, IMAD_HI_R_P_R_cxI_R) {
   DECODE(sm90a_IMAD_HI_R_P_R_cxI_R);
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -678,11 +677,11 @@ DECODER(sm90a, IMAD_HI_R_P_R_cxI_R) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, I, R, P */
-FORM(sm90a, IMAD_HI_X_R_P_R_I_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_HI_X_R_P_R_I_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x827, 0x400}},
   .unprinted = {{0, 0xe80001fff071f100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -706,7 +705,7 @@ DECODER(sm90a, IMAD_HI_X_R_P_R_I_R_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -717,11 +716,11 @@ DECODER(sm90a, IMAD_HI_X_R_P_R_I_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, R, R, P */
-FORM(sm90a, IMAD_HI_X_R_P_R_R_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_HI_X_R_P_R_R_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x227, 0x400}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff071f100}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -745,7 +744,7 @@ DECODER(sm90a, IMAD_HI_X_R_P_R_R_R_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -756,11 +755,11 @@ DECODER(sm90a, IMAD_HI_X_R_P_R_R_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, R, UR, P */
-FORM(sm90a, IMAD_HI_X_R_P_R_R_UR_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_HI_X_R_P_R_R_UR_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xe27, 0x8000400}},
   .unprinted = {{0x7fffffc000000000, 0xf00001fff071f900}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -784,7 +783,7 @@ DECODER(sm90a, IMAD_HI_X_R_P_R_R_UR_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -795,11 +794,11 @@ DECODER(sm90a, IMAD_HI_X_R_P_R_R_UR_P) {
   GET(4, UR, REG(AS_UR(BITS(32, 6))) | FLAG(INVERT, 63));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, R, c[I][I], P */
-FORM(sm90a, IMAD_HI_X_R_P_R_R_cI_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_HI_X_R_P_R_R_cI_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x627, 0x400}},
   .unprinted = {{0x780000ff00000000, 0xf00001fff071f900}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -823,7 +822,7 @@ DECODER(sm90a, IMAD_HI_X_R_P_R_R_cI_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -834,11 +833,11 @@ DECODER(sm90a, IMAD_HI_X_R_P_R_R_cI_P) {
   GET_ALL(4, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(INVERT, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, R, cx[UR][I], P */
-FORM(sm90a, IMAD_HI_X_R_P_R_R_cxI_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_HI_X_R_P_R_R_cxI_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x627, 0x8000400}},
   .unprinted = {{0x7fc000c000000000, 0xf00001fff071f900}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -862,7 +861,7 @@ DECODER(sm90a, IMAD_HI_X_R_P_R_R_cxI_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -873,11 +872,11 @@ DECODER(sm90a, IMAD_HI_X_R_P_R_R_cxI_P) {
   GET_ALL(4, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(INVERT, 63), (BITS(40, 14)) * 4U, NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, UR, R, P */
-FORM(sm90a, IMAD_HI_X_R_P_R_UR_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_HI_X_R_P_R_UR_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc27, 0x8000400}},
   .unprinted = {{0xffffffc000000000, 0xe80001fff071f100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -901,7 +900,7 @@ DECODER(sm90a, IMAD_HI_X_R_P_R_UR_R_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -912,11 +911,11 @@ DECODER(sm90a, IMAD_HI_X_R_P_R_UR_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, c[I][I], R, P */
-FORM(sm90a, IMAD_HI_X_R_P_R_cI_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_HI_X_R_P_R_cI_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa27, 0x400}},
   .unprinted = {{0xf80000ff00000000, 0xe80001fff071f100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -940,7 +939,7 @@ DECODER(sm90a, IMAD_HI_X_R_P_R_cI_R_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -951,11 +950,11 @@ DECODER(sm90a, IMAD_HI_X_R_P_R_cI_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.HI.X R, P?, R, cx[UR][I], R, P */
-FORM(sm90a, IMAD_HI_X_R_P_R_cxI_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_HI_X_R_P_R_cxI_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa27, 0x8000400}},
   .unprinted = {{0xffc000c000000000, 0xe80001fff071f100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -979,7 +978,7 @@ DECODER(sm90a, IMAD_HI_X_R_P_R_cxI_R_P) {
   ROW(0, rows_7azdvpd8, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -990,18 +989,19 @@ DECODER(sm90a, IMAD_HI_X_R_P_R_cxI_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, I, R */
-FORM(sm90a, IMAD_R_R_I_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_R_R_I_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x824, 0}},
   .unprinted = {{0, 0xe80001fff7fff100}, {0, 0x78e0000}},
   .schedules = schedules_9e9hak4p,
   SLOTS(slots_e5hkc6ax),
   TABLES(tables_xt9jcn50),
   .lexicon = &lexicon_rdj34csd,
-  ILLEGAL(words_6xypr48a),
+  ILLEGAL(words_5pw718py),
+  .suspect = {{0, 0xc00000000000000}, {0, 0xc00000000000000}},
   ALIASES(aliases_tefsa3d1),
   USES(uses_3grsczbp));
 ENCODER(sm90a, IMAD_R_R_I_R) {
@@ -1016,18 +1016,18 @@ ENCODER(sm90a, IMAD_R_R_I_R) {
 DECODER(sm90a, IMAD_R_R_I_R) {
   DECODE(sm90a_IMAD_R_R_I_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, R, I */
-FORM(sm90a, IMAD_R_R_R_I, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_R_R_R_I, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x424, 0}},
   .unprinted = {{0, 0xf00001fff7fff900}, {0, 0x78e0000}},
   .schedules = schedules_ksh8qydp,
@@ -1035,6 +1035,7 @@ FORM(sm90a, IMAD_R_R_R_I, IMAD, .guard = CUSASS_P, .traits = 20,
   TABLES(tables_xt9jcn50),
   .lexicon = &lexicon_rdj34csd,
   ILLEGAL(words_hjgyp6ms),
+  .suspect = {{0, 0xc00200000000000}, {0, 0xc00000000000000}},
   ALIASES(aliases_y00px37s),
   USES(uses_xzs63m4e));
 ENCODER(sm90a, IMAD_R_R_R_I) {
@@ -1049,25 +1050,26 @@ ENCODER(sm90a, IMAD_R_R_R_I) {
 DECODER(sm90a, IMAD_R_R_R_I) {
   DECODE(sm90a_IMAD_R_R_R_I);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, R, R */
-FORM(sm90a, IMAD_R_R_R_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_R_R_R_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x224, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7fff100}, {0, 0x78e0000}},
   .schedules = schedules_jpg0rasm,
   SLOTS(slots_54bz61xy),
   TABLES(tables_xt9jcn50),
   .lexicon = &lexicon_rdj34csd,
-  ILLEGAL(words_9dq0qn24),
+  ILLEGAL(words_8rjkbt4p),
+  .suspect = {{0, 0xc00200000000000}, {0, 0xc00000000000000}},
   ALIASES(aliases_y00px37s),
   USES(uses_w1ndkx7d));
 ENCODER(sm90a, IMAD_R_R_R_R) {
@@ -1082,18 +1084,18 @@ ENCODER(sm90a, IMAD_R_R_R_R) {
 DECODER(sm90a, IMAD_R_R_R_R) {
   DECODE(sm90a_IMAD_R_R_R_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, R, UR */
-FORM(sm90a, IMAD_R_R_R_UR, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_R_R_R_UR, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xe24, 0x8000000}},
   .unprinted = {{0x7fffffc000000000, 0xf00001fff7fff900}, {0, 0x78e0000}},
   .schedules = schedules_ksh8qydp,
@@ -1113,25 +1115,26 @@ ENCODER(sm90a, IMAD_R_R_R_UR) {
 DECODER(sm90a, IMAD_R_R_R_UR) {
   DECODE(sm90a_IMAD_R_R_R_UR);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, R, c[I][I] */
-FORM(sm90a, IMAD_R_R_R_cI, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_R_R_R_cI, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x624, 0}},
   .unprinted = {{0x780000ff00000000, 0xf00001fff7fff900}, {0, 0x78e0000}},
   .schedules = schedules_ksh8qydp,
   SLOTS(slots_q63f33j9),
   TABLES(tables_xt9jcn50),
   .lexicon = &lexicon_rdj34csd,
-  ILLEGAL(words_34ewxjyn),
+  ILLEGAL(words_hjgyp6ms),
+  .suspect = {{0, 0xc00200000000000}, {0, 0xc00000000000000}},
   ALIASES(aliases_y00px37s),
   USES(uses_xzs63m4e));
 ENCODER(sm90a, IMAD_R_R_R_cI) {
@@ -1146,18 +1149,18 @@ ENCODER(sm90a, IMAD_R_R_R_cI) {
 DECODER(sm90a, IMAD_R_R_R_cI) {
   DECODE(sm90a_IMAD_R_R_R_cI);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, R, cx[UR][I] */
-FORM(sm90a, IMAD_R_R_R_cxI, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_R_R_R_cxI, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x624, 0x8000000}},
   .unprinted = {{0x7fc000c000000000, 0xf00001fff7fff900}, {0, 0x78e0000}},
   .schedules = schedules_ksh8qydp,
@@ -1177,18 +1180,18 @@ ENCODER(sm90a, IMAD_R_R_R_cxI) {
 DECODER(sm90a, IMAD_R_R_R_cxI) {
   DECODE(sm90a_IMAD_R_R_R_cxI);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63), (BITS(40, 14)) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, UR, R */
-FORM(sm90a, IMAD_R_R_UR_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_R_R_UR_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc24, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xe80001fff7fff100}, {0, 0x78e0000}},
   .schedules = schedules_9e9hak4p,
@@ -1208,18 +1211,18 @@ ENCODER(sm90a, IMAD_R_R_UR_R) {
 DECODER(sm90a, IMAD_R_R_UR_R) {
   DECODE(sm90a_IMAD_R_R_UR_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, c[I][I], R */
-FORM(sm90a, IMAD_R_R_cI_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_R_R_cI_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa24, 0}},
   .unprinted = {{0xf80000ff00000000, 0xe80001fff7fff100}, {0, 0x78e0000}},
   .schedules = schedules_9e9hak4p,
@@ -1241,18 +1244,18 @@ ENCODER(sm90a, IMAD_R_R_cI_R) {
 DECODER(sm90a, IMAD_R_R_cI_R) {
   DECODE(sm90a_IMAD_R_R_cI_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD R, R, cx[UR][I], R */
-FORM(sm90a, IMAD_R_R_cxI_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_R_R_cxI_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa24, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xe80001fff7fff100}, {0, 0x78e0000}},
   .schedules = schedules_9e9hak4p,
@@ -1272,18 +1275,18 @@ ENCODER(sm90a, IMAD_R_R_cxI_R) {
 DECODER(sm90a, IMAD_R_R_cxI_R) {
   DECODE(sm90a_IMAD_R_R_cxI_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, I, R */
-FORM(sm90a, IMAD_WIDE_R_P_R_I_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_WIDE_R_P_R_I_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x825, 0}},
   .unprinted = {{0, 0xe80001fff7f1f100}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -1305,7 +1308,7 @@ DECODER(sm90a, IMAD_WIDE_R_P_R_I_R) {
   DECODE(sm90a_IMAD_WIDE_R_P_R_I_R);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1314,11 +1317,11 @@ DECODER(sm90a, IMAD_WIDE_R_P_R_I_R) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, R, R */
-FORM(sm90a, IMAD_WIDE_R_P_R_R_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_WIDE_R_P_R_R_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x225, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7f1f100}, {0, 0x7800000}},
   .schedules = schedules_jpg0rasm,
@@ -1340,7 +1343,7 @@ DECODER(sm90a, IMAD_WIDE_R_P_R_R_R) {
   DECODE(sm90a_IMAD_WIDE_R_P_R_R_R);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1349,11 +1352,11 @@ DECODER(sm90a, IMAD_WIDE_R_P_R_R_R) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, R, UR */
-FORM(sm90a, IMAD_WIDE_R_P_R_R_UR, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_WIDE_R_P_R_R_UR, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xe25, 0x8000000}},
   .unprinted = {{0x7fffffc000000000, 0xf00001fff7f1f900}, {0, 0x7800000}},
   .schedules = schedules_ksh8qydp,
@@ -1375,7 +1378,7 @@ DECODER(sm90a, IMAD_WIDE_R_P_R_R_UR) {
   DECODE(sm90a_IMAD_WIDE_R_P_R_R_UR);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1384,11 +1387,11 @@ DECODER(sm90a, IMAD_WIDE_R_P_R_R_UR) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(4, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, R, c[I][I] */
-FORM(sm90a, IMAD_WIDE_R_P_R_R_cI, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_WIDE_R_P_R_R_cI, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x625, 0}},
   .unprinted = {{0x780000ff00000000, 0xf00001fff7f1f900}, {0, 0x7800000}},
   .schedules = schedules_ksh8qydp,
@@ -1410,7 +1413,7 @@ DECODER(sm90a, IMAD_WIDE_R_P_R_R_cI) {
   DECODE(sm90a_IMAD_WIDE_R_P_R_R_cI);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1419,11 +1422,11 @@ DECODER(sm90a, IMAD_WIDE_R_P_R_R_cI) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(4, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, R, cx[UR][I] */
-FORM(sm90a, IMAD_WIDE_R_P_R_R_cxI, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_WIDE_R_P_R_R_cxI, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x625, 0x8000000}},
   .unprinted = {{0x7fc000c000000000, 0xf00001fff7f1f900}, {0, 0x7800000}},
   .schedules = schedules_ksh8qydp,
@@ -1445,7 +1448,7 @@ DECODER(sm90a, IMAD_WIDE_R_P_R_R_cxI) {
   DECODE(sm90a_IMAD_WIDE_R_P_R_R_cxI);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1454,11 +1457,11 @@ DECODER(sm90a, IMAD_WIDE_R_P_R_R_cxI) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(4, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63), (BITS(40, 14)) * 4U, NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, UR, R */
-FORM(sm90a, IMAD_WIDE_R_P_R_UR_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_WIDE_R_P_R_UR_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc25, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xe80001fff7f1f100}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -1480,7 +1483,7 @@ DECODER(sm90a, IMAD_WIDE_R_P_R_UR_R) {
   DECODE(sm90a_IMAD_WIDE_R_P_R_UR_R);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1489,11 +1492,11 @@ DECODER(sm90a, IMAD_WIDE_R_P_R_UR_R) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, c[I][I], R */
-FORM(sm90a, IMAD_WIDE_R_P_R_cI_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_WIDE_R_P_R_cI_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa25, 0}},
   .unprinted = {{0xf80000ff00000000, 0xe80001fff7f1f100}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -1515,7 +1518,7 @@ DECODER(sm90a, IMAD_WIDE_R_P_R_cI_R) {
   DECODE(sm90a_IMAD_WIDE_R_P_R_cI_R);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1524,11 +1527,11 @@ DECODER(sm90a, IMAD_WIDE_R_P_R_cI_R) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE R, P?, R, cx[UR][I], R */
-FORM(sm90a, IMAD_WIDE_R_P_R_cxI_R, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_WIDE_R_P_R_cxI_R, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa25, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xe80001fff7f1f100}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -1550,7 +1553,7 @@ DECODER(sm90a, IMAD_WIDE_R_P_R_cxI_R) {
   DECODE(sm90a_IMAD_WIDE_R_P_R_cxI_R);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1559,11 +1562,11 @@ DECODER(sm90a, IMAD_WIDE_R_P_R_cxI_R) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(NEG, 75) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, I, R, P */
-FORM(sm90a, IMAD_WIDE_X_R_P_R_I_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_WIDE_X_R_P_R_I_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x825, 0x400}},
   .unprinted = {{0, 0xe80001fff071f100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1587,7 +1590,7 @@ DECODER(sm90a, IMAD_WIDE_X_R_P_R_I_R_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1598,11 +1601,11 @@ DECODER(sm90a, IMAD_WIDE_X_R_P_R_I_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, R, R, P */
-FORM(sm90a, IMAD_WIDE_X_R_P_R_R_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_WIDE_X_R_P_R_R_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x225, 0x400}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff071f100}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -1626,7 +1629,7 @@ DECODER(sm90a, IMAD_WIDE_X_R_P_R_R_R_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1637,11 +1640,11 @@ DECODER(sm90a, IMAD_WIDE_X_R_P_R_R_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, R, UR, P */
-FORM(sm90a, IMAD_WIDE_X_R_P_R_R_UR_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_WIDE_X_R_P_R_R_UR_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xe25, 0x8000400}},
   .unprinted = {{0x7fffffc000000000, 0xf00001fff071f900}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1665,7 +1668,7 @@ DECODER(sm90a, IMAD_WIDE_X_R_P_R_R_UR_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1676,11 +1679,11 @@ DECODER(sm90a, IMAD_WIDE_X_R_P_R_R_UR_P) {
   GET(4, UR, REG(AS_UR(BITS(32, 6))) | FLAG(INVERT, 63));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, R, c[I][I], P */
-FORM(sm90a, IMAD_WIDE_X_R_P_R_R_cI_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_WIDE_X_R_P_R_R_cI_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x625, 0x400}},
   .unprinted = {{0x780000ff00000000, 0xf00001fff071f900}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1704,7 +1707,7 @@ DECODER(sm90a, IMAD_WIDE_X_R_P_R_R_cI_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1715,11 +1718,11 @@ DECODER(sm90a, IMAD_WIDE_X_R_P_R_R_cI_P) {
   GET_ALL(4, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(INVERT, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, R, cx[UR][I], P */
-FORM(sm90a, IMAD_WIDE_X_R_P_R_R_cxI_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_WIDE_X_R_P_R_R_cxI_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x625, 0x8000400}},
   .unprinted = {{0x7fc000c000000000, 0xf00001fff071f900}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -1743,7 +1746,7 @@ DECODER(sm90a, IMAD_WIDE_X_R_P_R_R_cxI_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1754,11 +1757,11 @@ DECODER(sm90a, IMAD_WIDE_X_R_P_R_R_cxI_P) {
   GET_ALL(4, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(INVERT, 63), (BITS(40, 14)) * 4U, NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, UR, R, P */
-FORM(sm90a, IMAD_WIDE_X_R_P_R_UR_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_WIDE_X_R_P_R_UR_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc25, 0x8000400}},
   .unprinted = {{0xffffffc000000000, 0xe80001fff071f100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1782,7 +1785,7 @@ DECODER(sm90a, IMAD_WIDE_X_R_P_R_UR_R_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1793,11 +1796,11 @@ DECODER(sm90a, IMAD_WIDE_X_R_P_R_UR_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, c[I][I], R, P */
-FORM(sm90a, IMAD_WIDE_X_R_P_R_cI_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_WIDE_X_R_P_R_cI_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa25, 0x400}},
   .unprinted = {{0xf80000ff00000000, 0xe80001fff071f100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1821,7 +1824,7 @@ DECODER(sm90a, IMAD_WIDE_X_R_P_R_cI_R_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1832,11 +1835,11 @@ DECODER(sm90a, IMAD_WIDE_X_R_P_R_cI_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.WIDE.X R, P?, R, cx[UR][I], R, P */
-FORM(sm90a, IMAD_WIDE_X_R_P_R_cxI_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_WIDE_X_R_P_R_cxI_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa25, 0x8000400}},
   .unprinted = {{0xffc000c000000000, 0xe80001fff071f100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -1860,7 +1863,7 @@ DECODER(sm90a, IMAD_WIDE_X_R_P_R_cxI_R_P) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -1871,11 +1874,11 @@ DECODER(sm90a, IMAD_WIDE_X_R_P_R_cxI_R_P) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, I, R, P */
-FORM(sm90a, IMAD_X_R_R_I_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_X_R_R_I_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x824, 0x400}},
   .unprinted = {{0, 0xe80001fff07ff100}, {0, 0xe0000}},
   .schedules = schedules_9e9hak4p,
@@ -1897,7 +1900,7 @@ DECODER(sm90a, IMAD_X_R_R_I_R_P) {
   DECODE(sm90a_IMAD_X_R_R_I_R_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1906,11 +1909,11 @@ DECODER(sm90a, IMAD_X_R_R_I_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, R, I, P */
-FORM(sm90a, IMAD_X_R_R_R_I_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_X_R_R_R_I_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x424, 0x400}},
   .unprinted = {{0, 0xf00001fff07ff900}, {0, 0xe0000}},
   .schedules = schedules_ksh8qydp,
@@ -1932,7 +1935,7 @@ DECODER(sm90a, IMAD_X_R_R_R_I_P) {
   DECODE(sm90a_IMAD_X_R_R_R_I_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1941,11 +1944,11 @@ DECODER(sm90a, IMAD_X_R_R_R_I_P) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, R, R, P */
-FORM(sm90a, IMAD_X_R_R_R_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_X_R_R_R_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x224, 0x400}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff07ff100}, {0, 0xe0000}},
   .schedules = schedules_jpg0rasm,
@@ -1967,7 +1970,7 @@ DECODER(sm90a, IMAD_X_R_R_R_R_P) {
   DECODE(sm90a_IMAD_X_R_R_R_R_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -1976,11 +1979,11 @@ DECODER(sm90a, IMAD_X_R_R_R_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, R, UR, P */
-FORM(sm90a, IMAD_X_R_R_R_UR_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_X_R_R_R_UR_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xe24, 0x8000400}},
   .unprinted = {{0x7fffffc000000000, 0xf00001fff07ff900}, {0, 0xe0000}},
   .schedules = schedules_ksh8qydp,
@@ -2002,7 +2005,7 @@ DECODER(sm90a, IMAD_X_R_R_R_UR_P) {
   DECODE(sm90a_IMAD_X_R_R_R_UR_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -2011,11 +2014,11 @@ DECODER(sm90a, IMAD_X_R_R_R_UR_P) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(INVERT, 63));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, R, c[I][I], P */
-FORM(sm90a, IMAD_X_R_R_R_cI_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_X_R_R_R_cI_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x624, 0x400}},
   .unprinted = {{0x780000ff00000000, 0xf00001fff07ff900}, {0, 0xe0000}},
   .schedules = schedules_ksh8qydp,
@@ -2037,7 +2040,7 @@ DECODER(sm90a, IMAD_X_R_R_R_cI_P) {
   DECODE(sm90a_IMAD_X_R_R_R_cI_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -2046,11 +2049,11 @@ DECODER(sm90a, IMAD_X_R_R_R_cI_P) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(INVERT, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, R, cx[UR][I], P */
-FORM(sm90a, IMAD_X_R_R_R_cxI_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_X_R_R_R_cxI_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x624, 0x8000400}},
   .unprinted = {{0x7fc000c000000000, 0xf00001fff07ff900}, {0, 0xe0000}},
   .schedules = schedules_ksh8qydp,
@@ -2072,7 +2075,7 @@ DECODER(sm90a, IMAD_X_R_R_R_cxI_P) {
   DECODE(sm90a_IMAD_X_R_R_R_cxI_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -2081,11 +2084,11 @@ DECODER(sm90a, IMAD_X_R_R_R_cxI_P) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(INVERT, 63), (BITS(40, 14)) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, UR, R, P */
-FORM(sm90a, IMAD_X_R_R_UR_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_X_R_R_UR_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc24, 0x8000400}},
   .unprinted = {{0xffffffc000000000, 0xe80001fff07ff100}, {0, 0xe0000}},
   .schedules = schedules_9e9hak4p,
@@ -2107,7 +2110,7 @@ DECODER(sm90a, IMAD_X_R_R_UR_R_P) {
   DECODE(sm90a_IMAD_X_R_R_UR_R_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -2116,11 +2119,11 @@ DECODER(sm90a, IMAD_X_R_R_UR_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, c[I][I], R, P */
-FORM(sm90a, IMAD_X_R_R_cI_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_X_R_R_cI_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa24, 0x400}},
   .unprinted = {{0xf80000ff00000000, 0xe80001fff07ff100}, {0, 0xe0000}},
   .schedules = schedules_9e9hak4p,
@@ -2142,7 +2145,7 @@ DECODER(sm90a, IMAD_X_R_R_cI_R_P) {
   DECODE(sm90a_IMAD_X_R_R_cI_R_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -2151,11 +2154,11 @@ DECODER(sm90a, IMAD_X_R_R_cI_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMAD.X R, R, cx[UR][I], R, P */
-FORM(sm90a, IMAD_X_R_R_cxI_R_P, IMAD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, IMAD_X_R_R_cxI_R_P, IMAD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa24, 0x8000400}},
   .unprinted = {{0xffc000c000000000, 0xe80001fff07ff100}, {0, 0xe0000}},
   .schedules = schedules_9e9hak4p,
@@ -2177,7 +2180,7 @@ DECODER(sm90a, IMAD_X_R_R_cxI_R_P) {
   DECODE(sm90a_IMAD_X_R_R_cxI_R_P);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -2186,7 +2189,7 @@ DECODER(sm90a, IMAD_X_R_R_cxI_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(INVERT, 75) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_IMAD[] = {
@@ -2298,87 +2301,164 @@ SELECTOR(sm90a, IMAD, 0x224, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_IMAD_R_R_R_R,
   [1] = &sm90a_IMAD_X_R_R_R_R_P,
 );
+PICKER(sm90a, IMAD, 0x224) {
+  TRY(sm90a, IMAD_R_R_R_R);
+  TRY(sm90a, IMAD_X_R_R_R_R_P);
+  return SELECTED(sm90a, IMAD, 0x224);
+}
 SELECTOR(sm90a, IMAD, 0x225, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_IMAD_WIDE_R_P_R_R_R,
   [1] = &sm90a_IMAD_WIDE_X_R_P_R_R_R_P,
 );
+PICKER(sm90a, IMAD, 0x225) {
+  TRY(sm90a, IMAD_WIDE_R_P_R_R_R);
+  TRY(sm90a, IMAD_WIDE_X_R_P_R_R_R_P);
+  return SELECTED(sm90a, IMAD, 0x225);
+}
 SELECTOR(sm90a, IMAD, 0x227, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_IMAD_HI_R_P_R_R_R,
   [1] = &sm90a_IMAD_HI_X_R_P_R_R_R_P,
 );
+PICKER(sm90a, IMAD, 0x227) {
+  TRY(sm90a, IMAD_HI_R_P_R_R_R);
+  return SELECTED(sm90a, IMAD, 0x227);
+}
 SELECTOR(sm90a, IMAD, 0x424, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_IMAD_R_R_R_I,
   [1] = &sm90a_IMAD_X_R_R_R_I_P,
 );
+PICKER(sm90a, IMAD, 0x424) {
+  TRY(sm90a, IMAD_R_R_R_I);
+  TRY(sm90a, IMAD_X_R_R_R_I_P);
+  return SELECTED(sm90a, IMAD, 0x424);
+}
 SELECTOR(sm90a, IMAD, 0x624, 0, 0x8000400, 0x10001000000000, 62,
   [0] = &sm90a_IMAD_R_R_R_cI,
   [1] = &sm90a_IMAD_X_R_R_R_cI_P,
   [2] = &sm90a_IMAD_R_R_R_cxI,
   [3] = &sm90a_IMAD_X_R_R_R_cxI_P,
 );
+PICKER(sm90a, IMAD, 0x624) {
+  return SELECTED(sm90a, IMAD, 0x624);
+}
 SELECTOR(sm90a, IMAD, 0x625, 0, 0x8000400, 0x10001000000000, 62,
   [0] = &sm90a_IMAD_WIDE_R_P_R_R_cI,
   [1] = &sm90a_IMAD_WIDE_X_R_P_R_R_cI_P,
   [2] = &sm90a_IMAD_WIDE_R_P_R_R_cxI,
   [3] = &sm90a_IMAD_WIDE_X_R_P_R_R_cxI_P,
 );
+PICKER(sm90a, IMAD, 0x625) {
+  return SELECTED(sm90a, IMAD, 0x625);
+}
 SELECTOR(sm90a, IMAD, 0x627, 0, 0x8000400, 0x10001000000000, 62,
   [0] = &sm90a_IMAD_HI_R_P_R_R_cI,
   [1] = &sm90a_IMAD_HI_X_R_P_R_R_cI_P,
   [2] = &sm90a_IMAD_HI_R_P_R_R_cxI,
   [3] = &sm90a_IMAD_HI_X_R_P_R_R_cxI_P,
 );
+PICKER(sm90a, IMAD, 0x627) {
+  return SELECTED(sm90a, IMAD, 0x627);
+}
 SELECTOR(sm90a, IMAD, 0x824, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_IMAD_R_R_I_R,
   [1] = &sm90a_IMAD_X_R_R_I_R_P,
 );
+PICKER(sm90a, IMAD, 0x824) {
+  TRY(sm90a, IMAD_R_R_I_R);
+  TRY(sm90a, IMAD_X_R_R_I_R_P);
+  return SELECTED(sm90a, IMAD, 0x824);
+}
 SELECTOR(sm90a, IMAD, 0x825, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_IMAD_WIDE_R_P_R_I_R,
   [1] = &sm90a_IMAD_WIDE_X_R_P_R_I_R_P,
 );
+PICKER(sm90a, IMAD, 0x825) {
+  TRY(sm90a, IMAD_WIDE_R_P_R_I_R);
+  TRY(sm90a, IMAD_WIDE_X_R_P_R_I_R_P);
+  return SELECTED(sm90a, IMAD, 0x825);
+}
 SELECTOR(sm90a, IMAD, 0x827, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_IMAD_HI_R_P_R_I_R,
   [1] = &sm90a_IMAD_HI_X_R_P_R_I_R_P,
 );
+PICKER(sm90a, IMAD, 0x827) {
+  TRY(sm90a, IMAD_HI_R_P_R_I_R);
+  return SELECTED(sm90a, IMAD, 0x827);
+}
 SELECTOR(sm90a, IMAD, 0xa24, 0, 0x8000400, 0x10001000000000, 62,
   [0] = &sm90a_IMAD_R_R_cI_R,
   [1] = &sm90a_IMAD_X_R_R_cI_R_P,
   [2] = &sm90a_IMAD_R_R_cxI_R,
   [3] = &sm90a_IMAD_X_R_R_cxI_R_P,
 );
+PICKER(sm90a, IMAD, 0xa24) {
+  return SELECTED(sm90a, IMAD, 0xa24);
+}
 SELECTOR(sm90a, IMAD, 0xa25, 0, 0x8000400, 0x10001000000000, 62,
   [0] = &sm90a_IMAD_WIDE_R_P_R_cI_R,
   [1] = &sm90a_IMAD_WIDE_X_R_P_R_cI_R_P,
   [2] = &sm90a_IMAD_WIDE_R_P_R_cxI_R,
   [3] = &sm90a_IMAD_WIDE_X_R_P_R_cxI_R_P,
 );
+PICKER(sm90a, IMAD, 0xa25) {
+  return SELECTED(sm90a, IMAD, 0xa25);
+}
 SELECTOR(sm90a, IMAD, 0xa27, 0, 0x8000400, 0x10001000000000, 62,
   [0] = &sm90a_IMAD_HI_R_P_R_cI_R,
   [1] = &sm90a_IMAD_HI_X_R_P_R_cI_R_P,
   [2] = &sm90a_IMAD_HI_R_P_R_cxI_R,
   [3] = &sm90a_IMAD_HI_X_R_P_R_cxI_R_P,
 );
+PICKER(sm90a, IMAD, 0xa27) {
+  return SELECTED(sm90a, IMAD, 0xa27);
+}
 SELECTOR(sm90a, IMAD, 0xc24, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_IMAD_R_R_UR_R,
   [1] = &sm90a_IMAD_X_R_R_UR_R_P,
 );
+PICKER(sm90a, IMAD, 0xc24) {
+  TRY(sm90a, IMAD_R_R_UR_R);
+  TRY(sm90a, IMAD_X_R_R_UR_R_P);
+  return SELECTED(sm90a, IMAD, 0xc24);
+}
 SELECTOR(sm90a, IMAD, 0xc25, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_IMAD_WIDE_R_P_R_UR_R,
   [1] = &sm90a_IMAD_WIDE_X_R_P_R_UR_R_P,
 );
+PICKER(sm90a, IMAD, 0xc25) {
+  TRY(sm90a, IMAD_WIDE_R_P_R_UR_R);
+  TRY(sm90a, IMAD_WIDE_X_R_P_R_UR_R_P);
+  return SELECTED(sm90a, IMAD, 0xc25);
+}
 SELECTOR(sm90a, IMAD, 0xc27, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_IMAD_HI_R_P_R_UR_R,
   [1] = &sm90a_IMAD_HI_X_R_P_R_UR_R_P,
 );
+PICKER(sm90a, IMAD, 0xc27) {
+  TRY(sm90a, IMAD_HI_R_P_R_UR_R);
+  return SELECTED(sm90a, IMAD, 0xc27);
+}
 SELECTOR(sm90a, IMAD, 0xe24, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_IMAD_R_R_R_UR,
   [1] = &sm90a_IMAD_X_R_R_R_UR_P,
 );
+PICKER(sm90a, IMAD, 0xe24) {
+  TRY(sm90a, IMAD_R_R_R_UR);
+  TRY(sm90a, IMAD_X_R_R_R_UR_P);
+  return SELECTED(sm90a, IMAD, 0xe24);
+}
 SELECTOR(sm90a, IMAD, 0xe25, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_IMAD_WIDE_R_P_R_R_UR,
   [1] = &sm90a_IMAD_WIDE_X_R_P_R_R_UR_P,
 );
+PICKER(sm90a, IMAD, 0xe25) {
+  TRY(sm90a, IMAD_WIDE_R_P_R_R_UR);
+  return SELECTED(sm90a, IMAD, 0xe25);
+}
 SELECTOR(sm90a, IMAD, 0xe27, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_IMAD_HI_R_P_R_R_UR,
   [1] = &sm90a_IMAD_HI_X_R_P_R_R_UR_P,
 );
+PICKER(sm90a, IMAD, 0xe27) {
+  return SELECTED(sm90a, IMAD, 0xe27);
+}

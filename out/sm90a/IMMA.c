@@ -136,7 +136,7 @@ static const cusass_use uses_ykfjwwxc[] = {
 };
 
 /* IMMA R, R, R, R, UP? */
-FORM(sm90a, IMMA_R_R_R_R_UP, IMMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, IMMA_R_R_R_R_UP, IMMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x838a700}, {0x237, 0x400}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff0030000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -162,7 +162,7 @@ DECODER(sm90a, IMMA_R_R_R_R_UP) {
   ROW(3, rows_9vvmp73w, BITS(82, 1));
   ROW(4, rows_z0kgjq5g, 0);
   ROW(5, rows_6n68mevj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -173,11 +173,11 @@ DECODER(sm90a, IMMA_R_R_R_R_UP) {
   GET(3, R, REG(BITS(64, 8)));
   GET(4, UP, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMMA.SP.8832 R, R, R, R, UP?, R, I */
-FORM(sm90a, IMMA_SP_8832_R_R_R_R_UP_R_I, IMMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, IMMA_SP_8832_R_R_R_R_UP_R_I, IMMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x87aaf00}, {0x237, 0x200500}},
   .unprinted = {{0xfff8000000000000, 0xf00001fff0010000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -205,7 +205,7 @@ DECODER(sm90a, IMMA_SP_8832_R_R_R_R_UP_R_I) {
   ROW(3, rows_9vvmp73w, BITS(82, 1));
   ROW(4, rows_z0kgjq5g, 0);
   ROW(5, rows_6n68mevj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -218,11 +218,11 @@ DECODER(sm90a, IMMA_SP_8832_R_R_R_R_UP_R_I) {
   GET(5, R, REG(BITS(40, 8)) | FLAG(REUSE, 50));
   GET_ALL(6, INT, 0, BITS(48, 2), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IMMA.SP R, R, R, R, UP?, R, I */
-FORM(sm90a, IMMA_SP_R_R_R_R_UP_R_I, IMMA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, IMMA_SP_R_R_R_R_UP_R_I, IMMA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x85aa700}, {0x237, 0x400500}},
   .unprinted = {{0xfff8000000000000, 0xf00001fff0010000}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -251,7 +251,7 @@ DECODER(sm90a, IMMA_SP_R_R_R_R_UP_R_I) {
   ROW(4, rows_9vvmp73w, BITS(82, 1));
   ROW(5, rows_z0kgjq5g, 0);
   ROW(6, rows_6n68mevj, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -265,7 +265,7 @@ DECODER(sm90a, IMMA_SP_R_R_R_R_UP_R_I) {
   GET(5, R, REG(BITS(40, 8)) | FLAG(REUSE, 50));
   GET_ALL(6, INT, 0, BITS(48, 2), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_IMMA[] = {
@@ -285,3 +285,8 @@ SELECTOR(sm90a, IMMA, 0x237, 0, 0x400100, 0x40020000000000, 62,
   [2] = &sm90a_IMMA_R_R_R_R_UP,
   [3] = &sm90a_IMMA_SP_R_R_R_R_UP_R_I,
 );
+PICKER(sm90a, IMMA, 0x237) {
+  TRY(sm90a, IMMA_R_R_R_R_UP);
+  TRY(sm90a, IMMA_SP_R_R_R_R_UP_R_I);
+  return SELECTED(sm90a, IMMA, 0x237);
+}

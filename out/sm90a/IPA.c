@@ -86,7 +86,7 @@ static const cusass_use uses_xmx9s09k[] = {
 };
 
 /* IPA.OFFSET R, P?, a[I], I */
-FORM(sm90a, IPA_OFFSET_R_P_aI_I, IPA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, IPA_OFFSET_R_P_aI_I, IPA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8003000}, {0x926, 0x2000}},
   .unprinted = {{0xff000000, 0xfc0001fff7f10f00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -107,7 +107,7 @@ DECODER(sm90a, IPA_OFFSET_R_P_aI_I) {
   DECODE(sm90a_IPA_OFFSET_R_P_aI_I);
   ROW(0, rows_fexpebsv, BITS(78, 2));
   ROW(1, rows_5cs27gna, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -115,11 +115,11 @@ DECODER(sm90a, IPA_OFFSET_R_P_aI_I) {
   GET_ALL(2, ATTRIBUTE, REG(255) | UREG(255), (BITS(64, 8)) * 4U, NULL);
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IPA.OFFSET R, P?, a[I], R */
-FORM(sm90a, IPA_OFFSET_R_P_aI_R, IPA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, IPA_OFFSET_R_P_aI_R, IPA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8003000}, {0x326, 0x2000}},
   .unprinted = {{0xffffff00ff000000, 0xfc0001fff7f10f00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -140,7 +140,7 @@ DECODER(sm90a, IPA_OFFSET_R_P_aI_R) {
   DECODE(sm90a_IPA_OFFSET_R_P_aI_R);
   ROW(0, rows_fexpebsv, BITS(78, 2));
   ROW(1, rows_5cs27gna, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -148,11 +148,11 @@ DECODER(sm90a, IPA_OFFSET_R_P_aI_R) {
   GET_ALL(2, ATTRIBUTE, REG(255) | UREG(255), (BITS(64, 8)) * 4U, NULL);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IPA.OFFSET R, P?, a[I], c[I][I] */
-FORM(sm90a, IPA_OFFSET_R_P_aI_cI, IPA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, IPA_OFFSET_R_P_aI_cI, IPA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8003000}, {0xb26, 0x2000}},
   .unprinted = {{0xf80000ffff000000, 0xfc0001fff7f10f00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -173,7 +173,7 @@ DECODER(sm90a, IPA_OFFSET_R_P_aI_cI) {
   DECODE(sm90a_IPA_OFFSET_R_P_aI_cI);
   ROW(0, rows_fexpebsv, BITS(78, 2));
   ROW(1, rows_5cs27gna, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -181,11 +181,11 @@ DECODER(sm90a, IPA_OFFSET_R_P_aI_cI) {
   GET_ALL(2, ATTRIBUTE, REG(255) | UREG(255), (BITS(64, 8)) * 4U, NULL);
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IPA.OFFSET R, P?, a[UR+I], I */
-FORM(sm90a, IPA_OFFSET_R_P_aURI_I, IPA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, IPA_OFFSET_R_P_aURI_I, IPA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8003000}, {0x926, 0x8002000}},
   .unprinted = {{0xc0000000, 0xfc0001fff7f10f00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -206,7 +206,7 @@ DECODER(sm90a, IPA_OFFSET_R_P_aURI_I) {
   DECODE(sm90a_IPA_OFFSET_R_P_aURI_I);
   ROW(0, rows_fexpebsv, BITS(78, 2));
   ROW(1, rows_5cs27gna, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -214,11 +214,11 @@ DECODER(sm90a, IPA_OFFSET_R_P_aURI_I) {
   GET_ALL(2, ATTRIBUTE, REG(255) | UREG(AS_UR(BITS(24, 6))), (BITS(64, 8)) * 4U, NULL);
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IPA.OFFSET R, P?, a[UR+I], R */
-FORM(sm90a, IPA_OFFSET_R_P_aURI_R, IPA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, IPA_OFFSET_R_P_aURI_R, IPA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8003000}, {0x526, 0x8002000}},
   .unprinted = {{0xffffff00c0000000, 0xfc0001fff7f10f00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -239,7 +239,7 @@ DECODER(sm90a, IPA_OFFSET_R_P_aURI_R) {
   DECODE(sm90a_IPA_OFFSET_R_P_aURI_R);
   ROW(0, rows_fexpebsv, BITS(78, 2));
   ROW(1, rows_5cs27gna, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -247,11 +247,11 @@ DECODER(sm90a, IPA_OFFSET_R_P_aURI_R) {
   GET_ALL(2, ATTRIBUTE, REG(255) | UREG(AS_UR(BITS(24, 6))), (BITS(64, 8)) * 4U, NULL);
   GET(3, R, REG(BITS(32, 8)));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IPA R, P?, a[I] */
-FORM(sm90a, IPA_R_P_aI, IPA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, IPA_R_P_aI, IPA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8002000}, {0x326, 0}},
   .unprinted = {{0xffffffffff000000, 0xfc0001fff7f10f00}, {0xff00000000, 0}},
   .schedules = schedules_mwk86tmj,
@@ -271,18 +271,18 @@ DECODER(sm90a, IPA_R_P_aI) {
   DECODE(sm90a_IPA_R_P_aI);
   ROW(0, rows_fexpebsv, BITS(78, 2));
   ROW(1, rows_78pagvwx, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET_ALL(2, ATTRIBUTE, REG(255) | UREG(255), (BITS(64, 8)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* IPA R, P?, a[UR+I] */
-FORM(sm90a, IPA_R_P_aURI, IPA, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, IPA_R_P_aURI, IPA, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8002000}, {0x526, 0x8000000}},
   .unprinted = {{0xffffffffc0000000, 0xfc0001fff7f10f00}, {0xff00000000, 0}},
   .schedules = schedules_mwk86tmj,
@@ -302,14 +302,14 @@ DECODER(sm90a, IPA_R_P_aURI) {
   DECODE(sm90a_IPA_R_P_aURI);
   ROW(0, rows_fexpebsv, BITS(78, 2));
   ROW(1, rows_78pagvwx, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET_ALL(2, ATTRIBUTE, REG(255) | UREG(AS_UR(BITS(24, 6))), (BITS(64, 8)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_IPA[] = {
@@ -335,14 +335,23 @@ SELECTOR(sm90a, IPA, 0x326, 0, 0x2000, 0x4000000000000, 63,
   [0] = &sm90a_IPA_R_P_aI,
   [1] = &sm90a_IPA_OFFSET_R_P_aI_R,
 );
+PICKER(sm90a, IPA, 0x326) {
+  return SELECTED(sm90a, IPA, 0x326);
+}
 SELECTOR(sm90a, IPA, 0x526, 0, 0x2000, 0x4000000000000, 63,
   [0] = &sm90a_IPA_R_P_aURI,
   [1] = &sm90a_IPA_OFFSET_R_P_aURI_R,
 );
+PICKER(sm90a, IPA, 0x526) {
+  return SELECTED(sm90a, IPA, 0x526);
+}
 SELECTOR(sm90a, IPA, 0x926, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_IPA_OFFSET_R_P_aI_I,
   [1] = &sm90a_IPA_OFFSET_R_P_aURI_I,
 );
+PICKER(sm90a, IPA, 0x926) {
+  return SELECTED(sm90a, IPA, 0x926);
+}
 SELECTOR(sm90a, IPA, 0xb26, 0, 0, 0, 63,
   [0] = &sm90a_IPA_OFFSET_R_P_aI_cI,
 );

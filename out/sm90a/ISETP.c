@@ -152,7 +152,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* ISETP.EX P, P, R, I, P, P */
-FORM(sm90a, ISETP_EX_P_P_R_I_P_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, ISETP_EX_P_P_R_I_P_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x80c, 0x100}},
   .unprinted = {{0xff0000, 0xf80001fff001800f}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -177,7 +177,7 @@ DECODER(sm90a, ISETP_EX_P_P_R_I_P_P) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -189,11 +189,11 @@ DECODER(sm90a, ISETP_EX_P_P_R_I_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP.EX P, P, R, R, P, P */
-FORM(sm90a, ISETP_EX_P_P_R_R_P_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, ISETP_EX_P_P_R_R_P_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x20c, 0x100}},
   .unprinted = {{0xffffff0000ff0000, 0xf00001fff001800f}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -218,7 +218,7 @@ DECODER(sm90a, ISETP_EX_P_P_R_R_P_P) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -230,11 +230,11 @@ DECODER(sm90a, ISETP_EX_P_P_R_R_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP.EX P, P, R, UR, P, P */
-FORM(sm90a, ISETP_EX_P_P_R_UR_P_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, ISETP_EX_P_P_R_UR_P_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0xc0c, 0x8000100}},
   .unprinted = {{0xffffffc000ff0000, 0xf80001fff001800f}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -259,7 +259,7 @@ DECODER(sm90a, ISETP_EX_P_P_R_UR_P_P) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -271,11 +271,11 @@ DECODER(sm90a, ISETP_EX_P_P_R_UR_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP.EX P, P, R, c[I][I], P, P */
-FORM(sm90a, ISETP_EX_P_P_R_cI_P_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, ISETP_EX_P_P_R_cI_P_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0xa0c, 0x100}},
   .unprinted = {{0xf80000ff00ff0000, 0xf80001fff001800f}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -300,7 +300,7 @@ DECODER(sm90a, ISETP_EX_P_P_R_cI_P_P) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -312,11 +312,11 @@ DECODER(sm90a, ISETP_EX_P_P_R_cI_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP.EX P, P, R, cx[UR][I], P, P */
-FORM(sm90a, ISETP_EX_P_P_R_cxI_P_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, ISETP_EX_P_P_R_cxI_P_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0xa0c, 0x8000100}},
   .unprinted = {{0xffc000c000ff0000, 0xf80001fff001800f}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -341,7 +341,7 @@ DECODER(sm90a, ISETP_EX_P_P_R_cxI_P_P) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -353,11 +353,11 @@ DECODER(sm90a, ISETP_EX_P_P_R_cxI_P_P) {
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, P, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, I, P */
-FORM(sm90a, ISETP_P_P_R_I_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, ISETP_P_P_R_I_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x80c, 0}},
   .unprinted = {{0xff0000, 0xf80001fff00180ff}, {0, 0x70}},
   .schedules = schedules_b5v9yavk,
@@ -380,7 +380,7 @@ DECODER(sm90a, ISETP_P_P_R_I_P) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -390,11 +390,11 @@ DECODER(sm90a, ISETP_P_P_R_I_P) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, R, P */
-FORM(sm90a, ISETP_P_P_R_R_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, ISETP_P_P_R_R_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x20c, 0}},
   .unprinted = {{0xffffff0000ff0000, 0xf00001fff00180ff}, {0, 0x70}},
   .schedules = schedules_ksh8qydp,
@@ -417,7 +417,7 @@ DECODER(sm90a, ISETP_P_P_R_R_P) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -427,11 +427,11 @@ DECODER(sm90a, ISETP_P_P_R_R_P) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, UR, P */
-FORM(sm90a, ISETP_P_P_R_UR_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, ISETP_P_P_R_UR_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0xc0c, 0x8000000}},
   .unprinted = {{0xffffffc000ff0000, 0xf80001fff00180ff}, {0, 0x70}},
   .schedules = schedules_b5v9yavk,
@@ -454,7 +454,7 @@ DECODER(sm90a, ISETP_P_P_R_UR_P) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -464,11 +464,11 @@ DECODER(sm90a, ISETP_P_P_R_UR_P) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, c[I][I], P */
-FORM(sm90a, ISETP_P_P_R_cI_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, ISETP_P_P_R_cI_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0xa0c, 0}},
   .unprinted = {{0xf80000ff00ff0000, 0xf80001fff00180ff}, {0, 0xf0}},
   .schedules = schedules_b5v9yavk,
@@ -491,7 +491,7 @@ DECODER(sm90a, ISETP_P_P_R_cI_P) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -501,11 +501,11 @@ DECODER(sm90a, ISETP_P_P_R_cI_P) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ISETP P, P, R, cx[UR][I], P */
-FORM(sm90a, ISETP_P_P_R_cxI_P, ISETP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, ISETP_P_P_R_cxI_P, ISETP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0xa0c, 0x8000000}},
   .unprinted = {{0xffc000c000ff0000, 0xf80001fff00180ff}, {0, 0xf0}},
   .schedules = schedules_b5v9yavk,
@@ -528,7 +528,7 @@ DECODER(sm90a, ISETP_P_P_R_cxI_P) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -538,7 +538,7 @@ DECODER(sm90a, ISETP_P_P_R_cxI_P) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_ISETP[] = {
@@ -570,17 +570,35 @@ SELECTOR(sm90a, ISETP, 0x20c, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm90a_ISETP_P_P_R_R_P,
   [1] = &sm90a_ISETP_EX_P_P_R_R_P_P,
 );
+PICKER(sm90a, ISETP, 0x20c) {
+  TRY(sm90a, ISETP_EX_P_P_R_R_P_P);
+  TRY(sm90a, ISETP_P_P_R_R_P);
+  return SELECTED(sm90a, ISETP, 0x20c);
+}
 SELECTOR(sm90a, ISETP, 0x80c, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm90a_ISETP_P_P_R_I_P,
   [1] = &sm90a_ISETP_EX_P_P_R_I_P_P,
 );
+PICKER(sm90a, ISETP, 0x80c) {
+  TRY(sm90a, ISETP_EX_P_P_R_I_P_P);
+  TRY(sm90a, ISETP_P_P_R_I_P);
+  return SELECTED(sm90a, ISETP, 0x80c);
+}
 SELECTOR(sm90a, ISETP, 0xa0c, 0, 0x8000100, 0x40001000000000, 62,
   [0] = &sm90a_ISETP_P_P_R_cI_P,
   [1] = &sm90a_ISETP_EX_P_P_R_cI_P_P,
   [2] = &sm90a_ISETP_P_P_R_cxI_P,
   [3] = &sm90a_ISETP_EX_P_P_R_cxI_P_P,
 );
+PICKER(sm90a, ISETP, 0xa0c) {
+  return SELECTED(sm90a, ISETP, 0xa0c);
+}
 SELECTOR(sm90a, ISETP, 0xc0c, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm90a_ISETP_P_P_R_UR_P,
   [1] = &sm90a_ISETP_EX_P_P_R_UR_P_P,
 );
+PICKER(sm90a, ISETP, 0xc0c) {
+  TRY(sm90a, ISETP_EX_P_P_R_UR_P_P);
+  TRY(sm90a, ISETP_P_P_R_UR_P);
+  return SELECTED(sm90a, ISETP, 0xc0c);
+}

@@ -90,7 +90,7 @@ static const cusass_pattern words_rp2bqhft[] = {
 };
 
 /* JMP P?, I */
-FORM(sm90a, JMP_P_I, JMP, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, JMP_P_I, JMP, .guard = CUSASS_P,
   .fixed = {{0xfff, 0xfc00008000000}, {0x94a, 0xfc00000000000}},
   .unprinted = {{0xff000000, 0xfc0001fff00e0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -109,17 +109,17 @@ DECODER(sm90a, JMP_P_I) {
   DECODE(sm90a_JMP_P_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_dk7nrv0t, BITS(32, 2) | BITS(84, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, INT, 0, (BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 17) << 38) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* JMP P?, UR, I */
-FORM(sm90a, JMP_P_UR_I, JMP, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, JMP_P_UR_I, JMP, .guard = CUSASS_P,
   .fixed = {{0x200000fff, 0xfc00008000000}, {0x20000094a, 0xfc00008000000}},
   .unprinted = {{0x80000000, 0xfc0001fff01e0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -138,18 +138,18 @@ DECODER(sm90a, JMP_P_UR_I) {
   DECODE(sm90a_JMP_P_UR_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_g4v44xnf, BITS(32, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(AS_UR(BITS(24, 6))) | FLAG(INVERT, 30));
   GET_ALL(2, INT, 0, (BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 17) << 38) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* JMP P?, UR, c[I][I] */
-FORM(sm90a, JMP_P_UR_cI, JMP, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, JMP_P_UR_cI, JMP, .guard = CUSASS_P,
   .fixed = {{0x200000fff, 0xfc00008000000}, {0x200000b4a, 0xfc00008000000}},
   .unprinted = {{0xf80000fc80ff0000, 0xfc0001fff01fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -168,18 +168,18 @@ DECODER(sm90a, JMP_P_UR_cI) {
   DECODE(sm90a_JMP_P_UR_cI);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_g4v44xnf, BITS(32, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(AS_UR(BITS(24, 6))) | FLAG(INVERT, 30));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* JMP P?, c[I][I] */
-FORM(sm90a, JMP_P_cI, JMP, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, JMP_P_cI, JMP, .guard = CUSASS_P,
   .fixed = {{0xfff, 0xfc00008000000}, {0xb4a, 0xfc00000000000}},
   .unprinted = {{0xf80000fcffff0000, 0xfc0001fff00fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -198,17 +198,17 @@ DECODER(sm90a, JMP_P_cI) {
   DECODE(sm90a_JMP_P_cI);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_dk7nrv0t, BITS(32, 2) | BITS(84, 1) << 2);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* JMP.U P?, UP, I */
-FORM(sm90a, JMP_U_P_UP_I, JMP, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, JMP_U_P_UP_I, JMP, .guard = CUSASS_P,
   .fixed = {{0x300000fff, 0xfc00008000000}, {0x10000054a, 0xfc00008000000}},
   .unprinted = {{0xf0000000, 0xfc0001fff00e0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -228,7 +228,7 @@ DECODER(sm90a, JMP_U_P_UP_I) {
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_2mda61ze, 0);
   ROW(2, rows_054kw3eg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -236,11 +236,11 @@ DECODER(sm90a, JMP_U_P_UP_I) {
   GET(1, UP, REG(BITS(24, 3)) | FLAG(NOT, 27));
   GET_ALL(2, INT, 0, (BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 17) << 38) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* JMP.U P?, UP, c[I][I] */
-FORM(sm90a, JMP_U_P_UP_cI, JMP, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, JMP_U_P_UP_cI, JMP, .guard = CUSASS_P,
   .fixed = {{0x300000fff, 0xfc00008000000}, {0x10000074a, 0xfc00008000000}},
   .unprinted = {{0xf80000fcf0ff0000, 0xfc0001fff00fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -260,7 +260,7 @@ DECODER(sm90a, JMP_U_P_UP_cI) {
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_2mda61ze, 0);
   ROW(2, rows_054kw3eg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -268,7 +268,7 @@ DECODER(sm90a, JMP_U_P_UP_cI) {
   GET(1, UP, REG(BITS(24, 3)) | FLAG(NOT, 27));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_JMP[] = {
@@ -298,7 +298,13 @@ SELECTOR(sm90a, JMP, 0x94a, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_JMP_P_I,
   [1] = &sm90a_JMP_P_UR_I,
 );
+PICKER(sm90a, JMP, 0x94a) {
+  return SELECTED(sm90a, JMP, 0x94a);
+}
 SELECTOR(sm90a, JMP, 0xb4a, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_JMP_P_cI,
   [1] = &sm90a_JMP_P_UR_cI,
 );
+PICKER(sm90a, JMP, 0xb4a) {
+  return SELECTED(sm90a, JMP, 0xb4a);
+}

@@ -187,7 +187,7 @@ static const cusass_use uses_w8w1z1ra[] = {
 };
 
 /* LDG.E P?, R, desc[UR][R+I], P? */
-FORM(sm90a, LDG_E_P_R_descRI_P, LDG, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, LDG_E_P_R_descRI_P, LDG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0xc001100}, {0x981, 0xc001100}},
   .unprinted = {{0xc000000000, 0xfc0001fff38000c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -212,7 +212,7 @@ DECODER(sm90a, LDG_E_P_R_descRI_P) {
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -223,11 +223,11 @@ DECODER(sm90a, LDG_E_P_R_descRI_P) {
   GET_ALL(2, DESC_MEMORY, OUTER(AS_UR(BITS(32, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG P?, R, [R+I], P? */
-FORM(sm90a, LDG_P_R_mRI_P, LDG, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, LDG_P_R_mRI_P, LDG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x381, 0}},
   .unprinted = {{0xff00000000, 0xfc0001fff78010c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -251,7 +251,7 @@ DECODER(sm90a, LDG_P_R_mRI_P) {
   ROW(2, rows_dmghx9sk, BITS(68, 2));
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -262,11 +262,11 @@ DECODER(sm90a, LDG_P_R_mRI_P) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDG P?, R, [R+UR+I], P? */
-FORM(sm90a, LDG_P_R_mRURI_P, LDG, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, LDG_P_R_mRURI_P, LDG, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8001000}, {0x981, 0x8000000}},
   .unprinted = {{0xc000000000, 0xfc0001fff38000c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -274,6 +274,7 @@ FORM(sm90a, LDG_P_R_mRURI_P, LDG, .guard = CUSASS_P, .traits = 23,
   TABLES(tables_c2n2zma5),
   .lexicon = &lexicon_s04mt6pp,
   ILLEGAL(words_871h7b3j),
+  .suspect = {{0, 0x4000000}, {0, 0x4000000}},
   USES(uses_aw19m4k0));
 ENCODER(sm90a, LDG_P_R_mRURI_P) {
   ENCODE;
@@ -292,7 +293,7 @@ DECODER(sm90a, LDG_P_R_mRURI_P) {
   ROW(3, rows_yg5ahknj, BITS(73, 3));
   ROW(4, rows_6g2h9xh7, BITS(77, 4));
   ROW(5, rows_gxkyq6sy, BITS(90, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -303,7 +304,7 @@ DECODER(sm90a, LDG_P_R_mRURI_P) {
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(3, P, REG(INVERTED(BITS(64, 3), 3)) | FLAG(NOT, 67));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_LDG[] = {
@@ -324,3 +325,8 @@ SELECTOR(sm90a, LDG, 0x981, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm90a_LDG_P_R_mRURI_P,
   [1] = &sm90a_LDG_E_P_R_descRI_P,
 );
+PICKER(sm90a, LDG, 0x981) {
+  TRY(sm90a, LDG_E_P_R_descRI_P);
+  TRY(sm90a, LDG_P_R_mRURI_P);
+  return SELECTED(sm90a, LDG, 0x981);
+}

@@ -11,7 +11,7 @@ static const uint32_t schedules_mwk86tmj[] = {
 };
 
 /* LDGDEPBAR */
-FORM(sm90a, LDGDEPBAR, LDGDEPBAR, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, LDGDEPBAR, LDGDEPBAR, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x9af, 0}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -23,9 +23,9 @@ ENCODER(sm90a, LDGDEPBAR) {
 }
 DECODER(sm90a, LDGDEPBAR) {
   DECODE(sm90a_LDGDEPBAR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_LDGDEPBAR[] = {

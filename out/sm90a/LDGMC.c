@@ -157,7 +157,7 @@ static const cusass_use uses_zwevdw2r[] = {
 };
 
 /* LDGMC.E.RN.STRONG.SYS R, desc[UR][R+I] */
-FORM(sm90a, LDGMC_E_RN_STRONG_SYS_R_descRI, LDGMC, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, LDGMC_E_RN_STRONG_SYS_R_descRI, LDGMC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x881e1c0}, {0x9a5, 0x80141c0}},
   .unprinted = {{0xff00000000, 0xfc0001fff47e0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -179,7 +179,7 @@ DECODER(sm90a, LDGMC_E_RN_STRONG_SYS_R_descRI) {
   ROW(2, rows_k9zv65zs, index_8e2rvvn6[BITS(73, 4)] - 1U);
   ROW(3, rows_qekwgb4w, 0);
   ROW(4, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -187,11 +187,11 @@ DECODER(sm90a, LDGMC_E_RN_STRONG_SYS_R_descRI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDGMC.E.RN.STRONG.SYS R, [R+UR+I] */
-FORM(sm90a, LDGMC_E_RN_STRONG_SYS_R_mRURI, LDGMC, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, LDGMC_E_RN_STRONG_SYS_R_mRURI, LDGMC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x881e180}, {0x9a5, 0x8014100}},
   .unprinted = {{0xff00000000, 0xfc0001fff47e0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -214,7 +214,7 @@ DECODER(sm90a, LDGMC_E_RN_STRONG_SYS_R_mRURI) {
   ROW(2, rows_k9zv65zs, index_8e2rvvn6[BITS(73, 4)] - 1U);
   ROW(3, rows_qekwgb4w, 0);
   ROW(4, rows_gxkyq6sy, BITS(70, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -222,11 +222,11 @@ DECODER(sm90a, LDGMC_E_RN_STRONG_SYS_R_mRURI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDGMC.E.STRONG.SYS R, desc[UR][R+I] */
-FORM(sm90a, LDGMC_E_STRONG_SYS_R_descRI, LDGMC, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, LDGMC_E_STRONG_SYS_R_descRI, LDGMC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0xc01e9c0}, {0x9a4, 0x80141c0}},
   .unprinted = {{0xff00000000, 0xfc0001fff07e1000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -248,7 +248,7 @@ DECODER(sm90a, LDGMC_E_STRONG_SYS_R_descRI) {
   ROW(2, rows_3w5k9w3t, BITS(73, 2));
   ROW(3, rows_qkp4k0vj, 0);
   ROW(4, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -256,11 +256,11 @@ DECODER(sm90a, LDGMC_E_STRONG_SYS_R_descRI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDGMC.E.STRONG.SYS R, [R+UR+I] */
-FORM(sm90a, LDGMC_E_STRONG_SYS_R_mRURI, LDGMC, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, LDGMC_E_STRONG_SYS_R_mRURI, LDGMC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0xc01e980}, {0x9a4, 0x8014100}},
   .unprinted = {{0xff00000000, 0xfc0001fff07e1000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -283,7 +283,7 @@ DECODER(sm90a, LDGMC_E_STRONG_SYS_R_mRURI) {
   ROW(2, rows_3w5k9w3t, BITS(73, 2));
   ROW(3, rows_qkp4k0vj, 0);
   ROW(4, rows_gxkyq6sy, BITS(70, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -291,7 +291,7 @@ DECODER(sm90a, LDGMC_E_STRONG_SYS_R_mRURI) {
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_LDGMC[] = {
@@ -311,7 +311,15 @@ SELECTOR(sm90a, LDGMC, 0x9a4, 0, 0x80, 0x100000000000000, 63,
   [0] = &sm90a_LDGMC_E_STRONG_SYS_R_mRURI,
   [1] = &sm90a_LDGMC_E_STRONG_SYS_R_descRI,
 );
+PICKER(sm90a, LDGMC, 0x9a4) {
+  TRY(sm90a, LDGMC_E_STRONG_SYS_R_mRURI);
+  return SELECTED(sm90a, LDGMC, 0x9a4);
+}
 SELECTOR(sm90a, LDGMC, 0x9a5, 0, 0x80, 0x100000000000000, 63,
   [0] = &sm90a_LDGMC_E_RN_STRONG_SYS_R_mRURI,
   [1] = &sm90a_LDGMC_E_RN_STRONG_SYS_R_descRI,
 );
+PICKER(sm90a, LDGMC, 0x9a5) {
+  TRY(sm90a, LDGMC_E_RN_STRONG_SYS_R_mRURI);
+  return SELECTED(sm90a, LDGMC, 0x9a5);
+}

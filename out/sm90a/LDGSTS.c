@@ -164,7 +164,7 @@ static const cusass_use uses_z1gmrbrx[] = {
 };
 
 /* LDGSTS.E [R+I], desc[UR][R+I], P? */
-FORM(sm90a, LDGSTS_E_mRI_descRI_P, LDGSTS, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, LDGSTS_E_mRI_descRI_P, LDGSTS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8001840}, {0xfae, 0x8001840}},
   .unprinted = {{0, 0xfc0001fff0080000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -190,7 +190,7 @@ DECODER(sm90a, LDGSTS_E_mRI_descRI_P) {
   ROW(5, rows_y22dtnv0, BITS(82, 1));
   ROW(6, rows_ceqmx9rh, BITS(77, 4));
   ROW(7, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -202,11 +202,11 @@ DECODER(sm90a, LDGSTS_E_mRI_descRI_P) {
   GET_ALL(1, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 12), 12), row7->text);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDGSTS.E [R+I], [R+UR+I], P? */
-FORM(sm90a, LDGSTS_E_mRI_mRURI_P, LDGSTS, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, LDGSTS_E_mRI_mRURI_P, LDGSTS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8001800}, {0xfae, 0x8000800}},
   .unprinted = {{0, 0xfc0001fff0080000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -232,7 +232,7 @@ DECODER(sm90a, LDGSTS_E_mRI_mRURI_P) {
   ROW(5, rows_y22dtnv0, BITS(82, 1));
   ROW(6, rows_ceqmx9rh, BITS(77, 4));
   ROW(7, rows_gxkyq6sy, BITS(70, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -244,11 +244,11 @@ DECODER(sm90a, LDGSTS_E_mRI_mRURI_P) {
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(32, 12), 12), row7->text);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDGSTS.E [R+UR+I], desc[UR][R+I], P? */
-FORM(sm90a, LDGSTS_E_mRURI_descRI_P, LDGSTS, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, LDGSTS_E_mRURI_descRI_P, LDGSTS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8001840}, {0xdae, 0x8001840}},
   .unprinted = {{0, 0xfc0001fff0080000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -276,7 +276,7 @@ DECODER(sm90a, LDGSTS_E_mRURI_descRI_P) {
   ROW(5, rows_y22dtnv0, BITS(82, 1));
   ROW(6, rows_ceqmx9rh, BITS(77, 4));
   ROW(7, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -288,11 +288,11 @@ DECODER(sm90a, LDGSTS_E_mRURI_descRI_P) {
   GET_ALL(1, DESC_MEMORY, OUTER((BITS(64, 6)) + (uint64_t)1) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 12), 12), row7->text);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDGSTS.E [R+UR+I], [R+I], P? */
-FORM(sm90a, LDGSTS_E_mRURI_mRI_P, LDGSTS, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, LDGSTS_E_mRURI_mRI_P, LDGSTS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8001840}, {0xdae, 0x8000840}},
   .unprinted = {{0, 0xfc0001fff0080000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -318,7 +318,7 @@ DECODER(sm90a, LDGSTS_E_mRURI_mRI_P) {
   ROW(5, rows_y22dtnv0, BITS(82, 1));
   ROW(6, rows_ceqmx9rh, BITS(77, 4));
   ROW(7, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -330,7 +330,7 @@ DECODER(sm90a, LDGSTS_E_mRURI_mRI_P) {
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(32, 12), 12), row7->text);
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_LDGSTS[] = {
@@ -350,7 +350,17 @@ SELECTOR(sm90a, LDGSTS, 0xdae, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm90a_LDGSTS_E_mRURI_mRI_P,
   [1] = &sm90a_LDGSTS_E_mRURI_descRI_P,
 );
+PICKER(sm90a, LDGSTS, 0xdae) {
+  TRY(sm90a, LDGSTS_E_mRURI_descRI_P);
+  TRY(sm90a, LDGSTS_E_mRURI_mRI_P);
+  return SELECTED(sm90a, LDGSTS, 0xdae);
+}
 SELECTOR(sm90a, LDGSTS, 0xfae, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm90a_LDGSTS_E_mRI_mRURI_P,
   [1] = &sm90a_LDGSTS_E_mRI_descRI_P,
 );
+PICKER(sm90a, LDGSTS, 0xfae) {
+  TRY(sm90a, LDGSTS_E_mRI_descRI_P);
+  TRY(sm90a, LDGSTS_E_mRI_mRURI_P);
+  return SELECTED(sm90a, LDGSTS, 0xfae);
+}

@@ -74,7 +74,7 @@ static const cusass_use uses_xt8nvt4x[] = {
 };
 
 /* LDL R, desc[UR][R+I] */
-FORM(sm90a, LDL_R_descRI, LDL, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, LDL_R_descRI, LDL, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8001000}, {0x983, 0x8001000}},
   .unprinted = {{0xc000000000, 0xfc0001fff78fe1ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -93,17 +93,17 @@ DECODER(sm90a, LDL_R_descRI) {
   DECODE(sm90a_LDL_R_descRI);
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, DESC_MEMORY, OUTER(AS_UR(BITS(32, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDL R, [R+I] */
-FORM(sm90a, LDL_R_mRI, LDL, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, LDL_R_mRI, LDL, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x983, 0}},
   .unprinted = {{0xff00000000, 0xfc0001fff78ff1ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -122,17 +122,17 @@ DECODER(sm90a, LDL_R_mRI) {
   DECODE(sm90a_LDL_R_mRI);
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDL R, [R+UR+I] */
-FORM(sm90a, LDL_R_mRURI, LDL, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, LDL_R_mRURI, LDL, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8001000}, {0x983, 0x8000000}},
   .unprinted = {{0xc000000000, 0xfc0001fff78fe1ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -151,13 +151,13 @@ DECODER(sm90a, LDL_R_mRURI) {
   DECODE(sm90a_LDL_R_mRURI);
   ROW(0, rows_f4y4nzz7, BITS(84, 3));
   ROW(1, rows_yg5ahknj, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_LDL[] = {
@@ -177,3 +177,8 @@ SELECTOR(sm90a, LDL, 0x983, 0, 0x8001000, 0x4001000000000, 62,
   [2] = &sm90a_LDL_R_mRURI,
   [3] = &sm90a_LDL_R_descRI,
 );
+PICKER(sm90a, LDL, 0x983) {
+  TRY(sm90a, LDL_R_mRI);
+  TRY(sm90a, LDL_R_mRURI);
+  return SELECTED(sm90a, LDL, 0x983);
+}

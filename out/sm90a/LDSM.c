@@ -57,7 +57,7 @@ static const cusass_use uses_9gzrk08c[] = {
 };
 
 /* LDSM.16 R, [R+I] */
-FORM(sm90a, LDSM_16_R_mRI, LDSM, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, LDSM_16_R_mRI, LDSM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8003800}, {0x83b, 0}},
   .unprinted = {{0xff00000000, 0xfc0001fff7ff04ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -77,18 +77,18 @@ DECODER(sm90a, LDSM_16_R_mRI) {
   ROW(0, rows_8hexkjxm, 0);
   ROW(1, rows_a34mn768, BITS(78, 2));
   ROW(2, rows_ct3ac4k4, BITS(72, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LDSM.16 R, [R+UR+I] */
-FORM(sm90a, LDSM_16_R_mRURI, LDSM, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, LDSM_16_R_mRURI, LDSM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8003800}, {0x83b, 0x8000000}},
   .unprinted = {{0xc000000000, 0xfc0001fff7ff04ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -108,14 +108,14 @@ DECODER(sm90a, LDSM_16_R_mRURI) {
   ROW(0, rows_8hexkjxm, 0);
   ROW(1, rows_a34mn768, BITS(78, 2));
   ROW(2, rows_ct3ac4k4, BITS(72, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_LDSM[] = {
@@ -131,3 +131,8 @@ SELECTOR(sm90a, LDSM, 0x83b, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_LDSM_16_R_mRI,
   [1] = &sm90a_LDSM_16_R_mRURI,
 );
+PICKER(sm90a, LDSM, 0x83b) {
+  TRY(sm90a, LDSM_16_R_mRI);
+  TRY(sm90a, LDSM_16_R_mRURI);
+  return SELECTED(sm90a, LDSM, 0x83b);
+}

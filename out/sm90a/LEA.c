@@ -211,7 +211,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* LEA.HI R, P?, R, I, R, I */
-FORM(sm90a, LEA_HI_R_P_R_I_R_I, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_HI_R_P_R_I_R_I, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0x811, 0x10000}},
   .unprinted = {{0, 0xe80001fff7f00000}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -233,7 +233,7 @@ ENCODER(sm90a, LEA_HI_R_P_R_I_R_I) {
 DECODER(sm90a, LEA_HI_R_P_R_I_R_I) {
   DECODE(sm90a_LEA_HI_R_P_R_I_R_I);
   ROW(0, rows_7azdvpd8, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -242,11 +242,11 @@ DECODER(sm90a, LEA_HI_R_P_R_I_R_I) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI R, P?, R, R, I, I */
-FORM(sm90a, LEA_HI_R_P_R_R_I_I, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_HI_R_P_R_R_I_I, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010400}, {0x411, 0x10000}},
   .unprinted = {{0, 0xf00001fff7f00200}, {0, 0x7800000}},
   .schedules = schedules_ksh8qydp,
@@ -268,7 +268,7 @@ ENCODER(sm90a, LEA_HI_R_P_R_R_I_I) {
 DECODER(sm90a, LEA_HI_R_P_R_R_I_I) {
   DECODE(sm90a_LEA_HI_R_P_R_R_I_I);
   ROW(0, rows_7azdvpd8, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -277,11 +277,11 @@ DECODER(sm90a, LEA_HI_R_P_R_R_I_I) {
   GET_ALL(4, INT, 0, BITS(32, 32), NULL);
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI R, P?, R, R, R, I */
-FORM(sm90a, LEA_HI_R_P_R_R_R_I, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_HI_R_P_R_R_R_I, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0x211, 0x10000}},
   .unprinted = {{0x7fffff0000000000, 0xe00001fff7f00000}, {0, 0x7800000}},
   .schedules = schedules_jpg0rasm,
@@ -303,7 +303,7 @@ ENCODER(sm90a, LEA_HI_R_P_R_R_R_I) {
 DECODER(sm90a, LEA_HI_R_P_R_R_R_I) {
   DECODE(sm90a_LEA_HI_R_P_R_R_R_I);
   ROW(0, rows_7azdvpd8, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -312,11 +312,11 @@ DECODER(sm90a, LEA_HI_R_P_R_R_R_I) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI R, P?, R, UR, R, I */
-FORM(sm90a, LEA_HI_R_P_R_UR_R_I, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_HI_R_P_R_UR_R_I, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0xc11, 0x8010000}},
   .unprinted = {{0x7fffffc000000000, 0xe80001fff7f00000}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -338,7 +338,7 @@ ENCODER(sm90a, LEA_HI_R_P_R_UR_R_I) {
 DECODER(sm90a, LEA_HI_R_P_R_UR_R_I) {
   DECODE(sm90a_LEA_HI_R_P_R_UR_R_I);
   ROW(0, rows_7azdvpd8, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -347,11 +347,11 @@ DECODER(sm90a, LEA_HI_R_P_R_UR_R_I) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI R, P?, R, c[I][I], R, I */
-FORM(sm90a, LEA_HI_R_P_R_cI_R_I, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_HI_R_P_R_cI_R_I, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0xa11, 0x10000}},
   .unprinted = {{0x780000ff00000000, 0xe80001fff7f00000}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -373,7 +373,7 @@ ENCODER(sm90a, LEA_HI_R_P_R_cI_R_I) {
 DECODER(sm90a, LEA_HI_R_P_R_cI_R_I) {
   DECODE(sm90a_LEA_HI_R_P_R_cI_R_I);
   ROW(0, rows_7azdvpd8, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -382,11 +382,11 @@ DECODER(sm90a, LEA_HI_R_P_R_cI_R_I) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI R, P?, R, cx[UR][I], R, I */
-FORM(sm90a, LEA_HI_R_P_R_cxI_R_I, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_HI_R_P_R_cxI_R_I, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0xa11, 0x8010000}},
   .unprinted = {{0x7fc000c000000000, 0xe80001fff7f00000}, {0, 0x7800000}},
   .schedules = schedules_9e9hak4p,
@@ -408,7 +408,7 @@ ENCODER(sm90a, LEA_HI_R_P_R_cxI_R_I) {
 DECODER(sm90a, LEA_HI_R_P_R_cxI_R_I) {
   DECODE(sm90a_LEA_HI_R_P_R_cxI_R_I);
   ROW(0, rows_7azdvpd8, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -417,11 +417,11 @@ DECODER(sm90a, LEA_HI_R_P_R_cxI_R_I) {
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI.X R, P?, R, I, R, I, P */
-FORM(sm90a, LEA_HI_X_R_P_R_I_R_I_P, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_HI_X_R_P_R_I_R_I_P, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0x811, 0x10400}},
   .unprinted = {{0, 0xe80001fff0700000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -444,7 +444,7 @@ ENCODER(sm90a, LEA_HI_X_R_P_R_I_R_I_P) {
 DECODER(sm90a, LEA_HI_X_R_P_R_I_R_I_P) {
   DECODE(sm90a_LEA_HI_X_R_P_R_I_R_I_P);
   ROW(0, rows_q2t2spqw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -454,11 +454,11 @@ DECODER(sm90a, LEA_HI_X_R_P_R_I_R_I_P) {
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI.X R, P?, R, R, I, I, P */
-FORM(sm90a, LEA_HI_X_R_P_R_R_I_I_P, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_HI_X_R_P_R_R_I_I_P, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010400}, {0x411, 0x10400}},
   .unprinted = {{0, 0xf00001fff0700200}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -481,7 +481,7 @@ ENCODER(sm90a, LEA_HI_X_R_P_R_R_I_I_P) {
 DECODER(sm90a, LEA_HI_X_R_P_R_R_I_I_P) {
   DECODE(sm90a_LEA_HI_X_R_P_R_R_I_I_P);
   ROW(0, rows_q2t2spqw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -491,11 +491,11 @@ DECODER(sm90a, LEA_HI_X_R_P_R_R_I_I_P) {
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI.X R, P?, R, R, R, I, P */
-FORM(sm90a, LEA_HI_X_R_P_R_R_R_I_P, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_HI_X_R_P_R_R_R_I_P, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0x211, 0x10400}},
   .unprinted = {{0x7fffff0000000000, 0xe00001fff0700000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -518,7 +518,7 @@ ENCODER(sm90a, LEA_HI_X_R_P_R_R_R_I_P) {
 DECODER(sm90a, LEA_HI_X_R_P_R_R_R_I_P) {
   DECODE(sm90a_LEA_HI_X_R_P_R_R_R_I_P);
   ROW(0, rows_q2t2spqw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -528,11 +528,11 @@ DECODER(sm90a, LEA_HI_X_R_P_R_R_R_I_P) {
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI.X R, P?, R, UR, R, I, P */
-FORM(sm90a, LEA_HI_X_R_P_R_UR_R_I_P, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_HI_X_R_P_R_UR_R_I_P, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0xc11, 0x8010400}},
   .unprinted = {{0x7fffffc000000000, 0xe80001fff0700000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -555,7 +555,7 @@ ENCODER(sm90a, LEA_HI_X_R_P_R_UR_R_I_P) {
 DECODER(sm90a, LEA_HI_X_R_P_R_UR_R_I_P) {
   DECODE(sm90a_LEA_HI_X_R_P_R_UR_R_I_P);
   ROW(0, rows_q2t2spqw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -565,11 +565,11 @@ DECODER(sm90a, LEA_HI_X_R_P_R_UR_R_I_P) {
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI.X R, P?, R, c[I][I], R, I, P */
-FORM(sm90a, LEA_HI_X_R_P_R_cI_R_I_P, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_HI_X_R_P_R_cI_R_I_P, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0xa11, 0x10400}},
   .unprinted = {{0x780000ff00000000, 0xe80001fff0700000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -592,7 +592,7 @@ ENCODER(sm90a, LEA_HI_X_R_P_R_cI_R_I_P) {
 DECODER(sm90a, LEA_HI_X_R_P_R_cI_R_I_P) {
   DECODE(sm90a_LEA_HI_X_R_P_R_cI_R_I_P);
   ROW(0, rows_q2t2spqw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -602,11 +602,11 @@ DECODER(sm90a, LEA_HI_X_R_P_R_cI_R_I_P) {
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA.HI.X R, P?, R, cx[UR][I], R, I, P */
-FORM(sm90a, LEA_HI_X_R_P_R_cxI_R_I_P, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_HI_X_R_P_R_cxI_R_I_P, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0xa11, 0x8010400}},
   .unprinted = {{0x7fc000c000000000, 0xe80001fff0700000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -629,7 +629,7 @@ ENCODER(sm90a, LEA_HI_X_R_P_R_cxI_R_I_P) {
 DECODER(sm90a, LEA_HI_X_R_P_R_cxI_R_I_P) {
   DECODE(sm90a_LEA_HI_X_R_P_R_cxI_R_I_P);
   ROW(0, rows_q2t2spqw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -639,11 +639,11 @@ DECODER(sm90a, LEA_HI_X_R_P_R_cxI_R_I_P) {
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, I, I */
-FORM(sm90a, LEA_R_P_R_I_I, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_R_P_R_I_I, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x811, 0}},
   .unprinted = {{0, 0xf80001fff7f000ff}, {0, 0x78000ff}},
   .schedules = schedules_b5v9yavk,
@@ -664,7 +664,7 @@ ENCODER(sm90a, LEA_R_P_R_I_I) {
 DECODER(sm90a, LEA_R_P_R_I_I) {
   DECODE(sm90a_LEA_R_P_R_I_I);
   ROW(0, rows_ppe4pkn9, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -672,11 +672,11 @@ DECODER(sm90a, LEA_R_P_R_I_I) {
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, I, I, P */
-FORM(sm90a, LEA_R_P_R_I_I_P, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_R_P_R_I_I_P, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x811, 0x400}},
   .unprinted = {{0, 0xf80001fff07000ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -698,7 +698,7 @@ ENCODER(sm90a, LEA_R_P_R_I_I_P) {
 DECODER(sm90a, LEA_R_P_R_I_I_P) {
   DECODE(sm90a_LEA_R_P_R_I_I_P);
   ROW(0, rows_qz2ppdcx, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -707,11 +707,11 @@ DECODER(sm90a, LEA_R_P_R_I_I_P) {
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, R, I */
-FORM(sm90a, LEA_R_P_R_R_I, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_R_P_R_R_I, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x211, 0}},
   .unprinted = {{0x7fffff0000000000, 0xf00001fff7f000ff}, {0, 0x78000ff}},
   .schedules = schedules_ksh8qydp,
@@ -732,7 +732,7 @@ ENCODER(sm90a, LEA_R_P_R_R_I) {
 DECODER(sm90a, LEA_R_P_R_R_I) {
   DECODE(sm90a_LEA_R_P_R_R_I);
   ROW(0, rows_ppe4pkn9, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -740,11 +740,11 @@ DECODER(sm90a, LEA_R_P_R_R_I) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(REUSE, 123));
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, R, I, P */
-FORM(sm90a, LEA_R_P_R_R_I_P, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_R_P_R_R_I_P, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x211, 0x400}},
   .unprinted = {{0x7fffff0000000000, 0xf00001fff07000ff}, {0, 0xff}},
   .schedules = schedules_ksh8qydp,
@@ -766,7 +766,7 @@ ENCODER(sm90a, LEA_R_P_R_R_I_P) {
 DECODER(sm90a, LEA_R_P_R_R_I_P) {
   DECODE(sm90a_LEA_R_P_R_R_I_P);
   ROW(0, rows_qz2ppdcx, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -775,11 +775,11 @@ DECODER(sm90a, LEA_R_P_R_R_I_P) {
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, UR, I */
-FORM(sm90a, LEA_R_P_R_UR_I, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_R_P_R_UR_I, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc11, 0x8000000}},
   .unprinted = {{0x7fffffc000000000, 0xf80001fff7f000ff}, {0, 0x78000ff}},
   .schedules = schedules_b5v9yavk,
@@ -800,7 +800,7 @@ ENCODER(sm90a, LEA_R_P_R_UR_I) {
 DECODER(sm90a, LEA_R_P_R_UR_I) {
   DECODE(sm90a_LEA_R_P_R_UR_I);
   ROW(0, rows_ppe4pkn9, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -808,11 +808,11 @@ DECODER(sm90a, LEA_R_P_R_UR_I) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63));
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, UR, I, P */
-FORM(sm90a, LEA_R_P_R_UR_I_P, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_R_P_R_UR_I_P, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xc11, 0x8000400}},
   .unprinted = {{0x7fffffc000000000, 0xf80001fff07000ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -834,7 +834,7 @@ ENCODER(sm90a, LEA_R_P_R_UR_I_P) {
 DECODER(sm90a, LEA_R_P_R_UR_I_P) {
   DECODE(sm90a_LEA_R_P_R_UR_I_P);
   ROW(0, rows_qz2ppdcx, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -843,11 +843,11 @@ DECODER(sm90a, LEA_R_P_R_UR_I_P) {
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, c[I][I], I */
-FORM(sm90a, LEA_R_P_R_cI_I, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_R_P_R_cI_I, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa11, 0}},
   .unprinted = {{0x780000ff00000000, 0xf80001fff7f000ff}, {0, 0x78000ff}},
   .schedules = schedules_b5v9yavk,
@@ -868,7 +868,7 @@ ENCODER(sm90a, LEA_R_P_R_cI_I) {
 DECODER(sm90a, LEA_R_P_R_cI_I) {
   DECODE(sm90a_LEA_R_P_R_cI_I);
   ROW(0, rows_ppe4pkn9, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -876,11 +876,11 @@ DECODER(sm90a, LEA_R_P_R_cI_I) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, c[I][I], I, P */
-FORM(sm90a, LEA_R_P_R_cI_I_P, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_R_P_R_cI_I_P, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa11, 0x400}},
   .unprinted = {{0x780000ff00000000, 0xf80001fff07000ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -902,7 +902,7 @@ ENCODER(sm90a, LEA_R_P_R_cI_I_P) {
 DECODER(sm90a, LEA_R_P_R_cI_I_P) {
   DECODE(sm90a_LEA_R_P_R_cI_I_P);
   ROW(0, rows_qz2ppdcx, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -911,11 +911,11 @@ DECODER(sm90a, LEA_R_P_R_cI_I_P) {
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, cx[UR][I], I */
-FORM(sm90a, LEA_R_P_R_cxI_I, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_R_P_R_cxI_I, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa11, 0x8000000}},
   .unprinted = {{0x7fc000c000000000, 0xf80001fff7f000ff}, {0, 0x78000ff}},
   .schedules = schedules_b5v9yavk,
@@ -936,7 +936,7 @@ ENCODER(sm90a, LEA_R_P_R_cxI_I) {
 DECODER(sm90a, LEA_R_P_R_cxI_I) {
   DECODE(sm90a_LEA_R_P_R_cxI_I);
   ROW(0, rows_ppe4pkn9, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -944,11 +944,11 @@ DECODER(sm90a, LEA_R_P_R_cxI_I) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63), (BITS(40, 14)) * 4U, NULL);
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEA R, P?, R, cx[UR][I], I, P */
-FORM(sm90a, LEA_R_P_R_cxI_I_P, LEA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEA_R_P_R_cxI_I_P, LEA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0xa11, 0x8000400}},
   .unprinted = {{0x7fc000c000000000, 0xf80001fff07000ff}, {0, 0xff}},
   .schedules = schedules_b5v9yavk,
@@ -970,7 +970,7 @@ ENCODER(sm90a, LEA_R_P_R_cxI_I_P) {
 DECODER(sm90a, LEA_R_P_R_cxI_I_P) {
   DECODE(sm90a_LEA_R_P_R_cxI_I_P);
   ROW(0, rows_qz2ppdcx, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -979,7 +979,7 @@ DECODER(sm90a, LEA_R_P_R_cxI_I_P) {
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_LEA[] = {
@@ -1041,10 +1041,17 @@ SELECTOR(sm90a, LEA, 0x211, 0, 0x10600, 0x10800000000000, 61,
   [6] = &sm90a_LEA_HI_X_R_P_R_R_R_I_P,
   [7] = &sm90a_LEA_R_P_R_R_I_P,
 );
+PICKER(sm90a, LEA, 0x211) {
+  return SELECTED(sm90a, LEA, 0x211);
+}
 SELECTOR(sm90a, LEA, 0x411, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_LEA_HI_R_P_R_R_I_I,
   [1] = &sm90a_LEA_HI_X_R_P_R_R_I_I_P,
 );
+PICKER(sm90a, LEA, 0x411) {
+  TRY(sm90a, LEA_HI_X_R_P_R_R_I_I_P);
+  return SELECTED(sm90a, LEA, 0x411);
+}
 SELECTOR(sm90a, LEA, 0x811, 0, 0x10600, 0x10800000000000, 61,
   [0] = &sm90a_LEA_R_P_R_I_I,
   [1] = &sm90a_LEA_R_P_R_I_I,
@@ -1055,6 +1062,9 @@ SELECTOR(sm90a, LEA, 0x811, 0, 0x10600, 0x10800000000000, 61,
   [6] = &sm90a_LEA_HI_X_R_P_R_I_R_I_P,
   [7] = &sm90a_LEA_R_P_R_I_I_P,
 );
+PICKER(sm90a, LEA, 0x811) {
+  return SELECTED(sm90a, LEA, 0x811);
+}
 SELECTOR(sm90a, LEA, 0xa11, 0, 0x8010600, 0x8401000000000, 60,
   [0] = &sm90a_LEA_R_P_R_cI_I,
   [1] = &sm90a_LEA_R_P_R_cI_I,
@@ -1073,6 +1083,9 @@ SELECTOR(sm90a, LEA, 0xa11, 0, 0x8010600, 0x8401000000000, 60,
   [14] = &sm90a_LEA_HI_X_R_P_R_cxI_R_I_P,
   [15] = &sm90a_LEA_R_P_R_cxI_I_P,
 );
+PICKER(sm90a, LEA, 0xa11) {
+  return SELECTED(sm90a, LEA, 0xa11);
+}
 SELECTOR(sm90a, LEA, 0xc11, 0, 0x10600, 0x10800000000000, 61,
   [0] = &sm90a_LEA_R_P_R_UR_I,
   [1] = &sm90a_LEA_R_P_R_UR_I,
@@ -1083,3 +1096,6 @@ SELECTOR(sm90a, LEA, 0xc11, 0, 0x10600, 0x10800000000000, 61,
   [6] = &sm90a_LEA_HI_X_R_P_R_UR_R_I_P,
   [7] = &sm90a_LEA_R_P_R_UR_I_P,
 );
+PICKER(sm90a, LEA, 0xc11) {
+  return SELECTED(sm90a, LEA, 0xc11);
+}

@@ -20,7 +20,7 @@ static const cusass_use uses_5ect1qrp[] = {
 };
 
 /* LEPC R */
-FORM(sm90a, LEPC_R, LEPC, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LEPC_R, LEPC, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x34e, 0}},
   .unprinted = {{0xffffffffff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -35,14 +35,14 @@ ENCODER(sm90a, LEPC_R) {
 }
 DECODER(sm90a, LEPC_R) {
   DECODE(sm90a_LEPC_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LEPC R, TARGET */
-FORM(sm90a, LEPC_R_I, LEPC, .guard = CUSASS_P, .traits = 28,
+FORM(sm90a, LEPC_R_I, LEPC, .guard = CUSASS_P, .traits = 12,
   .fixed = {{0xfff, 0x8000000}, {0x94e, 0}},
   .unprinted = {{0, 0xfc0001fff7fc0000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -58,11 +58,11 @@ ENCODER(sm90a, LEPC_R_I) {
 }
 DECODER(sm90a, LEPC_R_I) {
   DECODE(sm90a_LEPC_R_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, TARGET, 0, AS_SIGNED(BITS(24, 40) | BITS(64, 18) << 40, 58), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_LEPC[] = {

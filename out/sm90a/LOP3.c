@@ -79,7 +79,7 @@ static const cusass_use uses_rzv656gk[] = {
 };
 
 /* LOP3.LUT P?, R, R, I, R, I, P */
-FORM(sm90a, LOP3_LUT_P_R_R_I_R_I_P, LOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LOP3_LUT_P_R_R_I_R_I_P, LOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x812, 0}},
   .unprinted = {{0, 0xe80001fff0700000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -103,7 +103,7 @@ DECODER(sm90a, LOP3_LUT_P_R_R_I_R_I_P) {
   DECODE(sm90a_LOP3_LUT_P_R_R_I_R_I_P);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_b0qvxjem, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -114,11 +114,11 @@ DECODER(sm90a, LOP3_LUT_P_R_R_I_R_I_P) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LOP3.LUT P?, R, R, R, R, I, P */
-FORM(sm90a, LOP3_LUT_P_R_R_R_R_I_P, LOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LOP3_LUT_P_R_R_R_R_I_P, LOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x212, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff0700000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -142,7 +142,7 @@ DECODER(sm90a, LOP3_LUT_P_R_R_R_R_I_P) {
   DECODE(sm90a_LOP3_LUT_P_R_R_R_R_I_P);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_b0qvxjem, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -153,11 +153,11 @@ DECODER(sm90a, LOP3_LUT_P_R_R_R_R_I_P) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LOP3.LUT P?, R, R, UR, R, I, P */
-FORM(sm90a, LOP3_LUT_P_R_R_UR_R_I_P, LOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LOP3_LUT_P_R_R_UR_R_I_P, LOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc12, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xe80001fff0700000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -181,7 +181,7 @@ DECODER(sm90a, LOP3_LUT_P_R_R_UR_R_I_P) {
   DECODE(sm90a_LOP3_LUT_P_R_R_UR_R_I_P);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_b0qvxjem, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -192,11 +192,11 @@ DECODER(sm90a, LOP3_LUT_P_R_R_UR_R_I_P) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LOP3.LUT P?, R, R, c[I][I], R, I, P */
-FORM(sm90a, LOP3_LUT_P_R_R_cI_R_I_P, LOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LOP3_LUT_P_R_R_cI_R_I_P, LOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa12, 0}},
   .unprinted = {{0xf80000ff00000000, 0xe80001fff0700000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -220,7 +220,7 @@ DECODER(sm90a, LOP3_LUT_P_R_R_cI_R_I_P) {
   DECODE(sm90a_LOP3_LUT_P_R_R_cI_R_I_P);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_b0qvxjem, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -231,11 +231,11 @@ DECODER(sm90a, LOP3_LUT_P_R_R_cI_R_I_P) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* LOP3.LUT P?, R, R, cx[UR][I], R, I, P */
-FORM(sm90a, LOP3_LUT_P_R_R_cxI_R_I_P, LOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, LOP3_LUT_P_R_R_cxI_R_I_P, LOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa12, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xe80001fff0700000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -259,7 +259,7 @@ DECODER(sm90a, LOP3_LUT_P_R_R_cxI_R_I_P) {
   DECODE(sm90a_LOP3_LUT_P_R_R_cxI_R_I_P);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_b0qvxjem, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
@@ -270,7 +270,7 @@ DECODER(sm90a, LOP3_LUT_P_R_R_cxI_R_I_P) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET(6, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_LOP3[] = {
@@ -298,6 +298,9 @@ SELECTOR(sm90a, LOP3, 0xa12, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_LOP3_LUT_P_R_R_cI_R_I_P,
   [1] = &sm90a_LOP3_LUT_P_R_R_cxI_R_I_P,
 );
+PICKER(sm90a, LOP3, 0xa12) {
+  return SELECTED(sm90a, LOP3, 0xa12);
+}
 SELECTOR(sm90a, LOP3, 0xc12, 0, 0, 0, 63,
   [0] = &sm90a_LOP3_LUT_P_R_R_UR_R_I_P,
 );

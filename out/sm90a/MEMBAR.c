@@ -57,6 +57,10 @@ static const cusass_table tables_9fhqh95v[] = {
   {rows_tbapezd9, 24, 0, 0, 0, {{76, 5}}},
   {rows_y9y4zvk7, 20, 0, 0, 30, {{73, 1}, {76, 1}, {78, 3}}},
 };
+static const cusass_entry entries_ggr91pma[] = {
+  [1] = {.length = 0},
+};
+static const cusass_lexicon lexicon_vzvx95br = {{0, 0}, entries_ggr91pma, 0x9e3779b97f4a7c15, 0xffffffff, 63, 0};
 static const uint32_t schedules_mwk86tmj[] = {
   0xffeffff, 0xffefffe, 0xffefffe, 0xffefffe, 0xffefffe, 0xffefffe, 0, 0,
   0xffeffff, 0xffefffe, 0xffefffe, 0xffefffe, 0xffefffe, 0xffefffe, 0, 0,
@@ -67,11 +71,12 @@ static const cusass_pattern words_1mwqztcx[] = {
 };
 
 /* MEMBAR */
-FORM(sm90a, MEMBAR, MEMBAR, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, MEMBAR, MEMBAR, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x992, 0x1c00000000000}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff7fe0dff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
   TABLES(tables_9fhqh95v),
+  .lexicon = &lexicon_vzvx95br,
   AMBIGUOUS(words_1mwqztcx));
 ENCODER(sm90a, MEMBAR) {
   ENCODE;
@@ -82,11 +87,11 @@ DECODER(sm90a, MEMBAR) {
   DECODE(sm90a_MEMBAR);
   ROW(0, rows_tbapezd9, index_g2xgd9jv[BITS(76, 5)] - 1U);
   ROW(1, rows_y9y4zvk7, index_yjgqt96g[BITS(73, 1) | BITS(76, 1) << 1 | BITS(78, 3) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET_MODIFIER(1, 16);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_MEMBAR[] = {

@@ -47,7 +47,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* MOV R, I, I? */
-FORM(sm90a, MOV_R_I_I, MOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, MOV_R_I_I, MOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x802, 0}},
   .unprinted = {{0xff000000, 0xfc0001fff7fff0ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -64,16 +64,16 @@ ENCODER(sm90a, MOV_R_I_I) {
 }
 DECODER(sm90a, MOV_R_I_I) {
   DECODE(sm90a_MOV_R_I_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET_ALL(2, INT, 0, BITS(72, 4), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MOV R, R, I? */
-FORM(sm90a, MOV_R_R_I, MOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, MOV_R_R_I, MOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x202, 0}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff7fff0ff}, {0, 0}},
   .schedules = schedules_0sen9ztw,
@@ -90,16 +90,16 @@ ENCODER(sm90a, MOV_R_R_I) {
 }
 DECODER(sm90a, MOV_R_R_I) {
   DECODE(sm90a_MOV_R_R_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET_ALL(2, INT, 0, BITS(72, 4), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MOV R, UR, I? */
-FORM(sm90a, MOV_R_UR_I, MOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, MOV_R_UR_I, MOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc02, 0x8000000}},
   .unprinted = {{0xffffffc0ff000000, 0xfc0001fff7fff0ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -116,16 +116,16 @@ ENCODER(sm90a, MOV_R_UR_I) {
 }
 DECODER(sm90a, MOV_R_UR_I) {
   DECODE(sm90a_MOV_R_UR_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET_ALL(2, INT, 0, BITS(72, 4), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MOV R, c[I][I], I? */
-FORM(sm90a, MOV_R_cI_I, MOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, MOV_R_cI_I, MOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa02, 0}},
   .unprinted = {{0xf80000ffff000000, 0xfc0001fff7fff0ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -142,16 +142,16 @@ ENCODER(sm90a, MOV_R_cI_I) {
 }
 DECODER(sm90a, MOV_R_cI_I) {
   DECODE(sm90a_MOV_R_cI_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET_ALL(2, INT, 0, BITS(72, 4), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MOV R, cx[UR][I], I? */
-FORM(sm90a, MOV_R_cxI_I, MOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, MOV_R_cxI_I, MOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa02, 0x8000000}},
   .unprinted = {{0xffc000c0ff000000, 0xfc0001fff7fff0ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -168,12 +168,12 @@ ENCODER(sm90a, MOV_R_cxI_I) {
 }
 DECODER(sm90a, MOV_R_cxI_I) {
   DECODE(sm90a_MOV_R_cxI_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET_ALL(2, INT, 0, BITS(72, 4), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_MOV[] = {
@@ -201,6 +201,9 @@ SELECTOR(sm90a, MOV, 0xa02, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_MOV_R_cI_I,
   [1] = &sm90a_MOV_R_cxI_I,
 );
+PICKER(sm90a, MOV, 0xa02) {
+  return SELECTED(sm90a, MOV, 0xa02);
+}
 SELECTOR(sm90a, MOV, 0xc02, 0, 0, 0, 63,
   [0] = &sm90a_MOV_R_UR_I,
 );

@@ -37,7 +37,7 @@ static const cusass_use uses_2yxa7k7a[] = {
 };
 
 /* MOVM.16 R, R */
-FORM(sm90a, MOVM_16_R_R, MOVM, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, MOVM_16_R_R, MOVM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8003800}, {0x23a, 0}},
   .unprinted = {{0xffffffff00000000, 0xfc0001fff7ff07ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -56,13 +56,13 @@ DECODER(sm90a, MOVM_16_R_R) {
   DECODE(sm90a_MOVM_16_R_R);
   ROW(0, rows_8hexkjxm, 0);
   ROW(1, rows_56qmv0f4, BITS(78, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_MOVM[] = {

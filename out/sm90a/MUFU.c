@@ -234,7 +234,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* MUFU.BF16 R, FI */
-FORM(sm90a, MUFU_BF16_R_FI, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, MUFU_BF16_R_FI, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000300}, {0x908, 0x200}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff7ffc0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -253,17 +253,17 @@ DECODER(sm90a, MUFU_BF16_R_FI) {
   DECODE(sm90a_MUFU_BF16_R_FI);
   ROW(0, rows_tng660mw, index_m1pt08f2[BITS(74, 4)] - 1U);
   ROW(1, rows_vk9yt92z, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU.F16 R, FI */
-FORM(sm90a, MUFU_F16_R_FI, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, MUFU_F16_R_FI, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000300}, {0x908, 0x100}},
   .unprinted = {{0xffff0000ff000000, 0xfc0001fff7ffc0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -282,17 +282,17 @@ DECODER(sm90a, MUFU_F16_R_FI) {
   DECODE(sm90a_MUFU_F16_R_FI);
   ROW(0, rows_tng660mw, index_m1pt08f2[BITS(74, 4)] - 1U);
   ROW(1, rows_9sa0sxt1, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 16), 16, 5), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, FI */
-FORM(sm90a, MUFU_R_FI_COS, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, MUFU_R_FI_COS, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000300}, {0x908, 0}},
   .unprinted = {{0xff000000, 0xfc0001fff7ffc0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -310,16 +310,16 @@ ENCODER(sm90a, MUFU_R_FI_COS) {
 DECODER(sm90a, MUFU_R_FI_COS) {
   DECODE(sm90a_MUFU_R_FI_COS);
   ROW(0, rows_tng660mw, index_m1pt08f2[BITS(74, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 8), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, FI */
-FORM(sm90a, MUFU_R_FI_RCP64H, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, MUFU_R_FI_RCP64H, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8003b00}, {0x908, 0x1800}},
   .unprinted = {{0xff000000, 0xfc0001fff7ffc0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -337,16 +337,16 @@ ENCODER(sm90a, MUFU_R_FI_RCP64H) {
 DECODER(sm90a, MUFU_R_FI_RCP64H) {
   DECODE(sm90a_MUFU_R_FI_RCP64H);
   ROW(0, rows_3kyjhn1x, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, FLOAT, 0, AS_FLOAT(BITS(32, 32), 32, 11), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, R */
-FORM(sm90a, MUFU_R_R, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, MUFU_R_R, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x308, 0}},
   .unprinted = {{0xfffff00ff000000, 0xfc0001fff7ffc0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -354,6 +354,7 @@ FORM(sm90a, MUFU_R_R, MUFU, .guard = CUSASS_P, .traits = 23,
   TABLES(tables_a56w1nj2),
   .lexicon = &lexicon_789jgtmg,
   ILLEGAL(words_r3asv14r),
+  .suspect = {{0, 0x1800}, {0, 0x1800}},
   AMBIGUOUS(words_q5st08wb),
   USES(uses_ve5j2h5s));
 ENCODER(sm90a, MUFU_R_R) {
@@ -368,17 +369,17 @@ DECODER(sm90a, MUFU_R_R) {
   ROW(0, rows_h9d5akn3, BITS(74, 4));
   ROW(1, rows_1ctggkqz, BITS(72, 2));
   ROW(2, rows_75y2v6j6, index_va2jsbjk[BITS(60, 2) | BITS(72, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, UR */
-FORM(sm90a, MUFU_R_UR, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, MUFU_R_UR, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd08, 0x8000000}},
   .unprinted = {{0xfffffc0ff000000, 0xfc0001fff7ffc0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -386,6 +387,7 @@ FORM(sm90a, MUFU_R_UR, MUFU, .guard = CUSASS_P, .traits = 23,
   TABLES(tables_a56w1nj2),
   .lexicon = &lexicon_789jgtmg,
   ILLEGAL(words_r3asv14r),
+  .suspect = {{0, 0x1800}, {0, 0x1800}},
   AMBIGUOUS(words_q5st08wb),
   USES(uses_ve5j2h5s));
 ENCODER(sm90a, MUFU_R_UR) {
@@ -400,17 +402,17 @@ DECODER(sm90a, MUFU_R_UR) {
   ROW(0, rows_h9d5akn3, BITS(74, 4));
   ROW(1, rows_1ctggkqz, BITS(72, 2));
   ROW(2, rows_75y2v6j6, index_va2jsbjk[BITS(60, 2) | BITS(72, 2) << 2] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63) | FLAG(ABS, 62), 0, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, c[I][I] */
-FORM(sm90a, MUFU_R_cI_COS, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, MUFU_R_cI_COS, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000300}, {0xb08, 0}},
   .unprinted = {{0x380000ffff000000, 0xfc0001fff7ffc0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -428,16 +430,16 @@ ENCODER(sm90a, MUFU_R_cI_COS) {
 DECODER(sm90a, MUFU_R_cI_COS) {
   DECODE(sm90a_MUFU_R_cI_COS);
   ROW(0, rows_h9d5akn3, BITS(74, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, c[I][I] */
-FORM(sm90a, MUFU_R_cI_COS_BF16, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, MUFU_R_cI_COS_BF16, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8000000}, {0xb08, 0}},
   .unprinted = {{0x80000ffff000000, 0xfc0001fff7ffc0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -457,17 +459,17 @@ DECODER(sm90a, MUFU_R_cI_COS_BF16) {
   ROW(0, rows_tng660mw, index_m1pt08f2[BITS(74, 4)] - 1U);
   ROW(1, rows_ca3kr9tw, index_1h6481da[BITS(72, 2)] - 1U);
   ROW(2, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), AS_SIGNED(BITS(40, 14), 14) * 4U, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, cx[UR][I] */
-FORM(sm90a, MUFU_R_cxI_COS, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, MUFU_R_cxI_COS, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000300}, {0xb08, 0x8000000}},
   .unprinted = {{0x3fc000c0ff000000, 0xfc0001fff7ffc0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -485,16 +487,16 @@ ENCODER(sm90a, MUFU_R_cxI_COS) {
 DECODER(sm90a, MUFU_R_cxI_COS) {
   DECODE(sm90a_MUFU_R_cxI_COS);
   ROW(0, rows_h9d5akn3, BITS(74, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* MUFU R, cx[UR][I] */
-FORM(sm90a, MUFU_R_cxI_COS_BF16, MUFU, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, MUFU_R_cxI_COS_BF16, MUFU, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8000000}, {0xb08, 0x8000000}},
   .unprinted = {{0xfc000c0ff000000, 0xfc0001fff7ffc0ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -514,13 +516,13 @@ DECODER(sm90a, MUFU_R_cxI_COS_BF16) {
   ROW(0, rows_tng660mw, index_m1pt08f2[BITS(74, 4)] - 1U);
   ROW(1, rows_ca3kr9tw, index_1h6481da[BITS(72, 2)] - 1U);
   ROW(2, rows_xzvbyxff, BITS(60, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63) | FLAG(ABS, 62), (BITS(40, 14)) * 4U, row2->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_MUFU[] = {
@@ -578,6 +580,9 @@ SELECTOR(sm90a, MUFU, 0x908, 0, 0x3b00, 0x3408a011090864, 59,
   [30] = &sm90a_MUFU_F16_R_FI,
   [31] = NULL,
 );
+PICKER(sm90a, MUFU, 0x908) {
+  return SELECTED(sm90a, MUFU, 0x908);
+}
 SELECTOR(sm90a, MUFU, 0xb08, 0, 0x8003f00, 0x2001000000000, 57,
   [0] = &sm90a_MUFU_R_cI_COS,
   [1] = &sm90a_MUFU_R_cI_COS_BF16,
@@ -696,6 +701,9 @@ SELECTOR(sm90a, MUFU, 0xb08, 0, 0x8003f00, 0x2001000000000, 57,
   [126] = &sm90a_MUFU_R_cxI_COS_BF16,
   [127] = &sm90a_MUFU_R_cxI_COS_BF16,
 );
+PICKER(sm90a, MUFU, 0xb08) {
+  return SELECTED(sm90a, MUFU, 0xb08);
+}
 SELECTOR(sm90a, MUFU, 0xd08, 0, 0, 0, 63,
   [0] = &sm90a_MUFU_R_UR,
 );

@@ -72,7 +72,7 @@ static const cusass_use uses_zqx9e0wr[] = {
 };
 
 /* NANOSLEEP.CLEAR P? */
-FORM(sm90a, NANOSLEEP_CLEAR_P, NANOSLEEP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, NANOSLEEP_CLEAR_P, NANOSLEEP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008080000}, {0x95d, 0xfc00000080000}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff077ffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -89,15 +89,15 @@ ENCODER(sm90a, NANOSLEEP_CLEAR_P) {
 DECODER(sm90a, NANOSLEEP_CLEAR_P) {
   DECODE(sm90a_NANOSLEEP_CLEAR_P);
   ROW(0, rows_xxpk2xj4, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* NANOSLEEP P?, I */
-FORM(sm90a, NANOSLEEP_P_I, NANOSLEEP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, NANOSLEEP_P_I, NANOSLEEP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008080000}, {0x95d, 0xfc00000000000}},
   .unprinted = {{0xffff0000, 0xfc0001fff007ffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -117,18 +117,18 @@ DECODER(sm90a, NANOSLEEP_P_I) {
   ROW(0, rows_6djxzhsg, BITS(86, 1));
   ROW(1, rows_mqcq1vxx, BITS(85, 1));
   ROW(2, rows_atxvch8z, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* NANOSLEEP P?, R */
-FORM(sm90a, NANOSLEEP_P_R, NANOSLEEP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, NANOSLEEP_P_R, NANOSLEEP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0x35d, 0xfc00000000000}},
   .unprinted = {{0xffffff00ffff0000, 0xfc0001fff00fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -148,18 +148,18 @@ DECODER(sm90a, NANOSLEEP_P_R) {
   ROW(0, rows_6djxzhsg, BITS(86, 1));
   ROW(1, rows_mqcq1vxx, BITS(85, 1));
   ROW(2, rows_atxvch8z, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* NANOSLEEP P?, UR */
-FORM(sm90a, NANOSLEEP_P_UR, NANOSLEEP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, NANOSLEEP_P_UR, NANOSLEEP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0xd5d, 0xfc00008000000}},
   .unprinted = {{0xffffffc0ffff0000, 0xfc0001fff00fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -179,18 +179,18 @@ DECODER(sm90a, NANOSLEEP_P_UR) {
   ROW(0, rows_6djxzhsg, BITS(86, 1));
   ROW(1, rows_mqcq1vxx, BITS(85, 1));
   ROW(2, rows_atxvch8z, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* NANOSLEEP P?, c[I][I] */
-FORM(sm90a, NANOSLEEP_P_cI, NANOSLEEP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, NANOSLEEP_P_cI, NANOSLEEP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0xb5d, 0xfc00000000000}},
   .unprinted = {{0xf80000ffffff0000, 0xfc0001fff00fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -210,18 +210,18 @@ DECODER(sm90a, NANOSLEEP_P_cI) {
   ROW(0, rows_6djxzhsg, BITS(86, 1));
   ROW(1, rows_mqcq1vxx, BITS(85, 1));
   ROW(2, rows_atxvch8z, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* NANOSLEEP P?, cx[UR][I] */
-FORM(sm90a, NANOSLEEP_P_cxI, NANOSLEEP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, NANOSLEEP_P_cxI, NANOSLEEP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0xb5d, 0xfc00008000000}},
   .unprinted = {{0xffc000c0ffff0000, 0xfc0001fff00fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -241,14 +241,14 @@ DECODER(sm90a, NANOSLEEP_P_cxI) {
   ROW(0, rows_6djxzhsg, BITS(86, 1));
   ROW(1, rows_mqcq1vxx, BITS(85, 1));
   ROW(2, rows_atxvch8z, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_NANOSLEEP[] = {
@@ -275,10 +275,17 @@ SELECTOR(sm90a, NANOSLEEP, 0x95d, 0, 0x80000, 0x100000000000, 63,
   [0] = &sm90a_NANOSLEEP_P_I,
   [1] = &sm90a_NANOSLEEP_CLEAR_P,
 );
+PICKER(sm90a, NANOSLEEP, 0x95d) {
+  TRY(sm90a, NANOSLEEP_P_I);
+  return SELECTED(sm90a, NANOSLEEP, 0x95d);
+}
 SELECTOR(sm90a, NANOSLEEP, 0xb5d, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_NANOSLEEP_P_cI,
   [1] = &sm90a_NANOSLEEP_P_cxI,
 );
+PICKER(sm90a, NANOSLEEP, 0xb5d) {
+  return SELECTED(sm90a, NANOSLEEP, 0xb5d);
+}
 SELECTOR(sm90a, NANOSLEEP, 0xd5d, 0, 0, 0, 63,
   [0] = &sm90a_NANOSLEEP_P_UR,
 );

@@ -52,7 +52,7 @@ static const uint32_t schedules_ksh8qydp[] = {
 };
 
 /* P2R R, NAME, R, I */
-FORM(sm90a, P2R_R_N_R_I, P2R, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, P2R_R_N_R_I, P2R, .guard = CUSASS_P,
   .fixed = {{0xfff, 0x8000000}, {0x803, 0}},
   .unprinted = {{0, 0xf80001fff7ffcfff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -72,18 +72,18 @@ DECODER(sm90a, P2R_R_N_R_I) {
   DECODE(sm90a_P2R_R_N_R_I);
   ROW(0, rows_v5s4sbqa, BITS(76, 2));
   ROW(1, rows_fnb94nfe, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* P2R R, NAME, R, R */
-FORM(sm90a, P2R_R_N_R_R, P2R, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, P2R_R_N_R_R, P2R, .guard = CUSASS_P,
   .fixed = {{0xfff, 0x8000000}, {0x203, 0}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff7ffcfff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -103,18 +103,18 @@ DECODER(sm90a, P2R_R_N_R_R) {
   DECODE(sm90a_P2R_R_N_R_R);
   ROW(0, rows_v5s4sbqa, BITS(76, 2));
   ROW(1, rows_fnb94nfe, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(3, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* P2R R, NAME, R, UR */
-FORM(sm90a, P2R_R_N_R_UR, P2R, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, P2R_R_N_R_UR, P2R, .guard = CUSASS_P,
   .fixed = {{0xfff, 0x8000000}, {0xc03, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xf80001fff7ffcfff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -134,18 +134,18 @@ DECODER(sm90a, P2R_R_N_R_UR) {
   DECODE(sm90a_P2R_R_N_R_UR);
   ROW(0, rows_v5s4sbqa, BITS(76, 2));
   ROW(1, rows_fnb94nfe, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* P2R R, NAME, R, c[I][I] */
-FORM(sm90a, P2R_R_N_R_cI, P2R, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, P2R_R_N_R_cI, P2R, .guard = CUSASS_P,
   .fixed = {{0xfff, 0x8000000}, {0xa03, 0}},
   .unprinted = {{0xf80000ff00000000, 0xf80001fff7ffcfff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -165,18 +165,18 @@ DECODER(sm90a, P2R_R_N_R_cI) {
   DECODE(sm90a_P2R_R_N_R_cI);
   ROW(0, rows_v5s4sbqa, BITS(76, 2));
   ROW(1, rows_fnb94nfe, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* P2R R, NAME, R, cx[UR][I] */
-FORM(sm90a, P2R_R_N_R_cxI, P2R, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, P2R_R_N_R_cxI, P2R, .guard = CUSASS_P,
   .fixed = {{0xfff, 0x8000000}, {0xa03, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xf80001fff7ffcfff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -196,14 +196,14 @@ DECODER(sm90a, P2R_R_N_R_cxI) {
   DECODE(sm90a_P2R_R_N_R_cxI);
   ROW(0, rows_v5s4sbqa, BITS(76, 2));
   ROW(1, rows_fnb94nfe, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_P2R[] = {
@@ -231,6 +231,9 @@ SELECTOR(sm90a, P2R, 0xa03, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_P2R_R_N_R_cI,
   [1] = &sm90a_P2R_R_N_R_cxI,
 );
+PICKER(sm90a, P2R, 0xa03) {
+  return SELECTED(sm90a, P2R, 0xa03);
+}
 SELECTOR(sm90a, P2R, 0xc03, 0, 0, 0, 63,
   [0] = &sm90a_P2R_R_N_R_UR,
 );

@@ -32,7 +32,7 @@ static const cusass_use uses_0v49vec3[] = {
 };
 
 /* PIXLD R, P? */
-FORM(sm90a, PIXLD_R_P, PIXLD, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, PIXLD_R_P, PIXLD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x925, 0}},
   .unprinted = {{0xffffffffff000000, 0xfc0001fff7f03fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -50,12 +50,12 @@ ENCODER(sm90a, PIXLD_R_P) {
 DECODER(sm90a, PIXLD_R_P) {
   DECODE(sm90a_PIXLD_R_P);
   ROW(0, rows_nf8q7xss, BITS(78, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_PIXLD[] = {

@@ -122,7 +122,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* PLOP3.LUT P, P, P, P, P, I, I */
-FORM(sm90a, PLOP3_LUT_P_P_P_P_P_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PLOP3_LUT_P_P_P_P_P_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000008}, {0x81c, 0}},
   .unprinted = {{0xffffffffff000000, 0xfc0001fff0000000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -145,7 +145,7 @@ ENCODER(sm90a, PLOP3_LUT_P_P_P_P_P_I_I) {
 DECODER(sm90a, PLOP3_LUT_P_P_P_P_P_I_I) {
   DECODE(sm90a_PLOP3_LUT_P_P_P_P_P_I_I);
   ROW(0, rows_5dm9p8d2, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -155,11 +155,11 @@ DECODER(sm90a, PLOP3_LUT_P_P_P_P_P_I_I) {
   GET_ALL(5, INT, 0, BITS(64, 3) | BITS(72, 5) << 3, NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, P, UP, I, I */
-FORM(sm90a, PLOP3_LUT_P_P_P_P_UP_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PLOP3_LUT_P_P_P_P_UP_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000008}, {0x81c, 0x8}},
   .unprinted = {{0xffffffffff000000, 0xfc0001fff0000000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -182,7 +182,7 @@ ENCODER(sm90a, PLOP3_LUT_P_P_P_P_UP_I_I) {
 DECODER(sm90a, PLOP3_LUT_P_P_P_P_UP_I_I) {
   DECODE(sm90a_PLOP3_LUT_P_P_P_P_UP_I_I);
   ROW(0, rows_5dm9p8d2, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -192,11 +192,11 @@ DECODER(sm90a, PLOP3_LUT_P_P_P_P_UP_I_I) {
   GET_ALL(5, INT, 0, BITS(64, 3) | BITS(72, 5) << 3, NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, R, P, I, I */
-FORM(sm90a, PLOP3_LUT_P_P_P_R_P_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PLOP3_LUT_P_P_P_R_P_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x21d, 0}},
   .unprinted = {{0xffffff00ff000000, 0xf40001fff001000f}, {0, 0}},
   .schedules = schedules_0sen9ztw,
@@ -220,7 +220,7 @@ DECODER(sm90a, PLOP3_LUT_P_P_P_R_P_I_I) {
   DECODE(sm90a_PLOP3_LUT_P_P_P_R_P_I_I);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -230,11 +230,11 @@ DECODER(sm90a, PLOP3_LUT_P_P_P_R_P_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, R, R, I, I */
-FORM(sm90a, PLOP3_LUT_P_P_P_R_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PLOP3_LUT_P_P_P_R_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x21e, 0}},
   .unprinted = {{0xffffff00ff000000, 0xe40001fff0010000}, {0, 0}},
   .schedules = schedules_nyhkbpds,
@@ -259,7 +259,7 @@ DECODER(sm90a, PLOP3_LUT_P_P_P_R_R_I_I) {
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -269,11 +269,11 @@ DECODER(sm90a, PLOP3_LUT_P_P_P_R_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, UR, P, I, I */
-FORM(sm90a, PLOP3_LUT_P_P_P_UR_P_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PLOP3_LUT_P_P_P_UR_P_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc1d, 0x8000000}},
   .unprinted = {{0xffffffc0ff000000, 0xfc0001fff001000f}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -297,7 +297,7 @@ DECODER(sm90a, PLOP3_LUT_P_P_P_UR_P_I_I) {
   DECODE(sm90a_PLOP3_LUT_P_P_P_UR_P_I_I);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -307,11 +307,11 @@ DECODER(sm90a, PLOP3_LUT_P_P_P_UR_P_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, UR, R, I, I */
-FORM(sm90a, PLOP3_LUT_P_P_P_UR_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PLOP3_LUT_P_P_P_UR_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc1e, 0x8000000}},
   .unprinted = {{0xffffffc0ff000000, 0xec0001fff0010000}, {0, 0}},
   .schedules = schedules_a0qkggpn,
@@ -336,7 +336,7 @@ DECODER(sm90a, PLOP3_LUT_P_P_P_UR_R_I_I) {
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -346,11 +346,11 @@ DECODER(sm90a, PLOP3_LUT_P_P_P_UR_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, c[I][I], P, I, I */
-FORM(sm90a, PLOP3_LUT_P_P_P_cI_P_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PLOP3_LUT_P_P_P_cI_P_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa1d, 0}},
   .unprinted = {{0xf80000ffff000000, 0xfc0001fff001000f}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -374,7 +374,7 @@ DECODER(sm90a, PLOP3_LUT_P_P_P_cI_P_I_I) {
   DECODE(sm90a_PLOP3_LUT_P_P_P_cI_P_I_I);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -384,11 +384,11 @@ DECODER(sm90a, PLOP3_LUT_P_P_P_cI_P_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, c[I][I], R, I, I */
-FORM(sm90a, PLOP3_LUT_P_P_P_cI_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PLOP3_LUT_P_P_P_cI_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa1e, 0}},
   .unprinted = {{0xf80000ffff000000, 0xec0001fff0010000}, {0, 0}},
   .schedules = schedules_a0qkggpn,
@@ -413,7 +413,7 @@ DECODER(sm90a, PLOP3_LUT_P_P_P_cI_R_I_I) {
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -423,11 +423,11 @@ DECODER(sm90a, PLOP3_LUT_P_P_P_cI_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, cx[UR][I], P, I, I */
-FORM(sm90a, PLOP3_LUT_P_P_P_cxI_P_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PLOP3_LUT_P_P_P_cxI_P_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa1d, 0x8000000}},
   .unprinted = {{0xffc000c0ff000000, 0xfc0001fff001000f}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -451,7 +451,7 @@ DECODER(sm90a, PLOP3_LUT_P_P_P_cxI_P_I_I) {
   DECODE(sm90a_PLOP3_LUT_P_P_P_cxI_P_I_I);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -461,11 +461,11 @@ DECODER(sm90a, PLOP3_LUT_P_P_P_cxI_P_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, P, cx[UR][I], R, I, I */
-FORM(sm90a, PLOP3_LUT_P_P_P_cxI_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PLOP3_LUT_P_P_P_cxI_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa1e, 0x8000000}},
   .unprinted = {{0xffc000c0ff000000, 0xec0001fff0010000}, {0, 0}},
   .schedules = schedules_a0qkggpn,
@@ -490,7 +490,7 @@ DECODER(sm90a, PLOP3_LUT_P_P_P_cxI_R_I_I) {
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -500,11 +500,11 @@ DECODER(sm90a, PLOP3_LUT_P_P_P_cxI_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, R, R, R, I, I */
-FORM(sm90a, PLOP3_LUT_P_P_R_R_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PLOP3_LUT_P_P_R_R_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x21f, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7810000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -530,7 +530,7 @@ DECODER(sm90a, PLOP3_LUT_P_P_R_R_R_I_I) {
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
   ROW(3, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -540,11 +540,11 @@ DECODER(sm90a, PLOP3_LUT_P_P_R_R_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, R, UR, R, I, I */
-FORM(sm90a, PLOP3_LUT_P_P_R_UR_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PLOP3_LUT_P_P_R_UR_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc1f, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xe80001fff7810000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -570,7 +570,7 @@ DECODER(sm90a, PLOP3_LUT_P_P_R_UR_R_I_I) {
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
   ROW(3, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -580,11 +580,11 @@ DECODER(sm90a, PLOP3_LUT_P_P_R_UR_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, R, c[I][I], R, I, I */
-FORM(sm90a, PLOP3_LUT_P_P_R_cI_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PLOP3_LUT_P_P_R_cI_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa1f, 0}},
   .unprinted = {{0xf80000ff00000000, 0xe80001fff7810000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -610,7 +610,7 @@ DECODER(sm90a, PLOP3_LUT_P_P_R_cI_R_I_I) {
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
   ROW(3, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -620,11 +620,11 @@ DECODER(sm90a, PLOP3_LUT_P_P_R_cI_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PLOP3.LUT P, P, R, cx[UR][I], R, I, I */
-FORM(sm90a, PLOP3_LUT_P_P_R_cxI_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PLOP3_LUT_P_P_R_cxI_R_I_I, PLOP3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa1f, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xe80001fff7810000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -650,7 +650,7 @@ DECODER(sm90a, PLOP3_LUT_P_P_R_cxI_R_I_I) {
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
   ROW(3, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, P, REG(BITS(84, 3)));
@@ -660,7 +660,7 @@ DECODER(sm90a, PLOP3_LUT_P_P_R_cxI_R_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_PLOP3[] = {
@@ -709,18 +709,32 @@ SELECTOR(sm90a, PLOP3, 0x81c, 0, 0x8, 0x1000000000000000, 63,
   [0] = &sm90a_PLOP3_LUT_P_P_P_P_P_I_I,
   [1] = &sm90a_PLOP3_LUT_P_P_P_P_UP_I_I,
 );
+PICKER(sm90a, PLOP3, 0x81c) {
+  TRY(sm90a, PLOP3_LUT_P_P_P_P_P_I_I);
+  TRY(sm90a, PLOP3_LUT_P_P_P_P_UP_I_I);
+  return SELECTED(sm90a, PLOP3, 0x81c);
+}
 SELECTOR(sm90a, PLOP3, 0xa1d, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_PLOP3_LUT_P_P_P_cI_P_I_I,
   [1] = &sm90a_PLOP3_LUT_P_P_P_cxI_P_I_I,
 );
+PICKER(sm90a, PLOP3, 0xa1d) {
+  return SELECTED(sm90a, PLOP3, 0xa1d);
+}
 SELECTOR(sm90a, PLOP3, 0xa1e, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_PLOP3_LUT_P_P_P_cI_R_I_I,
   [1] = &sm90a_PLOP3_LUT_P_P_P_cxI_R_I_I,
 );
+PICKER(sm90a, PLOP3, 0xa1e) {
+  return SELECTED(sm90a, PLOP3, 0xa1e);
+}
 SELECTOR(sm90a, PLOP3, 0xa1f, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_PLOP3_LUT_P_P_R_cI_R_I_I,
   [1] = &sm90a_PLOP3_LUT_P_P_R_cxI_R_I_I,
 );
+PICKER(sm90a, PLOP3, 0xa1f) {
+  return SELECTED(sm90a, PLOP3, 0xa1f);
+}
 SELECTOR(sm90a, PLOP3, 0xc1d, 0, 0, 0, 63,
   [0] = &sm90a_PLOP3_LUT_P_P_P_UR_P_I_I,
 );

@@ -19,7 +19,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* PMTRIG P?, I */
-FORM(sm90a, PMTRIG_P_I, PMTRIG, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PMTRIG_P_I, PMTRIG, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x801, 0}},
   .unprinted = {{0xffff0000ffff0000, 0xfc0001fff07fffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -35,11 +35,11 @@ ENCODER(sm90a, PMTRIG_P_I) {
 }
 DECODER(sm90a, PMTRIG_P_I) {
   DECODE(sm90a_PMTRIG_P_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, INT, 0, BITS(32, 16), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_PMTRIG[] = {

@@ -41,7 +41,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* POPC R, I */
-FORM(sm90a, POPC_R_I, POPC, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, POPC_R_I, POPC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x909, 0}},
   .unprinted = {{0xff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -57,15 +57,15 @@ ENCODER(sm90a, POPC_R_I) {
 }
 DECODER(sm90a, POPC_R_I) {
   DECODE(sm90a_POPC_R_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* POPC R, R */
-FORM(sm90a, POPC_R_R, POPC, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, POPC_R_R, POPC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x309, 0}},
   .unprinted = {{0x7fffff00ff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -81,15 +81,15 @@ ENCODER(sm90a, POPC_R_R) {
 }
 DECODER(sm90a, POPC_R_R) {
   DECODE(sm90a_POPC_R_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(INVERT, 63));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* POPC R, UR */
-FORM(sm90a, POPC_R_UR, POPC, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, POPC_R_UR, POPC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xd09, 0x8000000}},
   .unprinted = {{0x7fffffc0ff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -105,15 +105,15 @@ ENCODER(sm90a, POPC_R_UR) {
 }
 DECODER(sm90a, POPC_R_UR) {
   DECODE(sm90a_POPC_R_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(AS_UR(BITS(32, 6))) | FLAG(INVERT, 63));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* POPC R, c[I][I] */
-FORM(sm90a, POPC_R_cI, POPC, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, POPC_R_cI, POPC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xb09, 0}},
   .unprinted = {{0x780000ffff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -129,15 +129,15 @@ ENCODER(sm90a, POPC_R_cI) {
 }
 DECODER(sm90a, POPC_R_cI) {
   DECODE(sm90a_POPC_R_cI);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(INVERT, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* POPC R, cx[UR][I] */
-FORM(sm90a, POPC_R_cxI, POPC, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, POPC_R_cxI, POPC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xb09, 0x8000000}},
   .unprinted = {{0x7fc000c0ff000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -153,11 +153,11 @@ ENCODER(sm90a, POPC_R_cxI) {
 }
 DECODER(sm90a, POPC_R_cxI) {
   DECODE(sm90a_POPC_R_cxI);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(INVERT, 63), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_POPC[] = {
@@ -185,6 +185,9 @@ SELECTOR(sm90a, POPC, 0xb09, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_POPC_R_cI,
   [1] = &sm90a_POPC_R_cxI,
 );
+PICKER(sm90a, POPC, 0xb09) {
+  return SELECTED(sm90a, POPC, 0xb09);
+}
 SELECTOR(sm90a, POPC, 0xd09, 0, 0, 0, 63,
   [0] = &sm90a_POPC_R_UR,
 );

@@ -93,7 +93,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* PRMT R, R, I, R */
-FORM(sm90a, PRMT_R_R_I_R, PRMT, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PRMT_R_R_I_R, PRMT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x816, 0}},
   .unprinted = {{0, 0xe80001fff7fff800}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -113,18 +113,18 @@ ENCODER(sm90a, PRMT_R_R_I_R) {
 DECODER(sm90a, PRMT_R_R_I_R) {
   DECODE(sm90a_PRMT_R_R_I_R);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, R, I */
-FORM(sm90a, PRMT_R_R_R_I, PRMT, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PRMT_R_R_R_I, PRMT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x416, 0}},
   .unprinted = {{0, 0xf00001fff7fff800}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -144,18 +144,18 @@ ENCODER(sm90a, PRMT_R_R_R_I) {
 DECODER(sm90a, PRMT_R_R_R_I) {
   DECODE(sm90a_PRMT_R_R_R_I);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, R, R */
-FORM(sm90a, PRMT_R_R_R_R, PRMT, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PRMT_R_R_R_R, PRMT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x216, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7fff800}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -175,18 +175,18 @@ ENCODER(sm90a, PRMT_R_R_R_R) {
 DECODER(sm90a, PRMT_R_R_R_R) {
   DECODE(sm90a_PRMT_R_R_R_R);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, R, UR */
-FORM(sm90a, PRMT_R_R_R_UR, PRMT, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PRMT_R_R_R_UR, PRMT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xe16, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xf00001fff7fff800}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -206,18 +206,18 @@ ENCODER(sm90a, PRMT_R_R_R_UR) {
 DECODER(sm90a, PRMT_R_R_R_UR) {
   DECODE(sm90a_PRMT_R_R_R_UR);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, R, c[I][I] */
-FORM(sm90a, PRMT_R_R_R_cI, PRMT, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PRMT_R_R_R_cI, PRMT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x616, 0}},
   .unprinted = {{0xf80000ff00000000, 0xf00001fff7fff800}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -237,18 +237,18 @@ ENCODER(sm90a, PRMT_R_R_R_cI) {
 DECODER(sm90a, PRMT_R_R_R_cI) {
   DECODE(sm90a_PRMT_R_R_R_cI);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, R, cx[UR][I] */
-FORM(sm90a, PRMT_R_R_R_cxI, PRMT, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PRMT_R_R_R_cxI, PRMT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x616, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xf00001fff7fff800}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -268,18 +268,18 @@ ENCODER(sm90a, PRMT_R_R_R_cxI) {
 DECODER(sm90a, PRMT_R_R_R_cxI) {
   DECODE(sm90a_PRMT_R_R_R_cxI);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, UR, R */
-FORM(sm90a, PRMT_R_R_UR_R, PRMT, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PRMT_R_R_UR_R, PRMT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc16, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xe80001fff7fff800}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -299,18 +299,18 @@ ENCODER(sm90a, PRMT_R_R_UR_R) {
 DECODER(sm90a, PRMT_R_R_UR_R) {
   DECODE(sm90a_PRMT_R_R_UR_R);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, c[I][I], R */
-FORM(sm90a, PRMT_R_R_cI_R, PRMT, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PRMT_R_R_cI_R, PRMT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa16, 0}},
   .unprinted = {{0xf80000ff00000000, 0xe80001fff7fff800}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -330,18 +330,18 @@ ENCODER(sm90a, PRMT_R_R_cI_R) {
 DECODER(sm90a, PRMT_R_R_cI_R) {
   DECODE(sm90a_PRMT_R_R_cI_R);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* PRMT R, R, cx[UR][I], R */
-FORM(sm90a, PRMT_R_R_cxI_R, PRMT, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, PRMT_R_R_cxI_R, PRMT, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa16, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xe80001fff7fff800}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -361,14 +361,14 @@ ENCODER(sm90a, PRMT_R_R_cxI_R) {
 DECODER(sm90a, PRMT_R_R_cxI_R) {
   DECODE(sm90a_PRMT_R_R_cxI_R);
   ROW(0, rows_5pgt3twb, BITS(72, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_PRMT[] = {
@@ -404,6 +404,9 @@ SELECTOR(sm90a, PRMT, 0x616, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_PRMT_R_R_R_cI,
   [1] = &sm90a_PRMT_R_R_R_cxI,
 );
+PICKER(sm90a, PRMT, 0x616) {
+  return SELECTED(sm90a, PRMT, 0x616);
+}
 SELECTOR(sm90a, PRMT, 0x816, 0, 0, 0, 63,
   [0] = &sm90a_PRMT_R_R_I_R,
 );
@@ -411,6 +414,9 @@ SELECTOR(sm90a, PRMT, 0xa16, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_PRMT_R_R_cI_R,
   [1] = &sm90a_PRMT_R_R_cxI_R,
 );
+PICKER(sm90a, PRMT, 0xa16) {
+  return SELECTED(sm90a, PRMT, 0xa16);
+}
 SELECTOR(sm90a, PRMT, 0xc16, 0, 0, 0, 63,
   [0] = &sm90a_PRMT_R_R_UR_R,
 );

@@ -278,7 +278,7 @@ static const cusass_use uses_z1ngb1rz[] = {
 };
 
 /* QGMMA R, R, gdesc[UR], R, UP?, NAME? */
-FORM(sm90a, QGMMA_R_R_gdescUR_R_UP_N, QGMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, QGMMA_R_R_gdescUR_R_UP_N, QGMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x400000000000fff, 0xfc00008000200}, {0xdf3, 0xfc00008000000}},
   .unprinted = {{0x781fffc000000000, 0xfc0001fff00fc400}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -305,7 +305,7 @@ DECODER(sm90a, QGMMA_R_R_gdescUR_R_UP_N) {
   ROW(3, rows_2e4a3sh3, BITS(77, 1));
   ROW(4, rows_ttcny8cy, BITS(63, 1));
   ROW(5, rows_4mbn9x35, index_9jype91v[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -317,11 +317,11 @@ DECODER(sm90a, QGMMA_R_R_gdescUR_R_UP_N) {
   GET(4, UP, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET_ALL(5, NAME, 0, 0, row5->text);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* QGMMA R, gdesc[UR], R, UP?, NAME? */
-FORM(sm90a, QGMMA_R_gdescUR_R_UP_N, QGMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, QGMMA_R_gdescUR_R_UP_N, QGMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x400000000000fff, 0xfc00008000200}, {0x9f3, 0xfc00008000000}},
   .unprinted = {{0x781fffffc0000000, 0xfc0001fff00fc400}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -347,7 +347,7 @@ DECODER(sm90a, QGMMA_R_gdescUR_R_UP_N) {
   ROW(3, rows_2e4a3sh3, BITS(77, 1));
   ROW(4, rows_xcr273cg, BITS(63, 1) | BITS(72, 1) << 1);
   ROW(5, rows_4mbn9x35, index_9jype91v[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -358,11 +358,11 @@ DECODER(sm90a, QGMMA_R_gdescUR_R_UP_N) {
   GET(3, UP, REG(INVERTED(BITS(87, 3), 3)) | FLAG(NOT, 90));
   GET_ALL(4, NAME, 0, 0, row5->text);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* QGMMA.SP R, R, gdesc[UR], R, UP?, R, I?, NAME? */
-FORM(sm90a, QGMMA_SP_R_R_gdescUR_R_UP_R_I_N, QGMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, QGMMA_SP_R_R_gdescUR_R_UP_R_I_N, QGMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x400000000000fff, 0xfc00008000200}, {0x400000000000df3, 0xfc00008000200}},
   .unprinted = {{0x781c00c000000000, 0xfc0001fff00fc000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -393,7 +393,7 @@ DECODER(sm90a, QGMMA_SP_R_R_gdescUR_R_UP_R_I_N) {
   ROW(5, rows_2e4a3sh3, BITS(77, 1));
   ROW(6, rows_ttcny8cy, BITS(63, 1));
   ROW(7, rows_4mbn9x35, index_9jype91v[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 16);
@@ -409,11 +409,11 @@ DECODER(sm90a, QGMMA_SP_R_R_gdescUR_R_UP_R_I_N) {
   GET_ALL(6, INT, 0, BITS(48, 2), NULL);
   GET_ALL(7, NAME, 0, 0, row7->text);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* QGMMA.SP R, gdesc[UR], R, UP?, R, I?, NAME? */
-FORM(sm90a, QGMMA_SP_R_gdescUR_R_UP_R_I_N, QGMMA, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, QGMMA_SP_R_gdescUR_R_UP_R_I_N, QGMMA, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x400000000000fff, 0xfc00008000200}, {0x4000000000009f3, 0xfc00008000200}},
   .unprinted = {{0x781c00ffc0000000, 0xfc0001fff00fc000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -443,7 +443,7 @@ DECODER(sm90a, QGMMA_SP_R_gdescUR_R_UP_R_I_N) {
   ROW(5, rows_2e4a3sh3, BITS(77, 1));
   ROW(6, rows_xcr273cg, BITS(63, 1) | BITS(72, 1) << 1);
   ROW(7, rows_4mbn9x35, index_9jype91v[BITS(84, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 16);
@@ -458,7 +458,7 @@ DECODER(sm90a, QGMMA_SP_R_gdescUR_R_UP_R_I_N) {
   GET_ALL(5, INT, 0, BITS(48, 2), NULL);
   GET_ALL(6, NAME, 0, 0, row7->text);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_QGMMA[] = {
@@ -478,7 +478,17 @@ SELECTOR(sm90a, QGMMA, 0x9f3, 0, 0x200, 0x40000000000000, 63,
   [0] = &sm90a_QGMMA_R_gdescUR_R_UP_N,
   [1] = &sm90a_QGMMA_SP_R_gdescUR_R_UP_R_I_N,
 );
+PICKER(sm90a, QGMMA, 0x9f3) {
+  TRY(sm90a, QGMMA_R_gdescUR_R_UP_N);
+  TRY(sm90a, QGMMA_SP_R_gdescUR_R_UP_R_I_N);
+  return SELECTED(sm90a, QGMMA, 0x9f3);
+}
 SELECTOR(sm90a, QGMMA, 0xdf3, 0, 0x200, 0x40000000000000, 63,
   [0] = &sm90a_QGMMA_R_R_gdescUR_R_UP_N,
   [1] = &sm90a_QGMMA_SP_R_R_gdescUR_R_UP_R_I_N,
 );
+PICKER(sm90a, QGMMA, 0xdf3) {
+  TRY(sm90a, QGMMA_R_R_gdescUR_R_UP_N);
+  TRY(sm90a, QGMMA_SP_R_R_gdescUR_R_UP_R_I_N);
+  return SELECTED(sm90a, QGMMA, 0xdf3);
+}

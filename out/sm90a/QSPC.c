@@ -67,7 +67,7 @@ static const cusass_use uses_q7swcjtz[] = {
 };
 
 /* QSPC P, R, [R+I] */
-FORM(sm90a, QSPC_P_R_mRI, QSPC, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, QSPC_P_R_mRI, QSPC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x3aa, 0}},
   .unprinted = {{0xff00000000, 0xfc0001fff7f1f8ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -87,18 +87,18 @@ DECODER(sm90a, QSPC_P_R_mRI) {
   DECODE(sm90a_QSPC_P_R_mRI);
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_zekwdabb, BITS(73, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* QSPC P, R, [R+UR+I] */
-FORM(sm90a, QSPC_P_R_mRURI, QSPC, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, QSPC_P_R_mRURI, QSPC, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x9aa, 0x8000000}},
   .unprinted = {{0xc000000000, 0xfc0001fff3f1f8ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -106,6 +106,7 @@ FORM(sm90a, QSPC_P_R_mRURI, QSPC, .guard = CUSASS_P, .traits = 23,
   TABLES(tables_5njh25jm),
   .lexicon = &lexicon_d95tvj1y,
   ILLEGAL(words_871h7b3j),
+  .suspect = {{0, 0x4000000}, {0, 0x4000000}},
   USES(uses_q7swcjtz));
 ENCODER(sm90a, QSPC_P_R_mRURI) {
   ENCODE;
@@ -120,14 +121,14 @@ DECODER(sm90a, QSPC_P_R_mRURI) {
   ROW(0, rows_yzbnv8e2, BITS(72, 1));
   ROW(1, rows_zekwdabb, BITS(73, 2));
   ROW(2, rows_gxkyq6sy, BITS(90, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, R, REG(BITS(16, 8)));
   GET_ALL(2, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(32, 6))), AS_SIGNED(BITS(40, 24), 24), row2->text);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_QSPC[] = {

@@ -48,7 +48,7 @@ static const uint32_t schedules_ksh8qydp[] = {
 };
 
 /* R2P NAME, R, I? */
-FORM(sm90a, R2P_N_R_I, R2P, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, R2P_N_R_I, R2P, .guard = CUSASS_P,
   .fixed = {{0xfff, 0x8000000}, {0x804, 0}},
   .unprinted = {{0xff0000, 0xf80001fff7ffcfff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -67,16 +67,16 @@ DECODER(sm90a, R2P_N_R_I) {
   DECODE(sm90a_R2P_N_R_I);
   ROW(0, rows_fnb94nfe, 0);
   ROW(1, rows_v5s4sbqa, BITS(76, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122), 0, row1->text);
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* R2P NAME, R, R */
-FORM(sm90a, R2P_N_R_R, R2P, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, R2P_N_R_R, R2P, .guard = CUSASS_P,
   .fixed = {{0xfff, 0x8000000}, {0x204, 0}},
   .unprinted = {{0xffffff0000ff0000, 0xf00001fff7ffcfff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -95,16 +95,16 @@ DECODER(sm90a, R2P_N_R_R) {
   DECODE(sm90a_R2P_N_R_R);
   ROW(0, rows_fnb94nfe, 0);
   ROW(1, rows_v5s4sbqa, BITS(76, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122), 0, row1->text);
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* R2P NAME, R, UR */
-FORM(sm90a, R2P_N_R_UR, R2P, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, R2P_N_R_UR, R2P, .guard = CUSASS_P,
   .fixed = {{0xfff, 0x8000000}, {0xc04, 0x8000000}},
   .unprinted = {{0xffffffc000ff0000, 0xf80001fff7ffcfff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -123,16 +123,16 @@ DECODER(sm90a, R2P_N_R_UR) {
   DECODE(sm90a_R2P_N_R_UR);
   ROW(0, rows_fnb94nfe, 0);
   ROW(1, rows_v5s4sbqa, BITS(76, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122), 0, row1->text);
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* R2P NAME, R, c[I][I] */
-FORM(sm90a, R2P_N_R_cI, R2P, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, R2P_N_R_cI, R2P, .guard = CUSASS_P,
   .fixed = {{0xfff, 0x8000000}, {0xa04, 0}},
   .unprinted = {{0xf80000ff00ff0000, 0xf80001fff7ffcfff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -151,16 +151,16 @@ DECODER(sm90a, R2P_N_R_cI) {
   DECODE(sm90a_R2P_N_R_cI);
   ROW(0, rows_fnb94nfe, 0);
   ROW(1, rows_v5s4sbqa, BITS(76, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122), 0, row1->text);
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* R2P NAME, R, cx[UR][I] */
-FORM(sm90a, R2P_N_R_cxI, R2P, .guard = CUSASS_P, .traits = 16,
+FORM(sm90a, R2P_N_R_cxI, R2P, .guard = CUSASS_P,
   .fixed = {{0xfff, 0x8000000}, {0xa04, 0x8000000}},
   .unprinted = {{0xffc000c000ff0000, 0xf80001fff7ffcfff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -179,12 +179,12 @@ DECODER(sm90a, R2P_N_R_cxI) {
   DECODE(sm90a_R2P_N_R_cxI);
   ROW(0, rows_fnb94nfe, 0);
   ROW(1, rows_v5s4sbqa, BITS(76, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, NAME, 0, 0, row0->text);
   GET_ALL(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122), 0, row1->text);
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_R2P[] = {
@@ -212,6 +212,9 @@ SELECTOR(sm90a, R2P, 0xa04, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_R2P_N_R_cI,
   [1] = &sm90a_R2P_N_R_cxI,
 );
+PICKER(sm90a, R2P, 0xa04) {
+  return SELECTED(sm90a, R2P, 0xa04);
+}
 SELECTOR(sm90a, R2P, 0xc04, 0, 0, 0, 63,
   [0] = &sm90a_R2P_N_R_UR,
 );

@@ -36,7 +36,7 @@ static const cusass_use uses_jmcwfhsr[] = {
 };
 
 /* R2UR.OR P, UR, R */
-FORM(sm90a, R2UR_OR_P_UR_R, R2UR, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, R2UR_OR_P_UR_R, R2UR, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8100000}, {0x2ca, 0x100000}},
   .unprinted = {{0xffffffff00c00000, 0xf80001fff7e1ffff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -55,17 +55,17 @@ ENCODER(sm90a, R2UR_OR_P_UR_R) {
 DECODER(sm90a, R2UR_OR_P_UR_R) {
   DECODE(sm90a_R2UR_OR_P_UR_R);
   ROW(0, rows_ep7444yv, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(81, 3)));
   GET(1, UR, REG(AS_UR(BITS(16, 6))));
   GET(2, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* R2UR P?, UR, R */
-FORM(sm90a, R2UR_P_UR_R, R2UR, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, R2UR_P_UR_R, R2UR, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8100000}, {0x2ca, 0}},
   .unprinted = {{0xffffffff00c00000, 0xf80001fff7e1ffff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -82,12 +82,12 @@ ENCODER(sm90a, R2UR_P_UR_R) {
 }
 DECODER(sm90a, R2UR_P_UR_R) {
   DECODE(sm90a_R2UR_P_UR_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(81, 3)));
   GET(1, UR, REG(AS_UR(BITS(16, 6))));
   GET(2, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_R2UR[] = {
@@ -103,3 +103,8 @@ SELECTOR(sm90a, R2UR, 0x2ca, 0, 0x100000, 0x80000000000, 63,
   [0] = &sm90a_R2UR_P_UR_R,
   [1] = &sm90a_R2UR_OR_P_UR_R,
 );
+PICKER(sm90a, R2UR, 0x2ca) {
+  TRY(sm90a, R2UR_OR_P_UR_R);
+  TRY(sm90a, R2UR_P_UR_R);
+  return SELECTED(sm90a, R2UR, 0x2ca);
+}

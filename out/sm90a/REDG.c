@@ -314,7 +314,7 @@ static const cusass_use uses_j9ezk6sv[] = {
 };
 
 /* REDG.E.RN desc[UR][R+I], R */
-FORM(sm90a, REDG_E_RN_descRI_R, REDG, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, REDG_E_RN_descRI_R, REDG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000c800180}, {0x9a6, 0x1c0000c000180}},
   .unprinted = {{0xff0000, 0xfc0001fff00e0040}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -338,7 +338,7 @@ DECODER(sm90a, REDG_E_RN_descRI_R) {
   ROW(4, rows_hse86bx3, 0);
   ROW(5, rows_pn4fsmqa, BITS(77, 4));
   ROW(6, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -348,11 +348,11 @@ DECODER(sm90a, REDG_E_RN_descRI_R) {
   GET_ALL(0, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row6->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* REDG.E desc[UR][R+I], R */
-FORM(sm90a, REDG_E_descRI_R, REDG, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, REDG_E_descRI_R, REDG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000c000980}, {0x98e, 0x1c0000c000180}},
   .unprinted = {{0xff0000, 0xfc0001fff00e1040}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -375,7 +375,7 @@ DECODER(sm90a, REDG_E_descRI_R) {
   ROW(3, rows_w7mfwqa7, BITS(73, 2));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -384,11 +384,11 @@ DECODER(sm90a, REDG_E_descRI_R) {
   GET_ALL(0, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* REDG.RN [R+I], R */
-FORM(sm90a, REDG_RN_mRI_R, REDG, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, REDG_RN_mRI_R, REDG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008800000}, {0x9a6, 0x1c00000000000}},
   .unprinted = {{0xff0000, 0xfc0001fff40e00ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -411,7 +411,7 @@ DECODER(sm90a, REDG_RN_mRI_R) {
   ROW(3, rows_yxsjhnq4, index_k2qneeva[BITS(73, 4)] - 1U);
   ROW(4, rows_hse86bx3, 0);
   ROW(5, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -421,11 +421,11 @@ DECODER(sm90a, REDG_RN_mRI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* REDG.RN [R+UR+I], R */
-FORM(sm90a, REDG_RN_mRURI_R, REDG, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, REDG_RN_mRURI_R, REDG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008800080}, {0x9a6, 0x1c00008000000}},
   .unprinted = {{0xff0000, 0xfc0001fff00e0040}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -433,6 +433,7 @@ FORM(sm90a, REDG_RN_mRURI_R, REDG, .guard = CUSASS_P, .traits = 22,
   TABLES(tables_q7mnzstd),
   .lexicon = &lexicon_2jr3j0jw,
   ILLEGAL(words_871h7b3j),
+  .suspect = {{0, 0x4000000}, {0, 0x4000000}},
   USES(uses_50t5z6dy));
 ENCODER(sm90a, REDG_RN_mRURI_R) {
   ENCODE;
@@ -450,7 +451,7 @@ DECODER(sm90a, REDG_RN_mRURI_R) {
   ROW(4, rows_hse86bx3, 0);
   ROW(5, rows_pn4fsmqa, BITS(77, 4));
   ROW(6, rows_gxkyq6sy, BITS(90, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -460,11 +461,11 @@ DECODER(sm90a, REDG_RN_mRURI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row6->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* REDG [R+I], R */
-FORM(sm90a, REDG_mRI_R, REDG, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, REDG_mRI_R, REDG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000800}, {0x98e, 0x1c00000000000}},
   .unprinted = {{0xff0000, 0xfc0001fff40e10ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -486,7 +487,7 @@ DECODER(sm90a, REDG_mRI_R) {
   ROW(2, rows_f4y4nzz7, BITS(84, 3));
   ROW(3, rows_w7mfwqa7, BITS(73, 2));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -495,11 +496,11 @@ DECODER(sm90a, REDG_mRI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* REDG [R+UR+I], R */
-FORM(sm90a, REDG_mRURI_R, REDG, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, REDG_mRURI_R, REDG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000880}, {0x98e, 0x1c00008000000}},
   .unprinted = {{0xff0000, 0xfc0001fff00e1040}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -507,6 +508,7 @@ FORM(sm90a, REDG_mRURI_R, REDG, .guard = CUSASS_P, .traits = 22,
   TABLES(tables_pf1h5fwj),
   .lexicon = &lexicon_h8ar48qd,
   ILLEGAL(words_871h7b3j),
+  .suspect = {{0, 0x4000000}, {0, 0x4000000}},
   USES(uses_an66w86x));
 ENCODER(sm90a, REDG_mRURI_R) {
   ENCODE;
@@ -523,7 +525,7 @@ DECODER(sm90a, REDG_mRURI_R) {
   ROW(3, rows_w7mfwqa7, BITS(73, 2));
   ROW(4, rows_pn4fsmqa, BITS(77, 4));
   ROW(5, rows_gxkyq6sy, BITS(90, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -532,7 +534,7 @@ DECODER(sm90a, REDG_mRURI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row5->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_REDG[] = {
@@ -558,9 +560,18 @@ SELECTOR(sm90a, REDG, 0x98e, 0, 0x8000080, 0x80001000000000, 62,
   [2] = &sm90a_REDG_mRURI_R,
   [3] = &sm90a_REDG_E_descRI_R,
 );
+PICKER(sm90a, REDG, 0x98e) {
+  TRY(sm90a, REDG_E_descRI_R);
+  TRY(sm90a, REDG_mRI_R);
+  return SELECTED(sm90a, REDG, 0x98e);
+}
 SELECTOR(sm90a, REDG, 0x9a6, 0, 0x8000080, 0x80001000000000, 62,
   [0] = &sm90a_REDG_RN_mRI_R,
   [1] = &sm90a_REDG_RN_mRI_R,
   [2] = &sm90a_REDG_RN_mRURI_R,
   [3] = &sm90a_REDG_E_RN_descRI_R,
 );
+PICKER(sm90a, REDG, 0x9a6) {
+  TRY(sm90a, REDG_E_RN_descRI_R);
+  return SELECTED(sm90a, REDG, 0x9a6);
+}

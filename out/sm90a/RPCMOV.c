@@ -81,7 +81,7 @@ static const cusass_use uses_thfycven[] = {
 };
 
 /* RPCMOV.32 NAME, I */
-FORM(sm90a, RPCMOV_32_N_I, RPCMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, RPCMOV_32_N_I, RPCMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x952, 0}},
   .unprinted = {{0x7fff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -99,16 +99,16 @@ DECODER(sm90a, RPCMOV_32_N_I) {
   DECODE(sm90a_RPCMOV_32_N_I);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_3a4y2n6c, BITS(31, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.32 NAME, R */
-FORM(sm90a, RPCMOV_32_N_R, RPCMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, RPCMOV_32_N_R, RPCMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x352, 0}},
   .unprinted = {{0xffffff007fff0000, 0xf40001fff7ffffff}, {0, 0}},
   .schedules = schedules_0sen9ztw,
@@ -127,16 +127,16 @@ DECODER(sm90a, RPCMOV_32_N_R) {
   DECODE(sm90a_RPCMOV_32_N_R);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_3a4y2n6c, BITS(31, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.32 NAME, UR */
-FORM(sm90a, RPCMOV_32_N_UR, RPCMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, RPCMOV_32_N_UR, RPCMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xd52, 0x8000000}},
   .unprinted = {{0xffffffc07fff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -155,16 +155,16 @@ DECODER(sm90a, RPCMOV_32_N_UR) {
   DECODE(sm90a_RPCMOV_32_N_UR);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_3a4y2n6c, BITS(31, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.32 NAME, c[I][I] */
-FORM(sm90a, RPCMOV_32_N_cI, RPCMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, RPCMOV_32_N_cI, RPCMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xb52, 0}},
   .unprinted = {{0xf80000ff7fff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -182,16 +182,16 @@ DECODER(sm90a, RPCMOV_32_N_cI) {
   DECODE(sm90a_RPCMOV_32_N_cI);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_3a4y2n6c, BITS(31, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.32 NAME, cx[UR][I] */
-FORM(sm90a, RPCMOV_32_N_cxI, RPCMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, RPCMOV_32_N_cxI, RPCMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xb52, 0x8000000}},
   .unprinted = {{0xffc000c07fff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -210,16 +210,16 @@ DECODER(sm90a, RPCMOV_32_N_cxI) {
   DECODE(sm90a_RPCMOV_32_N_cxI);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_3a4y2n6c, BITS(31, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.32 R, NAME */
-FORM(sm90a, RPCMOV_32_R_N, RPCMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, RPCMOV_32_R_N, RPCMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x353, 0}},
   .unprinted = {{0xffffffff7f000000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -238,16 +238,16 @@ DECODER(sm90a, RPCMOV_32_R_N) {
   DECODE(sm90a_RPCMOV_32_R_N);
   ROW(0, rows_k3nt1bxq, 0);
   ROW(1, rows_3a4y2n6c, BITS(31, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.64 NAME, I */
-FORM(sm90a, RPCMOV_64_N_I, RPCMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, RPCMOV_64_N_I, RPCMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x954, 0}},
   .unprinted = {{0x3ff000000, 0xfc0001fff7fe0000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -265,16 +265,16 @@ DECODER(sm90a, RPCMOV_64_N_I) {
   DECODE(sm90a_RPCMOV_64_N_I);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_yv6dmx5p, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, INT, 0, (BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 17) << 38) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.64 NAME, UR */
-FORM(sm90a, RPCMOV_64_N_UR, RPCMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, RPCMOV_64_N_UR, RPCMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xd54, 0x8000000}},
   .unprinted = {{0xffffffc0ffff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -293,16 +293,16 @@ DECODER(sm90a, RPCMOV_64_N_UR) {
   DECODE(sm90a_RPCMOV_64_N_UR);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_yv6dmx5p, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.64 NAME, c[I][I] */
-FORM(sm90a, RPCMOV_64_N_cI, RPCMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, RPCMOV_64_N_cI, RPCMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xb54, 0}},
   .unprinted = {{0xf80000ffffff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -320,16 +320,16 @@ DECODER(sm90a, RPCMOV_64_N_cI) {
   DECODE(sm90a_RPCMOV_64_N_cI);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_yv6dmx5p, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* RPCMOV.64 NAME, cx[UR][I] */
-FORM(sm90a, RPCMOV_64_N_cxI, RPCMOV, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, RPCMOV_64_N_cxI, RPCMOV, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xb54, 0x8000000}},
   .unprinted = {{0xffc000c0ffff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -348,12 +348,12 @@ DECODER(sm90a, RPCMOV_64_N_cxI) {
   DECODE(sm90a_RPCMOV_64_N_cxI);
   ROW(0, rows_hcta2wdw, 0);
   ROW(1, rows_yv6dmx5p, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_RPCMOV[] = {
@@ -397,10 +397,16 @@ SELECTOR(sm90a, RPCMOV, 0xb52, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_RPCMOV_32_N_cI,
   [1] = &sm90a_RPCMOV_32_N_cxI,
 );
+PICKER(sm90a, RPCMOV, 0xb52) {
+  return SELECTED(sm90a, RPCMOV, 0xb52);
+}
 SELECTOR(sm90a, RPCMOV, 0xb54, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_RPCMOV_64_N_cI,
   [1] = &sm90a_RPCMOV_64_N_cxI,
 );
+PICKER(sm90a, RPCMOV, 0xb54) {
+  return SELECTED(sm90a, RPCMOV, 0xb54);
+}
 SELECTOR(sm90a, RPCMOV, 0xd52, 0, 0, 0, 63,
   [0] = &sm90a_RPCMOV_32_N_UR,
 );

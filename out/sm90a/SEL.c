@@ -55,7 +55,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* SEL R, R, I, P */
-FORM(sm90a, SEL_R_R_I_P, SEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, SEL_R_R_I_P, SEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x807, 0}},
   .unprinted = {{0, 0xf80001fff07fffff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -73,17 +73,17 @@ ENCODER(sm90a, SEL_R_R_I_P) {
 }
 DECODER(sm90a, SEL_R_R_I_P) {
   DECODE(sm90a_SEL_R_R_I_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SEL R, R, R, P */
-FORM(sm90a, SEL_R_R_R_P, SEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, SEL_R_R_R_P, SEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x207, 0}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff07fffff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -101,17 +101,17 @@ ENCODER(sm90a, SEL_R_R_R_P) {
 }
 DECODER(sm90a, SEL_R_R_R_P) {
   DECODE(sm90a_SEL_R_R_R_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SEL R, R, UR, P */
-FORM(sm90a, SEL_R_R_UR_P, SEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, SEL_R_R_UR_P, SEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc07, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xf80001fff07fffff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -129,17 +129,17 @@ ENCODER(sm90a, SEL_R_R_UR_P) {
 }
 DECODER(sm90a, SEL_R_R_UR_P) {
   DECODE(sm90a_SEL_R_R_UR_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SEL R, R, c[I][I], P */
-FORM(sm90a, SEL_R_R_cI_P, SEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, SEL_R_R_cI_P, SEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa07, 0}},
   .unprinted = {{0xf80000ff00000000, 0xf80001fff07fffff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -157,17 +157,17 @@ ENCODER(sm90a, SEL_R_R_cI_P) {
 }
 DECODER(sm90a, SEL_R_R_cI_P) {
   DECODE(sm90a_SEL_R_R_cI_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SEL R, R, cx[UR][I], P */
-FORM(sm90a, SEL_R_R_cxI_P, SEL, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, SEL_R_R_cxI_P, SEL, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa07, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xf80001fff07fffff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -185,13 +185,13 @@ ENCODER(sm90a, SEL_R_R_cxI_P) {
 }
 DECODER(sm90a, SEL_R_R_cxI_P) {
   DECODE(sm90a_SEL_R_R_cxI_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_SEL[] = {
@@ -219,6 +219,9 @@ SELECTOR(sm90a, SEL, 0xa07, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_SEL_R_R_cI_P,
   [1] = &sm90a_SEL_R_R_cxI_P,
 );
+PICKER(sm90a, SEL, 0xa07) {
+  return SELECTED(sm90a, SEL, 0xa07);
+}
 SELECTOR(sm90a, SEL, 0xc07, 0, 0, 0, 63,
   [0] = &sm90a_SEL_R_R_UR_P,
 );

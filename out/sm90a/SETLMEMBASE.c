@@ -17,7 +17,7 @@ static const cusass_use uses_nfpsaphk[] = {
 };
 
 /* SETLMEMBASE R */
-FORM(sm90a, SETLMEMBASE_R, SETLMEMBASE, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, SETLMEMBASE_R, SETLMEMBASE, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x3c1, 0x1c00000000000}},
   .unprinted = {{0xffffffff00ff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -32,10 +32,10 @@ ENCODER(sm90a, SETLMEMBASE_R) {
 }
 DECODER(sm90a, SETLMEMBASE_R) {
   DECODE(sm90a_SETLMEMBASE_R);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, R, REG(BITS(24, 8)));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_SETLMEMBASE[] = {

@@ -107,7 +107,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* SHF R, R, I, R */
-FORM(sm90a, SHF_R_R_I_R, SHF, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, SHF_R_R_I_R, SHF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x819, 0}},
   .unprinted = {{0, 0xe80001fff7fee100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -130,7 +130,7 @@ DECODER(sm90a, SHF_R_R_I_R) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -140,11 +140,11 @@ DECODER(sm90a, SHF_R_R_I_R) {
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, R, I */
-FORM(sm90a, SHF_R_R_R_I, SHF, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, SHF_R_R_R_I, SHF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x419, 0}},
   .unprinted = {{0, 0xf00001fff7fee100}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -167,7 +167,7 @@ DECODER(sm90a, SHF_R_R_R_I) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -177,11 +177,11 @@ DECODER(sm90a, SHF_R_R_R_I) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, R, R */
-FORM(sm90a, SHF_R_R_R_R, SHF, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, SHF_R_R_R_R, SHF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x219, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7fee100}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -204,7 +204,7 @@ DECODER(sm90a, SHF_R_R_R_R) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -214,11 +214,11 @@ DECODER(sm90a, SHF_R_R_R_R) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, R, UR */
-FORM(sm90a, SHF_R_R_R_UR, SHF, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, SHF_R_R_R_UR, SHF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xe19, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xf00001fff7fee100}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -241,7 +241,7 @@ DECODER(sm90a, SHF_R_R_R_UR) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -251,11 +251,11 @@ DECODER(sm90a, SHF_R_R_R_UR) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, R, c[I][I] */
-FORM(sm90a, SHF_R_R_R_cI, SHF, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, SHF_R_R_R_cI, SHF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x619, 0}},
   .unprinted = {{0xf80000ff00000000, 0xf00001fff7fee100}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -278,7 +278,7 @@ DECODER(sm90a, SHF_R_R_R_cI) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -288,11 +288,11 @@ DECODER(sm90a, SHF_R_R_R_cI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, R, cx[UR][I] */
-FORM(sm90a, SHF_R_R_R_cxI, SHF, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, SHF_R_R_R_cxI, SHF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x619, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xf00001fff7fee100}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -315,7 +315,7 @@ DECODER(sm90a, SHF_R_R_R_cxI) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -325,11 +325,11 @@ DECODER(sm90a, SHF_R_R_R_cxI) {
   GET(2, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, UR, R */
-FORM(sm90a, SHF_R_R_UR_R, SHF, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, SHF_R_R_UR_R, SHF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc19, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xe80001fff7fee100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -352,7 +352,7 @@ DECODER(sm90a, SHF_R_R_UR_R) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -362,11 +362,11 @@ DECODER(sm90a, SHF_R_R_UR_R) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, c[I][I], R */
-FORM(sm90a, SHF_R_R_cI_R, SHF, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, SHF_R_R_cI_R, SHF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa19, 0}},
   .unprinted = {{0xf80000ff00000000, 0xe80001fff7fee100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -389,7 +389,7 @@ DECODER(sm90a, SHF_R_R_cI_R) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -399,11 +399,11 @@ DECODER(sm90a, SHF_R_R_cI_R) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SHF R, R, cx[UR][I], R */
-FORM(sm90a, SHF_R_R_cxI_R, SHF, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, SHF_R_R_cxI_R, SHF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa19, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xe80001fff7fee100}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -426,7 +426,7 @@ DECODER(sm90a, SHF_R_R_cxI_R) {
   ROW(1, rows_cyvt5n11, BITS(75, 1));
   ROW(2, rows_mxdeafzg, BITS(73, 2));
   ROW(3, rows_xgejbz7v, BITS(80, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -436,7 +436,7 @@ DECODER(sm90a, SHF_R_R_cxI_R) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_SHF[] = {
@@ -472,6 +472,9 @@ SELECTOR(sm90a, SHF, 0x619, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_SHF_R_R_R_cI,
   [1] = &sm90a_SHF_R_R_R_cxI,
 );
+PICKER(sm90a, SHF, 0x619) {
+  return SELECTED(sm90a, SHF, 0x619);
+}
 SELECTOR(sm90a, SHF, 0x819, 0, 0, 0, 63,
   [0] = &sm90a_SHF_R_R_I_R,
 );
@@ -479,6 +482,9 @@ SELECTOR(sm90a, SHF, 0xa19, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_SHF_R_R_cI_R,
   [1] = &sm90a_SHF_R_R_cxI_R,
 );
+PICKER(sm90a, SHF, 0xa19) {
+  return SELECTED(sm90a, SHF, 0xa19);
+}
 SELECTOR(sm90a, SHF, 0xc19, 0, 0, 0, 63,
   [0] = &sm90a_SHF_R_R_UR_R,
 );

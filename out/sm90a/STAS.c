@@ -57,7 +57,7 @@ static const cusass_use uses_y7epxy43[] = {
 };
 
 /* STAS [R+UR+I], R */
-FORM(sm90a, STAS_mRURI_R_64, STAS, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, STAS_mRURI_R_64, STAS, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0xc01e800}, {0xdbd, 0xc000800}},
   .unprinted = {{0xff0000, 0xfc0001fff3fe11c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -77,16 +77,16 @@ DECODER(sm90a, STAS_mRURI_R_64) {
   DECODE(sm90a_STAS_mRURI_R_64);
   ROW(0, rows_hfm6e25w, BITS(73, 2));
   ROW(1, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row1->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STAS [R+UR+I], R */
-FORM(sm90a, STAS_mRURI_R_U32, STAS, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, STAS_mRURI_R_U32, STAS, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0xc01e800}, {0xdbd, 0x8000800}},
   .unprinted = {{0xff0000, 0xfc0001fff3fe11c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -105,12 +105,12 @@ DECODER(sm90a, STAS_mRURI_R_U32) {
   DECODE(sm90a_STAS_mRURI_R_U32);
   ROW(0, rows_hfm6e25w, BITS(73, 2));
   ROW(1, rows_h8zmacbc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row1->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_STAS[] = {
@@ -126,3 +126,7 @@ SELECTOR(sm90a, STAS, 0xdbd, 0, 0x4000000, 0x2000000000, 63,
   [0] = &sm90a_STAS_mRURI_R_U32,
   [1] = &sm90a_STAS_mRURI_R_64,
 );
+PICKER(sm90a, STAS, 0xdbd) {
+  TRY(sm90a, STAS_mRURI_R_64);
+  return SELECTED(sm90a, STAS, 0xdbd);
+}

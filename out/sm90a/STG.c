@@ -160,7 +160,7 @@ static const cusass_use uses_xeagdtn1[] = {
 };
 
 /* STG.E desc[UR][R+I], R */
-FORM(sm90a, STG_E_descRI_R, STG, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, STG_E_descRI_R, STG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c0000c001100}, {0x986, 0x1c0000c001100}},
   .unprinted = {{0xff0000, 0xfc0001fff38e00c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -182,7 +182,7 @@ DECODER(sm90a, STG_E_descRI_R) {
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -190,11 +190,11 @@ DECODER(sm90a, STG_E_descRI_R) {
   GET_ALL(0, DESC_MEMORY, OUTER(AS_UR(BITS(64, 6))) | REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STG [R+I], R */
-FORM(sm90a, STG_mRI_R, STG, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, STG_mRI_R, STG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x386, 0x1c00000000000}},
   .unprinted = {{0xff0000, 0xfc0001fff78e10ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -215,7 +215,7 @@ DECODER(sm90a, STG_mRI_R) {
   ROW(1, rows_f4y4nzz7, BITS(84, 3));
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -223,11 +223,11 @@ DECODER(sm90a, STG_mRI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STG [R+UR+I], R */
-FORM(sm90a, STG_mRURI_R, STG, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, STG_mRURI_R, STG, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008001000}, {0x986, 0x1c00008000000}},
   .unprinted = {{0xff0000, 0xfc0001fff38e00c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -235,6 +235,7 @@ FORM(sm90a, STG_mRURI_R, STG, .guard = CUSASS_P, .traits = 22,
   TABLES(tables_16we3ffa),
   .lexicon = &lexicon_ex2zdwah,
   ILLEGAL(words_871h7b3j),
+  .suspect = {{0, 0x4000000}, {0, 0x4000000}},
   USES(uses_r63vhf1s));
 ENCODER(sm90a, STG_mRURI_R) {
   ENCODE;
@@ -250,7 +251,7 @@ DECODER(sm90a, STG_mRURI_R) {
   ROW(2, rows_yg5ahknj, BITS(73, 3));
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_gxkyq6sy, BITS(90, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -258,7 +259,7 @@ DECODER(sm90a, STG_mRURI_R) {
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), row4->text);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_STG[] = {
@@ -279,3 +280,8 @@ SELECTOR(sm90a, STG, 0x986, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm90a_STG_mRURI_R,
   [1] = &sm90a_STG_E_descRI_R,
 );
+PICKER(sm90a, STG, 0x986) {
+  TRY(sm90a, STG_E_descRI_R);
+  TRY(sm90a, STG_mRURI_R);
+  return SELECTED(sm90a, STG, 0x986);
+}

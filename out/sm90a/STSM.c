@@ -53,7 +53,7 @@ static const cusass_use uses_z6b3d0r7[] = {
 };
 
 /* STSM.16 [R+I], R */
-FORM(sm90a, STSM_16_mRI_R, STSM, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, STSM_16_mRI_R, STSM, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000800}, {0x844, 0x1c00000000000}},
   .unprinted = {{0xff0000, 0xfc0001fff7ffb4ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -73,18 +73,18 @@ DECODER(sm90a, STSM_16_mRI_R) {
   ROW(0, rows_8hexkjxm, 0);
   ROW(1, rows_v9pav6r5, BITS(78, 1));
   ROW(2, rows_ct3ac4k4, BITS(72, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(255), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* STSM.16 [R+UR+I], R */
-FORM(sm90a, STSM_16_mRURI_R, STSM, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, STSM_16_mRURI_R, STSM, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000800}, {0x844, 0x1c00008000000}},
   .unprinted = {{0xff0000, 0xfc0001fff7ffb4c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -104,14 +104,14 @@ DECODER(sm90a, STSM_16_mRURI_R) {
   ROW(0, rows_8hexkjxm, 0);
   ROW(1, rows_v9pav6r5, BITS(78, 1));
   ROW(2, rows_ct3ac4k4, BITS(72, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, R, REG(BITS(32, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_STSM[] = {
@@ -127,3 +127,7 @@ SELECTOR(sm90a, STSM, 0x844, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_STSM_16_mRI_R,
   [1] = &sm90a_STSM_16_mRURI_R,
 );
+PICKER(sm90a, STSM, 0x844) {
+  TRY(sm90a, STSM_16_mRI_R);
+  return SELECTED(sm90a, STSM, 0x844);
+}

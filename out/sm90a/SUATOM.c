@@ -236,7 +236,7 @@ static const cusass_use uses_dw0dpmhe[] = {
 };
 
 /* SUATOM.D.CAS P?, R, [R], R, I, I */
-FORM(sm90a, SUATOM_D_CAS_P_R_mR_R_I_I, SUATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, SUATOM_D_CAS_P_R_mR_R_I_I, SUATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000800}, {0x595, 0}},
   .unprinted = {{0, 0xfc0001fff78010ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -266,7 +266,7 @@ DECODER(sm90a, SUATOM_D_CAS_P_R_mR_R_I_I) {
   ROW(5, rows_70d79nav, BITS(73, 2));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -282,11 +282,11 @@ DECODER(sm90a, SUATOM_D_CAS_P_R_mR_R_I_I) {
   GET_ALL(4, INT, 0, BITS(54, 5), NULL);
   GET_ALL(5, INT, 0, BITS(40, 14), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D.CAS P?, R, [R], R, I, I, I */
-FORM(sm90a, SUATOM_D_CAS_P_R_mR_R_I_I_I, SUATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, SUATOM_D_CAS_P_R_mR_R_I_I_I, SUATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000800}, {0x795, 0}},
   .unprinted = {{0, 0xfc0001fff78010ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -317,7 +317,7 @@ DECODER(sm90a, SUATOM_D_CAS_P_R_mR_R_I_I_I) {
   ROW(5, rows_70d79nav, BITS(73, 2));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -334,11 +334,11 @@ DECODER(sm90a, SUATOM_D_CAS_P_R_mR_R_I_I_I) {
   GET_ALL(5, INT, 0, BITS(40, 6), NULL);
   GET_ALL(6, INT, 0, BITS(46, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D.CAS P?, R, [R], R, R */
-FORM(sm90a, SUATOM_D_CAS_P_R_mR_R_R, SUATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, SUATOM_D_CAS_P_R_mR_R_R, SUATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000800}, {0x396, 0}},
   .unprinted = {{0x7ffff0000000000, 0xfc0001fff7801000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -367,7 +367,7 @@ DECODER(sm90a, SUATOM_D_CAS_P_R_mR_R_R) {
   ROW(5, rows_70d79nav, BITS(73, 2));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -382,11 +382,11 @@ DECODER(sm90a, SUATOM_D_CAS_P_R_mR_R_R) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D.CAS P?, R, [R], R, UR, I */
-FORM(sm90a, SUATOM_D_CAS_P_R_mR_R_UR_I, SUATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, SUATOM_D_CAS_P_R_mR_R_UR_I, SUATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000800}, {0xf95, 0x8000000}},
   .unprinted = {{0x7c0000000000000, 0xfc0001fff78010ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -416,7 +416,7 @@ DECODER(sm90a, SUATOM_D_CAS_P_R_mR_R_UR_I) {
   ROW(5, rows_70d79nav, BITS(73, 2));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -432,11 +432,11 @@ DECODER(sm90a, SUATOM_D_CAS_P_R_mR_R_UR_I) {
   GET(4, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(5, INT, 0, BITS(46, 8), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D P?, R, [R], R, I, I */
-FORM(sm90a, SUATOM_D_P_R_mR_R_I_I, SUATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, SUATOM_D_P_R_mR_R_I_I, SUATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x593, 0}},
   .unprinted = {{0, 0xfc0001fff00010ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -466,7 +466,7 @@ DECODER(sm90a, SUATOM_D_P_R_mR_R_I_I) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -482,11 +482,11 @@ DECODER(sm90a, SUATOM_D_P_R_mR_R_I_I) {
   GET_ALL(4, INT, 0, BITS(54, 5), NULL);
   GET_ALL(5, INT, 0, BITS(40, 14), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D P?, R, [R], R, I, I, I */
-FORM(sm90a, SUATOM_D_P_R_mR_R_I_I_I, SUATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, SUATOM_D_P_R_mR_R_I_I_I, SUATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x793, 0}},
   .unprinted = {{0, 0xfc0001fff00010ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -517,7 +517,7 @@ DECODER(sm90a, SUATOM_D_P_R_mR_R_I_I_I) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -534,11 +534,11 @@ DECODER(sm90a, SUATOM_D_P_R_mR_R_I_I_I) {
   GET_ALL(5, INT, 0, BITS(40, 6), NULL);
   GET_ALL(6, INT, 0, BITS(46, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D P?, R, [R], R, R */
-FORM(sm90a, SUATOM_D_P_R_mR_R_R, SUATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, SUATOM_D_P_R_mR_R_R, SUATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x394, 0}},
   .unprinted = {{0x7ffff0000000000, 0xfc0001fff0001000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -567,7 +567,7 @@ DECODER(sm90a, SUATOM_D_P_R_mR_R_R) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -582,11 +582,11 @@ DECODER(sm90a, SUATOM_D_P_R_mR_R_R) {
   GET(3, R, REG(BITS(32, 8)));
   GET(4, R, REG(BITS(64, 8)));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUATOM.D P?, R, [R], R, UR, I */
-FORM(sm90a, SUATOM_D_P_R_mR_R_UR_I, SUATOM, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, SUATOM_D_P_R_mR_R_UR_I, SUATOM, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xf93, 0x8000000}},
   .unprinted = {{0x7c0000000000000, 0xfc0001fff00010ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -616,7 +616,7 @@ DECODER(sm90a, SUATOM_D_P_R_mR_R_UR_I) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -632,7 +632,7 @@ DECODER(sm90a, SUATOM_D_P_R_mR_R_UR_I) {
   GET(4, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(5, INT, 0, BITS(46, 8), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_SUATOM[] = {

@@ -163,7 +163,7 @@ static const cusass_use uses_yr07ff63[] = {
 };
 
 /* SURED.D [R], R, I, I */
-FORM(sm90a, SURED_D_mR_R_I_I, SURED, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, SURED_D_mR_R_I_I, SURED, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x59f, 0x1c00000000000}},
   .unprinted = {{0xff0000, 0xfc0001fff40e10ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -191,7 +191,7 @@ DECODER(sm90a, SURED_D_mR_R_I_I) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -205,11 +205,11 @@ DECODER(sm90a, SURED_D_mR_R_I_I) {
   GET_ALL(2, INT, 0, BITS(54, 5), NULL);
   GET_ALL(3, INT, 0, BITS(40, 14), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SURED.D [R], R, I, I, I */
-FORM(sm90a, SURED_D_mR_R_I_I_I, SURED, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, SURED_D_mR_R_I_I_I, SURED, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x79f, 0x1c00000000000}},
   .unprinted = {{0xff0000, 0xfc0001fff40e10ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -238,7 +238,7 @@ DECODER(sm90a, SURED_D_mR_R_I_I_I) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -253,11 +253,11 @@ DECODER(sm90a, SURED_D_mR_R_I_I_I) {
   GET_ALL(3, INT, 0, BITS(40, 6), NULL);
   GET_ALL(4, INT, 0, BITS(46, 8), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SURED.D [R], R, R */
-FORM(sm90a, SURED_D_mR_R_R, SURED, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, SURED_D_mR_R_R, SURED, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x3a0, 0x1c00000000000}},
   .unprinted = {{0x7ffff0000ff0000, 0xfc0001fff40e1000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -284,7 +284,7 @@ DECODER(sm90a, SURED_D_mR_R_R) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -297,11 +297,11 @@ DECODER(sm90a, SURED_D_mR_R_R) {
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SURED.D [R], R, UR, I */
-FORM(sm90a, SURED_D_mR_R_UR_I, SURED, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, SURED_D_mR_R_UR_I, SURED, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0xf9f, 0x1c00008000000}},
   .unprinted = {{0x7c0000000ff0000, 0xfc0001fff40e10ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -329,7 +329,7 @@ DECODER(sm90a, SURED_D_mR_R_UR_I) {
   ROW(5, rows_d1ty5sx8, BITS(73, 3));
   ROW(6, rows_pn4fsmqa, BITS(77, 4));
   ROW(7, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -343,7 +343,7 @@ DECODER(sm90a, SURED_D_mR_R_UR_I) {
   GET(2, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(3, INT, 0, BITS(46, 8), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_SURED[] = {

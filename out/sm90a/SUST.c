@@ -197,7 +197,7 @@ static const cusass_use uses_m88kepst[] = {
 };
 
 /* SUST.D [R], R, I, I */
-FORM(sm90a, SUST_D_mR_R_I_I, SUST, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, SUST_D_mR_R_I_I, SUST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0xb9d, 0x1c00000000000}},
   .unprinted = {{0xff0000, 0xfc0001fff78e10ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -224,7 +224,7 @@ DECODER(sm90a, SUST_D_mR_R_I_I) {
   ROW(4, rows_yg5ahknj, BITS(73, 3));
   ROW(5, rows_pn4fsmqa, BITS(77, 4));
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -237,11 +237,11 @@ DECODER(sm90a, SUST_D_mR_R_I_I) {
   GET_ALL(2, INT, 0, BITS(54, 5), NULL);
   GET_ALL(3, INT, 0, BITS(40, 14), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.D [R], R, I, I, I */
-FORM(sm90a, SUST_D_mR_R_I_I_I, SUST, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, SUST_D_mR_R_I_I_I, SUST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x79d, 0x1c00000000000}},
   .unprinted = {{0xff0000, 0xfc0001fff78e10ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -269,7 +269,7 @@ DECODER(sm90a, SUST_D_mR_R_I_I_I) {
   ROW(4, rows_yg5ahknj, BITS(73, 3));
   ROW(5, rows_pn4fsmqa, BITS(77, 4));
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -283,11 +283,11 @@ DECODER(sm90a, SUST_D_mR_R_I_I_I) {
   GET_ALL(3, INT, 0, BITS(40, 6), NULL);
   GET_ALL(4, INT, 0, BITS(46, 8), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.D [R], R, R */
-FORM(sm90a, SUST_D_mR_R_R, SUST, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, SUST_D_mR_R_R, SUST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0x99e, 0x1c00000000000}},
   .unprinted = {{0x7ffff0000ff0000, 0xfc0001fff78e1000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -313,7 +313,7 @@ DECODER(sm90a, SUST_D_mR_R_R) {
   ROW(4, rows_yg5ahknj, BITS(73, 3));
   ROW(5, rows_pn4fsmqa, BITS(77, 4));
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -325,11 +325,11 @@ DECODER(sm90a, SUST_D_mR_R_R) {
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.D [R], R, UR, I */
-FORM(sm90a, SUST_D_mR_R_UR_I, SUST, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, SUST_D_mR_R_UR_I, SUST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000000}, {0xf9d, 0x1c00008000000}},
   .unprinted = {{0x7c0000000ff0000, 0xfc0001fff78e10ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -356,7 +356,7 @@ DECODER(sm90a, SUST_D_mR_R_UR_I) {
   ROW(4, rows_yg5ahknj, BITS(73, 3));
   ROW(5, rows_pn4fsmqa, BITS(77, 4));
   ROW(6, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -369,11 +369,11 @@ DECODER(sm90a, SUST_D_mR_R_UR_I) {
   GET(2, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(3, INT, 0, BITS(46, 8), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.P [R], R, I, I */
-FORM(sm90a, SUST_P_mR_R_I_I, SUST, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, SUST_P_mR_R_I_I, SUST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000100}, {0xb9b, 0x1c00000000100}},
   .unprinted = {{0xff0000, 0xfc0001fff78e10ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -399,7 +399,7 @@ DECODER(sm90a, SUST_P_mR_R_I_I) {
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(5, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -411,11 +411,11 @@ DECODER(sm90a, SUST_P_mR_R_I_I) {
   GET_ALL(2, INT, 0, BITS(54, 5), NULL);
   GET_ALL(3, INT, 0, BITS(40, 14), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.P [R], R, I, I, I */
-FORM(sm90a, SUST_P_mR_R_I_I_I, SUST, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, SUST_P_mR_R_I_I_I, SUST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000100}, {0x79b, 0x1c00000000100}},
   .unprinted = {{0xff0000, 0xfc0001fff78e10ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -442,7 +442,7 @@ DECODER(sm90a, SUST_P_mR_R_I_I_I) {
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(5, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -455,11 +455,11 @@ DECODER(sm90a, SUST_P_mR_R_I_I_I) {
   GET_ALL(3, INT, 0, BITS(40, 6), NULL);
   GET_ALL(4, INT, 0, BITS(46, 8), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.P [R], R, R */
-FORM(sm90a, SUST_P_mR_R_R, SUST, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, SUST_P_mR_R_R, SUST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000100}, {0x99c, 0x1c00000000100}},
   .unprinted = {{0x7ffff0000ff0000, 0xfc0001fff78e1000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -484,7 +484,7 @@ DECODER(sm90a, SUST_P_mR_R_R) {
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(5, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -495,11 +495,11 @@ DECODER(sm90a, SUST_P_mR_R_R) {
   GET(1, R, REG(BITS(32, 8)));
   GET(2, R, REG(BITS(64, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SUST.P [R], R, UR, I */
-FORM(sm90a, SUST_P_mR_R_UR_I, SUST, .guard = CUSASS_P, .traits = 22,
+FORM(sm90a, SUST_P_mR_R_UR_I, SUST, .guard = CUSASS_P, .traits = 6,
   .fixed = {{0xfff, 0x1c00008000100}, {0xf9b, 0x1c00008000100}},
   .unprinted = {{0x7c0000000ff0000, 0xfc0001fff78e10ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -525,7 +525,7 @@ DECODER(sm90a, SUST_P_mR_R_UR_I) {
   ROW(3, rows_pn4fsmqa, BITS(77, 4));
   ROW(4, rows_tcmntd6v, index_3tw5dm37[BITS(73, 3)] - 1U);
   ROW(5, rows_02pkj01q, BITS(59, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 16);
   GET_MODIFIER(2, 8);
@@ -537,7 +537,7 @@ DECODER(sm90a, SUST_P_mR_R_UR_I) {
   GET(2, UR, REG(AS_UR(BITS(40, 6))));
   GET_ALL(3, INT, 0, BITS(46, 8), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_SUST[] = {

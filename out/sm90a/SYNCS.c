@@ -205,7 +205,7 @@ static const cusass_use uses_x7ydbhyw[] = {
 };
 
 /* SYNCS.ARRIVE.TRANS64 R, [R+UR+I], R */
-FORM(sm90a, SYNCS_ARRIVE_TRANS64_R_mRURI_R, SYNCS, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, SYNCS_ARRIVE_TRANS64_R_mRURI_R, SYNCS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x80000c0}, {0x9a7, 0x8000000}},
   .unprinted = {{0, 0xfc0001fff78ff100}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -227,7 +227,7 @@ DECODER(sm90a, SYNCS_ARRIVE_TRANS64_R_mRURI_R) {
   ROW(1, rows_jrss35nq, BITS(73, 2));
   ROW(2, rows_1qn1b5yk, BITS(75, 1));
   ROW(3, rows_68hkwrye, BITS(84, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -236,11 +236,11 @@ DECODER(sm90a, SYNCS_ARRIVE_TRANS64_R_mRURI_R) {
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SYNCS.CAS.64 UR, [UR+I], UR, UR */
-FORM(sm90a, SYNCS_CAS_64_UR_mURI_UR_UR, SYNCS, .guard = CUSASS_UP, .traits = 23,
+FORM(sm90a, SYNCS_CAS_64_UR_mURI_UR_UR, SYNCS, .guard = CUSASS_UP, .traits = 7,
   .fixed = {{0xfff, 0x8000300}, {0x3b2, 0x8000200}},
   .unprinted = {{0xc0c0c00000, 0xfc0001fff7fffcff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -248,6 +248,7 @@ FORM(sm90a, SYNCS_CAS_64_UR_mURI_UR_UR, SYNCS, .guard = CUSASS_UP, .traits = 23,
   TABLES(tables_8rfanrc7),
   .lexicon = &lexicon_frdadd42,
   ILLEGAL(words_p6zwcmca),
+  .suspect = {{0x3c00000000, 0}, {0x3c00000000, 0}},
   USES(uses_sddws3pa));
 ENCODER(sm90a, SYNCS_CAS_64_UR_mURI_UR_UR) {
   ENCODE;
@@ -262,18 +263,18 @@ ENCODER(sm90a, SYNCS_CAS_64_UR_mURI_UR_UR) {
 DECODER(sm90a, SYNCS_CAS_64_UR_mURI_UR_UR) {
   DECODE(sm90a_SYNCS_CAS_64_UR_mURI_UR_UR);
   ROW(0, rows_ztqcmgcx, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET_ALL(1, MEMORY, REG(255) | UREG(AS_UR(BITS(24, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, UR, REG((BITS(32, 6)) + (uint64_t)2));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SYNCS.CCTL */
-FORM(sm90a, SYNCS_CCTL, SYNCS, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, SYNCS_CCTL, SYNCS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000200}, {0x9b1, 0}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff7fffcff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -288,15 +289,15 @@ DECODER(sm90a, SYNCS_CCTL) {
   DECODE(sm90a_SYNCS_CCTL);
   ROW(0, rows_c6ccfqv2, 0);
   ROW(1, rows_vnat37mx, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SYNCS.CCTL [R+UR+I] */
-FORM(sm90a, SYNCS_CCTL_mRURI, SYNCS, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, SYNCS_CCTL_mRURI, SYNCS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000200}, {0x9b1, 0x8000000}},
   .unprinted = {{0xff00ff0000, 0xfc0001fff7fffcc0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -314,16 +315,16 @@ DECODER(sm90a, SYNCS_CCTL_mRURI) {
   DECODE(sm90a_SYNCS_CCTL_mRURI);
   ROW(0, rows_c6ccfqv2, 0);
   ROW(1, rows_vgefeqw2, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SYNCS.EXCH.64 UR, [UR+I], UR */
-FORM(sm90a, SYNCS_EXCH_64_UR_mURI_UR, SYNCS, .guard = CUSASS_UP, .traits = 23,
+FORM(sm90a, SYNCS_EXCH_64_UR_mURI_UR, SYNCS, .guard = CUSASS_UP, .traits = 7,
   .fixed = {{0xfff, 0x8000300}, {0x5b2, 0x8000100}},
   .unprinted = {{0xc0c0c00000, 0xfc0001fff7fffcff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -342,17 +343,17 @@ ENCODER(sm90a, SYNCS_EXCH_64_UR_mURI_UR) {
 DECODER(sm90a, SYNCS_EXCH_64_UR_mURI_UR) {
   DECODE(sm90a_SYNCS_EXCH_64_UR_mURI_UR);
   ROW(0, rows_xcj7y3jw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET_ALL(1, MEMORY, REG(255) | UREG(AS_UR(BITS(24, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SYNCS.LD.64 R, [R+UR+I] */
-FORM(sm90a, SYNCS_LD_64_R_mRURI, SYNCS, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, SYNCS_LD_64_R_mRURI, SYNCS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000200}, {0x5b1, 0x8000200}},
   .unprinted = {{0xff00000000, 0xfc0001fff7fff9c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -371,17 +372,17 @@ DECODER(sm90a, SYNCS_LD_64_R_mRURI) {
   DECODE(sm90a_SYNCS_LD_64_R_mRURI);
   ROW(0, rows_8nfpgxbf, 0);
   ROW(1, rows_j5ezxq5r, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SYNCS.LD.64 UR, [UR+I] */
-FORM(sm90a, SYNCS_LD_64_UR_mURI, SYNCS, .guard = CUSASS_UP, .traits = 21,
+FORM(sm90a, SYNCS_LD_64_UR_mURI, SYNCS, .guard = CUSASS_UP, .traits = 5,
   .fixed = {{0xfff, 0x8000300}, {0x9b2, 0x8000000}},
   .unprinted = {{0xffc0c00000, 0xfc0001fff7fffcff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -399,16 +400,16 @@ ENCODER(sm90a, SYNCS_LD_64_UR_mURI) {
 DECODER(sm90a, SYNCS_LD_64_UR_mURI) {
   DECODE(sm90a_SYNCS_LD_64_UR_mURI);
   ROW(0, rows_8nfpgxbf, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET_ALL(1, MEMORY, REG(255) | UREG(AS_UR(BITS(24, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* SYNCS.PHASECHK.TRANS64 P, [R+UR+I], R */
-FORM(sm90a, SYNCS_PHASECHK_TRANS64_P_mRURI_R, SYNCS, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, SYNCS_PHASECHK_TRANS64_P_mRURI_R, SYNCS, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x80000c0}, {0x5a7, 0x8000040}},
   .unprinted = {{0xff0000, 0xfc0001fff7f1fe00}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -428,14 +429,14 @@ DECODER(sm90a, SYNCS_PHASECHK_TRANS64_P_mRURI_R) {
   DECODE(sm90a_SYNCS_PHASECHK_TRANS64_P_mRURI_R);
   ROW(0, rows_xr095wkr, 0);
   ROW(1, rows_4bdhys9q, BITS(72, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 32);
   GET_MODIFIER(1, 16);
   GET(0, P, REG(BITS(81, 3)));
   GET_ALL(1, MEMORY, REG(BITS(24, 8)) | UREG(AS_UR(BITS(64, 6))), AS_SIGNED(BITS(40, 24), 24), NULL);
   GET(2, R, REG(BITS(32, 8)));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_SYNCS[] = {
@@ -478,6 +479,10 @@ SELECTOR(sm90a, SYNCS, 0x9b1, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_SYNCS_CCTL,
   [1] = &sm90a_SYNCS_CCTL_mRURI,
 );
+PICKER(sm90a, SYNCS, 0x9b1) {
+  TRY(sm90a, SYNCS_CCTL_mRURI);
+  return SELECTED(sm90a, SYNCS, 0x9b1);
+}
 SELECTOR(sm90a, SYNCS, 0x9b2, 0, 0, 0, 63,
   [0] = &sm90a_SYNCS_LD_64_UR_mURI,
 );

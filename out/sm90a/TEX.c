@@ -489,7 +489,7 @@ static const cusass_use uses_xfed7g60[] = {
 };
 
 /* TEX.B P?, R, R, R, R, I, I, I, NAME, I? */
-FORM(sm90a, TEX_B_P_R_R_R_R_I_I_I_N_I, TEX, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, TEX_B_P_R_R_R_R_I_I_I_N_I, TEX, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x800000000000fff, 0x8000000}, {0x800000000000b62, 0}},
   .unprinted = {{0, 0xfc0001fff0000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -525,7 +525,7 @@ DECODER(sm90a, TEX_B_P_R_R_R_R_I_I_I_N_I) {
   ROW(7, rows_4r5v34r6, BITS(77, 1));
   ROW(8, rows_brfed30j, BITS(90, 1));
   ROW(9, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -546,11 +546,11 @@ DECODER(sm90a, TEX_B_P_R_R_R_R_I_I_I_N_I) {
   GET_ALL(8, NAME, 0, 0, row9->text);
   GET_ALL(9, INT, 0, BITS(72, 4), NULL);
   GET(10, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TEX.B P?, R, R, R, R, NAME, I? */
-FORM(sm90a, TEX_B_P_R_R_R_R_N_I, TEX, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, TEX_B_P_R_R_R_R_N_I, TEX, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x800000000000fff, 0x8000000}, {0x800000000000361, 0}},
   .unprinted = {{0x7ffff0000000000, 0xfc0001fff0000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -583,7 +583,7 @@ DECODER(sm90a, TEX_B_P_R_R_R_R_N_I) {
   ROW(7, rows_4r5v34r6, BITS(77, 1));
   ROW(8, rows_brfed30j, BITS(90, 1));
   ROW(9, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -601,11 +601,11 @@ DECODER(sm90a, TEX_B_P_R_R_R_R_N_I) {
   GET_ALL(5, NAME, 0, 0, row9->text);
   GET_ALL(6, INT, 0, BITS(72, 4), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TEX P?, R, R, R, R?, I, I, NAME, I? */
-FORM(sm90a, TEX_P_R_R_R_R_I_I_N_I, TEX, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, TEX_P_R_R_R_R_I_I_N_I, TEX, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xb60, 0}},
   .unprinted = {{0, 0xfc0001fff0000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -640,7 +640,7 @@ DECODER(sm90a, TEX_P_R_R_R_R_I_I_N_I) {
   ROW(7, rows_4r5v34r6, BITS(77, 1));
   ROW(8, rows_brfed30j, BITS(90, 1));
   ROW(9, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -660,11 +660,11 @@ DECODER(sm90a, TEX_P_R_R_R_R_I_I_N_I) {
   GET_ALL(7, NAME, 0, 0, row9->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TEX P?, R, R, R, R?, UR, I, NAME, I? */
-FORM(sm90a, TEX_P_R_R_R_R_UR_I_N_I, TEX, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, TEX_P_R_R_R_R_UR_I_N_I, TEX, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xf60, 0x8000000}},
   .unprinted = {{0xfc0000000000000, 0xfc0001fff0000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -698,7 +698,7 @@ DECODER(sm90a, TEX_P_R_R_R_R_UR_I_N_I) {
   ROW(6, rows_4r5v34r6, BITS(77, 1));
   ROW(7, rows_brfed30j, BITS(90, 1));
   ROW(8, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -717,7 +717,7 @@ DECODER(sm90a, TEX_P_R_R_R_R_UR_I_N_I) {
   GET_ALL(7, NAME, 0, 0, row8->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_TEX[] = {

@@ -274,7 +274,7 @@ static const cusass_use uses_vp77pezj[] = {
 };
 
 /* TLD4.B P?, R, R, R, R, I, I, I, NAME, I? */
-FORM(sm90a, TLD4_B_P_R_R_R_R_I_I_I_N_I, TLD4, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, TLD4_B_P_R_R_R_R_I_I_I_N_I, TLD4, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2800000000000fff, 0x8000000}, {0x2800000000000b65, 0}},
   .unprinted = {{0, 0xfc0001fff2000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -309,7 +309,7 @@ DECODER(sm90a, TLD4_B_P_R_R_R_R_I_I_I_N_I) {
   ROW(6, rows_f4y4nzz7, BITS(84, 3));
   ROW(7, rows_brfed30j, BITS(90, 1));
   ROW(8, rows_cg7fw5a5, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -329,11 +329,11 @@ DECODER(sm90a, TLD4_B_P_R_R_R_R_I_I_I_N_I) {
   GET_ALL(8, NAME, 0, 0, row8->text);
   GET_ALL(9, INT, 0, BITS(72, 4), NULL);
   GET(10, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TLD4.B P?, R, R, R, R, NAME, I? */
-FORM(sm90a, TLD4_B_P_R_R_R_R_N_I, TLD4, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, TLD4_B_P_R_R_R_R_N_I, TLD4, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2800000000000fff, 0x8000000}, {0x2800000000000364, 0}},
   .unprinted = {{0x7ffff0000000000, 0xfc0001fff2000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -365,7 +365,7 @@ DECODER(sm90a, TLD4_B_P_R_R_R_R_N_I) {
   ROW(6, rows_f4y4nzz7, BITS(84, 3));
   ROW(7, rows_brfed30j, BITS(90, 1));
   ROW(8, rows_cg7fw5a5, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -382,11 +382,11 @@ DECODER(sm90a, TLD4_B_P_R_R_R_R_N_I) {
   GET_ALL(5, NAME, 0, 0, row8->text);
   GET_ALL(6, INT, 0, BITS(72, 4), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TLD4 P?, R, R, R, I, I, NAME, I? */
-FORM(sm90a, TLD4_P_R_R_R_I_I_N_I, TLD4, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, TLD4_P_R_R_R_I_I_N_I, TLD4, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x280000ff00000fff, 0x8000000}, {0x200000ff00000b63, 0}},
   .unprinted = {{0, 0xfc0001fff2000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -418,7 +418,7 @@ DECODER(sm90a, TLD4_P_R_R_R_I_I_N_I) {
   ROW(5, rows_f4y4nzz7, BITS(84, 3));
   ROW(6, rows_brfed30j, BITS(90, 1));
   ROW(7, rows_cg7fw5a5, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -435,11 +435,11 @@ DECODER(sm90a, TLD4_P_R_R_R_I_I_N_I) {
   GET_ALL(6, NAME, 0, 0, row7->text);
   GET_ALL(7, INT, 0, BITS(72, 4), NULL);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TLD4 P?, R, R, R, R, I, I, NAME, I? */
-FORM(sm90a, TLD4_P_R_R_R_R_I_I_N_I, TLD4, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, TLD4_P_R_R_R_R_I_I_N_I, TLD4, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8000000}, {0x2000000000000b63, 0}},
   .unprinted = {{0, 0xfc0001fff2000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -473,7 +473,7 @@ DECODER(sm90a, TLD4_P_R_R_R_R_I_I_N_I) {
   ROW(6, rows_f4y4nzz7, BITS(84, 3));
   ROW(7, rows_brfed30j, BITS(90, 1));
   ROW(8, rows_cg7fw5a5, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -492,11 +492,11 @@ DECODER(sm90a, TLD4_P_R_R_R_R_I_I_N_I) {
   GET_ALL(7, NAME, 0, 0, row8->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TLD4 P?, R, R, R, R?, UR, I, NAME, I? */
-FORM(sm90a, TLD4_P_R_R_R_R_UR_I_N_I, TLD4, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, TLD4_P_R_R_R_R_UR_I_N_I, TLD4, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x2000000000000fff, 0x8000000}, {0x2000000000000f63, 0x8000000}},
   .unprinted = {{0xfc0000000000000, 0xfc0001fff2000000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -529,7 +529,7 @@ DECODER(sm90a, TLD4_P_R_R_R_R_UR_I_N_I) {
   ROW(5, rows_f4y4nzz7, BITS(84, 3));
   ROW(6, rows_brfed30j, BITS(90, 1));
   ROW(7, rows_cg7fw5a5, BITS(62, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -547,7 +547,7 @@ DECODER(sm90a, TLD4_P_R_R_R_R_UR_I_N_I) {
   GET_ALL(7, NAME, 0, 0, row7->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_TLD4[] = {
@@ -571,6 +571,9 @@ SELECTOR(sm90a, TLD4, 0x364, 0, 0, 0, 63,
 SELECTOR(sm90a, TLD4, 0xb63, 0, 0, 0, 63,
   [0] = NULL,
 );
+PICKER(sm90a, TLD4, 0xb63) {
+  return SELECTED(sm90a, TLD4, 0xb63);
+}
 SELECTOR(sm90a, TLD4, 0xb65, 0, 0, 0, 63,
   [0] = &sm90a_TLD4_B_P_R_R_R_R_I_I_I_N_I,
 );

@@ -146,7 +146,7 @@ static const cusass_use uses_k3scx82k[] = {
 };
 
 /* TMML.B.LOD R, R, R, R, I, I, I, NAME, I? */
-FORM(sm90a, TMML_B_LOD_R_R_R_R_I_I_I_N_I, TMML, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, TMML_B_LOD_R_R_R_R_I_I_I_N_I, TMML, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x800000000000fff, 0x8000000}, {0x800000000000b6b, 0}},
   .unprinted = {{0x1000000000000000, 0xfc0001fff3ffd000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -175,7 +175,7 @@ DECODER(sm90a, TMML_B_LOD_R_R_R_R_I_I_I_N_I) {
   ROW(1, rows_4r5v34r6, BITS(77, 1));
   ROW(2, rows_brfed30j, BITS(90, 1));
   ROW(3, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -189,11 +189,11 @@ DECODER(sm90a, TMML_B_LOD_R_R_R_R_I_I_I_N_I) {
   GET_ALL(7, NAME, 0, 0, row3->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TMML.B.LOD R, R, R, R, NAME, I? */
-FORM(sm90a, TMML_B_LOD_R_R_R_R_N_I, TMML, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, TMML_B_LOD_R_R_R_R_N_I, TMML, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x800000000000fff, 0x8000000}, {0x80000000000036a, 0}},
   .unprinted = {{0x17ffff0000000000, 0xfc0001fff3ffd000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -219,7 +219,7 @@ DECODER(sm90a, TMML_B_LOD_R_R_R_R_N_I) {
   ROW(1, rows_4r5v34r6, BITS(77, 1));
   ROW(2, rows_brfed30j, BITS(90, 1));
   ROW(3, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -230,11 +230,11 @@ DECODER(sm90a, TMML_B_LOD_R_R_R_R_N_I) {
   GET_ALL(4, NAME, 0, 0, row3->text);
   GET_ALL(5, INT, 0, BITS(72, 4), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TMML.LOD R, R, R, I, I, NAME, I? */
-FORM(sm90a, TMML_LOD_R_R_R_I_I_N_I, TMML, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, TMML_LOD_R_R_R_I_I_N_I, TMML, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x80000ff00000fff, 0x8000000}, {0xff00000b69, 0}},
   .unprinted = {{0x1000000000000000, 0xfc0001fff3ffd000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -261,7 +261,7 @@ DECODER(sm90a, TMML_LOD_R_R_R_I_I_N_I) {
   ROW(1, rows_4r5v34r6, BITS(77, 1));
   ROW(2, rows_brfed30j, BITS(90, 1));
   ROW(3, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -273,11 +273,11 @@ DECODER(sm90a, TMML_LOD_R_R_R_I_I_N_I) {
   GET_ALL(5, NAME, 0, 0, row3->text);
   GET_ALL(6, INT, 0, BITS(72, 4), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TMML.LOD R, R, R, R, I, I, NAME, I? */
-FORM(sm90a, TMML_LOD_R_R_R_R_I_I_N_I, TMML, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, TMML_LOD_R_R_R_R_I_I_N_I, TMML, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xb69, 0}},
   .unprinted = {{0x1000000000000000, 0xfc0001fff3ffd000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -306,7 +306,7 @@ DECODER(sm90a, TMML_LOD_R_R_R_R_I_I_N_I) {
   ROW(2, rows_4r5v34r6, BITS(77, 1));
   ROW(3, rows_brfed30j, BITS(90, 1));
   ROW(4, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -320,11 +320,11 @@ DECODER(sm90a, TMML_LOD_R_R_R_R_I_I_N_I) {
   GET_ALL(6, NAME, 0, 0, row4->text);
   GET_ALL(7, INT, 0, BITS(72, 4), NULL);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TMML.LOD R, R, R, R?, UR, I, NAME, I? */
-FORM(sm90a, TMML_LOD_R_R_R_R_UR_I_N_I, TMML, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, TMML_LOD_R_R_R_R_UR_I_N_I, TMML, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0xf69, 0x8000000}},
   .unprinted = {{0x1fc0000000000000, 0xfc0001fff3ffd000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -352,7 +352,7 @@ DECODER(sm90a, TMML_LOD_R_R_R_R_UR_I_N_I) {
   ROW(1, rows_4r5v34r6, BITS(77, 1));
   ROW(2, rows_brfed30j, BITS(90, 1));
   ROW(3, rows_gv98mysn, index_y5j5y43c[BITS(61, 3)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -365,7 +365,7 @@ DECODER(sm90a, TMML_LOD_R_R_R_R_UR_I_N_I) {
   GET_ALL(6, NAME, 0, 0, row3->text);
   GET_ALL(7, INT, 0, BITS(72, 4), NULL);
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_TMML[] = {
@@ -389,6 +389,9 @@ SELECTOR(sm90a, TMML, 0x36a, 0, 0, 0, 63,
 SELECTOR(sm90a, TMML, 0xb69, 0, 0, 0, 63,
   [0] = NULL,
 );
+PICKER(sm90a, TMML, 0xb69) {
+  return SELECTED(sm90a, TMML, 0xb69);
+}
 SELECTOR(sm90a, TMML, 0xb6b, 0, 0, 0, 63,
   [0] = &sm90a_TMML_B_LOD_R_R_R_R_I_I_I_N_I,
 );

@@ -190,7 +190,7 @@ static const cusass_use uses_ab4ngk0j[] = {
 };
 
 /* TXD.B P?, R, R, R, R, I, I, I, NAME, I? */
-FORM(sm90a, TXD_B_P_R_R_R_R_I_I_I_N_I, TXD, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, TXD_B_P_R_R_R_R_I_I_I_N_I, TXD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x4800000000000fff, 0x8000000}, {0x800000000000b6e, 0}},
   .unprinted = {{0x1000000000000000, 0xfc0001fff3006000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -223,7 +223,7 @@ DECODER(sm90a, TXD_B_P_R_R_R_R_I_I_I_N_I) {
   ROW(4, rows_f4y4nzz7, BITS(84, 3));
   ROW(5, rows_brfed30j, BITS(90, 1));
   ROW(6, rows_rth73a7f, BITS(61, 1) | BITS(63, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -241,11 +241,11 @@ DECODER(sm90a, TXD_B_P_R_R_R_R_I_I_I_N_I) {
   GET_ALL(8, NAME, 0, 0, row6->text);
   GET_ALL(9, INT, 0, BITS(72, 4), NULL);
   GET(10, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TXD.B P?, R, R, R, R, NAME, I? */
-FORM(sm90a, TXD_B_P_R_R_R_R_N_I, TXD, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, TXD_B_P_R_R_R_R_N_I, TXD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x4800000000000fff, 0x8000000}, {0x80000000000036d, 0}},
   .unprinted = {{0x17ffff0000000000, 0xfc0001fff3006000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -275,7 +275,7 @@ DECODER(sm90a, TXD_B_P_R_R_R_R_N_I) {
   ROW(4, rows_f4y4nzz7, BITS(84, 3));
   ROW(5, rows_brfed30j, BITS(90, 1));
   ROW(6, rows_rth73a7f, BITS(61, 1) | BITS(63, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -290,11 +290,11 @@ DECODER(sm90a, TXD_B_P_R_R_R_R_N_I) {
   GET_ALL(5, NAME, 0, 0, row6->text);
   GET_ALL(6, INT, 0, BITS(72, 4), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TXD P?, R, R, R, R, I, I, NAME, I? */
-FORM(sm90a, TXD_P_R_R_R_R_I_I_N_I, TXD, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, TXD_P_R_R_R_R_I_I_N_I, TXD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x4000000000000fff, 0x8000000}, {0xb6c, 0}},
   .unprinted = {{0x1000000000000000, 0xfc0001fff3006000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -326,7 +326,7 @@ DECODER(sm90a, TXD_P_R_R_R_R_I_I_N_I) {
   ROW(4, rows_f4y4nzz7, BITS(84, 3));
   ROW(5, rows_brfed30j, BITS(90, 1));
   ROW(6, rows_rth73a7f, BITS(61, 1) | BITS(63, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -343,11 +343,11 @@ DECODER(sm90a, TXD_P_R_R_R_R_I_I_N_I) {
   GET_ALL(7, NAME, 0, 0, row6->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* TXD P?, R, R, R, R, UR, I, NAME, I? */
-FORM(sm90a, TXD_P_R_R_R_R_UR_I_N_I, TXD, .guard = CUSASS_P, .traits = 23,
+FORM(sm90a, TXD_P_R_R_R_R_UR_I_N_I, TXD, .guard = CUSASS_P, .traits = 7,
   .fixed = {{0x4000000000000fff, 0x8000000}, {0xf6c, 0x8000000}},
   .unprinted = {{0x1fc0000000000000, 0xfc0001fff3006000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -378,7 +378,7 @@ DECODER(sm90a, TXD_P_R_R_R_R_UR_I_N_I) {
   ROW(3, rows_f4y4nzz7, BITS(84, 3));
   ROW(4, rows_brfed30j, BITS(90, 1));
   ROW(5, rows_rth73a7f, BITS(61, 1) | BITS(63, 1) << 1);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -394,7 +394,7 @@ DECODER(sm90a, TXD_P_R_R_R_R_UR_I_N_I) {
   GET_ALL(7, NAME, 0, 0, row5->text);
   GET_ALL(8, INT, 0, BITS(72, 4), NULL);
   GET(9, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_TXD[] = {

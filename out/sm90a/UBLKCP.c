@@ -77,7 +77,7 @@ static const cusass_use uses_zhf34jzs[] = {
 };
 
 /* UBLKCP [UR], [UR], UR */
-FORM(sm90a, UBLKCP_mUR_mUR_UR, UBLKCP, .guard = CUSASS_UP, .traits = 22,
+FORM(sm90a, UBLKCP_mUR_mUR_UR, UBLKCP, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x3ba, 0x8000000}},
   .unprinted = {{0xffffffc0c0ff0000, 0xfc0001fff7f001c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -101,7 +101,7 @@ DECODER(sm90a, UBLKCP_mUR_mUR_UR) {
   ROW(3, rows_dmghx9sk, BITS(81, 2));
   ROW(4, rows_25pmqj3h, BITS(83, 1));
   ROW(5, rows_rvyz945x, index_exnfg8h7[BITS(77, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -112,11 +112,11 @@ DECODER(sm90a, UBLKCP_mUR_mUR_UR) {
   GET(1, MEMORY, REG(255) | UREG(AS_UR(BITS(24, 6))));
   GET(2, UR, REG(AS_UR(BITS(64, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UBLKCP [UR], [UR], UR, desc[UR] */
-FORM(sm90a, UBLKCP_mUR_mUR_UR_descUR, UBLKCP, .guard = CUSASS_UP, .traits = 22,
+FORM(sm90a, UBLKCP_mUR_mUR_UR_descUR, UBLKCP, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x3ba, 0x8001000}},
   .unprinted = {{0xffffc0c0c0ff0000, 0xfc0001fff7f001c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -141,7 +141,7 @@ DECODER(sm90a, UBLKCP_mUR_mUR_UR_descUR) {
   ROW(3, rows_dmghx9sk, BITS(81, 2));
   ROW(4, rows_25pmqj3h, BITS(83, 1));
   ROW(5, rows_rvyz945x, index_exnfg8h7[BITS(77, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -153,7 +153,7 @@ DECODER(sm90a, UBLKCP_mUR_mUR_UR_descUR) {
   GET(2, UR, REG(AS_UR(BITS(64, 6))));
   GET(3, DESC, REG(255) | UREG(AS_UR(BITS(40, 6))));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_UBLKCP[] = {
@@ -169,3 +169,8 @@ SELECTOR(sm90a, UBLKCP, 0x3ba, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm90a_UBLKCP_mUR_mUR_UR,
   [1] = &sm90a_UBLKCP_mUR_mUR_UR_descUR,
 );
+PICKER(sm90a, UBLKCP, 0x3ba) {
+  TRY(sm90a, UBLKCP_mUR_mUR_UR);
+  TRY(sm90a, UBLKCP_mUR_mUR_UR_descUR);
+  return SELECTED(sm90a, UBLKCP, 0x3ba);
+}

@@ -34,7 +34,7 @@ static const cusass_use uses_qq2cb732[] = {
 };
 
 /* UBLKPF.L2 [UR], UR */
-FORM(sm90a, UBLKPF_L2_mUR_UR, UBLKPF, .guard = CUSASS_UP, .traits = 22,
+FORM(sm90a, UBLKPF_L2_mUR_UR, UBLKPF, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x3bc, 0x8000000}},
   .unprinted = {{0xffffffffc0ff0000, 0xfc0001fff7ffefc0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -52,16 +52,16 @@ ENCODER(sm90a, UBLKPF_L2_mUR_UR) {
 DECODER(sm90a, UBLKPF_L2_mUR_UR) {
   DECODE(sm90a_UBLKPF_L2_mUR_UR);
   ROW(0, rows_58gj204q, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, MEMORY, REG(255) | UREG(AS_UR(BITS(24, 6))));
   GET(1, UR, REG(AS_UR(BITS(64, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UBLKPF.L2 [UR], UR, desc[UR] */
-FORM(sm90a, UBLKPF_L2_mUR_UR_descUR, UBLKPF, .guard = CUSASS_UP, .traits = 22,
+FORM(sm90a, UBLKPF_L2_mUR_UR_descUR, UBLKPF, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x3bc, 0x8001000}},
   .unprinted = {{0xffffc0ffc0ff0000, 0xfc0001fff7ffefc0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -80,13 +80,13 @@ ENCODER(sm90a, UBLKPF_L2_mUR_UR_descUR) {
 DECODER(sm90a, UBLKPF_L2_mUR_UR_descUR) {
   DECODE(sm90a_UBLKPF_L2_mUR_UR_descUR);
   ROW(0, rows_58gj204q, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, MEMORY, REG(255) | UREG(AS_UR(BITS(24, 6))));
   GET(1, UR, REG(AS_UR(BITS(64, 6))));
   GET(2, DESC, REG(255) | UREG(AS_UR(BITS(40, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_UBLKPF[] = {
@@ -102,3 +102,8 @@ SELECTOR(sm90a, UBLKPF, 0x3bc, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm90a_UBLKPF_L2_mUR_UR,
   [1] = &sm90a_UBLKPF_L2_mUR_UR_descUR,
 );
+PICKER(sm90a, UBLKPF, 0x3bc) {
+  TRY(sm90a, UBLKPF_L2_mUR_UR);
+  TRY(sm90a, UBLKPF_L2_mUR_UR_descUR);
+  return SELECTED(sm90a, UBLKPF, 0x3bc);
+}

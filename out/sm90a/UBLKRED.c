@@ -95,7 +95,7 @@ static const cusass_use uses_rvq4mks6[] = {
 };
 
 /* UBLKRED.S [UR], [UR], UR */
-FORM(sm90a, UBLKRED_S_mUR_mUR_UR, UBLKRED, .guard = CUSASS_UP, .traits = 22,
+FORM(sm90a, UBLKRED_S_mUR_mUR_UR, UBLKRED, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001400}, {0x3bb, 0x8000400}},
   .unprinted = {{0xffffffc0c0ff0000, 0xfc0001fff46009c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -118,7 +118,7 @@ DECODER(sm90a, UBLKRED_S_mUR_mUR_UR) {
   ROW(2, rows_n551481x, BITS(87, 3));
   ROW(3, rows_vqhc44eb, BITS(81, 4));
   ROW(4, rows_rvyz945x, index_exnfg8h7[BITS(77, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -128,11 +128,11 @@ DECODER(sm90a, UBLKRED_S_mUR_mUR_UR) {
   GET(1, MEMORY, REG(255) | UREG(AS_UR(BITS(24, 6))));
   GET(2, UR, REG(AS_UR(BITS(64, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UBLKRED.S [UR], [UR], UR, desc[UR] */
-FORM(sm90a, UBLKRED_S_mUR_mUR_UR_descUR, UBLKRED, .guard = CUSASS_UP, .traits = 22,
+FORM(sm90a, UBLKRED_S_mUR_mUR_UR_descUR, UBLKRED, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001400}, {0x3bb, 0x8001400}},
   .unprinted = {{0xffffc0c0c0ff0000, 0xfc0001fff46009c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -156,7 +156,7 @@ DECODER(sm90a, UBLKRED_S_mUR_mUR_UR_descUR) {
   ROW(2, rows_n551481x, BITS(87, 3));
   ROW(3, rows_vqhc44eb, BITS(81, 4));
   ROW(4, rows_rvyz945x, index_exnfg8h7[BITS(77, 4)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -167,7 +167,7 @@ DECODER(sm90a, UBLKRED_S_mUR_mUR_UR_descUR) {
   GET(2, UR, REG(AS_UR(BITS(64, 6))));
   GET(3, DESC, REG(255) | UREG(AS_UR(BITS(40, 6))));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_UBLKRED[] = {
@@ -183,3 +183,7 @@ SELECTOR(sm90a, UBLKRED, 0x3bb, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm90a_UBLKRED_S_mUR_mUR_UR,
   [1] = &sm90a_UBLKRED_S_mUR_mUR_UR_descUR,
 );
+PICKER(sm90a, UBLKRED, 0x3bb) {
+  TRY(sm90a, UBLKRED_S_mUR_mUR_UR);
+  return SELECTED(sm90a, UBLKRED, 0x3bb);
+}

@@ -26,7 +26,7 @@ static const cusass_use uses_ve5j2h5s[] = {
 };
 
 /* UBREV UR, I */
-FORM(sm90a, UBREV_UR_I, UBREV, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UBREV_UR_I, UBREV, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x8be, 0x8000000}},
   .unprinted = {{0xffc00000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -42,15 +42,15 @@ ENCODER(sm90a, UBREV_UR_I) {
 }
 DECODER(sm90a, UBREV_UR_I) {
   DECODE(sm90a_UBREV_UR_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET_ALL(1, INT, 0, BITS(32, 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UBREV UR, UR */
-FORM(sm90a, UBREV_UR_UR, UBREV, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UBREV_UR_UR, UBREV, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x2be, 0x8000000}},
   .unprinted = {{0xffffffc0ffc00000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -66,11 +66,11 @@ ENCODER(sm90a, UBREV_UR_UR) {
 }
 DECODER(sm90a, UBREV_UR_UR) {
   DECODE(sm90a_UBREV_UR_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_UBREV[] = {

@@ -11,7 +11,7 @@ static const uint32_t schedules_mwk86tmj[] = {
 };
 
 /* UCGABAR_ARV */
-FORM(sm90a, UCGABAR_ARV, UCGABAR_ARV, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UCGABAR_ARV, UCGABAR_ARV, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x9c7, 0x8000000}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff7fffeff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -23,9 +23,9 @@ ENCODER(sm90a, UCGABAR_ARV) {
 }
 DECODER(sm90a, UCGABAR_ARV) {
   DECODE(sm90a_UCGABAR_ARV);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_UCGABAR_ARV[] = {

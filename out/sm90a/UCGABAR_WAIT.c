@@ -11,7 +11,7 @@ static const uint32_t schedules_vwgb9twj[] = {
 };
 
 /* UCGABAR_WAIT */
-FORM(sm90a, UCGABAR_WAIT, UCGABAR_WAIT, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UCGABAR_WAIT, UCGABAR_WAIT, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xdc7, 0x8000000}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -23,9 +23,9 @@ ENCODER(sm90a, UCGABAR_WAIT) {
 }
 DECODER(sm90a, UCGABAR_WAIT) {
   DECODE(sm90a_UCGABAR_WAIT);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_UCGABAR_WAIT[] = {

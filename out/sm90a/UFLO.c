@@ -44,7 +44,7 @@ static const cusass_use uses_jmcwfhsr[] = {
 };
 
 /* UFLO UR, UP?, I */
-FORM(sm90a, UFLO_UR_UP_I, UFLO, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UFLO_UR_UP_I, UFLO, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x8bd, 0x8000000}},
   .unprinted = {{0xffc00000, 0xfc0001fff7f1f9ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -64,18 +64,18 @@ DECODER(sm90a, UFLO_UR_UP_I) {
   DECODE(sm90a_UFLO_UR_UP_I);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_afe6rx0m, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UFLO UR, UP?, UR */
-FORM(sm90a, UFLO_UR_UP_UR, UFLO, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UFLO_UR_UP_UR, UFLO, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x2bd, 0x8000000}},
   .unprinted = {{0x7fffffc0ffc00000, 0xfc0001fff7f1f9ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -95,14 +95,14 @@ DECODER(sm90a, UFLO_UR_UP_UR) {
   DECODE(sm90a_UFLO_UR_UP_UR);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_afe6rx0m, BITS(74, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(INVERT, 63));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_UFLO[] = {

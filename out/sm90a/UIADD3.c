@@ -138,7 +138,7 @@ static const cusass_use uses_zqtxx5xd[] = {
 };
 
 /* UIADD3.64 UR, UP?, UP?, UR, I, UR */
-FORM(sm90a, UIADD3_64_UR_UP_UP_UR_I_UR, UIADD3, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UIADD3_64_UR_UP_UP_UR_I_UR, UIADD3, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x897, 0x8000000}},
   .unprinted = {{0xc0c00000, 0xfc0001fff781f2c0}, {0, 0x781e000}},
   .schedules = schedules_vwgb9twj,
@@ -160,7 +160,7 @@ ENCODER(sm90a, UIADD3_64_UR_UP_UP_UR_I_UR) {
 DECODER(sm90a, UIADD3_64_UR_UP_UP_UR_I_UR) {
   DECODE(sm90a_UIADD3_64_UR_UP_UP_UR_I_UR);
   ROW(0, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
@@ -169,11 +169,11 @@ DECODER(sm90a, UIADD3_64_UR_UP_UP_UR_I_UR) {
   GET_ALL(4, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(5, UR, REG(AS_UR(BITS(64, 6))) | FLAG(NEG, 75));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UIADD3.64 UR, UP?, UP?, UR, UR, UR */
-FORM(sm90a, UIADD3_64_UR_UP_UP_UR_UR_UR, UIADD3, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UIADD3_64_UR_UP_UP_UR_UR_UR, UIADD3, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x297, 0x8000000}},
   .unprinted = {{0x7fffffc0c0c00000, 0xfc0001fff781f2c0}, {0, 0x781e000}},
   .schedules = schedules_vwgb9twj,
@@ -195,7 +195,7 @@ ENCODER(sm90a, UIADD3_64_UR_UP_UP_UR_UR_UR) {
 DECODER(sm90a, UIADD3_64_UR_UP_UP_UR_UR_UR) {
   DECODE(sm90a_UIADD3_64_UR_UP_UP_UR_UR_UR);
   ROW(0, rows_hcta2wdw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
@@ -204,11 +204,11 @@ DECODER(sm90a, UIADD3_64_UR_UP_UP_UR_UR_UR) {
   GET(4, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63));
   GET(5, UR, REG(AS_UR(BITS(64, 6))) | FLAG(NEG, 75));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UIADD3.64.X UR, UP?, UP?, UR, I, UR, UP, UP */
-FORM(sm90a, UIADD3_64_X_UR_UP_UP_UR_I_UR_UP_UP, UIADD3, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UIADD3_64_X_UR_UP_UP_UR_I_UR_UP_UP, UIADD3, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x897, 0x8000400}},
   .unprinted = {{0xc0c00000, 0xfc0001fff00012c0}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -232,7 +232,7 @@ ENCODER(sm90a, UIADD3_64_X_UR_UP_UP_UR_I_UR_UP_UP) {
 DECODER(sm90a, UIADD3_64_X_UR_UP_UP_UR_I_UR_UP_UP) {
   DECODE(sm90a_UIADD3_64_X_UR_UP_UP_UR_I_UR_UP_UP);
   ROW(0, rows_che3335b, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
@@ -243,11 +243,11 @@ DECODER(sm90a, UIADD3_64_X_UR_UP_UP_UR_I_UR_UP_UP) {
   GET(6, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, UP, REG(BITS(77, 3)) | FLAG(NOT, 80));
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UIADD3.64.X UR, UP?, UP?, UR, UR, UR, UP, UP */
-FORM(sm90a, UIADD3_64_X_UR_UP_UP_UR_UR_UR_UP_UP, UIADD3, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UIADD3_64_X_UR_UP_UP_UR_UR_UR_UP_UP, UIADD3, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x297, 0x8000400}},
   .unprinted = {{0x7fffffc0c0c00000, 0xfc0001fff00012c0}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -271,7 +271,7 @@ ENCODER(sm90a, UIADD3_64_X_UR_UP_UP_UR_UR_UR_UP_UP) {
 DECODER(sm90a, UIADD3_64_X_UR_UP_UP_UR_UR_UR_UP_UP) {
   DECODE(sm90a_UIADD3_64_X_UR_UP_UP_UR_UR_UR_UP_UP);
   ROW(0, rows_che3335b, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
@@ -282,11 +282,11 @@ DECODER(sm90a, UIADD3_64_X_UR_UP_UP_UR_UR_UR_UP_UP) {
   GET(6, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, UP, REG(BITS(77, 3)) | FLAG(NOT, 80));
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UIADD3 UR, UP?, UP?, UR, I, UR */
-FORM(sm90a, UIADD3_UR_UP_UP_UR_I_UR, UIADD3, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UIADD3_UR_UP_UP_UR_I_UR, UIADD3, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x890, 0x8000000}},
   .unprinted = {{0xc0c00000, 0xfc0001fff781f2c0}, {0, 0x781e000}},
   .schedules = schedules_vwgb9twj,
@@ -306,7 +306,7 @@ ENCODER(sm90a, UIADD3_UR_UP_UP_UR_I_UR) {
 }
 DECODER(sm90a, UIADD3_UR_UP_UP_UR_I_UR) {
   DECODE(sm90a_UIADD3_UR_UP_UP_UR_I_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
   GET(2, UP, REG(BITS(84, 3)));
@@ -314,11 +314,11 @@ DECODER(sm90a, UIADD3_UR_UP_UP_UR_I_UR) {
   GET_ALL(4, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(5, UR, REG(AS_UR(BITS(64, 6))) | FLAG(NEG, 75));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UIADD3 UR, UP?, UP?, UR, UR, UR */
-FORM(sm90a, UIADD3_UR_UP_UP_UR_UR_UR, UIADD3, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UIADD3_UR_UP_UP_UR_UR_UR, UIADD3, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x290, 0x8000000}},
   .unprinted = {{0x7fffffc0c0c00000, 0xfc0001fff781f2c0}, {0, 0x781e000}},
   .schedules = schedules_vwgb9twj,
@@ -338,7 +338,7 @@ ENCODER(sm90a, UIADD3_UR_UP_UP_UR_UR_UR) {
 }
 DECODER(sm90a, UIADD3_UR_UP_UP_UR_UR_UR) {
   DECODE(sm90a_UIADD3_UR_UP_UP_UR_UR_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
   GET(2, UP, REG(BITS(84, 3)));
@@ -346,11 +346,11 @@ DECODER(sm90a, UIADD3_UR_UP_UP_UR_UR_UR) {
   GET(4, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63));
   GET(5, UR, REG(AS_UR(BITS(64, 6))) | FLAG(NEG, 75));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UIADD3.X UR, UP?, UP?, UR, I, UR, UP, UP */
-FORM(sm90a, UIADD3_X_UR_UP_UP_UR_I_UR_UP_UP, UIADD3, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UIADD3_X_UR_UP_UP_UR_I_UR_UP_UP, UIADD3, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x890, 0x8000400}},
   .unprinted = {{0xc0c00000, 0xfc0001fff00012c0}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -374,7 +374,7 @@ ENCODER(sm90a, UIADD3_X_UR_UP_UP_UR_I_UR_UP_UP) {
 DECODER(sm90a, UIADD3_X_UR_UP_UP_UR_I_UR_UP_UP) {
   DECODE(sm90a_UIADD3_X_UR_UP_UP_UR_I_UR_UP_UP);
   ROW(0, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
@@ -385,11 +385,11 @@ DECODER(sm90a, UIADD3_X_UR_UP_UP_UR_I_UR_UP_UP) {
   GET(6, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, UP, REG(BITS(77, 3)) | FLAG(NOT, 80));
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UIADD3.X UR, UP?, UP?, UR, UR, UR, UP, UP */
-FORM(sm90a, UIADD3_X_UR_UP_UP_UR_UR_UR_UP_UP, UIADD3, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UIADD3_X_UR_UP_UP_UR_UR_UR_UP_UP, UIADD3, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x290, 0x8000400}},
   .unprinted = {{0x7fffffc0c0c00000, 0xfc0001fff00012c0}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -413,7 +413,7 @@ ENCODER(sm90a, UIADD3_X_UR_UP_UP_UR_UR_UR_UP_UP) {
 DECODER(sm90a, UIADD3_X_UR_UP_UP_UR_UR_UR_UP_UP) {
   DECODE(sm90a_UIADD3_X_UR_UP_UP_UR_UR_UR_UP_UP);
   ROW(0, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
@@ -424,7 +424,7 @@ DECODER(sm90a, UIADD3_X_UR_UP_UP_UR_UR_UR_UP_UP) {
   GET(6, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, UP, REG(BITS(77, 3)) | FLAG(NOT, 80));
   GET(8, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_UIADD3[] = {
@@ -452,15 +452,32 @@ SELECTOR(sm90a, UIADD3, 0x290, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_UIADD3_UR_UP_UP_UR_UR_UR,
   [1] = &sm90a_UIADD3_X_UR_UP_UP_UR_UR_UR_UP_UP,
 );
+PICKER(sm90a, UIADD3, 0x290) {
+  TRY(sm90a, UIADD3_UR_UP_UP_UR_UR_UR);
+  TRY(sm90a, UIADD3_X_UR_UP_UP_UR_UR_UR_UP_UP);
+  return SELECTED(sm90a, UIADD3, 0x290);
+}
 SELECTOR(sm90a, UIADD3, 0x297, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_UIADD3_64_UR_UP_UP_UR_UR_UR,
   [1] = &sm90a_UIADD3_64_X_UR_UP_UP_UR_UR_UR_UP_UP,
 );
+PICKER(sm90a, UIADD3, 0x297) {
+  TRY(sm90a, UIADD3_64_UR_UP_UP_UR_UR_UR);
+  return SELECTED(sm90a, UIADD3, 0x297);
+}
 SELECTOR(sm90a, UIADD3, 0x890, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_UIADD3_UR_UP_UP_UR_I_UR,
   [1] = &sm90a_UIADD3_X_UR_UP_UP_UR_I_UR_UP_UP,
 );
+PICKER(sm90a, UIADD3, 0x890) {
+  TRY(sm90a, UIADD3_UR_UP_UP_UR_I_UR);
+  TRY(sm90a, UIADD3_X_UR_UP_UP_UR_I_UR_UP_UP);
+  return SELECTED(sm90a, UIADD3, 0x890);
+}
 SELECTOR(sm90a, UIADD3, 0x897, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_UIADD3_64_UR_UP_UP_UR_I_UR,
   [1] = &sm90a_UIADD3_64_X_UR_UP_UP_UR_I_UR_UP_UP,
 );
+PICKER(sm90a, UIADD3, 0x897) {
+  return SELECTED(sm90a, UIADD3, 0x897);
+}

@@ -148,7 +148,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* UIMAD UR, UR, I, UR */
-FORM(sm90a, UIMAD_UR_UR_I_UR, UIMAD, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UIMAD_UR_UR_I_UR, UIMAD, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x8a4, 0x8000000}},
   .unprinted = {{0xc0c00000, 0xfc0001fff7fff1c0}, {0, 0x78e0000}},
   .schedules = schedules_vwgb9twj,
@@ -168,18 +168,18 @@ ENCODER(sm90a, UIMAD_UR_UR_I_UR) {
 DECODER(sm90a, UIMAD_UR_UR_I_UR) {
   DECODE(sm90a_UIMAD_UR_UR_I_UR);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(3, UR, REG(AS_UR(BITS(64, 6))) | FLAG(NEG, 75));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UIMAD UR, UR, UR, I */
-FORM(sm90a, UIMAD_UR_UR_UR_I, UIMAD, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UIMAD_UR_UR_UR_I, UIMAD, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x4a4, 0x8000000}},
   .unprinted = {{0xc0c00000, 0xfc0001fff7fff9c0}, {0, 0x78e0000}},
   .schedules = schedules_vwgb9twj,
@@ -199,18 +199,18 @@ ENCODER(sm90a, UIMAD_UR_UR_UR_I) {
 DECODER(sm90a, UIMAD_UR_UR_UR_I) {
   DECODE(sm90a_UIMAD_UR_UR_UR_I);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET(2, UR, REG(AS_UR(BITS(64, 6))));
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UIMAD UR, UR, UR, UR */
-FORM(sm90a, UIMAD_UR_UR_UR_UR, UIMAD, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UIMAD_UR_UR_UR_UR, UIMAD, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x2a4, 0x8000000}},
   .unprinted = {{0xffffffc0c0c00000, 0xfc0001fff7fff1c0}, {0, 0x78e0000}},
   .schedules = schedules_vwgb9twj,
@@ -230,18 +230,18 @@ ENCODER(sm90a, UIMAD_UR_UR_UR_UR) {
 DECODER(sm90a, UIMAD_UR_UR_UR_UR) {
   DECODE(sm90a_UIMAD_UR_UR_UR_UR);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, UR, REG(AS_UR(BITS(64, 6))) | FLAG(NEG, 75));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UIMAD.WIDE UR, UP?, UR, I, UR */
-FORM(sm90a, UIMAD_WIDE_UR_UP_UR_I_UR, UIMAD, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UIMAD_WIDE_UR_UP_UR_I_UR, UIMAD, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x8a5, 0x8000000}},
   .unprinted = {{0xc0c00000, 0xfc0001fff7f1f1c0}, {0, 0x7800000}},
   .schedules = schedules_vwgb9twj,
@@ -263,7 +263,7 @@ DECODER(sm90a, UIMAD_WIDE_UR_UP_UR_I_UR) {
   DECODE(sm90a_UIMAD_WIDE_UR_UP_UR_I_UR);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
@@ -272,11 +272,11 @@ DECODER(sm90a, UIMAD_WIDE_UR_UP_UR_I_UR) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, UR, REG(AS_UR(BITS(64, 6))) | FLAG(NEG, 75));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UIMAD.WIDE UR, UP?, UR, UR, UR */
-FORM(sm90a, UIMAD_WIDE_UR_UP_UR_UR_UR, UIMAD, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UIMAD_WIDE_UR_UP_UR_UR_UR, UIMAD, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x2a5, 0x8000000}},
   .unprinted = {{0xffffffc0c0c00000, 0xfc0001fff7f1f1c0}, {0, 0x7800000}},
   .schedules = schedules_vwgb9twj,
@@ -298,7 +298,7 @@ DECODER(sm90a, UIMAD_WIDE_UR_UP_UR_UR_UR) {
   DECODE(sm90a_UIMAD_WIDE_UR_UP_UR_UR_UR);
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
@@ -307,11 +307,11 @@ DECODER(sm90a, UIMAD_WIDE_UR_UP_UR_UR_UR) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET(4, UR, REG(AS_UR(BITS(64, 6))) | FLAG(NEG, 75));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UIMAD.WIDE.X UR, UP?, UR, I, UR, UP */
-FORM(sm90a, UIMAD_WIDE_X_UR_UP_UR_I_UR_UP, UIMAD, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UIMAD_WIDE_X_UR_UP_UR_I_UR_UP, UIMAD, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x8a5, 0x8000400}},
   .unprinted = {{0xc0c00000, 0xfc0001fff071f1c0}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -335,7 +335,7 @@ DECODER(sm90a, UIMAD_WIDE_X_UR_UP_UR_I_UR_UP) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -346,11 +346,11 @@ DECODER(sm90a, UIMAD_WIDE_X_UR_UP_UR_I_UR_UP) {
   GET(4, UR, REG(AS_UR(BITS(64, 6))) | FLAG(INVERT, 75));
   GET(5, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UIMAD.WIDE.X UR, UP?, UR, UR, UR, UP */
-FORM(sm90a, UIMAD_WIDE_X_UR_UP_UR_UR_UR_UP, UIMAD, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UIMAD_WIDE_X_UR_UP_UR_UR_UR_UP, UIMAD, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x2a5, 0x8000400}},
   .unprinted = {{0xffffffc0c0c00000, 0xfc0001fff071f1c0}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -374,7 +374,7 @@ DECODER(sm90a, UIMAD_WIDE_X_UR_UP_UR_UR_UR_UP) {
   ROW(0, rows_fe103gev, 0);
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -385,11 +385,11 @@ DECODER(sm90a, UIMAD_WIDE_X_UR_UP_UR_UR_UR_UP) {
   GET(4, UR, REG(AS_UR(BITS(64, 6))) | FLAG(INVERT, 75));
   GET(5, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UIMAD.X UR, UR, I, UR, UP */
-FORM(sm90a, UIMAD_X_UR_UR_I_UR_UP, UIMAD, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UIMAD_X_UR_UR_I_UR_UP, UIMAD, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x8a4, 0x8000400}},
   .unprinted = {{0xc0c00000, 0xfc0001fff07ff1c0}, {0, 0xe0000}},
   .schedules = schedules_vwgb9twj,
@@ -411,7 +411,7 @@ DECODER(sm90a, UIMAD_X_UR_UR_I_UR_UP) {
   DECODE(sm90a_UIMAD_X_UR_UR_I_UR_UP);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
@@ -420,11 +420,11 @@ DECODER(sm90a, UIMAD_X_UR_UR_I_UR_UP) {
   GET(3, UR, REG(AS_UR(BITS(64, 6))) | FLAG(INVERT, 75));
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UIMAD.X UR, UR, UR, I, UP */
-FORM(sm90a, UIMAD_X_UR_UR_UR_I_UP, UIMAD, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UIMAD_X_UR_UR_UR_I_UP, UIMAD, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x4a4, 0x8000400}},
   .unprinted = {{0xc0c00000, 0xfc0001fff07ff9c0}, {0, 0xe0000}},
   .schedules = schedules_vwgb9twj,
@@ -446,7 +446,7 @@ DECODER(sm90a, UIMAD_X_UR_UR_UR_I_UP) {
   DECODE(sm90a_UIMAD_X_UR_UR_UR_I_UP);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
@@ -455,11 +455,11 @@ DECODER(sm90a, UIMAD_X_UR_UR_UR_I_UP) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UIMAD.X UR, UR, UR, UR, UP */
-FORM(sm90a, UIMAD_X_UR_UR_UR_UR_UP, UIMAD, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UIMAD_X_UR_UR_UR_UR_UP, UIMAD, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x2a4, 0x8000400}},
   .unprinted = {{0xffffffc0c0c00000, 0xfc0001fff07ff1c0}, {0, 0xe0000}},
   .schedules = schedules_vwgb9twj,
@@ -481,7 +481,7 @@ DECODER(sm90a, UIMAD_X_UR_UR_UR_UR_UP) {
   DECODE(sm90a_UIMAD_X_UR_UR_UR_UR_UP);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
   ROW(1, rows_xta9zbk6, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
@@ -490,7 +490,7 @@ DECODER(sm90a, UIMAD_X_UR_UR_UR_UR_UP) {
   GET(3, UR, REG(AS_UR(BITS(64, 6))) | FLAG(INVERT, 75));
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_UIMAD[] = {
@@ -522,19 +522,41 @@ SELECTOR(sm90a, UIMAD, 0x2a4, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_UIMAD_UR_UR_UR_UR,
   [1] = &sm90a_UIMAD_X_UR_UR_UR_UR_UP,
 );
+PICKER(sm90a, UIMAD, 0x2a4) {
+  TRY(sm90a, UIMAD_UR_UR_UR_UR);
+  return SELECTED(sm90a, UIMAD, 0x2a4);
+}
 SELECTOR(sm90a, UIMAD, 0x2a5, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_UIMAD_WIDE_UR_UP_UR_UR_UR,
   [1] = &sm90a_UIMAD_WIDE_X_UR_UP_UR_UR_UR_UP,
 );
+PICKER(sm90a, UIMAD, 0x2a5) {
+  TRY(sm90a, UIMAD_WIDE_UR_UP_UR_UR_UR);
+  TRY(sm90a, UIMAD_WIDE_X_UR_UP_UR_UR_UR_UP);
+  return SELECTED(sm90a, UIMAD, 0x2a5);
+}
 SELECTOR(sm90a, UIMAD, 0x4a4, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_UIMAD_UR_UR_UR_I,
   [1] = &sm90a_UIMAD_X_UR_UR_UR_I_UP,
 );
+PICKER(sm90a, UIMAD, 0x4a4) {
+  TRY(sm90a, UIMAD_UR_UR_UR_I);
+  return SELECTED(sm90a, UIMAD, 0x4a4);
+}
 SELECTOR(sm90a, UIMAD, 0x8a4, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_UIMAD_UR_UR_I_UR,
   [1] = &sm90a_UIMAD_X_UR_UR_I_UR_UP,
 );
+PICKER(sm90a, UIMAD, 0x8a4) {
+  TRY(sm90a, UIMAD_UR_UR_I_UR);
+  return SELECTED(sm90a, UIMAD, 0x8a4);
+}
 SELECTOR(sm90a, UIMAD, 0x8a5, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_UIMAD_WIDE_UR_UP_UR_I_UR,
   [1] = &sm90a_UIMAD_WIDE_X_UR_UP_UR_I_UR_UP,
 );
+PICKER(sm90a, UIMAD, 0x8a5) {
+  TRY(sm90a, UIMAD_WIDE_UR_UP_UR_I_UR);
+  TRY(sm90a, UIMAD_WIDE_X_UR_UP_UR_I_UR_UP);
+  return SELECTED(sm90a, UIMAD, 0x8a5);
+}

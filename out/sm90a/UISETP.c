@@ -119,7 +119,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* UISETP.EX UP, UP, UR, I, UP, UP */
-FORM(sm90a, UISETP_EX_UP_UP_UR_I_UP_UP, UISETP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UISETP_EX_UP_UP_UR_I_UP_UP, UISETP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x88c, 0x8000100}},
   .unprinted = {{0xc0ff0000, 0xfc0001fff001800f}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -144,7 +144,7 @@ DECODER(sm90a, UISETP_EX_UP_UP_UR_I_UP_UP) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -156,11 +156,11 @@ DECODER(sm90a, UISETP_EX_UP_UP_UR_I_UP_UP) {
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, UP, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UISETP.EX UP, UP, UR, UR, UP, UP */
-FORM(sm90a, UISETP_EX_UP_UP_UR_UR_UP_UP, UISETP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UISETP_EX_UP_UP_UR_UR_UP_UP, UISETP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x28c, 0x8000100}},
   .unprinted = {{0xffffffc0c0ff0000, 0xfc0001fff001800f}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -185,7 +185,7 @@ DECODER(sm90a, UISETP_EX_UP_UP_UR_UR_UP_UP) {
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
   ROW(3, rows_vwak9mjc, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -197,11 +197,11 @@ DECODER(sm90a, UISETP_EX_UP_UP_UR_UR_UP_UP) {
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, UP, REG(BITS(68, 3)) | FLAG(NOT, 71));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UISETP UP, UP, UR, I, UP */
-FORM(sm90a, UISETP_UP_UP_UR_I_UP, UISETP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UISETP_UP_UP_UR_I_UP, UISETP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x88c, 0x8000000}},
   .unprinted = {{0xc0ff0000, 0xfc0001fff00180ff}, {0, 0x70}},
   .schedules = schedules_vwgb9twj,
@@ -224,7 +224,7 @@ DECODER(sm90a, UISETP_UP_UP_UR_I_UP) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -234,11 +234,11 @@ DECODER(sm90a, UISETP_UP_UP_UR_I_UP) {
   GET_ALL(3, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UISETP UP, UP, UR, UR, UP */
-FORM(sm90a, UISETP_UP_UP_UR_UR_UP, UISETP, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UISETP_UP_UP_UR_UR_UP, UISETP, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000100}, {0x28c, 0x8000000}},
   .unprinted = {{0xffffffc0c0ff0000, 0xfc0001fff00180ff}, {0, 0x70}},
   .schedules = schedules_vwgb9twj,
@@ -261,7 +261,7 @@ DECODER(sm90a, UISETP_UP_UP_UR_UR_UP) {
   ROW(0, rows_pm55msd1, BITS(76, 3));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
   ROW(2, rows_ece97xmr, BITS(74, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -271,7 +271,7 @@ DECODER(sm90a, UISETP_UP_UP_UR_UR_UP) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET(4, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_UISETP[] = {
@@ -291,7 +291,17 @@ SELECTOR(sm90a, UISETP, 0x28c, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm90a_UISETP_UP_UP_UR_UR_UP,
   [1] = &sm90a_UISETP_EX_UP_UP_UR_UR_UP_UP,
 );
+PICKER(sm90a, UISETP, 0x28c) {
+  TRY(sm90a, UISETP_EX_UP_UP_UR_UR_UP_UP);
+  TRY(sm90a, UISETP_UP_UP_UR_UR_UP);
+  return SELECTED(sm90a, UISETP, 0x28c);
+}
 SELECTOR(sm90a, UISETP, 0x88c, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm90a_UISETP_UP_UP_UR_I_UP,
   [1] = &sm90a_UISETP_EX_UP_UP_UR_I_UP_UP,
 );
+PICKER(sm90a, UISETP, 0x88c) {
+  TRY(sm90a, UISETP_EX_UP_UP_UR_I_UP_UP);
+  TRY(sm90a, UISETP_UP_UP_UR_I_UP);
+  return SELECTED(sm90a, UISETP, 0x88c);
+}

@@ -71,7 +71,7 @@ static const cusass_use uses_zw6b4ed5[] = {
 };
 
 /* ULDC UR, c[I][I] */
-FORM(sm90a, ULDC_UR_cI, ULDC, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, ULDC_UR_cI, ULDC, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xab9, 0}},
   .unprinted = {{0xf800003fffc00000, 0xfc0001fff7fff1ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -89,16 +89,16 @@ ENCODER(sm90a, ULDC_UR_cI) {
 DECODER(sm90a, ULDC_UR_cI) {
   DECODE(sm90a_ULDC_UR_cI);
   ROW(0, rows_qedptzxw, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(38, 16), 16), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ULDC UR, c[I][UR+I] */
-FORM(sm90a, ULDC_UR_cURI, ULDC, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, ULDC_UR_cURI, ULDC, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xabb, 0x8000000}},
   .unprinted = {{0xf800003fc0c00000, 0xfc0001fff7fff1ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -116,16 +116,16 @@ ENCODER(sm90a, ULDC_UR_cURI) {
 DECODER(sm90a, ULDC_UR_cURI) {
   DECODE(sm90a_ULDC_UR_cURI);
   ROW(0, rows_qedptzxw, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(AS_UR(BITS(24, 6))), AS_SIGNED(BITS(38, 16), 16), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ULDC UR, cx[UR][I] */
-FORM(sm90a, ULDC_UR_cxI, ULDC, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, ULDC_UR_cxI, ULDC, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xab9, 0x8000000}},
   .unprinted = {{0xffc0003fc0c00000, 0xfc0001fff7fff1ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -143,16 +143,16 @@ ENCODER(sm90a, ULDC_UR_cxI) {
 DECODER(sm90a, ULDC_UR_cxI) {
   DECODE(sm90a_ULDC_UR_cxI);
   ROW(0, rows_qedptzxw, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(24, 6))) | REG(255) | UREG(255), BITS(38, 16), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ULDC UR, [I] */
-FORM(sm90a, ULDC_UR_mI, ULDC, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, ULDC_UR_mI, ULDC, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0x3f000fff, 0x8000000}, {0x3f0008b8, 0x8000000}},
   .unprinted = {{0x3fc0c00000, 0xfc0001fff7fff1c0}, {0, 0x7800000}},
   .schedules = schedules_vwgb9twj,
@@ -170,16 +170,16 @@ ENCODER(sm90a, ULDC_UR_mI) {
 DECODER(sm90a, ULDC_UR_mI) {
   DECODE(sm90a_ULDC_UR_mI);
   ROW(0, rows_qedptzxw, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET_ALL(1, MEMORY, REG(255) | UREG(255), BITS(38, 26) | BITS(64, 6) << 26, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ULDC UR, [UR+I], UP */
-FORM(sm90a, ULDC_UR_mURI_UP, ULDC, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, ULDC_UR_mURI_UP, ULDC, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x8b8, 0x8000000}},
   .unprinted = {{0x3fc0c00000, 0xfc0001fff07ff1c0}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -199,13 +199,13 @@ ENCODER(sm90a, ULDC_UR_mURI_UP) {
 DECODER(sm90a, ULDC_UR_mURI_UP) {
   DECODE(sm90a_ULDC_UR_mURI_UP);
   ROW(0, rows_qedptzxw, BITS(73, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET_ALL(1, MEMORY, REG(255) | UREG(AS_UR(BITS(24, 6))), AS_SIGNED(BITS(38, 26) | BITS(64, 6) << 26, 32), NULL);
   GET(2, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_ULDC[] = {
@@ -226,10 +226,17 @@ MNEMONIC(sm90a, ULDC,
 SELECTOR(sm90a, ULDC, 0x8b8, 0, 0, 0, 63,
   [0] = NULL,
 );
+PICKER(sm90a, ULDC, 0x8b8) {
+  return SELECTED(sm90a, ULDC, 0x8b8);
+}
 SELECTOR(sm90a, ULDC, 0xab9, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_ULDC_UR_cI,
   [1] = &sm90a_ULDC_UR_cxI,
 );
+PICKER(sm90a, ULDC, 0xab9) {
+  TRY(sm90a, ULDC_UR_cI);
+  return SELECTED(sm90a, ULDC, 0xab9);
+}
 SELECTOR(sm90a, ULDC, 0xabb, 0, 0, 0, 63,
   [0] = &sm90a_ULDC_UR_cURI,
 );

@@ -141,7 +141,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* ULEA.HI UR, UP?, UR, I, UR, I */
-FORM(sm90a, ULEA_HI_UR_UP_UR_I_UR_I, ULEA, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, ULEA_HI_UR_UP_UR_I_UR_I, ULEA, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0x891, 0x8010000}},
   .unprinted = {{0xc0c00000, 0xfc0001fff7f000c0}, {0, 0x7800000}},
   .schedules = schedules_vwgb9twj,
@@ -163,7 +163,7 @@ ENCODER(sm90a, ULEA_HI_UR_UP_UR_I_UR_I) {
 DECODER(sm90a, ULEA_HI_UR_UP_UR_I_UR_I) {
   DECODE(sm90a_ULEA_HI_UR_UP_UR_I_UR_I);
   ROW(0, rows_7azdvpd8, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
@@ -172,11 +172,11 @@ DECODER(sm90a, ULEA_HI_UR_UP_UR_I_UR_I) {
   GET(4, UR, REG(AS_UR(BITS(64, 6))));
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ULEA.HI UR, UP?, UR, UR, I, I */
-FORM(sm90a, ULEA_HI_UR_UP_UR_UR_I_I, ULEA, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, ULEA_HI_UR_UP_UR_UR_I_I, ULEA, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8010400}, {0x491, 0x8010000}},
   .unprinted = {{0xc0c00000, 0xfc0001fff7f002c0}, {0, 0x7800000}},
   .schedules = schedules_vwgb9twj,
@@ -198,7 +198,7 @@ ENCODER(sm90a, ULEA_HI_UR_UP_UR_UR_I_I) {
 DECODER(sm90a, ULEA_HI_UR_UP_UR_UR_I_I) {
   DECODE(sm90a_ULEA_HI_UR_UP_UR_UR_I_I);
   ROW(0, rows_7azdvpd8, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
@@ -207,11 +207,11 @@ DECODER(sm90a, ULEA_HI_UR_UP_UR_UR_I_I) {
   GET_ALL(4, INT, 0, BITS(32, 32), NULL);
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ULEA.HI UR, UP?, UR, UR, UR, I */
-FORM(sm90a, ULEA_HI_UR_UP_UR_UR_UR_I, ULEA, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, ULEA_HI_UR_UP_UR_UR_UR_I, ULEA, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0x291, 0x8010000}},
   .unprinted = {{0x7fffffc0c0c00000, 0xfc0001fff7f000c0}, {0, 0x7800000}},
   .schedules = schedules_vwgb9twj,
@@ -233,7 +233,7 @@ ENCODER(sm90a, ULEA_HI_UR_UP_UR_UR_UR_I) {
 DECODER(sm90a, ULEA_HI_UR_UP_UR_UR_UR_I) {
   DECODE(sm90a_ULEA_HI_UR_UP_UR_UR_UR_I);
   ROW(0, rows_7azdvpd8, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
@@ -242,11 +242,11 @@ DECODER(sm90a, ULEA_HI_UR_UP_UR_UR_UR_I) {
   GET(4, UR, REG(AS_UR(BITS(64, 6))));
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ULEA.HI.X UR, UP?, UR, I, UR, I, UP */
-FORM(sm90a, ULEA_HI_X_UR_UP_UR_I_UR_I_UP, ULEA, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, ULEA_HI_X_UR_UP_UR_I_UR_I_UP, ULEA, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0x891, 0x8010400}},
   .unprinted = {{0xc0c00000, 0xfc0001fff07000c0}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -269,7 +269,7 @@ ENCODER(sm90a, ULEA_HI_X_UR_UP_UR_I_UR_I_UP) {
 DECODER(sm90a, ULEA_HI_X_UR_UP_UR_I_UR_I_UP) {
   DECODE(sm90a_ULEA_HI_X_UR_UP_UR_I_UR_I_UP);
   ROW(0, rows_q2t2spqw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
@@ -279,11 +279,11 @@ DECODER(sm90a, ULEA_HI_X_UR_UP_UR_I_UR_I_UP) {
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ULEA.HI.X UR, UP?, UR, UR, I, I, UP */
-FORM(sm90a, ULEA_HI_X_UR_UP_UR_UR_I_I_UP, ULEA, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, ULEA_HI_X_UR_UP_UR_UR_I_I_UP, ULEA, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8010400}, {0x491, 0x8010400}},
   .unprinted = {{0xc0c00000, 0xfc0001fff07002c0}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -306,7 +306,7 @@ ENCODER(sm90a, ULEA_HI_X_UR_UP_UR_UR_I_I_UP) {
 DECODER(sm90a, ULEA_HI_X_UR_UP_UR_UR_I_I_UP) {
   DECODE(sm90a_ULEA_HI_X_UR_UP_UR_UR_I_I_UP);
   ROW(0, rows_q2t2spqw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
@@ -316,11 +316,11 @@ DECODER(sm90a, ULEA_HI_X_UR_UP_UR_UR_I_I_UP) {
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ULEA.HI.X UR, UP?, UR, UR, UR, I, UP */
-FORM(sm90a, ULEA_HI_X_UR_UP_UR_UR_UR_I_UP, ULEA, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, ULEA_HI_X_UR_UP_UR_UR_UR_I_UP, ULEA, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8010600}, {0x291, 0x8010400}},
   .unprinted = {{0x7fffffc0c0c00000, 0xfc0001fff07000c0}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -343,7 +343,7 @@ ENCODER(sm90a, ULEA_HI_X_UR_UP_UR_UR_UR_I_UP) {
 DECODER(sm90a, ULEA_HI_X_UR_UP_UR_UR_UR_I_UP) {
   DECODE(sm90a_ULEA_HI_X_UR_UP_UR_UR_UR_I_UP);
   ROW(0, rows_q2t2spqw, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
@@ -353,11 +353,11 @@ DECODER(sm90a, ULEA_HI_X_UR_UP_UR_UR_UR_I_UP) {
   GET_ALL(5, INT, 0, BITS(75, 5), NULL);
   GET(6, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ULEA UR, UP?, UR, I, I */
-FORM(sm90a, ULEA_UR_UP_UR_I_I, ULEA, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, ULEA_UR_UP_UR_I_I, ULEA, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x891, 0x8000000}},
   .unprinted = {{0xc0c00000, 0xfc0001fff7f000ff}, {0, 0x780003f}},
   .schedules = schedules_vwgb9twj,
@@ -378,7 +378,7 @@ ENCODER(sm90a, ULEA_UR_UP_UR_I_I) {
 DECODER(sm90a, ULEA_UR_UP_UR_I_I) {
   DECODE(sm90a_ULEA_UR_UP_UR_I_I);
   ROW(0, rows_ppe4pkn9, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
@@ -386,11 +386,11 @@ DECODER(sm90a, ULEA_UR_UP_UR_I_I) {
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ULEA UR, UP?, UR, I, I, UP */
-FORM(sm90a, ULEA_UR_UP_UR_I_I_UP, ULEA, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, ULEA_UR_UP_UR_I_I_UP, ULEA, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x891, 0x8000400}},
   .unprinted = {{0xc0c00000, 0xfc0001fff07000ff}, {0, 0x3f}},
   .schedules = schedules_vwgb9twj,
@@ -412,7 +412,7 @@ ENCODER(sm90a, ULEA_UR_UP_UR_I_I_UP) {
 DECODER(sm90a, ULEA_UR_UP_UR_I_I_UP) {
   DECODE(sm90a_ULEA_UR_UP_UR_I_I_UP);
   ROW(0, rows_qz2ppdcx, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
@@ -421,11 +421,11 @@ DECODER(sm90a, ULEA_UR_UP_UR_I_I_UP) {
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ULEA UR, UP?, UR, UR, I */
-FORM(sm90a, ULEA_UR_UP_UR_UR_I, ULEA, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, ULEA_UR_UP_UR_UR_I, ULEA, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x291, 0x8000000}},
   .unprinted = {{0x7fffffc0c0c00000, 0xfc0001fff7f000ff}, {0, 0x780003f}},
   .schedules = schedules_vwgb9twj,
@@ -446,7 +446,7 @@ ENCODER(sm90a, ULEA_UR_UP_UR_UR_I) {
 DECODER(sm90a, ULEA_UR_UP_UR_UR_I) {
   DECODE(sm90a_ULEA_UR_UP_UR_UR_I);
   ROW(0, rows_ppe4pkn9, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
@@ -454,11 +454,11 @@ DECODER(sm90a, ULEA_UR_UP_UR_UR_I) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63));
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ULEA UR, UP?, UR, UR, I, UP */
-FORM(sm90a, ULEA_UR_UP_UR_UR_I_UP, ULEA, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, ULEA_UR_UP_UR_UR_I_UP, ULEA, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000400}, {0x291, 0x8000400}},
   .unprinted = {{0x7fffffc0c0c00000, 0xfc0001fff07000ff}, {0, 0x3f}},
   .schedules = schedules_vwgb9twj,
@@ -480,7 +480,7 @@ ENCODER(sm90a, ULEA_UR_UP_UR_UR_I_UP) {
 DECODER(sm90a, ULEA_UR_UP_UR_UR_I_UP) {
   DECODE(sm90a_ULEA_UR_UP_UR_UR_I_UP);
   ROW(0, rows_qz2ppdcx, index_v83s105j[BITS(73, 1) | BITS(80, 1) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
@@ -489,7 +489,7 @@ DECODER(sm90a, ULEA_UR_UP_UR_UR_I_UP) {
   GET_ALL(4, INT, 0, BITS(75, 5), NULL);
   GET(5, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_ULEA[] = {
@@ -527,10 +527,16 @@ SELECTOR(sm90a, ULEA, 0x291, 0, 0x10600, 0x10800000000000, 61,
   [6] = &sm90a_ULEA_HI_X_UR_UP_UR_UR_UR_I_UP,
   [7] = &sm90a_ULEA_UR_UP_UR_UR_I_UP,
 );
+PICKER(sm90a, ULEA, 0x291) {
+  return SELECTED(sm90a, ULEA, 0x291);
+}
 SELECTOR(sm90a, ULEA, 0x491, 0, 0x400, 0x20000000000000, 63,
   [0] = &sm90a_ULEA_HI_UR_UP_UR_UR_I_I,
   [1] = &sm90a_ULEA_HI_X_UR_UP_UR_UR_I_I_UP,
 );
+PICKER(sm90a, ULEA, 0x491) {
+  return SELECTED(sm90a, ULEA, 0x491);
+}
 SELECTOR(sm90a, ULEA, 0x891, 0, 0x10600, 0x10800000000000, 61,
   [0] = &sm90a_ULEA_UR_UP_UR_I_I,
   [1] = &sm90a_ULEA_UR_UP_UR_I_I,
@@ -541,3 +547,6 @@ SELECTOR(sm90a, ULEA, 0x891, 0, 0x10600, 0x10800000000000, 61,
   [6] = &sm90a_ULEA_HI_X_UR_UP_UR_I_UR_I_UP,
   [7] = &sm90a_ULEA_UR_UP_UR_I_I_UP,
 );
+PICKER(sm90a, ULEA, 0x891) {
+  return SELECTED(sm90a, ULEA, 0x891);
+}

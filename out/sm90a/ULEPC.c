@@ -20,7 +20,7 @@ static const cusass_use uses_5ect1qrp[] = {
 };
 
 /* ULEPC UR */
-FORM(sm90a, ULEPC_UR, ULEPC, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, ULEPC_UR, ULEPC, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x3ce, 0x8000000}},
   .unprinted = {{0xffffffffffc00000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -35,14 +35,14 @@ ENCODER(sm90a, ULEPC_UR) {
 }
 DECODER(sm90a, ULEPC_UR) {
   DECODE(sm90a_ULEPC_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* ULEPC UR, TARGET */
-FORM(sm90a, ULEPC_UR_I, ULEPC, .guard = CUSASS_UP, .traits = 28,
+FORM(sm90a, ULEPC_UR_I, ULEPC, .guard = CUSASS_UP, .traits = 12,
   .fixed = {{0xfff, 0x8000000}, {0x9ce, 0x8000000}},
   .unprinted = {{0xc00000, 0xfc0001fff7fc0000}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -58,11 +58,11 @@ ENCODER(sm90a, ULEPC_UR_I) {
 }
 DECODER(sm90a, ULEPC_UR_I) {
   DECODE(sm90a_ULEPC_UR_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET_ALL(1, TARGET, 0, AS_SIGNED(BITS(24, 40) | BITS(64, 18) << 40, 58), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_ULEPC[] = {

@@ -37,7 +37,7 @@ static const uint32_t schedules_vwgb9twj[] = {
 };
 
 /* UP2UR UR, NAME, UR, I */
-FORM(sm90a, UP2UR_UR_N_UR_I, UP2UR, .guard = CUSASS_UP, .traits = 16,
+FORM(sm90a, UP2UR_UR_N_UR_I, UP2UR, .guard = CUSASS_UP,
   .fixed = {{0xfff, 0x8000000}, {0x883, 0x8000000}},
   .unprinted = {{0xc0c00000, 0xfc0001fff7ffcfff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -57,18 +57,18 @@ DECODER(sm90a, UP2UR_UR_N_UR_I) {
   DECODE(sm90a_UP2UR_UR_N_UR_I);
   ROW(0, rows_v5s4sbqa, BITS(76, 2));
   ROW(1, rows_kfpfh88h, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, UR, REG(AS_UR(BITS(24, 6))));
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UP2UR UR, NAME, UR, UR */
-FORM(sm90a, UP2UR_UR_N_UR_UR, UP2UR, .guard = CUSASS_UP, .traits = 16,
+FORM(sm90a, UP2UR_UR_N_UR_UR, UP2UR, .guard = CUSASS_UP,
   .fixed = {{0xfff, 0x8000000}, {0xc83, 0x8000000}},
   .unprinted = {{0xffffffc0c0c00000, 0xfc0001fff7ffcfff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -88,14 +88,14 @@ DECODER(sm90a, UP2UR_UR_N_UR_UR) {
   DECODE(sm90a_UP2UR_UR_N_UR_UR);
   ROW(0, rows_v5s4sbqa, BITS(76, 2));
   ROW(1, rows_kfpfh88h, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, UR, REG(AS_UR(BITS(24, 6))));
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_UP2UR[] = {

@@ -69,7 +69,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* UPLOP3.LUT UP, UP, UP, UP, UP, I, I */
-FORM(sm90a, UPLOP3_LUT_UP_UP_UP_UP_UP_I_I, UPLOP3, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UPLOP3_LUT_UP_UP_UP_UP_UP_I_I, UPLOP3, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x89c, 0}},
   .unprinted = {{0xffffffffff000000, 0xfc0001fff0000008}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -92,7 +92,7 @@ ENCODER(sm90a, UPLOP3_LUT_UP_UP_UP_UP_UP_I_I) {
 DECODER(sm90a, UPLOP3_LUT_UP_UP_UP_UP_UP_I_I) {
   DECODE(sm90a_UPLOP3_LUT_UP_UP_UP_UP_UP_I_I);
   ROW(0, rows_5dm9p8d2, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UP, REG(BITS(81, 3)));
   GET(1, UP, REG(BITS(84, 3)));
@@ -102,11 +102,11 @@ DECODER(sm90a, UPLOP3_LUT_UP_UP_UP_UP_UP_I_I) {
   GET_ALL(5, INT, 0, BITS(64, 3) | BITS(72, 5) << 3, NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UPLOP3.LUT UP, UP, UP, UR, UP, I, I */
-FORM(sm90a, UPLOP3_LUT_UP_UP_UP_UR_UP_I_I, UPLOP3, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UPLOP3_LUT_UP_UP_UP_UR_UP_I_I, UPLOP3, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x29d, 0x8000000}},
   .unprinted = {{0xffffffc0ff000000, 0xfc0001fff001000f}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -130,7 +130,7 @@ DECODER(sm90a, UPLOP3_LUT_UP_UP_UP_UR_UP_I_I) {
   DECODE(sm90a_UPLOP3_LUT_UP_UP_UP_UR_UP_I_I);
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UP, REG(BITS(81, 3)));
   GET(1, UP, REG(BITS(84, 3)));
@@ -140,11 +140,11 @@ DECODER(sm90a, UPLOP3_LUT_UP_UP_UP_UR_UP_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UPLOP3.LUT UP, UP, UP, UR, UR, I, I */
-FORM(sm90a, UPLOP3_LUT_UP_UP_UP_UR_UR_I_I, UPLOP3, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UPLOP3_LUT_UP_UP_UP_UR_UR_I_I, UPLOP3, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x29e, 0x8000000}},
   .unprinted = {{0xffffffc0ff000000, 0xfc0001fff00100c0}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -169,7 +169,7 @@ DECODER(sm90a, UPLOP3_LUT_UP_UP_UP_UR_UR_I_I) {
   ROW(0, rows_5dm9p8d2, 0);
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UP, REG(BITS(81, 3)));
   GET(1, UP, REG(BITS(84, 3)));
@@ -179,11 +179,11 @@ DECODER(sm90a, UPLOP3_LUT_UP_UP_UP_UR_UR_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UPLOP3.LUT UP, UP, UR, UR, UR, I, I */
-FORM(sm90a, UPLOP3_LUT_UP_UP_UR_UR_UR_I_I, UPLOP3, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, UPLOP3_LUT_UP_UP_UR_UR_UR_I_I, UPLOP3, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x29f, 0x8000000}},
   .unprinted = {{0xffffffc0c0000000, 0xfc0001fff78100c0}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -209,7 +209,7 @@ DECODER(sm90a, UPLOP3_LUT_UP_UP_UR_UR_UR_I_I) {
   ROW(1, rows_gbzzywsa, 0);
   ROW(2, rows_gbzzywsa, 0);
   ROW(3, rows_gbzzywsa, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UP, REG(BITS(81, 3)));
   GET(1, UP, REG(BITS(84, 3)));
@@ -219,7 +219,7 @@ DECODER(sm90a, UPLOP3_LUT_UP_UP_UR_UR_UR_I_I) {
   GET_ALL(5, INT, 0, BITS(72, 8), NULL);
   GET_ALL(6, INT, 0, BITS(16, 8), NULL);
   GET(7, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_UPLOP3[] = {

@@ -34,7 +34,7 @@ static const cusass_use uses_w1ndkx7d[] = {
 };
 
 /* USEL UR, UR, I, UP */
-FORM(sm90a, USEL_UR_UR_I_UP, USEL, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, USEL_UR_UR_I_UP, USEL, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x887, 0x8000000}},
   .unprinted = {{0xc0c00000, 0xfc0001fff07fffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -52,17 +52,17 @@ ENCODER(sm90a, USEL_UR_UR_I_UP) {
 }
 DECODER(sm90a, USEL_UR_UR_I_UP) {
   DECODE(sm90a_USEL_UR_UR_I_UP);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* USEL UR, UR, UR, UP */
-FORM(sm90a, USEL_UR_UR_UR_UP, USEL, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, USEL_UR_UR_UR_UP, USEL, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x287, 0x8000000}},
   .unprinted = {{0xffffffc0c0c00000, 0xfc0001fff07fffff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -80,13 +80,13 @@ ENCODER(sm90a, USEL_UR_UR_UR_UP) {
 }
 DECODER(sm90a, USEL_UR_UR_UR_UP) {
   DECODE(sm90a_USEL_UR_UR_UR_UP);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, UP, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_USEL[] = {

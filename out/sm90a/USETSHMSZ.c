@@ -30,7 +30,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* USETSHMSZ.FLUSH */
-FORM(sm90a, USETSHMSZ_FLUSH, USETSHMSZ, .guard = CUSASS_UP, .traits = 23,
+FORM(sm90a, USETSHMSZ_FLUSH, USETSHMSZ, .guard = CUSASS_UP, .traits = 7,
   .fixed = {{0xfff, 0x8000100}, {0x9c9, 0x8000100}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff7fffeff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -44,14 +44,14 @@ ENCODER(sm90a, USETSHMSZ_FLUSH) {
 DECODER(sm90a, USETSHMSZ_FLUSH) {
   DECODE(sm90a_USETSHMSZ_FLUSH);
   ROW(0, rows_t9afbzs3, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* USETSHMSZ I */
-FORM(sm90a, USETSHMSZ_I, USETSHMSZ, .guard = CUSASS_UP, .traits = 23,
+FORM(sm90a, USETSHMSZ_I, USETSHMSZ, .guard = CUSASS_UP, .traits = 7,
   .fixed = {{0xfff, 0x8000100}, {0x9c9, 0x8000000}},
   .unprinted = {{0xfff00000ffff0000, 0xfc0001fff7fffeff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -65,14 +65,14 @@ ENCODER(sm90a, USETSHMSZ_I) {
 }
 DECODER(sm90a, USETSHMSZ_I) {
   DECODE(sm90a_USETSHMSZ_I);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_ALL(0, INT, 0, BITS(32, 20), NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* USETSHMSZ UR */
-FORM(sm90a, USETSHMSZ_UR, USETSHMSZ, .guard = CUSASS_UP, .traits = 23,
+FORM(sm90a, USETSHMSZ_UR, USETSHMSZ, .guard = CUSASS_UP, .traits = 7,
   .fixed = {{0xfff, 0x8000000}, {0x3c9, 0x8000000}},
   .unprinted = {{0xffffffc0ffff0000, 0xfc0001fff7ffffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -87,10 +87,10 @@ ENCODER(sm90a, USETSHMSZ_UR) {
 }
 DECODER(sm90a, USETSHMSZ_UR) {
   DECODE(sm90a_USETSHMSZ_UR);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, UR, REG(AS_UR(BITS(32, 6))));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_USETSHMSZ[] = {
@@ -111,3 +111,8 @@ SELECTOR(sm90a, USETSHMSZ, 0x9c9, 0, 0x100, 0x80000000000000, 63,
   [0] = &sm90a_USETSHMSZ_I,
   [1] = &sm90a_USETSHMSZ_FLUSH,
 );
+PICKER(sm90a, USETSHMSZ, 0x9c9) {
+  TRY(sm90a, USETSHMSZ_FLUSH);
+  TRY(sm90a, USETSHMSZ_I);
+  return SELECTED(sm90a, USETSHMSZ, 0x9c9);
+}

@@ -44,7 +44,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* USGXT UR, UR, I */
-FORM(sm90a, USGXT_UR_UR_I, USGXT, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, USGXT_UR_UR_I, USGXT, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x89a, 0x8000000}},
   .unprinted = {{0xc0c00000, 0xfc0001fff7fff5ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -64,18 +64,18 @@ DECODER(sm90a, USGXT_UR_UR_I) {
   DECODE(sm90a_USGXT_UR_UR_I);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* USGXT UR, UR, UR */
-FORM(sm90a, USGXT_UR_UR_UR, USGXT, .guard = CUSASS_UP, .traits = 20,
+FORM(sm90a, USGXT_UR_UR_UR, USGXT, .guard = CUSASS_UP, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x29a, 0x8000000}},
   .unprinted = {{0xffffffc0c0c00000, 0xfc0001fff7fff5ff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -95,14 +95,14 @@ DECODER(sm90a, USGXT_UR_UR_UR) {
   DECODE(sm90a_USGXT_UR_UR_UR);
   ROW(0, rows_cyvt5n11, BITS(75, 1));
   ROW(1, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_USGXT[] = {

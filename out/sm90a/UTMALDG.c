@@ -83,7 +83,7 @@ static const cusass_use uses_vhey7qh4[] = {
 };
 
 /* UTMALDG [UR], [UR] */
-FORM(sm90a, UTMALDG_mUR_mUR, UTMALDG, .guard = CUSASS_UP, .traits = 22,
+FORM(sm90a, UTMALDG_mUR_mUR, UTMALDG, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x5b4, 0x8000000}},
   .unprinted = {{0xffffffc0c0ff0000, 0xfc0001fff7fc6fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -101,16 +101,16 @@ ENCODER(sm90a, UTMALDG_mUR_mUR) {
 DECODER(sm90a, UTMALDG_mUR_mUR) {
   DECODE(sm90a_UTMALDG_mUR_mUR);
   ROW(0, rows_rzzzjd2v, BITS(79, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, MEMORY, REG(255) | UREG(AS_UR(BITS(32, 6))));
   GET(1, MEMORY, REG(255) | UREG(AS_UR(BITS(24, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMALDG [UR], [UR], UR */
-FORM(sm90a, UTMALDG_mUR_mUR_UR, UTMALDG, .guard = CUSASS_UP, .traits = 22,
+FORM(sm90a, UTMALDG_mUR_mUR_UR, UTMALDG, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x3b4, 0x8000000}},
   .unprinted = {{0xffffffc0c0ff0000, 0xfc0001fff7f867c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -131,7 +131,7 @@ DECODER(sm90a, UTMALDG_mUR_mUR_UR) {
   ROW(0, rows_rzzzjd2v, BITS(79, 3));
   ROW(1, rows_f07s9k8q, BITS(82, 1));
   ROW(2, rows_p00k98hy, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -139,11 +139,11 @@ DECODER(sm90a, UTMALDG_mUR_mUR_UR) {
   GET(1, MEMORY, REG(255) | UREG(AS_UR(BITS(24, 6))));
   GET(2, UR, REG(AS_UR(BITS(64, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMALDG [UR], [UR], UR, desc[UR] */
-FORM(sm90a, UTMALDG_mUR_mUR_UR_descUR, UTMALDG, .guard = CUSASS_UP, .traits = 22,
+FORM(sm90a, UTMALDG_mUR_mUR_UR_descUR, UTMALDG, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x3b4, 0x8001000}},
   .unprinted = {{0xffffc0c0c0ff0000, 0xfc0001fff7f867c0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -165,7 +165,7 @@ DECODER(sm90a, UTMALDG_mUR_mUR_UR_descUR) {
   ROW(0, rows_rzzzjd2v, BITS(79, 3));
   ROW(1, rows_f07s9k8q, BITS(82, 1));
   ROW(2, rows_p00k98hy, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -174,11 +174,11 @@ DECODER(sm90a, UTMALDG_mUR_mUR_UR_descUR) {
   GET(2, UR, REG(AS_UR(BITS(64, 6))));
   GET(3, DESC, REG(255) | UREG(AS_UR(BITS(40, 6))));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMALDG [UR], [UR], desc[UR] */
-FORM(sm90a, UTMALDG_mUR_mUR_descUR, UTMALDG, .guard = CUSASS_UP, .traits = 22,
+FORM(sm90a, UTMALDG_mUR_mUR_descUR, UTMALDG, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x5b4, 0x8001000}},
   .unprinted = {{0xffffc0c0c0ff0000, 0xfc0001fff7fc6fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -197,13 +197,13 @@ ENCODER(sm90a, UTMALDG_mUR_mUR_descUR) {
 DECODER(sm90a, UTMALDG_mUR_mUR_descUR) {
   DECODE(sm90a_UTMALDG_mUR_mUR_descUR);
   ROW(0, rows_rzzzjd2v, BITS(79, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, MEMORY, REG(255) | UREG(AS_UR(BITS(32, 6))));
   GET(1, MEMORY, REG(255) | UREG(AS_UR(BITS(24, 6))));
   GET(2, DESC, REG(255) | UREG(AS_UR(BITS(40, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_UTMALDG[] = {
@@ -223,7 +223,17 @@ SELECTOR(sm90a, UTMALDG, 0x3b4, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm90a_UTMALDG_mUR_mUR_UR,
   [1] = &sm90a_UTMALDG_mUR_mUR_UR_descUR,
 );
+PICKER(sm90a, UTMALDG, 0x3b4) {
+  TRY(sm90a, UTMALDG_mUR_mUR_UR);
+  TRY(sm90a, UTMALDG_mUR_mUR_UR_descUR);
+  return SELECTED(sm90a, UTMALDG, 0x3b4);
+}
 SELECTOR(sm90a, UTMALDG, 0x5b4, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm90a_UTMALDG_mUR_mUR,
   [1] = &sm90a_UTMALDG_mUR_mUR_descUR,
 );
+PICKER(sm90a, UTMALDG, 0x5b4) {
+  TRY(sm90a, UTMALDG_mUR_mUR);
+  TRY(sm90a, UTMALDG_mUR_mUR_descUR);
+  return SELECTED(sm90a, UTMALDG, 0x5b4);
+}

@@ -83,7 +83,7 @@ static const cusass_use uses_jx8cp1qb[] = {
 };
 
 /* UTMAPF.L2.IM2COL [UR], [UR], UR */
-FORM(sm90a, UTMAPF_L2_IM2COL_mUR_mUR_UR, UTMAPF, .guard = CUSASS_UP, .traits = 22,
+FORM(sm90a, UTMAPF_L2_IM2COL_mUR_mUR_UR, UTMAPF, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8041000}, {0x3b8, 0x8040000}},
   .unprinted = {{0xffffffc0c0ff0000, 0xfc0001fff7f86fc0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -104,7 +104,7 @@ DECODER(sm90a, UTMAPF_L2_IM2COL_mUR_mUR_UR) {
   ROW(0, rows_58gj204q, 0);
   ROW(1, rows_rzzzjd2v, BITS(79, 3));
   ROW(2, rows_vbe6v5pv, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -112,11 +112,11 @@ DECODER(sm90a, UTMAPF_L2_IM2COL_mUR_mUR_UR) {
   GET(1, MEMORY, REG(255) | UREG(AS_UR(BITS(24, 6))));
   GET(2, UR, REG(AS_UR(BITS(64, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMAPF.L2.IM2COL [UR], [UR], UR, desc[UR] */
-FORM(sm90a, UTMAPF_L2_IM2COL_mUR_mUR_UR_descUR, UTMAPF, .guard = CUSASS_UP, .traits = 22,
+FORM(sm90a, UTMAPF_L2_IM2COL_mUR_mUR_UR_descUR, UTMAPF, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8041000}, {0x3b8, 0x8041000}},
   .unprinted = {{0xffffc0c0c0ff0000, 0xfc0001fff7f86fc0}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -138,7 +138,7 @@ DECODER(sm90a, UTMAPF_L2_IM2COL_mUR_mUR_UR_descUR) {
   ROW(0, rows_58gj204q, 0);
   ROW(1, rows_rzzzjd2v, BITS(79, 3));
   ROW(2, rows_vbe6v5pv, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -147,11 +147,11 @@ DECODER(sm90a, UTMAPF_L2_IM2COL_mUR_mUR_UR_descUR) {
   GET(2, UR, REG(AS_UR(BITS(64, 6))));
   GET(3, DESC, REG(255) | UREG(AS_UR(BITS(40, 6))));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMAPF.L2 [UR], [UR] */
-FORM(sm90a, UTMAPF_L2_mUR_mUR, UTMAPF, .guard = CUSASS_UP, .traits = 22,
+FORM(sm90a, UTMAPF_L2_mUR_mUR, UTMAPF, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x5b8, 0x8000000}},
   .unprinted = {{0xffffffc0c0ff0000, 0xfc0001fff7fc6fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -170,17 +170,17 @@ DECODER(sm90a, UTMAPF_L2_mUR_mUR) {
   DECODE(sm90a_UTMAPF_L2_mUR_mUR);
   ROW(0, rows_58gj204q, 0);
   ROW(1, rows_rzzzjd2v, BITS(79, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, MEMORY, REG(255) | UREG(AS_UR(BITS(32, 6))));
   GET(1, MEMORY, REG(255) | UREG(AS_UR(BITS(24, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMAPF.L2 [UR], [UR], desc[UR] */
-FORM(sm90a, UTMAPF_L2_mUR_mUR_descUR, UTMAPF, .guard = CUSASS_UP, .traits = 22,
+FORM(sm90a, UTMAPF_L2_mUR_mUR_descUR, UTMAPF, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x5b8, 0x8001000}},
   .unprinted = {{0xffffc0c0c0ff0000, 0xfc0001fff7fc6fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -200,14 +200,14 @@ DECODER(sm90a, UTMAPF_L2_mUR_mUR_descUR) {
   DECODE(sm90a_UTMAPF_L2_mUR_mUR_descUR);
   ROW(0, rows_58gj204q, 0);
   ROW(1, rows_rzzzjd2v, BITS(79, 3));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, MEMORY, REG(255) | UREG(AS_UR(BITS(32, 6))));
   GET(1, MEMORY, REG(255) | UREG(AS_UR(BITS(24, 6))));
   GET(2, DESC, REG(255) | UREG(AS_UR(BITS(40, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_UTMAPF[] = {
@@ -227,7 +227,17 @@ SELECTOR(sm90a, UTMAPF, 0x3b8, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm90a_UTMAPF_L2_IM2COL_mUR_mUR_UR,
   [1] = &sm90a_UTMAPF_L2_IM2COL_mUR_mUR_UR_descUR,
 );
+PICKER(sm90a, UTMAPF, 0x3b8) {
+  TRY(sm90a, UTMAPF_L2_IM2COL_mUR_mUR_UR);
+  TRY(sm90a, UTMAPF_L2_IM2COL_mUR_mUR_UR_descUR);
+  return SELECTED(sm90a, UTMAPF, 0x3b8);
+}
 SELECTOR(sm90a, UTMAPF, 0x5b8, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm90a_UTMAPF_L2_mUR_mUR,
   [1] = &sm90a_UTMAPF_L2_mUR_mUR_descUR,
 );
+PICKER(sm90a, UTMAPF, 0x5b8) {
+  TRY(sm90a, UTMAPF_L2_mUR_mUR);
+  TRY(sm90a, UTMAPF_L2_mUR_mUR_descUR);
+  return SELECTED(sm90a, UTMAPF, 0x5b8);
+}

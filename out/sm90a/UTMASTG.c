@@ -49,7 +49,7 @@ static const cusass_use uses_xse359v7[] = {
 };
 
 /* UTMASTG [UR], [UR] */
-FORM(sm90a, UTMASTG_mUR_mUR, UTMASTG, .guard = CUSASS_UP, .traits = 22,
+FORM(sm90a, UTMASTG_mUR_mUR, UTMASTG, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x3b5, 0x8000000}},
   .unprinted = {{0xffffffc0c0ff0000, 0xfc0001fff7f86fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -68,17 +68,17 @@ DECODER(sm90a, UTMASTG_mUR_mUR) {
   DECODE(sm90a_UTMASTG_mUR_mUR);
   ROW(0, rows_rzzzjd2v, BITS(79, 3));
   ROW(1, rows_f07s9k8q, BITS(82, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, MEMORY, REG(255) | UREG(AS_UR(BITS(32, 6))));
   GET(1, MEMORY, REG(255) | UREG(AS_UR(BITS(24, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* UTMASTG [UR], [UR], desc[UR] */
-FORM(sm90a, UTMASTG_mUR_mUR_descUR, UTMASTG, .guard = CUSASS_UP, .traits = 22,
+FORM(sm90a, UTMASTG_mUR_mUR_descUR, UTMASTG, .guard = CUSASS_UP, .traits = 6,
   .fixed = {{0xfff, 0x8001000}, {0x3b5, 0x8001000}},
   .unprinted = {{0xffffc0c0c0ff0000, 0xfc0001fff7f86fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -98,14 +98,14 @@ DECODER(sm90a, UTMASTG_mUR_mUR_descUR) {
   DECODE(sm90a_UTMASTG_mUR_mUR_descUR);
   ROW(0, rows_rzzzjd2v, BITS(79, 3));
   ROW(1, rows_f07s9k8q, BITS(82, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, MEMORY, REG(255) | UREG(AS_UR(BITS(32, 6))));
   GET(1, MEMORY, REG(255) | UREG(AS_UR(BITS(24, 6))));
   GET(2, DESC, REG(255) | UREG(AS_UR(BITS(40, 6))));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_UTMASTG[] = {
@@ -121,3 +121,8 @@ SELECTOR(sm90a, UTMASTG, 0x3b5, 0, 0x1000, 0x8000000000000, 63,
   [0] = &sm90a_UTMASTG_mUR_mUR,
   [1] = &sm90a_UTMASTG_mUR_mUR_descUR,
 );
+PICKER(sm90a, UTMASTG, 0x3b5) {
+  TRY(sm90a, UTMASTG_mUR_mUR);
+  TRY(sm90a, UTMASTG_mUR_mUR_descUR);
+  return SELECTED(sm90a, UTMASTG, 0x3b5);
+}

@@ -91,7 +91,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* VABSDIFF R, P?, R, I, R */
-FORM(sm90a, VABSDIFF_R_P_R_I_R, VABSDIFF, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VABSDIFF_R_P_R_I_R, VABSDIFF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x814, 0}},
   .unprinted = {{0, 0xe80001fff7f1fd00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -112,7 +112,7 @@ ENCODER(sm90a, VABSDIFF_R_P_R_I_R) {
 DECODER(sm90a, VABSDIFF_R_P_R_I_R) {
   DECODE(sm90a_VABSDIFF_R_P_R_I_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -120,11 +120,11 @@ DECODER(sm90a, VABSDIFF_R_P_R_I_R) {
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF R, P?, R, R, I */
-FORM(sm90a, VABSDIFF_R_P_R_R_I, VABSDIFF, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VABSDIFF_R_P_R_R_I, VABSDIFF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x414, 0}},
   .unprinted = {{0, 0xf00001fff7f1fd00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -145,7 +145,7 @@ ENCODER(sm90a, VABSDIFF_R_P_R_R_I) {
 DECODER(sm90a, VABSDIFF_R_P_R_R_I) {
   DECODE(sm90a_VABSDIFF_R_P_R_R_I);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -153,11 +153,11 @@ DECODER(sm90a, VABSDIFF_R_P_R_R_I) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(4, INT, 0, BITS(32, 32), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF R, P?, R, R, R */
-FORM(sm90a, VABSDIFF_R_P_R_R_R, VABSDIFF, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VABSDIFF_R_P_R_R_R, VABSDIFF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x214, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7f1fd00}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -178,7 +178,7 @@ ENCODER(sm90a, VABSDIFF_R_P_R_R_R) {
 DECODER(sm90a, VABSDIFF_R_P_R_R_R) {
   DECODE(sm90a_VABSDIFF_R_P_R_R_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -186,11 +186,11 @@ DECODER(sm90a, VABSDIFF_R_P_R_R_R) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF R, P?, R, R, UR */
-FORM(sm90a, VABSDIFF_R_P_R_R_UR, VABSDIFF, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VABSDIFF_R_P_R_R_UR, VABSDIFF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xe14, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xf00001fff7f1fd00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -211,7 +211,7 @@ ENCODER(sm90a, VABSDIFF_R_P_R_R_UR) {
 DECODER(sm90a, VABSDIFF_R_P_R_R_UR) {
   DECODE(sm90a_VABSDIFF_R_P_R_R_UR);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -219,11 +219,11 @@ DECODER(sm90a, VABSDIFF_R_P_R_R_UR) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(4, UR, REG(AS_UR(BITS(32, 6))));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF R, P?, R, R, c[I][I] */
-FORM(sm90a, VABSDIFF_R_P_R_R_cI, VABSDIFF, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VABSDIFF_R_P_R_R_cI, VABSDIFF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x614, 0}},
   .unprinted = {{0xf80000ff00000000, 0xf00001fff7f1fd00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -244,7 +244,7 @@ ENCODER(sm90a, VABSDIFF_R_P_R_R_cI) {
 DECODER(sm90a, VABSDIFF_R_P_R_R_cI) {
   DECODE(sm90a_VABSDIFF_R_P_R_R_cI);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -252,11 +252,11 @@ DECODER(sm90a, VABSDIFF_R_P_R_R_cI) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(4, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF R, P?, R, R, cx[UR][I] */
-FORM(sm90a, VABSDIFF_R_P_R_R_cxI, VABSDIFF, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VABSDIFF_R_P_R_R_cxI, VABSDIFF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x614, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xf00001fff7f1fd00}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -277,7 +277,7 @@ ENCODER(sm90a, VABSDIFF_R_P_R_R_cxI) {
 DECODER(sm90a, VABSDIFF_R_P_R_R_cxI) {
   DECODE(sm90a_VABSDIFF_R_P_R_R_cxI);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -285,11 +285,11 @@ DECODER(sm90a, VABSDIFF_R_P_R_R_cxI) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(4, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF R, P?, R, UR, R */
-FORM(sm90a, VABSDIFF_R_P_R_UR_R, VABSDIFF, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VABSDIFF_R_P_R_UR_R, VABSDIFF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc14, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xe80001fff7f1fd00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -310,7 +310,7 @@ ENCODER(sm90a, VABSDIFF_R_P_R_UR_R) {
 DECODER(sm90a, VABSDIFF_R_P_R_UR_R) {
   DECODE(sm90a_VABSDIFF_R_P_R_UR_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -318,11 +318,11 @@ DECODER(sm90a, VABSDIFF_R_P_R_UR_R) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF R, P?, R, c[I][I], R */
-FORM(sm90a, VABSDIFF_R_P_R_cI_R, VABSDIFF, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VABSDIFF_R_P_R_cI_R, VABSDIFF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa14, 0}},
   .unprinted = {{0xf80000ff00000000, 0xe80001fff7f1fd00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -343,7 +343,7 @@ ENCODER(sm90a, VABSDIFF_R_P_R_cI_R) {
 DECODER(sm90a, VABSDIFF_R_P_R_cI_R) {
   DECODE(sm90a_VABSDIFF_R_P_R_cI_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -351,11 +351,11 @@ DECODER(sm90a, VABSDIFF_R_P_R_cI_R) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF R, P?, R, cx[UR][I], R */
-FORM(sm90a, VABSDIFF_R_P_R_cxI_R, VABSDIFF, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VABSDIFF_R_P_R_cxI_R, VABSDIFF, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa14, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xe80001fff7f1fd00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -376,7 +376,7 @@ ENCODER(sm90a, VABSDIFF_R_P_R_cxI_R) {
 DECODER(sm90a, VABSDIFF_R_P_R_cxI_R) {
   DECODE(sm90a_VABSDIFF_R_P_R_cxI_R);
   ROW(0, rows_5c30tv1x, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, P, REG(BITS(81, 3)));
@@ -384,7 +384,7 @@ DECODER(sm90a, VABSDIFF_R_P_R_cxI_R) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_VABSDIFF[] = {
@@ -420,6 +420,9 @@ SELECTOR(sm90a, VABSDIFF, 0x614, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_VABSDIFF_R_P_R_R_cI,
   [1] = &sm90a_VABSDIFF_R_P_R_R_cxI,
 );
+PICKER(sm90a, VABSDIFF, 0x614) {
+  return SELECTED(sm90a, VABSDIFF, 0x614);
+}
 SELECTOR(sm90a, VABSDIFF, 0x814, 0, 0, 0, 63,
   [0] = &sm90a_VABSDIFF_R_P_R_I_R,
 );
@@ -427,6 +430,9 @@ SELECTOR(sm90a, VABSDIFF, 0xa14, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_VABSDIFF_R_P_R_cI_R,
   [1] = &sm90a_VABSDIFF_R_P_R_cxI_R,
 );
+PICKER(sm90a, VABSDIFF, 0xa14) {
+  return SELECTED(sm90a, VABSDIFF, 0xa14);
+}
 SELECTOR(sm90a, VABSDIFF, 0xc14, 0, 0, 0, 63,
   [0] = &sm90a_VABSDIFF_R_P_R_UR_R,
 );

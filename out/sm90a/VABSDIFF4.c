@@ -96,7 +96,7 @@ static const cusass_use uses_z5996trg[] = {
 };
 
 /* VABSDIFF4 R, P?, R, I, R */
-FORM(sm90a, VABSDIFF4_R_P_R_I_R, VABSDIFF4, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VABSDIFF4_R_P_R_I_R, VABSDIFF4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x815, 0}},
   .unprinted = {{0, 0xe80001fff7f1f500}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -118,7 +118,7 @@ DECODER(sm90a, VABSDIFF4_R_P_R_I_R) {
   DECODE(sm90a_VABSDIFF4_R_P_R_I_R);
   ROW(0, rows_9dk1v5gf, BITS(73, 1));
   ROW(1, rows_seq1ax67, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -127,11 +127,11 @@ DECODER(sm90a, VABSDIFF4_R_P_R_I_R) {
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF4 R, P?, R, R, I */
-FORM(sm90a, VABSDIFF4_R_P_R_R_I, VABSDIFF4, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VABSDIFF4_R_P_R_R_I, VABSDIFF4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x415, 0}},
   .unprinted = {{0, 0xf00001fff7f1f500}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -153,7 +153,7 @@ DECODER(sm90a, VABSDIFF4_R_P_R_R_I) {
   DECODE(sm90a_VABSDIFF4_R_P_R_R_I);
   ROW(0, rows_9dk1v5gf, BITS(73, 1));
   ROW(1, rows_seq1ax67, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -162,11 +162,11 @@ DECODER(sm90a, VABSDIFF4_R_P_R_R_I) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(4, INT, 0, BITS(32, 32), NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF4 R, P?, R, R, R */
-FORM(sm90a, VABSDIFF4_R_P_R_R_R, VABSDIFF4, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VABSDIFF4_R_P_R_R_R, VABSDIFF4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x215, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff7f1f500}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -188,7 +188,7 @@ DECODER(sm90a, VABSDIFF4_R_P_R_R_R) {
   DECODE(sm90a_VABSDIFF4_R_P_R_R_R);
   ROW(0, rows_9dk1v5gf, BITS(73, 1));
   ROW(1, rows_seq1ax67, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -197,11 +197,11 @@ DECODER(sm90a, VABSDIFF4_R_P_R_R_R) {
   GET(3, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF4 R, P?, R, R, UR */
-FORM(sm90a, VABSDIFF4_R_P_R_R_UR, VABSDIFF4, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VABSDIFF4_R_P_R_R_UR, VABSDIFF4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xe15, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xf00001fff7f1f500}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -223,7 +223,7 @@ DECODER(sm90a, VABSDIFF4_R_P_R_R_UR) {
   DECODE(sm90a_VABSDIFF4_R_P_R_R_UR);
   ROW(0, rows_9dk1v5gf, BITS(73, 1));
   ROW(1, rows_seq1ax67, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -232,11 +232,11 @@ DECODER(sm90a, VABSDIFF4_R_P_R_R_UR) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET(4, UR, REG(AS_UR(BITS(32, 6))));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF4 R, P?, R, R, c[I][I] */
-FORM(sm90a, VABSDIFF4_R_P_R_R_cI, VABSDIFF4, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VABSDIFF4_R_P_R_R_cI, VABSDIFF4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x615, 0}},
   .unprinted = {{0xf80000ff00000000, 0xf00001fff7f1f500}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -258,7 +258,7 @@ DECODER(sm90a, VABSDIFF4_R_P_R_R_cI) {
   DECODE(sm90a_VABSDIFF4_R_P_R_R_cI);
   ROW(0, rows_9dk1v5gf, BITS(73, 1));
   ROW(1, rows_seq1ax67, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -267,11 +267,11 @@ DECODER(sm90a, VABSDIFF4_R_P_R_R_cI) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(4, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF4 R, P?, R, R, cx[UR][I] */
-FORM(sm90a, VABSDIFF4_R_P_R_R_cxI, VABSDIFF4, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VABSDIFF4_R_P_R_R_cxI, VABSDIFF4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x615, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xf00001fff7f1f500}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -293,7 +293,7 @@ DECODER(sm90a, VABSDIFF4_R_P_R_R_cxI) {
   DECODE(sm90a_VABSDIFF4_R_P_R_R_cxI);
   ROW(0, rows_9dk1v5gf, BITS(73, 1));
   ROW(1, rows_seq1ax67, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -302,11 +302,11 @@ DECODER(sm90a, VABSDIFF4_R_P_R_R_cxI) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 123));
   GET_ALL(4, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF4 R, P?, R, UR, R */
-FORM(sm90a, VABSDIFF4_R_P_R_UR_R, VABSDIFF4, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VABSDIFF4_R_P_R_UR_R, VABSDIFF4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc15, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xe80001fff7f1f500}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -328,7 +328,7 @@ DECODER(sm90a, VABSDIFF4_R_P_R_UR_R) {
   DECODE(sm90a_VABSDIFF4_R_P_R_UR_R);
   ROW(0, rows_9dk1v5gf, BITS(73, 1));
   ROW(1, rows_seq1ax67, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -337,11 +337,11 @@ DECODER(sm90a, VABSDIFF4_R_P_R_UR_R) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF4 R, P?, R, c[I][I], R */
-FORM(sm90a, VABSDIFF4_R_P_R_cI_R, VABSDIFF4, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VABSDIFF4_R_P_R_cI_R, VABSDIFF4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa15, 0}},
   .unprinted = {{0xf80000ff00000000, 0xe80001fff7f1f500}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -363,7 +363,7 @@ DECODER(sm90a, VABSDIFF4_R_P_R_cI_R) {
   DECODE(sm90a_VABSDIFF4_R_P_R_cI_R);
   ROW(0, rows_9dk1v5gf, BITS(73, 1));
   ROW(1, rows_seq1ax67, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -372,11 +372,11 @@ DECODER(sm90a, VABSDIFF4_R_P_R_cI_R) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VABSDIFF4 R, P?, R, cx[UR][I], R */
-FORM(sm90a, VABSDIFF4_R_P_R_cxI_R, VABSDIFF4, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VABSDIFF4_R_P_R_cxI_R, VABSDIFF4, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa15, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xe80001fff7f1f500}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -398,7 +398,7 @@ DECODER(sm90a, VABSDIFF4_R_P_R_cxI_R) {
   DECODE(sm90a_VABSDIFF4_R_P_R_cxI_R);
   ROW(0, rows_9dk1v5gf, BITS(73, 1));
   ROW(1, rows_seq1ax67, BITS(75, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -407,7 +407,7 @@ DECODER(sm90a, VABSDIFF4_R_P_R_cxI_R) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(4, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_VABSDIFF4[] = {
@@ -443,6 +443,9 @@ SELECTOR(sm90a, VABSDIFF4, 0x615, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_VABSDIFF4_R_P_R_R_cI,
   [1] = &sm90a_VABSDIFF4_R_P_R_R_cxI,
 );
+PICKER(sm90a, VABSDIFF4, 0x615) {
+  return SELECTED(sm90a, VABSDIFF4, 0x615);
+}
 SELECTOR(sm90a, VABSDIFF4, 0x815, 0, 0, 0, 63,
   [0] = &sm90a_VABSDIFF4_R_P_R_I_R,
 );
@@ -450,6 +453,9 @@ SELECTOR(sm90a, VABSDIFF4, 0xa15, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_VABSDIFF4_R_P_R_cI_R,
   [1] = &sm90a_VABSDIFF4_R_P_R_cxI_R,
 );
+PICKER(sm90a, VABSDIFF4, 0xa15) {
+  return SELECTED(sm90a, VABSDIFF4, 0xa15);
+}
 SELECTOR(sm90a, VABSDIFF4, 0xc15, 0, 0, 0, 63,
   [0] = &sm90a_VABSDIFF4_R_P_R_UR_R,
 );

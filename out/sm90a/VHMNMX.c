@@ -138,7 +138,7 @@ static const cusass_use uses_vy26gsqc[] = {
 };
 
 /* VHMNMX.BF16_V2 R, R, FI, FI, R, P */
-FORM(sm90a, VHMNMX_BF16_V2_R_R_FI_FI_R_P, VHMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VHMNMX_BF16_V2_R_R_FI_FI_R_P, VHMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204000}, {0x847, 0x200000}},
   .unprinted = {{0, 0xe80001fff0408000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -165,7 +165,7 @@ DECODER(sm90a, VHMNMX_BF16_V2_R_R_FI_FI_R_P) {
   ROW(3, rows_sc4dvyha, BITS(82, 1));
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(76, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -177,11 +177,11 @@ DECODER(sm90a, VHMNMX_BF16_V2_R_R_FI_FI_R_P) {
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row5->text);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VHMNMX R, R, FI, FI, R, P */
-FORM(sm90a, VHMNMX_R_R_FI_FI_R_P, VHMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VHMNMX_R_R_FI_FI_R_P, VHMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8204000}, {0x847, 0}},
   .unprinted = {{0, 0xe80001fff0408000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -207,7 +207,7 @@ DECODER(sm90a, VHMNMX_R_R_FI_FI_R_P) {
   ROW(2, rows_sc4dvyha, BITS(82, 1));
   ROW(3, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(76, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 16);
@@ -218,11 +218,11 @@ DECODER(sm90a, VHMNMX_R_R_FI_FI_R_P) {
   GET_ALL(4, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row4->text);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VHMNMX R, R, R, R, P */
-FORM(sm90a, VHMNMX_R_R_R_R_P, VHMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VHMNMX_R_R_R_R_P, VHMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0x247, 0}},
   .unprinted = {{0xfffff0000000000, 0xe00001fff0408000}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -249,7 +249,7 @@ DECODER(sm90a, VHMNMX_R_R_R_R_P) {
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(76, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -260,11 +260,11 @@ DECODER(sm90a, VHMNMX_R_R_R_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row6->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VHMNMX R, R, UR, R, P */
-FORM(sm90a, VHMNMX_R_R_UR_R_P, VHMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VHMNMX_R_R_UR_R_P, VHMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0xc47, 0x8000000}},
   .unprinted = {{0xfffffc000000000, 0xe80001fff0408000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -291,7 +291,7 @@ DECODER(sm90a, VHMNMX_R_R_UR_R_P) {
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(76, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -302,11 +302,11 @@ DECODER(sm90a, VHMNMX_R_R_UR_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row6->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VHMNMX R, R, c[I][I], R, P */
-FORM(sm90a, VHMNMX_R_R_cI_R_P, VHMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VHMNMX_R_R_cI_R_P, VHMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0xa47, 0}},
   .unprinted = {{0x80000ff00000000, 0xe80001fff0408000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -333,7 +333,7 @@ DECODER(sm90a, VHMNMX_R_R_cI_R_P) {
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(76, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -344,11 +344,11 @@ DECODER(sm90a, VHMNMX_R_R_cI_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row6->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VHMNMX R, R, cx[UR][I], R, P */
-FORM(sm90a, VHMNMX_R_R_cxI_R_P, VHMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VHMNMX_R_R_cxI_R_P, VHMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8004000}, {0xa47, 0x8000000}},
   .unprinted = {{0xfc000c000000000, 0xe80001fff0408000}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -375,7 +375,7 @@ DECODER(sm90a, VHMNMX_R_R_cxI_R_P) {
   ROW(4, rows_nvwf1cpa, index_37cphw9v[BITS(74, 2)] - 1U);
   ROW(5, rows_nvwf1cpa, index_37cphw9v[BITS(60, 2)] - 1U);
   ROW(6, rows_nvwf1cpa, index_37cphw9v[BITS(76, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -386,7 +386,7 @@ DECODER(sm90a, VHMNMX_R_R_cxI_R_P) {
   GET_ALL(3, R, REG(BITS(64, 8)) | FLAG(NEG, 84) | FLAG(ABS, 83) | FLAG(REUSE, 124), 0, row6->text);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_VHMNMX[] = {
@@ -413,10 +413,16 @@ SELECTOR(sm90a, VHMNMX, 0x847, 0, 0x200000, 0x40000000000, 63,
   [0] = &sm90a_VHMNMX_R_R_FI_FI_R_P,
   [1] = &sm90a_VHMNMX_BF16_V2_R_R_FI_FI_R_P,
 );
+PICKER(sm90a, VHMNMX, 0x847) {
+  return SELECTED(sm90a, VHMNMX, 0x847);
+}
 SELECTOR(sm90a, VHMNMX, 0xa47, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_VHMNMX_R_R_cI_R_P,
   [1] = &sm90a_VHMNMX_R_R_cxI_R_P,
 );
+PICKER(sm90a, VHMNMX, 0xa47) {
+  return SELECTED(sm90a, VHMNMX, 0xa47);
+}
 SELECTOR(sm90a, VHMNMX, 0xc47, 0, 0, 0, 63,
   [0] = &sm90a_VHMNMX_R_R_UR_R_P,
 );

@@ -57,7 +57,7 @@ static const cusass_use uses_xzs63m4e[] = {
 };
 
 /* VIADD R, R, I */
-FORM(sm90a, VIADD_R_R_I, VIADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIADD_R_R_I, VIADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x836, 0}},
   .unprinted = {{0, 0xf80001fff7fffdff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -76,17 +76,17 @@ ENCODER(sm90a, VIADD_R_R_I) {
 DECODER(sm90a, VIADD_R_R_I) {
   DECODE(sm90a_VIADD_R_R_I);
   ROW(0, rows_5qja1ynp, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, INT, 0, BITS(32, 32), NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADD R, R, R */
-FORM(sm90a, VIADD_R_R_R, VIADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIADD_R_R_R, VIADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x236, 0}},
   .unprinted = {{0x7fffff0000000000, 0xf00001fff7fffdff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -105,17 +105,17 @@ ENCODER(sm90a, VIADD_R_R_R) {
 DECODER(sm90a, VIADD_R_R_R) {
   DECODE(sm90a_VIADD_R_R_R);
   ROW(0, rows_5qja1ynp, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, R, REG(BITS(32, 8)) | FLAG(NEG, 63) | FLAG(REUSE, 123));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADD R, R, UR */
-FORM(sm90a, VIADD_R_R_UR, VIADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIADD_R_R_UR, VIADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc36, 0x8000000}},
   .unprinted = {{0x7fffffc000000000, 0xf80001fff7fffdff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -134,17 +134,17 @@ ENCODER(sm90a, VIADD_R_R_UR) {
 DECODER(sm90a, VIADD_R_R_UR) {
   DECODE(sm90a_VIADD_R_R_UR);
   ROW(0, rows_5qja1ynp, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET(2, UR, REG(AS_UR(BITS(32, 6))) | FLAG(NEG, 63));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADD R, R, c[I][I] */
-FORM(sm90a, VIADD_R_R_cI, VIADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIADD_R_R_cI, VIADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa36, 0}},
   .unprinted = {{0x780000ff00000000, 0xf80001fff7fffdff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -163,17 +163,17 @@ ENCODER(sm90a, VIADD_R_R_cI) {
 DECODER(sm90a, VIADD_R_R_cI) {
   DECODE(sm90a_VIADD_R_R_cI);
   ROW(0, rows_5qja1ynp, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255) | FLAG(NEG, 63), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADD R, R, cx[UR][I] */
-FORM(sm90a, VIADD_R_R_cxI, VIADD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIADD_R_R_cxI, VIADD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa36, 0x8000000}},
   .unprinted = {{0x7fc000c000000000, 0xf80001fff7fffdff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -192,13 +192,13 @@ ENCODER(sm90a, VIADD_R_R_cxI) {
 DECODER(sm90a, VIADD_R_R_cxI) {
   DECODE(sm90a_VIADD_R_R_cxI);
   ROW(0, rows_5qja1ynp, BITS(73, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(24, 8)) | FLAG(REUSE, 122));
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255) | FLAG(NEG, 63), (BITS(40, 14)) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_VIADD[] = {
@@ -226,6 +226,9 @@ SELECTOR(sm90a, VIADD, 0xa36, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_VIADD_R_R_cI,
   [1] = &sm90a_VIADD_R_R_cxI,
 );
+PICKER(sm90a, VIADD, 0xa36) {
+  return SELECTED(sm90a, VIADD, 0xa36);
+}
 SELECTOR(sm90a, VIADD, 0xc36, 0, 0, 0, 63,
   [0] = &sm90a_VIADD_R_R_UR,
 );

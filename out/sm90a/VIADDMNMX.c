@@ -108,7 +108,7 @@ static const cusass_use uses_vy26gsqc[] = {
 };
 
 /* VIADDMNMX R, R, I, R, P */
-FORM(sm90a, VIADDMNMX_R_R_I_R_P, VIADDMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIADDMNMX_R_R_I_R_P, VIADDMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x846, 0}},
   .unprinted = {{0, 0xe80001fff07fec00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -130,7 +130,7 @@ DECODER(sm90a, VIADDMNMX_R_R_I_R_P) {
   DECODE(sm90a_VIADDMNMX_R_R_I_R_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -139,11 +139,11 @@ DECODER(sm90a, VIADDMNMX_R_R_I_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADDMNMX R, R, R, I, P */
-FORM(sm90a, VIADDMNMX_R_R_R_I_P, VIADDMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIADDMNMX_R_R_R_I_P, VIADDMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x446, 0}},
   .unprinted = {{0, 0xf00001fff07fe400}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -165,7 +165,7 @@ DECODER(sm90a, VIADDMNMX_R_R_R_I_P) {
   DECODE(sm90a_VIADDMNMX_R_R_R_I_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -174,11 +174,11 @@ DECODER(sm90a, VIADDMNMX_R_R_R_I_P) {
   GET_ALL(3, INT, 0, BITS(32, 32), NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADDMNMX R, R, R, R, P */
-FORM(sm90a, VIADDMNMX_R_R_R_R_P, VIADDMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIADDMNMX_R_R_R_R_P, VIADDMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x246, 0}},
   .unprinted = {{0x7fffff0000000000, 0xe00001fff07fec00}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -200,7 +200,7 @@ DECODER(sm90a, VIADDMNMX_R_R_R_R_P) {
   DECODE(sm90a_VIADDMNMX_R_R_R_R_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -209,11 +209,11 @@ DECODER(sm90a, VIADDMNMX_R_R_R_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADDMNMX R, R, R, UR, P */
-FORM(sm90a, VIADDMNMX_R_R_R_UR_P, VIADDMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIADDMNMX_R_R_R_UR_P, VIADDMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xe46, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xf00001fff07fe400}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -235,7 +235,7 @@ DECODER(sm90a, VIADDMNMX_R_R_R_UR_P) {
   DECODE(sm90a_VIADDMNMX_R_R_R_UR_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -244,11 +244,11 @@ DECODER(sm90a, VIADDMNMX_R_R_R_UR_P) {
   GET(3, UR, REG(AS_UR(BITS(32, 6))));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADDMNMX R, R, R, c[I][I], P */
-FORM(sm90a, VIADDMNMX_R_R_R_cI_P, VIADDMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIADDMNMX_R_R_R_cI_P, VIADDMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x646, 0}},
   .unprinted = {{0xf80000ff00000000, 0xf00001fff07fe400}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -270,7 +270,7 @@ DECODER(sm90a, VIADDMNMX_R_R_R_cI_P) {
   DECODE(sm90a_VIADDMNMX_R_R_R_cI_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -279,11 +279,11 @@ DECODER(sm90a, VIADDMNMX_R_R_R_cI_P) {
   GET_ALL(3, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADDMNMX R, R, R, cx[UR][I], P */
-FORM(sm90a, VIADDMNMX_R_R_R_cxI_P, VIADDMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIADDMNMX_R_R_R_cxI_P, VIADDMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x646, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xf00001fff07fe400}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -305,7 +305,7 @@ DECODER(sm90a, VIADDMNMX_R_R_R_cxI_P) {
   DECODE(sm90a_VIADDMNMX_R_R_R_cxI_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -314,11 +314,11 @@ DECODER(sm90a, VIADDMNMX_R_R_R_cxI_P) {
   GET_ALL(3, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADDMNMX R, R, UR, R, P */
-FORM(sm90a, VIADDMNMX_R_R_UR_R_P, VIADDMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIADDMNMX_R_R_UR_R_P, VIADDMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc46, 0x8000000}},
   .unprinted = {{0x7fffffc000000000, 0xe80001fff07fec00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -340,7 +340,7 @@ DECODER(sm90a, VIADDMNMX_R_R_UR_R_P) {
   DECODE(sm90a_VIADDMNMX_R_R_UR_R_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -349,11 +349,11 @@ DECODER(sm90a, VIADDMNMX_R_R_UR_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADDMNMX R, R, c[I][I], R, P */
-FORM(sm90a, VIADDMNMX_R_R_cI_R_P, VIADDMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIADDMNMX_R_R_cI_R_P, VIADDMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa46, 0}},
   .unprinted = {{0x780000ff00000000, 0xe80001fff07fec00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -375,7 +375,7 @@ DECODER(sm90a, VIADDMNMX_R_R_cI_R_P) {
   DECODE(sm90a_VIADDMNMX_R_R_cI_R_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -384,11 +384,11 @@ DECODER(sm90a, VIADDMNMX_R_R_cI_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIADDMNMX R, R, cx[UR][I], R, P */
-FORM(sm90a, VIADDMNMX_R_R_cxI_R_P, VIADDMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIADDMNMX_R_R_cxI_R_P, VIADDMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa46, 0x8000000}},
   .unprinted = {{0x7fc000c000000000, 0xe80001fff07fec00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -410,7 +410,7 @@ DECODER(sm90a, VIADDMNMX_R_R_cxI_R_P) {
   DECODE(sm90a_VIADDMNMX_R_R_cxI_R_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -419,7 +419,7 @@ DECODER(sm90a, VIADDMNMX_R_R_cxI_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_VIADDMNMX[] = {
@@ -455,6 +455,9 @@ SELECTOR(sm90a, VIADDMNMX, 0x646, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_VIADDMNMX_R_R_R_cI_P,
   [1] = &sm90a_VIADDMNMX_R_R_R_cxI_P,
 );
+PICKER(sm90a, VIADDMNMX, 0x646) {
+  return SELECTED(sm90a, VIADDMNMX, 0x646);
+}
 SELECTOR(sm90a, VIADDMNMX, 0x846, 0, 0, 0, 63,
   [0] = &sm90a_VIADDMNMX_R_R_I_R_P,
 );
@@ -462,6 +465,9 @@ SELECTOR(sm90a, VIADDMNMX, 0xa46, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_VIADDMNMX_R_R_cI_R_P,
   [1] = &sm90a_VIADDMNMX_R_R_cxI_R_P,
 );
+PICKER(sm90a, VIADDMNMX, 0xa46) {
+  return SELECTED(sm90a, VIADDMNMX, 0xa46);
+}
 SELECTOR(sm90a, VIADDMNMX, 0xc46, 0, 0, 0, 63,
   [0] = &sm90a_VIADDMNMX_R_R_UR_R_P,
 );

@@ -108,7 +108,7 @@ static const cusass_use uses_zb1msamh[] = {
 };
 
 /* VIMNMX R, P, P, R, I, P */
-FORM(sm90a, VIMNMX_R_P_P_R_I_P, VIMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIMNMX_R_P_P_R_I_P, VIMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x848, 0}},
   .unprinted = {{0, 0xf80001fff001ecff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -132,7 +132,7 @@ DECODER(sm90a, VIMNMX_R_P_P_R_I_P) {
   DECODE(sm90a_VIMNMX_R_P_P_R_I_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -142,11 +142,11 @@ DECODER(sm90a, VIMNMX_R_P_P_R_I_P) {
   GET_ALL(4, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIMNMX R, P, P, R, R, P */
-FORM(sm90a, VIMNMX_R_P_P_R_R_P, VIMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIMNMX_R_P_P_R_R_P, VIMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x248, 0}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff001ecff}, {0, 0}},
   .schedules = schedules_ksh8qydp,
@@ -170,7 +170,7 @@ DECODER(sm90a, VIMNMX_R_P_P_R_R_P) {
   DECODE(sm90a_VIMNMX_R_P_P_R_R_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -180,11 +180,11 @@ DECODER(sm90a, VIMNMX_R_P_P_R_R_P) {
   GET(4, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIMNMX R, P, P, R, UR, P */
-FORM(sm90a, VIMNMX_R_P_P_R_UR_P, VIMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIMNMX_R_P_P_R_UR_P, VIMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc48, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xf80001fff001ecff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -208,7 +208,7 @@ DECODER(sm90a, VIMNMX_R_P_P_R_UR_P) {
   DECODE(sm90a_VIMNMX_R_P_P_R_UR_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -218,11 +218,11 @@ DECODER(sm90a, VIMNMX_R_P_P_R_UR_P) {
   GET(4, UR, REG(AS_UR(BITS(32, 6))));
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIMNMX R, P, P, R, c[I][I], P */
-FORM(sm90a, VIMNMX_R_P_P_R_cI_P, VIMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIMNMX_R_P_P_R_cI_P, VIMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa48, 0}},
   .unprinted = {{0xf80000ff00000000, 0xf80001fff001ecff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -246,7 +246,7 @@ DECODER(sm90a, VIMNMX_R_P_P_R_cI_P) {
   DECODE(sm90a_VIMNMX_R_P_P_R_cI_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -256,11 +256,11 @@ DECODER(sm90a, VIMNMX_R_P_P_R_cI_P) {
   GET_ALL(4, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIMNMX R, P, P, R, cx[UR][I], P */
-FORM(sm90a, VIMNMX_R_P_P_R_cxI_P, VIMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIMNMX_R_P_P_R_cxI_P, VIMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa48, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xf80001fff001ecff}, {0, 0}},
   .schedules = schedules_b5v9yavk,
@@ -284,7 +284,7 @@ DECODER(sm90a, VIMNMX_R_P_P_R_cxI_P) {
   DECODE(sm90a_VIMNMX_R_P_P_R_cxI_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -294,11 +294,11 @@ DECODER(sm90a, VIMNMX_R_P_P_R_cxI_P) {
   GET_ALL(4, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(5, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(6, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIMNMX R, R, I, P */
-FORM(sm90a, VIMNMX_R_R_I_P, VIMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIMNMX_R_R_I_P, VIMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x80e0000}, {0x848, 0xe0000}},
   .unprinted = {{0, 0xf80001fff071ecff}, {0, 0x700000}},
   .schedules = schedules_b5v9yavk,
@@ -319,7 +319,7 @@ DECODER(sm90a, VIMNMX_R_R_I_P) {
   DECODE(sm90a_VIMNMX_R_R_I_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -327,11 +327,11 @@ DECODER(sm90a, VIMNMX_R_R_I_P) {
   GET_ALL(2, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIMNMX R, R, R, P */
-FORM(sm90a, VIMNMX_R_R_R_P, VIMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIMNMX_R_R_R_P, VIMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x80e0000}, {0x248, 0xe0000}},
   .unprinted = {{0xffffff0000000000, 0xf00001fff071ecff}, {0, 0x700000}},
   .schedules = schedules_ksh8qydp,
@@ -352,7 +352,7 @@ DECODER(sm90a, VIMNMX_R_R_R_P) {
   DECODE(sm90a_VIMNMX_R_R_R_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -360,11 +360,11 @@ DECODER(sm90a, VIMNMX_R_R_R_P) {
   GET(2, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIMNMX R, R, UR, P */
-FORM(sm90a, VIMNMX_R_R_UR_P, VIMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIMNMX_R_R_UR_P, VIMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x80e0000}, {0xc48, 0x80e0000}},
   .unprinted = {{0xffffffc000000000, 0xf80001fff071ecff}, {0, 0x700000}},
   .schedules = schedules_b5v9yavk,
@@ -385,7 +385,7 @@ DECODER(sm90a, VIMNMX_R_R_UR_P) {
   DECODE(sm90a_VIMNMX_R_R_UR_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -393,11 +393,11 @@ DECODER(sm90a, VIMNMX_R_R_UR_P) {
   GET(2, UR, REG(AS_UR(BITS(32, 6))));
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIMNMX R, R, c[I][I], P */
-FORM(sm90a, VIMNMX_R_R_cI_P, VIMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIMNMX_R_R_cI_P, VIMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x80e0000}, {0xa48, 0xe0000}},
   .unprinted = {{0xf80000ff00000000, 0xf80001fff071ecff}, {0, 0x700000}},
   .schedules = schedules_b5v9yavk,
@@ -418,7 +418,7 @@ DECODER(sm90a, VIMNMX_R_R_cI_P) {
   DECODE(sm90a_VIMNMX_R_R_cI_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -426,11 +426,11 @@ DECODER(sm90a, VIMNMX_R_R_cI_P) {
   GET_ALL(2, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIMNMX R, R, cx[UR][I], P */
-FORM(sm90a, VIMNMX_R_R_cxI_P, VIMNMX, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIMNMX_R_R_cxI_P, VIMNMX, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x80e0000}, {0xa48, 0x80e0000}},
   .unprinted = {{0xffc000c000000000, 0xf80001fff071ecff}, {0, 0x700000}},
   .schedules = schedules_b5v9yavk,
@@ -451,7 +451,7 @@ DECODER(sm90a, VIMNMX_R_R_cxI_P) {
   DECODE(sm90a_VIMNMX_R_R_cxI_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -459,7 +459,7 @@ DECODER(sm90a, VIMNMX_R_R_cxI_P) {
   GET_ALL(2, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(3, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(4, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_VIMNMX[] = {
@@ -497,6 +497,9 @@ SELECTOR(sm90a, VIMNMX, 0x248, 0, 0xe0000, 0x100000000000, 61,
   [6] = &sm90a_VIMNMX_R_P_P_R_R_P,
   [7] = &sm90a_VIMNMX_R_R_R_P,
 );
+PICKER(sm90a, VIMNMX, 0x248) {
+  return SELECTED(sm90a, VIMNMX, 0x248);
+}
 SELECTOR(sm90a, VIMNMX, 0x848, 0, 0xe0000, 0x100000000000, 61,
   [0] = &sm90a_VIMNMX_R_P_P_R_I_P,
   [1] = &sm90a_VIMNMX_R_P_P_R_I_P,
@@ -507,6 +510,9 @@ SELECTOR(sm90a, VIMNMX, 0x848, 0, 0xe0000, 0x100000000000, 61,
   [6] = &sm90a_VIMNMX_R_P_P_R_I_P,
   [7] = &sm90a_VIMNMX_R_R_I_P,
 );
+PICKER(sm90a, VIMNMX, 0x848) {
+  return SELECTED(sm90a, VIMNMX, 0x848);
+}
 SELECTOR(sm90a, VIMNMX, 0xa48, 0, 0x80e0000, 0x81000000000, 60,
   [0] = &sm90a_VIMNMX_R_P_P_R_cI_P,
   [1] = &sm90a_VIMNMX_R_P_P_R_cI_P,
@@ -525,6 +531,9 @@ SELECTOR(sm90a, VIMNMX, 0xa48, 0, 0x80e0000, 0x81000000000, 60,
   [14] = &sm90a_VIMNMX_R_P_P_R_cxI_P,
   [15] = &sm90a_VIMNMX_R_R_cxI_P,
 );
+PICKER(sm90a, VIMNMX, 0xa48) {
+  return SELECTED(sm90a, VIMNMX, 0xa48);
+}
 SELECTOR(sm90a, VIMNMX, 0xc48, 0, 0xe0000, 0x100000000000, 61,
   [0] = &sm90a_VIMNMX_R_P_P_R_UR_P,
   [1] = &sm90a_VIMNMX_R_P_P_R_UR_P,
@@ -535,3 +544,6 @@ SELECTOR(sm90a, VIMNMX, 0xc48, 0, 0xe0000, 0x100000000000, 61,
   [6] = &sm90a_VIMNMX_R_P_P_R_UR_P,
   [7] = &sm90a_VIMNMX_R_R_UR_P,
 );
+PICKER(sm90a, VIMNMX, 0xc48) {
+  return SELECTED(sm90a, VIMNMX, 0xc48);
+}

@@ -77,7 +77,7 @@ static const cusass_use uses_vy26gsqc[] = {
 };
 
 /* VIMNMX3 R, R, I, R, P */
-FORM(sm90a, VIMNMX3_R_R_I_R_P, VIMNMX3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIMNMX3_R_R_I_R_P, VIMNMX3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x80f, 0}},
   .unprinted = {{0, 0xe80001fff07fec00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -99,7 +99,7 @@ DECODER(sm90a, VIMNMX3_R_R_I_R_P) {
   DECODE(sm90a_VIMNMX3_R_R_I_R_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -108,11 +108,11 @@ DECODER(sm90a, VIMNMX3_R_R_I_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIMNMX3 R, R, R, R, P */
-FORM(sm90a, VIMNMX3_R_R_R_R_P, VIMNMX3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIMNMX3_R_R_R_R_P, VIMNMX3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x20f, 0}},
   .unprinted = {{0xffffff0000000000, 0xe00001fff07fec00}, {0, 0}},
   .schedules = schedules_jpg0rasm,
@@ -134,7 +134,7 @@ DECODER(sm90a, VIMNMX3_R_R_R_R_P) {
   DECODE(sm90a_VIMNMX3_R_R_R_R_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -143,11 +143,11 @@ DECODER(sm90a, VIMNMX3_R_R_R_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIMNMX3 R, R, UR, R, P */
-FORM(sm90a, VIMNMX3_R_R_UR_R_P, VIMNMX3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIMNMX3_R_R_UR_R_P, VIMNMX3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xc0f, 0x8000000}},
   .unprinted = {{0xffffffc000000000, 0xe80001fff07fec00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -169,7 +169,7 @@ DECODER(sm90a, VIMNMX3_R_R_UR_R_P) {
   DECODE(sm90a_VIMNMX3_R_R_UR_R_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -178,11 +178,11 @@ DECODER(sm90a, VIMNMX3_R_R_UR_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIMNMX3 R, R, c[I][I], R, P */
-FORM(sm90a, VIMNMX3_R_R_cI_R_P, VIMNMX3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIMNMX3_R_R_cI_R_P, VIMNMX3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa0f, 0}},
   .unprinted = {{0xf80000ff00000000, 0xe80001fff07fec00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -204,7 +204,7 @@ DECODER(sm90a, VIMNMX3_R_R_cI_R_P) {
   DECODE(sm90a_VIMNMX3_R_R_cI_R_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -213,11 +213,11 @@ DECODER(sm90a, VIMNMX3_R_R_cI_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* VIMNMX3 R, R, cx[UR][I], R, P */
-FORM(sm90a, VIMNMX3_R_R_cxI_R_P, VIMNMX3, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VIMNMX3_R_R_cxI_R_P, VIMNMX3, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xa0f, 0x8000000}},
   .unprinted = {{0xffc000c000000000, 0xe80001fff07fec00}, {0, 0}},
   .schedules = schedules_9e9hak4p,
@@ -239,7 +239,7 @@ DECODER(sm90a, VIMNMX3_R_R_cxI_R_P) {
   DECODE(sm90a_VIMNMX3_R_R_cxI_R_P);
   ROW(0, rows_h8p15nrv, BITS(72, 2));
   ROW(1, rows_m56xk4wp, BITS(76, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, R, REG(BITS(16, 8)));
@@ -248,7 +248,7 @@ DECODER(sm90a, VIMNMX3_R_R_cxI_R_P) {
   GET(3, R, REG(BITS(64, 8)) | FLAG(REUSE, 124));
   GET(4, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(5, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_VIMNMX3[] = {
@@ -276,6 +276,9 @@ SELECTOR(sm90a, VIMNMX3, 0xa0f, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_VIMNMX3_R_R_cI_R_P,
   [1] = &sm90a_VIMNMX3_R_R_cxI_R_P,
 );
+PICKER(sm90a, VIMNMX3, 0xa0f) {
+  return SELECTED(sm90a, VIMNMX3, 0xa0f);
+}
 SELECTOR(sm90a, VIMNMX3, 0xc0f, 0, 0, 0, 63,
   [0] = &sm90a_VIMNMX3_R_R_UR_R_P,
 );

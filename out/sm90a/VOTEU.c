@@ -33,7 +33,7 @@ static const cusass_use uses_jmcwfhsr[] = {
 };
 
 /* VOTEU UR?, UP, P */
-FORM(sm90a, VOTEU_UR_UP_P, VOTEU, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, VOTEU_UR_UP_P, VOTEU, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0x886, 0}},
   .unprinted = {{0xffffffffffc00000, 0xfc0001fff071fcff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -52,13 +52,13 @@ ENCODER(sm90a, VOTEU_UR_UP_P) {
 DECODER(sm90a, VOTEU_UR_UP_P) {
   DECODE(sm90a_VOTEU_UR_UP_P);
   ROW(0, rows_skkp8bgg, BITS(72, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(16, 6))));
   GET(1, UP, REG(BITS(81, 3)));
   GET(2, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_VOTEU[] = {

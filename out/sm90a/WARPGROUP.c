@@ -54,7 +54,7 @@ static const cusass_pattern words_529as4s8[] = {
 };
 
 /* WARPGROUP.ARRIVE */
-FORM(sm90a, WARPGROUP_ARRIVE, WARPGROUP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, WARPGROUP_ARRIVE, WARPGROUP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008018000}, {0x9c5, 0xfc00000000000}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff7fe7fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -68,14 +68,14 @@ ENCODER(sm90a, WARPGROUP_ARRIVE) {
 DECODER(sm90a, WARPGROUP_ARRIVE) {
   DECODE(sm90a_WARPGROUP_ARRIVE);
   ROW(0, rows_5swb5f09, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* WARPGROUP.DEPBAR.LE NAME, I */
-FORM(sm90a, WARPGROUP_DEPBAR_LE_N_I, WARPGROUP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, WARPGROUP_DEPBAR_LE_N_I, WARPGROUP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0x800000000fff, 0xfc00008718000}, {0x8000000009c5, 0xfc00000010000}},
   .unprinted = {{0xffff7fffffff0000, 0xfc0001fff78e78ff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -94,16 +94,16 @@ DECODER(sm90a, WARPGROUP_DEPBAR_LE_N_I) {
   DECODE(sm90a_WARPGROUP_DEPBAR_LE_N_I);
   ROW(0, rows_mhvtm26j, 0);
   ROW(1, rows_g67q7ckr, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET_ALL(0, NAME, 0, 0, row1->text);
   GET_ALL(1, INT, 0, BITS(72, 3), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* WARPGROUP.WAIT */
-FORM(sm90a, WARPGROUP_WAIT, WARPGROUP, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, WARPGROUP_WAIT, WARPGROUP, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008018000}, {0x9c5, 0xfc00000008000}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff7fe7fff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -118,10 +118,10 @@ ENCODER(sm90a, WARPGROUP_WAIT) {
 DECODER(sm90a, WARPGROUP_WAIT) {
   DECODE(sm90a_WARPGROUP_WAIT);
   ROW(0, rows_7z72vm6f, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_WARPGROUP[] = {
@@ -141,3 +141,8 @@ SELECTOR(sm90a, WARPGROUP, 0x9c5, 0, 0x18000, 0x800000000000, 62,
   [2] = &sm90a_WARPGROUP_DEPBAR_LE_N_I,
   [3] = NULL,
 );
+PICKER(sm90a, WARPGROUP, 0x9c5) {
+  TRY(sm90a, WARPGROUP_ARRIVE);
+  TRY(sm90a, WARPGROUP_DEPBAR_LE_N_I);
+  return SELECTED(sm90a, WARPGROUP, 0x9c5);
+}

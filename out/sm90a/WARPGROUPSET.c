@@ -44,7 +44,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* WARPGROUPSET UR, NAME? */
-FORM(sm90a, WARPGROUPSET_UR_N, WARPGROUPSET, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, WARPGROUPSET_UR_N, WARPGROUPSET, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0x8000000}, {0xd5e, 0x8000000}},
   .unprinted = {{0xffffffc0ffff0000, 0xfc0001fff78f7fff}, {0, 0}},
   .schedules = schedules_vwgb9twj,
@@ -64,12 +64,12 @@ DECODER(sm90a, WARPGROUPSET_UR_N) {
   DECODE(sm90a_WARPGROUPSET_UR_N);
   ROW(0, rows_v0879ge5, BITS(79, 1));
   ROW(1, rows_sjnmq3vn, index_15jjwznw[BITS(79, 1) | BITS(84, 3) << 1] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, UR, REG(AS_UR(BITS(32, 6))));
   GET_ALL(1, NAME, 0, 0, row1->text);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_WARPGROUPSET[] = {

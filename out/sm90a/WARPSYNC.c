@@ -65,7 +65,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* WARPSYNC.ALL P? */
-FORM(sm90a, WARPSYNC_ALL_P, WARPSYNC, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, WARPSYNC_ALL_P, WARPSYNC, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008600000}, {0x948, 0xfc00000000000}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff01fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -82,15 +82,15 @@ ENCODER(sm90a, WARPSYNC_ALL_P) {
 DECODER(sm90a, WARPSYNC_ALL_P) {
   DECODE(sm90a_WARPSYNC_ALL_P);
   ROW(0, rows_0cb2jq7k, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* WARPSYNC.COLLECTIVE.ALL P?, TARGET */
-FORM(sm90a, WARPSYNC_COLLECTIVE_ALL_P_I, WARPSYNC, .guard = CUSASS_P, .traits = 28,
+FORM(sm90a, WARPSYNC_COLLECTIVE_ALL_P_I, WARPSYNC, .guard = CUSASS_P, .traits = 12,
   .fixed = {{0xfff, 0xfc00008600000}, {0x948, 0xfc00000400000}},
   .unprinted = {{0x3ff000000, 0xfc0001fff01c0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -108,16 +108,16 @@ ENCODER(sm90a, WARPSYNC_COLLECTIVE_ALL_P_I) {
 DECODER(sm90a, WARPSYNC_COLLECTIVE_ALL_P_I) {
   DECODE(sm90a_WARPSYNC_COLLECTIVE_ALL_P_I);
   ROW(0, rows_fe1jrq31, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, TARGET, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* WARPSYNC.COLLECTIVE P?, R, TARGET */
-FORM(sm90a, WARPSYNC_COLLECTIVE_P_R_I, WARPSYNC, .guard = CUSASS_P, .traits = 28,
+FORM(sm90a, WARPSYNC_COLLECTIVE_P_R_I, WARPSYNC, .guard = CUSASS_P, .traits = 12,
   .fixed = {{0xfff, 0xfc00008600000}, {0x348, 0xfc00000400000}},
   .unprinted = {{0x300000000, 0xfc0001fff01c0000}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -136,17 +136,17 @@ ENCODER(sm90a, WARPSYNC_COLLECTIVE_P_R_I) {
 DECODER(sm90a, WARPSYNC_COLLECTIVE_P_R_I) {
   DECODE(sm90a_WARPSYNC_COLLECTIVE_P_R_I);
   ROW(0, rows_s3ab9nbm, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, R, REG(BITS(24, 8)));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* WARPSYNC P?, R */
-FORM(sm90a, WARPSYNC_P_R, WARPSYNC, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, WARPSYNC_P_R, WARPSYNC, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008400000}, {0x348, 0xfc00000000000}},
   .unprinted = {{0xffffffff00ff0000, 0xfc0001fff01fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -164,12 +164,12 @@ ENCODER(sm90a, WARPSYNC_P_R) {
 DECODER(sm90a, WARPSYNC_P_R) {
   DECODE(sm90a_WARPSYNC_P_R);
   ROW(0, rows_nt20qydy, BITS(85, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 16);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, R, REG(BITS(24, 8)));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_WARPSYNC[] = {
@@ -189,7 +189,17 @@ SELECTOR(sm90a, WARPSYNC, 0x348, 0, 0x400000, 0x20000000000, 63,
   [0] = &sm90a_WARPSYNC_P_R,
   [1] = &sm90a_WARPSYNC_COLLECTIVE_P_R_I,
 );
+PICKER(sm90a, WARPSYNC, 0x348) {
+  TRY(sm90a, WARPSYNC_COLLECTIVE_P_R_I);
+  TRY(sm90a, WARPSYNC_P_R);
+  return SELECTED(sm90a, WARPSYNC, 0x348);
+}
 SELECTOR(sm90a, WARPSYNC, 0x948, 0, 0x400000, 0x20000000000, 63,
   [0] = &sm90a_WARPSYNC_ALL_P,
   [1] = &sm90a_WARPSYNC_COLLECTIVE_ALL_P_I,
 );
+PICKER(sm90a, WARPSYNC, 0x948) {
+  TRY(sm90a, WARPSYNC_ALL_P);
+  TRY(sm90a, WARPSYNC_COLLECTIVE_ALL_P_I);
+  return SELECTED(sm90a, WARPSYNC, 0x948);
+}

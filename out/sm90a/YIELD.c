@@ -17,7 +17,7 @@ static const cusass_use uses_syfc62vh[] = {
 };
 
 /* YIELD P? */
-FORM(sm90a, YIELD_P, YIELD, .guard = CUSASS_P, .traits = 20,
+FORM(sm90a, YIELD_P, YIELD, .guard = CUSASS_P, .traits = 4,
   .fixed = {{0xfff, 0xfc00008000000}, {0x946, 0xfc00000000000}},
   .unprinted = {{0xffffffffffff0000, 0xfc0001fff07fffff}, {0, 0}},
   .schedules = schedules_mwk86tmj,
@@ -32,10 +32,10 @@ ENCODER(sm90a, YIELD_P) {
 }
 DECODER(sm90a, YIELD_P) {
   DECODE(sm90a_YIELD_P);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_YIELD[] = {

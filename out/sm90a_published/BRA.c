@@ -105,12 +105,12 @@ DECODER(sm90a_published, BRA_I) {
   DECODE(sm90a_published_BRA_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_sada7spn, BITS(32, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_ALL(0, TARGET, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(1, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BRA P, TARGET */
@@ -133,13 +133,13 @@ DECODER(sm90a_published, BRA_P_I) {
   DECODE(sm90a_published_BRA_P_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_sada7spn, BITS(32, 2));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET_ALL(1, TARGET, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BRA.U P, UP, TARGET */
@@ -164,7 +164,7 @@ DECODER(sm90a_published, BRA_P_UP_I) {
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_9zcycb61, index_yavqg8g5[BITS(32, 2)] - 1U);
   ROW(2, rows_054kw3eg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
@@ -172,7 +172,7 @@ DECODER(sm90a_published, BRA_P_UP_I) {
   GET(1, UP, REG(BITS(24, 3)));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BRA P, UR, TARGET */
@@ -196,14 +196,14 @@ DECODER(sm90a_published, BRA_P_UR_I) {
   DECODE(sm90a_published_BRA_P_UR_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_689qk7cc, index_n6h6b89z[BITS(32, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, P, REG(BITS(87, 3)) | FLAG(NOT, 90));
   GET(1, UR, REG(AS_UR(BITS(24, 6))));
   GET_ALL(2, TARGET, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(3, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BRA.U UP, TARGET */
@@ -227,14 +227,14 @@ DECODER(sm90a_published, BRA_UP_I) {
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_9zcycb61, index_yavqg8g5[BITS(32, 2)] - 1U);
   ROW(2, rows_054kw3eg, BITS(84, 1));
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, UP, REG(BITS(24, 3)));
   GET_ALL(1, TARGET, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* BRA UR, TARGET */
@@ -257,13 +257,13 @@ DECODER(sm90a_published, BRA_UR_I) {
   DECODE(sm90a_published_BRA_UR_I);
   ROW(0, rows_5yra053z, BITS(85, 2));
   ROW(1, rows_689qk7cc, index_n6h6b89z[BITS(32, 2)] - 1U);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET(0, UR, REG(AS_UR(BITS(24, 6))));
   GET_ALL(1, TARGET, 0, AS_SIGNED(BITS(16, 8) | BITS(34, 30) << 8 | BITS(64, 18) << 38, 56) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_published_BRA[] = {
@@ -286,6 +286,12 @@ MNEMONIC(sm90a_published, BRA,
 SELECTOR(sm90a_published, BRA, 0x547, 0x300000000, 0x600000, 0x8040000000, 60,
   [15] = NULL,
 );
+PICKER(sm90a_published, BRA, 0x547) {
+  return SELECTED(sm90a_published, BRA, 0x547);
+}
 SELECTOR(sm90a_published, BRA, 0x947, 0x300000000, 0x8600000, 0x4440000000, 59,
   [31] = NULL,
 );
+PICKER(sm90a_published, BRA, 0x947) {
+  return SELECTED(sm90a_published, BRA, 0x947);
+}

@@ -88,14 +88,14 @@ DECODER(sm90a_published, I2I_S32_SAT_R_I) {
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_nfsth6zj, 0);
   ROW(2, rows_1qh56k0d, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, INT, 0, AS_SIGNED(BITS(32, 32), 32), NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2I.S32.SAT R, R */
@@ -119,14 +119,14 @@ DECODER(sm90a_published, I2I_S32_SAT_R_R) {
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_nfsth6zj, 0);
   ROW(2, rows_1qh56k0d, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, R, REG(BITS(32, 8)) | FLAG(REUSE, 123));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2I.S32.SAT R, UR */
@@ -150,14 +150,14 @@ DECODER(sm90a_published, I2I_S32_SAT_R_UR) {
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_nfsth6zj, 0);
   ROW(2, rows_1qh56k0d, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET(1, UR, REG(AS_UR(BITS(32, 6))));
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2I.S32.SAT R, c[I][I] */
@@ -181,14 +181,14 @@ DECODER(sm90a_published, I2I_S32_SAT_R_cI) {
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_nfsth6zj, 0);
   ROW(2, rows_1qh56k0d, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, CONSTANT, OUTER(BITS(54, 5)) | REG(255) | UREG(255), AS_SIGNED(BITS(40, 14), 14) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 /* I2I.S32.SAT R, cx[UR][I] */
@@ -212,14 +212,14 @@ DECODER(sm90a_published, I2I_S32_SAT_R_cxI) {
   ROW(0, rows_tzrwprbh, BITS(76, 2));
   ROW(1, rows_nfsth6zj, 0);
   ROW(2, rows_1qh56k0d, 0);
-  GET_GUARD_AND_CONTROL;
+  CHECK_WORD;
   GET_MODIFIER(0, 8);
   GET_MODIFIER(1, 8);
   GET_MODIFIER(2, 8);
   GET(0, R, REG(BITS(16, 8)));
   GET_ALL(1, BINDLESS, OUTER(AS_UR(BITS(32, 6))) | REG(255) | UREG(255), (BITS(40, 14)) * 4U, NULL);
   GET(2, NONE, 0);
-  return CUSASS_OK;
+  return DECODED;
 }
 
 static const cusass_sieve sieves_sm90a_published_I2I[] = {
@@ -247,6 +247,9 @@ SELECTOR(sm90a_published, I2I, 0xa38, 0, 0x8000000, 0x1000000000, 63,
   [0] = &sm90a_published_I2I_S32_SAT_R_cI,
   [1] = &sm90a_published_I2I_S32_SAT_R_cxI,
 );
+PICKER(sm90a_published, I2I, 0xa38) {
+  return SELECTED(sm90a_published, I2I, 0xa38);
+}
 SELECTOR(sm90a_published, I2I, 0xc38, 0, 0, 0, 63,
   [0] = &sm90a_published_I2I_S32_SAT_R_UR,
 );

@@ -2,15 +2,25 @@
 #include "cusass_generated.h"
 
 extern const cusass_selector cusass_sm90a_published_select_DSETP_0x22a;
+extern cusass_decoder cusass_sm90a_published_decode_DSETP_P_P_R_R_P;
 extern const cusass_selector cusass_sm90a_published_select_I2I_0x238;
+extern cusass_decoder cusass_sm90a_published_decode_I2I_S32_SAT_R_R;
 extern const cusass_selector cusass_sm90a_published_select_DSETP_0x42a;
+extern cusass_decoder cusass_sm90a_published_decode_DSETP_P_P_R_FI_P;
 extern const cusass_selector cusass_sm90a_published_select_BRA_0x547;
+extern cusass_decoder cusass_sm90a_published_pick_BRA_0x547;
 extern const cusass_selector cusass_sm90a_published_select_DSETP_0x62a;
+extern cusass_decoder cusass_sm90a_published_pick_DSETP_0x62a;
 extern const cusass_selector cusass_sm90a_published_select_I2I_0x838;
+extern cusass_decoder cusass_sm90a_published_decode_I2I_S32_SAT_R_I;
 extern const cusass_selector cusass_sm90a_published_select_BRA_0x947;
+extern cusass_decoder cusass_sm90a_published_pick_BRA_0x947;
 extern const cusass_selector cusass_sm90a_published_select_I2I_0xa38;
+extern cusass_decoder cusass_sm90a_published_pick_I2I_0xa38;
 extern const cusass_selector cusass_sm90a_published_select_I2I_0xc38;
+extern cusass_decoder cusass_sm90a_published_decode_I2I_S32_SAT_R_UR;
 extern const cusass_selector cusass_sm90a_published_select_DSETP_0xe2a;
+extern cusass_decoder cusass_sm90a_published_decode_DSETP_P_P_R_UR_P;
 
 static const cusass_selector *const *const by_opcode_sm90a_published[1 << CUSASS_OPCODE_BITS] = {
   [0x22a] = SELECTORS{
@@ -45,6 +55,39 @@ static const cusass_selector *const *const by_opcode_sm90a_published[1 << CUSASS
     NULL},
 };
 
+static cusass_decoder *const decoders_sm90a_published[1 << CUSASS_OPCODE_BITS] = {
+  [0x22a] = FIRST_OF(
+    cusass_sm90a_published_decode_DSETP_P_P_R_R_P,
+    NULL),
+  [0x238] = FIRST_OF(
+    cusass_sm90a_published_decode_I2I_S32_SAT_R_R,
+    NULL),
+  [0x42a] = FIRST_OF(
+    cusass_sm90a_published_decode_DSETP_P_P_R_FI_P,
+    NULL),
+  [0x547] = FIRST_OF(
+    cusass_sm90a_published_pick_BRA_0x547,
+    NULL),
+  [0x62a] = FIRST_OF(
+    cusass_sm90a_published_pick_DSETP_0x62a,
+    NULL),
+  [0x838] = FIRST_OF(
+    cusass_sm90a_published_decode_I2I_S32_SAT_R_I,
+    NULL),
+  [0x947] = FIRST_OF(
+    cusass_sm90a_published_pick_BRA_0x947,
+    NULL),
+  [0xa38] = FIRST_OF(
+    cusass_sm90a_published_pick_I2I_0xa38,
+    NULL),
+  [0xc38] = FIRST_OF(
+    cusass_sm90a_published_decode_I2I_S32_SAT_R_UR,
+    NULL),
+  [0xe2a] = FIRST_OF(
+    cusass_sm90a_published_decode_DSETP_P_P_R_UR_P,
+    NULL),
+};
+
 extern const cusass_mnemonic cusass_sm90a_published_forms_BRA;
 extern const cusass_mnemonic cusass_sm90a_published_forms_DSETP;
 extern const cusass_mnemonic cusass_sm90a_published_forms_I2I;
@@ -56,17 +99,17 @@ static const cusass_mnemonic *const mnemonics_sm90a_published[] = {
   NULL};
 
 static const cusass_mnemonic *const *const by_hash_sm90a_published[CUSASS_MNEMONIC_BUCKETS] = {
-  [732] = MNEMONICS{
-    &cusass_sm90a_published_forms_BRA,
-    NULL},
-  [915] = MNEMONICS{
+  [476] = MNEMONICS{
     &cusass_sm90a_published_forms_DSETP,
     NULL},
-  [945] = MNEMONICS{
+  [477] = MNEMONICS{
+    &cusass_sm90a_published_forms_BRA,
+    NULL},
+  [677] = MNEMONICS{
     &cusass_sm90a_published_forms_I2I,
     NULL},
 };
 
-const cusass_set cusass_sm90a_published = {by_opcode_sm90a_published, by_hash_sm90a_published, mnemonics_sm90a_published, NAMES{
+const cusass_set cusass_sm90a_published = {decoders_sm90a_published, by_opcode_sm90a_published, by_hash_sm90a_published, mnemonics_sm90a_published, {0, 0}, NAMES{
   STRING("sm90a_published"),
   NULL}};
