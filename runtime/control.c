@@ -3,24 +3,19 @@
 
 enum { LONGEST_STALL_WITHOUT_YIELD = 11 };
 
-#define TIMES_4(make, n) make(n), make((n) + 1), make((n) + 2), make((n) + 3)
-#define TIMES_16(make, n)                                                                          \
-  TIMES_4(make, n), TIMES_4(make, (n) + 4), TIMES_4(make, (n) + 8), TIMES_4(make, (n) + 12)
-#define TIMES_64(make) TIMES_16(make, 0), TIMES_16(make, 16), TIMES_16(make, 32), TIMES_16(make, 48)
-
 #define GUARD(kind, n)                                                                             \
   { kind, (n) / 8 * CUSASS_NOT, (n) % 8, 0, 0, {0}, NULL }
 #define THREAD_GUARD(n) GUARD(CUSASS_P, n)
 #define UNIFORM_GUARD(n) GUARD(CUSASS_UP, n)
-static const cusass_operand guards[][16] = {
-    [CUSASS_P] = {TIMES_16(THREAD_GUARD, 0)}, [CUSASS_UP] = {TIMES_16(UNIFORM_GUARD, 0)}};
+static const cusass_operand guards[][16] = {[CUSASS_P] = {CUSASS_TIMES_16(THREAD_GUARD, 0)},
+                                            [CUSASS_UP] = {CUSASS_TIMES_16(UNIFORM_GUARD, 0)}};
 
 /* Bytes of a cusass_control, by the bits of stall and yield, and by those of the two barriers. */
 #define SCHEDULE_BYTES(n) ((n) % 16 | (n) / 16 << 8)
 #define BARRIER_BYTES(n) (((n) + 1) % 8 << 16 | ((n) / 8 + 1) % 8 << 24)
-static const uint32_t schedule_bytes[] = {TIMES_16(SCHEDULE_BYTES, 0),
-                                          TIMES_16(SCHEDULE_BYTES, 16)};
-static const uint32_t barrier_bytes[] = {TIMES_64(BARRIER_BYTES)};
+static const uint32_t schedule_bytes[] = {CUSASS_TIMES_16(SCHEDULE_BYTES, 0),
+                                          CUSASS_TIMES_16(SCHEDULE_BYTES, 16)};
+static const uint32_t barrier_bytes[] = {CUSASS_TIMES_64(BARRIER_BYTES, 0)};
 
 static inline uint64_t control_bytes(uint64_t hi) {
   return schedule_bytes[hi >> (CUSASS_STALL_BIT - 64) & 31] |

@@ -21,6 +21,15 @@ enum {
   CUSASS_REUSE_BIT = 122
 };
 
+/* For tables: make(n), make(n + 1) and so on. */
+#define CUSASS_TIMES_4(make, n) make(n), make((n) + 1), make((n) + 2), make((n) + 3)
+#define CUSASS_TIMES_16(make, n)                                                                   \
+  CUSASS_TIMES_4(make, n), CUSASS_TIMES_4(make, (n) + 4), CUSASS_TIMES_4(make, (n) + 8),           \
+      CUSASS_TIMES_4(make, (n) + 12)
+#define CUSASS_TIMES_64(make, n)                                                                   \
+  CUSASS_TIMES_16(make, n), CUSASS_TIMES_16(make, (n) + 16), CUSASS_TIMES_16(make, (n) + 32),      \
+      CUSASS_TIMES_16(make, (n) + 48)
+
 /* The words w with (w & mask) == value. */
 typedef struct cusass_pattern {
   cusass_word mask, value;

@@ -11,22 +11,24 @@
 
 static const struct {
   const char *set, *text, *accesses;
-} examples[] = {{"sm90a", "NOP", ""},
-                {"sm90a", "@!P2 DSETP.GE.AND P1, PT, -R4, c[0x3][0x10], P5", "vP2 ^P1 vR4-5 vP5"},
-                {"sm90a", "LDG.E R4, desc[UR4][R2.64]", "^R4 vUR4-5 vR2-3"},
-                {"sm90a", "LDG.E.128 R4, desc[UR4][R2.64]", "^R4-7 vUR4-5 vR2-3"},
-                {"sm90a", "STG.E.64 desc[UR4][R8.64], R10", "vUR4-5 vR8-9 vR10-11"},
-                {"sm90a", "IMAD.WIDE R2, R11, 0x10, R4", "^R2-3 vR11 vR4-5"},
-                {"sm90a", "IADD3 R0, P1, RZ, R5, RZ", "^R0 ^P1 vR5"},
-                {"sm90a", "HMMA.16816.F32 R4, R68, R72, R8", "^R4-7 vR68-71 vR72-73 vR8-11"},
-                {"sm90a", "HGMMA.64x64x16.F16 R24, gdesc[UR4], R24", "^R24-39 vUR4-7 vR24-39"},
-                {"sm90a", "HGMMA.64x64x16.F32 R56, gdesc[UR4], RZ, !UPT", "^R56-87 vUR4-7"},
-                {"sm90a", "UTMALDG.4D [UR8], [UR6], desc[UR4]", "vUR8-13 vUR6-7 vUR4-5"},
-                {"sm90a", "@UP1 UMOV UR4, URZ", "vUP1 ^UR4"},
-                {"sm90a", "CALL.REL.NOINC 0x400", "unknown"},
-                {"sm90a", "R2P PR, R2, 0x1e", "unknown"},
-                {"sm80", "STG.E desc[UR6][R2.64], R0", "vUR6-7 vR2-3 vR0"},
-                {"sm100", "LDTM.x4 R108, tmem[UR9]", "^R108-111 vUR9"}};
+} examples[] = {
+    {"sm90a", "NOP", ""},
+    {"sm90a", "@!P2 DSETP.GE.AND P1, PT, -R4, c[0x3][0x10], P5", "vP2 ^P1 vR4-5 vP5"},
+    {"sm90a", "LDG.E R4, desc[UR4][R2.64]", "^R4 vUR4-5 vR2-3"},
+    {"sm90a", "LDG.E.128 R4, desc[UR4][R2.64]", "^R4-7 vUR4-5 vR2-3"},
+    {"sm90a", "STG.E.64 desc[UR4][R8.64], R10", "vUR4-5 vR8-9 vR10-11"},
+    {"sm90a", "IMAD.WIDE R2, R11, 0x10, R4", "^R2-3 vR11 vR4-5"},
+    {"sm90a", "IADD3 R0, P1, RZ, R5, RZ", "^R0 ^P1 vR5"},
+    {"sm90a", "HMMA.16816.F32 R4, R68, R72, R8", "^R4-7 vR68-71 vR72-73 vR8-11"},
+    {"sm90a", "HGMMA.64x64x16.F16 R24, gdesc[UR4], R24", "^R24-39 vUR4-7 vR24-39"},
+    {"sm90a", "HGMMA.64x64x16.F32 R56, gdesc[UR4], RZ, !UPT", "^R56-87 vUR4-7"},
+    {"sm90a", "UTMALDG.4D [UR8], [UR6], desc[UR4]", "vUR8-13 vUR6-7 vUR4-5"},
+    {"sm90a", "@UP1 UMOV UR4, URZ", "vUP1 ^UR4"},
+    {"sm90a", "CALL.REL.NOINC 0x400", "unknown"},
+    {"sm90a", "R2P PR, R2, 0x1e", "unknown"},
+    {"sm80", "STG.E desc[UR6][R2.64], R0", "vUR6-7 vR2-3 vR0"},
+    {"sm86", "IMMA.16832.S8.S8.SAT R4, R4.ROW, R8.COL, R12", "^R4-7 vR4-7 vR8-9 vR12-15"},
+    {"sm100", "LDTM.x4 R108, tmem[UR9]", "^R108-111 vUR9"}};
 
 static const char *spell(const cusass_instruction *instruction) {
   static const char *const files[] = {"", "R", "UR", "P", "UP"};

@@ -1,7 +1,9 @@
-/* The probe's table arithmetic, on seeded random truth tables. */
+/* The parts of the probe that need no nvdisasm. Truth tables are random and seeded. */
+#include "read/source.h"
 #include "support/suite.h"
 #include "tools/probe/column.h"
 #include "tools/probe/cover.h"
+#include "tools/probe/finish.h"
 #include "tools/probe/random.h"
 #include "tools/probe/reading.h"
 
@@ -62,7 +64,24 @@ START_TEST(split_columns_are_small_and_give_the_same_text) {
 }
 END_TEST
 
+/* On sm_100, bit 76 gives LDGSTS a descriptor, and no word hides one. */
+START_TEST(a_form_without_a_tied_descriptor_does_not_hide_one) {
+  struct phrase text = {0};
+  struct document document;
+  struct notes notes = {0};
+  ck_assert(read_file("spec/sm100/LDGSTS.txt", &text));
+  ck_assert(document_parse("doc", text.text, text.length, &document, &notes));
+  reveal_descriptors(&document);
+  for (size_t i = 0; i < document.forms.count; i++)
+    ck_assert(!(document.forms.items[i].slots[1].style & CUSASS_STYLE_HIDES_DESCRIPTOR));
+  document_free(&document);
+  notes_free(&notes);
+  free(text.text);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_cover_excludes_all_it_must_and_nothing_kept, 0, SEEDS);
   tcase_add_loop_test(tests, split_columns_are_small_and_give_the_same_text, 0, SEEDS);
+  tcase_add_test(tests, a_form_without_a_tied_descriptor_does_not_hide_one);
 }

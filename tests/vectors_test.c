@@ -154,12 +154,21 @@ START_TEST(a_text_that_may_hide_a_tied_descriptor_is_refused) {
   }
 }
 
+/* With reuse bits 122 and 123 both set, nvdisasm prints no .SHL. */
+START_TEST(no_alias_is_printed_where_nvdisasm_drops_it) {
+  struct trial trial = {.set = cusass_sets[_i],
+                        .word = {0x0000001000007824, 0x0c4fca00078e00ff},
+                        .text = "IMAD.U32 R0, R0, 0x10, RZ ;"};
+  ck_assert(run_check(CHECK_DECODE, &trial) != PASSED || run_check(CHECK_TEXT, &trial) == PASSED);
+}
+
 void add_tests(TCase *tests) {
   int sets = 0;
   while (cusass_sets[sets])
     sets++;
   tcase_add_loop_test(tests, every_form_gives_the_recorded_text, 0, sets);
   tcase_add_loop_test(tests, random_words_of_every_form_come_back, 0, sets);
+  tcase_add_loop_test(tests, no_alias_is_printed_where_nvdisasm_drops_it, 0, sets);
   tcase_add_test(tests, hard_cases_pass);
   tcase_add_test(tests, a_text_that_may_hide_a_tied_descriptor_is_refused);
 }

@@ -16,15 +16,15 @@ typedef struct short_text {
      (char)('0' + ((n) > 99 ? (n) / 10 : (n)) % 10), (char)('0' + (n) % 10)},                      \
         (n) == CUSASS_RZ ? 1 : 1 + ((n) > 9) + ((n) > 99)                                          \
   }
-#define NUMERALS_4(n) NUMERAL(n), NUMERAL((n) + 1), NUMERAL((n) + 2), NUMERAL((n) + 3)
-#define NUMERALS_16(n) NUMERALS_4(n), NUMERALS_4((n) + 4), NUMERALS_4((n) + 8), NUMERALS_4((n) + 12)
-#define NUMERALS_64(n)                                                                             \
-  NUMERALS_16(n), NUMERALS_16((n) + 16), NUMERALS_16((n) + 32), NUMERALS_16((n) + 48)
 
 enum { NUMERAL_TRUE = 256, NUMERAL_UNKNOWN = 257 };
 
-static const short_text numerals[] = {NUMERALS_64(0),   NUMERALS_64(64), NUMERALS_64(128),
-                                      NUMERALS_64(192), {"T", 1},        {"?", 1}};
+static const short_text numerals[] = {CUSASS_TIMES_64(NUMERAL, 0),
+                                      CUSASS_TIMES_64(NUMERAL, 64),
+                                      CUSASS_TIMES_64(NUMERAL, 128),
+                                      CUSASS_TIMES_64(NUMERAL, 192),
+                                      {"T", 1},
+                                      {"?", 1}};
 
 static inline char *put_short(char *out, const short_text *text) {
   memcpy(out, text, sizeof *text);

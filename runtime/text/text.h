@@ -66,11 +66,15 @@ enum { CUSASS_CONTROL_LENGTH = 21 };
 /* The bytes of `[B------:R-:W0:-:S02] `, eight to a number, so that they stay in registers. */
 static inline void cusass_spell_control(const cusass_control *control, uint64_t text[3]) {
   const uint64_t barriers = 0x363534333231302d; /* -0123456 */
-  /* Byte i of `waits` becomes 0xff where bit i of the mask is set. */
-  uint64_t waits = (control->wait_mask & 0x3fU) * 0x010101010101U & 0x201008040201U;
-  waits = ((waits + 0x7f7f7f7f7f7fU) >> 7 & 0x010101010101U) * 0xff;
+#define WAIT(mask, i) (uint64_t)((mask) >> (i)&1 ? '0' + (i) : '-') << (16 + 8 * (i))
+#define WAITS(mask)                                                                                \
+  (0x425bU | WAIT(mask, 0) | WAIT(mask, 1) | WAIT(mask, 2) | WAIT(mask, 3) | WAIT(mask, 4) |       \
+   WAIT(mask, 5))
+  static const uint64_t waits[] = {CUSASS_TIMES_64(WAITS, 0)};
+#undef WAIT
+#undef WAITS
   uint64_t tens = control->stall / 10U;
-  text[0] = 0x425bU | ((0x353433323130U & waits) | (0x2d2d2d2d2d2dU & ~waits)) << 16;
+  text[0] = waits[control->wait_mask % 64];
   text[1] = 0x003a00573a00523aU | (barriers >> control->read_barrier % 8 * 8 & 0xff) << 16 |
             (barriers >> control->write_barrier % 8 * 8 & 0xff) << 40 |
             (uint64_t)(control->no_yield ? '-' : 'Y') << 56;

@@ -51,20 +51,32 @@ static inline char *put_name(char *at, const struct name *name) {
   return at + name->size;
 }
 
+/* Three digits, then how many of them count. */
+#define DIGITS(a, b, c)                                                                            \
+  { '0' + (a), '0' + (b), '0' + (c), (a) ? 3 : (b) ? 2 : 1 }
+#define TEN(make, ...)                                                                             \
+  make(__VA_ARGS__, 0), make(__VA_ARGS__, 1), make(__VA_ARGS__, 2), make(__VA_ARGS__, 3),          \
+      make(__VA_ARGS__, 4), make(__VA_ARGS__, 5), make(__VA_ARGS__, 6), make(__VA_ARGS__, 7),      \
+      make(__VA_ARGS__, 8), make(__VA_ARGS__, 9)
+#define HUNDRED(a)                                                                                 \
+  TEN(DIGITS, a, 0), TEN(DIGITS, a, 1), TEN(DIGITS, a, 2), TEN(DIGITS, a, 3), TEN(DIGITS, a, 4),   \
+      TEN(DIGITS, a, 5), TEN(DIGITS, a, 6), TEN(DIGITS, a, 7), TEN(DIGITS, a, 8),                  \
+      TEN(DIGITS, a, 9)
+
+/* The last row lets put_small copy past the one before it. */
+static const char numerals[1001][4] = {HUNDRED(0), HUNDRED(1), HUNDRED(2), HUNDRED(3), HUNDRED(4),
+                                       HUNDRED(5), HUNDRED(6), HUNDRED(7), HUNDRED(8), HUNDRED(9)};
+
 /* Below 1000, without branches: register numbers are many, and hard to predict. */
-static inline char *put_small(char *at, unsigned number) {
-  *at = (char)('0' + number / 100);
-  at += number >= 100;
-  *at = (char)('0' + number / 10 % 10);
-  at += number >= 10;
-  *at = (char)('0' + number % 10);
-  return at + 1;
+static inline char *put_small(char *at, size_t number) {
+  size_t length = (size_t)numerals[number][3];
+  memcpy(at, (const char *)numerals + 4 * number + 3 - length, 4);
+  return at + length;
 }
 
 static char *put_large(char *at, uint64_t number) {
-  at = number < 1000000 ? put_small(at, (unsigned)(number / 1000)) : put_large(at, number / 1000);
-  for (unsigned i = 3, rest = (unsigned)(number % 1000); i-- > 0; rest /= 10)
-    at[i] = (char)('0' + rest % 10);
+  at = number < 1000000 ? put_small(at, number / 1000) : put_large(at, number / 1000);
+  memcpy(at, numerals[number % 1000], 4);
   return at + 3;
 }
 
@@ -72,7 +84,7 @@ static inline char *put_number(char *at, int64_t number) {
   uint64_t magnitude = number < 0 ? -(uint64_t)number : (uint64_t)number;
   if (number < 0)
     *at++ = '-';
-  return magnitude < 1000 ? put_small(at, (unsigned)magnitude) : put_large(at, magnitude);
+  return magnitude < 1000 ? put_small(at, magnitude) : put_large(at, magnitude);
 }
 
 /* Ends a list whose every item is followed by a comma. */

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { ENTRY_BITS = 13, HASHED_BYTES = 32, WARM_UP_LINES = 2048 };
+enum { ENTRY_BITS = 14, HASHED_BYTES = 32, WARM_UP_LINES = 2048 };
 
 struct entry {
   cusass_word word;
