@@ -1,4 +1,5 @@
 /* The parts of the probe that need no nvdisasm. Truth tables are random and seeded. */
+#include "document.h"
 #include "read/source.h"
 #include "support/suite.h"
 #include "tools/probe/column.h"
