@@ -90,15 +90,3 @@ bool document_parse(const char *path, const char *bytes, size_t length, struct d
   }
   return read;
 }
-
-bool document_read(const char *path, struct document *out, struct notes *notes) {
-  struct phrase bytes = {0};
-  *out = (struct document){0};
-  bool read = read_file(path, &bytes) && document_parse(path, bytes.text, bytes.length, out, notes);
-  free(bytes.text);
-  return read;
-}
-
-bool document_read_measured(const char *path, struct document *out) {
-  return document_read(path, out, NULL);
-}

@@ -29,6 +29,13 @@ void document_free(struct document *document) {
   free(document->forms.items);
 }
 
+unsigned longest_row(const struct table *table) {
+  unsigned longest = 0;
+  for (size_t i = 0; i < table->rows.count; i++)
+    longest = table->rows.items[i].length > longest ? table->rows.items[i].length : longest;
+  return longest;
+}
+
 const cusass_row *table_row(const struct table *table, cusass_word word) {
   uint64_t value = word_extract(word, table->bits);
   for (size_t i = 0; i < table->rows.count; i++) {

@@ -72,6 +72,7 @@ void document_free(struct document *document);
 
 /* The row for a word, or NULL. */
 const cusass_row *table_row(const struct table *table, cusass_word word);
+unsigned longest_row(const struct table *table);
 /* Whether the fixed bits, the tables and the illegal patterns allow the word. */
 bool form_accepts(const struct form *form, cusass_word word);
 /* Finds a word that both forms accept. */

@@ -32,8 +32,6 @@ CUSASS_INTERNAL cusass_status cusass_select_and_decode(uint64_t lo, uint64_t hi,
                                                        const cusass_selector *selector);
 /* Why the form's decoder refuses the word. */
 CUSASS_INTERNAL cusass_status cusass_refuse_word(uint64_t lo, uint64_t hi, const cusass_form *form);
-/* Why the form refuses the word, or CUSASS_OK. It leaves the schedule aside. */
-CUSASS_INTERNAL cusass_status cusass_check_word(cusass_word word, const cusass_form *form);
 
 /* Completes the word `lo` and `hi`, which has its operands, its fixed bits and the usual values of
  * the rest. A form's encoder only notes `doubt`, which costs no branch; slower code then judges. */

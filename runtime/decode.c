@@ -12,7 +12,8 @@ static bool has_row(const cusass_table *table, cusass_word word) {
   return false;
 }
 
-cusass_status cusass_check_word(cusass_word word, const cusass_form *form) {
+/* Why the form refuses the word, or CUSASS_OK. It leaves the schedule aside. */
+static cusass_status check_word(cusass_word word, const cusass_form *form) {
   if (!cusass_matches(&form->fixed, word))
     return CUSASS_NO_FORM;
   for (unsigned i = 0; i < form->table_count; i++) {
@@ -25,7 +26,7 @@ cusass_status cusass_check_word(cusass_word word, const cusass_form *form) {
 
 cusass_status cusass_refuse_word(uint64_t lo, uint64_t hi, const cusass_form *form) {
   cusass_word word = {lo, hi};
-  cusass_status status = cusass_check_word(word, form);
+  cusass_status status = check_word(word, form);
   return status ? status : cusass_check_schedule(form, word);
 }
 
@@ -47,7 +48,7 @@ static const cusass_form *search_forms(const cusass_selector *const *selectors, 
       const cusass_form *form = mnemonic->forms[i];
       if (!cusass_matches(&form->fixed, word))
         continue;
-      if (cusass_check_word(word, form))
+      if (check_word(word, form))
         refusing = form;
       else if (!best || count_fixed_bits(form) > count_fixed_bits(best))
         best = form;

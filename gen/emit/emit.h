@@ -87,7 +87,6 @@ void emit_encoder(const struct emission *emission);
 size_t count_open_tables(const struct form *form);
 /* The first row without text, or NULL. */
 const cusass_row *unprinted_row(const struct table *table);
-unsigned longest_row(const struct table *table);
 void emit_decoder(const struct emission *emission);
 /* `splits` if the form's modifiers can be cut into rows in several ways. */
 struct symbol emit_lexicon(const struct emission *emission, bool splits);

@@ -20,13 +20,6 @@ const cusass_row *unprinted_row(const struct table *table) {
   return NULL;
 }
 
-unsigned longest_row(const struct table *table) {
-  unsigned longest = 0;
-  for (size_t i = 0; i < table->rows.count; i++)
-    longest = table->rows.items[i].length > longest ? table->rows.items[i].length : longest;
-  return longest;
-}
-
 static bool repeats_earlier_row(const struct table *table, const cusass_row *row) {
   for (const cusass_row *earlier = table->rows.items; earlier < row; earlier++) {
     if (earlier->length == row->length && !strcasecmp(earlier->text, row->text))

@@ -106,16 +106,14 @@ static bool tables_are_sound(const struct form *form, struct phrase *why) {
     const struct table *table = &form->tables.items[i];
     bool of_modifiers = table->role == CUSASS_TABLE_MODIFIER;
     bool dotted = of_modifiers || form->slots[table->operand].kind != CUSASS_NAME;
-    size_t longest = 0;
     for (size_t k = 0; k < table->rows.count; k++) {
       const cusass_row *row = &table->rows.items[k];
       if (dotted && row->length && row->text[0] != '.')
         return REFUSE(why, "the modifier `%s` needs its dot: `%s.`", row->text, row->text);
-      longest = row->length > longest ? row->length : longest;
     }
     if (!table->rows.count)
       return REFUSE(why, "a table has no legal row");
-    modifiers_length += of_modifiers ? longest : 0;
+    modifiers_length += of_modifiers ? longest_row(table) : 0;
     fit &= fits_table(table->bits);
   }
   if (!fit)
