@@ -37,8 +37,15 @@ cusass_digest() {
 
 comes_back() { cusass as "$1" --into "$2" -o - | cmp -s - "$2"; }
 
+# nvcc writes a few words that NVIDIA's own tools refuse.
+is_listed() {
+  cuobjdump -sass "$1" >"$work/theirs" 2>"$work/why" && return
+  grep -q 'Illegal instruction' "$work/why" || miss "$(cat "$work/why")"
+  echo "$name: $sm: cuobjdump refuses ${1##*/}"
+  return 1
+}
+
 check_sample() {
-  cuobjdump -sass "$1" >"$work/theirs"
   [ "$(cuobjdump_digest <"$work/theirs")" = "$(cusass_digest "$1")" ] ||
     miss "${1##*/} has other kernels or words than cuobjdump lists"
   comes_back "$work/theirs" "$1" || miss "${1##*/} from cuobjdump's listing"
@@ -68,7 +75,8 @@ for file in "$@"; do
     total=$((total + 1)) size=$(wc -c <"$cubin")
     { cusass dis "$cubin" -o "$work/ours" && comes_back "$work/ours" "$cubin"; } ||
       miss "${cubin##*/} from our listing"
-    if [ $((bytes + size)) -le "$SAMPLE_BYTES" ] && grep -q '^\.kernel' "$work/ours"; then
+    if [ $((bytes + size)) -le "$SAMPLE_BYTES" ] && grep -q '^\.kernel' "$work/ours" &&
+      is_listed "$cubin"; then
       sampled=$((sampled + 1)) bytes=$((bytes + size))
       check_sample "$cubin"
     fi
