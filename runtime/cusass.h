@@ -309,7 +309,8 @@ void cusass_form_pattern(const cusass_form *form, cusass_word *mask, cusass_word
 /* The bits that hold the field at a cusass_place. At CUSASS_AT_INSTRUCTION: the unprinted ones. */
 cusass_word cusass_form_bits(const cusass_form *form, unsigned place);
 /* The choices at CUSASS_AT_MODIFIERS or for an operand's name or suffix, group by group in print
- * order. "" is the unprinted choice. NULL past a group's last choice, or past the last group. */
+ * order. "" is the unprinted choice, and a text may repeat. NULL past a group's last choice, or
+ * past the last group. */
 const char *cusass_form_choice(const cusass_form *form, unsigned place, unsigned group,
                                unsigned index);
 

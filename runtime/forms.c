@@ -132,25 +132,12 @@ unsigned cusass_place_of(const cusass_form *form, cusass_word bits) {
   return CUSASS_AT_INSTRUCTION;
 }
 
-static bool repeats_earlier_row(const cusass_table *table, const cusass_row *row) {
-  for (const cusass_row *earlier = table->rows; earlier < row; earlier++) {
-    if (same_bytes(earlier->text, row->text, row->length + 1U))
-      return true;
-  }
-  return false;
-}
-
 const char *cusass_form_choice(const cusass_form *form, unsigned place, unsigned group,
                                unsigned index) {
   for (unsigned i = 0; i < form->table_count; i++) {
     const cusass_table *table = &form->tables[i];
-    if (table->role == CUSASS_TABLE_FLAGS || cusass_table_place(table) != place || group--)
-      continue;
-    for (const cusass_row *row = table->rows; row < table->rows + table->row_count; row++) {
-      if (!repeats_earlier_row(table, row) && !index--)
-        return row->text;
-    }
-    break;
+    if (table->role != CUSASS_TABLE_FLAGS && cusass_table_place(table) == place && !group--)
+      return index < table->row_count ? table->rows[index].text : NULL;
   }
   return NULL;
 }

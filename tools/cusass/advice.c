@@ -111,31 +111,39 @@ static bool same_mnemonic(const cusass_form *a, const cusass_form *b) {
   return !strcmp(cusass_form_mnemonic(a), cusass_form_mnemonic(b));
 }
 
-static void consider_choices(struct nearest *nearest, const char *word, const cusass_form *form,
-                             unsigned place) {
-  const char *choice = NULL;
-  for (unsigned group = 0; cusass_form_choice(form, place, group, 0); group++)
-    for (unsigned i = 0; (choice = cusass_form_choice(form, place, group, i)); i++)
-      if (*choice)
-        consider(nearest, word, choice);
+/* Whether `choice`, which may be several modifiers, has this one. */
+static bool includes_modifier(const char *choice, const char *modifier) {
+  size_t length = strlen(modifier);
+  for (; (choice = strchr(choice, '.')); choice++)
+    if (!strncasecmp(choice, modifier, length) && (!choice[length] || choice[length] == '.'))
+      return true;
+  return false;
 }
 
-/* Whether some form of the mnemonic has the modifier, perhaps inside a choice of several. */
-static bool knows_modifier(const struct attempt *attempt, const char *modifier,
-                           struct nearest *nearest) {
-  struct buffer choices = {0};
-  for (const cusass_form *form = NULL; (form = cusass_next_form(attempt->set, form));) {
-    if (same_mnemonic(form, attempt->diagnostic.form)) {
-      describe_choices(form, CUSASS_AT_MODIFIERS, INT_MAX, &choices);
-      consider_choices(nearest, modifier, form, CUSASS_AT_MODIFIERS);
+/* Returns whether one of them includes the word as a modifier. */
+static bool consider_choices(struct nearest *nearest, const char *word, const cusass_form *form,
+                             unsigned place) {
+  const char *choice = NULL;
+  for (unsigned group = 0; cusass_form_choice(form, place, group, 0); group++) {
+    for (unsigned i = 0; (choice = cusass_form_choice(form, place, group, i)); i++) {
+      if (includes_modifier(choice, word))
+        return true;
+      if (*choice)
+        consider(nearest, word, choice);
     }
   }
-  bool known = false;
-  for (const char *at = buffer_string(&choices); !known && *at; at++)
-    known = !strncasecmp(at, modifier, strlen(modifier)) &&
-            !isalnum((unsigned char)at[strlen(modifier)]) && at[strlen(modifier)] != '_';
-  free(choices.data);
-  return known;
+  return false;
+}
+
+/* Whether some form of the mnemonic has the modifier. */
+static bool knows_modifier(const struct attempt *attempt, const char *modifier,
+                           struct nearest *nearest) {
+  for (const cusass_form *form = NULL; (form = cusass_next_form(attempt->set, form));) {
+    if (same_mnemonic(form, attempt->diagnostic.form) &&
+        consider_choices(nearest, modifier, form, CUSASS_AT_MODIFIERS))
+      return true;
+  }
+  return false;
 }
 
 /* Names the last unknown one, since the first may be an alias. */
