@@ -15,3 +15,4 @@ $(BUILD)/bench/process: $(BUILD)/obj/tests/bench/process.o
 bench: $(BUILD)/bench/library $(BUILD)/bench/process $(BUILD)/cusass
 	@for set in $(BENCH_ARCHS); do $(TEST_ENV) LIBRARY='$(abspath $(BENCH_LIBRARY))' \
 	  WORDS=$(BENCH_WORDS) sh tests/bench/run.sh $$set || exit; done
+	@$(if $(filter sm90a,$(SETS)),$(TEST_ENV) sh tests/bench/growth.sh)

@@ -8,7 +8,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_SHOWN_LABEL = 80, MAX_ADVISED = 100, FETCHED_AHEAD = 4 };
+enum {
+  MAX_SHOWN_LABEL = 80,
+  MAX_ADVISED = 100,
+  FETCHED_AHEAD = 2 * LABELS_EXPECTED,
+  CACHED_LABELS = 4096
+};
 
 void block_complain(struct block *block, size_t line, size_t column, const char *format, ...) {
   APPEND(block->complaints, (struct complaint){line, column, block->complaint_text.size});
@@ -158,6 +163,19 @@ static cusass_word assemble_statement(struct assembler *assembler,
   return word;
 }
 
+/* In a long block, the statements' text and their labels have left the cache. */
+static void fetch_ahead(struct block *block, const struct statement *current) {
+  __builtin_prefetch(current[FETCHED_AHEAD].text);
+  __builtin_prefetch(current[FETCHED_AHEAD].text + current[FETCHED_AHEAD].length);
+  const struct statement *soon = &current[LABELS_EXPECTED];
+  const char *end = soon->text + soon->length;
+  end -= soon->length && end[-1] == ')';
+  const char *name = end;
+  while (name > soon->text && is_name_character(name[-1]))
+    name--;
+  labels_expect(&block->labels, name, (size_t)(end - name));
+}
+
 static void assemble_block(struct block *block, const struct listing *listing) {
   struct assembler assembler = {.block = block, .listing = listing};
   labels_index(&block->labels, complain_of_repeat, block);
@@ -165,10 +183,8 @@ static void assemble_block(struct block *block, const struct listing *listing) {
   buffer_room(&block->code, 0);
   for (size_t i = 0; i < block->statements.count; i++) {
     const struct statement *statement = &block->statements.items[i];
-    if (i + FETCHED_AHEAD < block->statements.count) {
-      __builtin_prefetch(statement[FETCHED_AHEAD].text);
-      __builtin_prefetch(statement[FETCHED_AHEAD].text + statement[FETCHED_AHEAD].length);
-    }
+    if (block->labels.list.count > CACHED_LABELS && i + FETCHED_AHEAD < block->statements.count)
+      fetch_ahead(block, statement);
     if (!statement->assembled)
       cusass_store(block->code.data + statement->index * CUSASS_WORD_BYTES,
                    assemble_statement(&assembler, statement));

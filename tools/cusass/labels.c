@@ -30,15 +30,23 @@ static const struct label *label_of(const struct labels *labels, uint64_t entry)
   return entry ? &labels->list.items[(entry & PLACE_BITS) - 1] : NULL;
 }
 
+/* From `position` on, the first entry that is empty or has the top of this hash. */
+static uint64_t *likely_entry(const struct labels *labels, uint64_t position, uint64_t hash) {
+  while (*entry_at(labels, position) && (*entry_at(labels, position) ^ hash) > PLACE_BITS)
+    position++;
+  return entry_at(labels, position);
+}
+
 /* The table's entry for a name, or the empty one where it belongs. */
 static uint64_t *find_entry(const struct labels *labels, const char *name, size_t length,
                             uint64_t hash) {
-  for (uint64_t position = hash;; position++) {
-    uint64_t *entry = entry_at(labels, position);
+  for (uint64_t position = hash;;) {
+    uint64_t *entry = likely_entry(labels, position, hash);
     const struct label *label = label_of(labels, *entry);
-    if (!label || ((*entry ^ hash) <= PLACE_BITS && label->length == length &&
-                   !memcmp(labels->names.data + label->name, name, length)))
+    if (!label ||
+        (label->length == length && !memcmp(labels->names.data + label->name, name, length)))
       return entry;
+    position = (uint64_t)(entry - labels->table.items) + 1;
   }
 }
 
@@ -68,6 +76,18 @@ void labels_index(struct labels *labels,
 
 const struct label *labels_find(const struct labels *labels, const char *name, size_t length) {
   return label_of(labels, *find_entry(labels, name, length, hash_name(name, length)));
+}
+
+/* A search loads an entry, its label and that one's name. Each call takes three searches a step. */
+void labels_expect(struct labels *labels, const char *name, size_t length) {
+  uint64_t *expected = labels->expected;
+  memmove(expected + 1, expected, (LABELS_EXPECTED - 1) * sizeof *expected);
+  expected[0] = hash_name(name, length);
+  __builtin_prefetch(entry_at(labels, expected[0]));
+  __builtin_prefetch(label_of(labels, *likely_entry(labels, expected[1], expected[1])));
+  const struct label *label = label_of(labels, *likely_entry(labels, expected[2], expected[2]));
+  if (label)
+    __builtin_prefetch(labels->names.data + label->name);
 }
 
 void labels_clear(struct labels *labels) {

@@ -11,11 +11,14 @@ struct label {
   uint64_t hash;
 };
 
+enum { LABELS_EXPECTED = 4 };
+
 /* Zeroed, it is empty. */
 struct labels {
   ARRAY(struct label) list;
   struct buffer names;   /* copies, which unlike a long listing stay in the cache */
   ARRAY(uint64_t) table; /* the top of a label's hash, and its place in `list` from 1; or 0 */
+  uint64_t expected[LABELS_EXPECTED]; /* hashes, the latest first */
 };
 
 void labels_add(struct labels *labels, const char *name, size_t length, struct label where);
@@ -26,6 +29,8 @@ void labels_index(struct labels *labels,
                   void *state);
 /* NULL for an unknown name. */
 const struct label *labels_find(const struct labels *labels, const char *name, size_t length);
+/* Starts fetching what labels_find will need for this name, LABELS_EXPECTED calls from now. */
+void labels_expect(struct labels *labels, const char *name, size_t length);
 void labels_clear(struct labels *labels);
 void labels_free(struct labels *labels);
 
