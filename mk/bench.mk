@@ -1,4 +1,4 @@
-# The benchmark. We tune on cuRAND and cuBLAS, and measure on another library.
+# The benchmark. It measures on a library that we do not tune on.
 
 BENCH_LIBRARY ?= $(CUDA_LIB)/libcusolver.so
 BENCH_WORDS ?= 3000000
