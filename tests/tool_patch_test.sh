@@ -94,6 +94,17 @@ refuses 'but a relocation records' edit '*helper*' "s|^/\*$relocated.*|$NOP|"
 refuses 'its form and numbers cannot change' edit '*helper*' "\,^/\*$relocated,s/0x0/0x10/"
 edit '*helper*' "\,^/\*$relocated,s/UR4/UR6/"
 
+check "a relocated operand in nvdisasm's listing cannot change"
+for name in sm_75_relocatable sm_90a_relocatable; do
+  cusass list "$CUBINS/$name.cubin" | grep -q 'not built in' && continue
+  for change in 's/32@lo(table)/32@lo(scales)/' 's/32@lo(table)/32@hi(table)/' \
+    's/32@lo(table)/32@lo((table + 0x10))/' 's/scales + 0x4/scales + 0x8/' \
+    '/CALL/s/_Z6helperf/_Z6helperff/'; do
+    sed "$change" "$CUBINS/$name.nvdisasm" >changed.sass
+    refuses 'its expression cannot change' cusass as changed.sass --into "$CUBINS/$name.cubin" -o never.cubin
+  done
+done
+
 check functions that share a name
 cp "$CUBINS/sm_90.cubin" twins.cubin
 cubin=twins.cubin

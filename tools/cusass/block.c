@@ -235,7 +235,7 @@ bool block_finish(struct block *block, const struct listing *listing) {
   block->named = false;
   block->name.size = block->code.size = block->complaint_text.size = 0;
   block->count = block->addresses.count = 0;
-  block->statements.count = block->complaints.count = 0;
+  block->statements.count = block->expressions.count = block->complaints.count = 0;
   labels_clear(&block->labels);
   return done;
 }
@@ -245,6 +245,7 @@ void block_free(struct block *block) {
   free(block->statements.items);
   free(block->addresses.items);
   free(block->memo);
+  free(block->expressions.items);
   labels_free(&block->labels);
   free(block->code.data);
   free(block->complaints.items);

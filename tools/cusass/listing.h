@@ -22,6 +22,12 @@ struct statement {
   bool ornate; /* the text holds comments, annotations or parentheses */
 };
 
+/* An operand such as 32@lo(table), whose value came from the hex comments. */
+struct expression {
+  const char *text, *end;
+  size_t index; /* of its statement */
+};
+
 struct complaint {
   size_t line, column, text; /* the last is an offset in `complaint_text` */
 };
@@ -44,6 +50,7 @@ struct block {
   ARRAY(struct address_run) addresses;
   struct memo *memo;
   struct labels labels;
+  ARRAY(struct expression) expressions;
   uint64_t base;      /* the first statement's address */
   struct buffer code; /* a word for each statement */
   ARRAY(struct complaint) complaints;
@@ -104,7 +111,7 @@ size_t source_offset(const struct plain_text *plain, size_t offset);
 
 /* Drops comments and annotations, and puts numbers for labels and relocations. Returns the cause of
  * a failure and sets `*offset`, or returns NULL. */
-const char *make_plain(const struct block *block, const struct statement *statement,
+const char *make_plain(struct block *block, const struct statement *statement,
                        struct plain_text *plain, size_t *offset);
 
 #endif

@@ -114,13 +114,15 @@ static bool take_kernel(void *state, struct block *block) {
   const struct kernel *kernel = claim_kernel(patch, block);
   if (!kernel)
     return false;
-  if (!memcmp(kernel->code, block->code.data, block->code.size))
-    return true;
-  if (!patch->changed)
-    records_read(&patch->records, &patch->cubin);
-  patch->changed = true;
   struct edit edit = {patch, block, *kernel, *kernel};
   edit.after.code = (const unsigned char *)block->code.data;
+  bool changed = memcmp(kernel->code, block->code.data, block->code.size) != 0;
+  if (changed || block->expressions.count)
+    records_read(&patch->records, &patch->cubin);
+  check_expressions(&edit);
+  if (!changed)
+    return !block->complaints.count;
+  patch->changed = true;
   check_moves(&edit);
   check_registers(&edit);
   memcpy(patch->result.data + (kernel->code - patch->cubin.bytes.data), block->code.data,

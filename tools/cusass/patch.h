@@ -13,7 +13,7 @@ struct patch {
   struct buffer result;
   bool changed;
   struct candidate *candidates; /* the kernels, by name */
-  struct records records;       /* read at the first change */
+  struct records records;       /* read when first needed */
 };
 
 /* These report their errors. Close the patch even after one. */
@@ -37,6 +37,7 @@ struct edit {
 cusass_word operation_of(cusass_word word);
 bool operation_changed(const struct edit *edit, size_t index);
 
+void check_expressions(const struct edit *edit);
 void check_moves(const struct edit *edit);
 void check_registers(const struct edit *edit);
 

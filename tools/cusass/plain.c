@@ -3,7 +3,7 @@
 #include "listing.h"
 
 struct rewriter {
-  const struct block *block;
+  struct block *block;
   const struct statement *statement;
   struct plain_text *plain;
   const char *at, *end;
@@ -126,6 +126,7 @@ static const char *emit_expression(struct rewriter *rewriter, const char *open, 
     return "unknown label";
   if (!has_original)
     return "a relocation's value comes from the hex comments, which `nvdisasm -hex` prints";
+  APPEND(rewriter->block->expressions, (struct expression){rewriter->at, after, statement->index});
   return emit_relocated(rewriter, &original, after);
 }
 
@@ -145,7 +146,7 @@ static const char *ordinary_end(const char *at, const char *end) {
   return at;
 }
 
-const char *make_plain(const struct block *block, const struct statement *statement,
+const char *make_plain(struct block *block, const struct statement *statement,
                        struct plain_text *plain, size_t *offset) {
   const char *end = statement->text + statement->length;
   struct rewriter rewriter = {block, statement, plain, statement->text, end};

@@ -33,6 +33,7 @@ struct reading {
   struct records *records;
   const struct cubin *cubin;
   Elf_Data *symbols;
+  size_t symbol_names; /* their section */
 };
 
 static void add(struct reading *reading, size_t section, uint64_t offset, enum record_kind kind,
@@ -40,7 +41,7 @@ static void add(struct reading *reading, size_t section, uint64_t offset, enum r
   const struct cubin *cubin = reading->cubin;
   if (section < cubin->sections.count &&
       cubin->sections.items[section].header.sh_flags & SHF_EXECINSTR)
-    APPEND(reading->records->all, (struct record){section, offset, kind, source});
+    APPEND(reading->records->all, (struct record){section, offset, kind, source, {0}});
 }
 
 static bool get_symbol(const struct reading *reading, uint64_t index, GElf_Sym *symbol) {
@@ -93,13 +94,17 @@ static void read_relocation(struct reading *reading, size_t section, GElf_Rela r
   add(reading, section, relocation.r_offset, RECORD_RELOCATION, "a relocation");
   if (!get_symbol(reading, GELF_R_SYM(relocation.r_info), &symbol))
     return;
+  if (fills_code)
+    reading->records->all.items[reading->records->all.count - 1].relocation = (struct relocation){
+        elf_strptr(reading->cubin->elf, reading->symbol_names, symbol.st_name),
+        (unsigned)GELF_R_TYPE(relocation.r_info), has_addend, relocation.r_addend};
   uint64_t target = symbol.st_value + (uint64_t)relocation.r_addend;
   if (!has_addend && !fills_code)
     target += span_number(filled->bytes, relocation.r_offset, CELL);
   if (!strcmp(filled->name, ".debug_frame")) {
     if (reading->cubin->sections.items[symbol.st_shndx].header.sh_flags & SHF_EXECINSTR)
       read_frame_entry(reading->records, filled->bytes, relocation.r_offset,
-                       (struct record){symbol.st_shndx, target, RECORD_DEBUG, ".debug_frame"});
+                       (struct record){symbol.st_shndx, target, RECORD_DEBUG, ".debug_frame", {0}});
   } else if (strstr(filled->name, "debug_")) {
     add(reading, symbol.st_shndx, target, RECORD_DEBUG, "debug information");
   } else {
@@ -137,12 +142,17 @@ static int compare_records(const void *left, const void *right) {
 }
 
 void records_read(struct records *records, const struct cubin *cubin) {
-  struct reading reading = {records, cubin, NULL};
+  if (records->is_read)
+    return;
+  records->is_read = true;
+  struct reading reading = {records, cubin, NULL, 0};
   const struct section *end = cubin->sections.items + cubin->sections.count;
   records->register_counts = zeroed(cubin->sections.count, sizeof(unsigned));
   for (const struct section *section = cubin->sections.items; section < end; section++)
-    if (section->header.sh_type == SHT_SYMTAB)
+    if (section->header.sh_type == SHT_SYMTAB) {
       reading.symbols = elf_getdata(section->handle, NULL);
+      reading.symbol_names = section->header.sh_link;
+    }
   GElf_Sym symbol;
   for (int i = 0; reading.symbols && gelf_getsym(reading.symbols, i, &symbol); i++)
     add(&reading, symbol.st_shndx, symbol.st_value, RECORD_ENTRY, "a symbol");

@@ -12,19 +12,30 @@ enum record_kind {
   RECORD_DEBUG        /* a debugger's picture changes there */
 };
 
+/* What a relocation fills in. Without an addend of its own, the word holds that. */
+struct relocation {
+  const char *symbol;
+  unsigned type;
+  bool has_addend;
+  int64_t addend;
+};
+
 struct record {
   size_t section;
   uint64_t offset;
   enum record_kind kind;
-  const char *source; /* "a symbol" */
+  const char *source;           /* "a symbol" */
+  struct relocation relocation; /* of a RECORD_RELOCATION */
 };
 
 struct records {
   ARRAY(struct record) all;  /* by section, then offset */
   unsigned *register_counts; /* by section; 0 where the cubin does not say */
-  bool has_line_table;       /* which names nearly every offset */
+  bool is_read;
+  bool has_line_table; /* which names nearly every offset */
 };
 
+/* Does nothing the second time. */
 void records_read(struct records *records, const struct cubin *cubin);
 void records_free(struct records *records);
 /* The first record at or after this place; perhaps the end of `all`. */
