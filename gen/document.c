@@ -67,15 +67,12 @@ static bool read_forms(struct source *source, const struct facts *facts, struct 
   return true;
 }
 
-/* Without `notes`, only a measured document is welcome. */
 bool document_parse(const char *path, const char *bytes, size_t length, struct document *out,
                     struct notes *notes) {
   const struct location start = {path, 1, 1};
   struct source source;
   *out = (struct document){0};
   bool read = source_open(&source, path, bytes, length) && read_preamble(&source, &out->measured);
-  if (read && !notes && !out->measured)
-    read = FAIL(start, "expected the line `measured document, format %d`", FORMAT_VERSION);
   /* The index of the published pages has this title, and no grid. */
   if (read && source.kind == LINE_END && !strstr(source.text.text, "Instruction Set Architecture"))
     read = FAIL(start, "the file holds no instruction form");

@@ -320,7 +320,8 @@ const char *cusass_form_choice(const cusass_form *form, unsigned place, unsigned
 enum { CUSASS_TEXT_SIZE = 4096, CUSASS_MAX_LABEL = 255 };
 
 /* The formatters write at most CUSASS_TEXT_SIZE bytes, end the text with a NUL and return its
- * length. `address` is the instruction's own. */
+ * length. `address` is the instruction's own. The instruction is one that was decoded, or that an
+ * encoder accepts: they do not check it. */
 
 /* nvdisasm's text: `@P0 BRA 0x110 ;` */
 size_t cusass_format(const cusass_set *set, const cusass_instruction *instruction, uint64_t address,

@@ -65,7 +65,8 @@ START_TEST(every_member_comes_back) {
   ck_assert_ptr_nonnull(strstr(text, " as in OP_2_"));
 
   struct document read;
-  ck_assert(document_parse("random", text, length, &read, NULL));
+  struct notes notes = {0};
+  ck_assert(document_parse("random", text, length, &read, &notes));
   ck_assert(read.measured);
   ck_assert_str_eq(read.mnemonic, written.mnemonic);
   ck_assert_uint_eq(read.forms.count, written.forms.count);

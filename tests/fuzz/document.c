@@ -12,7 +12,8 @@ static void expect_round_trip(const struct document *document) {
   document_write(document, file);
   fclose(file);
   struct document again;
-  if (!document_parse("again", text, length, &again, NULL) ||
+  struct notes notes = {0};
+  if (!document_parse("again", text, length, &again, &notes) || !again.measured ||
       again.forms.count != document->forms.count)
     abort();
   for (size_t i = 0; i < again.forms.count; i++) {
