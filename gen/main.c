@@ -1,6 +1,6 @@
 /* cusass-gen: the command line. */
-#include "diff.h"
-#include "emit/emit.h"
+#include "gen/document/diff.h"
+#include "gen/emit/emit.h"
 
 #include <errno.h>
 #include <getopt.h>

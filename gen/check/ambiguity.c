@@ -3,7 +3,7 @@
 #include "ambiguity.h"
 
 #include "cusass_codec.h"
-#include "layout.h"
+#include "gen/model/layout.h"
 #include "overlaps.h"
 
 #include <stdlib.h>

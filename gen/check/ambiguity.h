@@ -3,7 +3,7 @@
 #ifndef GEN_CHECK_AMBIGUITY_H
 #define GEN_CHECK_AMBIGUITY_H
 
-#include "model.h"
+#include "gen/model/model.h"
 
 struct ambiguity {
   LIST(cusass_pattern) patterns;

@@ -1,7 +1,7 @@
 /* Whether two sequences of modifier tables can print the same text. */
 #include "ambiguity.h"
 #include "cusass_codec.h"
-#include "layout.h"
+#include "gen/model/layout.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef GEN_CHECK_OVERLAPS_H
 #define GEN_CHECK_OVERLAPS_H
 
-#include "set.h"
+#include "gen/document/set.h"
 
 enum { OPCODES = 1 << CUSASS_OPCODE_BITS };
 

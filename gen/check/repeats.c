@@ -1,6 +1,6 @@
 /* Rows that repeat another's text. Tables that share bits are looked at together. */
 #include "ambiguity.h"
-#include "bits.h"
+#include "gen/model/bits.h"
 #include "cusass_codec.h"
 #include "overlaps.h"
 

@@ -1,7 +1,7 @@
 /* Small pieces of C, and the constants that forms share. */
 #include "describe.h"
 #include "emit.h"
-#include "layout.h"
+#include "gen/model/layout.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* A form's decoder: one line a table and an operand, in the words of cusass_generated.h. */
 #include "cusass_codec.h"
 #include "emit.h"
-#include "layout.h"
+#include "gen/model/layout.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "describe.h"
 
-#include "bits.h"
+#include "gen/model/bits.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef GEN_EMIT_DESCRIBE_H
 #define GEN_EMIT_DESCRIBE_H
 
-#include "model.h"
+#include "gen/model/model.h"
 
 /* The descriptor has no encoder, decoder or `ambiguous`, which suits cusass_format. It borrows the
  * form's slots and lists, so the form must stay as it is until description_free. */

@@ -1,7 +1,7 @@
 /* A form's cusass_form, as C. */
 #include "describe.h"
 #include "emit.h"
-#include "layout.h"
+#include "gen/model/layout.h"
 
 #include <inttypes.h>
 

@@ -2,8 +2,8 @@
 #ifndef GEN_EMIT_H
 #define GEN_EMIT_H
 
-#include "check/ambiguity.h"
-#include "check/overlaps.h"
+#include "gen/check/ambiguity.h"
+#include "gen/check/overlaps.h"
 #include "output.h"
 
 /* `name` is the set's name in C. */

@@ -1,7 +1,7 @@
 /* A form's encoder: one line an operand, in the words of cusass_generated.h. */
 #include "cusass_codec.h"
 #include "emit.h"
-#include "layout.h"
+#include "gen/model/layout.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The hash table that lets an encoder find a form's modifiers without searching. */
 #include "emit.h"
-#include "layout.h"
+#include "gen/model/layout.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

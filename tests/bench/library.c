@@ -1,7 +1,7 @@
 /* library SET WORDS [INTERFACE]   prints each C interface's CPU nanoseconds an instruction
  * library SET                     writes random legal words, for a machine without real code */
-#include "conformance/words.h"
-#include "support/random_forms.h"
+#include "tests/conformance/words.h"
+#include "tests/support/random_forms.h"
 #include "tools/probe/random.h"
 
 #include <stdio.h>

@@ -1,9 +1,9 @@
 /* Builds instructions that no decoder gave, many of them illegal. Whatever an encoder takes must be
  * a legal word, and must say to nvdisasm what the instruction says. */
-#include "bits.h"
+#include "gen/model/bits.h"
 #include "commands.h"
 #include "oracle.h"
-#include "support/random_forms.h"
+#include "tests/support/random_forms.h"
 #include "tally.h"
 #include "tools/probe/random.h"
 

@@ -1,7 +1,7 @@
 /* Random words of each form: the check of every form, and the committed vectors. */
 #include "commands.h"
 #include "oracle.h"
-#include "support/random_forms.h"
+#include "tests/support/random_forms.h"
 #include "tally.h"
 
 #include <err.h>

@@ -1,6 +1,6 @@
 /* Words that no compiler wrote. Nothing here looks at our forms, so a form that the documents lack
  * is met as often as any other. */
-#include "bits.h"
+#include "gen/model/bits.h"
 #include "commands.h"
 #include "oracle.h"
 #include "tally.h"

@@ -2,7 +2,7 @@
 #ifndef CONFORMANCE_ORACLE_H
 #define CONFORMANCE_ORACLE_H
 
-#include "support/checks.h"
+#include "tests/support/checks.h"
 
 /* One file of the cache holds this many answers. */
 enum { BATCH_WORDS = 250000 };

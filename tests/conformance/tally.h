@@ -2,7 +2,7 @@
 #ifndef CONFORMANCE_TALLY_H
 #define CONFORMANCE_TALLY_H
 
-#include "support/checks.h"
+#include "tests/support/checks.h"
 #include "words.h"
 
 struct tally {

@@ -1,6 +1,6 @@
 #include "twins.h"
 
-#include "bits.h"
+#include "gen/model/bits.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef CONFORMANCE_TWINS_H
 #define CONFORMANCE_TWINS_H
 
-#include "support/checks.h"
+#include "tests/support/checks.h"
 #include "words.h"
 
 /* Whether the word that we gave has the trial's text, and either differs only in reuse bits, or

@@ -1,6 +1,6 @@
 #include "words.h"
 
-#include "bits.h"
+#include "gen/model/bits.h"
 
 #include <err.h>
 #include <stdio.h>

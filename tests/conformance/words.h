@@ -3,7 +3,7 @@
 #define CONFORMANCE_WORDS_H
 
 #include "cusass_form.h"
-#include "memory.h"
+#include "gen/model/memory.h"
 
 enum { OPCODES = 1 << CUSASS_OPCODE_BITS };
 

@@ -1,7 +1,7 @@
 /* Any text is a document or gets an error. What is read comes back from its measured document. */
 /* seeds: spec/sm90a_published/?*.txt spec/sm90a/[BL]??.txt spec/sm90a/S2R.txt */
-#include "document.h"
-#include "diff.h"
+#include "gen/document/document.h"
+#include "gen/document/diff.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Any text is a facts file, of either kind, or gets an error. Published facts are also applied. */
 /* seeds: spec/published.facts */
-#include "infer/infer.h"
-#include "read/set_facts.h"
+#include "gen/published/infer.h"
+#include "gen/document/set_facts.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Whatever document the reader accepts, the checker and the emitter take too, and its text stays
  * inside string literals and comments. */
 /* seeds: spec/sm90a_published/I2I.txt spec/sm90a/IABS.txt spec/sm90a/LDS.txt spec/sm90a/BRA.txt */
-#include "emit/emit.h"
+#include "gen/emit/emit.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Any markup is a page or gets an error. */
-#include "document.h"
-#include "write/phrase.h"
+#include "gen/document/document.h"
+#include "gen/model/phrase.h"
 
 #include <stdlib.h>
 

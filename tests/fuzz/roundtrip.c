@@ -1,5 +1,5 @@
 /* The first byte picks a set. The rest is tried as words, and as a line of text. */
-#include "support/checks.h"
+#include "tests/support/checks.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "checks.h"
 
-#include "bits.h"
+#include "gen/model/bits.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "documents.h"
 
-#include "read/source.h"
+#include "gen/document/source.h"
 
 #include <err.h>
 #include <stdlib.h>

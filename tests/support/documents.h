@@ -2,8 +2,8 @@
 #ifndef TESTS_DOCUMENTS_H
 #define TESTS_DOCUMENTS_H
 
-#include "document.h"
-#include "write/phrase.h"
+#include "gen/document/document.h"
+#include "gen/model/phrase.h"
 
 /* A document of spec/sm90a_published, or for "LDS" the measured example in docs/documents.md. */
 struct phrase sample_document(const char *mnemonic);

@@ -1,6 +1,6 @@
 #include "random_forms.h"
 
-#include "bits.h"
+#include "gen/model/bits.h"
 #include "tools/probe/random.h"
 
 enum { TRIES = 20000 };

@@ -1,6 +1,6 @@
 #include "random_model.h"
 
-#include "layout.h"
+#include "gen/model/layout.h"
 #include "tools/probe/random.h"
 
 #include <stdio.h>

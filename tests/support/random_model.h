@@ -2,7 +2,7 @@
 #ifndef TESTS_RANDOM_MODEL_H
 #define TESTS_RANDOM_MODEL_H
 
-#include "model.h"
+#include "gen/model/model.h"
 
 /* A measured document of the mnemonic OP_2. The same seed gives the same forms. */
 struct document random_document(uint64_t first_seed, unsigned form_count);

@@ -1,7 +1,7 @@
 #include "aliases.h"
 
 #include "interpret.h"
-#include "layout.h"
+#include "gen/model/layout.h"
 
 #include <stdlib.h>
 

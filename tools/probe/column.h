@@ -3,7 +3,7 @@
 #ifndef PROBE_COLUMN_H
 #define PROBE_COLUMN_H
 
-#include "memory.h"
+#include "gen/model/memory.h"
 
 #include <stdbool.h>
 

@@ -1,5 +1,5 @@
 /* Puts the clusters' tables together as one form. */
-#include "emit/describe.h"
+#include "gen/emit/describe.h"
 #include "study.h"
 
 #include <stdlib.h>

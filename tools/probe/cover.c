@@ -1,6 +1,6 @@
 #include "cover.h"
 
-#include "bits.h"
+#include "gen/model/bits.h"
 
 #include <stdlib.h>
 

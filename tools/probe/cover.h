@@ -2,7 +2,7 @@
 #ifndef PROBE_COVER_H
 #define PROBE_COVER_H
 
-#include "model.h"
+#include "gen/model/model.h"
 
 typedef LIST(cusass_pattern) pattern_list;
 

@@ -1,6 +1,6 @@
 #include "finish.h"
 
-#include "layout.h"
+#include "gen/model/layout.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define PROBE_FINISH_H
 
 #include "corpus.h"
-#include "model.h"
+#include "gen/model/model.h"
 
 /* Makes an operand of a descriptor register that nvdisasm prints only when a certain bit is set. */
 void reveal_descriptors(struct document *document);

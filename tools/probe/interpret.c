@@ -1,6 +1,6 @@
 #include "interpret.h"
 
-#include "bits.h"
+#include "gen/model/bits.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef PROBE_INTERPRET_H
 #define PROBE_INTERPRET_H
 
-#include "model.h"
+#include "gen/model/model.h"
 
 /* For cusass_format, since a form under study belongs to no set. */
 static const cusass_set unspaced_set;

@@ -1,6 +1,6 @@
 #include "finish.h"
 
-#include "emit/describe.h"
+#include "gen/emit/describe.h"
 #include "interpret.h"
 #include "random.h"
 

@@ -3,7 +3,7 @@
 #define PROBE_NVDISASM_H
 
 #include "cusass.h"
-#include "memory.h"
+#include "gen/model/memory.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #ifndef PROBE_RANDOM_H
 #define PROBE_RANDOM_H
 
-#include "bits.h"
+#include "gen/model/bits.h"
 
 static inline uint64_t scramble(uint64_t value) {
   value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;

@@ -1,7 +1,7 @@
 #include "reading.h"
 
 #include "aliases.h"
-#include "layout.h"
+#include "gen/model/layout.h"
 #include "random.h"
 
 #include <stdlib.h>

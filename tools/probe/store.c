@@ -1,8 +1,8 @@
 #include "store.h"
 
 #include "finish.h"
-#include "read/validate.h"
-#include "replace.h"
+#include "gen/document/validate.h"
+#include "gen/model/replace.h"
 #include "uses.h"
 
 #include <stdlib.h>

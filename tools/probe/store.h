@@ -2,7 +2,7 @@
 #ifndef PROBE_STORE_H
 #define PROBE_STORE_H
 
-#include "set.h"
+#include "gen/document/set.h"
 #include "survey.h"
 
 struct store {

@@ -1,7 +1,7 @@
 #include "study.h"
 
 #include "aliases.h"
-#include "emit/describe.h"
+#include "gen/emit/describe.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define PROBE_SURVEY_H
 
 #include "corpus.h"
-#include "model.h"
+#include "gen/model/model.h"
 
 typedef LIST(struct form) form_list;
 

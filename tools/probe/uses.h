@@ -2,7 +2,7 @@
 #ifndef PROBE_USES_H
 #define PROBE_USES_H
 
-#include "model.h"
+#include "gen/model/model.h"
 
 /* Replaces each form's `uses`, and sets or clears its CUSASS_FORM_USES_KNOWN. The forms must be
  * final otherwise. A form's result does not depend on which others are measured with it.

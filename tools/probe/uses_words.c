@@ -2,7 +2,7 @@
 
 #include "cusass_codec.h"
 #include "interpret.h"
-#include "layout.h"
+#include "gen/model/layout.h"
 #include "random.h"
 
 enum { SELECTOR_BITS = 8, TRIES = 64 };

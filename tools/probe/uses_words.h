@@ -2,7 +2,7 @@
 #ifndef PROBE_USES_WORDS_H
 #define PROBE_USES_WORDS_H
 
-#include "model.h"
+#include "gen/model/model.h"
 
 /* A part of an operand that names a register. A word of lane n sets the n-th such part of each
  * register file, and has RZ, URZ or PT in the others. */

@@ -2,9 +2,9 @@
 #include "finish.h"
 
 #include "cusass_codec.h"
-#include "emit/describe.h"
+#include "gen/emit/describe.h"
 #include "interpret.h"
-#include "layout.h"
+#include "gen/model/layout.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,0 +1,33 @@
+/* The parts of a form in the words of a measured document. The writer and the diff share them. */
+#ifndef GEN_WRITE_DESCRIBE_H
+#define GEN_WRITE_DESCRIBE_H
+
+#include "gen/model/layout.h"
+#include "gen/model/phrase.h"
+
+/* `IMAD.WIDE`: the mnemonic and the modifiers that have no bits. */
+void say_head(struct phrase *phrase, const struct form *form);
+/* `c[INT_IMM][R+INT_IMM]` */
+void say_kind(struct phrase *phrase, const cusass_slot *slot);
+/* `operand 2`, or in an address `operand 2.value` */
+void say_part(struct phrase *phrase, const struct form *form, unsigned operand, unsigned part);
+/* `cNEG cABS` */
+void say_flags(struct phrase *phrase, unsigned flags);
+/* These two continue a list of attributes that began at `start`. */
+void say_slot_attributes(struct phrase *phrase, size_t start, const cusass_slot *slot);
+void say_field_attributes(struct phrase *phrase, size_t start, const cusass_slot *slot,
+                          unsigned part);
+
+/* `Modifier Group 2` */
+void say_heading(struct phrase *phrase, const struct form *form, size_t table);
+/* `GE.`, or the row's flags */
+void say_row(struct phrase *phrase, const cusass_row *row);
+
+void say_uses(struct phrase *phrase, const struct form *form);
+void say_shown_barriers(struct phrase *phrase, const struct form *form);
+/* `yield 1-15, no yield 1-11` */
+void say_schedule(struct phrase *phrase, uint32_t schedule);
+void say_exception(struct phrase *phrase, const cusass_exception *exception);
+void say_alias(struct phrase *phrase, const cusass_alias *alias);
+
+#endif

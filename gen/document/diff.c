@@ -1,0 +1,303 @@
+#include "diff.h"
+
+#include "describe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { BEFORE, AFTER, SIDES };
+
+/* Each aspect of a form is put into words for both sides, and reported if the words differ. */
+struct comparison {
+  FILE *file;
+  size_t count;
+  const struct form *forms[SIDES]; /* NULL for the set's own facts */
+  struct phrase subject, sides[SIDES];
+};
+
+#define EACH_SIDE(side) for (unsigned(side) = 0; (side) < SIDES; (side)++)
+
+static bool settle(struct comparison *c, const char *verb) {
+  const struct phrase *sides = c->sides;
+  EACH_SIDE(side) {
+    say_bytes(&c->sides[side], "", 0);
+  }
+  bool differ = strcmp(sides[BEFORE].text, sides[AFTER].text) != 0;
+  c->count += differ;
+  if (differ && c->file) {
+    fprintf(c->file, "%s: %s ", c->forms[AFTER] ? c->forms[AFTER]->name : "set", c->subject.text);
+    if (!sides[BEFORE].length)
+      fprintf(c->file, "added: %s\n", sides[AFTER].text);
+    else if (!sides[AFTER].length)
+      fprintf(c->file, "removed: %s\n", sides[BEFORE].text);
+    else
+      fprintf(c->file, "%s from %s to %s\n", verb, sides[BEFORE].text, sides[AFTER].text);
+  }
+  unsay(&c->subject, 0);
+  EACH_SIDE(side) {
+    unsay(&c->sides[side], 0);
+  }
+  return differ;
+}
+
+static void compare(struct comparison *c, const char *subject,
+                    void (*describe)(struct phrase *, const struct form *)) {
+  say(&c->subject, "%s", subject);
+  EACH_SIDE(side) {
+    describe(&c->sides[side], c->forms[side]);
+  }
+  settle(c, "changed");
+}
+
+static void compare_field(struct comparison *c, unsigned operand, unsigned part) {
+  say_part(&c->subject, c->forms[AFTER], operand, part);
+  EACH_SIDE(side) {
+    say_pieces(&c->sides[side], &c->forms[side]->slots[operand].parts[part]);
+  }
+  settle(c, "moved");
+  say_part(&c->subject, c->forms[AFTER], operand, part);
+  EACH_SIDE(side) {
+    const cusass_slot *slot = &c->forms[side]->slots[operand];
+    if (slot_has(slot, part))
+      say_field_attributes(&c->sides[side], 0, slot, part);
+    if (!c->sides[side].length)
+      say(&c->sides[side], "plain");
+  }
+  settle(c, "changed");
+}
+
+static void compare_operand(struct comparison *c, unsigned operand) {
+  say(&c->subject, "operand %u", operand);
+  EACH_SIDE(side) {
+    if (operand < c->forms[side]->slot_count)
+      say_kind(&c->sides[side], &c->forms[side]->slots[operand]);
+  }
+  if (settle(c, "changed"))
+    return;
+  for (unsigned part = 0; part < CUSASS_PARTS; part++)
+    compare_field(c, operand, part);
+  for (unsigned flag = 0; flag < CUSASS_FLAGS; flag++) {
+    say(&c->subject, "%s of operand %u", flag_names[flag], operand);
+    EACH_SIDE(side) {
+      if (c->forms[side]->slots[operand].flag_bits[flag])
+        say(&c->sides[side], "bit %u", c->forms[side]->slots[operand].flag_bits[flag]);
+    }
+    settle(c, "moved");
+  }
+  say(&c->subject, "style of operand %u", operand);
+  EACH_SIDE(side) {
+    say_slot_attributes(&c->sides[side], 0, &c->forms[side]->slots[operand]);
+  }
+  settle(c, "changed");
+}
+
+static void say_choice(struct phrase *phrase, const cusass_row *row) {
+  if (!row)
+    say(phrase, "illegal");
+  else if (row->flags)
+    say_flags(phrase, row->flags);
+  else
+    say(phrase, "%s", row->length ? row->text : "unprinted");
+}
+
+static void compare_rows(struct comparison *c, const struct table *const tables[SIDES],
+                         const char *heading) {
+  cusass_word bits = tables[AFTER]->bits;
+  size_t values = (size_t)1 << word_count(bits);
+  const cusass_row **rows = (const cusass_row **)allocate(values * SIDES, sizeof(cusass_row *));
+  bool reordered = false;
+  EACH_SIDE(side) {
+    for (size_t i = 0; i < tables[side]->rows.count; i++) {
+      const cusass_row *row = &tables[side]->rows.items[i];
+      rows[(size_t)row->value * SIDES + side] = row;
+      reordered |=
+          i < tables[BEFORE]->rows.count && row->value != tables[BEFORE]->rows.items[i].value;
+    }
+  }
+  bool changed = false;
+  for (size_t value = 0; value < values; value++) {
+    if (!rows[value * SIDES + BEFORE] && !rows[value * SIDES + AFTER])
+      continue;
+    say(&c->subject, "%s%s", heading, word_any(bits) ? " row " : "");
+    say_binary(&c->subject, word_deposit(value, bits), bits);
+    EACH_SIDE(side) {
+      say_choice(&c->sides[side], rows[value * SIDES + side]);
+    }
+    changed |= settle(c, "changed");
+  }
+  c->count += reordered && !changed;
+  if (reordered && !changed && c->file)
+    fprintf(c->file, "%s: %s has its rows in another order\n", c->forms[AFTER]->name, heading);
+  free((void *)rows);
+}
+
+static const struct table *find_table(const struct form *form, cusass_role role, unsigned index) {
+  if (role != CUSASS_TABLE_MODIFIER)
+    return operand_table(form, role, index);
+  return index < modifier_table_count(form) ? &form->tables.items[index] : NULL;
+}
+
+static void compare_table(struct comparison *c, cusass_role role, unsigned index) {
+  const struct table *const tables[SIDES] = {find_table(c->forms[BEFORE], role, index),
+                                             find_table(c->forms[AFTER], role, index)};
+  unsigned holder = tables[AFTER] ? AFTER : BEFORE;
+  if (!tables[holder])
+    return;
+  struct phrase heading = {0};
+  say_heading(&heading, c->forms[holder],
+              (size_t)(tables[holder] - c->forms[holder]->tables.items));
+  say(&c->subject, "%s", heading.text);
+  EACH_SIDE(side) {
+    if (tables[side] && word_any(tables[side]->bits))
+      say_bits(&c->sides[side], tables[side]->bits);
+    else if (tables[side])
+      say(&c->sides[side], "no bits");
+  }
+  settle(c, "moved");
+  if (tables[BEFORE] && tables[AFTER] &&
+      word_count(tables[BEFORE]->bits) == word_count(tables[AFTER]->bits))
+    compare_rows(c, tables, heading.text);
+  free(heading.text);
+}
+
+/* Names only the bits that differ. */
+static void compare_bits(struct comparison *c, const char *subject, const cusass_pattern *before,
+                         const cusass_pattern *after) {
+  const cusass_pattern *patterns[SIDES] = {before, after};
+  cusass_word differing =
+      word_or(word_xor(before->mask, after->mask), word_xor(before->value, after->value));
+  say(&c->subject, "%s", subject);
+  EACH_SIDE(side) {
+    cusass_pattern shown = {word_and(patterns[side]->mask, differing), patterns[side]->value};
+    say_pattern(&c->sides[side], &shown);
+  }
+  settle(c, "changed");
+}
+
+static void compare_schedules(struct comparison *c) {
+  const uint32_t *before = c->forms[BEFORE]->schedules;
+  const uint32_t *after = c->forms[AFTER]->schedules;
+  for (unsigned reuse = 0; reuse < REUSE_SETTINGS; reuse++) {
+    cusass_word alike = {0, 0};
+    for (unsigned other = 0; other < REUSE_SETTINGS; other++)
+      alike.lo |= (uint64_t)(before[other] == before[reuse] && after[other] == after[reuse])
+                  << other;
+    if (word_next(alike, 0) < reuse)
+      continue;
+    say(&c->subject, "schedule under reuse ");
+    say_bits(&c->subject, alike);
+    say_schedule(&c->sides[BEFORE], before[reuse]);
+    say_schedule(&c->sides[AFTER], after[reuse]);
+    settle(c, "changed");
+  }
+}
+
+static void compare_illegal(struct comparison *c) {
+  EACH_SIDE(side) {
+    const struct form *form = c->forms[side];
+    const struct form *other = c->forms[!side];
+    for (size_t i = 0; i < form->illegal.count; i++) {
+      const cusass_pattern *pattern = &form->illegal.items[i];
+      bool shared = false;
+      for (size_t k = 0; k < other->illegal.count && !shared; k++)
+        shared = !memcmp(pattern, &other->illegal.items[k], sizeof *pattern);
+      say(&c->subject, "illegal pattern");
+      if (!shared)
+        say_pattern(&c->sides[side], pattern);
+      settle(c, "changed");
+    }
+  }
+}
+
+static void say_guard(struct phrase *phrase, const struct form *form) {
+  say(phrase, "%s", kind_names[form->guard]);
+}
+
+static void say_mnemonic(struct phrase *phrase, const struct form *form) {
+  say(phrase, "%s", form->mnemonic);
+}
+
+static void say_evidence(struct phrase *phrase, const struct form *form) {
+  say(phrase, "%s", evidence_names[form->evidence]);
+}
+
+static void say_exceptions(struct phrase *phrase, const struct form *form) {
+  for (size_t i = 0; i < form->exceptions.count; i++) {
+    say_separator(phrase, 0, "; ");
+    say_exception(phrase, &form->exceptions.items[i]);
+  }
+}
+
+static void say_aliases(struct phrase *phrase, const struct form *form) {
+  for (size_t i = 0; i < form->aliases.count; i++) {
+    say_separator(phrase, 0, "; ");
+    say_alias(phrase, &form->aliases.items[i]);
+  }
+}
+
+static void compare_forms(struct comparison *c) {
+  const struct form *before = c->forms[BEFORE];
+  const struct form *after = c->forms[AFTER];
+  compare(c, "mnemonic", say_mnemonic);
+  compare(c, "guard", say_guard);
+  for (unsigned i = 0; i < before->slot_count || i < after->slot_count; i++)
+    compare_operand(c, i);
+  for (cusass_role role = 0; role < (cusass_role)ROLES; role++) {
+    for (unsigned i = 0; i < MAX_TABLES; i++)
+      compare_table(c, role, i);
+  }
+  compare_bits(c, "fixed bits", &before->fixed, &after->fixed);
+  compare_bits(c, "unprinted bits", &before->unprinted, &after->unprinted);
+  compare(c, "exceptions", say_exceptions);
+  compare(c, "evidence", say_evidence);
+  compare_illegal(c);
+  compare_schedules(c);
+  compare(c, "shown barriers", say_shown_barriers);
+  compare(c, "aliases", say_aliases);
+  compare(c, "registers used", say_uses);
+}
+
+/* Returns how many differences there were. */
+static size_t finish(struct comparison *c) {
+  EACH_SIDE(side) {
+    free(c->sides[side].text);
+  }
+  free(c->subject.text);
+  return c->count;
+}
+
+bool forms_agree(const struct form *a, const struct form *b) {
+  struct comparison c = {.forms = {a, b}};
+  compare_forms(&c);
+  return !finish(&c);
+}
+
+size_t diff_sets(const struct set *before, const struct set *after, FILE *file) {
+  struct comparison c = {.file = file};
+  size_t counts[SIDES];
+  size_t at[SIDES] = {0, 0};
+  const struct form **forms[SIDES] = {set_forms_by_name(before, &counts[BEFORE]),
+                                      set_forms_by_name(after, &counts[AFTER])};
+  say(&c.subject, "spacing");
+  say_bits(&c.sides[BEFORE], before->spacing);
+  say_bits(&c.sides[AFTER], after->spacing);
+  settle(&c, "changed");
+  while (at[BEFORE] < counts[BEFORE] || at[AFTER] < counts[AFTER]) {
+    int order = at[BEFORE] == counts[BEFORE] ? 1 : -1;
+    if (at[BEFORE] < counts[BEFORE] && at[AFTER] < counts[AFTER])
+      order = strcmp(forms[BEFORE][at[BEFORE]]->name, forms[AFTER][at[AFTER]]->name);
+    if (order) {
+      unsigned side = order < 0 ? BEFORE : AFTER;
+      fprintf(file, "%s: %s\n", forms[side][at[side]++]->name, order < 0 ? "removed" : "added");
+      c.count++;
+    } else {
+      c.forms[BEFORE] = forms[BEFORE][at[BEFORE]++];
+      c.forms[AFTER] = forms[AFTER][at[AFTER]++];
+      compare_forms(&c);
+    }
+  }
+  EACH_SIDE(side) {
+    free((void *)forms[side]);
+  }
+  return finish(&c);
+}

@@ -1,0 +1,71 @@
+/* One form as its document lays it out, before any meaning is given to its labels. */
+#ifndef GEN_READ_DRAWING_H
+#define GEN_READ_DRAWING_H
+
+#include "notes.h"
+#include "source.h"
+
+/* A label other than 0 and 1, with the empty cells after it. */
+struct cell {
+  struct span label;
+  unsigned start, width;
+};
+
+struct drawn_row {
+  struct span text;
+  unsigned value;
+};
+
+struct drawn_table {
+  struct span heading;
+  cusass_role role;
+  unsigned number;  /* of the group or the operand */
+  struct span tail; /* of the heading */
+  unsigned width;   /* of its values; 0 without rows */
+  LIST(struct drawn_row) rows;
+};
+
+struct drawing {
+  struct span signature, distilled, key;
+  struct span head; /* of the signature: `I2I.SAT.S32` */
+  char mnemonic[MNEMONIC_SIZE];
+  unsigned slot_count;
+  cusass_slot slots[CUSASS_MAX_OPERANDS];    /* kinds and present parts; CUSASS_NONE if unknown */
+  struct span operands[CUSASS_MAX_OPERANDS]; /* as the signature spells them */
+  LIST(struct span) uses;
+  cusass_pattern constants;
+  struct location halves[2]; /* the rows of cells */
+  unsigned cell_count;
+  struct cell cells[WORD_BITS];
+  LIST(struct span) remarks;
+  unsigned table_count;
+  struct drawn_table tables[MAX_TABLES];
+};
+
+/* Passes over a title to the first form, if there is one. */
+bool read_preamble(struct source *source, bool *measured);
+/* Reads the form that starts on the current line. Free the drawing either way. */
+bool read_drawing(struct source *source, struct drawing *drawing, struct notes *notes);
+void drawing_free(struct drawing *drawing);
+/* What a drawing says in either kind of document: the mnemonic, operand kinds and constants. */
+struct form blank_form(const struct drawing *drawing);
+
+/* `Modifier Group 2`, `Operand 1 operand modifiers` and the like. */
+bool expect_heading(struct span *span, cusass_role *role, unsigned *number);
+/* Fills in the mnemonic and the operands from the signature. */
+bool read_signature(struct drawing *drawing);
+/* Reads the two rulers and their cells. */
+bool read_grid(struct source *source, struct drawing *drawing);
+
+static inline cusass_word cell_bits(const struct cell *cell) {
+  return word_range(cell->start, cell->width);
+}
+
+/* Checks that a label lies where its landmark does. */
+bool check_landmark(const struct cell *cell, enum landmark landmark);
+/* Checks that the table's values are as wide as its bits in the grid. */
+bool check_table_width(const struct drawn_table *table, cusass_word bits);
+/* Turns `GE.` into `.GE`. Any other safe text is taken as it is. */
+bool read_row_text(struct span text, cusass_row *row);
+
+#endif

@@ -1,0 +1,281 @@
+#include "set.h"
+
+#include "set_facts.h"
+#include "source.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+typedef LIST(char *) path_list;
+
+struct loader {
+  struct set *set;
+  LIST(struct set_name) hidden; /* mnemonics that a nearer set has, or goes without */
+  size_t bytes, forms, rows;
+  bool has_spacing;
+};
+
+static bool folder_error(const char *folder, const char *cause) {
+  fprintf(stderr, "%s: error: %s\n", folder, cause);
+  return false;
+}
+
+static char *join(const char *folder, const char *name) {
+  struct phrase path = {0};
+  size_t length = strlen(folder);
+  say(&path, "%s%s%s", folder, length && folder[length - 1] == '/' ? "" : "/", name);
+  return path.text;
+}
+
+static char *sibling(const char *folder, const char *name) {
+  struct phrase path = {0};
+  size_t end = strlen(folder);
+  while (end && folder[end - 1] == '/')
+    end--;
+  size_t start = end;
+  while (start && folder[start - 1] != '/')
+    start--;
+  if (folder[start] == '.')
+    say(&path, "%.*s/../%s", (int)end, folder, name);
+  else
+    say(&path, "%.*s%s", (int)start, folder, name);
+  return path.text;
+}
+
+static bool is_document_name(const char *name) {
+  const char *suffix = strrchr(name, '.');
+  return name[0] != '.' && suffix &&
+         (!strcasecmp(suffix, ".txt") || !strcasecmp(suffix, ".html") ||
+          !strcasecmp(suffix, ".htm"));
+}
+
+static int compare_paths(const void *a, const void *b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static bool list_documents(const char *folder, path_list *paths) {
+  DIR *directory = opendir(folder);
+  if (!directory)
+    return folder_error(folder, strerror(errno));
+  for (const struct dirent *entry = readdir(directory); entry && paths->count <= MAX_SET_DOCUMENTS;
+       entry = readdir(directory)) {
+    if (is_document_name(entry->d_name))
+      LIST_PUSH(*paths, join(folder, entry->d_name));
+  }
+  closedir(directory);
+  if (paths->count)
+    qsort((void *)paths->items, paths->count, sizeof *paths->items, compare_paths);
+  return paths->count <= MAX_SET_DOCUMENTS ||
+         folder_error(folder, "the folder has more than the limit of 4096 documents");
+}
+
+static bool is_hidden(const struct loader *loader, const char *mnemonic) {
+  for (size_t i = 0; i < loader->hidden.count; i++) {
+    if (!strcmp(loader->hidden.items[i].text, mnemonic))
+      return true;
+  }
+  return false;
+}
+
+static bool within_limits(const struct loader *loader) {
+  return loader->bytes <= MAX_SET_BYTES && loader->forms <= MAX_SET_FORMS &&
+         loader->rows <= MAX_SET_ROWS;
+}
+
+/* Opening a pipe would wait for ever. */
+static bool read_regular_file(const char *path, struct phrase *bytes) {
+  struct stat status;
+  if (!stat(path, &status) && !S_ISREG(status.st_mode))
+    return folder_error(path, "this is no regular file");
+  return read_file(path, bytes);
+}
+
+/* Takes over `path`. */
+static bool load_document(struct loader *loader, char *path, unsigned owner) {
+  struct set_document entry = {.path = path, .owner = owner};
+  struct notes inherited = {0};
+  struct phrase bytes = {0};
+  bool read = read_regular_file(path, &bytes) &&
+              document_parse(path, bytes.text, bytes.length, &entry.document,
+                             owner ? &inherited : &loader->set->notes);
+  free(bytes.text);
+  notes_free(&inherited);
+  loader->bytes += bytes.length;
+  bool kept = entry.document.forms.count && !is_hidden(loader, entry.document.mnemonic);
+  for (size_t i = 0; kept && i < entry.document.forms.count; i++) {
+    loader->forms++;
+    loader->rows += form_row_count(&entry.document.forms.items[i]);
+  }
+  if (!within_limits(loader))
+    read = FAIL((struct location){path, 1, 1},
+                "the set is past the limit of %d MiB, %d forms or %d table rows",
+                MAX_SET_BYTES >> 20, MAX_SET_FORMS, MAX_SET_ROWS);
+  if (kept) {
+    LIST_PUSH(loader->set->documents, entry);
+  } else {
+    document_free(&entry.document);
+    free(path);
+  }
+  return read;
+}
+
+/* Goes on after a damaged document, so that one run shows them all. */
+static bool load_documents(struct loader *loader, const char *folder, unsigned owner) {
+  const struct set *set = loader->set;
+  size_t first = set->documents.count;
+  path_list paths = {0};
+  bool listed = list_documents(folder, &paths);
+  bool loaded = listed;
+  for (size_t i = 0; i < paths.count; i++) {
+    if (listed && within_limits(loader))
+      loaded &= load_document(loader, paths.items[i], owner);
+    else
+      free(paths.items[i]);
+  }
+  free((void *)paths.items);
+  for (size_t i = first; i < set->documents.count; i++) {
+    struct set_name name = {{0}};
+    memcpy(name.text, set->documents.items[i].document.mnemonic, MNEMONIC_SIZE);
+    LIST_PUSH(loader->hidden, name);
+  }
+  return loaded;
+}
+
+static bool read_facts(const char *path, struct set_facts *facts) {
+  struct stat status;
+  if (stat(path, &status) && (errno == ENOENT || errno == ENOTDIR))
+    return true;
+  struct phrase bytes = {0};
+  bool read =
+      read_regular_file(path, &bytes) && set_facts_parse(path, bytes.text, bytes.length, facts);
+  free(bytes.text);
+  return read;
+}
+
+static bool check_parent(const struct set *set, const struct set_fact *parent, const char *folder) {
+  for (size_t i = 0; i < set->ancestors.count; i++) {
+    if (!strcmp(set->ancestors.items[i].text, parent->name.text))
+      return FAIL(parent->where, "the set %s is its own ancestor", parent->name.text);
+  }
+  if (set->ancestors.count == MAX_ANCESTORS)
+    return FAIL(parent->where, "the set has more than the limit of %d ancestors", MAX_ANCESTORS);
+  struct stat status;
+  return (!stat(folder, &status) && S_ISDIR(status.st_mode)) ||
+         FAIL(parent->where, "the parent's folder %s is missing", folder);
+}
+
+/* Loads a folder, and gives its parent's or NULL. */
+static bool load_level(struct loader *loader, const char *folder, char **parent_folder) {
+  struct set *set = loader->set;
+  unsigned owner = (unsigned)set->ancestors.count;
+  struct set_facts facts = {0};
+  char *path = join(folder, "set.facts");
+  bool loaded = read_facts(path, &facts) && load_documents(loader, folder, owner);
+  for (size_t i = 0; i < facts.without.count; i++)
+    LIST_PUSH(loader->hidden, facts.without.items[i].name);
+  for (size_t i = 0; !owner && i < facts.also.count; i++)
+    LIST_PUSH(set->also, facts.also.items[i].name);
+  if (!set->nvdisasm.text[0])
+    set->nvdisasm = facts.nvdisasm.name;
+  if (!loader->has_spacing)
+    set->spacing = facts.spacing;
+  loader->has_spacing |= facts.spacing_line != 0;
+  *parent_folder = NULL;
+  if (loaded && facts.parent.name.text[0]) {
+    *parent_folder = sibling(folder, facts.parent.name.text);
+    loaded = check_parent(set, &facts.parent, *parent_folder);
+    LIST_PUSH(set->ancestors, facts.parent.name);
+  }
+  set_facts_free(&facts);
+  free(path);
+  return loaded;
+}
+
+static int compare_documents(const void *a, const void *b) {
+  const struct set_document *left = a;
+  const struct set_document *right = b;
+  int order = strcmp(left->document.mnemonic, right->document.mnemonic);
+  return order ? order : strcmp(left->path, right->path);
+}
+
+static bool check_mnemonics(const struct set *set) {
+  for (size_t i = 1; i < set->documents.count; i++) {
+    const struct set_document *entry = &set->documents.items[i];
+    if (!strcmp(entry[-1].document.mnemonic, entry->document.mnemonic))
+      return FAIL(entry->document.forms.items[0].where, "%s also has the document %s; keep one",
+                  entry->document.mnemonic, entry[-1].path);
+  }
+  return true;
+}
+
+static int compare_forms(const void *a, const void *b) {
+  const struct form *left = *(const struct form *const *)a;
+  const struct form *right = *(const struct form *const *)b;
+  int order = strcmp(left->name, right->name);
+  order = order ? order : strcmp(left->mnemonic, right->mnemonic);
+  return order ? order : (left > right) - (left < right);
+}
+
+const struct form **set_forms_by_name(const struct set *set, size_t *count) {
+  LIST(const struct form *) forms = {0};
+  for (size_t i = 0; i < set->documents.count; i++) {
+    const struct document *document = &set->documents.items[i].document;
+    for (size_t k = 0; k < document->forms.count; k++)
+      LIST_PUSH(forms, &document->forms.items[k]);
+  }
+  if (forms.count)
+    qsort((void *)forms.items, forms.count, sizeof(const struct form *), compare_forms);
+  *count = forms.count;
+  return forms.items;
+}
+
+static bool check_names(const struct set *set) {
+  size_t count = 0;
+  const struct form **forms = set_forms_by_name(set, &count);
+  bool distinct = true;
+  for (size_t i = 1; i < count; i++) {
+    if (!strcmp(forms[i - 1]->name, forms[i]->name))
+      distinct = FAIL(forms[i]->where, "the form at %s:%u is also named %s",
+                      forms[i - 1]->where.file, forms[i - 1]->where.line, forms[i]->name);
+  }
+  free((void *)forms);
+  return distinct;
+}
+
+bool set_load(const char *folder, struct set *out) {
+  *out = (struct set){0};
+  struct loader loader = {.set = out};
+  char *next = NULL;
+  bool loaded = load_level(&loader, folder, &next);
+  while (loaded && next) {
+    char *current = next;
+    loaded = load_level(&loader, current, &next);
+    free(current);
+  }
+  free(next);
+  free(loader.hidden.items);
+  if (!loaded)
+    return false;
+  if (!out->documents.count) {
+    notes_print(&out->notes, NOTE_LEFT_OUT, stderr);
+    return folder_error(folder, "no document (*.txt, *.html) here has a usable form");
+  }
+  qsort(out->documents.items, out->documents.count, sizeof *out->documents.items,
+        compare_documents);
+  return check_mnemonics(out) && check_names(out);
+}
+
+void set_free(struct set *set) {
+  for (size_t i = 0; i < set->documents.count; i++) {
+    document_free(&set->documents.items[i].document);
+    free(set->documents.items[i].path);
+  }
+  free(set->documents.items);
+  free(set->ancestors.items);
+  free(set->also.items);
+  notes_free(&set->notes);
+}

@@ -1,0 +1,24 @@
+/* The file `set.facts` in a set's folder. */
+#ifndef GEN_READ_SET_FACTS_H
+#define GEN_READ_SET_FACTS_H
+
+#include "set.h"
+
+struct set_fact {
+  struct set_name name; /* "" if the file has no such line */
+  struct location where;
+};
+
+struct set_facts {
+  struct set_fact nvdisasm, parent;
+  cusass_word spacing;
+  unsigned spacing_line; /* or 0 */
+  LIST(struct set_fact) without;
+  LIST(struct set_fact) also;
+};
+
+/* Reports what is wrong. Free the facts either way. */
+bool set_facts_parse(const char *path, const char *bytes, size_t length, struct set_facts *out);
+void set_facts_free(struct set_facts *facts);
+
+#endif

@@ -1,0 +1,28 @@
+/* A file's text, line by line. */
+#ifndef GEN_READ_SOURCE_H
+#define GEN_READ_SOURCE_H
+
+#include "gen/model/phrase.h"
+#include "lexer.h"
+
+struct source {
+  struct phrase text;            /* plain spaces, \n for line ends, no BOM */
+  LIST(struct location) origins; /* of each line, if the text was rendered from HTML */
+  struct span rest;
+  struct span line; /* the current one: trimmed, and neither blank nor a # comment */
+  enum line_kind kind;
+};
+
+/* These two report what goes wrong. Free the result either way. */
+bool read_file(const char *path, struct phrase *bytes);
+/* Leaves the source on its first line. */
+bool source_open(struct source *source, const char *path, const char *bytes, size_t length);
+void source_free(struct source *source);
+
+/* Moves to the next line, and returns the one that it leaves. */
+struct span source_advance(struct source *source);
+
+/* Renders a page as the published text files have it. */
+void render_html(struct span html, struct source *out);
+
+#endif

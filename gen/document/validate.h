@@ -1,0 +1,11 @@
+/* What every form must satisfy by itself, so that later stages can trust it. */
+#ifndef GEN_READ_VALIDATE_H
+#define GEN_READ_VALIDATE_H
+
+#include "gen/model/layout.h"
+#include "gen/model/phrase.h"
+
+/* Returns false, and says why, if the form is unsound. */
+bool form_is_sound(const struct form *form, struct phrase *why);
+
+#endif

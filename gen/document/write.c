@@ -1,0 +1,247 @@
+/* The model to a measured document. */
+#include "document.h"
+#include "describe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A shorter table is written out each time, so that its form can be read and edited alone. */
+enum { SHORTEST_SHARED_TABLE = 33 };
+
+static void say_key(struct phrase *out, const struct form *form) {
+  char name[NAME_SIZE];
+  form_default_name(form, name);
+  say(out, "%s", form->name[0] ? form->name : name);
+}
+
+static void say_slot_owners(struct phrase *label, const struct form *form, unsigned operand,
+                            unsigned bit) {
+  const cusass_slot *slot = &form->slots[operand];
+  for (unsigned part = 0; part < CUSASS_PARTS; part++) {
+    if (word_has(field_bits(&slot->parts[part]), bit)) {
+      say_separator(label, 0, " & ");
+      say_part(label, form, operand, part);
+    }
+  }
+  for (unsigned flag = 0; flag < CUSASS_FLAGS; flag++) {
+    if (bit && slot->flag_bits[flag] == bit) {
+      say_separator(label, 0, " & ");
+      say(label, "%s %u", flag_names[flag], operand);
+    }
+  }
+}
+
+/* Everything that claims the bit, so that reading a faulty model back reports the fault. */
+static void say_owners(struct phrase *label, const struct form *form, unsigned bit) {
+  if (word_has(form->fixed.mask, bit))
+    say(label, "%d", word_has(form->fixed.value, bit));
+  if (word_has(form->unprinted.mask, bit)) {
+    say_separator(label, 0, " & ");
+    say(label, "(%d)", word_has(form->unprinted.value, bit));
+  }
+  for (enum landmark landmark = 0; landmark < LANDMARKS; landmark++) {
+    if (word_has(landmark_bits(landmark), bit) && form_has_landmark(form, landmark)) {
+      say_separator(label, 0, " & ");
+      say(label, "%s", landmark_names[landmark]);
+    }
+  }
+  for (unsigned i = 0; i < form->slot_count; i++)
+    say_slot_owners(label, form, i, bit);
+  for (size_t i = 0; i < form->tables.count; i++) {
+    const struct table *table = &form->tables.items[i];
+    if (word_has(table->bits, bit)) {
+      say_separator(label, 0, " & ");
+      say(label, "%s %zu", role_names[table->role],
+          table->role == CUSASS_TABLE_MODIFIER ? i + 1 : table->operand);
+    }
+  }
+  if (!label->length)
+    say(label, "unclaimed");
+}
+
+static void say_grid_half(struct phrase *out, const struct form *form, unsigned first) {
+  for (unsigned column = 0; column < ROW_BITS; column++)
+    say_bytes(out, (char[]){(char)('0' + column % 8), column + 1 < ROW_BITS ? '\t' : '\n'}, 2);
+  struct phrase labels[2] = {{0}};
+  size_t end = out->length;
+  for (unsigned column = 0; column < ROW_BITS; column++) {
+    struct phrase *label = &labels[column % 2];
+    unsay(label, 0);
+    say_owners(label, form, first + column);
+    if (!column || word_has(form->fixed.mask, first + column) ||
+        strcmp(labels[0].text, labels[1].text) != 0) {
+      say_bytes(out, label->text, label->length);
+      end = out->length;
+    }
+    say_bytes(out, "\t", 1);
+  }
+  unsay(out, end);
+  say(out, "\n");
+  free(labels[0].text);
+  free(labels[1].text);
+}
+
+/* Ends the line that began at `line`, or takes it back if nothing follows `content`. */
+static void end_line(struct phrase *out, size_t line, size_t content) {
+  if (out->length == content)
+    unsay(out, line);
+  else
+    say(out, "\n");
+}
+
+static void say_field(struct phrase *out, size_t start, const cusass_slot *slot, unsigned part) {
+  const cusass_field *field = &slot->parts[part];
+  if (!slot_has(slot, part))
+    return;
+  say_field_attributes(out, start, slot, part);
+  bool ascending = true;
+  for (unsigned i = 1; i < CUSASS_FIELD_PIECES && field->pieces[i].width; i++)
+    ascending &= field->pieces[i].start > field->pieces[i - 1].start;
+  if (!ascending) {
+    say_separator(out, start, ", ");
+    say(out, "order ");
+    say_pieces(out, field);
+  }
+}
+
+static void say_operand_lines(struct phrase *out, const struct form *form, unsigned operand) {
+  const cusass_slot *slot = &form->slots[operand];
+  size_t line = out->length;
+  say(out, "operand %u: ", operand);
+  size_t content = out->length;
+  say_slot_attributes(out, content, slot);
+  if (!kind_is_address(slot->kind))
+    say_field(out, content, slot, scalar_part(slot->kind));
+  end_line(out, line, content);
+  for (unsigned part = 0; kind_is_address(slot->kind) && part < CUSASS_PARTS; part++) {
+    line = out->length;
+    say_part(out, form, operand, part);
+    say(out, ": ");
+    content = out->length;
+    say_field(out, content, slot, part);
+    end_line(out, line, content);
+  }
+}
+
+static void say_schedule_lines(struct phrase *out, const struct form *form) {
+  for (unsigned reuse = 0; reuse < REUSE_SETTINGS; reuse++) {
+    cusass_word alike = {0, 0};
+    for (unsigned other = 0; other < REUSE_SETTINGS; other++)
+      alike.lo |= (uint64_t)(form->schedules[other] == form->schedules[reuse]) << other;
+    if (form->schedules[reuse] == GENERAL_SCHEDULE || word_next(alike, 0) < reuse)
+      continue;
+    say(out, "schedule: reuse ");
+    say_bits(out, alike);
+    say(out, ", ");
+    say_schedule(out, form->schedules[reuse]);
+    say(out, "\n");
+  }
+}
+
+static void say_remarks(struct phrase *out, const struct form *form) {
+  for (unsigned i = 0; i < form->slot_count; i++)
+    say_operand_lines(out, form, i);
+  size_t line = out->length;
+  say(out, "shows: ");
+  size_t content = out->length;
+  say_shown_barriers(out, form);
+  end_line(out, line, content);
+  say_schedule_lines(out, form);
+  if (form->evidence != EVIDENCE_NONE)
+    say(out, "evidence: %s\n", evidence_names[form->evidence]);
+  for (size_t i = 0; i < form->exceptions.count; i++) {
+    say(out, "exception: ");
+    say_exception(out, &form->exceptions.items[i]);
+    say(out, "\n");
+  }
+  for (size_t i = 0; i < form->illegal.count; i++) {
+    say(out, "illegal: ");
+    say_pattern(out, &form->illegal.items[i]);
+    say(out, "\n");
+  }
+  for (size_t i = 0; i < form->aliases.count; i++) {
+    say(out, "alias: ");
+    say_alias(out, &form->aliases.items[i]);
+    say(out, "\n");
+  }
+}
+
+static bool same_rows(const struct table *a, const struct table *b) {
+  if (a->role != b->role || a->rows.count != b->rows.count ||
+      word_count(a->bits) != word_count(b->bits))
+    return false;
+  for (size_t i = 0; i < a->rows.count; i++) {
+    const cusass_row *left = &a->rows.items[i];
+    const cusass_row *right = &b->rows.items[i];
+    if (left->value != right->value || left->flags != right->flags ||
+        strcmp(left->text, right->text) != 0)
+      return false;
+  }
+  return true;
+}
+
+static bool say_earlier_copy(struct phrase *out, const struct form *first, const struct form *form,
+                             const struct table *table) {
+  for (const struct form *earlier = first; earlier < form; earlier++) {
+    for (size_t i = 0; i < earlier->tables.count; i++) {
+      if (same_rows(&earlier->tables.items[i], table)) {
+        say(out, " as in ");
+        say_key(out, earlier);
+        say(out, ", ");
+        say_heading(out, earlier, i);
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+static void say_table(struct phrase *out, const struct form *first, const struct form *form,
+                      size_t index) {
+  const struct table *table = &form->tables.items[index];
+  say(out, "\n");
+  say_heading(out, form, index);
+  bool shared =
+      table->rows.count >= SHORTEST_SHARED_TABLE && say_earlier_copy(out, first, form, table);
+  for (size_t i = 0; !shared && i < table->rows.count; i++) {
+    const cusass_row *row = &table->rows.items[i];
+    say(out, "%s", word_any(table->bits) ? "\n" : ":");
+    say_binary(out, word_deposit(row->value, table->bits), table->bits);
+    say(out, "%s", row->text[0] || row->flags ? " " : "");
+    say_row(out, row);
+  }
+  say(out, "\n");
+}
+
+static void say_form(struct phrase *out, const struct form *first, const struct form *form) {
+  say(out, "\n");
+  say_head(out, form);
+  for (unsigned i = 0; i < form->slot_count; i++) {
+    say(out, "%s", i ? ", " : " ");
+    say_kind(out, &form->slots[i]);
+  }
+  say(out, "\n\n");
+  say_uses(out, form);
+  say(out, "%s", form->traits & CUSASS_FORM_USES_KNOWN ? "\n\n" : "");
+  say(out, "distilled:%s%s\n\nkey: ", form->distilled[0] ? " " : "", form->distilled);
+  say_key(out, form);
+  say(out, "\n\n");
+  say_grid_half(out, form, 0);
+  say_grid_half(out, form, ROW_BITS);
+  say(out, "\n");
+  size_t remarks = out->length;
+  say_remarks(out, form);
+  if (out->length == remarks)
+    unsay(out, remarks - 1);
+  for (size_t i = 0; i < form->tables.count; i++)
+    say_table(out, first, form, i);
+}
+
+void document_write(const struct document *document, FILE *file) {
+  struct phrase out = {0};
+  say(&out, "measured document, format %d\n", FORMAT_VERSION);
+  for (size_t i = 0; i < document->forms.count; i++)
+    say_form(&out, document->forms.items, &document->forms.items[i]);
+  fwrite(out.text, 1, out.length, file);
+  free(out.text);
+}

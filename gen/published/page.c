@@ -1,0 +1,60 @@
+/* What the forms of one published page say about each other. */
+#include "infer.h"
+
+#include "gen/document/diff.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static uint32_t mix_word(uint32_t hash, cusass_word word) {
+  unsigned char bytes[CUSASS_WORD_BYTES];
+  cusass_store(bytes, word);
+  for (size_t i = 0; i < sizeof bytes; i++)
+    hash = (hash ^ bytes[i]) * 16777619U;
+  return hash;
+}
+
+/* Forms that share a default name each add a hash of their own fixed bits. */
+static void tell_names_apart(struct document *document) {
+  enum { HASH_SIZE = sizeof "_123456" };
+  struct form *forms = document->forms.items;
+  bool *shared = allocate(document->forms.count, sizeof *shared);
+  for (size_t i = 0; i < document->forms.count; i++) {
+    for (size_t k = 0; k < i; k++) {
+      if (!strcmp(forms[i].name, forms[k].name))
+        shared[i] = shared[k] = true;
+    }
+  }
+  for (size_t i = 0; i < document->forms.count; i++) {
+    uint32_t hash = mix_word(mix_word(2166136261U, forms[i].fixed.mask), forms[i].fixed.value);
+    if (shared[i])
+      snprintf(forms[i].name + strnlen(forms[i].name, NAME_SIZE - HASH_SIZE), HASH_SIZE, "_%06x",
+               (unsigned)(hash >> 8));
+  }
+  free(shared);
+}
+
+/* Some pages draw a form twice. Two that differ in anything are left for the checker to refuse. */
+static void drop_repeats(struct document *document, struct notes *notes) {
+  struct form *forms = document->forms.items;
+  size_t kept = 0;
+  for (size_t i = 0; i < document->forms.count; i++) {
+    size_t first = 0;
+    while (first < kept && !(word_equal(forms[first].fixed.mask, forms[i].fixed.mask) &&
+                             word_equal(forms[first].fixed.value, forms[i].fixed.value)))
+      first++;
+    if (first < kept && forms_agree(&forms[first], &forms[i])) {
+      notes_add(notes, NOTE_REPAIR, forms[i].where, "passed over a repeat of the form on line %u",
+                forms[first].where.line);
+      form_free(&forms[i]);
+    } else {
+      forms[kept++] = forms[i];
+    }
+  }
+  document->forms.count = kept;
+}
+
+void infer_page(struct document *document, struct notes *notes) {
+  drop_repeats(document, notes);
+  tell_names_apart(document);
+}
