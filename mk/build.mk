@@ -4,12 +4,16 @@ VERSION := $(shell sed -n 's/.*define CUSASS_VERSION "\(.*\)"/\1/p' runtime/cusa
 SONAME := libcusass.so.$(basename $(VERSION))
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion $(if $(WERROR),-Werror)
-INCLUDES := -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -Iruntime -Igen -I$(BUILD)/include
+# Public headers are included by name, as they are once installed; all others by their path.
+LIB_HEADERS := $(wildcard lib/cusass_*.h lib/*/cusass_*.h)
+LIB_INCLUDES := $(addprefix -I,$(sort $(patsubst %/,%,$(dir $(LIB_HEADERS)))))
+INCLUDES := -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -I. -Iruntime $(LIB_INCLUDES) -I$(BUILD)/include
 # One set of objects serves the static and the shared library. A word is faster in two registers
 # than in a vector.
 LIBRARY_FLAGS := -fPIC -fno-semantic-interposition -ffunction-sections -fdata-sections \
   -fno-tree-slp-vectorize
-TOOL_LIBS := -lelf -lzstd -llz4 -pthread
+LIB_LIBS := -ldw -lelf -lzstd -llz4
+TOOL_LIBS := $(LIB_LIBS) -pthread
 COMPILE = $(CC) -std=c11 $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(OWN_FLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 
@@ -22,8 +26,9 @@ remember = $(foreach sum,$(call checksum,$2),$(eval $1: $(if $(filter $(sum),$(f
 checksum = $(firstword $(shell echo '$(subst ',,$1)' | cksum))
 
 RUNTIME_SOURCES := $(filter-out runtime/sets.c,$(call files_under,runtime,*.c))
-LEXERS := $(call files_under,gen,*.re)
-GEN_SOURCES := $(filter-out gen/main.c,$(call files_under,gen,*.c)) $(LEXERS)
+LEXERS := $(call files_under,gen lib,*.re)
+GEN_SOURCES := $(filter-out gen/main.c,$(call files_under,gen,*.c)) $(filter gen/%,$(LEXERS))
+LIB_SOURCES := $(call files_under,lib,*.c) $(filter lib/%,$(LEXERS))
 TOOL_SOURCES := $(filter-out %/main.c,$(call files_under,tools/cusass,*.c))
 PROBE_SOURCES := $(filter-out %/main.c,$(call files_under,tools/probe,*.c))
 SUPPORT_SOURCES := $(wildcard tests/support/*.c)
@@ -60,7 +65,7 @@ $(STAMPS)/%.mk: $(BUILD)/cusass-gen mk/generate.sh FORCE
 .PHONY: FORCE generate check-generated
 WITHOUT_SETS := help deps clean check-generated format uninstall corpus \
   $(BUILD)/cusass-gen $(BUILD)/cusass-probe $(BUILD)/conformance/gather \
-  $(BUILD)/obj/gen/% $(BUILD)/obj/runtime/% $(BUILD)/obj/tools/% $(BUILD)/parts/%
+  $(BUILD)/obj/gen/% $(BUILD)/obj/runtime/% $(BUILD)/obj/lib/% $(BUILD)/obj/tools/% $(BUILD)/parts/%
 ifneq ($(filter-out $(WITHOUT_SETS),$(GOALS)),)
 include_sets = $(foreach set,$1,$(if $(filter $(set),$(INCLUDED)),,$(eval INCLUDED += $(set))\
   $(shell mkdir -p $(STAMPS) && : >>$(STAMPS)/$(set).mk)$(eval include $(STAMPS)/$(set).mk)\
@@ -100,10 +105,11 @@ $1/sets/%.o: $(OUT)/%.c $$($1_FLAGS) $(call remember,$1/origin,$(abspath $(OUT))
   $(wildcard runtime/cusass*.h)
 	$$(call step,CC) $$(filter-out -MMD -MP,$$(COMPILE)) $2 -c $$< -o $$@
 $1/obj/runtime/%.o: OWN_FLAGS = $(LIBRARY_FLAGS)
+$1/obj/lib/%.o: OWN_FLAGS = $(LIBRARY_FLAGS) -fvisibility=hidden
 $1/sets/%.o: OWN_FLAGS = $(LIBRARY_FLAGS) $$(SET_CFLAGS)
 $1/obj/runtime/sets.o: OWN_FLAGS = $(LIBRARY_FLAGS) $(SETS_FLAG)
-$1/obj/tests/%.o $1/obj/examples/%.o: OWN_FLAGS = -I. -Itests $(SET_INCLUDES)
-$1/obj/runtime/sets.o $(call objects,$1,$(wildcard tests/*.c tests/*/*.c examples/*.c)): \
+$1/obj/tests/%.o $1/obj/examples/%.o: OWN_FLAGS = $(SET_INCLUDES)
+$1/obj/runtime/sets.o $(call objects,$1,$(call files_under,tests examples,*.c)): \
   $(call remember,$1/archs,$(SETS))
 # Each program and library has one of these, so other LDFLAGS link them all again.
 $(call objects,$1,runtime/sets.c gen/main.c tools/probe/main.c): $(call remember,$1/links,$(LDFLAGS))
@@ -112,11 +118,12 @@ $1_LIBRARY := $(call objects,$1,$(RUNTIME_SOURCES) runtime/sets.c) $(foreach sou
   $(if $(filter $(3:=/%),$(source)),$1,$(BUILD))/sets/$(source:.c=.o))
 $1/libcusass.a: $$($1_LIBRARY)
 $1/parts/runtime.a: $(call objects,$1,$(RUNTIME_SOURCES))
-$1/parts/gen.a: $(call objects,$1,$(GEN_SOURCES))
+$1/parts/lib.a: $(call objects,$1,$(LIB_SOURCES))
+$1/parts/gen.a: $(call objects,$1,$(GEN_SOURCES) $(filter lib/base/%,$(LIB_SOURCES)))
 $1/parts/tool.a: $(call objects,$1,$(TOOL_SOURCES))
 $1/parts/probe.a: $(call objects,$1,$(PROBE_SOURCES))
 $1/parts/support.a: $(call objects,$1,$(SUPPORT_SOURCES))
-$1/libcusass.a $(patsubst %,$1/parts/%.a,runtime gen tool probe support):
+$1/libcusass.a $(patsubst %,$1/parts/%.a,runtime lib gen tool probe support):
 	$$(call step,AR) rm -f $$@ && $$(AR) qcs $$@ $$^
 
 $1/cusass-gen: $1/obj/gen/main.o $1/parts/gen.a $1/parts/runtime.a
@@ -124,7 +131,7 @@ $1/cusass-gen: $1/obj/gen/main.o $1/parts/gen.a $1/parts/runtime.a
 $1/cusass-probe: $1/obj/tools/probe/main.o $1/parts/probe.a $1/parts/gen.a $1/parts/runtime.a
 	$$(call step,LINK) $$(LINK) $2 $$^ -pthread -lm -o $$@
 # Relocating every set's descriptors would take longer than a small listing does.
-$1/cusass: $1/obj/tools/cusass/main.o $1/parts/tool.a $1/libcusass.a
+$1/cusass: $1/obj/tools/cusass/main.o $1/parts/tool.a $1/parts/lib.a $1/libcusass.a
 	$$(call step,LINK) $$(LINK) $2 -no-pie $$^ $$(TOOL_LIBS) -o $$@
 
 -include $(call files_under,$1/obj,*.d)

@@ -16,7 +16,7 @@ RESULTS := $(BUILD)/conformance/results
 WHOLE_SETS := $(foreach set,$(SETS),$(if $(findstring _,$(set)),,$(set)))
 sm_number = $(shell echo '$1' | tr -dc 0-9)
 
-$(GATHER): $(call objects,$(BUILD),tests/conformance/gather.c tests/conformance/words.c gen/memory.c)
+$(GATHER): $(call objects,$(BUILD),tests/conformance/gather.c tests/conformance/words.c) $(BUILD)/parts/gen.a
 	$(call step,LINK) $(LINK) $^ -lelf -o $@
 $(JUDGE): $(call objects,$(BUILD),$(filter-out %/gather.c %/pages.c,$(wildcard tests/conformance/*.c))) \
   $(addprefix $(BUILD)/,parts/support.a parts/probe.a parts/gen.a libcusass.a)

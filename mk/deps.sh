@@ -21,6 +21,7 @@ goals=" $1 "
 shift
 need_code 'gcc libc6-dev' stdio.h "$@"
 need_code libelf-dev gelf.h "$@"
+need_code libdw-dev elfutils/libdw.h "$@"
 need_code libzstd-dev zstd.h "$@"
 need_code liblz4-dev lz4.h "$@"
 need_code check check.h "$@"

@@ -1,8 +1,8 @@
 # Checks of the written code. Each file that has passed leaves a stamp.
 
-WRITTEN := $(call files_under,gen runtime tools tests examples,*.[ch])
+WRITTEN := $(call files_under,gen runtime lib tools tests examples,*.[ch])
 WRITTEN_SCRIPTS := .ci/run $(call files_under,mk tests tools,*.sh)
-LINT_FLAGS = -std=c11 $(WARNINGS) -Werror $(INCLUDES) -I. -Itests $(SET_INCLUDES)
+LINT_FLAGS = -std=c11 $(WARNINGS) -Werror $(INCLUDES) $(SET_INCLUDES)
 
 .PHONY: lint lint-format lint-scripts format
 

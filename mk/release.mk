@@ -49,7 +49,7 @@ uninstall:
 ## dist              write a tarball that builds without re2c or git
 dist: $(LEXERS:%.re=$(BUILD)/lexers/%.c)
 	@rm -rf $(BUILD)/dist && mkdir -p $(BUILD)/dist/$(DIST)
-	@cp -R $(wildcard Makefile *.md LICENSE .clang-* .ci docs examples gen mk runtime tests tools) \
+	@cp -R $(wildcard Makefile *.md LICENSE .clang-* .ci docs examples gen lib mk runtime tests tools) \
 	  $(BUILD)/dist/$(DIST)
 	@cd $(BUILD)/dist/$(DIST) && mkdir spec out
 	@cp -R $(wildcard spec/*.*) $(INCLUDED:%=$(SPEC)/%) $(BUILD)/dist/$(DIST)/spec

@@ -1,13 +1,14 @@
-# tests/NAME_test.c is a Check suite and tests/NAME_test.sh a shell test. `make test-NAME` runs one.
+# tests/FOLDER/NAME_test.c is a Check suite and NAME_test.sh a shell test. `make test-FOLDER/NAME`
+# runs one; `make suite-FOLDER/NAME` leaves out the sanitizers.
 
 SAN := $(BUILD)/sanitized
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITIZED_ARCHS ?= sm90a_published
 $(eval $(call variant,$(SAN),$(SANITIZE),$(SANITIZED_ARCHS)))
 
-SUITES := $(patsubst tests/%_test.c,%,$(wildcard tests/*_test.c))
-SCRIPTS := $(patsubst tests/%_test.sh,%,$(wildcard tests/*_test.sh))
-TEST_PARTS := parts/support.a parts/tool.a parts/probe.a parts/gen.a libcusass.a
+SUITES := $(patsubst tests/%_test.c,%,$(call files_under,tests,*_test.c))
+SCRIPTS := $(patsubst tests/%_test.sh,%,$(call files_under,tests,*_test.sh))
+TEST_PARTS := parts/support.a parts/tool.a parts/probe.a parts/gen.a parts/lib.a libcusass.a
 TEST_LIBS = $(shell pkg-config --libs check) $(TOOL_LIBS) -lm
 TEST_ENV = BUILD='$(abspath $(BUILD))' SPEC='$(abspath $(SPEC))' OUT='$(abspath $(OUT))' \
   SETS='$(SETS)' CC='$(CC)' MAKEFLAGS=

@@ -1,7 +1,7 @@
 /* Rows that repeat another's text. Tables that share bits are looked at together. */
 #include "ambiguity.h"
-#include "gen/model/bits.h"
 #include "cusass_codec.h"
+#include "gen/model/bits.h"
 #include "overlaps.h"
 
 #include <stdlib.h>

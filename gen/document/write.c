@@ -1,6 +1,6 @@
 /* The model to a measured document. */
-#include "document.h"
 #include "describe.h"
+#include "document.h"
 
 #include <stdlib.h>
 #include <string.h>

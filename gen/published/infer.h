@@ -2,8 +2,8 @@
 #ifndef GEN_INFER_INFER_H
 #define GEN_INFER_INFER_H
 
-#include "gen/document/drawing.h"
 #include "facts.h"
+#include "gen/document/drawing.h"
 
 enum verdict {
   VERDICT_KEPT,

@@ -1,10 +1,10 @@
 /* Builds instructions that no decoder gave, many of them illegal. Whatever an encoder takes must be
  * a legal word, and must say to nvdisasm what the instruction says. */
-#include "gen/model/bits.h"
 #include "commands.h"
+#include "gen/model/bits.h"
 #include "oracle.h"
-#include "tests/support/random_forms.h"
 #include "tally.h"
+#include "tests/support/random_forms.h"
 #include "tools/probe/random.h"
 
 #include <stdio.h>

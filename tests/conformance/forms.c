@@ -1,8 +1,8 @@
 /* Random words of each form: the check of every form, and the committed vectors. */
 #include "commands.h"
 #include "oracle.h"
-#include "tests/support/random_forms.h"
 #include "tally.h"
+#include "tests/support/random_forms.h"
 
 #include <err.h>
 #include <inttypes.h>

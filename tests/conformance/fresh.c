@@ -1,7 +1,7 @@
 /* Words that no compiler wrote. Nothing here looks at our forms, so a form that the documents lack
  * is met as often as any other. */
-#include "gen/model/bits.h"
 #include "commands.h"
+#include "gen/model/bits.h"
 #include "oracle.h"
 #include "tally.h"
 #include "tools/probe/random.h"

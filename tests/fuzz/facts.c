@@ -1,7 +1,7 @@
 /* Any text is a facts file, of either kind, or gets an error. Published facts are also applied. */
 /* seeds: spec/published.facts */
-#include "gen/published/infer.h"
 #include "gen/document/set_facts.h"
+#include "gen/published/infer.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Sourced by each tests/NAME_test.sh, from the project's root. The test then runs in an empty
+# Sourced by each tests/FOLDER/NAME_test.sh, from the project's root. The test then runs in an empty
 # folder, with the programs on PATH, and stops at the first command that fails.
 set -eu
 ROOT=$PWD

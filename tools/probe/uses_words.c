@@ -1,8 +1,8 @@
 #include "uses_words.h"
 
 #include "cusass_codec.h"
-#include "interpret.h"
 #include "gen/model/layout.h"
+#include "interpret.h"
 #include "random.h"
 
 enum { SELECTOR_BITS = 8, TRIES = 64 };

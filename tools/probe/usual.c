@@ -3,8 +3,8 @@
 
 #include "cusass_codec.h"
 #include "gen/emit/describe.h"
-#include "interpret.h"
 #include "gen/model/layout.h"
+#include "interpret.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,0 +1,90 @@
+#include "buffer.h"
+
+#include "span.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void cusass_buffer_free(cusass_buffer *buffer) {
+  free(buffer->data);
+  *buffer = (cusass_buffer){0};
+}
+
+void buffer_add(cusass_buffer *buffer, const void *bytes, size_t size) {
+  char *at = buffer_room(buffer, size);
+  if (at)
+    buffer_keep(buffer, size ? put_bytes(at, bytes, size) : at);
+}
+
+void buffer_add_number(cusass_buffer *buffer, uint64_t number, unsigned bytes) {
+  char *at = buffer_room(buffer, bytes);
+  if (!at)
+    return;
+  store_number(at, number, bytes);
+  buffer_keep(buffer, at + bytes);
+}
+
+void buffer_resize(cusass_buffer *buffer, size_t size) {
+  size_t added = size > buffer->size ? size - buffer->size : 0;
+  char *at = buffer_room(buffer, added);
+  if (!at)
+    return;
+  memset(at, 0, added);
+  buffer_keep(buffer, buffer->data + size);
+}
+
+void buffer_vprint(cusass_buffer *buffer, const char *format, va_list values) {
+  va_list again;
+  va_copy(again, values);
+  size_t size = (size_t)vsnprintf(NULL, 0, format, values);
+  char *at = buffer_room(buffer, size);
+  if (at)
+    buffer->size += (size_t)vsnprintf(at, size + 1, format, again);
+  va_end(again);
+}
+
+void buffer_print(cusass_buffer *buffer, const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  buffer_vprint(buffer, format, values);
+  va_end(values);
+}
+
+void buffer_quote(cusass_buffer *buffer, const char *name) {
+  char *at = buffer_room(buffer, strlen(name) * sizeof "\\u00XX" + 2);
+  if (!at)
+    return;
+  for (*at++ = '"'; *name; name++) {
+    unsigned char c = (unsigned char)*name;
+    if (c < ' ' || c > '~' || c == '"' || c == '\\')
+      at = put_hex(PUT(at, "\\u"), c, 4);
+    else
+      *at++ = *name;
+  }
+  buffer_keep(buffer, PUT(at, "\""));
+}
+
+void buffer_name(cusass_buffer *buffer, const char *name) {
+  size_t plain = 0;
+  while (is_name_character(name[plain]))
+    plain++;
+  if (plain && !name[plain])
+    buffer_add(buffer, name, plain);
+  else
+    buffer_quote(buffer, name);
+}
+
+/* Eight digits at once: each nibble gets a byte of its own, and then becomes a character. */
+static char *put_eight_digits(char *at, uint64_t number) {
+  const uint64_t ones = 0x0101010101010101;
+  uint64_t bytes = (number >> 16 & 0xffff) | (number & 0xffff) << 32;
+  bytes = (bytes >> 8 & 0x000000ff000000ff) | (bytes & 0x000000ff000000ff) << 16;
+  bytes = (bytes >> 4 & 0x000f000f000f000f) | (bytes & 0x000f000f000f000f) << 8;
+  uint64_t letters = (bytes + 6 * ones) >> 4 & ones;
+  cusass_store_half((unsigned char *)at, bytes + '0' * ones + letters * ('a' - '0' - 10));
+  return at + 8;
+}
+
+char *put_hex64(char *at, uint64_t number) {
+  return put_eight_digits(put_eight_digits(at, number >> 32), number);
+}

@@ -1,0 +1,9 @@
+/* The kernel library: open binaries, walk, edit, check and build kernels, and write them back.
+ * Link with `pkg-config --libs cusass-lib`. cusass_base.h has the rules that all parts follow. */
+#ifndef CUSASS_LIB_H
+#define CUSASS_LIB_H
+
+#include "cusass_base.h"
+#include "cusass_kernel.h"
+
+#endif
