@@ -1,6 +1,6 @@
 #include "oracle.h"
 
-#include "tools/probe/nvdisasm.h"
+#include "tools/probe/nvdisasm/nvdisasm.h"
 #include "tools/probe/random.h"
 
 #include <err.h>

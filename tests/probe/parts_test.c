@@ -2,11 +2,11 @@
 #include "gen/document/document.h"
 #include "gen/document/source.h"
 #include "tests/support/suite.h"
-#include "tools/probe/column.h"
-#include "tools/probe/cover.h"
-#include "tools/probe/finish.h"
+#include "tools/probe/factor/column.h"
+#include "tools/probe/factor/cover.h"
+#include "tools/probe/finish/finish.h"
+#include "tools/probe/nvdisasm/reading.h"
 #include "tools/probe/random.h"
-#include "tools/probe/reading.h"
 
 #include <stdlib.h>
 

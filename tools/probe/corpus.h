@@ -3,7 +3,7 @@
 #define PROBE_CORPUS_H
 
 #include "places.h"
-#include "tasks.h"
+#include "tools/probe/nvdisasm/tasks.h"
 
 struct corpus {
   word_list by_opcode[OPCODES];

@@ -1,9 +1,9 @@
 #include "store.h"
 
-#include "finish.h"
 #include "gen/document/validate.h"
 #include "gen/model/replace.h"
-#include "uses.h"
+#include "tools/probe/finish/finish.h"
+#include "tools/probe/registers/uses.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #define PROBE_STORE_H
 
 #include "gen/document/set.h"
-#include "survey.h"
+#include "tools/probe/survey/survey.h"
 
 struct store {
   const char *folder, *arch;

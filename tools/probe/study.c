@@ -1,7 +1,7 @@
 #include "study.h"
 
-#include "aliases.h"
 #include "gen/emit/describe.h"
+#include "tools/probe/enumerate/aliases.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

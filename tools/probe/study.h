@@ -7,11 +7,11 @@
 #ifndef PROBE_STUDY_H
 #define PROBE_STUDY_H
 
-#include "cover.h"
 #include "places.h"
 #include "random.h"
-#include "reading.h"
-#include "tasks.h"
+#include "tools/probe/factor/cover.h"
+#include "tools/probe/nvdisasm/reading.h"
+#include "tools/probe/nvdisasm/tasks.h"
 
 enum { MOST_CLUSTER_BITS = 13 };
 

@@ -1,6 +1,6 @@
 /* Compares a form's text with nvdisasm's, and fits the styles that the comparison shows. */
-#include "interpret.h"
-#include "study.h"
+#include "tools/probe/interpret.h"
+#include "tools/probe/study.h"
 
 #include <stdlib.h>
 

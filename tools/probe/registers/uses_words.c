@@ -2,8 +2,8 @@
 
 #include "cusass_codec.h"
 #include "gen/model/layout.h"
-#include "interpret.h"
-#include "random.h"
+#include "tools/probe/interpret.h"
+#include "tools/probe/random.h"
 
 enum { SELECTOR_BITS = 8, TRIES = 64 };
 

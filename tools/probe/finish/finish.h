@@ -2,8 +2,8 @@
 #ifndef PROBE_FINISH_H
 #define PROBE_FINISH_H
 
-#include "corpus.h"
 #include "gen/model/model.h"
+#include "tools/probe/corpus.h"
 
 /* Makes an operand of a descriptor register that nvdisasm prints only when a certain bit is set. */
 void reveal_descriptors(struct document *document);

@@ -1,8 +1,8 @@
 #include "reading.h"
 
-#include "aliases.h"
 #include "gen/model/layout.h"
-#include "random.h"
+#include "tools/probe/enumerate/aliases.h"
+#include "tools/probe/random.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Answers counterexamples: cuts each down to the parts that matter, then joins or bars those. */
-#include "interpret.h"
-#include "study.h"
+#include "tools/probe/interpret.h"
+#include "tools/probe/study.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Finds where a form keeps its operands' numbers, by flipping each bit of one word. */
-#include "interpret.h"
-#include "study.h"
+#include "tools/probe/interpret.h"
+#include "tools/probe/study.h"
 
 #include <stdlib.h>
 

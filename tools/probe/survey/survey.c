@@ -2,7 +2,7 @@
  * unexplained. */
 #include "survey.h"
 
-#include "study.h"
+#include "tools/probe/study.h"
 #include "wave.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "aliases.h"
 
 #include "gen/model/layout.h"
-#include "interpret.h"
+#include "tools/probe/interpret.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef PROBE_ALIASES_H
 #define PROBE_ALIASES_H
 
-#include "study.h"
+#include "tools/probe/study.h"
 
 /* `modifiers` without a declared alias at their front. `mnemonic` is interned. */
 const char *skip_alias(const char *mnemonic, const char *modifiers);

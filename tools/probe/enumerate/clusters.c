@@ -1,5 +1,5 @@
 /* The bits of a form that are no operand's number, in groups that act together. */
-#include "study.h"
+#include "tools/probe/study.h"
 
 #include <stdlib.h>
 

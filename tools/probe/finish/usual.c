@@ -4,7 +4,7 @@
 #include "cusass_codec.h"
 #include "gen/emit/describe.h"
 #include "gen/model/layout.h"
-#include "interpret.h"
+#include "tools/probe/interpret.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "uses_ranges.h"
 
-#include "nvdisasm.h"
+#include "tools/probe/nvdisasm/nvdisasm.h"
 
 #include <elf.h>
 #include <stdlib.h>

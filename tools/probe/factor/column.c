@@ -1,6 +1,6 @@
 #include "column.h"
 
-#include "reading.h"
+#include "tools/probe/nvdisasm/reading.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Words that put a form to the test. */
-#include "interpret.h"
-#include "study.h"
+#include "tools/probe/interpret.h"
+#include "tools/probe/study.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "finish.h"
 
 #include "gen/emit/describe.h"
-#include "interpret.h"
-#include "random.h"
+#include "tools/probe/interpret.h"
+#include "tools/probe/random.h"
 
 #include <stdlib.h>
 #include <string.h>

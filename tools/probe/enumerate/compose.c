@@ -1,6 +1,6 @@
 /* Puts the clusters' tables together as one form. */
 #include "gen/emit/describe.h"
-#include "study.h"
+#include "tools/probe/study.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #ifndef PROBE_WAVE_H
 #define PROBE_WAVE_H
 
-#include "study.h"
 #include "survey.h"
+#include "tools/probe/study.h"
 
 /* All that is known of one opcode. */
 struct findings {

@@ -3,8 +3,8 @@
  * form is known only if the result predicts every mark that nvdisasm made for it. */
 #include "uses.h"
 
-#include "interpret.h"
-#include "random.h"
+#include "tools/probe/interpret.h"
+#include "tools/probe/random.h"
 #include "uses_ranges.h"
 #include "uses_words.h"
 

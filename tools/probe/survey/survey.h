@@ -2,8 +2,8 @@
 #ifndef PROBE_SURVEY_H
 #define PROBE_SURVEY_H
 
-#include "corpus.h"
 #include "gen/model/model.h"
+#include "tools/probe/corpus.h"
 
 typedef LIST(struct form) form_list;
 

@@ -1,5 +1,5 @@
 /* Which control settings a form takes, and which operands its reuse bits belong to. */
-#include "study.h"
+#include "tools/probe/study.h"
 
 #include <stdlib.h>
 

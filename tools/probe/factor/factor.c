@@ -1,7 +1,7 @@
 /* Turns an enumerated cluster into fixed bits, unprinted bits, flags, small tables and the illegal
  * combinations that those tables would let through. */
 #include "column.h"
-#include "study.h"
+#include "tools/probe/study.h"
 
 #include <stdlib.h>
 
