@@ -3,6 +3,7 @@
 #ifndef CUSASS_LIB_H
 #define CUSASS_LIB_H
 
+#include "cusass_analysis.h"
 #include "cusass_base.h"
 #include "cusass_kernel.h"
 
