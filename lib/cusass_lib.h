@@ -4,7 +4,9 @@
 #define CUSASS_LIB_H
 
 #include "cusass_analysis.h"
+#include "cusass_assemble.h"
 #include "cusass_base.h"
 #include "cusass_kernel.h"
+#include "cusass_listing.h"
 
 #endif
