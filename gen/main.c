@@ -43,16 +43,16 @@ static int flush_output(int status) {
 
 /* The last name in the path; for `.` and the like, in the path that it stands for. */
 static struct set_name name_of_folder(const char *folder) {
-  struct phrase path = {0};
+  cusass_buffer path = {0};
   say(&path, "%s", folder);
-  while (path.length > 1 && path.text[path.length - 1] == '/')
-    unsay(&path, path.length - 1);
-  char *real = path.text[path.length - 1] == '.' ? realpath(folder, NULL) : NULL;
-  const char *whole = real ? real : path.text;
+  while (path.size > 1 && path.data[path.size - 1] == '/')
+    unsay(&path, path.size - 1);
+  char *real = path.data[path.size - 1] == '.' ? realpath(folder, NULL) : NULL;
+  const char *whole = real ? real : path.data;
   const char *slash = strrchr(whole, '/');
   struct set_name name = set_identifier(slash && slash[1] ? slash + 1 : whole);
   free(real);
-  free(path.text);
+  free(path.data);
   return name;
 }
 

@@ -29,7 +29,7 @@ void ambiguity_add(struct ambiguity *ambiguity, cusass_pattern pattern) {
       known[kept++] = known[i];
   }
   ambiguity->patterns.count = kept;
-  LIST_PUSH(ambiguity->patterns, pattern);
+  PUSH(ambiguity->patterns, pattern);
 }
 
 static void narrow(cusass_pattern *words, cusass_word mask, cusass_word value) {

@@ -6,7 +6,7 @@
 #include "gen/model/model.h"
 
 struct ambiguity {
-  LIST(cusass_pattern) patterns;
+  ARRAY(cusass_pattern) patterns;
   bool splits; /* some modifier text divides among the tables in two ways */
 };
 

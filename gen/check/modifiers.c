@@ -99,11 +99,11 @@ static void begin_meeting(struct meeting *meeting, const struct form *printer,
   for (unsigned side = 0; side < SIDES; side++) {
     const struct form *form = meeting->forms[side];
     meeting->counts[side] = modifier_table_count(form) + 1;
-    LIST_PUSH(meeting->aliases[side].rows, (cusass_row){.length = 0});
+    PUSH(meeting->aliases[side].rows, (cusass_row){.length = 0});
     for (size_t i = 0; i < form->aliases.count; i++) {
       cusass_row row = {.length = (uint8_t)strlen(form->aliases.items[i].text)};
       memcpy(row.text, form->aliases.items[i].text, row.length);
-      LIST_PUSH(meeting->aliases[side].rows, row);
+      PUSH(meeting->aliases[side].rows, row);
     }
   }
 }

@@ -53,7 +53,7 @@ static bool conflict(const struct opcode *opcode, const struct form *a, const st
       is_settled(opcode, a, b, word))
     return false;
   report(b->where,
-         "%s conflicts with %s at %s:%u: both accept 0x%016" PRIx64 "%016" PRIx64
+         "%s conflicts with %s at %s:%zu: both accept 0x%016" PRIx64 "%016" PRIx64
          ", and neither is more specific",
          b->name, a->name, a->where.file, a->where.line, word.hi, word.lo);
   return true;
@@ -89,7 +89,7 @@ static bool claim_opcodes(struct opcode *opcodes, struct claimant claimant, size
   uint64_t choice = 0;
   do {
     struct opcode *opcode = &opcodes[(fixed->value.lo | choice) & (OPCODES - 1)];
-    LIST_PUSH(opcode->claimants, claimant);
+    PUSH(opcode->claimants, claimant);
     if (opcode->claimants.count > MOST_FORMS_AN_OPCODE || ++*claims > MOST_CLAIMS)
       return FAIL(claimant.form->where,
                   "the set is past the limit of %d forms an opcode, or %d over all opcodes",

@@ -13,7 +13,7 @@ struct claimant {
 
 /* The forms that allow an opcode, by mnemonic and then by name. */
 struct opcode {
-  LIST(struct claimant) claimants;
+  ARRAY(struct claimant) claimants;
   bool contested; /* fixed bits alone do not tell its mnemonics apart */
 };
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-void say_head(struct phrase *phrase, const struct form *form) {
+void say_head(cusass_buffer *phrase, const struct form *form) {
   say(phrase, "%s", form->mnemonic);
   for (size_t i = 0; i < modifier_table_count(form); i++) {
     const struct table *table = &form->tables.items[i];
@@ -11,12 +11,12 @@ void say_head(struct phrase *phrase, const struct form *form) {
   }
 }
 
-void say_kind(struct phrase *phrase, const cusass_slot *slot) {
+void say_kind(cusass_buffer *phrase, const cusass_slot *slot) {
   say(phrase, "%s", kind_names[slot->kind]);
   if (!kind_is_address(slot->kind))
     return;
   say(phrase, "[");
-  size_t start = phrase->length;
+  size_t start = phrase->size;
   for (unsigned part = CUSASS_PART_REG; part < CUSASS_PARTS; part++) {
     if (slot_has(slot, part)) {
       say_separator(phrase, start, "+");
@@ -26,14 +26,14 @@ void say_kind(struct phrase *phrase, const cusass_slot *slot) {
   say(phrase, "]");
 }
 
-void say_part(struct phrase *phrase, const struct form *form, unsigned operand, unsigned part) {
+void say_part(cusass_buffer *phrase, const struct form *form, unsigned operand, unsigned part) {
   say(phrase, "operand %u", operand);
   if (kind_is_address(form->slots[operand].kind))
     say(phrase, ".%s", part_names[part]);
 }
 
-void say_flags(struct phrase *phrase, unsigned flags) {
-  size_t start = phrase->length;
+void say_flags(cusass_buffer *phrase, unsigned flags) {
+  size_t start = phrase->size;
   for (unsigned flag = 0; flag < CUSASS_FLAGS; flag++) {
     if (flags >> flag & 1) {
       say_separator(phrase, start, " ");
@@ -42,12 +42,12 @@ void say_flags(struct phrase *phrase, unsigned flags) {
   }
 }
 
-static void say_attribute(struct phrase *phrase, size_t start, const char *name) {
+static void say_attribute(cusass_buffer *phrase, size_t start, const char *name) {
   say_separator(phrase, start, ", ");
   say(phrase, "%s", name);
 }
 
-static void say_value(struct phrase *phrase, cusass_kind kind, int32_t value) {
+static void say_value(cusass_buffer *phrase, cusass_kind kind, int32_t value) {
   int32_t null_number = 0;
   const char *name = null_register(kind, &null_number);
   if (name && value == null_number)
@@ -56,7 +56,7 @@ static void say_value(struct phrase *phrase, cusass_kind kind, int32_t value) {
     say(phrase, "%" PRId32, value);
 }
 
-void say_slot_attributes(struct phrase *phrase, size_t start, const cusass_slot *slot) {
+void say_slot_attributes(cusass_buffer *phrase, size_t start, const cusass_slot *slot) {
   for (unsigned style = 0; style < STYLES; style++) {
     if (slot->style >> style & 1)
       say_attribute(phrase, start, style_names[style]);
@@ -69,7 +69,7 @@ void say_slot_attributes(struct phrase *phrase, size_t start, const cusass_slot 
   }
 }
 
-void say_field_attributes(struct phrase *phrase, size_t start, const cusass_slot *slot,
+void say_field_attributes(cusass_buffer *phrase, size_t start, const cusass_slot *slot,
                           unsigned part) {
   const cusass_field *field = &slot->parts[part];
   if (field->traits & CUSASS_FIELD_SIGNED)
@@ -93,7 +93,7 @@ void say_field_attributes(struct phrase *phrase, size_t start, const cusass_slot
   }
 }
 
-void say_heading(struct phrase *phrase, const struct form *form, size_t table) {
+void say_heading(cusass_buffer *phrase, const struct form *form, size_t table) {
   const struct table *named = &form->tables.items[table];
   if (named->role == CUSASS_TABLE_MODIFIER)
     say(phrase, "Modifier Group %zu", table + 1);
@@ -105,19 +105,19 @@ void say_heading(struct phrase *phrase, const struct form *form, size_t table) {
 }
 
 /* The layout writes a modifier's dot after it. */
-static void say_text(struct phrase *phrase, const char *text) {
+static void say_text(cusass_buffer *phrase, const char *text) {
   if (text[0] == '.')
     say(phrase, "%s.", text + 1);
   else
     say(phrase, "%s", text);
 }
 
-void say_row(struct phrase *phrase, const cusass_row *row) {
+void say_row(cusass_buffer *phrase, const cusass_row *row) {
   say_text(phrase, row->text);
   say_flags(phrase, row->flags);
 }
 
-void say_uses(struct phrase *phrase, const struct form *form) {
+void say_uses(cusass_buffer *phrase, const struct form *form) {
   if (!(form->traits & CUSASS_FORM_USES_KNOWN))
     return;
   if (!form->uses.count)
@@ -135,16 +135,16 @@ void say_uses(struct phrase *phrase, const struct form *form) {
   }
 }
 
-void say_shown_barriers(struct phrase *phrase, const struct form *form) {
-  size_t start = phrase->length;
+void say_shown_barriers(cusass_buffer *phrase, const struct form *form) {
+  size_t start = phrase->size;
   if (form->traits & CUSASS_FORM_SHOWS_WRITE_BARRIER)
     say_attribute(phrase, start, landmark_names[LANDMARK_WRITE_BARRIER]);
   if (form->traits & CUSASS_FORM_SHOWS_READ_BARRIER)
     say_attribute(phrase, start, landmark_names[LANDMARK_READ_BARRIER]);
 }
 
-void say_schedule(struct phrase *phrase, uint32_t schedule) {
-  size_t start = phrase->length;
+void say_schedule(cusass_buffer *phrase, uint32_t schedule) {
+  size_t start = phrase->size;
   if (!schedule)
     say(phrase, "illegal");
   for (unsigned half = 0; half < 2; half++) {
@@ -156,13 +156,13 @@ void say_schedule(struct phrase *phrase, uint32_t schedule) {
   }
 }
 
-void say_exception(struct phrase *phrase, const cusass_exception *exception) {
+void say_exception(cusass_buffer *phrase, const cusass_exception *exception) {
   say_pattern(phrase, &exception->when);
   say(phrase, "%sflips ", word_any(exception->when.mask) ? " " : "");
   say_bits(phrase, exception->flip);
 }
 
-void say_alias(struct phrase *phrase, const cusass_alias *alias) {
+void say_alias(cusass_buffer *phrase, const cusass_alias *alias) {
   say_text(phrase, alias->text);
   for (unsigned i = 0; i < alias->condition_count; i++) {
     const cusass_condition *condition = &alias->conditions[i];

@@ -6,28 +6,28 @@
 #include "gen/model/phrase.h"
 
 /* `IMAD.WIDE`: the mnemonic and the modifiers that have no bits. */
-void say_head(struct phrase *phrase, const struct form *form);
+void say_head(cusass_buffer *phrase, const struct form *form);
 /* `c[INT_IMM][R+INT_IMM]` */
-void say_kind(struct phrase *phrase, const cusass_slot *slot);
+void say_kind(cusass_buffer *phrase, const cusass_slot *slot);
 /* `operand 2`, or in an address `operand 2.value` */
-void say_part(struct phrase *phrase, const struct form *form, unsigned operand, unsigned part);
+void say_part(cusass_buffer *phrase, const struct form *form, unsigned operand, unsigned part);
 /* `cNEG cABS` */
-void say_flags(struct phrase *phrase, unsigned flags);
+void say_flags(cusass_buffer *phrase, unsigned flags);
 /* These two continue a list of attributes that began at `start`. */
-void say_slot_attributes(struct phrase *phrase, size_t start, const cusass_slot *slot);
-void say_field_attributes(struct phrase *phrase, size_t start, const cusass_slot *slot,
+void say_slot_attributes(cusass_buffer *phrase, size_t start, const cusass_slot *slot);
+void say_field_attributes(cusass_buffer *phrase, size_t start, const cusass_slot *slot,
                           unsigned part);
 
 /* `Modifier Group 2` */
-void say_heading(struct phrase *phrase, const struct form *form, size_t table);
+void say_heading(cusass_buffer *phrase, const struct form *form, size_t table);
 /* `GE.`, or the row's flags */
-void say_row(struct phrase *phrase, const cusass_row *row);
+void say_row(cusass_buffer *phrase, const cusass_row *row);
 
-void say_uses(struct phrase *phrase, const struct form *form);
-void say_shown_barriers(struct phrase *phrase, const struct form *form);
+void say_uses(cusass_buffer *phrase, const struct form *form);
+void say_shown_barriers(cusass_buffer *phrase, const struct form *form);
 /* `yield 1-15, no yield 1-11` */
-void say_schedule(struct phrase *phrase, uint32_t schedule);
-void say_exception(struct phrase *phrase, const cusass_exception *exception);
-void say_alias(struct phrase *phrase, const cusass_alias *alias);
+void say_schedule(cusass_buffer *phrase, uint32_t schedule);
+void say_exception(cusass_buffer *phrase, const cusass_exception *exception);
+void say_alias(cusass_buffer *phrase, const cusass_alias *alias);
 
 #endif

@@ -12,26 +12,26 @@ struct comparison {
   FILE *file;
   size_t count;
   const struct form *forms[SIDES]; /* NULL for the set's own facts */
-  struct phrase subject, sides[SIDES];
+  cusass_buffer subject, sides[SIDES];
 };
 
 #define EACH_SIDE(side) for (unsigned(side) = 0; (side) < SIDES; (side)++)
 
 static bool settle(struct comparison *c, const char *verb) {
-  const struct phrase *sides = c->sides;
+  const cusass_buffer *sides = c->sides;
   EACH_SIDE(side) {
     say_bytes(&c->sides[side], "", 0);
   }
-  bool differ = strcmp(sides[BEFORE].text, sides[AFTER].text) != 0;
+  bool differ = strcmp(sides[BEFORE].data, sides[AFTER].data) != 0;
   c->count += differ;
   if (differ && c->file) {
-    fprintf(c->file, "%s: %s ", c->forms[AFTER] ? c->forms[AFTER]->name : "set", c->subject.text);
-    if (!sides[BEFORE].length)
-      fprintf(c->file, "added: %s\n", sides[AFTER].text);
-    else if (!sides[AFTER].length)
-      fprintf(c->file, "removed: %s\n", sides[BEFORE].text);
+    fprintf(c->file, "%s: %s ", c->forms[AFTER] ? c->forms[AFTER]->name : "set", c->subject.data);
+    if (!sides[BEFORE].size)
+      fprintf(c->file, "added: %s\n", sides[AFTER].data);
+    else if (!sides[AFTER].size)
+      fprintf(c->file, "removed: %s\n", sides[BEFORE].data);
     else
-      fprintf(c->file, "%s from %s to %s\n", verb, sides[BEFORE].text, sides[AFTER].text);
+      fprintf(c->file, "%s from %s to %s\n", verb, sides[BEFORE].data, sides[AFTER].data);
   }
   unsay(&c->subject, 0);
   EACH_SIDE(side) {
@@ -41,7 +41,7 @@ static bool settle(struct comparison *c, const char *verb) {
 }
 
 static void compare(struct comparison *c, const char *subject,
-                    void (*describe)(struct phrase *, const struct form *)) {
+                    void (*describe)(cusass_buffer *, const struct form *)) {
   say(&c->subject, "%s", subject);
   EACH_SIDE(side) {
     describe(&c->sides[side], c->forms[side]);
@@ -60,7 +60,7 @@ static void compare_field(struct comparison *c, unsigned operand, unsigned part)
     const cusass_slot *slot = &c->forms[side]->slots[operand];
     if (slot_has(slot, part))
       say_field_attributes(&c->sides[side], 0, slot, part);
-    if (!c->sides[side].length)
+    if (!c->sides[side].size)
       say(&c->sides[side], "plain");
   }
   settle(c, "changed");
@@ -91,7 +91,7 @@ static void compare_operand(struct comparison *c, unsigned operand) {
   settle(c, "changed");
 }
 
-static void say_choice(struct phrase *phrase, const cusass_row *row) {
+static void say_choice(cusass_buffer *phrase, const cusass_row *row) {
   if (!row)
     say(phrase, "illegal");
   else if (row->flags)
@@ -143,10 +143,10 @@ static void compare_table(struct comparison *c, cusass_role role, unsigned index
   unsigned holder = tables[AFTER] ? AFTER : BEFORE;
   if (!tables[holder])
     return;
-  struct phrase heading = {0};
+  cusass_buffer heading = {0};
   say_heading(&heading, c->forms[holder],
               (size_t)(tables[holder] - c->forms[holder]->tables.items));
-  say(&c->subject, "%s", heading.text);
+  say(&c->subject, "%s", heading.data);
   EACH_SIDE(side) {
     if (tables[side] && word_any(tables[side]->bits))
       say_bits(&c->sides[side], tables[side]->bits);
@@ -156,8 +156,8 @@ static void compare_table(struct comparison *c, cusass_role role, unsigned index
   settle(c, "moved");
   if (tables[BEFORE] && tables[AFTER] &&
       word_count(tables[BEFORE]->bits) == word_count(tables[AFTER]->bits))
-    compare_rows(c, tables, heading.text);
-  free(heading.text);
+    compare_rows(c, tables, heading.data);
+  free(heading.data);
 }
 
 /* Names only the bits that differ. */
@@ -209,26 +209,26 @@ static void compare_illegal(struct comparison *c) {
   }
 }
 
-static void say_guard(struct phrase *phrase, const struct form *form) {
+static void say_guard(cusass_buffer *phrase, const struct form *form) {
   say(phrase, "%s", kind_names[form->guard]);
 }
 
-static void say_mnemonic(struct phrase *phrase, const struct form *form) {
+static void say_mnemonic(cusass_buffer *phrase, const struct form *form) {
   say(phrase, "%s", form->mnemonic);
 }
 
-static void say_evidence(struct phrase *phrase, const struct form *form) {
+static void say_evidence(cusass_buffer *phrase, const struct form *form) {
   say(phrase, "%s", evidence_names[form->evidence]);
 }
 
-static void say_exceptions(struct phrase *phrase, const struct form *form) {
+static void say_exceptions(cusass_buffer *phrase, const struct form *form) {
   for (size_t i = 0; i < form->exceptions.count; i++) {
     say_separator(phrase, 0, "; ");
     say_exception(phrase, &form->exceptions.items[i]);
   }
 }
 
-static void say_aliases(struct phrase *phrase, const struct form *form) {
+static void say_aliases(cusass_buffer *phrase, const struct form *form) {
   for (size_t i = 0; i < form->aliases.count; i++) {
     say_separator(phrase, 0, "; ");
     say_alias(phrase, &form->aliases.items[i]);
@@ -260,9 +260,9 @@ static void compare_forms(struct comparison *c) {
 /* Returns how many differences there were. */
 static size_t finish(struct comparison *c) {
   EACH_SIDE(side) {
-    free(c->sides[side].text);
+    free(c->sides[side].data);
   }
-  free(c->subject.text);
+  free(c->subject.data);
   return c->count;
 }
 

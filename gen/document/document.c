@@ -21,9 +21,9 @@ static bool begin_form(const struct drawing *drawing, struct document *document,
 }
 
 static bool check_sound(const struct form *form) {
-  struct phrase why = {0};
-  bool sound = form_is_sound(form, &why) || FAIL(form->where, "%s: %s", form->name, why.text);
-  free(why.text);
+  cusass_buffer why = {0};
+  bool sound = form_is_sound(form, &why) || FAIL(form->where, "%s: %s", form->name, why.data);
+  free(why.data);
   return sound;
 }
 
@@ -53,7 +53,7 @@ static bool read_forms(struct source *source, const struct facts *facts, struct 
     enum verdict verdict = read_form(source, facts, document, &form, notes);
     rows += form_row_count(&form);
     if (verdict == VERDICT_KEPT)
-      LIST_PUSH(document->forms, form);
+      PUSH(document->forms, form);
     else
       form_free(&form);
     if (verdict == VERDICT_DAMAGED)
@@ -69,12 +69,12 @@ static bool read_forms(struct source *source, const struct facts *facts, struct 
 
 bool document_parse(const char *path, const char *bytes, size_t length, struct document *out,
                     struct notes *notes) {
-  const struct location start = {path, 1, 1};
+  const cusass_location start = {.file = path, .line = 1, .column = 1};
   struct source source;
   *out = (struct document){0};
   bool read = source_open(&source, path, bytes, length) && read_preamble(&source, &out->measured);
   /* The index of the published pages has this title, and no grid. */
-  if (read && source.kind == LINE_END && !strstr(source.text.text, "Instruction Set Architecture"))
+  if (read && source.kind == LINE_END && !strstr(source.text.data, "Instruction Set Architecture"))
     read = FAIL(start, "the file holds no instruction form");
   struct facts facts = {0};
   read =

@@ -80,7 +80,7 @@ static bool pass_stray_copy(struct source *source, const struct drawn_table *tab
 static bool read_rows(struct source *source, struct drawn_table *table, struct notes *notes) {
   uint8_t seen[(1 << CUSASS_TABLE_BITS) / 8] = {0};
   while (source->kind == LINE_ROW) {
-    struct location where = source->line.where;
+    cusass_location where = source->line.where;
     unsigned width = 0;
     struct drawn_row row = split_row(source->line, &width);
     if (width > CUSASS_TABLE_BITS)
@@ -95,7 +95,7 @@ static bool read_rows(struct source *source, struct drawn_table *table, struct n
     }
     seen[row.value / 8] |= (uint8_t)(1U << row.value % 8);
     table->width = width;
-    LIST_PUSH(table->rows, row);
+    PUSH(table->rows, row);
     source_advance(source);
   }
   return true;
@@ -110,7 +110,7 @@ static bool read_table(struct source *source, struct drawing *drawing, struct no
     return false;
   for (const struct drawn_table *other = drawing->tables; other < table; other++) {
     if (other->role == table->role && other->number == table->number)
-      return FAIL(table->heading.where, "the form already has this table, on line %u",
+      return FAIL(table->heading.where, "the form already has this table, on line %zu",
                   other->heading.where.line);
   }
   return read_rows(source, table, notes);
@@ -121,9 +121,9 @@ static bool keep_line(struct source *source, struct drawing *drawing) {
     return FAIL(source->line.where, "the form has more than the limit of %d plain lines",
                 MAX_FORM_REMARKS);
   if (source->kind == LINE_USES)
-    LIST_PUSH(drawing->uses, source_advance(source));
+    PUSH(drawing->uses, source_advance(source));
   else
-    LIST_PUSH(drawing->remarks, source_advance(source));
+    PUSH(drawing->remarks, source_advance(source));
   return true;
 }
 

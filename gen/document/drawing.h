@@ -22,7 +22,7 @@ struct drawn_table {
   unsigned number;  /* of the group or the operand */
   struct span tail; /* of the heading */
   unsigned width;   /* of its values; 0 without rows */
-  LIST(struct drawn_row) rows;
+  ARRAY(struct drawn_row) rows;
 };
 
 struct drawing {
@@ -32,12 +32,12 @@ struct drawing {
   unsigned slot_count;
   cusass_slot slots[CUSASS_MAX_OPERANDS];    /* kinds and present parts; CUSASS_NONE if unknown */
   struct span operands[CUSASS_MAX_OPERANDS]; /* as the signature spells them */
-  LIST(struct span) uses;
+  ARRAY(struct span) uses;
   cusass_pattern constants;
-  struct location halves[2]; /* the rows of cells */
+  cusass_location halves[2]; /* the rows of cells */
   unsigned cell_count;
   struct cell cells[WORD_BITS];
-  LIST(struct span) remarks;
+  ARRAY(struct span) remarks;
   unsigned table_count;
   struct drawn_table tables[MAX_TABLES];
 };

@@ -65,7 +65,7 @@ static bool read_cells(struct span line, const struct ruler *ruler, unsigned fir
 bool read_grid(struct source *source, struct drawing *drawing) {
   struct ruler rulers[2] = {{0}};
   for (unsigned half = 0; half < 2; half++) {
-    struct location where = source->line.where;
+    cusass_location where = source->line.where;
     if (!read_ruler(source, &rulers[half]))
       return false;
     if (half && memcmp(rulers[0].bits, rulers[1].bits, ROW_BITS) != 0)

@@ -21,7 +21,7 @@ typedef const unsigned char *cursor;
 struct page {
   struct source *out;
   cursor located; /* the byte that `where` names */
-  struct location where;
+  cusass_location where;
   bool line_open, space_due;
   bool in_row;
   size_t tabs_due; /* they end the cells so far, and are written only if text follows */
@@ -29,15 +29,15 @@ struct page {
 };
 
 static void put(struct page *page, cursor at, char c) {
-  struct phrase *text = &page->out->text;
-  if (text->length > MAX_FILE_BYTES)
+  cusass_buffer *text = &page->out->text;
+  if (text->size > MAX_FILE_BYTES)
     return;
   if (!page->line_open) {
     for (; page->located < at; page->located++) {
       page->where.line += *page->located == '\n';
       page->where.column = *page->located == '\n' ? 1 : page->where.column + 1;
     }
-    LIST_PUSH(page->out->origins, page->where);
+    PUSH(page->out->origins, page->where);
   } else if (page->space_due && !page->tabs_due) {
     say_bytes(text, " ", 1);
   }

@@ -12,7 +12,7 @@ struct claims {
 };
 
 static bool expect_operand_index(struct span *span, const struct form *form, unsigned *operand) {
-  struct location where = span->where;
+  cusass_location where = span->where;
   if (!expect_number(span, UINT8_MAX, operand))
     return false;
   return *operand < form->slot_count ||
@@ -140,7 +140,7 @@ static bool add_row(struct table *table, struct drawn_row drawn) {
   } else if (!read_row_text(drawn.text, &row)) {
     return false;
   }
-  LIST_PUSH(table->rows, row);
+  PUSH(table->rows, row);
   return true;
 }
 
@@ -190,13 +190,13 @@ static bool fill_table(const struct drawn_table *drawn, const struct document *e
 static bool add_table(const struct drawn_table *drawn, cusass_word bits,
                       const struct document *earlier, struct form *form) {
   bool of_operand = drawn->role != CUSASS_TABLE_MODIFIER;
-  struct location where = drawn->heading.where;
+  cusass_location where = drawn->heading.where;
   if (of_operand && drawn->number >= form->slot_count)
     return FAIL(where, "unknown operand %u: the signature has %u", drawn->number, form->slot_count);
   if (!of_operand && drawn->number != form->tables.count + 1)
     return FAIL(where, "expected Modifier Group %zu: the groups count from 1, in print order",
                 form->tables.count + 1);
-  LIST_PUSH(
+  PUSH(
       form->tables,
       (struct table){.role = drawn->role, .operand = of_operand ? drawn->number : 0, .bits = bits});
   struct table *table = &form->tables.items[form->tables.count - 1];
@@ -205,11 +205,11 @@ static bool add_table(const struct drawn_table *drawn, cusass_word bits,
 }
 
 static bool check_head(const struct drawing *drawing, const struct form *form) {
-  struct phrase head = {0};
+  cusass_buffer head = {0};
   say_head(&head, form);
-  bool same = span_is(drawing->head, head.text) ||
-              FAIL(drawing->head.where, "the groups without bits make this %s", head.text);
-  free(head.text);
+  bool same = span_is(drawing->head, head.data) ||
+              FAIL(drawing->head.where, "the groups without bits make this %s", head.data);
+  free(head.data);
   return same;
 }
 

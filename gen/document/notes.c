@@ -5,16 +5,16 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-void notes_add(struct notes *notes, enum note_kind kind, struct location where, const char *format,
+void notes_add(struct notes *notes, enum note_kind kind, cusass_location where, const char *format,
                ...) {
-  struct phrase line = {0};
-  say(&line, "%s:%u:%u: %s: ", where.file, where.line, where.column,
+  cusass_buffer line = {0};
+  say(&line, "%s:%zu:%zu: %s: ", where.file, where.line, where.column,
       kind == NOTE_REPAIR ? "note" : "warning");
   va_list arguments;
   va_start(arguments, format);
   say_list(&line, format, arguments);
   va_end(arguments);
-  LIST_PUSH(notes->list, (struct note){kind, line.text});
+  PUSH(notes->list, (struct note){kind, line.data});
 }
 
 size_t notes_print(const struct notes *notes, enum note_kind kind, FILE *file) {

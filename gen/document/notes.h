@@ -14,10 +14,10 @@ struct note {
 };
 
 struct notes {
-  LIST(struct note) list;
+  ARRAY(struct note) list;
 };
 
-void notes_add(struct notes *notes, enum note_kind kind, struct location where, const char *format,
+void notes_add(struct notes *notes, enum note_kind kind, cusass_location where, const char *format,
                ...) __attribute__((format(printf, 4, 5)));
 /* Prints the notes of one kind, a line each, and returns how many. With no file it only counts. */
 size_t notes_print(const struct notes *notes, enum note_kind kind, FILE *file);

@@ -21,7 +21,7 @@ static bool expect_value(struct span *line, cusass_kind kind, int32_t *value) {
 }
 
 static bool read_order(struct span *line, cusass_field *field) {
-  struct location where = line->where;
+  cusass_location where = line->where;
   cusass_field ordered = {0};
   unsigned total = 0;
   bool fits = true;
@@ -42,7 +42,7 @@ static bool read_order(struct span *line, cusass_field *field) {
 }
 
 static bool read_scale(struct span *line, cusass_field *field) {
-  struct location where = line->where;
+  cusass_location where = line->where;
   int64_t scale = 0;
   if (!expect_integer(line, 1, INT64_MAX, &scale))
     return false;
@@ -53,7 +53,7 @@ static bool read_scale(struct span *line, cusass_field *field) {
 static bool read_field_attribute(struct span *line, cusass_slot *slot, unsigned part,
                                  uint8_t *constants) {
   cusass_field *field = &slot->parts[part];
-  struct location where = line->where;
+  cusass_location where = line->where;
   if (take(line, "signed")) {
     field->traits |= CUSASS_FIELD_SIGNED;
     return true;
@@ -126,7 +126,7 @@ static bool read_shown_barriers(struct span *line, struct form *form) {
 
 /* `reuse 1 9, yield 1-15, no yield 1-11` or `reuse 6-7, illegal` */
 static bool read_schedule(struct span *line, struct form *form, struct settled *settled) {
-  struct location where = line->where;
+  cusass_location where = line->where;
   cusass_word settings = {0, 0};
   if (!expect(line, "reuse") || !expect_bits(line, REUSE_SETTINGS, &settings) || !expect(line, ","))
     return false;
@@ -155,14 +155,14 @@ static bool read_evidence(struct span *line, struct form *form) {
 }
 
 static bool read_exception(struct span *line, struct form *form) {
-  struct location where = line->where;
+  cusass_location where = line->where;
   cusass_exception exception = {0};
   if (!take_pattern(line, &exception.when) || !expect(line, "flips") ||
       !expect_bits(line, WORD_BITS, &exception.flip))
     return false;
   if (word_any(word_without(exception.flip, form->unprinted.mask)))
     return FAIL(where, "an exception can flip unprinted bits only");
-  LIST_PUSH(form->exceptions, exception);
+  PUSH(form->exceptions, exception);
   return true;
 }
 
@@ -172,7 +172,7 @@ bool read_illegal(struct span *line, struct form *form) {
     return expected(line, "a pattern such as 72-73=10");
   if (!take_pattern(line, &pattern))
     return false;
-  LIST_PUSH(form->illegal, pattern);
+  PUSH(form->illegal, pattern);
   return true;
 }
 
@@ -210,7 +210,7 @@ bool read_alias(struct span *line, struct form *form) {
     if (!read_condition(line, form, &alias.conditions[alias.condition_count++]))
       return false;
   }
-  LIST_PUSH(form->aliases, alias);
+  PUSH(form->aliases, alias);
   return true;
 }
 
@@ -234,14 +234,14 @@ static bool read_remark(struct span *line, struct form *form, struct settled *se
 
 /* `(2 slots)` or `(1 1 2 4 slots by bits 73-74)` */
 static bool read_counts(struct span *line, struct use *use) {
-  struct location where = line->where;
+  cusass_location where = line->where;
   if (!expect(line, "("))
     return false;
   do {
     unsigned count = 0;
     if (!expect_number(line, UINT8_MAX, &count))
       return false;
-    LIST_PUSH(use->counts, (uint8_t)count);
+    PUSH(use->counts, (uint8_t)count);
   } while (at_digit(line));
   if (!expect(line, "slots") ||
       (take(line, "by bits") && !expect_bits(line, WORD_BITS, &use->bits)))
@@ -267,7 +267,7 @@ static bool read_uses(struct span line, struct form *form) {
       return FAIL(line.where, "only R, UR, P and UP registers are read or written");
     if (form->uses.count == MAX_USES)
       return FAIL(line.where, "the form has more than the limit of %d uses", MAX_USES);
-    LIST_PUSH(form->uses, use);
+    PUSH(form->uses, use);
     if (!read_counts(&line, &form->uses.items[form->uses.count - 1]))
       return false;
   }

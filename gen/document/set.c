@@ -10,11 +10,11 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-typedef LIST(char *) path_list;
+typedef ARRAY(char *) path_list;
 
 struct loader {
   struct set *set;
-  LIST(struct set_name) hidden; /* mnemonics that a nearer set has, or goes without */
+  ARRAY(struct set_name) hidden; /* mnemonics that a nearer set has, or goes without */
   size_t bytes, forms, rows;
   bool has_spacing;
 };
@@ -25,14 +25,14 @@ static bool folder_error(const char *folder, const char *cause) {
 }
 
 static char *join(const char *folder, const char *name) {
-  struct phrase path = {0};
+  cusass_buffer path = {0};
   size_t length = strlen(folder);
   say(&path, "%s%s%s", folder, length && folder[length - 1] == '/' ? "" : "/", name);
-  return path.text;
+  return path.data;
 }
 
 static char *sibling(const char *folder, const char *name) {
-  struct phrase path = {0};
+  cusass_buffer path = {0};
   size_t end = strlen(folder);
   while (end && folder[end - 1] == '/')
     end--;
@@ -43,7 +43,7 @@ static char *sibling(const char *folder, const char *name) {
     say(&path, "%.*s/../%s", (int)end, folder, name);
   else
     say(&path, "%.*s%s", (int)start, folder, name);
-  return path.text;
+  return path.data;
 }
 
 static bool is_document_name(const char *name) {
@@ -64,7 +64,7 @@ static bool list_documents(const char *folder, path_list *paths) {
   for (const struct dirent *entry = readdir(directory); entry && paths->count <= MAX_SET_DOCUMENTS;
        entry = readdir(directory)) {
     if (is_document_name(entry->d_name))
-      LIST_PUSH(*paths, join(folder, entry->d_name));
+      PUSH(*paths, join(folder, entry->d_name));
   }
   closedir(directory);
   if (paths->count)
@@ -87,7 +87,7 @@ static bool within_limits(const struct loader *loader) {
 }
 
 /* Opening a pipe would wait for ever. */
-static bool read_regular_file(const char *path, struct phrase *bytes) {
+static bool read_regular_file(const char *path, cusass_buffer *bytes) {
   struct stat status;
   if (!stat(path, &status) && !S_ISREG(status.st_mode))
     return folder_error(path, "this is no regular file");
@@ -98,24 +98,24 @@ static bool read_regular_file(const char *path, struct phrase *bytes) {
 static bool load_document(struct loader *loader, char *path, unsigned owner) {
   struct set_document entry = {.path = path, .owner = owner};
   struct notes inherited = {0};
-  struct phrase bytes = {0};
+  cusass_buffer bytes = {0};
   bool read = read_regular_file(path, &bytes) &&
-              document_parse(path, bytes.text, bytes.length, &entry.document,
+              document_parse(path, bytes.data, bytes.size, &entry.document,
                              owner ? &inherited : &loader->set->notes);
-  free(bytes.text);
+  free(bytes.data);
   notes_free(&inherited);
-  loader->bytes += bytes.length;
+  loader->bytes += bytes.size;
   bool kept = entry.document.forms.count && !is_hidden(loader, entry.document.mnemonic);
   for (size_t i = 0; kept && i < entry.document.forms.count; i++) {
     loader->forms++;
     loader->rows += form_row_count(&entry.document.forms.items[i]);
   }
   if (!within_limits(loader))
-    read = FAIL((struct location){path, 1, 1},
+    read = FAIL((cusass_location){.file = path, .line = 1, .column = 1},
                 "the set is past the limit of %d MiB, %d forms or %d table rows",
                 MAX_SET_BYTES >> 20, MAX_SET_FORMS, MAX_SET_ROWS);
   if (kept) {
-    LIST_PUSH(loader->set->documents, entry);
+    PUSH(loader->set->documents, entry);
   } else {
     document_free(&entry.document);
     free(path);
@@ -140,7 +140,7 @@ static bool load_documents(struct loader *loader, const char *folder, unsigned o
   for (size_t i = first; i < set->documents.count; i++) {
     struct set_name name = {{0}};
     memcpy(name.text, set->documents.items[i].document.mnemonic, MNEMONIC_SIZE);
-    LIST_PUSH(loader->hidden, name);
+    PUSH(loader->hidden, name);
   }
   return loaded;
 }
@@ -149,10 +149,10 @@ static bool read_facts(const char *path, struct set_facts *facts) {
   struct stat status;
   if (stat(path, &status) && (errno == ENOENT || errno == ENOTDIR))
     return true;
-  struct phrase bytes = {0};
+  cusass_buffer bytes = {0};
   bool read =
-      read_regular_file(path, &bytes) && set_facts_parse(path, bytes.text, bytes.length, facts);
-  free(bytes.text);
+      read_regular_file(path, &bytes) && set_facts_parse(path, bytes.data, bytes.size, facts);
+  free(bytes.data);
   return read;
 }
 
@@ -176,9 +176,9 @@ static bool load_level(struct loader *loader, const char *folder, char **parent_
   char *path = join(folder, "set.facts");
   bool loaded = read_facts(path, &facts) && load_documents(loader, folder, owner);
   for (size_t i = 0; i < facts.without.count; i++)
-    LIST_PUSH(loader->hidden, facts.without.items[i].name);
+    PUSH(loader->hidden, facts.without.items[i].name);
   for (size_t i = 0; !owner && i < facts.also.count; i++)
-    LIST_PUSH(set->also, facts.also.items[i].name);
+    PUSH(set->also, facts.also.items[i].name);
   if (!set->nvdisasm.text[0])
     set->nvdisasm = facts.nvdisasm.name;
   if (!loader->has_spacing)
@@ -188,7 +188,7 @@ static bool load_level(struct loader *loader, const char *folder, char **parent_
   if (loaded && facts.parent.name.text[0]) {
     *parent_folder = sibling(folder, facts.parent.name.text);
     loaded = check_parent(set, &facts.parent, *parent_folder);
-    LIST_PUSH(set->ancestors, facts.parent.name);
+    PUSH(set->ancestors, facts.parent.name);
   }
   set_facts_free(&facts);
   free(path);
@@ -221,11 +221,11 @@ static int compare_forms(const void *a, const void *b) {
 }
 
 const struct form **set_forms_by_name(const struct set *set, size_t *count) {
-  LIST(const struct form *) forms = {0};
+  ARRAY(const struct form *) forms = {0};
   for (size_t i = 0; i < set->documents.count; i++) {
     const struct document *document = &set->documents.items[i].document;
     for (size_t k = 0; k < document->forms.count; k++)
-      LIST_PUSH(forms, &document->forms.items[k]);
+      PUSH(forms, &document->forms.items[k]);
   }
   if (forms.count)
     qsort((void *)forms.items, forms.count, sizeof(const struct form *), compare_forms);
@@ -239,7 +239,7 @@ static bool check_names(const struct set *set) {
   bool distinct = true;
   for (size_t i = 1; i < count; i++) {
     if (!strcmp(forms[i - 1]->name, forms[i]->name))
-      distinct = FAIL(forms[i]->where, "the form at %s:%u is also named %s",
+      distinct = FAIL(forms[i]->where, "the form at %s:%zu is also named %s",
                       forms[i - 1]->where.file, forms[i - 1]->where.line, forms[i]->name);
   }
   free((void *)forms);

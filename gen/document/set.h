@@ -18,12 +18,12 @@ struct set_document {
 };
 
 struct set {
-  struct set_name nvdisasm;            /* the version that measured it, or "" */
-  LIST(struct set_name) ancestors;     /* sibling folders: the parent, its parent and so on */
-  LIST(struct set_name) also;          /* other names for the set */
-  cusass_word spacing;                 /* unprinted bits that put a space before the `;` */
-  LIST(struct set_document) documents; /* by mnemonic; forms are in their document's order */
-  struct notes notes;                  /* on the set's own documents, by file name and line */
+  struct set_name nvdisasm;             /* the version that measured it, or "" */
+  ARRAY(struct set_name) ancestors;     /* sibling folders: the parent, its parent and so on */
+  ARRAY(struct set_name) also;          /* other names for the set */
+  cusass_word spacing;                  /* unprinted bits that put a space before the `;` */
+  ARRAY(struct set_document) documents; /* by mnemonic; forms are in their document's order */
+  struct notes notes;                   /* on the set's own documents, by file name and line */
 };
 
 /* Reads `set.facts`, if there is one, and every *.txt, *.html and *.htm. Each form is valid by

@@ -7,7 +7,7 @@
 
 static bool read_name(struct span *line, int (*fold)(int), struct set_fact *fact) {
   if (fact->name.text[0])
-    return FAIL(line->where, "line %u already says this", fact->where.line);
+    return FAIL(line->where, "line %zu already says this", fact->where.line);
   take(line, ":");
   struct span word = take_word(line);
   if (!is_set_name(word) || !span_copy(word, fact->name.text, SET_NAME_SIZE))
@@ -21,7 +21,7 @@ static bool read_name(struct span *line, int (*fold)(int), struct set_fact *fact
 
 static bool read_spacing(struct span *line, struct set_facts *facts) {
   if (facts->spacing_line)
-    return FAIL(line->where, "line %u already says this", facts->spacing_line);
+    return FAIL(line->where, "line %zu already says this", facts->spacing_line);
   facts->spacing_line = line->where.line;
   take(line, ":");
   return (take(line, "none") || expect_bits(line, CUSASS_STALL_BIT, &facts->spacing)) &&
@@ -44,9 +44,9 @@ static bool read_fact(struct span line, struct set_facts *facts) {
   if (!read_name(&line, without ? toupper : tolower, &fact))
     return false;
   if (without)
-    LIST_PUSH(facts->without, fact);
+    PUSH(facts->without, fact);
   else
-    LIST_PUSH(facts->also, fact);
+    PUSH(facts->also, fact);
   return true;
 }
 

@@ -6,15 +6,15 @@
 
 struct set_fact {
   struct set_name name; /* "" if the file has no such line */
-  struct location where;
+  cusass_location where;
 };
 
 struct set_facts {
   struct set_fact nvdisasm, parent;
   cusass_word spacing;
-  unsigned spacing_line; /* or 0 */
-  LIST(struct set_fact) without;
-  LIST(struct set_fact) also;
+  size_t spacing_line; /* or 0 */
+  ARRAY(struct set_fact) without;
+  ARRAY(struct set_fact) also;
 };
 
 /* Reports what is wrong. Free the facts either way. */

@@ -6,28 +6,28 @@
 #include <string.h>
 
 static bool too_large(const char *path) {
-  return FAIL((struct location){path, 1, 1}, "the file is larger than the limit of %d MiB",
-              MAX_FILE_BYTES >> 20);
+  return FAIL((cusass_location){.file = path, .line = 1, .column = 1},
+              "the file is larger than the limit of %d MiB", MAX_FILE_BYTES >> 20);
 }
 
-bool read_file(const char *path, struct phrase *bytes) {
+bool read_file(const char *path, cusass_buffer *bytes) {
   FILE *file = fopen(path, "rb");
   char block[1 << 14];
-  while (file && !feof(file) && !ferror(file) && bytes->length <= MAX_FILE_BYTES)
+  while (file && !feof(file) && !ferror(file) && bytes->size <= MAX_FILE_BYTES)
     say_bytes(bytes, block, fread(block, 1, sizeof block, file));
   bool done = file && !ferror(file);
   if (!done)
     fprintf(stderr, "%s: error: cannot read: %s\n", path, strerror(errno));
   if (file)
     fclose(file);
-  return done && (bytes->length <= MAX_FILE_BYTES || too_large(path));
+  return done && (bytes->size <= MAX_FILE_BYTES || too_large(path));
 }
 
 /* Rewrites the text in place, which only ever shortens it. */
-static bool normalise(struct phrase *text, struct location where) {
-  const char *from = text->text;
-  const char *end = from + text->length;
-  char *to = text->text;
+static bool normalise(cusass_buffer *text, cusass_location where) {
+  const char *from = text->data;
+  const char *end = from + text->size;
+  char *to = text->data;
   while (from < end) {
     char c = *from++;
     if (c == '\xef' && from[0] == '\xbb' && from[1] == '\xbf') {
@@ -48,14 +48,14 @@ static bool normalise(struct phrase *text, struct location where) {
     where.line += c == '\n';
     where.column = c == '\n' ? 1 : where.column + 1;
   }
-  unsay(text, (size_t)(to - text->text));
+  unsay(text, (size_t)(to - text->data));
   return true;
 }
 
 static struct span take_line(const struct source *source, struct span *rest) {
-  struct location start = rest->where;
+  cusass_location start = rest->where;
   struct span line = take_until(rest, '\n');
-  rest->where = (struct location){start.file, start.line + 1, 1};
+  rest->where = (cusass_location){.file = start.file, .line = start.line + 1, .column = 1};
   if (source->origins.count) {
     size_t last = source->origins.count;
     line.where = source->origins.items[(start.line < last ? start.line : last) - 1];
@@ -64,23 +64,23 @@ static struct span take_line(const struct source *source, struct span *rest) {
 }
 
 bool source_open(struct source *source, const char *path, const char *bytes, size_t length) {
-  const struct location start = {path, 1, 1};
+  const cusass_location start = {.file = path, .line = 1, .column = 1};
   *source = (struct source){0};
   if (length > MAX_FILE_BYTES)
     return too_large(path);
   say_bytes(&source->text, bytes, length);
   if (!normalise(&source->text, start))
     return false;
-  struct span whole = {source->text.text, source->text.length, start};
+  struct span whole = {source->text.data, source->text.size, start};
   if (is_html(whole)) {
-    char *html = source->text.text;
-    source->text = (struct phrase){0};
+    char *html = source->text.data;
+    source->text = (cusass_buffer){0};
     render_html(whole, source);
     free(html);
-    if (source->text.length > MAX_FILE_BYTES)
+    if (source->text.size > MAX_FILE_BYTES)
       return too_large(path);
   }
-  source->rest = (struct span){source->text.text, source->text.length, start};
+  source->rest = (struct span){source->text.data, source->text.size, start};
   for (struct span rest = source->rest; rest.length;) {
     struct span line = take_line(source, &rest);
     if (line.length > MAX_LINE_BYTES)
@@ -92,7 +92,7 @@ bool source_open(struct source *source, const char *path, const char *bytes, siz
 }
 
 void source_free(struct source *source) {
-  free(source->text.text);
+  free(source->text.data);
   free(source->origins.items);
 }
 

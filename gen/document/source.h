@@ -6,15 +6,15 @@
 #include "lexer.h"
 
 struct source {
-  struct phrase text;            /* plain spaces, \n for line ends, no BOM */
-  LIST(struct location) origins; /* of each line, if the text was rendered from HTML */
+  cusass_buffer text;             /* plain spaces, \n for line ends, no BOM */
+  ARRAY(cusass_location) origins; /* of each line, if the text was rendered from HTML */
   struct span rest;
   struct span line; /* the current one: trimmed, and neither blank nor a # comment */
   enum line_kind kind;
 };
 
 /* These two report what goes wrong. Free the result either way. */
-bool read_file(const char *path, struct phrase *bytes);
+bool read_file(const char *path, cusass_buffer *bytes);
 /* Leaves the source on its first line. */
 bool source_open(struct source *source, const char *path, const char *bytes, size_t length);
 void source_free(struct source *source);

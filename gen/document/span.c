@@ -1,6 +1,8 @@
 #include "span.h"
 
 #include "lexer.h"
+#include "lib/base/buffer.h"
+#include "lib/base/report.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -10,20 +12,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-void report(struct location where, const char *format, ...) {
-  fprintf(stderr, "%s:%u:%u: error: ", where.file, where.line, where.column);
+void report(cusass_location where, const char *format, ...) {
+  cusass_report errors = {0};
   va_list arguments;
   va_start(arguments, format);
-  vfprintf(stderr, format, arguments);
+  report_vadd(&errors, CUSASS_SEVERITY_ERROR, where, format, arguments);
   va_end(arguments);
-  fputc('\n', stderr);
+  cusass_buffer text = {0};
+  cusass_report_print(&errors, &text);
+  fputs(buffer_string(&text), stderr);
+  cusass_buffer_free(&text);
+  cusass_report_free(&errors);
 }
 
 struct span take_bytes(struct span *span, size_t length) {
   struct span front = {span->text, length, span->where};
   span->text += length;
   span->length -= length;
-  span->where.column += (unsigned)length;
+  span->where.column += length;
   return front;
 }
 

@@ -7,14 +7,14 @@
 struct span {
   const char *text;
   size_t length;
-  struct location where;
+  cusass_location where;
 };
 
 /* For "%.*s" in a message, cut to a readable length. */
 #define QUOTED(span) (int)((span).length < 60 ? (span).length : 60), (span).text
 
 /* Prints `file:line:column: error: cause`. */
-void report(struct location where, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void report(cusass_location where, const char *format, ...) __attribute__((format(printf, 2, 3)));
 #define FAIL(...) (report(__VA_ARGS__), false)
 
 /* Splits off the first `length` bytes. */

@@ -80,7 +80,7 @@ static const char *slot_fault(const struct form *form, unsigned operand) {
   return NULL;
 }
 
-static bool slot_is_sound(const struct form *form, unsigned operand, struct phrase *why) {
+static bool slot_is_sound(const struct form *form, unsigned operand, cusass_buffer *why) {
   const cusass_slot *slot = &form->slots[operand];
   const char *fault = slot_fault(form, operand);
   for (unsigned part = 0; part < CUSASS_PARTS && !fault; part++)
@@ -93,7 +93,7 @@ static bool fits_table(cusass_word bits) {
   return word_count(bits) <= CUSASS_TABLE_BITS && word_pieces(bits, pieces, CUSASS_TABLE_PIECES);
 }
 
-static bool tables_are_sound(const struct form *form, struct phrase *why) {
+static bool tables_are_sound(const struct form *form, cusass_buffer *why) {
   size_t modifiers_length = 0;
   for (size_t i = 0; i < form->aliases.count; i++) {
     size_t length = strlen(form->aliases.items[i].text);
@@ -125,7 +125,7 @@ static bool tables_are_sound(const struct form *form, struct phrase *why) {
 }
 
 /* Operands may share bits with operands, and tables with tables. Nothing else may. */
-static bool bits_are_sound(const struct form *form, struct phrase *why) {
+static bool bits_are_sound(const struct form *form, cusass_buffer *why) {
   enum { FIXED, UNPRINTED, LANDMARK, OPERAND, TABLE, OWNERS };
   static const char *const names[OWNERS] = {
       "a constant", "an unprinted bit", "the guard or a control field", "an operand", "a table"};
@@ -156,7 +156,7 @@ static bool bits_are_sound(const struct form *form, struct phrase *why) {
   return !word_any(unowned) || REFUSE(why, "bit %u belongs to nothing", word_next(unowned, 0));
 }
 
-bool form_is_sound(const struct form *form, struct phrase *why) {
+bool form_is_sound(const struct form *form, cusass_buffer *why) {
   if (form->tables.count > MAX_TABLES || form->illegal.count > MAX_ILLEGAL_PATTERNS ||
       form->exceptions.count > UINT8_MAX || form->aliases.count > UINT8_MAX)
     return REFUSE(why,

@@ -6,6 +6,6 @@
 #include "gen/model/phrase.h"
 
 /* Returns false, and says why, if the form is unsound. */
-bool form_is_sound(const struct form *form, struct phrase *why);
+bool form_is_sound(const struct form *form, cusass_buffer *why);
 
 #endif

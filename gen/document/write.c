@@ -8,13 +8,13 @@
 /* A shorter table is written out each time, so that its form can be read and edited alone. */
 enum { SHORTEST_SHARED_TABLE = 33 };
 
-static void say_key(struct phrase *out, const struct form *form) {
+static void say_key(cusass_buffer *out, const struct form *form) {
   char name[NAME_SIZE];
   form_default_name(form, name);
   say(out, "%s", form->name[0] ? form->name : name);
 }
 
-static void say_slot_owners(struct phrase *label, const struct form *form, unsigned operand,
+static void say_slot_owners(cusass_buffer *label, const struct form *form, unsigned operand,
                             unsigned bit) {
   const cusass_slot *slot = &form->slots[operand];
   for (unsigned part = 0; part < CUSASS_PARTS; part++) {
@@ -32,7 +32,7 @@ static void say_slot_owners(struct phrase *label, const struct form *form, unsig
 }
 
 /* Everything that claims the bit, so that reading a faulty model back reports the fault. */
-static void say_owners(struct phrase *label, const struct form *form, unsigned bit) {
+static void say_owners(cusass_buffer *label, const struct form *form, unsigned bit) {
   if (word_has(form->fixed.mask, bit))
     say(label, "%d", word_has(form->fixed.value, bit));
   if (word_has(form->unprinted.mask, bit)) {
@@ -55,41 +55,41 @@ static void say_owners(struct phrase *label, const struct form *form, unsigned b
           table->role == CUSASS_TABLE_MODIFIER ? i + 1 : table->operand);
     }
   }
-  if (!label->length)
+  if (!label->size)
     say(label, "unclaimed");
 }
 
-static void say_grid_half(struct phrase *out, const struct form *form, unsigned first) {
+static void say_grid_half(cusass_buffer *out, const struct form *form, unsigned first) {
   for (unsigned column = 0; column < ROW_BITS; column++)
     say_bytes(out, (char[]){(char)('0' + column % 8), column + 1 < ROW_BITS ? '\t' : '\n'}, 2);
-  struct phrase labels[2] = {{0}};
-  size_t end = out->length;
+  cusass_buffer labels[2] = {{0}};
+  size_t end = out->size;
   for (unsigned column = 0; column < ROW_BITS; column++) {
-    struct phrase *label = &labels[column % 2];
+    cusass_buffer *label = &labels[column % 2];
     unsay(label, 0);
     say_owners(label, form, first + column);
     if (!column || word_has(form->fixed.mask, first + column) ||
-        strcmp(labels[0].text, labels[1].text) != 0) {
-      say_bytes(out, label->text, label->length);
-      end = out->length;
+        strcmp(labels[0].data, labels[1].data) != 0) {
+      say_bytes(out, label->data, label->size);
+      end = out->size;
     }
     say_bytes(out, "\t", 1);
   }
   unsay(out, end);
   say(out, "\n");
-  free(labels[0].text);
-  free(labels[1].text);
+  free(labels[0].data);
+  free(labels[1].data);
 }
 
 /* Ends the line that began at `line`, or takes it back if nothing follows `content`. */
-static void end_line(struct phrase *out, size_t line, size_t content) {
-  if (out->length == content)
+static void end_line(cusass_buffer *out, size_t line, size_t content) {
+  if (out->size == content)
     unsay(out, line);
   else
     say(out, "\n");
 }
 
-static void say_field(struct phrase *out, size_t start, const cusass_slot *slot, unsigned part) {
+static void say_field(cusass_buffer *out, size_t start, const cusass_slot *slot, unsigned part) {
   const cusass_field *field = &slot->parts[part];
   if (!slot_has(slot, part))
     return;
@@ -104,26 +104,26 @@ static void say_field(struct phrase *out, size_t start, const cusass_slot *slot,
   }
 }
 
-static void say_operand_lines(struct phrase *out, const struct form *form, unsigned operand) {
+static void say_operand_lines(cusass_buffer *out, const struct form *form, unsigned operand) {
   const cusass_slot *slot = &form->slots[operand];
-  size_t line = out->length;
+  size_t line = out->size;
   say(out, "operand %u: ", operand);
-  size_t content = out->length;
+  size_t content = out->size;
   say_slot_attributes(out, content, slot);
   if (!kind_is_address(slot->kind))
     say_field(out, content, slot, scalar_part(slot->kind));
   end_line(out, line, content);
   for (unsigned part = 0; kind_is_address(slot->kind) && part < CUSASS_PARTS; part++) {
-    line = out->length;
+    line = out->size;
     say_part(out, form, operand, part);
     say(out, ": ");
-    content = out->length;
+    content = out->size;
     say_field(out, content, slot, part);
     end_line(out, line, content);
   }
 }
 
-static void say_schedule_lines(struct phrase *out, const struct form *form) {
+static void say_schedule_lines(cusass_buffer *out, const struct form *form) {
   for (unsigned reuse = 0; reuse < REUSE_SETTINGS; reuse++) {
     cusass_word alike = {0, 0};
     for (unsigned other = 0; other < REUSE_SETTINGS; other++)
@@ -138,12 +138,12 @@ static void say_schedule_lines(struct phrase *out, const struct form *form) {
   }
 }
 
-static void say_remarks(struct phrase *out, const struct form *form) {
+static void say_remarks(cusass_buffer *out, const struct form *form) {
   for (unsigned i = 0; i < form->slot_count; i++)
     say_operand_lines(out, form, i);
-  size_t line = out->length;
+  size_t line = out->size;
   say(out, "shows: ");
-  size_t content = out->length;
+  size_t content = out->size;
   say_shown_barriers(out, form);
   end_line(out, line, content);
   say_schedule_lines(out, form);
@@ -180,7 +180,7 @@ static bool same_rows(const struct table *a, const struct table *b) {
   return true;
 }
 
-static bool say_earlier_copy(struct phrase *out, const struct form *first, const struct form *form,
+static bool say_earlier_copy(cusass_buffer *out, const struct form *first, const struct form *form,
                              const struct table *table) {
   for (const struct form *earlier = first; earlier < form; earlier++) {
     for (size_t i = 0; i < earlier->tables.count; i++) {
@@ -196,7 +196,7 @@ static bool say_earlier_copy(struct phrase *out, const struct form *first, const
   return false;
 }
 
-static void say_table(struct phrase *out, const struct form *first, const struct form *form,
+static void say_table(cusass_buffer *out, const struct form *first, const struct form *form,
                       size_t index) {
   const struct table *table = &form->tables.items[index];
   say(out, "\n");
@@ -213,7 +213,7 @@ static void say_table(struct phrase *out, const struct form *first, const struct
   say(out, "\n");
 }
 
-static void say_form(struct phrase *out, const struct form *first, const struct form *form) {
+static void say_form(cusass_buffer *out, const struct form *first, const struct form *form) {
   say(out, "\n");
   say_head(out, form);
   for (unsigned i = 0; i < form->slot_count; i++) {
@@ -229,19 +229,19 @@ static void say_form(struct phrase *out, const struct form *first, const struct 
   say_grid_half(out, form, 0);
   say_grid_half(out, form, ROW_BITS);
   say(out, "\n");
-  size_t remarks = out->length;
+  size_t remarks = out->size;
   say_remarks(out, form);
-  if (out->length == remarks)
+  if (out->size == remarks)
     unsay(out, remarks - 1);
   for (size_t i = 0; i < form->tables.count; i++)
     say_table(out, first, form, i);
 }
 
 void document_write(const struct document *document, FILE *file) {
-  struct phrase out = {0};
+  cusass_buffer out = {0};
   say(&out, "measured document, format %d\n", FORMAT_VERSION);
   for (size_t i = 0; i < document->forms.count; i++)
     say_form(&out, document->forms.items, &document->forms.items[i]);
-  fwrite(out.text, 1, out.length, file);
-  free(out.text);
+  fwrite(out.data, 1, out.size, file);
+  free(out.data);
 }

@@ -35,26 +35,26 @@ static const struct {
 
 /* Eight letters are 40 bits. Should two texts ever share them, the compiler refuses the file. */
 struct symbol constant_add(struct constants *constants, enum constant_kind kind,
-                           struct phrase *body) {
+                           cusass_buffer *body) {
   say_bytes(body, "", 0);
   uint64_t hash = 0xcbf29ce484222325U + kind;
-  for (size_t i = 0; i < body->length; i++)
-    hash = (hash ^ (unsigned char)body->text[i]) * 0x100000001b3U;
+  for (size_t i = 0; i < body->size; i++)
+    hash = (hash ^ (unsigned char)body->data[i]) * 0x100000001b3U;
   hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15U;
   char letters[9] = "";
   for (unsigned i = 0; i < 8; i++, hash <<= 5)
     letters[i] = "0123456789abcdefghjkmnpqrstvwxyz"[hash >> 59];
-  struct constant constant = {.kind = kind, .body = body->text};
+  struct constant constant = {.kind = kind, .body = body->data};
   snprintf(constant.name.text, sizeof constant.name.text, "%s_%s", declarations[kind].prefix,
            letters);
-  LIST_PUSH(constants->list, constant);
-  *body = (struct phrase){0};
+  PUSH(constants->list, constant);
+  *body = (cusass_buffer){0};
   return constant.name;
 }
 
 struct symbol constant_add_index(struct constants *constants, enum constant_kind kind,
                                  size_t *numbers, size_t size) {
-  struct phrase body = {0};
+  cusass_buffer body = {0};
   for (size_t value = 0, written = 0; value < size; value++) {
     if (!numbers[value] && value + 1 < size)
       continue;
@@ -76,7 +76,7 @@ static int compare_constants(const void *a, const void *b) {
   return order ? order : strcmp(left->body, right->body);
 }
 
-void constants_write(struct constants *constants, struct phrase *code) {
+void constants_write(struct constants *constants, cusass_buffer *code) {
   struct constant *all = constants->list.items;
   qsort(all, constants->list.count, sizeof *all, compare_constants);
   for (size_t i = 0; i < constants->list.count; i++) {
@@ -96,7 +96,7 @@ static bool is_harmless(char c) {
   return isalnum((unsigned char)c) || strchr("._,{}[]+- ", c);
 }
 
-void say_string(struct phrase *code, const char *text) {
+void say_string(cusass_buffer *code, const char *text) {
   say_bytes(code, "\"", 1);
   for (; *text; text++) {
     if (is_harmless(*text))
@@ -107,11 +107,11 @@ void say_string(struct phrase *code, const char *text) {
   say_bytes(code, "\"", 1);
 }
 
-void say_c_word(struct phrase *code, cusass_word word) {
+void say_c_word(cusass_buffer *code, cusass_word word) {
   say(code, "{%#" PRIx64 ", %#" PRIx64 "}", word.lo, word.hi);
 }
 
-void say_c_pattern(struct phrase *code, const cusass_pattern *pattern) {
+void say_c_pattern(cusass_buffer *code, const cusass_pattern *pattern) {
   say_bytes(code, "{", 1);
   say_c_word(code, pattern->mask);
   say_bytes(code, ", ", 2);
@@ -119,7 +119,7 @@ void say_c_pattern(struct phrase *code, const cusass_pattern *pattern) {
   say_bytes(code, "}", 1);
 }
 
-void say_signature(struct phrase *code, const struct form *form) {
+void say_signature(cusass_buffer *code, const struct form *form) {
   char signature[CUSASS_TEXT_SIZE];
   cusass_form *description = describe_form(form);
   cusass_format_signature(description, signature);
@@ -133,6 +133,6 @@ void say_signature(struct phrase *code, const struct form *form) {
   say(code, "%s */\n", signature + strlen(form->mnemonic));
 }
 
-void say_item(struct phrase *code, size_t index) {
+void say_item(cusass_buffer *code, size_t index) {
   say(code, "%s", !index ? "" : index % 16 ? ", " : ",\n  ");
 }

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-static void say_gathered(struct phrase *code, const cusass_piece *pieces, unsigned most) {
+static void say_gathered(cusass_buffer *code, const cusass_piece *pieces, unsigned most) {
   say(code, "BITS(%u, %u)", pieces[0].start, pieces[0].width);
   for (unsigned i = 1, done = pieces[0].width; i < most && pieces[i].width;
        done += pieces[i++].width)
@@ -33,7 +33,7 @@ static struct symbol add_index(struct constants *constants, const struct table *
 
 static void say_row_lookup(const struct emission *emission, size_t index) {
   const struct table *table = &emission->form->tables.items[index];
-  struct phrase *code = emission->code;
+  cusass_buffer *code = emission->code;
   cusass_piece pieces[CUSASS_TABLE_PIECES] = {{0}};
   word_pieces(table->bits, pieces, CUSASS_TABLE_PIECES);
   say(code, "  ROW(%zu, %s, ", index, emission->rows[index].text);
@@ -49,7 +49,7 @@ static void say_row_lookup(const struct emission *emission, size_t index) {
   say(code, ");\n");
 }
 
-static void say_modifiers(struct phrase *code, const struct form *form) {
+static void say_modifiers(cusass_buffer *code, const struct form *form) {
   unsigned used = 0;
   for (size_t i = 0; i < modifier_table_count(form); i++) {
     unsigned longest = longest_row(&form->tables.items[i]);
@@ -62,7 +62,7 @@ static void say_modifiers(struct phrase *code, const struct form *form) {
   }
 }
 
-static void say_number(struct phrase *code, const cusass_slot *slot, unsigned part) {
+static void say_number(cusass_buffer *code, const cusass_slot *slot, unsigned part) {
   const cusass_field *field = &slot->parts[part];
   if (!field->width) {
     int64_t absent =
@@ -92,9 +92,9 @@ static void say_number(struct phrase *code, const cusass_slot *slot, unsigned pa
     say(code, " + (uint64_t)%" PRId32, field->bias);
 }
 
-static void say_head(struct phrase *code, const struct form *form, unsigned index) {
+static void say_head(cusass_buffer *code, const struct form *form, unsigned index) {
   const cusass_slot *slot = &form->slots[index];
-  size_t start = code->length;
+  size_t start = code->size;
   for (unsigned part = 0; part < CUSASS_PART_VALUE; part++) {
     if (!slot_has(slot, part) && !cusass_kind_has_part(slot->kind, part))
       continue;
@@ -114,10 +114,10 @@ static void say_head(struct phrase *code, const struct form *form, unsigned inde
     say_separator(code, start, " | ");
     say(code, "FLAGS(row%td->flags)", flags - form->tables.items);
   }
-  say(code, "%s", code->length == start ? "0" : "");
+  say(code, "%s", code->size == start ? "0" : "");
 }
 
-static void say_operand(struct phrase *code, const struct form *form, unsigned index) {
+static void say_operand(cusass_buffer *code, const struct form *form, unsigned index) {
   const cusass_slot *slot = &form->slots[index];
   const struct table *text = operand_table(form, CUSASS_TABLE_TEXT, index);
   bool is_plain = !text && !slot_has(slot, CUSASS_PART_VALUE);
@@ -136,7 +136,7 @@ static void say_operand(struct phrase *code, const struct form *form, unsigned i
 
 void emit_decoder(const struct emission *emission) {
   const struct form *form = emission->form;
-  struct phrase *code = emission->code;
+  cusass_buffer *code = emission->code;
   say(code, "DECODER(%s, %s) {\n  DECODE(%s_%s);\n", emission->set, form->name, emission->set,
       form->name);
   for (size_t i = 0; i < form->tables.count; i++)

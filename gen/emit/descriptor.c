@@ -5,20 +5,20 @@
 
 #include <inttypes.h>
 
-static void say_c_pieces(struct phrase *code, const cusass_piece *pieces, unsigned most) {
+static void say_c_pieces(cusass_buffer *code, const cusass_piece *pieces, unsigned most) {
   say(code, "{{%u, %u}", pieces[0].start, pieces[0].width);
   for (unsigned i = 1; i < most && pieces[i].width; i++)
     say(code, ", {%u, %u}", pieces[i].start, pieces[i].width);
   say(code, "}");
 }
 
-static void say_member(struct phrase *code, const char *member, long value) {
+static void say_member(cusass_buffer *code, const char *member, long value) {
   if (value)
     say(code, ", .%s = %ld", member, value);
 }
 
 static struct symbol add_slot(struct constants *constants, const cusass_slot *slot) {
-  struct phrase body = {0};
+  cusass_buffer body = {0};
   say(&body, ".kind = CUSASS_%s", c_kind_names[slot->kind]);
   say_member(&body, "default_flags", slot->default_flags);
   say_member(&body, "style", slot->style);
@@ -40,7 +40,7 @@ static struct symbol add_slot(struct constants *constants, const cusass_slot *sl
 }
 
 static struct symbol add_rows(struct constants *constants, const cusass_table *table) {
-  struct phrase body = {0};
+  cusass_buffer body = {0};
   for (const cusass_row *row = table->rows; row < table->rows + table->row_count; row++) {
     say_bytes(&body, "\n  {", 4);
     say_string(&body, row->text);
@@ -51,13 +51,13 @@ static struct symbol add_rows(struct constants *constants, const cusass_table *t
 
 /* Names the list, unless it is empty, on a line of the descriptor. */
 static void say_list_member(const struct emission *emission, const char *macro,
-                            enum constant_kind kind, struct phrase *body) {
-  if (body->length)
+                            enum constant_kind kind, cusass_buffer *body) {
+  if (body->size)
     say(emission->code, ",\n  %s(%s)", macro, constant_add(emission->constants, kind, body).text);
 }
 
 static void say_slots_and_tables(struct emission *emission, const cusass_form *form) {
-  struct phrase body = {0};
+  cusass_buffer body = {0};
   for (unsigned i = 0; i < form->slot_count; i++)
     say(&body, "%s&%s", i ? ", " : "", add_slot(emission->constants, form->slots[i]).text);
   say_list_member(emission, "SLOTS", CONSTANT_SLOTS, &body);
@@ -74,7 +74,7 @@ static void say_slots_and_tables(struct emission *emission, const cusass_form *f
 
 static void say_patterns(const struct emission *emission, const char *macro,
                          const cusass_pattern *patterns, size_t count) {
-  struct phrase body = {0};
+  cusass_buffer body = {0};
   for (size_t i = 0; i < count; i++) {
     say(&body, "\n  ");
     say_c_pattern(&body, &patterns[i]);
@@ -83,7 +83,7 @@ static void say_patterns(const struct emission *emission, const char *macro,
   say_list_member(emission, macro, CONSTANT_PATTERNS, &body);
 }
 
-static void say_suspect(struct phrase *code, const cusass_pattern *illegal, size_t count) {
+static void say_suspect(cusass_buffer *code, const cusass_pattern *illegal, size_t count) {
   if (count < 2)
     return;
   cusass_word common = illegal[0].mask;
@@ -97,7 +97,7 @@ static void say_suspect(struct phrase *code, const cusass_pattern *illegal, size
 }
 
 static void say_exceptions(const struct emission *emission, const cusass_form *form) {
-  struct phrase body = {0};
+  cusass_buffer body = {0};
   for (unsigned i = 0; i < form->exception_count; i++) {
     say(&body, "\n  {");
     say_c_pattern(&body, &form->exceptions[i].when);
@@ -109,7 +109,7 @@ static void say_exceptions(const struct emission *emission, const cusass_form *f
 }
 
 static void say_aliases(const struct emission *emission, const cusass_form *form) {
-  struct phrase body = {0};
+  cusass_buffer body = {0};
   for (unsigned i = 0; i < form->alias_count; i++) {
     const cusass_alias *alias = &form->aliases[i];
     say(&body, "\n  {");
@@ -126,10 +126,10 @@ static void say_aliases(const struct emission *emission, const cusass_form *form
 }
 
 static void say_uses(const struct emission *emission, const cusass_form *form) {
-  struct phrase body = {0};
+  cusass_buffer body = {0};
   for (unsigned i = 0; i < form->use_count; i++) {
     const cusass_use *use = &form->uses[i];
-    struct phrase counts = {0};
+    cusass_buffer counts = {0};
     for (size_t k = 0; use->counts && k < emission->form->uses.items[i].counts.count; k++) {
       say_item(&counts, k);
       say(&counts, "%u", use->counts[k]);
@@ -143,14 +143,14 @@ static void say_uses(const struct emission *emission, const cusass_form *form) {
 }
 
 static struct symbol add_schedules(struct constants *constants, const uint32_t *schedules) {
-  struct phrase body = {0};
+  cusass_buffer body = {0};
   for (unsigned i = 0; i < REUSE_SETTINGS; i++)
     say(&body, "%s%#" PRIx32 ",", i % 8 ? " " : "\n  ", schedules[i]);
   return constant_add(constants, CONSTANT_SCHEDULES, &body);
 }
 
 void emit_descriptor(struct emission *emission, const struct ambiguity *ambiguity) {
-  struct phrase *code = emission->code;
+  cusass_buffer *code = emission->code;
   cusass_form *form = describe_form(emission->form);
   say(code, "FORM(%s, %s, %s, .guard = CUSASS_%s", emission->set, form->name, form->mnemonic,
       c_kind_names[form->guard]);

@@ -23,7 +23,7 @@ static int compare_names(const void *a, const void *b) {
                 ((const struct ranked_form *)b)->form->name);
 }
 
-static void emit_forms(struct phrase *code, const char *set, const struct form *const *forms,
+static void emit_forms(cusass_buffer *code, const char *set, const struct form *const *forms,
                        size_t count) {
   struct ranked_form *by_name = allocate(count, sizeof *by_name);
   for (size_t i = 0; i < count; i++)
@@ -31,7 +31,7 @@ static void emit_forms(struct phrase *code, const char *set, const struct form *
   qsort(by_name, count, sizeof *by_name, compare_names);
 
   struct constants constants = {0};
-  struct phrase functions = {0};
+  cusass_buffer functions = {0};
   for (size_t i = 0; i < count; i++) {
     struct emission emission = {
         .set = set, .form = by_name[i].form, .code = &functions, .constants = &constants};
@@ -44,12 +44,12 @@ static void emit_forms(struct phrase *code, const char *set, const struct form *
     free(ambiguity.patterns.items);
   }
   constants_write(&constants, code);
-  say_bytes(code, functions.text, functions.length);
-  free(functions.text);
+  say_bytes(code, functions.data, functions.size);
+  free(functions.data);
   free(by_name);
 }
 
-static void emit_selectors(struct phrase *code, const char *set,
+static void emit_selectors(cusass_buffer *code, const char *set,
                            const struct set_document *document, const struct opcode *opcodes) {
   for (unsigned number = 0; number < OPCODES; number++) {
     const struct claimant *claimants = opcodes[number].claimants.items;
@@ -64,7 +64,7 @@ static void emit_selectors(struct phrase *code, const char *set,
   }
 }
 
-void emit_document(struct phrase *code, const char *set, const struct set_document *document,
+void emit_document(cusass_buffer *code, const char *set, const struct set_document *document,
                    const struct opcode *opcodes) {
   size_t count = document->document.forms.count;
   const struct form **forms = allocate(count, sizeof(const struct form *));

@@ -46,26 +46,26 @@ struct constant {
 };
 
 struct constants {
-  LIST(struct constant) list;
+  ARRAY(struct constant) list;
 };
 
 /* Takes over `body`, the text between the initialiser's braces, and leaves it empty. */
 struct symbol constant_add(struct constants *constants, enum constant_kind kind,
-                           struct phrase *body);
+                           cusass_buffer *body);
 /* An array of numbers, most of which may be 0. Takes over `numbers`. */
 struct symbol constant_add_index(struct constants *constants, enum constant_kind kind,
                                  size_t *numbers, size_t size);
 /* Writes each once, and frees them. */
-void constants_write(struct constants *constants, struct phrase *code);
+void constants_write(struct constants *constants, cusass_buffer *code);
 
 /* Pieces of C. Text from a document comes out as a plain string literal, whatever it holds. */
-void say_string(struct phrase *code, const char *text);
-void say_c_word(struct phrase *code, cusass_word word);
-void say_c_pattern(struct phrase *code, const cusass_pattern *pattern);
+void say_string(cusass_buffer *code, const char *text);
+void say_c_word(cusass_buffer *code, cusass_word word);
+void say_c_pattern(cusass_buffer *code, const cusass_pattern *pattern);
 /* A comment line with the form's fixed modifiers and operand kinds. */
-void say_signature(struct phrase *code, const struct form *form);
+void say_signature(cusass_buffer *code, const struct form *form);
 /* Starts the next of many short items, on a new line after every sixteen. */
-void say_item(struct phrase *code, size_t index);
+void say_item(cusass_buffer *code, size_t index);
 
 extern const char *const c_kind_names[CUSASS_DESC_MEMORY + 1];
 extern const char *const c_part_names[CUSASS_PARTS];
@@ -75,7 +75,7 @@ extern const char *const c_flag_names[CUSASS_FLAGS];
 struct emission {
   const char *set;
   const struct form *form;
-  struct phrase *code;
+  cusass_buffer *code;
   struct constants *constants;
   struct symbol rows[MAX_TABLES]; /* of each table, once the descriptor is written */
 };
@@ -91,10 +91,10 @@ void emit_decoder(const struct emission *emission);
 /* `splits` if the form's modifiers can be cut into rows in several ways. */
 struct symbol emit_lexicon(const struct emission *emission, bool splits);
 /* `claimants` are the forms of one document that allow the opcode. */
-void emit_selector(struct phrase *code, const char *set, unsigned opcode,
+void emit_selector(cusass_buffer *code, const char *set, unsigned opcode,
                    const struct claimant *claimants, size_t count);
-void emit_sieve(struct phrase *code, const struct form *form);
-void emit_document(struct phrase *code, const char *set, const struct set_document *document,
+void emit_sieve(cusass_buffer *code, const struct form *form);
+void emit_document(cusass_buffer *code, const char *set, const struct set_document *document,
                    const struct opcode *opcodes);
 
 #endif

@@ -8,7 +8,7 @@
 
 enum { LONGEST_SEARCHED_TABLE = 8 };
 
-static void say_default(struct phrase *code, const cusass_slot *slot) {
+static void say_default(cusass_buffer *code, const cusass_slot *slot) {
   cusass_operand operand = cusass_default_operand(slot);
   say(code, ", DEFAULT(%s, REG(%u)", c_kind_names[slot->kind], operand.reg);
   if (operand.ureg)
@@ -18,7 +18,7 @@ static void say_default(struct phrase *code, const cusass_slot *slot) {
   say(code, ", %#" PRIx64 ")", (uint64_t)operand.value);
 }
 
-static void say_constant_part(struct phrase *code, unsigned part, int64_t number) {
+static void say_constant_part(cusass_buffer *code, unsigned part, int64_t number) {
   if (part != CUSASS_PART_VALUE)
     say(code, ", MUST_BE(%s, %" PRId64 ")", c_part_names[part], number);
   else
@@ -26,7 +26,7 @@ static void say_constant_part(struct phrase *code, unsigned part, int64_t number
 }
 
 /* Leaves the field's bits in `raw`. */
-static void say_conversion(struct phrase *code, const cusass_slot *slot, unsigned part) {
+static void say_conversion(cusass_buffer *code, const cusass_slot *slot, unsigned part) {
   const cusass_field *field = &slot->parts[part];
   if (field->exponent_bits) {
     say(code, ", FROM_FLOAT(%u, %u)", field->width, field->exponent_bits);
@@ -48,12 +48,12 @@ static void say_conversion(struct phrase *code, const cusass_slot *slot, unsigne
   say(code, ")%s", field->traits & CUSASS_FIELD_INVERTED ? ", raw = ~raw" : "");
 }
 
-static void say_moves(struct phrase *code, const cusass_piece *pieces, unsigned most) {
+static void say_moves(cusass_buffer *code, const cusass_piece *pieces, unsigned most) {
   for (unsigned i = 0; i < most && pieces[i].width; i++)
     say(code, ", MOVE(%u, %u)", pieces[i].start, pieces[i].width);
 }
 
-static void say_part(struct phrase *code, const cusass_slot *slot, unsigned part) {
+static void say_part(cusass_buffer *code, const cusass_slot *slot, unsigned part) {
   const cusass_field *field = &slot->parts[part];
   const cusass_piece *pieces = field->pieces;
   if (!slot_has(slot, part)) {
@@ -115,7 +115,7 @@ static void say_text(const struct emission *emission, const struct table *table)
 static void say_operand(const struct emission *emission, unsigned index) {
   const struct form *form = emission->form;
   const struct table *text = operand_table(form, CUSASS_TABLE_TEXT, index);
-  struct phrase *code = emission->code;
+  cusass_buffer *code = emission->code;
   const cusass_slot *slot = &form->slots[index];
   say(code, "  OPERAND%s(%u, %s)", text ? "_WITH_TEXT" : "", index, c_kind_names[slot->kind]);
   if (slot->style & CUSASS_STYLE_OPTIONAL)
@@ -146,7 +146,7 @@ static bool fields_share_bits(const struct form *form) {
 
 void emit_encoder(const struct emission *emission) {
   const struct form *form = emission->form;
-  struct phrase *code = emission->code;
+  cusass_buffer *code = emission->code;
   say(code, "ENCODER(%s, %s) {\n  ENCODE;\n", emission->set, form->name);
   for (unsigned i = 0; i < form->slot_count; i++)
     say_operand(emission, i);

@@ -10,7 +10,7 @@
 /* A large table's longest rows are left to the search. */
 enum { MOST_ENTRIES_A_TABLE = 48 };
 
-typedef LIST(cusass_entry) entry_list;
+typedef ARRAY(cusass_entry) entry_list;
 
 const cusass_row *unprinted_row(const struct table *table) {
   for (size_t i = 0; i < table->rows.count; i++) {
@@ -40,7 +40,7 @@ static void add_entries(entry_list *entries, const struct table *table, size_t i
                             .table_bit = 1U << index,
                             .flip = word_xor(word_deposit(row->value, table->bits), plain)};
       memcpy(entry.text, row->text, length);
-      LIST_PUSH(*entries, entry);
+      PUSH(*entries, entry);
     }
   }
 }
@@ -98,7 +98,7 @@ static struct symbol add_hash_table(struct constants *constants, const entry_lis
     }
     *cell = entries->items[i];
   }
-  struct phrase body = {0};
+  cusass_buffer body = {0};
   for (size_t i = 0; i < end; i++) {
     const cusass_entry *cell = &cells[i];
     if (cell->length) {
@@ -148,7 +148,7 @@ struct symbol emit_lexicon(const struct emission *emission, bool splits) {
   if (entries.count)
     qsort(entries.items, entries.count, sizeof *entries.items, compare_entries);
   choose_hash(&lexicon, &entries);
-  struct phrase body = {0};
+  cusass_buffer body = {0};
   say_c_word(&body, lexicon.plain);
   say(&body, ", %s, %#" PRIx64 ", %#x, %u, %zu",
       add_hash_table(emission->constants, &entries, &lexicon).text, lexicon.multiplier,

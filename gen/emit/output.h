@@ -8,15 +8,15 @@
 #define OUTPUT_LIST "sources.txt"
 
 struct output_file {
-  struct phrase name, text;
+  cusass_buffer name, text;
 };
 
 struct output {
-  LIST(struct output_file) files;
+  ARRAY(struct output_file) files;
 };
 
 /* Starts a file with the line that marks it as ours. The text is valid until the next call. */
-struct phrase *output_add(struct output *output, const char *name_format, ...)
+cusass_buffer *output_add(struct output *output, const char *name_format, ...)
     __attribute__((format(printf, 2, 3)));
 void output_free(struct output *output);
 

@@ -154,7 +154,7 @@ static bool stands_apart(const struct rivals *rivals, const struct form *form) {
 }
 
 /* Tries a few forms that compilers use before it asks the selector. */
-static void emit_picker(struct phrase *code, const char *set, const struct rivals *rivals) {
+static void emit_picker(cusass_buffer *code, const char *set, const struct rivals *rivals) {
   const char *mnemonic = rivals->claimants[0].form->mnemonic;
   say(code, "PICKER(%s, %s, 0x%03x) {\n", set, mnemonic, rivals->opcode);
   for (size_t i = 0, tried = 0; i < rivals->count && tried < MOST_TRIED; i++) {
@@ -167,7 +167,7 @@ static void emit_picker(struct phrase *code, const char *set, const struct rival
   say(code, "  return SELECTED(%s, %s, 0x%03x);\n}\n", set, mnemonic, rivals->opcode);
 }
 
-void emit_selector(struct phrase *code, const char *set, unsigned opcode,
+void emit_selector(cusass_buffer *code, const char *set, unsigned opcode,
                    const struct claimant *claimants, size_t count) {
   struct rivals rivals = {claimants, count, opcode};
   cusass_selector selector = {.mask = choose_bits(&rivals)};

@@ -30,7 +30,7 @@ static struct set_name owner_of(const struct set_emission *emission,
                                         : emission->name);
 }
 
-static void emit_form_declarations(struct phrase *code, const char *set, const char *owner,
+static void emit_form_declarations(cusass_buffer *code, const char *set, const char *owner,
                                    const struct form *form) {
   static const char *const directions[] = {"encode", "decode"};
   say_signature(code, form);
@@ -47,7 +47,7 @@ static int compare_mnemonic(const void *mnemonic, const void *document) {
   return strcmp(mnemonic, ((const struct set_document *)document)->document.mnemonic);
 }
 
-static void emit_header(struct phrase *code, const struct set_emission *emission) {
+static void emit_header(cusass_buffer *code, const struct set_emission *emission) {
   const struct set *set = emission->set;
   const char *name = emission->name;
   say(code,
@@ -67,26 +67,26 @@ static void emit_header(struct phrase *code, const struct set_emission *emission
 }
 
 struct opcode_tables {
-  struct phrase selectors, decoders;
+  cusass_buffer selectors, decoders;
 };
 
 /* `claimants` are the forms of one document that allow the opcode. */
-static void emit_claim(struct phrase *code, struct opcode_tables *tables, const char *owner,
+static void emit_claim(cusass_buffer *code, struct opcode_tables *tables, const char *owner,
                        unsigned opcode, const struct claimant *claimants, size_t count) {
   const struct form *form = claimants[0].form;
-  struct phrase decoder = {0};
+  cusass_buffer decoder = {0};
   if (count > 1)
     say(&decoder, "cusass_%s_pick_%s_0x%03x", owner, form->mnemonic, opcode);
   else
     say(&decoder, "cusass_%s_decode_%s", owner, form->name);
   say(code, "extern const cusass_selector cusass_%s_select_%s_0x%03x;\nextern cusass_decoder %s;\n",
-      owner, form->mnemonic, opcode, decoder.text);
+      owner, form->mnemonic, opcode, decoder.data);
   say(&tables->selectors, "    &cusass_%s_select_%s_0x%03x,\n", owner, form->mnemonic, opcode);
-  say(&tables->decoders, "    %s,\n", decoder.text);
-  free(decoder.text);
+  say(&tables->decoders, "    %s,\n", decoder.data);
+  free(decoder.data);
 }
 
-static void emit_opcodes(struct phrase *code, const struct set_emission *emission) {
+static void emit_opcodes(cusass_buffer *code, const struct set_emission *emission) {
   struct opcode_tables tables = {{0}, {0}};
   for (unsigned number = 0; number < OPCODES; number++) {
     const struct opcode *opcode = &emission->opcodes[number];
@@ -110,14 +110,14 @@ static void emit_opcodes(struct phrase *code, const struct set_emission *emissio
   say(code,
       "\nstatic const cusass_selector *const *const by_opcode_%s[1 << CUSASS_OPCODE_BITS] = {\n"
       "%s};\n\nstatic cusass_decoder *const decoders_%s[1 << CUSASS_OPCODE_BITS] = {\n%s};\n\n",
-      emission->name, tables.selectors.text, emission->name, tables.decoders.text);
-  free(tables.selectors.text);
-  free(tables.decoders.text);
+      emission->name, tables.selectors.data, emission->name, tables.decoders.data);
+  free(tables.selectors.data);
+  free(tables.decoders.data);
 }
 
-static void emit_mnemonics(struct phrase *code, const struct set_emission *emission) {
-  struct phrase *buckets = allocate(CUSASS_MNEMONIC_BUCKETS, sizeof *buckets);
-  struct phrase list = {0};
+static void emit_mnemonics(cusass_buffer *code, const struct set_emission *emission) {
+  cusass_buffer *buckets = allocate(CUSASS_MNEMONIC_BUCKETS, sizeof *buckets);
+  cusass_buffer list = {0};
   for (size_t i = 0; i < emission->set->documents.count; i++) {
     const struct set_document *document = &emission->set->documents.items[i];
     struct set_name owner = owner_of(emission, document);
@@ -130,20 +130,20 @@ static void emit_mnemonics(struct phrase *code, const struct set_emission *emiss
         mnemonic);
   }
   say(code, "\nstatic const cusass_mnemonic *const mnemonics_%s[] = {\n%s  NULL};\n\n",
-      emission->name, list.text);
+      emission->name, list.data);
   say(code, "static const cusass_mnemonic *const *const by_hash_%s[CUSASS_MNEMONIC_BUCKETS] = {\n",
       emission->name);
   for (unsigned i = 0; i < CUSASS_MNEMONIC_BUCKETS; i++) {
-    if (buckets[i].length)
-      say(code, "  [%u] = MNEMONICS{\n%s    NULL},\n", i, buckets[i].text);
-    free(buckets[i].text);
+    if (buckets[i].size)
+      say(code, "  [%u] = MNEMONICS{\n%s    NULL},\n", i, buckets[i].data);
+    free(buckets[i].data);
   }
   say(code, "};\n\n");
-  free(list.text);
+  free(list.data);
   free(buckets);
 }
 
-static void emit_dispatch(struct phrase *code, const struct set_emission *emission) {
+static void emit_dispatch(cusass_buffer *code, const struct set_emission *emission) {
   const char *name = emission->name;
   say(code, "#include \"cusass_generated.h\"\n\n");
   emit_opcodes(code, emission);
@@ -158,7 +158,7 @@ static void emit_dispatch(struct phrase *code, const struct set_emission *emissi
 }
 
 /* The files to compile, relative to the set's folder. The dispatch tables come last. */
-static void emit_sources(struct phrase *list, const struct set_emission *emission) {
+static void emit_sources(cusass_buffer *list, const struct set_emission *emission) {
   const struct set *set = emission->set;
   say(list, "# header cusass_%s.h\n", emission->name);
   for (size_t i = 0; i < set->ancestors.count; i++)

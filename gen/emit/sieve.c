@@ -19,7 +19,7 @@ static cusass_sieve sieve_operands(const struct form *form) {
   return sieve;
 }
 
-void emit_sieve(struct phrase *code, const struct form *form) {
+void emit_sieve(cusass_buffer *code, const struct form *form) {
   cusass_sieve sieve = sieve_operands(form);
   const struct table *first = form->tables.count ? &form->tables.items[0] : NULL;
   if (first && first->role == CUSASS_TABLE_MODIFIER && first->rows.count == 1 &&

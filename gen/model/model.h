@@ -14,22 +14,17 @@ enum {
   MAX_USES = 24
 };
 
-struct location {
-  const char *file; /* not owned */
-  unsigned line, column;
-};
-
 struct table {
   cusass_role role;
   unsigned operand;
-  cusass_word bits;      /* a row's value holds these, lowest first */
-  LIST(cusass_row) rows; /* the legal values; of two with one text, the preferred comes first */
+  cusass_word bits;       /* a row's value holds these, lowest first */
+  ARRAY(cusass_row) rows; /* the legal values; of two with one text, the preferred comes first */
 };
 
 struct use {
   unsigned operand, part, mode;
-  cusass_word bits;     /* that the count depends on; mostly none */
-  LIST(uint8_t) counts; /* one for each value of `bits` */
+  cusass_word bits;      /* that the count depends on; mostly none */
+  ARRAY(uint8_t) counts; /* one for each value of `bits` */
 };
 
 /* Where the values of a form's unprinted bits came from, best first. */
@@ -41,7 +36,7 @@ enum evidence {
 };
 
 struct form {
-  struct location where;
+  cusass_location where;
   char name[NAME_SIZE]; /* a C identifier; see form_default_name */
   char mnemonic[MNEMONIC_SIZE];
   char distilled[DISTILLED_SIZE]; /* an example of its text, for people; not safe in a comment */
@@ -52,18 +47,18 @@ struct form {
   enum evidence evidence;
   unsigned slot_count;
   cusass_slot slots[CUSASS_MAX_OPERANDS];
-  LIST(struct table) tables; /* modifier tables in print order, then the operands' tables */
-  uint32_t schedules[16];    /* as in cusass_form */
-  LIST(cusass_pattern) illegal;
-  LIST(cusass_exception) exceptions;
-  LIST(cusass_alias) aliases;
-  LIST(struct use) uses;
+  ARRAY(struct table) tables; /* modifier tables in print order, then the operands' tables */
+  uint32_t schedules[16];     /* as in cusass_form */
+  ARRAY(cusass_pattern) illegal;
+  ARRAY(cusass_exception) exceptions;
+  ARRAY(cusass_alias) aliases;
+  ARRAY(struct use) uses;
 };
 
 struct document {
   char mnemonic[MNEMONIC_SIZE];
   bool measured; /* written by the probe or by hand, so never repaired */
-  LIST(struct form) forms;
+  ARRAY(struct form) forms;
 };
 
 void table_free(struct table *table);

@@ -2,56 +2,42 @@
 
 #include "memory.h"
 
-#include <stdio.h>
 #include <string.h>
 
-static void reserve(struct phrase *phrase, size_t more) {
-  while (phrase->capacity <= phrase->length + more)
-    phrase->text = list_grow(phrase->text, phrase->capacity, &phrase->capacity, 1);
+void say_list(cusass_buffer *phrase, const char *format, va_list arguments) {
+  buffer_vprint(phrase, format, arguments);
+  need_memory(!phrase->failed);
 }
 
-void say_list(struct phrase *phrase, const char *format, va_list arguments) {
-  va_list again;
-  va_copy(again, arguments);
-  size_t length = (size_t)vsnprintf(NULL, 0, format, again);
-  va_end(again);
-  reserve(phrase, length);
-  vsnprintf(phrase->text + phrase->length, length + 1, format, arguments);
-  phrase->length += length;
-}
-
-void say(struct phrase *phrase, const char *format, ...) {
+void say(cusass_buffer *phrase, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   say_list(phrase, format, arguments);
   va_end(arguments);
 }
 
-void say_bytes(struct phrase *phrase, const char *bytes, size_t length) {
-  reserve(phrase, length);
-  if (length)
-    memcpy(phrase->text + phrase->length, bytes, length);
-  phrase->length += length;
-  phrase->text[phrase->length] = '\0';
+void say_bytes(cusass_buffer *phrase, const char *bytes, size_t length) {
+  buffer_add(phrase, bytes, length);
+  need_memory(!phrase->failed);
 }
 
-void say_separator(struct phrase *phrase, size_t start, const char *separator) {
-  say_bytes(phrase, separator, phrase->length > start ? strlen(separator) : 0);
+void say_separator(cusass_buffer *phrase, size_t start, const char *separator) {
+  say_bytes(phrase, separator, phrase->size > start ? strlen(separator) : 0);
 }
 
-void unsay(struct phrase *phrase, size_t length) {
-  phrase->length = length;
-  say_bytes(phrase, "", 0);
+void unsay(cusass_buffer *phrase, size_t length) {
+  buffer_resize(phrase, length);
+  need_memory(!phrase->failed);
 }
 
-static void say_range(struct phrase *phrase, unsigned first, unsigned width) {
+static void say_range(cusass_buffer *phrase, unsigned first, unsigned width) {
   say(phrase, "%u", first);
   if (width > 1)
     say(phrase, "-%u", first + width - 1);
 }
 
-static void say_runs(struct phrase *phrase, cusass_word bits, const cusass_word *value) {
-  size_t start = phrase->length;
+static void say_runs(cusass_buffer *phrase, cusass_word bits, const cusass_word *value) {
+  size_t start = phrase->size;
   cusass_word gaps = {~bits.lo, ~bits.hi};
   for (unsigned first = word_next(bits, 0); first < WORD_BITS;) {
     unsigned end = word_next(gaps, first);
@@ -65,16 +51,16 @@ static void say_runs(struct phrase *phrase, cusass_word bits, const cusass_word 
   }
 }
 
-void say_bits(struct phrase *phrase, cusass_word bits) {
+void say_bits(cusass_buffer *phrase, cusass_word bits) {
   say_runs(phrase, bits, NULL);
 }
 
-void say_pattern(struct phrase *phrase, const cusass_pattern *pattern) {
+void say_pattern(cusass_buffer *phrase, const cusass_pattern *pattern) {
   say_runs(phrase, pattern->mask, &pattern->value);
 }
 
-void say_pieces(struct phrase *phrase, const cusass_field *field) {
-  size_t start = phrase->length;
+void say_pieces(cusass_buffer *phrase, const cusass_field *field) {
+  size_t start = phrase->size;
   const cusass_piece *pieces = field->pieces;
   for (unsigned i = 0; i < CUSASS_FIELD_PIECES && pieces[i].width;) {
     unsigned first = pieces[i].start;
@@ -86,7 +72,7 @@ void say_pieces(struct phrase *phrase, const cusass_field *field) {
   }
 }
 
-void say_binary(struct phrase *phrase, cusass_word word, cusass_word bits) {
+void say_binary(cusass_buffer *phrase, cusass_word word, cusass_word bits) {
   char digits[WORD_BITS];
   size_t count = 0;
   FOR_EACH_BIT(bit, bits)

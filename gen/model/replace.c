@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 char *path_in(const char *folder, const char *name) {
-  struct phrase path = {0};
+  cusass_buffer path = {0};
   say(&path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
-  return path.text;
+  return path.data;
 }
 
 static bool system_error(const char *path) {
@@ -46,7 +46,7 @@ static bool write_temporary(const char *folder, const struct replacement *wanted
   umask(mask);
   FILE *file = fdopen(descriptor, "wb");
   bool written = file && !fchmod(descriptor, 0666 & ~mask) &&
-                 fwrite(wanted->text->text, 1, wanted->text->length, file) == wanted->text->length;
+                 fwrite(wanted->text->data, 1, wanted->text->size, file) == wanted->text->size;
   written &= !(file ? fclose(file) : close(descriptor));
   return written || system_error(wanted->path);
 }

@@ -6,7 +6,7 @@
 
 struct replacement {
   const char *path;
-  const struct phrase *text; /* NULL to remove the file */
+  const cusass_buffer *text; /* NULL to remove the file */
 };
 
 /* The caller frees it. */

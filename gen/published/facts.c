@@ -53,7 +53,7 @@ static bool read_fact(struct span line, struct facts *facts) {
   if (!take(&head, "for") && !expect_end(&head))
     return false;
   fact.scope = span_trimmed(head);
-  LIST_PUSH(facts->list, fact);
+  PUSH(facts->list, fact);
   return true;
 }
 

@@ -28,7 +28,7 @@ struct fact {
 
 struct facts {
   struct source source;
-  LIST(struct fact) list;
+  ARRAY(struct fact) list;
 };
 
 /* These two report what is wrong. Free the facts either way. */

@@ -15,15 +15,15 @@ const struct fact *next_fact(const struct study *study, enum fact_kind kind, siz
   return NULL;
 }
 
-void leave_out(struct study *study, struct location where, const char *format, ...) {
-  struct phrase why = {0};
+void leave_out(struct study *study, cusass_location where, const char *format, ...) {
+  cusass_buffer why = {0};
   va_list arguments;
   va_start(arguments, format);
   say_list(&why, format, arguments);
   va_end(arguments);
   notes_add(study->notes, NOTE_LEFT_OUT, where, "left out %.*s: %s", QUOTED(study->drawing->key),
-            why.text);
-  free(why.text);
+            why.data);
+  free(why.data);
   study->left_out = true;
 }
 
@@ -86,22 +86,22 @@ static bool read_distilled(struct study *study) {
 /* A scope's patterns see `IMAD`, `IMAD.U32` and `IMAD.U32(R,R,INT_IMM,R)`. */
 static void gather_facts(struct study *study, const struct facts *facts) {
   const struct drawing *drawing = study->drawing;
-  struct phrase whole = {0};
+  cusass_buffer whole = {0};
   say_bytes(&whole, study->head.text, study->head.length);
   say(&whole, "(");
   for (unsigned i = 0; i < drawing->slot_count; i++)
     say(&whole, "%s%.*s", i ? "," : "", QUOTED(drawing->operands[i]));
   say(&whole, ")");
-  const size_t lengths[] = {strlen(drawing->mnemonic), study->head.length, whole.length};
+  const size_t lengths[] = {strlen(drawing->mnemonic), study->head.length, whole.size};
   for (size_t i = 0; i < facts->list.count; i++) {
     const struct fact *fact = &facts->list.items[i];
     bool applies = !fact->scope.length;
     for (size_t k = 0; k < COUNT_OF(lengths) && !applies; k++)
-      applies = list_matches(fact->scope, (struct span){whole.text, lengths[k], {0}});
+      applies = list_matches(fact->scope, (struct span){whole.data, lengths[k], {0}});
     if (applies)
-      LIST_PUSH(study->facts, fact);
+      PUSH(study->facts, fact);
   }
-  free(whole.text);
+  free(whole.data);
 }
 
 static bool apply_facts(struct study *study, enum fact_kind kind,
@@ -133,10 +133,10 @@ static void drop_idle_patterns(struct form *form) {
 static bool check_result(struct study *study) {
   struct form *form = study->form;
   drop_idle_patterns(form);
-  struct phrase why = {0};
+  cusass_buffer why = {0};
   cusass_word example;
-  bool sound = form_is_sound(form, &why) || LEAVE_OUT(study, form->where, "%s", why.text);
-  free(why.text);
+  bool sound = form_is_sound(form, &why) || LEAVE_OUT(study, form->where, "%s", why.data);
+  free(why.data);
   return sound && (forms_overlap(form, form, &example) ||
                    LEAVE_OUT(study, form->where, "the page shows no legal word of it"));
 }
@@ -160,7 +160,7 @@ enum verdict infer_form(const struct drawing *drawing, const struct facts *facts
   form_default_name(form, form->name);
   for (size_t i = 0; i < found.list.count; i++) {
     if ((kept && notes->list.count < MAX_SET_REPAIRS) || found.list.items[i].kind == NOTE_LEFT_OUT)
-      LIST_PUSH(notes->list, found.list.items[i]);
+      PUSH(notes->list, found.list.items[i]);
     else
       free(found.list.items[i].line);
   }

@@ -6,12 +6,11 @@
 
 /* The pages have a word of their own for each kind of name, and the key repeats it. */
 static bool is_named_kind(const struct study *study, struct span kind) {
-  struct phrase patterns = {0};
+  cusass_buffer patterns = {0};
   say(&patterns, "*_%.*s *_%.*s_*", QUOTED(kind), QUOTED(kind));
-  bool named =
-      is_identifier(kind) &&
-      list_matches((struct span){patterns.text, patterns.length, {0}}, study->drawing->key);
-  free(patterns.text);
+  bool named = is_identifier(kind) &&
+               list_matches((struct span){patterns.data, patterns.size, {0}}, study->drawing->key);
+  free(patterns.data);
   return named;
 }
 
@@ -67,9 +66,9 @@ static bool read_label(struct study *study, const struct cell *cell) {
   if (take(&label, "modi")) {
     unsigned group = 0;
     if (at_end(&label))
-      LIST_PUSH(study->suffixes, (struct drawn_choice){cell, NULL});
+      PUSH(study->suffixes, (struct drawn_choice){cell, NULL});
     else
-      LIST_PUSH(study->modifiers, (struct drawn_choice){cell, NULL});
+      PUSH(study->modifiers, (struct drawn_choice){cell, NULL});
     return at_end(&label) || (expect_number(&label, UINT8_MAX, &group) && expect_end(&label));
   }
   /* Below the control fields, Y is a modifier. */
@@ -83,11 +82,11 @@ static bool read_label(struct study *study, const struct cell *cell) {
     if (cell->start == CUSASS_REUSE_BIT && cell->width == REUSE_BITS)
       return true;
   } else if (cell->width == 1 && flag < CUSASS_FLAGS) {
-    LIST_PUSH(study->flags, cell);
+    PUSH(study->flags, cell);
     return expect_end(&label);
   } else if (cell->width == 1 && !islower((unsigned char)label.text[0]) &&
              (is_row_text(label) || names_illegal_value(label))) {
-    LIST_PUSH(study->modifiers, (struct drawn_choice){cell, NULL});
+    PUSH(study->modifiers, (struct drawn_choice){cell, NULL});
     return true;
   }
   return FAIL(cell->label.where, "`%.*s` over bits %u-%u is an unknown label, or its row is cut",

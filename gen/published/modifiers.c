@@ -12,7 +12,7 @@ static bool add_row(struct study *study, struct table *table, cusass_word word, 
     return FAIL(study->head.where, "`%.*s` is no modifier", QUOTED(text));
   if (text.length)
     row.length = (uint8_t)snprintf(row.text, sizeof row.text, ".%.*s", QUOTED(text));
-  LIST_PUSH(table->rows, row);
+  PUSH(table->rows, row);
   return true;
 }
 
@@ -106,7 +106,7 @@ static bool put_in_order(struct study *study, const struct places *places) {
   return true;
 }
 
-typedef LIST(cusass_pattern) pattern_list;
+typedef ARRAY(cusass_pattern) pattern_list;
 
 static pattern_list words_with(const struct form *form, struct span modifiers) {
   pattern_list found = {0};
@@ -115,7 +115,7 @@ static pattern_list words_with(const struct form *form, struct span modifiers) {
     for (size_t k = 0; k < table->rows.count; k++) {
       const cusass_row *row = &table->rows.items[k];
       if (has_modifier(span_of_row(row), modifiers))
-        LIST_PUSH(found, (cusass_pattern){table->bits, word_deposit(row->value, table->bits)});
+        PUSH(found, (cusass_pattern){table->bits, word_deposit(row->value, table->bits)});
     }
   }
   return found;
@@ -130,8 +130,8 @@ static void forbid_pairs(struct form *form, struct span body) {
       const cusass_pattern *a = &firsts.items[i];
       const cusass_pattern *b = &seconds.items[k];
       if (patterns_meet(a, b))
-        LIST_PUSH(form->illegal,
-                  (cusass_pattern){word_or(a->mask, b->mask), word_or(a->value, b->value)});
+        PUSH(form->illegal,
+             (cusass_pattern){word_or(a->mask, b->mask), word_or(a->value, b->value)});
     }
   }
   free(firsts.items);
@@ -142,7 +142,7 @@ bool infer_modifiers(struct study *study) {
   struct places places;
   bool made = find_places(study, &places);
   for (unsigned place = 0; made && place < places.count; place++) {
-    LIST_PUSH(study->form->tables, (struct table){.role = CUSASS_TABLE_MODIFIER});
+    PUSH(study->form->tables, (struct table){.role = CUSASS_TABLE_MODIFIER});
     made = make_table(study, &places, place, &study->form->tables.items[place]);
   }
   made = made && put_in_order(study, &places);

@@ -54,20 +54,20 @@ static const struct fact *nearest_field(const struct study *study, const char *s
 static void note_move(struct study *study, const struct leaf *leaf, cusass_word bits) {
   if (word_equal(leaf->drawn, bits))
     return;
-  struct phrase text = {0};
+  cusass_buffer text = {0};
   say_bits(&text, leaf->drawn);
   say(&text, ", and lies at ");
   say_bits(&text, bits);
-  REPAIR(study, leaf->where, "operand %td is drawn at %s", leaf - study->leaves, text.text);
-  free(text.text);
+  REPAIR(study, leaf->where, "operand %td is drawn at %s", leaf - study->leaves, text.data);
+  free(text.data);
 }
 
 static bool leave_out_unknown(struct study *study, const struct leaf *leaf, struct span kind) {
-  struct phrase bits = {0};
+  cusass_buffer bits = {0};
   say_bits(&bits, leaf->drawn);
   leave_out(study, leaf->where, "no known %.*s field fits operand %td, drawn at %s", QUOTED(kind),
-            leaf - study->leaves, bits.text ? bits.text : "no bit");
-  free(bits.text);
+            leaf - study->leaves, bits.data ? bits.data : "no bit");
+  free(bits.data);
   return false;
 }
 
@@ -95,7 +95,7 @@ static bool place_field(struct study *study, const struct leaf *leaf) {
 
 static struct table *add_text_table(struct study *study, unsigned operand, cusass_word bits) {
   struct form *form = study->form;
-  LIST_PUSH(form->tables, (struct table){CUSASS_TABLE_TEXT, operand, bits, {0}});
+  PUSH(form->tables, (struct table){CUSASS_TABLE_TEXT, operand, bits, {0}});
   return &form->tables.items[form->tables.count - 1];
 }
 
@@ -105,7 +105,7 @@ static bool add_row(struct table *table, unsigned value, struct span text) {
     return true;
   if (!read_row_text(text, &row))
     return false;
-  LIST_PUSH(table->rows, row);
+  PUSH(table->rows, row);
   return true;
 }
 
@@ -161,7 +161,7 @@ static bool place_name(struct study *study, const struct leaf *leaf) {
     cusass_row row = {.value = (uint16_t)value};
     if (!find_name(study, fact, word_extract(word, fact->bits), &row))
       continue;
-    LIST_PUSH(table->rows, row);
+    PUSH(table->rows, row);
     if (!row.length)
       study->form->slots[leaf->operand].style |= CUSASS_STYLE_OPTIONAL;
   }

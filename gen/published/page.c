@@ -44,7 +44,7 @@ static void drop_repeats(struct document *document, struct notes *notes) {
                              word_equal(forms[first].fixed.value, forms[i].fixed.value)))
       first++;
     if (first < kept && forms_agree(&forms[first], &forms[i])) {
-      notes_add(notes, NOTE_REPAIR, forms[i].where, "passed over a repeat of the form on line %u",
+      notes_add(notes, NOTE_REPAIR, forms[i].where, "passed over a repeat of the form on line %zu",
                 forms[first].where.line);
       form_free(&forms[i]);
     } else {

@@ -143,7 +143,7 @@ static bool add_edit(struct study *study, struct places *places, struct editing 
     }
   }
   editor->places |= edit.changed;
-  LIST_PUSH(editor->edits, edit);
+  PUSH(editor->edits, edit);
   return true;
 }
 
@@ -159,7 +159,7 @@ static bool add_editor(struct study *study, struct places *places, struct drawn_
       return false;
   }
   struct editor editor = {.bits = cell_bits(choice.cell), .places = editing.claimed};
-  LIST_PUSH(editor.edits, (struct edit){0});
+  PUSH(editor.edits, (struct edit){0});
   bool made = true;
   for (size_t i = 0; made && i < count; i++)
     made = add_edit(study, places, &editing, rows[i], &editor);
@@ -168,7 +168,7 @@ static bool add_editor(struct study *study, struct places *places, struct drawn_
            QUOTED(choice.cell->label));
     study->form->fixed.mask = word_or(study->form->fixed.mask, editor.bits);
   }
-  LIST_PUSH(places->editors, editor);
+  PUSH(places->editors, editor);
   return made;
 }
 

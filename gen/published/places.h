@@ -21,8 +21,8 @@ struct edit {
 
 struct editor {
   cusass_word bits;
-  place_set places;        /* that it changes, or whose distilled text its row 0 names */
-  LIST(struct edit) edits; /* the first is value 0, and changes nothing */
+  place_set places;         /* that it changes, or whose distilled text its row 0 names */
+  ARRAY(struct edit) edits; /* the first is value 0, and changes nothing */
 };
 
 struct place {
@@ -33,7 +33,7 @@ struct place {
 struct places {
   unsigned count, distilled_count; /* those of the distilled text come first, in its order */
   struct place list[MAX_PLACES];
-  LIST(struct editor) editors;
+  ARRAY(struct editor) editors;
 };
 
 bool find_places(struct study *study, struct places *places);

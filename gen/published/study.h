@@ -11,7 +11,7 @@ enum { MAX_LEAVES = CUSASS_MAX_OPERANDS * CUSASS_PARTS };
 struct leaf {
   unsigned operand, part; /* CUSASS_PARTS for a name */
   cusass_word drawn;
-  struct location where;
+  cusass_location where;
 };
 
 /* The cells that a table belongs to. */
@@ -24,7 +24,7 @@ struct study {
   const struct drawing *drawing;
   struct form *form;
   struct notes *notes;
-  LIST(const struct fact *) facts; /* those whose scope has this form */
+  ARRAY(const struct fact *) facts; /* those whose scope has this form */
   bool left_out;
 
   /* The `distilled:` line, in parts. */
@@ -33,9 +33,9 @@ struct study {
 
   unsigned leaf_count;
   struct leaf leaves[MAX_LEAVES];
-  LIST(struct drawn_choice) modifiers;
-  LIST(struct drawn_choice) suffixes;
-  LIST(const struct cell *) flags;
+  ARRAY(struct drawn_choice) modifiers;
+  ARRAY(struct drawn_choice) suffixes;
+  ARRAY(const struct cell *) flags;
   unsigned landmarks; /* a bit for each that the grid has */
   bool spaced;        /* a space before the `;`: the barriers take effect */
 };
@@ -45,7 +45,7 @@ const struct fact *next_fact(const struct study *study, enum fact_kind kind, siz
 #define FOR_EACH_FACT(fact, study, kind)                                                           \
   for (size_t next_ = 0; ((fact) = next_fact(study, kind, &next_));)
 
-void leave_out(struct study *study, struct location where, const char *format, ...)
+void leave_out(struct study *study, cusass_location where, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 #define LEAVE_OUT(...) (leave_out(__VA_ARGS__), false)
 #define REPAIR(study, where, ...) notes_add((study)->notes, NOTE_REPAIR, where, __VA_ARGS__)

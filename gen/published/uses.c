@@ -90,8 +90,8 @@ bool infer_uses(struct study *study) {
   for (unsigned i = 0; i < study->leaf_count; i++) {
     struct use use = {study->leaves[i].operand, study->leaves[i].part, uses[i].mode, {0, 0}, {0}};
     if (use.mode) {
-      LIST_PUSH(use.counts, (uint8_t)uses[i].count);
-      LIST_PUSH(form->uses, use);
+      PUSH(use.counts, (uint8_t)uses[i].count);
+      PUSH(form->uses, use);
     }
   }
   return true;

@@ -177,7 +177,7 @@ static void write_random_words(const cusass_set *set) {
   for (const cusass_form *form = NULL; (form = cusass_next_form(set, form));) {
     cusass_word word;
     for (unsigned i = 0; i < 16 && random_member(set, form, &random, &word); i++)
-      LIST_PUSH(words, word);
+      PUSH(words, word);
   }
   for (unsigned i = 0; words.count && i < RANDOM_WORDS; i++) {
     unsigned char bytes[CUSASS_WORD_BYTES];

@@ -12,7 +12,7 @@
 #include <string.h>
 
 struct attempts {
-  LIST(cusass_instruction) taken;
+  ARRAY(cusass_instruction) taken;
   word_list words;
   size_t next, wrong;
 };
@@ -76,8 +76,8 @@ static void attempt(const cusass_set *set, const cusass_form *form, uint64_t *ra
     instruction.origin = (cusass_word){0, 0};
   cusass_word word;
   if (cusass_encode(&instruction, &word) == CUSASS_OK) {
-    LIST_PUSH(attempts->taken, instruction);
-    LIST_PUSH(attempts->words, word);
+    PUSH(attempts->taken, instruction);
+    PUSH(attempts->words, word);
   }
 }
 

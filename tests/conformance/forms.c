@@ -17,7 +17,7 @@ static void add_members(const cusass_set *set, const cusass_form *form, size_t c
     cusass_word word;
     if (!random_member(set, form, &random, &word))
       errx(1, "%s: found no word that decodes as %s", cusass_set_name(set), cusass_form_name(form));
-    LIST_PUSH(*words, word);
+    PUSH(*words, word);
   }
 }
 
@@ -48,7 +48,7 @@ bool judge_forms(const cusass_set *set, size_t count, const cusass_set *complete
     /* A small set has no other check that it takes all that nvdisasm takes under its forms. */
     uint64_t random = ~(uint64_t)cusass_form_id(form);
     for (size_t i = 0; complete && i < count; i++)
-      LIST_PUSH(words, random_filling(form, &random));
+      PUSH(words, random_filling(form, &random));
   }
   struct comparison comparison = {.complete = complete};
   consult(set, words.items, words.count, compare, &comparison);

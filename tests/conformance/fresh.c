@@ -45,20 +45,20 @@ static void keep_opcode(struct trial *trial, void *user) {
   struct search *search = user;
   bool *found = &search->found[word_extract(trial->word, opcode_bits())];
   if (trial->text && !*found)
-    LIST_PUSH(search->opcodes, trial->word);
+    PUSH(search->opcodes, trial->word);
   *found |= trial->text != NULL;
 }
 
 static void find_opcodes(const cusass_set *set, struct search *search) {
   word_list words = {0};
   for (size_t i = 0; i < search->seeds.count; i++)
-    LIST_PUSH(words, search->seeds.items[i]);
+    PUSH(words, search->seeds.items[i]);
   keep_sample(&words, 8);
   for (size_t i = 0; i < SWEEPS * COUNT_OF(search->found); i++) {
     cusass_word fields =
         i < COUNT_OF(search->found) ? (cusass_word){0, 0} : random_fields(&search->random);
     cusass_word opcode = word_deposit(i % COUNT_OF(search->found), opcode_bits());
-    LIST_PUSH(words, with_plain_control(word_merge(fields, opcode_bits(), opcode)));
+    PUSH(words, with_plain_control(word_merge(fields, opcode_bits(), opcode)));
   }
   consult(set, words.items, words.count, keep_opcode, search);
   free(words.items);
@@ -86,7 +86,7 @@ static void visit(struct trial *trial, void *user) {
 bool judge_fresh(const cusass_set *set, size_t count, uint64_t seed, const word_list *compiled) {
   struct search search = {.random = seed, .wanted = count};
   for (size_t i = 0; i < compiled->count; i++)
-    LIST_PUSH(search.seeds, compiled->items[i]);
+    PUSH(search.seeds, compiled->items[i]);
   keep_sample(&search.seeds, SEEDS_AN_OPCODE);
   find_opcodes(set, &search);
   if (!search.seeds.count || !search.opcodes.count)
@@ -98,7 +98,7 @@ bool judge_fresh(const cusass_set *set, size_t count, uint64_t seed, const word_
     for (batch.count = 0; batch.count < BATCH_WORDS;) {
       cusass_word word = batch.count % 5 < 2 ? flipped_word(&search) : filled_word(&search);
       if (!has_word(compiled, word))
-        LIST_PUSH(batch, word);
+        PUSH(batch, word);
     }
     consult(set, batch.items, batch.count, visit, &search);
   }

@@ -23,7 +23,7 @@ static void add_cubin(word_list *words, const char *path) {
       continue;
     const Elf_Data *code = elf_rawdata(section, NULL);
     for (size_t at = 0; code && at + CUSASS_WORD_BYTES <= code->d_size; at += CUSASS_WORD_BYTES)
-      LIST_PUSH(*words, cusass_load((const char *)code->d_buf + at));
+      PUSH(*words, cusass_load((const char *)code->d_buf + at));
   }
   elf_end(elf);
   close(file);

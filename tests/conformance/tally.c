@@ -15,14 +15,15 @@ struct failure {
   char examples[EXAMPLES][EXAMPLE_SIZE];
 };
 
-static LIST(struct failure) failures;
+static ARRAY(struct failure) failures;
 
 static struct failure *find_failure(const char *title) {
   for (size_t i = 0; i < failures.count; i++) {
     if (strcmp(failures.items[i].title, title) == 0)
       return &failures.items[i];
   }
-  size_t index = LIST_PUSH(failures, (struct failure){0});
+  size_t index = failures.count;
+  PUSH(failures, (struct failure){0});
   snprintf(failures.items[index].title, TITLE_SIZE, "%s", title);
   return &failures.items[index];
 }

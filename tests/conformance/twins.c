@@ -25,7 +25,7 @@ static bool search(const cusass_set *set, const word_list *corpus, const struct 
 
 /* A search reads millions of words, and the same few are wanted again and again. */
 static bool has_precedent(const cusass_set *set, const word_list *corpus, struct precedent wanted) {
-  static LIST(struct precedent) searched;
+  static ARRAY(struct precedent) searched;
   for (size_t i = 0; i < searched.count; i++) {
     const struct precedent *earlier = &searched.items[i];
     if (earlier->form == wanted.form && word_equal(earlier->bits.mask, wanted.bits.mask) &&
@@ -34,7 +34,7 @@ static bool has_precedent(const cusass_set *set, const word_list *corpus, struct
       return earlier->found;
   }
   wanted.found = search(set, corpus, &wanted);
-  LIST_PUSH(searched, wanted);
+  PUSH(searched, wanted);
   return wanted.found;
 }
 

@@ -12,7 +12,7 @@ void read_words(const char *path, word_list *words) {
     err(1, "%s", path);
   unsigned char bytes[CUSASS_WORD_BYTES];
   while (fread(bytes, sizeof bytes, 1, file) == 1)
-    LIST_PUSH(*words, cusass_load(bytes));
+    PUSH(*words, cusass_load(bytes));
   if (ferror(file) || fclose(file) != 0)
     err(1, "%s", path);
 }

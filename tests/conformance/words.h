@@ -7,7 +7,7 @@
 
 enum { OPCODES = 1 << CUSASS_OPCODE_BITS };
 
-typedef LIST(cusass_word) word_list;
+typedef ARRAY(cusass_word) word_list;
 
 /* These two end the program if the file cannot be read or written. The first appends. */
 void read_words(const char *path, word_list *words);

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 
 static void apply(const struct facts *facts, const char *path) {
-  struct phrase bytes = {0};
+  cusass_buffer bytes = {0};
   struct source source;
   struct drawing drawing;
   struct notes notes = {0};
-  if (!read_file(path, &bytes) || !source_open(&source, path, bytes.text, bytes.length) ||
+  if (!read_file(path, &bytes) || !source_open(&source, path, bytes.data, bytes.size) ||
       !read_drawing(&source, &drawing, &notes))
     abort();
   struct form form = blank_form(&drawing);
@@ -19,7 +19,7 @@ static void apply(const struct facts *facts, const char *path) {
   notes_free(&notes);
   drawing_free(&drawing);
   source_free(&source);
-  free(bytes.text);
+  free(bytes.data);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

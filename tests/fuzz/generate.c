@@ -29,13 +29,13 @@ int LLVMFuzzerTestOneInput(const unsigned char *data, size_t size) {
   struct set_document entry = {0};
   bool sound = document_parse("fuzz.txt", (const char *)data, size, &entry.document, &set.notes) &&
                entry.document.forms.count;
-  LIST_PUSH(set.documents, entry);
+  PUSH(set.documents, entry);
   struct opcode *opcodes = check_overlaps(&set, &sound);
   struct output output = {0};
   if (sound)
     emit_set(&set, "fuzz", opcodes, &output);
   for (size_t i = 0; i < output.files.count; i++) {
-    if (strchr(output.files.items[i].name.text, '/') || !is_tame(output.files.items[i].text.text))
+    if (strchr(output.files.items[i].name.data, '/') || !is_tame(output.files.items[i].text.data))
       abort();
   }
   output_free(&output);

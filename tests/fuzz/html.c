@@ -5,14 +5,14 @@
 #include <stdlib.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  struct phrase page = {0};
+  cusass_buffer page = {0};
   say(&page, "<p>");
   say_bytes(&page, (const char *)data, size);
   struct document document;
   struct notes notes = {0};
-  document_parse("fuzz", page.text, page.length, &document, &notes);
+  document_parse("fuzz", page.data, page.size, &document, &notes);
   document_free(&document);
   notes_free(&notes);
-  free(page.text);
+  free(page.data);
   return 0;
 }

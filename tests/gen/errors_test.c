@@ -115,40 +115,40 @@ static const struct damage {
      "no form `X` above"},
 };
 
-static void expect_error(struct phrase text, unsigned line, const char *cause) {
+static void expect_error(cusass_buffer text, unsigned line, const char *cause) {
   struct document document;
   struct notes notes = {0};
-  struct phrase errors = {0};
+  cusass_buffer errors = {0};
   ck_assert_msg(!parse_capturing(text, &document, &notes, &errors), "no error: %s", cause);
   ck_assert_uint_eq(document.forms.count, 0);
   char place[20];
   size_t length = (size_t)snprintf(place, sizeof place, "doc:%u:", line);
-  ck_assert_msg(!strncmp(errors.text, place, line ? length : 4) &&
-                    strstr(errors.text, ": error: ") && strstr(errors.text, cause) &&
-                    strchr(errors.text, '\n') == errors.text + errors.length - 1,
-                "wanted %s %s, got %s", place, cause, errors.text);
+  ck_assert_msg(!strncmp(errors.data, place, line ? length : 4) &&
+                    strstr(errors.data, ": error: ") && strstr(errors.data, cause) &&
+                    strchr(errors.data, '\n') == errors.data + errors.size - 1,
+                "wanted %s %s, got %s", place, cause, errors.data);
   notes_free(&notes);
-  free(errors.text);
-  free(text.text);
+  free(errors.data);
+  free(text.data);
 }
 
 START_TEST(damage_is_named) {
   const struct damage *damage = &damages[_i];
-  struct phrase text = sample_document(damage->mnemonic);
+  cusass_buffer text = sample_document(damage->mnemonic);
   replace_first(&text, damage->before, damage->after);
   expect_error(text, damage->line, damage->cause);
 }
 END_TEST
 
 START_TEST(a_file_cut_inside_its_first_form_is_refused) {
-  struct phrase whole = sample_document("I2I");
-  size_t end = (size_t)(strstr(whole.text, "00 U8.") - whole.text) - strlen("Modifier Group 1\n");
+  cusass_buffer whole = sample_document("I2I");
+  size_t end = (size_t)(strstr(whole.data, "00 U8.") - whole.data) - strlen("Modifier Group 1\n");
   for (size_t length = 0; length < end; length += 3) {
-    struct phrase cut = {0};
-    say_bytes(&cut, whole.text, length);
+    cusass_buffer cut = {0};
+    say_bytes(&cut, whole.data, length);
     expect_error(cut, 0, "");
   }
-  free(whole.text);
+  free(whole.data);
 }
 END_TEST
 
@@ -163,7 +163,7 @@ static const struct excess {
                 {"Operand %u flags: cNEG\n", MAX_TABLES, "limit of 32 tables"}};
 
 START_TEST(limits_are_enforced) {
-  struct phrase text = sample_document("LDS");
+  cusass_buffer text = sample_document("LDS");
   const char *repeated = excesses[_i].repeated;
   const char *counter = strstr(repeated, "%u");
   for (unsigned i = 0; i < excesses[_i].count; i++) {
@@ -177,12 +177,12 @@ START_TEST(limits_are_enforced) {
 END_TEST
 
 START_TEST(too_many_forms_are_refused) {
-  struct phrase form = sample_document("LDS");
-  struct phrase text = sample_document("LDS");
+  cusass_buffer form = sample_document("LDS");
+  cusass_buffer text = sample_document("LDS");
   for (unsigned i = 0; i < MAX_DOCUMENT_FORMS; i++)
-    say(&text, "%s", strchr(form.text, '\n'));
+    say(&text, "%s", strchr(form.data, '\n'));
   expect_error(text, 0, "limit of 2048 forms");
-  free(form.text);
+  free(form.data);
 }
 END_TEST
 

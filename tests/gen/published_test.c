@@ -10,11 +10,11 @@
 static struct document document;
 static struct notes notes;
 
-static void parse(struct phrase text) {
-  struct phrase errors = {0};
-  ck_assert_msg(parse_capturing(text, &document, &notes, &errors), "%s", errors.text);
-  free(errors.text);
-  free(text.text);
+static void parse(cusass_buffer text) {
+  cusass_buffer errors = {0};
+  ck_assert_msg(parse_capturing(text, &document, &notes, &errors), "%s", errors.data);
+  free(errors.data);
+  free(text.data);
 }
 
 static void release(void) {
@@ -31,7 +31,7 @@ static bool has_note(const char *text) {
   return false;
 }
 
-static void say_table(struct phrase *out, const struct table *table) {
+static void say_table(cusass_buffer *out, const struct table *table) {
   say(out, " [");
   say_bits(out, table->bits);
   for (size_t k = 0; k < table->rows.count; k++)
@@ -41,7 +41,7 @@ static void say_table(struct phrase *out, const struct table *table) {
 
 /* Each field with its attributes and flags, then each table, then each illegal pattern. */
 static void expect_form(const struct form *form, const char *expected) {
-  struct phrase out = {0};
+  cusass_buffer out = {0};
   say(&out, "%s:", form->name);
   for (const cusass_slot *slot = form->slots; slot < form->slots + form->slot_count; slot++) {
     for (unsigned part = 0; part < CUSASS_PARTS; part++) {
@@ -63,8 +63,8 @@ static void expect_form(const struct form *form, const char *expected) {
     say(&out, " not ");
     say_pattern(&out, &form->illegal.items[i]);
   }
-  ck_assert_str_eq(out.text, expected);
-  free(out.text);
+  ck_assert_str_eq(out.data, expected);
+  free(out.data);
 }
 
 START_TEST(dsetp_is_read_through_its_missing_columns) {
@@ -81,11 +81,11 @@ START_TEST(dsetp_is_read_through_its_missing_columns) {
   ck_assert_uint_eq(document.forms.items[0].slots[3].parts[CUSASS_PART_VALUE].exponent_bits, 11);
   ck_assert_uint_eq(document.forms.items[4].slots[3].flag_bits[REUSE_FLAG], 124);
   ck_assert(has_note("doc:12:43: note: operand 0 is drawn at 80-82, and lies at 81-83"));
-  struct phrase uses = {0};
+  cusass_buffer uses = {0};
   say_uses(&uses, &document.forms.items[1]);
-  ck_assert_str_eq(uses.text, "WRITE operand 0 (1 slots) WRITE operand 1 (1 slots) "
+  ck_assert_str_eq(uses.data, "WRITE operand 0 (1 slots) WRITE operand 1 (1 slots) "
                               "READ operand 2 (2 slots) READ operand 4 (1 slots)");
-  free(uses.text);
+  free(uses.data);
   ck_assert(has_note("note: bits 110-112 are w-bar, not r-bar"));
   ck_assert(has_note("note: passed over a stray copy"));
 }
@@ -108,10 +108,10 @@ START_TEST(i2i_takes_its_order_from_the_distilled_line) {
   ck_assert_uint_eq(document.forms.count, 5);
   expect_form(&document.forms.items[2], "I2I_S32_SAT_R_cxI: 16-23; 32-37 40-53, scale 4;"
                                         " [76-77 0=.U8 1=.S8 2=.U16 3=.S16] [ 0=.S32] [ 0=.SAT]");
-  struct phrase uses = {0};
+  cusass_buffer uses = {0};
   say_uses(&uses, &document.forms.items[2]);
-  ck_assert_str_eq(uses.text, "WRITE operand 0 (1 slots) READ operand 1.outer (2 slots)");
-  free(uses.text);
+  ck_assert_str_eq(uses.data, "WRITE operand 0 (1 slots) READ operand 1.outer (2 slots)");
+  free(uses.data);
 }
 END_TEST
 
@@ -121,14 +121,14 @@ struct page {
   const char *outcome; /* the form, or why it is left out */
 };
 
-static void say_page(struct phrase *out, const struct page *page) {
-  struct phrase cells = {0};
+static void say_page(cusass_buffer *out, const struct page *page) {
+  cusass_buffer cells = {0};
   say(&cells,
       "%s12-15=predicate;105-108=stall;109=y;110-112=r-bar;113-115=w-bar;116-121=b-mask;"
       "122-125=reuse;",
       page->cells);
   const char *labels[WORD_BITS] = {0};
-  for (char *at = cells.text; *at;) {
+  for (char *at = cells.data; *at;) {
     unsigned long first = strtoul(at, &at, 10);
     unsigned long last = *at == '-' ? strtoul(at + 1, &at, 10) : first;
     for (unsigned long bit = first; bit <= last; bit++)
@@ -146,7 +146,7 @@ static void say_page(struct phrase *out, const struct page *page) {
     say(out, "%s", (cell + 1) % ROW_BITS ? "\t" : "\n");
   }
   say(out, "%s", page->tables);
-  free(cells.text);
+  free(cells.data);
 }
 
 #define TWO_REGISTERS "16-23=operand 0;24-31=operand 1;"
@@ -194,7 +194,7 @@ static const struct page pages[] = {
 };
 
 START_TEST(general_rules_mend_a_form_or_leave_it_out) {
-  struct phrase text = {0};
+  cusass_buffer text = {0};
   say_page(&text, &pages[_i]);
   parse(text);
   bool left_out = !strncmp(pages[_i].signature, "NEW", 3);
@@ -212,7 +212,7 @@ START_TEST(repeated_keys_get_names_that_do_not_depend_on_order) {
                                {"MOV R", "@P0 MOV R0;", "K", "0=1;16-23=operand 0;", "", ""}};
   char names[2][NAME_SIZE];
   for (unsigned first = 0; first < 2; first++) {
-    struct phrase text = {0};
+    cusass_buffer text = {0};
     for (unsigned i = 0; i < 3; i++)
       say_page(&text, &twins[(first + i) % 2]);
     release();

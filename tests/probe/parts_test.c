@@ -67,17 +67,17 @@ END_TEST
 
 /* On sm_100, bit 76 gives LDGSTS a descriptor, and no word hides one. */
 START_TEST(a_form_without_a_tied_descriptor_does_not_hide_one) {
-  struct phrase text = {0};
+  cusass_buffer text = {0};
   struct document document;
   struct notes notes = {0};
   ck_assert(read_file("spec/sm100/LDGSTS.txt", &text));
-  ck_assert(document_parse("doc", text.text, text.length, &document, &notes));
+  ck_assert(document_parse("doc", text.data, text.size, &document, &notes));
   reveal_descriptors(&document);
   for (size_t i = 0; i < document.forms.count; i++)
     ck_assert(!(document.forms.items[i].slots[1].style & CUSASS_STYLE_HIDES_DESCRIPTOR));
   document_free(&document);
   notes_free(&notes);
-  free(text.text);
+  free(text.data);
 }
 END_TEST
 

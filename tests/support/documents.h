@@ -6,12 +6,12 @@
 #include "gen/model/phrase.h"
 
 /* A document of spec/sm90a_published, or for "LDS" the measured example in docs/documents.md. */
-struct phrase sample_document(const char *mnemonic);
+cusass_buffer sample_document(const char *mnemonic);
 /* Replaces the first occurrence, which must exist. A `|` in either text stands for a tab. */
-void replace_first(struct phrase *text, const char *before, const char *after);
+void replace_first(cusass_buffer *text, const char *before, const char *after);
 
 /* Parses a document named "doc", and gives in `errors` what that printed. */
-bool parse_capturing(struct phrase text, struct document *out, struct notes *notes,
-                     struct phrase *errors);
+bool parse_capturing(cusass_buffer text, struct document *out, struct notes *notes,
+                     cusass_buffer *errors);
 
 #endif

@@ -74,17 +74,17 @@ static void add_table(struct form *form, cusass_role role, unsigned operand, cus
       row.length = (uint8_t)snprintf(row.text, sizeof row.text, "%s",
                                      (named ? names : suffixes)[varied ? below(7) : i % 7]);
     if (!i || !varied || below(4))
-      LIST_PUSH(table.rows, row);
+      PUSH(table.rows, row);
   }
-  LIST_PUSH(form->tables, table);
+  PUSH(form->tables, table);
 }
 
 static void add_use(struct form *form, unsigned operand, unsigned part) {
   struct use use = {.operand = operand, .part = part, .mode = 1 + below(3)};
   use.bits = some_of(word_range(below(100), below(4)));
   while (use.counts.count < (size_t)1 << word_count(use.bits))
-    LIST_PUSH(use.counts, (uint8_t)below(129));
-  LIST_PUSH(form->uses, use);
+    PUSH(use.counts, (uint8_t)below(129));
+  PUSH(form->uses, use);
 }
 
 static void add_alias(struct form *form, unsigned operand) {
@@ -94,7 +94,7 @@ static void add_alias(struct form *form, unsigned operand) {
     alias.conditions[i].one_bit = below(2);
     alias.conditions[i].value = (int64_t)some_of(word_range(0, 64)).lo;
   }
-  LIST_PUSH(form->aliases, alias);
+  PUSH(form->aliases, alias);
 }
 
 static void make_slot(struct form *form, unsigned operand) {
@@ -183,13 +183,13 @@ static struct form random_form(unsigned index) {
   for (unsigned reuse = 0; reuse < REUSE_SETTINGS; reuse++)
     form.schedules[reuse] = schedules[below(COUNT_OF(schedules))];
   for (unsigned count = below(3); count; count--)
-    LIST_PUSH(form.illegal, random_pattern());
+    PUSH(form.illegal, random_pattern());
   for (unsigned count = below(3); count && word_any(form.unprinted.mask); count--) {
     cusass_word flip = word_bit(word_next(form.unprinted.mask, 0));
     cusass_exception exception = {.flip = word_or(flip, some_of(form.unprinted.mask))};
     if (below(4))
       exception.when = random_pattern();
-    LIST_PUSH(form.exceptions, exception);
+    PUSH(form.exceptions, exception);
   }
   return form;
 }
@@ -198,6 +198,6 @@ struct document random_document(uint64_t first_seed, unsigned form_count) {
   seed = first_seed;
   struct document document = {.mnemonic = "OP_2", .measured = true};
   for (unsigned i = 0; i < form_count; i++)
-    LIST_PUSH(document.forms, random_form(i));
+    PUSH(document.forms, random_form(i));
   return document;
 }

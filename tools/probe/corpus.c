@@ -10,7 +10,7 @@ bool corpus_add(struct corpus *corpus, const char *path) {
   while (file && (size = fread(bytes, 1, sizeof bytes, file)) == sizeof bytes) {
     cusass_word word = cusass_load(bytes);
     word_list *words = &corpus->by_opcode[opcode_of(word)];
-    LIST_PUSH(*words, word);
+    PUSH(*words, word);
   }
   const char *fault = !file || ferror(file) ? strerror(errno)
                       : size                ? "it ends inside a word"

@@ -30,7 +30,7 @@ static const char help[] =
 struct options {
   struct store store;
   struct survey survey;
-  LIST(const char *) code;
+  ARRAY(const char *) code;
   long jobs;
 };
 
@@ -105,13 +105,13 @@ static int read_options(int argc, char **argv, struct options *options) {
       options->store.folder = optarg;
       break;
     case 'c':
-      LIST_PUSH(options->code, optarg);
+      PUSH(options->code, optarg);
       break;
     case 'p':
       options->store.parent_name = optarg;
       break;
     case 'm':
-      LIST_PUSH(options->survey.only, upper_case(optarg));
+      PUSH(options->survey.only, upper_case(optarg));
       break;
     case 'j':
       options->jobs = strtol(optarg, &optarg, 10);

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-typedef LIST(struct document) document_list;
+typedef ARRAY(struct document) document_list;
 
 static bool load_if_there(const char *folder, struct set *set) {
   char *facts = path_in(folder, "set.facts");
@@ -26,15 +26,15 @@ bool store_open(struct store *store) {
   if (!store->parent_name)
     return true;
   /* The set's own folder may not be there yet, so `..` would not do. */
-  struct phrase folder = {0};
+  cusass_buffer folder = {0};
   say(&folder, "%s", store->folder);
-  while (folder.length && folder.text[folder.length - 1] == '/')
-    unsay(&folder, folder.length - 1);
-  while (folder.length && folder.text[folder.length - 1] != '/')
-    unsay(&folder, folder.length - 1);
+  while (folder.size && folder.data[folder.size - 1] == '/')
+    unsay(&folder, folder.size - 1);
+  while (folder.size && folder.data[folder.size - 1] != '/')
+    unsay(&folder, folder.size - 1);
   say(&folder, "%s", store->parent_name);
-  bool loaded = set_load(folder.text, &store->parent);
-  free(folder.text);
+  bool loaded = set_load(folder.data, &store->parent);
+  free(folder.data);
   return loaded;
 }
 
@@ -65,10 +65,10 @@ static document_list group_forms(struct survey *survey) {
     if (!find_in_list(&documents, form->mnemonic)) {
       struct document fresh = {.measured = true};
       memcpy(fresh.mnemonic, form->mnemonic, sizeof fresh.mnemonic);
-      LIST_PUSH(documents, fresh);
+      PUSH(documents, fresh);
     }
     struct document *document = find_in_list(&documents, form->mnemonic);
-    LIST_PUSH(document->forms, *form);
+    PUSH(document->forms, *form);
   }
   survey->forms.count = 0;
   return documents;
@@ -87,7 +87,7 @@ static void copy_evidence(struct document *document, const struct document *mode
 /* Without compiled code, what the old documents learned from it is kept. */
 static bool finish_documents(const struct store *store, const struct corpus *corpus,
                              document_list *documents) {
-  LIST(struct form *) forms = {0};
+  ARRAY(struct form *) forms = {0};
   for (size_t i = 0; i < documents->count; i++) {
     struct document *document = &documents->items[i];
     const struct document *old =
@@ -97,26 +97,26 @@ static bool finish_documents(const struct store *store, const struct corpus *cor
     learn_usual_bits(document, corpus, old ? old : find_in_set(&store->parent, document->mnemonic));
     copy_evidence(document, old);
     for (size_t k = 0; k < document->forms.count; k++)
-      LIST_PUSH(forms, &document->forms.items[k]);
+      PUSH(forms, &document->forms.items[k]);
   }
   fprintf(stderr, "%s: %zu forms; measuring the registers that they use\n", store->arch,
           forms.count);
   bool sound = measure_uses(store->arch, forms.items, forms.count);
   for (size_t i = 0; i < forms.count; i++) {
-    struct phrase why = {0};
+    cusass_buffer why = {0};
     if (!form_is_sound(forms.items[i], &why)) {
-      fprintf(stderr, "error: no document can hold %s: %s\n", forms.items[i]->name, why.text);
+      fprintf(stderr, "error: no document can hold %s: %s\n", forms.items[i]->name, why.data);
       sound = false;
     }
-    free(why.text);
+    free(why.data);
   }
   free((void *)forms.items);
   return sound;
 }
 
-static struct phrase text_of(const struct document *document) {
-  struct phrase text = {0};
-  FILE *file = open_memstream(&text.text, &text.length);
+static cusass_buffer text_of(const struct document *document) {
+  cusass_buffer text = {0};
+  FILE *file = open_memstream(&text.data, &text.size);
   if (file)
     document_write(document, file);
   if (!file || fclose(file) != 0) {
@@ -131,16 +131,16 @@ static bool is_inherited(struct document *document, const struct document *paren
   if (!parent)
     return false;
   copy_evidence(document, parent);
-  struct phrase own = text_of(document);
-  struct phrase other = text_of(parent);
-  bool same = strcmp(own.text, other.text) == 0;
-  free(own.text);
-  free(other.text);
+  cusass_buffer own = text_of(document);
+  cusass_buffer other = text_of(parent);
+  bool same = strcmp(own.data, other.data) == 0;
+  free(own.data);
+  free(other.data);
   return same;
 }
 
-static struct phrase facts_of(const struct store *store, const document_list *documents) {
-  struct phrase text = {0};
+static cusass_buffer facts_of(const struct store *store, const document_list *documents) {
+  cusass_buffer text = {0};
   say(&text, "nvdisasm %s\n", store->version);
   if (store->parent_name)
     say(&text, "parent %s\n", store->parent_name);
@@ -160,8 +160,8 @@ static struct phrase facts_of(const struct store *store, const document_list *do
 }
 
 static bool write_documents(const struct store *store, document_list *documents, bool with_facts) {
-  struct phrase *texts = allocate(documents->count + 1, sizeof *texts);
-  LIST(struct replacement) files = {0};
+  cusass_buffer *texts = allocate(documents->count + 1, sizeof *texts);
+  ARRAY(struct replacement) files = {0};
   size_t own = 0;
   for (size_t i = 0; i < documents->count; i++) {
     struct document *document = &documents->items[i];
@@ -172,14 +172,14 @@ static bool write_documents(const struct store *store, document_list *documents,
     bool inherited = is_inherited(document, find_in_set(&store->parent, document->mnemonic));
     own += !inherited;
     if (!inherited || access(path, F_OK) == 0)
-      LIST_PUSH(files, (struct replacement){path, inherited ? NULL : &texts[i]});
+      PUSH(files, (struct replacement){path, inherited ? NULL : &texts[i]});
     else
       free(path);
   }
   if (with_facts) {
     texts[documents->count] = facts_of(store, documents);
-    LIST_PUSH(files,
-              (struct replacement){path_in(store->folder, "set.facts"), &texts[documents->count]});
+    PUSH(files,
+         (struct replacement){path_in(store->folder, "set.facts"), &texts[documents->count]});
   }
   bool written = replace_files(store->folder, files.items, files.count);
   if (written)
@@ -188,7 +188,7 @@ static bool write_documents(const struct store *store, document_list *documents,
   for (size_t i = 0; i < files.count; i++)
     free((char *)files.items[i].path);
   for (size_t i = 0; i <= documents->count; i++)
-    free(texts[i].text);
+    free(texts[i].data);
   free(files.items);
   free(texts);
   return written;

@@ -22,7 +22,7 @@ static void observe(struct study *study, word_list *words) {
       size_t size = strlen(seen.answer.text) + 1;
       seen.answer.text = memcpy(allocate(size, 1), seen.answer.text, size);
     }
-    LIST_PUSH(study->observations, seen);
+    PUSH(study->observations, seen);
   }
   words->count = 0;
 }
@@ -55,7 +55,7 @@ static void add_first_samples(struct study *study, word_list *words) {
   for (size_t i = 0; i < study->hints.count; i++) {
     cusass_word word = word_merge(study->hints.items[i], study->field_bits, study->base);
     if (!form_accepts(&study->form, word))
-      LIST_PUSH(*words, word);
+      PUSH(*words, word);
   }
 }
 

@@ -30,9 +30,9 @@ struct placed_table {
 /* A cluster in the terms of the model. */
 struct factors {
   cusass_word fixed, unprinted;
-  LIST(struct placed_table) tables;
+  ARRAY(struct placed_table) tables;
   pattern_list illegal;
-  LIST(cusass_word) legal; /* the cluster's values that belong to the form */
+  ARRAY(cusass_word) legal; /* the cluster's values that belong to the form */
   uint8_t flag_bits[CUSASS_MAX_OPERANDS][CUSASS_FLAGS];
   uint8_t varying_flags[CUSASS_MAX_OPERANDS];
   bool too_large;
@@ -57,7 +57,7 @@ struct seed {
   int merit;
 };
 
-typedef LIST(struct seed) seed_list;
+typedef ARRAY(struct seed) seed_list;
 
 struct study {
   struct seed seed;
@@ -73,9 +73,9 @@ struct study {
   cusass_word field_bits; /* with the guard and the control fields */
   cusass_word fixed_control, unprinted_control;
   uint8_t reuse_bits[CUSASS_MAX_OPERANDS];
-  LIST(struct cluster) clusters;
+  ARRAY(struct cluster) clusters;
   pattern_list barred;
-  LIST(struct observation) observations;
+  ARRAY(struct observation) observations;
 
   struct form form;
   cusass_form *description;

@@ -18,12 +18,12 @@ struct counterexample {
 /* The clusters, the fields, the guard and the control fields in which `word` is not the base. */
 static word_list differing_units(const struct study *study, cusass_word word) {
   word_list all = {0};
-  LIST_PUSH(all, control_bits);
-  LIST_PUSH(all, word_and(guard_bits, study->field_bits));
+  PUSH(all, control_bits);
+  PUSH(all, word_and(guard_bits, study->field_bits));
   for (unsigned i = 0; i < study->form.slot_count * CUSASS_PARTS; i++)
-    LIST_PUSH(all, field_bits(&study->form.slots[i / CUSASS_PARTS].parts[i % CUSASS_PARTS]));
+    PUSH(all, field_bits(&study->form.slots[i / CUSASS_PARTS].parts[i % CUSASS_PARTS]));
   for (size_t i = 0; i < study->clusters.count; i++)
-    LIST_PUSH(all, study->clusters.items[i].bits);
+    PUSH(all, study->clusters.items[i].bits);
   size_t kept = 0;
   for (size_t i = 0; i < all.count; i++) {
     if (word_meets(all.items[i], word_xor(word, study->base)))
@@ -56,7 +56,7 @@ static bool shrink_once(struct counterexample *example) {
   word_list units = differing_units(study, word);
   word_list words = {0};
   for (size_t i = 0; units.count > 1 && i < units.count; i++)
-    LIST_PUSH(words, word_merge(word, units.items[i], study->base));
+    PUSH(words, word_merge(word, units.items[i], study->base));
   const struct answer *answers = ask(words.items, words.count);
   cusass_word least = study->base;
   for (size_t i = 0; i < words.count; i++) {
@@ -65,10 +65,10 @@ static bool shrink_once(struct counterexample *example) {
   }
   bool done = units.count < 2 || word_equal(least, word);
   words.count = 0;
-  LIST_PUSH(words, least);
+  PUSH(words, least);
   for (size_t i = 0; i < units.count; i++) {
     if (word_meets(word_xor(least, word), units.items[i]))
-      LIST_PUSH(words, least = word_merge(least, units.items[i], word));
+      PUSH(words, least = word_merge(least, units.items[i], word));
   }
   done = done || take_first(example, &words) == 0;
   free(units.items);
@@ -198,7 +198,7 @@ static bool join_pairs(struct study *study, const struct counterexample *example
     cusass_word difference = word_xor(examples[i].word, study->base);
     word_list units = differing_units(study, examples[i].word);
     if (units.count == 2 && !word_meets(difference, study->field_bits))
-      LIST_PUSH(pairs, difference);
+      PUSH(pairs, difference);
     free(units.items);
   }
   bool joined = false;
@@ -209,7 +209,7 @@ static bool join_pairs(struct study *study, const struct counterexample *example
 }
 
 bool refine(struct study *study) {
-  LIST(struct counterexample) examples = {0};
+  ARRAY(struct counterexample) examples = {0};
   size_t settled = 0;
   for (size_t i = 0; i < study->observations.count; i++)
     settled += study->observations.items[i].settled;
@@ -217,8 +217,8 @@ bool refine(struct study *study) {
     struct observation *seen = &study->observations.items[i];
     enum outcome outcome = judge(study, seen->word, &seen->answer);
     if (outcome == WRONG || (outcome == MISSED && !seen->settled && settled < MOST_CASES))
-      LIST_PUSH(examples, (struct counterexample){
-                              study, seen, seen->word, outcome, seen->answer.text != NULL, {0}});
+      PUSH(examples, (struct counterexample){
+                         study, seen, seen->word, outcome, seen->answer.text != NULL, {0}});
   }
   if (examples.count && !join_pairs(study, examples.items, examples.count)) {
     size_t count = examples.count < MOST_CASES ? examples.count : MOST_CASES;

@@ -18,7 +18,7 @@ void add_pair_samples(const struct study *study, word_list *out) {
     cusass_word others = word_without(active, whole_clusters(study, word_bit(bit)));
     for (unsigned other = word_next(others, bit); other < WORD_BITS;
          other = word_next(others, other + 1))
-      LIST_PUSH(*out, word_xor(study->base, word_or(word_bit(bit), word_bit(other))));
+      PUSH(*out, word_xor(study->base, word_or(word_bit(bit), word_bit(other))));
   }
 }
 
@@ -26,10 +26,10 @@ void add_pair_samples(const struct study *study, word_list *out) {
 static void add_specials_from(const cusass_slot *slot, unsigned part, cusass_word word,
                               word_list *out) {
   if (part == CUSASS_PARTS) {
-    LIST_PUSH(*out, word);
+    PUSH(*out, word);
     unsigned negation = slot->flag_bits[__builtin_ctz(CUSASS_NOT)];
     if (negation)
-      LIST_PUSH(*out, word_xor(word, word_bit(negation)));
+      PUSH(*out, word_xor(word, word_bit(negation)));
     return;
   }
   const cusass_field *field = &slot->parts[part];
@@ -45,12 +45,12 @@ static void add_specials_from(const cusass_slot *slot, unsigned part, cusass_wor
     add_specials_from(slot, part + 1, with_field(word, field, inverted ? ~raw : raw), out);
   /* A mask may go unprinted when it is full, and be narrower than its field. */
   for (unsigned ones = 2; slot->kind == CUSASS_INT && ones <= 16 && ones < field->width; ones++)
-    LIST_PUSH(*out, with_field(word, field, (1U << ones) - 1));
+    PUSH(*out, with_field(word, field, (1U << ones) - 1));
 }
 
 void add_special_samples(const struct study *study, word_list *out) {
   const struct form *form = &study->form;
-  LIST_PUSH(*out, study->base);
+  PUSH(*out, study->base);
   for (unsigned i = 0; i < form->slot_count; i++)
     add_specials_from(&form->slots[i], 0, study->base, out);
   for (size_t i = 0; i < form->tables.count; i++) {
@@ -137,7 +137,7 @@ void add_random_samples(struct study *study, size_t count, word_list *out) {
       if (field->width)
         word = with_field(word, field, random_raw(field, &study->random));
     }
-    LIST_PUSH(*out, word);
+    PUSH(*out, word);
   }
 }
 
@@ -156,7 +156,7 @@ void add_wild_samples(struct study *study, size_t count, word_list *out) {
       word = word_merge(word, near, random_word(&study->random));
     }
     if (!form_accepts(&study->form, word))
-      LIST_PUSH(*out, word), made++;
+      PUSH(*out, word), made++;
   }
 }
 
@@ -183,7 +183,7 @@ void add_compiled_samples(const struct study *study, word_list *out) {
   }
   for (size_t i = 0, taken = 0; i < COMPILED_SLOTS && taken < COMPILED_SAMPLES; i++) {
     if (word_any(kinds[i]) && form_accepts(form, kinds[i]))
-      LIST_PUSH(*out, kinds[i]), taken++;
+      PUSH(*out, kinds[i]), taken++;
   }
   free(kinds);
 }

@@ -12,7 +12,7 @@ struct declared {
   cusass_alias alias; /* a condition's value 0 stands for any kind of zero */
 };
 
-typedef LIST(struct declared) declared_list;
+typedef ARRAY(struct declared) declared_list;
 
 static bool read_condition(char *text, cusass_condition *out) {
   out->operand = (uint8_t)strtoul(text, &text, 10);
@@ -40,7 +40,7 @@ static bool read_declaration(char *line, declared_list *list) {
         !read_condition(condition, &alias->conditions[alias->condition_count++]))
       return false;
   }
-  LIST_PUSH(*list, declared);
+  PUSH(*list, declared);
   return alias->condition_count != 0;
 }
 
@@ -156,15 +156,15 @@ static void try_alias(void *item) {
 
 void measure_aliases(struct study *study) {
   const declared_list *list = declarations();
-  LIST(struct trial) trials = {0};
+  ARRAY(struct trial) trials = {0};
   for (size_t i = 0; i < list->count; i++) {
     if (strcmp(list->items[i].mnemonic, study->form.mnemonic) == 0)
-      LIST_PUSH(trials, (struct trial){study, list->items[i].alias, false});
+      PUSH(trials, (struct trial){study, list->items[i].alias, false});
   }
   tasks_each(try_alias, trials.items, trials.count, sizeof *trials.items);
   for (size_t i = 0; i < trials.count; i++) {
     if (trials.items[i].holds)
-      LIST_PUSH(study->form.aliases, trials.items[i].alias);
+      PUSH(study->form.aliases, trials.items[i].alias);
   }
   free(trials.items);
 }

@@ -33,7 +33,7 @@ struct seed make_seed(cusass_word word, const struct reading *reading) {
 
 void note_stray(struct study *study, cusass_word word, const struct reading *reading) {
   if (reading->mnemonic)
-    LIST_PUSH(study->strays, make_seed(word_merge(word, control_bits, study->base), reading));
+    PUSH(study->strays, make_seed(word_merge(word, control_bits, study->base), reading));
 }
 
 void cluster_free(struct cluster *cluster) {
@@ -78,7 +78,7 @@ void bar(struct study *study, cusass_pattern pattern) {
     if (!word_any(word_without(old->mask, pattern.mask)) && cusass_matches(old, pattern.value))
       return;
   }
-  LIST_PUSH(study->barred, pattern);
+  PUSH(study->barred, pattern);
   for (size_t i = 0; i < study->clusters.count; i++) {
     struct cluster *cluster = &study->clusters.items[i];
     if (!word_any(word_without(pattern.mask, cluster->bits))) {
@@ -124,7 +124,7 @@ void enumerate_clusters(struct study *study) {
   for (size_t i = 0; i < study->clusters.count; i++) {
     const struct cluster *cluster = &study->clusters.items[i];
     for (size_t value = 0; !cluster->cells && !(value >> word_count(cluster->bits)); value++)
-      LIST_PUSH(words, word_merge(study->base, cluster->bits, word_deposit(value, cluster->bits)));
+      PUSH(words, word_merge(study->base, cluster->bits, word_deposit(value, cluster->bits)));
   }
   const struct answer *answers = ask(words.items, words.count);
   size_t next = 0;

@@ -9,7 +9,7 @@ struct entry {
   const struct cluster *cluster;
 };
 
-typedef LIST(struct entry) entry_list;
+typedef ARRAY(struct entry) entry_list;
 
 static bool tables_collide(const struct placed_table *a, const struct placed_table *b) {
   if (a->table.role != b->table.role)
@@ -42,7 +42,7 @@ static bool resolve_collisions(struct study *study) {
       cluster->factors = factor_cluster(study, cluster);
     for (size_t k = 0; k < i; k++) {
       if (clusters_collide(cluster->factors, study->clusters.items[k].factors))
-        LIST_PUSH(pairs, word_or(cluster->bits, study->clusters.items[k].bits));
+        PUSH(pairs, word_or(cluster->bits, study->clusters.items[k].bits));
     }
   }
   bool joined = false;
@@ -99,9 +99,9 @@ static void add_table(struct form *form, const struct table *table, unsigned mor
   for (size_t i = 0; i < table->rows.count; i++) {
     cusass_row row = table->rows.items[i];
     row.flags |= (uint8_t)more_flags;
-    LIST_PUSH(copy.rows, row);
+    PUSH(copy.rows, row);
   }
-  LIST_PUSH(form->tables, copy);
+  PUSH(form->tables, copy);
 }
 
 static void add_constant(struct study *study, cusass_role role, unsigned operand, const char *text,
@@ -123,7 +123,7 @@ static entry_list collect(const struct study *study, cusass_role role, unsigned 
     for (size_t k = 0; k < cluster->factors->tables.count; k++) {
       const struct placed_table *placed = &cluster->factors->tables.items[k];
       if (placed->table.role == role && placed->table.operand == operand)
-        LIST_PUSH(entries, (struct entry){placed, cluster});
+        PUSH(entries, (struct entry){placed, cluster});
     }
   }
   return entries;
@@ -190,7 +190,7 @@ static void add_patterns(struct study *study) {
     form->fixed.mask = word_or(form->fixed.mask, factors->fixed);
     form->unprinted.mask = word_or(form->unprinted.mask, factors->unprinted);
     for (size_t k = 0; k < factors->illegal.count; k++)
-      LIST_PUSH(form->illegal, factors->illegal.items[k]);
+      PUSH(form->illegal, factors->illegal.items[k]);
     if (factors->too_large)
       study->failure = "a table is too large";
   }
@@ -201,7 +201,7 @@ static void add_patterns(struct study *study) {
     bool in_one_cluster = !word_any(word_without(barred.mask, first));
     if (!in_one_cluster &&
         !word_meets(word_xor(barred.value, study->base), word_and(barred.mask, form->fixed.mask)))
-      LIST_PUSH(form->illegal, barred);
+      PUSH(form->illegal, barred);
   }
 }
 

@@ -119,9 +119,9 @@ void column_split(struct column column, column_list *out) {
   while (row_count(&column) > SHORT_ROWS && peel_any(&column, &head, &rest)) {
     drop_idle_bits(&head, SIZE_MAX);
     drop_idle_bits(&rest, SIZE_MAX);
-    LIST_PUSH(*out, head);
+    PUSH(*out, head);
     free(column.texts);
     column = rest;
   }
-  LIST_PUSH(*out, column);
+  PUSH(*out, column);
 }

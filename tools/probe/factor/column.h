@@ -13,7 +13,7 @@ struct column {
   const char **texts; /* by value & support; NULL where no legal value lands */
 };
 
-typedef LIST(struct column) column_list;
+typedef ARRAY(struct column) column_list;
 
 /* Takes over `texts`, which has one for each value, and drops the bits that change none. */
 struct column column_make(const char **texts, size_t size);

@@ -31,7 +31,7 @@ void cover(cusass_word bits, const uint8_t *verdicts, pattern_list *out) {
     do
       covered[(value & ~open) | subset] = true;
     while ((subset = next_subset(subset, open)) != 0);
-    LIST_PUSH(*out, (cusass_pattern){word_deposit(~open, bits), word_deposit(value & ~open, bits)});
+    PUSH(*out, (cusass_pattern){word_deposit(~open, bits), word_deposit(value & ~open, bits)});
   }
   free(covered);
 }

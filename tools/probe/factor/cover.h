@@ -4,7 +4,7 @@
 
 #include "gen/model/model.h"
 
-typedef LIST(cusass_pattern) pattern_list;
+typedef ARRAY(cusass_pattern) pattern_list;
 
 enum verdict { EITHER, KEEP, EXCLUDE };
 

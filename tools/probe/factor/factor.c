@@ -20,7 +20,7 @@ struct work {
   const struct cluster *cluster;
   size_t size, base;
   bool *legal;
-  LIST(struct draft) drafts;
+  ARRAY(struct draft) drafts;
   size_t flag_bits;
   struct factors *out;
 };
@@ -40,7 +40,7 @@ static void find_legal(struct work *work) {
           word_any(word_without(barred->mask, cluster->bits)) || !cusass_matches(barred, word);
     }
     if (work->legal[value])
-      LIST_PUSH(work->out->legal, word);
+      PUSH(work->out->legal, word);
   }
 }
 
@@ -64,12 +64,12 @@ static void draft_texts(struct work *work) {
   column_list columns = {0};
   column_split(make_column(work, CUSASS_TABLE_MODIFIER, 0, 0), &columns);
   for (size_t i = 0; i < columns.count; i++)
-    LIST_PUSH(work->drafts,
-              (struct draft){CUSASS_TABLE_MODIFIER, 0, columns.items[i], columns.items[i].support});
+    PUSH(work->drafts,
+         (struct draft){CUSASS_TABLE_MODIFIER, 0, columns.items[i], columns.items[i].support});
   free(columns.items);
   for (unsigned operand = 0; operand < work->study->form.slot_count; operand++) {
     struct column column = make_column(work, CUSASS_TABLE_TEXT, operand, 0);
-    LIST_PUSH(work->drafts, (struct draft){CUSASS_TABLE_TEXT, operand, column, column.support});
+    PUSH(work->drafts, (struct draft){CUSASS_TABLE_TEXT, operand, column, column.support});
   }
 }
 
@@ -96,7 +96,7 @@ static void draft_flags(struct work *work, unsigned operand) {
     }
     free(column.texts);
   }
-  LIST_PUSH(work->drafts, (struct draft){CUSASS_TABLE_FLAGS, operand, {0}, tabled});
+  PUSH(work->drafts, (struct draft){CUSASS_TABLE_FLAGS, operand, {0}, tabled});
 }
 
 /* Bits that print nothing are fixed, unprinted, or need a table to give them a legal value. */
@@ -120,7 +120,7 @@ static void place_silent_bits(struct work *work) {
       return;
     }
   }
-  LIST_PUSH(work->drafts, (struct draft){CUSASS_TABLE_MODIFIER, 0, {0}, silent});
+  PUSH(work->drafts, (struct draft){CUSASS_TABLE_MODIFIER, 0, {0}, silent});
 }
 
 static const char *draft_text(const struct draft *draft, size_t value) {
@@ -181,7 +181,7 @@ static void make_table(struct work *work, const struct draft *draft, size_t star
                       .value = (uint16_t)word_extract(spread(work, value), placed.table.bits)};
     memcpy(row.text, text + head, row.length);
     row.flags = draft->role == CUSASS_TABLE_FLAGS ? tabled_flags(work, draft->operand, value) : 0;
-    LIST_PUSH(placed.table.rows, row);
+    PUSH(placed.table.rows, row);
   }
   if (placed.table.rows.count)
     qsort(placed.table.rows.items, placed.table.rows.count, sizeof(cusass_row), by_value);
@@ -190,7 +190,7 @@ static void make_table(struct work *work, const struct draft *draft, size_t star
   free(listed);
   cusass_piece pieces[CUSASS_TABLE_PIECES] = {{0}};
   work->out->too_large |= !word_pieces(placed.table.bits, pieces, CUSASS_TABLE_PIECES);
-  LIST_PUSH(work->out->tables, placed);
+  PUSH(work->out->tables, placed);
 }
 
 static void make_tables(struct work *work) {

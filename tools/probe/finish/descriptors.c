@@ -60,12 +60,12 @@ static struct form copy_without_table(const struct form *form, const struct tabl
        table < form->tables.items + form->tables.count; table++) {
     struct table own = {table->role, table->operand, table->bits, {0}};
     for (size_t i = 0; table != unwanted && i < table->rows.count; i++)
-      LIST_PUSH(own.rows, table->rows.items[i]);
+      PUSH(own.rows, table->rows.items[i]);
     if (table != unwanted)
-      LIST_PUSH(copy.tables, own);
+      PUSH(copy.tables, own);
   }
   for (size_t i = 0; i < form->illegal.count; i++)
-    LIST_PUSH(copy.illegal, form->illegal.items[i]);
+    PUSH(copy.illegal, form->illegal.items[i]);
   return copy;
 }
 
@@ -92,11 +92,11 @@ static void split_plain(struct document *document, size_t plain_index, size_t sh
     struct form hidden = copy_without_table(&plain, table);
     hidden.fixed = (cusass_pattern){shown->fixed.mask, word_xor(shown->fixed.value, showing)};
     for (size_t k = 0; k < shown->illegal.count; k++)
-      LIST_PUSH(hidden.illegal, shown->illegal.items[k]);
+      PUSH(hidden.illegal, shown->illegal.items[k]);
     add_descriptor(&hidden, shown, operand);
     form_free(&plain);
     document->forms.items[plain_index] = without;
-    LIST_PUSH(document->forms, hidden);
+    PUSH(document->forms, hidden);
     return;
   }
 }

@@ -16,7 +16,7 @@ struct sighting {
   cusass_word example;
 };
 
-typedef LIST(struct sighting) sighting_list;
+typedef ARRAY(struct sighting) sighting_list;
 
 static cusass_word table_bits(const struct form *form) {
   cusass_word bits = {0, 0};
@@ -68,14 +68,14 @@ static sighting_list find_sightings(const struct form *form, const struct corpus
     if (at < all.count)
       all.items[at].count++;
     else if (all.count < MOST_SIGHTINGS)
-      LIST_PUSH(all, seen);
+      PUSH(all, seen);
   }
   if (all.count)
     qsort(all.items, all.count, sizeof *all.items, by_count);
   sighting_list best = {0};
   for (size_t i = 0; i < all.count; i++) {
     if (find_choice(&best, all.items[i].choice, 0) == best.count)
-      LIST_PUSH(best, all.items[i]);
+      PUSH(best, all.items[i]);
   }
   free(all.items);
   return best;
@@ -112,7 +112,7 @@ static void fit_sightings(struct form *form, const sighting_list *sightings) {
       wider.when.value = word_and(wider.when.value, wider.when.mask);
       exception = explains_all(form, sightings, &wider) ? wider : exception;
     }
-    LIST_PUSH(form->exceptions, exception);
+    PUSH(form->exceptions, exception);
   }
 }
 
@@ -194,7 +194,7 @@ static bool inherit(struct form *form, const struct document *parent) {
     form->unprinted.value = model->unprinted.value;
     form->evidence = model->evidence == EVIDENCE_COMPILED ? EVIDENCE_PARENT : model->evidence;
     for (size_t k = 0; k < model->exceptions.count; k++)
-      LIST_PUSH(form->exceptions, model->exceptions.items[k]);
+      PUSH(form->exceptions, model->exceptions.items[k]);
     for (size_t k = 0; k < form->tables.count && k < model->tables.count; k++)
       copy_row_order(&form->tables.items[k], &model->tables.items[k]);
     return true;

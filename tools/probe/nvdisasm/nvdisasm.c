@@ -227,7 +227,7 @@ bool nvdisasm_ask(const char *arch, const cusass_word *words, size_t count, unsi
   while (started)
     pthread_join(others[--started], NULL);
   for (size_t i = 0; i < queue.count; i++)
-    LIST_PUSH(out->listings, queue.shares[i].listing);
+    PUSH(out->listings, queue.shares[i].listing);
   free(queue.shares);
   if (queue.failed)
     answers_free(out);

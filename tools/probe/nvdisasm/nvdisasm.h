@@ -17,7 +17,7 @@ struct answer {
 
 struct answers {
   struct answer *items; /* one a word */
-  LIST(char *) listings;
+  ARRAY(char *) listings;
 };
 
 /* All of these print the cause of a failure and return false. */

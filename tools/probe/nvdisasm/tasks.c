@@ -16,7 +16,7 @@ struct task {
   char stack[];
 };
 
-typedef LIST(struct task *) task_list;
+typedef ARRAY(struct task *) task_list;
 
 static struct {
   ucontext_t context;
@@ -38,7 +38,7 @@ static void start_task(task_body *body, void *item) {
   task->context.uc_stack = (stack_t){.ss_sp = task->stack, .ss_size = STACK_BYTES};
   task->context.uc_link = &scheduler.context;
   makecontext(&task->context, enter_task, 0);
-  LIST_PUSH(scheduler.ready, task);
+  PUSH(scheduler.ready, task);
 }
 
 static void sleep_task(void) {
@@ -52,7 +52,7 @@ static void run_ready_tasks(void) {
     if (!task->done)
       continue;
     if (task->parent && --task->parent->children == 0)
-      LIST_PUSH(scheduler.ready, task->parent);
+      PUSH(scheduler.ready, task->parent);
     free(task);
   }
   scheduler.current = NULL;
@@ -97,8 +97,8 @@ const struct answer *ask(const cusass_word *words, size_t count) {
   if (!count)
     return NULL;
   for (size_t i = 0; i < count; i++)
-    LIST_PUSH(scheduler.questions, words[i]);
-  LIST_PUSH(scheduler.asking, scheduler.current);
+    PUSH(scheduler.questions, words[i]);
+  PUSH(scheduler.asking, scheduler.current);
   sleep_task();
   return scheduler.answers.items + first;
 }

@@ -6,7 +6,7 @@
 #include "nvdisasm.h"
 
 typedef void task_body(void *item);
-typedef LIST(cusass_word) word_list;
+typedef ARRAY(cusass_word) word_list;
 
 /* Runs `body` and all that it starts. Ends the process if nvdisasm fails. */
 void tasks_run(const char *arch, unsigned jobs, task_body *body, void *item);

@@ -76,20 +76,20 @@ static void read_barriers(struct study *study, const struct answer *answers) {
 void measure_control(struct study *study) {
   word_list words = {0};
   for (unsigned schedule = 0; schedule < SCHEDULES; schedule++)
-    LIST_PUSH(words, scheduled(study->base, 0, schedule));
+    PUSH(words, scheduled(study->base, 0, schedule));
   for (unsigned reuse = 0; reuse < REUSES; reuse++) {
     for (size_t i = 0; i < COUNT_OF(typical); i++)
-      LIST_PUSH(words, scheduled(study->base, reuse, typical[i]));
+      PUSH(words, scheduled(study->base, reuse, typical[i]));
   }
   const size_t first_barrier = words.count;
   for (size_t i = 0; i < COUNT_OF(barriers); i++) {
     cusass_word word = word_without(study->base, word_range(barriers[i].bit, 3));
-    LIST_PUSH(words, word);
+    PUSH(words, word);
     /* With nothing else to put a space before the `;`, a barrier that takes effect does. */
-    LIST_PUSH(words, scheduled(word_without(word, spacing_candidates), 0, 0));
+    PUSH(words, scheduled(word_without(word, spacing_candidates), 0, 0));
   }
   for (unsigned i = 0; i < WAITS; i++)
-    LIST_PUSH(words, word_or(study->base, word_bit(CUSASS_WAIT_BIT + i)));
+    PUSH(words, word_or(study->base, word_bit(CUSASS_WAIT_BIT + i)));
   const struct answer *answers = ask(words.items, words.count);
   read_schedules(&study->form, answers, answers + SCHEDULES);
   study->unprinted_control = word_range(CUSASS_REUSE_BIT, WORD_BITS - CUSASS_REUSE_BIT);
@@ -103,7 +103,7 @@ cusass_word measure_spacing(const word_list *legal) {
   for (size_t i = 0; i < legal->count; i++) {
     cusass_word word = word_merge(legal->items[i], control_bits, drained_control);
     FOR_EACH_BIT(bit, spacing_candidates)
-      LIST_PUSH(words, word_merge(word, spacing_candidates, word_bit(bit)));
+      PUSH(words, word_merge(word, spacing_candidates, word_bit(bit)));
   }
   const struct answer *answers = ask(words.items, words.count);
   cusass_word spacing = {0, 0};

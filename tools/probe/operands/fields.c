@@ -253,7 +253,7 @@ static void start_clusters(struct study *study, const struct reading *flips) {
     read_cell(study, &study->reading, &cells[set]);
     if (!read_cell(study, &flips[bit], &cells[!set]))
       note_stray(study, word_xor(study->base, word_bit(bit)), &flips[bit]);
-    LIST_PUSH(study->clusters, (struct cluster){word_bit(bit), cells, NULL});
+    PUSH(study->clusters, (struct cluster){word_bit(bit), cells, NULL});
   }
 }
 

@@ -36,7 +36,7 @@ struct sample {
 struct inquiry {
   struct anatomy anatomy;
   uint64_t random;
-  LIST(struct sample) samples;
+  ARRAY(struct sample) samples;
   size_t asked;                                                /* the samples before this one */
   cusass_word bits[CUSASS_MAX_OPERANDS * CUSASS_PARTS][MODES]; /* that each count depends on */
   unsigned setbacks;
@@ -85,11 +85,11 @@ static int by_bits(const void *left, const void *right) {
 /* Finds up to CONFLICTS pairs of samples that agree in these bits, but not in their counts. */
 static size_t find_conflicts(struct target target, cusass_word bits, size_t pairs[CONFLICTS][2]) {
   const struct inquiry *inquiry = target.inquiry;
-  LIST(struct observation) seen = {0};
+  ARRAY(struct observation) seen = {0};
   for (size_t i = 0; i < inquiry->samples.count; i++) {
     int count = seen_count(target, i);
     if (count >= 0)
-      LIST_PUSH(seen, (struct observation){word_and(word_of(inquiry, i), bits), i, count});
+      PUSH(seen, (struct observation){word_and(word_of(inquiry, i), bits), i, count});
   }
   if (seen.count)
     qsort(seen.items, seen.count, sizeof *seen.items, by_bits);
@@ -126,7 +126,7 @@ static cusass_word relevant_bits(struct target target) {
 }
 
 static void add_sample(struct inquiry *inquiry, unsigned lane, cusass_word word, size_t previous) {
-  LIST_PUSH(inquiry->samples, (struct sample){{.word = word}, lane, previous});
+  PUSH(inquiry->samples, (struct sample){{.word = word}, lane, previous});
 }
 
 static bool add_drawn(struct inquiry *inquiry, unsigned lane, cusass_pattern pinned) {
@@ -250,11 +250,11 @@ static bool ask_open(unsigned sm, struct inquiry *inquiries, size_t count) {
     fputs("spec/uses.facts: error: expected a line `ending WORD`\n", stderr);
     return false;
   }
-  LIST(struct question) questions = {0};
+  ARRAY(struct question) questions = {0};
   for (size_t i = 0; i < count; i++) {
     for (size_t k = inquiries[i].asked; inquiries[i].open && k < inquiries[i].samples.count; k++)
-      LIST_PUSH(questions,
-                (struct question){.word = inquiries[i].samples.items[k].question.word, .group = i});
+      PUSH(questions,
+           (struct question){.word = inquiries[i].samples.items[k].question.word, .group = i});
   }
   bool asked = ask_ranges(sm, ending, questions.items, questions.count);
   for (size_t i = 0; i < questions.count; i++) {
@@ -289,7 +289,7 @@ static bool add_use(struct form *form, struct target target, cusass_word bits) {
     needed = false;
   }
   if (needed)
-    LIST_PUSH(form->uses, use);
+    PUSH(form->uses, use);
   else
     free(use.counts.items);
   return form->uses.count <= MAX_USES;

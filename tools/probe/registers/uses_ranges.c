@@ -65,9 +65,9 @@ bool read_range_line(struct range_columns *columns, const char *line, struct mar
 
 /* The code of one run of nvdisasm. */
 struct program {
-  LIST(cusass_word) words;
-  LIST(struct question *) asked; /* by word; NULL for a function's last */
-  LIST(Elf64_Sym) symbols;
+  ARRAY(cusass_word) words;
+  ARRAY(struct question *) asked; /* by word; NULL for a function's last */
+  ARRAY(Elf64_Sym) symbols;
 };
 
 enum { NAMES_SECTION = 1, SYMBOLS_SECTION, CODE_SECTION, SECTIONS };
@@ -75,26 +75,26 @@ static const char section_names[] = "\0.strtab\0.symtab\0.text.all";
 
 static void lay_out(struct program *program, cusass_word ending, struct question *questions,
                     size_t count) {
-  LIST_PUSH(program->symbols, (Elf64_Sym){0});
+  PUSH(program->symbols, (Elf64_Sym){0});
   size_t start = 0;
   for (size_t i = 0; i < count; i++) {
     if (questions[i].answered) {
-      LIST_PUSH(program->words, questions[i].word);
-      LIST_PUSH(program->asked, &questions[i]);
+      PUSH(program->words, questions[i].word);
+      PUSH(program->asked, &questions[i]);
     }
     size_t length = program->words.count - start;
     bool last = i + 1 == count || questions[i + 1].group != questions[i].group;
     if (length == 0 || (length < FUNCTION_WORDS && !last))
       continue;
-    LIST_PUSH(program->words, ending);
-    LIST_PUSH(program->asked, NULL);
+    PUSH(program->words, ending);
+    PUSH(program->asked, NULL);
     Elf64_Sym symbol = {(Elf64_Word)(sizeof section_names + program->symbols.count * NAME_BYTES),
                         ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
                         0x10, /* a kernel */
                         CODE_SECTION,
                         start * CUSASS_WORD_BYTES,
                         (length + 1) * CUSASS_WORD_BYTES};
-    LIST_PUSH(program->symbols, symbol);
+    PUSH(program->symbols, symbol);
     start = program->words.count;
   }
 }

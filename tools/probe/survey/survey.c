@@ -63,14 +63,14 @@ static void sow(struct opcode *opcode, word_list *words) {
     struct reading reading;
     opcode->recognised |= answers[i].printed;
     if (read_answer(&answers[i], 0, &reading))
-      LIST_PUSH(opcode->findings.seeds, make_seed(words->items[i], &reading));
+      PUSH(opcode->findings.seeds, make_seed(words->items[i], &reading));
   }
   words->count = 0;
 }
 
 static void sow_fillings(struct opcode *opcode, size_t first, size_t count, word_list *words) {
   for (size_t turn = first; turn < first + count; turn++)
-    LIST_PUSH(*words, filled(opcode, turn));
+    PUSH(*words, filled(opcode, turn));
   sow(opcode, words);
 }
 
@@ -87,7 +87,7 @@ static void add_nearby(struct opcode *opcode, word_list *words) {
       cusass_word word =
           word_merge(filled(opcode, turn + 8), telling, opcode->findings.bases.items[i]);
       cusass_word flips = word_and(telling, random_word(random));
-      LIST_PUSH(*words, word_xor(word, turn % 2 ? flips : word_and(flips, random_word(random))));
+      PUSH(*words, word_xor(word, turn % 2 ? flips : word_and(flips, random_word(random))));
     }
   }
 }
@@ -101,7 +101,7 @@ static void sow_compiled(struct opcode *opcode, word_list *words) {
     cusass_word word = word_merge(compiled->items[i], control_bits, busy_control);
     /* An even sample of them all. */
     size_t place = unexplained++ < MOST_COMPILED
-                       ? LIST_PUSH(*words, word)
+                       ? (PUSH(*words, word), words->count - 1)
                        : random_below(&opcode->findings.random, unexplained);
     if (place < MOST_COMPILED)
       words->items[place] = word;
@@ -145,8 +145,8 @@ static void search(void *item) {
   const struct family *family = opcode->family;
   word_list words = {0};
   for (size_t i = 0; i < family->examples.count; i++)
-    LIST_PUSH(words, word_merge(family->examples.items[i], opcode_bits,
-                                word_deposit(opcode->number, opcode_bits)));
+    PUSH(words, word_merge(family->examples.items[i], opcode_bits,
+                           word_deposit(opcode->number, opcode_bits)));
   add_nearby(opcode, &words);
   sow_fillings(opcode, SWEEP_WORDS, opcode->findings.forms.count ? FIRST_WORDS : 0, &words);
   if (family->searches)
@@ -162,9 +162,9 @@ static void gather_examples(struct family *family) {
   for (size_t i = 0; i < FAMILY_SIZE; i++) {
     const struct findings *findings = &family->opcodes[i].findings;
     for (size_t k = 0; k < findings->seeds.count && k < EXAMPLES; k++)
-      LIST_PUSH(family->examples, findings->seeds.items[findings->seeds.count - 1 - k].word);
+      PUSH(family->examples, findings->seeds.items[findings->seeds.count - 1 - k].word);
     for (size_t k = 0; k < findings->bases.count; k++)
-      LIST_PUSH(family->examples, findings->bases.items[k]);
+      PUSH(family->examples, findings->bases.items[k]);
   }
 }
 
@@ -201,9 +201,9 @@ void run_survey(void *item) {
   for (unsigned number = 0; number < OPCODES; number++) {
     struct findings *findings = &families[number % FAMILIES].opcodes[number / FAMILIES].findings;
     for (size_t i = 0; i < findings->forms.count; i++)
-      LIST_PUSH(survey->forms, findings->forms.items[i]);
+      PUSH(survey->forms, findings->forms.items[i]);
     if (findings->bases.count)
-      LIST_PUSH(bases, findings->bases.items[0]);
+      PUSH(bases, findings->bases.items[0]);
     survey->abandoned += findings->abandoned.count;
     findings_free(findings);
   }

@@ -5,15 +5,15 @@
 #include "gen/model/model.h"
 #include "tools/probe/corpus.h"
 
-typedef LIST(struct form) form_list;
+typedef ARRAY(struct form) form_list;
 
 struct survey {
   const struct corpus *corpus;
-  LIST(const char *) only; /* mnemonics; none for all */
-  bool verbose;            /* name the words that no form was found for */
-  form_list forms;         /* the result, by opcode; no two overlap */
-  cusass_word spacing;     /* as in a struct set */
-  size_t abandoned;        /* kinds of legal words that no form was found for */
+  ARRAY(const char *) only; /* mnemonics; none for all */
+  bool verbose;             /* name the words that no form was found for */
+  form_list forms;          /* the result, by opcode; no two overlap */
+  cusass_word spacing;      /* as in a struct set */
+  size_t abandoned;         /* kinds of legal words that no form was found for */
 };
 
 /* `text` starts with a mnemonic, up to a space or its end. */

@@ -12,7 +12,7 @@ struct attempt {
 
 struct wave {
   struct findings *findings;
-  LIST(struct attempt) attempts;
+  ARRAY(struct attempt) attempts;
 };
 
 const struct form *form_of(const struct findings *findings, cusass_word word) {
@@ -66,7 +66,7 @@ static void weed_seeds(struct findings *findings) {
         form_of(findings, seed.word))
       continue;
     if (exhausted)
-      LIST_PUSH(findings->abandoned, seed.signature);
+      PUSH(findings->abandoned, seed.signature);
     else
       seeds->items[kept++] = seed;
   }
@@ -109,8 +109,8 @@ static void plan_attempts(struct wave *wave) {
                               false};
     size_t hints = end - first < MOST_HINTS ? end - first : MOST_HINTS;
     for (size_t i = 0; i < hints; i++)
-      LIST_PUSH(attempt.study.hints, seeds->items[first + i * (end - first) / hints].word);
-    LIST_PUSH(wave->attempts, attempt);
+      PUSH(attempt.study.hints, seeds->items[first + i * (end - first) / hints].word);
+    PUSH(wave->attempts, attempt);
   }
 }
 
@@ -211,18 +211,18 @@ static void make_room(struct findings *findings, struct study *study) {
 
 static void harvest(struct findings *findings, struct study *study) {
   for (size_t i = 0; i < study->strays.count; i++)
-    LIST_PUSH(findings->seeds, study->strays.items[i]);
+    PUSH(findings->seeds, study->strays.items[i]);
   if (!study->failure && form_of(findings, study->base))
     study->failure = form_of(findings, study->seed.word) ? NULL : "its base is another form's";
   else if (!study->failure)
     make_room(findings, study);
   if (study->failure) {
-    LIST_PUSH(findings->abandoned, study->seed.signature);
+    PUSH(findings->abandoned, study->seed.signature);
     if (findings->verbose)
       report_failure(study);
   } else if (!form_of(findings, study->base)) {
-    LIST_PUSH(findings->forms, study->form);
-    LIST_PUSH(findings->bases, study->base);
+    PUSH(findings->forms, study->form);
+    PUSH(findings->bases, study->base);
     study->form = (struct form){0};
   }
 }

@@ -10,7 +10,7 @@ struct findings {
   form_list forms;
   word_list bases; /* a word of each form */
   seed_list seeds;
-  LIST(const char *) abandoned; /* a seed's signature for each study that gave no form */
+  ARRAY(const char *) abandoned; /* a seed's signature for each study that gave no form */
   const word_list *compiled;
   uint64_t random;
   unsigned waves;
