@@ -27,7 +27,7 @@ static bool check_sound(const struct form *form) {
   return sound;
 }
 
-static enum verdict read_form(struct source *source, const struct facts *facts,
+static enum verdict read_form(struct source *source, const struct published_facts *facts,
                               struct document *document, struct form *form, struct notes *notes) {
   struct drawing drawing;
   enum verdict verdict = VERDICT_DAMAGED;
@@ -42,8 +42,8 @@ static enum verdict read_form(struct source *source, const struct facts *facts,
   return verdict;
 }
 
-static bool read_forms(struct source *source, const struct facts *facts, struct document *document,
-                       struct notes *notes) {
+static bool read_forms(struct source *source, const struct published_facts *facts,
+                       struct document *document, struct notes *notes) {
   size_t rows = 0;
   for (size_t drawn = 0; source->kind != LINE_END; drawn++) {
     if (drawn == MAX_DOCUMENT_FORMS)
@@ -76,10 +76,10 @@ bool document_parse(const char *path, const char *bytes, size_t length, struct d
   /* The index of the published pages has this title, and no grid. */
   if (read && source.kind == LINE_END && !strstr(source.text.data, "Instruction Set Architecture"))
     read = FAIL(start, "the file holds no instruction form");
-  struct facts facts = {0};
-  read =
-      read && (out->measured || facts_built_in(&facts)) && read_forms(&source, &facts, out, notes);
-  facts_free(&facts);
+  struct published_facts facts = {0};
+  read = read && (out->measured || published_facts_built_in(&facts)) &&
+         read_forms(&source, &facts, out, notes);
+  published_facts_free(&facts);
   source_free(&source);
   if (!read) {
     document_free(out);

@@ -1,14 +1,16 @@
 #include "set_facts.h"
 
-#include "source.h"
+#include "facts.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 
+enum { SET_NVDISASM, SET_PARENT, SET_SPACING, SET_WITHOUT, SET_ALSO };
+static const char *const kinds[] = {"nvdisasm", "parent", "spacing", "without", "also", NULL};
+
 static bool read_name(struct span *line, int (*fold)(int), struct set_fact *fact) {
   if (fact->name.text[0])
     return FAIL(line->where, "line %zu already says this", fact->where.line);
-  take(line, ":");
   struct span word = take_word(line);
   if (!is_set_name(word) || !span_copy(word, fact->name.text, SET_NAME_SIZE))
     return FAIL(word.where, "expected a name of 1 to %d letters, digits, `_` and `.`",
@@ -23,27 +25,22 @@ static bool read_spacing(struct span *line, struct set_facts *facts) {
   if (facts->spacing_line)
     return FAIL(line->where, "line %zu already says this", facts->spacing_line);
   facts->spacing_line = line->where.line;
-  take(line, ":");
   return (take(line, "none") || expect_bits(line, CUSASS_STALL_BIT, &facts->spacing)) &&
          (take(line, "#") || expect_end(line));
 }
 
-static bool read_fact(struct span line, struct set_facts *facts) {
-  if (take(&line, "nvdisasm"))
-    return read_name(&line, NULL, &facts->nvdisasm);
-  if (take(&line, "parent"))
-    return read_name(&line, NULL, &facts->parent);
-  if (take(&line, "spacing"))
-    return read_spacing(&line, facts);
-  if (facts->without.count + facts->also.count == MAX_SET_DOCUMENTS)
-    return FAIL(line.where, "the file has more than the limit of %d facts", MAX_SET_DOCUMENTS);
+static bool read_fact(struct fact line, struct set_facts *facts) {
+  struct span value = line.head.length ? line.head : line.body;
+  if (line.scope.length || line.architectures.length || (line.head.length && line.body.length))
+    return FAIL(line.where, "expected only one value after `%s`", kinds[line.kind]);
+  if (line.kind == SET_SPACING)
+    return read_spacing(&value, facts);
+  if (line.kind == SET_NVDISASM || line.kind == SET_PARENT)
+    return read_name(&value, NULL, line.kind == SET_PARENT ? &facts->parent : &facts->nvdisasm);
   struct set_fact fact = {0};
-  bool without = take(&line, "without");
-  if (!without && !take(&line, "also"))
-    return expected(&line, "nvdisasm, parent, spacing, without or also");
-  if (!read_name(&line, without ? toupper : tolower, &fact))
+  if (!read_name(&value, line.kind == SET_WITHOUT ? toupper : tolower, &fact))
     return false;
-  if (without)
+  if (line.kind == SET_WITHOUT)
     PUSH(facts->without, fact);
   else
     PUSH(facts->also, fact);
@@ -51,12 +48,12 @@ static bool read_fact(struct span line, struct set_facts *facts) {
 }
 
 bool set_facts_parse(const char *path, const char *bytes, size_t length, struct set_facts *out) {
-  struct source source;
+  struct facts file;
   *out = (struct set_facts){0};
-  bool read = source_open(&source, path, bytes, length);
-  while (read && source.kind != LINE_END)
-    read = read_fact(source_advance(&source), out);
-  source_free(&source);
+  bool read = facts_parse(path, bytes, length, kinds, &file);
+  for (size_t i = 0; read && i < file.list.count; i++)
+    read = read_fact(file.list.items[i], out);
+  facts_free(&file);
   return read;
 }
 

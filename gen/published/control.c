@@ -49,7 +49,7 @@ bool infer_control(struct study *study) {
   if (!(study->landmarks & (1U << LANDMARK_GUARD | 1U << LANDMARK_UNIFORM_GUARD)) || !form->guard)
     return LEAVE_OUT(study, study->drawing->halves[0], "the page does not show its guard");
   size_t first = 0;
-  const struct fact *fact = next_fact(study, FACT_REUSE, &first);
+  const struct published_fact *fact = next_fact(study, FACT_REUSE, &first);
   unsigned used = fact ? place_reuse(form, fact->body) : 0;
   bool has_write_barrier = form_has_landmark(form, LANDMARK_WRITE_BARRIER);
   for (unsigned reuse = 0; reuse < REUSE_SETTINGS; reuse++)

@@ -1,8 +1,8 @@
 /* spec/published.facts: what the published pages do not say. Its comments give the syntax. */
-#ifndef GEN_INFER_FACTS_H
-#define GEN_INFER_FACTS_H
+#ifndef GEN_PUBLISHED_FACTS_H
+#define GEN_PUBLISHED_FACTS_H
 
-#include "gen/document/source.h"
+#include "gen/document/facts.h"
 
 enum fact_kind {
   FACT_FIELD,
@@ -20,25 +20,21 @@ enum fact_kind {
 };
 
 /* `KIND [SUBJECT] [BITS] [for SCOPE]: BODY` */
-struct fact {
+struct published_fact {
   enum fact_kind kind;
   struct span subject, scope, body;
   cusass_word bits;
 };
 
-struct facts {
-  struct source source;
-  ARRAY(struct fact) list;
+struct published_facts {
+  struct facts file;
+  ARRAY(struct published_fact) list;
 };
 
 /* These two report what is wrong. Free the facts either way. */
-bool facts_parse(const char *path, const char *bytes, size_t length, struct facts *out);
-bool facts_built_in(struct facts *out);
-void facts_free(struct facts *facts);
-
-/* Takes the next of a list of words that blanks separate. */
-struct span take_item(struct span *list);
-/* Whether one of a list of patterns, in which `*` stands for any text, matches the word. */
-bool list_matches(struct span patterns, struct span word);
+bool published_facts_parse(const char *path, const char *bytes, size_t length,
+                           struct published_facts *out);
+bool published_facts_built_in(struct published_facts *out);
+void published_facts_free(struct published_facts *facts);
 
 #endif

@@ -6,9 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-const struct fact *next_fact(const struct study *study, enum fact_kind kind, size_t *index) {
+const struct published_fact *next_fact(const struct study *study, enum fact_kind kind,
+                                       size_t *index) {
   while (*index < study->facts.count) {
-    const struct fact *fact = study->facts.items[(*index)++];
+    const struct published_fact *fact = study->facts.items[(*index)++];
     if (fact->kind == kind)
       return fact;
   }
@@ -37,7 +38,7 @@ bool has_modifier(struct span text, struct span patterns) {
 }
 
 bool drop_if_refused(struct study *study, struct span row) {
-  const struct fact *fact = NULL;
+  const struct published_fact *fact = NULL;
   FOR_EACH_FACT(fact, study, FACT_NEVER) {
     if (!memchr(fact->body.text, ',', fact->body.length) && has_modifier(row, fact->body)) {
       REPAIR(study, row.where, "dropped `%.*s`: its effect is not what the page shows",
@@ -84,7 +85,7 @@ static bool read_distilled(struct study *study) {
 }
 
 /* A scope's patterns see `IMAD`, `IMAD.U32` and `IMAD.U32(R,R,INT_IMM,R)`. */
-static void gather_facts(struct study *study, const struct facts *facts) {
+static void gather_facts(struct study *study, const struct published_facts *facts) {
   const struct drawing *drawing = study->drawing;
   cusass_buffer whole = {0};
   say_bytes(&whole, study->head.text, study->head.length);
@@ -94,7 +95,7 @@ static void gather_facts(struct study *study, const struct facts *facts) {
   say(&whole, ")");
   const size_t lengths[] = {strlen(drawing->mnemonic), study->head.length, whole.size};
   for (size_t i = 0; i < facts->list.count; i++) {
-    const struct fact *fact = &facts->list.items[i];
+    const struct published_fact *fact = &facts->list.items[i];
     bool applies = !fact->scope.length;
     for (size_t k = 0; k < COUNT_OF(lengths) && !applies; k++)
       applies = list_matches(fact->scope, (struct span){whole.data, lengths[k], {0}});
@@ -106,7 +107,7 @@ static void gather_facts(struct study *study, const struct facts *facts) {
 
 static bool apply_facts(struct study *study, enum fact_kind kind,
                         bool (*read)(struct span *, struct form *)) {
-  const struct fact *fact = NULL;
+  const struct published_fact *fact = NULL;
   FOR_EACH_FACT(fact, study, kind) {
     struct span body = fact->body;
     do {
@@ -141,8 +142,8 @@ static bool check_result(struct study *study) {
                    LEAVE_OUT(study, form->where, "the page shows no legal word of it"));
 }
 
-enum verdict infer_form(const struct drawing *drawing, const struct facts *facts, struct form *form,
-                        struct notes *notes) {
+enum verdict infer_form(const struct drawing *drawing, const struct published_facts *facts,
+                        struct form *form, struct notes *notes) {
   struct notes found = {0};
   struct study study = {.drawing = drawing, .form = form, .notes = &found};
   bool kept = !drawing->remarks.count ||

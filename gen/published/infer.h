@@ -12,8 +12,8 @@ enum verdict {
 };
 
 /* Completes the drawing's blank_form. */
-enum verdict infer_form(const struct drawing *drawing, const struct facts *facts, struct form *form,
-                        struct notes *notes);
+enum verdict infer_form(const struct drawing *drawing, const struct published_facts *facts,
+                        struct form *form, struct notes *notes);
 /* Settles what concerns a page's forms together. */
 void infer_page(struct document *document, struct notes *notes);
 

@@ -57,7 +57,7 @@ static bool table_has(const struct table *table, struct span patterns) {
 /* earlier[p] gathers the places that are printed before p. */
 static void order_by_facts(const struct study *study, const struct table *tables, unsigned count,
                            place_set *earlier) {
-  const struct fact *fact = NULL;
+  const struct published_fact *fact = NULL;
   FOR_EACH_FACT(fact, study, FACT_ORDER) {
     place_set passed = 0;
     for (struct span list = fact->body; !at_end(&list);) {
@@ -146,7 +146,7 @@ bool infer_modifiers(struct study *study) {
     made = make_table(study, &places, place, &study->form->tables.items[place]);
   }
   made = made && put_in_order(study, &places);
-  const struct fact *fact = NULL;
+  const struct published_fact *fact = NULL;
   FOR_EACH_FACT(fact, study, FACT_NEVER) {
     forbid_pairs(study->form, fact->body);
   }

@@ -29,10 +29,10 @@ static const char *subject_of(const cusass_slot *slot, unsigned part) {
 
 /* The known field nearest to what is drawn. A scoped line beats a general one, and a later one
  * beats an earlier one for the same bits. */
-static const struct fact *nearest_field(const struct study *study, const char *subject,
-                                        cusass_word drawn) {
-  const struct fact *nearest = NULL;
-  const struct fact *fact = NULL;
+static const struct published_fact *nearest_field(const struct study *study, const char *subject,
+                                                  cusass_word drawn) {
+  const struct published_fact *nearest = NULL;
+  const struct published_fact *fact = NULL;
   unsigned least = MOST_STRAY_BITS + 1;
   bool tied = false;
   FOR_EACH_FACT(fact, study, FACT_FIELD) {
@@ -74,7 +74,7 @@ static bool leave_out_unknown(struct study *study, const struct leaf *leaf, stru
 static bool place_field(struct study *study, const struct leaf *leaf) {
   cusass_slot *slot = &study->form->slots[leaf->operand];
   const char *subject = subject_of(slot, leaf->part);
-  const struct fact *fact = nearest_field(study, subject, leaf->drawn);
+  const struct published_fact *fact = nearest_field(study, subject, leaf->drawn);
   if (!fact || !field_place(&slot->parts[leaf->part], fact->bits))
     return leave_out_unknown(study, leaf, (struct span){subject, strlen(subject), {0}});
   note_move(study, leaf, fact->bits);
@@ -110,9 +110,9 @@ static bool add_row(struct table *table, unsigned value, struct span text) {
 }
 
 /* Looks a value up in `names` lines such as `0=A B C 7=- 8=X#`. */
-static bool find_name(const struct study *study, const struct fact *field, uint64_t value,
+static bool find_name(const struct study *study, const struct published_fact *field, uint64_t value,
                       cusass_row *row) {
-  const struct fact *fact = NULL;
+  const struct published_fact *fact = NULL;
   bool found = false;
   FOR_EACH_FACT(fact, study, FACT_NAMES) {
     if (!word_equal(fact->bits, field->bits) || !list_matches(fact->subject, field->subject))
@@ -142,7 +142,7 @@ static bool place_name(struct study *study, const struct leaf *leaf) {
   bool illegal = names_illegal_value(sample);
   if (!word_any(leaf->drawn) && !illegal)
     return add_row(add_text_table(study, leaf->operand, leaf->drawn), 0, sample);
-  const struct fact *fact = NULL;
+  const struct published_fact *fact = NULL;
   FOR_EACH_FACT(fact, study, FACT_NAMES) {
     if (list_matches(fact->subject, kind) && word_meets(fact->bits, leaf->drawn) &&
         word_count(word_without(leaf->drawn, fact->bits)) <= 1 &&
@@ -232,7 +232,7 @@ static bool owns_flag(const struct study *study, const cusass_slot *slot, unsign
     return (slot->kind == CUSASS_P || slot->kind == CUSASS_UP) && bit && word_has(field, bit - 1);
   if (slot->kind != CUSASS_R && slot->kind != CUSASS_UR)
     return false;
-  const struct fact *fact = NULL;
+  const struct published_fact *fact = NULL;
   FOR_EACH_FACT(fact, study, FACT_FLAGS) {
     if (word_has(fact->bits, bit))
       return word_next(field, 0) == strtoul(fact->body.text, NULL, 10);

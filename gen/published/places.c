@@ -14,8 +14,8 @@ static unsigned first_place(place_set set) {
   return (unsigned)__builtin_ctz(set);
 }
 
-static const struct fact *find_either(const struct study *study, struct span modifier) {
-  const struct fact *fact = NULL;
+static const struct published_fact *find_either(const struct study *study, struct span modifier) {
+  const struct published_fact *fact = NULL;
   FOR_EACH_FACT(fact, study, FACT_EITHER) {
     if (list_matches(fact->body, modifier))
       return fact;
@@ -39,7 +39,7 @@ static place_set places_with_text(const struct places *places, struct span modif
   return found;
 }
 
-static place_set places_for(const struct places *places, const struct fact *either) {
+static place_set places_for(const struct places *places, const struct published_fact *either) {
   place_set found = 0;
   for (unsigned i = 0; either && i < places->count; i++)
     found |= (place_set)(places->list[i].either == either) << i;
@@ -99,7 +99,7 @@ static bool make_edit(struct study *study, struct places *places, struct editing
   edit->changed = vacant;
   unsigned place = 0;
   for (unsigned i = 0; i < count; i++) {
-    const struct fact *either = find_either(study, added[i]);
+    const struct published_fact *either = find_either(study, added[i]);
     place_set rivals = places_for(places, either) & ~settled;
     bool follows = i && added[i - 1].text + added[i - 1].length + 1 == added[i].text;
     if (rivals) {
@@ -174,7 +174,7 @@ static bool add_editor(struct study *study, struct places *places, struct drawn_
 
 /* The distilled word's operands may happen to print an alias, which no bit encodes. */
 static bool is_alias(const struct study *study, struct span modifier) {
-  const struct fact *fact = NULL;
+  const struct published_fact *fact = NULL;
   FOR_EACH_FACT(fact, study, FACT_ALIAS) {
     struct span body = fact->body;
     if (same_text(take_until(&body, '.'), modifier))

@@ -26,8 +26,9 @@ struct editor {
 };
 
 struct place {
-  struct span base;          /* its distilled text, perhaps empty */
-  const struct fact *either; /* the modifiers that may stand here, if the facts list them */
+  struct span base; /* its distilled text, perhaps empty */
+  const struct published_fact
+      *either; /* the modifiers that may stand here, if the facts list them */
 };
 
 struct places {

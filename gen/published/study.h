@@ -24,7 +24,7 @@ struct study {
   const struct drawing *drawing;
   struct form *form;
   struct notes *notes;
-  ARRAY(const struct fact *) facts; /* those whose scope has this form */
+  ARRAY(const struct published_fact *) facts; /* those whose scope has this form */
   bool left_out;
 
   /* The `distilled:` line, in parts. */
@@ -41,7 +41,8 @@ struct study {
 };
 
 /* The next fact of that kind from `*index` on, or NULL. */
-const struct fact *next_fact(const struct study *study, enum fact_kind kind, size_t *index);
+const struct published_fact *next_fact(const struct study *study, enum fact_kind kind,
+                                       size_t *index);
 #define FOR_EACH_FACT(fact, study, kind)                                                           \
   for (size_t next_ = 0; ((fact) = next_fact(study, kind, &next_));)
 

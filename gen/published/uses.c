@@ -30,7 +30,7 @@ static bool read_entries(const struct drawing *drawing, struct drawn_use *entrie
 }
 
 static bool is_narrow(const struct study *study, struct span modifier) {
-  const struct fact *fact = NULL;
+  const struct published_fact *fact = NULL;
   FOR_EACH_FACT(fact, study, FACT_NARROW) {
     if (list_matches(fact->body, modifier))
       return true;
@@ -54,7 +54,7 @@ static bool counts_are_steady(const struct study *study) {
 }
 
 static unsigned predicate_mode(const struct study *study, const cusass_slot *slot) {
-  const struct fact *fact = NULL;
+  const struct published_fact *fact = NULL;
   FOR_EACH_FACT(fact, study, FACT_WRITTEN) {
     if (word_meets(fact->bits, field_bits(&slot->parts[CUSASS_PART_REG])))
       return CUSASS_WRITE;

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static void apply(const struct facts *facts, const char *path) {
+static void apply(const struct published_facts *facts, const char *path) {
   cusass_buffer bytes = {0};
   struct source source;
   struct drawing drawing;
@@ -26,11 +26,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   struct set_facts of_set;
   set_facts_parse("fuzz", (const char *)data, size, &of_set);
   set_facts_free(&of_set);
-  struct facts published;
-  if (facts_parse("fuzz", (const char *)data, size, &published)) {
+  struct published_facts published;
+  if (published_facts_parse("fuzz", (const char *)data, size, &published)) {
     apply(&published, "spec/sm90a_published/BRA.txt");
     apply(&published, "spec/sm90a_published/DSETP.txt");
   }
-  facts_free(&published);
+  published_facts_free(&published);
   return 0;
 }

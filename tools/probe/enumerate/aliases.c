@@ -1,6 +1,6 @@
 #include "aliases.h"
 
-#include "gen/model/layout.h"
+#include "gen/document/facts.h"
 #include "tools/probe/interpret.h"
 
 #include <stdlib.h>
@@ -14,49 +14,46 @@ struct declared {
 
 typedef ARRAY(struct declared) declared_list;
 
-static bool read_condition(char *text, cusass_condition *out) {
-  out->operand = (uint8_t)strtoul(text, &text, 10);
-  out->one_bit = strcmp(text, "=bit") == 0;
-  if (out->one_bit || strcmp(text, "=zero") == 0)
-    return true;
-  if (*text == '=')
-    out->value = strtoll(text + 1, &text, 0);
-  return out->value && !*text;
+static bool read_condition(struct span *text, cusass_condition *out) {
+  unsigned operand = 0;
+  if (!expect_number(text, CUSASS_MAX_OPERANDS - 1, &operand) || !expect(text, "="))
+    return false;
+  out->operand = (uint8_t)operand;
+  out->one_bit = take(text, "bit");
+  return out->one_bit || take(text, "zero") || expect_integer(text, 1, INT64_MAX, &out->value);
 }
 
-static bool read_declaration(char *line, declared_list *list) {
-  char *rest = NULL;
-  const char *mnemonic = strtok_r(line, " \t\r", &rest);
-  if (!mnemonic || *mnemonic == '#')
-    return true;
-  struct declared declared = {.mnemonic = intern(mnemonic, strlen(mnemonic))};
+static bool read_declaration(struct fact fact, declared_list *list) {
+  struct span mnemonic = take_word(&fact.head);
+  struct declared declared = {.mnemonic = intern(mnemonic.text, mnemonic.length)};
   cusass_alias *alias = &declared.alias;
-  const char *text = strtok_r(NULL, " \t\r", &rest);
-  if (!text || *text != '.' || strlen(text) >= sizeof alias->text)
-    return false;
-  memcpy(alias->text, text, strlen(text));
-  for (char *condition; (condition = strtok_r(NULL, " \t\r", &rest));) {
-    if (alias->condition_count == MOST_CONDITIONS ||
-        !read_condition(condition, &alias->conditions[alias->condition_count++]))
+  struct span text = span_trimmed(fact.head);
+  if (!text.length || *text.text != '.' || !span_copy(text, alias->text, sizeof alias->text))
+    return expected(&text, "a modifier, such as .MOV");
+  do {
+    if (!read_condition(&fact.body, &alias->conditions[alias->condition_count++]))
       return false;
-  }
+  } while (alias->condition_count < MOST_CONDITIONS && !at_end(&fact.body));
   PUSH(*list, declared);
-  return alias->condition_count != 0;
+  return expect_end(&fact.body);
 }
 
 static const declared_list *declarations(void) {
-  static unsigned char facts[] = {
+  static const unsigned char text[] = {
 #include "aliases.facts.inc"
-      0};
-  static char *unread = (char *)facts;
+  };
+  static const char *const kinds[] = {"alias", NULL};
   static declared_list list;
-  for (unsigned line = 1; unread; line++) {
-    if (!read_declaration(strsep(&unread, "\n"), &list)) {
-      fprintf(stderr, "spec/aliases.facts:%u:1: error: expected MNEMONIC .ALIAS OPERAND=VALUE...\n",
-              line);
-      exit(1);
-    }
-  }
+  static bool read;
+  if (read)
+    return &list;
+  struct facts facts;
+  read = facts_parse("spec/aliases.facts", text, sizeof text, kinds, &facts);
+  for (size_t i = 0; read && i < facts.list.count; i++)
+    read = read_declaration(facts.list.items[i], &list);
+  facts_free(&facts);
+  if (!read)
+    exit(1);
   return &list;
 }
 

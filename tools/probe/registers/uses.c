@@ -3,6 +3,7 @@
  * form is known only if the result predicts every mark that nvdisasm made for it. */
 #include "uses.h"
 
+#include "gen/document/facts.h"
 #include "tools/probe/interpret.h"
 #include "tools/probe/random.h"
 #include "uses_ranges.h"
@@ -23,9 +24,18 @@ enum {
   MODES = 2
 };
 
-static const unsigned char facts[] = {
+enum fact_kind { FACT_ENDING, FACT_UNLISTED, FACT_SKIP };
+
+static const struct facts *uses_facts(void) {
+  static const unsigned char text[] = {
 #include "uses.facts.inc"
-    0};
+  };
+  static const char *const kinds[] = {"ending", "unlisted", "skip", NULL};
+  static struct facts facts;
+  if (!facts.list.count && !facts_parse("spec/uses.facts", text, sizeof text, kinds, &facts))
+    exit(1);
+  return &facts;
+}
 
 struct sample {
   struct question question;
@@ -184,21 +194,26 @@ static void add_path(struct inquiry *inquiry, size_t from, size_t to) {
   }
 }
 
-static bool is_declared(const char *keyword, const char *name) {
-  char line[CUSASS_ROW_TEXT_SIZE + 16];
-  snprintf(line, sizeof line, "\n%s %s\n", keyword, name);
-  return strstr((const char *)facts, line) != NULL;
+/* The first fact of that kind that has the name, or any name for NULL. */
+static const struct fact *find_fact(enum fact_kind kind, const char *name) {
+  const struct facts *facts = uses_facts();
+  for (size_t i = 0; i < facts->list.count; i++) {
+    const struct fact *fact = &facts->list.items[i];
+    if (fact->kind == kind && (!name || span_is(fact->head, name)))
+      return fact;
+  }
+  return NULL;
 }
 
 static bool is_measurable(const struct form *form) {
   for (size_t i = 0; i < form->tables.count; i++) {
     const struct table *table = &form->tables.items[i];
     for (size_t k = 0; table->role == CUSASS_TABLE_TEXT && k < table->rows.count; k++) {
-      if (is_declared("unlisted", table->rows.items[k].text))
+      if (find_fact(FACT_UNLISTED, table->rows.items[k].text))
         return false;
     }
   }
-  return !is_declared("skip", form->mnemonic);
+  return !find_fact(FACT_SKIP, form->mnemonic);
 }
 
 static void open_inquiry(struct inquiry *inquiry, const struct form *form) {
@@ -244,9 +259,9 @@ static void continue_inquiry(struct inquiry *inquiry) {
 
 static bool ask_open(unsigned sm, struct inquiry *inquiries, size_t count) {
   cusass_word ending = {0, 0};
-  const char *line = strstr((const char *)facts, "\nending ");
+  const struct fact *fact = find_fact(FACT_ENDING, NULL);
   // NOLINTNEXTLINE(cert-err34-c): sixteen digits cannot overflow
-  if (!line || sscanf(line, " ending %16" SCNx64 "%16" SCNx64, &ending.hi, &ending.lo) != 2) {
+  if (!fact || sscanf(fact->head.text, "%16" SCNx64 "%16" SCNx64, &ending.hi, &ending.lo) != 2) {
     fputs("spec/uses.facts: error: expected a line `ending WORD`\n", stderr);
     return false;
   }
