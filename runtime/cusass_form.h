@@ -296,6 +296,8 @@ struct cusass_set {
   const cusass_mnemonic *const *mnemonics;      /* in alphabetical order */
   cusass_word spacing;      /* unprinted bits that nvdisasm shows by a space before the `;` */
   const char *const *names; /* the set's own comes first */
+  /* Pairs: a word that some nvdisasm prints, and the documents' name for the same thing. */
+  const char *const *synonyms;
 };
 
 /* Finds a mnemonic by its upper-case name, padded with NULs, or gives NULL. */

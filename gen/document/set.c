@@ -179,6 +179,8 @@ static bool load_level(struct loader *loader, const char *folder, char **parent_
     PUSH(loader->hidden, facts.without.items[i].name);
   for (size_t i = 0; !owner && i < facts.also.count; i++)
     PUSH(set->also, facts.also.items[i].name);
+  for (size_t i = 0; i < facts.synonyms.count; i++)
+    PUSH(set->synonyms, facts.synonyms.items[i]);
   if (!set->nvdisasm.text[0])
     set->nvdisasm = facts.nvdisasm.name;
   if (!loader->has_spacing)
@@ -277,5 +279,6 @@ void set_free(struct set *set) {
   free(set->documents.items);
   free(set->ancestors.items);
   free(set->also.items);
+  free(set->synonyms.items);
   notes_free(&set->notes);
 }

@@ -11,6 +11,11 @@ struct set_name {
   char text[SET_NAME_SIZE];
 };
 
+/* nvdisasm prints `other` where the documents say `name`. */
+struct synonym {
+  struct set_name other, name;
+};
+
 struct set_document {
   struct document document; /* has at least one form */
   char *path;
@@ -21,6 +26,7 @@ struct set {
   struct set_name nvdisasm;             /* the version that measured it, or "" */
   ARRAY(struct set_name) ancestors;     /* sibling folders: the parent, its parent and so on */
   ARRAY(struct set_name) also;          /* other names for the set */
+  ARRAY(struct synonym) synonyms;       /* its own, then its ancestors' */
   cusass_word spacing;                  /* unprinted bits that put a space before the `;` */
   ARRAY(struct set_document) documents; /* by mnemonic; forms are in their document's order */
   struct notes notes;                   /* on the set's own documents, by file name and line */

@@ -29,6 +29,16 @@ static bool read_spacing(struct span *line, struct set_facts *facts) {
          (take(line, "#") || expect_end(line));
 }
 
+static bool read_synonym(struct span *line, struct set_facts *facts) {
+  struct span first = take_word(line);
+  struct set_fact other = {0};
+  struct set_fact name = {0};
+  if (!read_name(&first, toupper, &other) || !read_name(line, toupper, &name))
+    return false;
+  PUSH(facts->synonyms, (struct synonym){other.name, name.name});
+  return true;
+}
+
 static bool read_fact(struct fact line, struct set_facts *facts) {
   struct span value = line.head.length ? line.head : line.body;
   if (line.scope.length || line.architectures.length || (line.head.length && line.body.length))
@@ -60,4 +70,5 @@ bool set_facts_parse(const char *path, const char *bytes, size_t length, struct 
 void set_facts_free(struct set_facts *facts) {
   free(facts->without.items);
   free(facts->also.items);
+  free(facts->synonyms.items);
 }

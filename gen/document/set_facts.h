@@ -15,6 +15,7 @@ struct set_facts {
   size_t spacing_line; /* or 0 */
   ARRAY(struct set_fact) without;
   ARRAY(struct set_fact) also;
+  ARRAY(struct synonym) synonyms;
 };
 
 /* Reports what is wrong. Free the facts either way. */

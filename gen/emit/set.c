@@ -154,6 +154,10 @@ static void emit_dispatch(cusass_buffer *code, const struct set_emission *emissi
   say(code, ", NAMES{\n  STRING(\"%s\"),\n", name);
   for (size_t i = 0; i < emission->set->also.count; i++)
     say(code, "  STRING(\"%s\"),\n", set_identifier(emission->set->also.items[i].text).text);
+  say(code, "  NULL}, NAMES{\n");
+  for (size_t i = 0; i < emission->set->synonyms.count; i++)
+    say(code, "  STRING(\"%s\"), STRING(\"%s\"),\n", emission->set->synonyms.items[i].other.text,
+        emission->set->synonyms.items[i].name.text);
   say(code, "  NULL}};\n");
 }
 

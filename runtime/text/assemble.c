@@ -141,6 +141,16 @@ cusass_status cusass_assemble(const cusass_set *set, const char *text, size_t le
   cusass_status status = cusass_scan(text, length, &statement, &binding.diagnostic.offset);
   if (status == CUSASS_OK)
     status = assemble_statement(set, &binding);
+  /* Synonyms are rare, so only a line that has failed pays for the search. */
+  char renamed[CUSASS_LINE_SIZE];
+  size_t offset = 0;
+  if (status != CUSASS_OK &&
+      (length = cusass_replace_synonyms(set->synonyms, text, length, renamed)) != 0 &&
+      cusass_scan(renamed, length, &statement, &offset) == CUSASS_OK) {
+    cusass_diagnostic as_written = binding.diagnostic;
+    status = assemble_statement(set, &binding);
+    binding.diagnostic.offset = as_written.offset;
+  }
   if (status == CUSASS_OK)
     *out = binding.word;
   else if (diagnostic)

@@ -127,6 +127,11 @@ typedef struct cusass_statement {
 CUSASS_INTERNAL cusass_status cusass_scan(const char *text, size_t length, cusass_statement *out,
                                           size_t *offset);
 
+/* Copies the text, with the documents' names in place of a set's `synonyms`. Returns the new
+ * length, or 0 if the text has no synonym or does not fit. */
+CUSASS_INTERNAL size_t cusass_replace_synonyms(const char *const *synonyms, const char *text,
+                                               size_t length, char out[CUSASS_LINE_SIZE]);
+
 /* These read NUL-ended text, with CUSASS_SLACK readable bytes after the NUL, and move `*at` past
  * what they read, or to the fault. */
 CUSASS_INTERNAL bool cusass_scan_control(const char **at, cusass_control *out);
