@@ -5,8 +5,9 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { SET_NVDISASM, SET_PARENT, SET_SPACING, SET_WITHOUT, SET_ALSO };
-static const char *const kinds[] = {"nvdisasm", "parent", "spacing", "without", "also", NULL};
+enum { SET_NVDISASM, SET_PARENT, SET_SPACING, SET_WITHOUT, SET_ALSO, SET_SYNONYM };
+static const char *const kinds[] = {"nvdisasm", "parent",  "spacing", "without",
+                                    "also",     "synonym", NULL};
 
 static bool read_name(struct span *line, int (*fold)(int), struct set_fact *fact) {
   if (fact->name.text[0])
@@ -45,6 +46,8 @@ static bool read_fact(struct fact line, struct set_facts *facts) {
     return FAIL(line.where, "expected only one value after `%s`", kinds[line.kind]);
   if (line.kind == SET_SPACING)
     return read_spacing(&value, facts);
+  if (line.kind == SET_SYNONYM)
+    return read_synonym(&value, facts);
   if (line.kind == SET_NVDISASM || line.kind == SET_PARENT)
     return read_name(&value, NULL, line.kind == SET_PARENT ? &facts->parent : &facts->nvdisasm);
   struct set_fact fact = {0};

@@ -4,7 +4,7 @@
 static const char *find_synonym(const char *const *synonyms, const char *word, size_t length) {
   for (; *synonyms; synonyms += 2) {
     size_t same = 0;
-    while (same < length && (*synonyms)[same] && ((*synonyms)[same] | 0x20) == (word[same] | 0x20))
+    while (same < length && (*synonyms)[same] && (*synonyms)[same] == cusass_upper(word[same]))
       same++;
     if (same == length && !(*synonyms)[length])
       return synonyms[1];
