@@ -7,6 +7,7 @@
 #include "cusass_assemble.h"
 #include "cusass_base.h"
 #include "cusass_container.h"
+#include "cusass_cubin.h"
 #include "cusass_kernel.h"
 #include "cusass_listing.h"
 
