@@ -1,14 +1,14 @@
 #include "interpret.h"
 
-#include "gen/model/bits.h"
+#include "gen/model/layout.h"
+#include "lib/base/buffer.h"
 
-#include <stdio.h>
 #include <string.h>
 
 int64_t field_value(const cusass_slot *slot, unsigned part, cusass_word word) {
   const cusass_field *field = &slot->parts[part];
   if (!(field->traits & CUSASS_FIELD_PRESENT))
-    return slot->kind >= CUSASS_MEMORY && part != CUSASS_PART_OUTER && part != CUSASS_PART_VALUE
+    return kind_is_address(slot->kind) && part != CUSASS_PART_OUTER && part != CUSASS_PART_VALUE
                ? CUSASS_RZ
                : 0;
   if (!field->width)
@@ -76,4 +76,19 @@ bool interpret(const struct form *form, const cusass_form *description, cusass_w
   }
   out->modifiers[length] = '\0';
   return true;
+}
+
+bool format_word(const struct form *form, const cusass_form *description, cusass_word word,
+                 uint64_t address, char text[CUSASS_TEXT_SIZE]) {
+  /* The formatter wants a set only for its spacing, and a form under study has no set. */
+  static const cusass_set no_set;
+  cusass_instruction instruction;
+  return interpret(form, description, word, &instruction) &&
+         cusass_format(&no_set, &instruction, address, text);
+}
+
+struct word_text word_text(cusass_word word) {
+  struct word_text out;
+  *put_hex64(put_hex64(PUT(out.text, "0x"), word.hi), word.lo) = '\0';
+  return out;
 }

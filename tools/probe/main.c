@@ -1,16 +1,20 @@
 /* cusass-probe: the command line. */
 #include "store.h"
+#include "tools/probe/verify/verify.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { EXIT_USAGE = 2, ARCH_SIZE = 16 };
+enum { EXIT_USAGE = 2, FIRST_SM = 70 };
 
-static const char usage[] = "usage: cusass-probe --arch ARCH [--code FILE]... [--parent SET] "
-                            "[--only MNEMONIC]... -o SPEC_DIR\n";
+static const char usage[] =
+    "usage: cusass-probe --arch ARCH [--code FILE]... [--parent SET] "
+    "[--only MNEMONIC]... -o SPEC_DIR\n"
+    "       cusass-probe --verify SPEC_DIR [--arch ARCH] [--only MNEMONIC]...\n";
 
 static const char help[] =
     "\nMeasures an architecture's encodings with the nvdisasm on PATH, and writes its "
@@ -20,18 +24,20 @@ static const char help[] =
     "      --code FILE      raw words that compilers wrote, which show the unprinted bits;\n"
     "                       without any, the folder's or the parent's values are kept\n"
     "      --parent SET     store only what differs from this sibling folder\n"
-    "      --only MNEMONIC  redo one document; may be repeated\n"
+    "      --verify DIR     write nothing, and name each form of the set that nvdisasm reads\n"
+    "                       differently; the folder's name gives the architecture\n"
+    "      --only MNEMONIC  measure or verify one document; may be repeated\n"
     "  -j, --jobs N         run N nvdisasm processes at a time (default: one a core)\n"
     "  -v, --verbose        show the legal words that no form was found for\n"
     "  -h, --help           show this text\n"
     "      --version        show the version\n\n"
-    "Exit status: 0 done, 1 failure, 2 usage.\n";
+    "Exit status: 0 done, 1 failure or a form that differs, 2 usage.\n";
 
 struct options {
-  struct store store;
-  struct survey survey;
+  struct target target;
+  const char *arch, *output, *parent, *verified;
   ARRAY(const char *) code;
-  long jobs;
+  bool verbose;
 };
 
 static int usage_error(const char *cause) {
@@ -39,47 +45,58 @@ static int usage_error(const char *cause) {
   return EXIT_USAGE;
 }
 
-/* sm_90a and its like, as nvdisasm spells them. */
-static bool spell_arch(const char *name, char out[ARCH_SIZE]) {
-  char digits[5];
-  char variant[2] = "";
-  int end = 0;
-  if (tolower((unsigned char)name[0]) != 's' || tolower((unsigned char)name[1]) != 'm')
-    return false;
-  name += name[2] == '_' ? 3 : 2;
-  if (sscanf(name, "%4[0-9]%n%1[afAF]%n", digits, &end, variant, &end) < 1 || name[end])
-    return false;
-  variant[0] = (char)tolower((unsigned char)variant[0]);
-  snprintf(out, ARCH_SIZE, "SM%s%s", digits, variant);
-  return true;
+static bool is_same_release(const struct store *store) {
+  const struct target *target = store->target;
+  const char *old = store->old.nvdisasm.text;
+  if (!target->only.count || !*old || strcmp(old, target->version) == 0)
+    return true;
+  fprintf(stderr, "%s: error: measured with nvdisasm %s, but this is %s: redo the whole set\n",
+          store->folder, old, target->version);
+  return false;
 }
 
-static bool probe(struct options *options) {
+static bool measure(struct options *options) {
   static struct corpus corpus;
-  struct store *store = &options->store;
-  if (!nvdisasm_version(store->version) || !store_open(store))
-    return false;
-  const char *old_version = store->old.nvdisasm.text;
-  if (options->survey.only.count && *old_version && strcmp(old_version, store->version) != 0) {
-    fprintf(stderr, "%s: error: measured with nvdisasm %s, but this is %s: redo the whole set\n",
-            store->folder, old_version, store->version);
-    return false;
-  }
-  for (size_t i = 0; i < options->code.count; i++) {
-    if (!corpus_add(&corpus, options->code.items[i]))
-      return false;
-  }
-  store->has_corpus = options->code.count != 0;
-  if (!store->has_corpus && !store->old.documents.count && !store->parent_name) {
+  struct target *target = &options->target;
+  struct store store = {.target = target,
+                        .folder = options->output,
+                        .parent_name = options->parent,
+                        .has_corpus = options->code.count != 0};
+  struct survey survey = {.corpus = &corpus, .target = target, .verbose = options->verbose};
+  bool done = store_open(&store) &&
+              target_open(target, store.old.documents.count ? &store.old : &store.parent) &&
+              is_same_release(&store);
+  for (size_t i = 0; done && i < options->code.count; i++)
+    done = corpus_add(&corpus, options->code.items[i]);
+  if (done && !store.has_corpus && !store.old.documents.count && !store.parent_name)
     fprintf(stderr, "%s: note: without --code or --parent, unprinted bits are guesses\n",
-            store->folder);
+            store.folder);
+  if (done) {
+    tasks_run(target, run_survey, &survey);
+    if (survey.abandoned)
+      fprintf(stderr, "%s: %zu studies found no form%s\n", target->name.text, survey.abandoned,
+              survey.verbose ? "" : " (-v shows their words)");
+    done = store_write(&store, &survey);
   }
-  options->survey.corpus = &corpus;
-  tasks_run(store->arch, (unsigned)options->jobs, run_survey, &options->survey);
-  if (options->survey.abandoned)
-    fprintf(stderr, "%s: %zu studies found no form%s\n", store->arch, options->survey.abandoned,
-            options->survey.verbose ? "" : " (-v shows their words)");
-  return store_write(store, &options->survey);
+  free(survey.forms.items);
+  store_free(&store);
+  return done;
+}
+
+static bool verify(struct options *options) {
+  struct set set;
+  bool done = set_load(options->verified, &set) && target_open(&options->target, &set) &&
+              verify_set(&options->target, &set, options->verified);
+  set_free(&set);
+  return fflush(stdout) == 0 && done;
+}
+
+/* A set's folder is named for its architecture, as sm90a and sm89_published are. */
+static cusass_arch arch_of_folder(const char *folder) {
+  char *path = realpath(folder, NULL);
+  cusass_arch arch = path ? cusass_parse_arch(strrchr(path, '/') + 1) : (cusass_arch){0};
+  free(path);
+  return arch;
 }
 
 static char *upper_case(char *text) {
@@ -90,36 +107,46 @@ static char *upper_case(char *text) {
 
 /* Returns the exit status, or -1 to go on. */
 static int read_options(int argc, char **argv, struct options *options) {
-  static const struct option known[] = {
-      {"arch", required_argument, NULL, 'a'}, {"output", required_argument, NULL, 'o'},
-      {"code", required_argument, NULL, 'c'}, {"parent", required_argument, NULL, 'p'},
-      {"only", required_argument, NULL, 'm'}, {"jobs", required_argument, NULL, 'j'},
-      {"verbose", no_argument, NULL, 'v'},    {"help", no_argument, NULL, 'h'},
-      {"version", no_argument, NULL, 'V'},    {NULL, 0, NULL, 0}};
+  static const struct option known[] = {{"arch", required_argument, NULL, 'a'},
+                                        {"output", required_argument, NULL, 'o'},
+                                        {"code", required_argument, NULL, 'c'},
+                                        {"parent", required_argument, NULL, 'p'},
+                                        {"only", required_argument, NULL, 'm'},
+                                        {"jobs", required_argument, NULL, 'j'},
+                                        {"verbose", no_argument, NULL, 'v'},
+                                        {"help", no_argument, NULL, 'h'},
+                                        {"version", no_argument, NULL, 'V'},
+                                        {"verify", required_argument, NULL, 'y'},
+                                        {NULL, 0, NULL, 0}};
   for (int option; (option = getopt_long(argc, argv, "o:j:vh", known, NULL)) != -1;) {
     switch (option) {
     case 'a':
-      options->store.arch = optarg;
+      options->arch = optarg;
       break;
     case 'o':
-      options->store.folder = optarg;
+      options->output = optarg;
       break;
     case 'c':
       PUSH(options->code, optarg);
       break;
     case 'p':
-      options->store.parent_name = optarg;
+      options->parent = optarg;
       break;
     case 'm':
-      PUSH(options->survey.only, upper_case(optarg));
+      PUSH(options->target.only, upper_case(optarg));
       break;
-    case 'j':
-      options->jobs = strtol(optarg, &optarg, 10);
-      if (*optarg || options->jobs < 1 || options->jobs > 1024)
+    case 'y':
+      options->verified = optarg;
+      break;
+    case 'j': {
+      long jobs = strtol(optarg, &optarg, 10);
+      if (*optarg || jobs < 1 || jobs > 1024)
         return usage_error("-j takes a number from 1 to 1024");
+      options->target.jobs = (unsigned)jobs;
       break;
+    }
     case 'v':
-      options->survey.verbose = true;
+      options->verbose = true;
       break;
     case 'h':
       return printf("%s%s", usage, help) < 0 || fflush(stdout) != 0;
@@ -133,19 +160,35 @@ static int read_options(int argc, char **argv, struct options *options) {
   return optind < argc ? usage_error("it takes options only") : -1;
 }
 
-int main(int argc, char **argv) {
-  static struct options options;
-  static char arch[ARCH_SIZE];
-  options.jobs = sysconf(_SC_NPROCESSORS_ONLN);
-  int status = read_options(argc, argv, &options);
-  if (status >= 0)
-    return status;
-  if (!options.store.arch || !spell_arch(options.store.arch, arch))
-    return usage_error("--arch takes a name such as sm_90a");
-  if (!options.store.folder || !*options.store.folder)
+static int run(struct options *options) {
+  const char *verified = options->verified;
+  if (verified && (options->output || options->parent || options->code.count))
+    return usage_error("--verify changes nothing, so it takes no -o, --parent or --code");
+  if (verified && access(verified, F_OK) != 0) {
+    fprintf(stderr, "%s: error: %s\n", verified, strerror(errno));
+    return EXIT_FAILURE;
+  }
+  if (options->arch)
+    options->target.arch = cusass_parse_arch(options->arch);
+  else if (verified)
+    options->target.arch = arch_of_folder(verified);
+  if (!options->target.arch.sm)
+    return usage_error(verified && !options->arch
+                           ? "the folder's name is no architecture, so give --arch"
+                           : "--arch takes a name such as sm_90a");
+  if (options->target.arch.sm < FIRST_SM)
+    return usage_error("architectures before sm_70 have 64-bit instructions, which cusass lacks");
+  if (!verified && (!options->output || !*options->output))
     return usage_error("name the set's folder with -o");
-  options.store.arch = arch;
-  bool done = probe(&options);
-  store_free(&options.store);
-  return done ? EXIT_SUCCESS : EXIT_FAILURE;
+  return (verified ? verify(options) : measure(options)) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int main(int argc, char **argv) {
+  struct options options = {.target.jobs = (unsigned)sysconf(_SC_NPROCESSORS_ONLN)};
+  int status = read_options(argc, argv, &options);
+  if (status < 0)
+    status = run(&options);
+  target_free(&options.target);
+  free((void *)options.code.items);
+  return status;
 }

@@ -38,14 +38,6 @@ bool store_open(struct store *store) {
   return loaded;
 }
 
-static const struct document *find_in_set(const struct set *set, const char *mnemonic) {
-  for (size_t i = 0; i < set->documents.count; i++) {
-    if (strcmp(set->documents.items[i].document.mnemonic, mnemonic) == 0)
-      return &set->documents.items[i].document;
-  }
-  return NULL;
-}
-
 static struct document *find_in_list(const document_list *list, const char *mnemonic) {
   for (size_t i = 0; i < list->count; i++) {
     if (strcmp(list->items[i].mnemonic, mnemonic) == 0)
@@ -58,7 +50,7 @@ static document_list group_forms(struct survey *survey) {
   document_list documents = {0};
   for (size_t i = 0; i < survey->forms.count; i++) {
     struct form *form = &survey->forms.items[i];
-    if (!survey_wants(survey, form->mnemonic)) {
+    if (!target_wants(survey->target, form->mnemonic)) {
       form_free(form);
       continue;
     }
@@ -91,17 +83,18 @@ static bool finish_documents(const struct store *store, const struct corpus *cor
   for (size_t i = 0; i < documents->count; i++) {
     struct document *document = &documents->items[i];
     const struct document *old =
-        store->has_corpus ? NULL : find_in_set(&store->old, document->mnemonic);
+        store->has_corpus ? NULL : find_document(&store->old, document->mnemonic);
     reveal_descriptors(document);
     name_forms(document);
-    learn_usual_bits(document, corpus, old ? old : find_in_set(&store->parent, document->mnemonic));
+    learn_usual_bits(document, corpus,
+                     old ? old : find_document(&store->parent, document->mnemonic));
     copy_evidence(document, old);
     for (size_t k = 0; k < document->forms.count; k++)
       PUSH(forms, &document->forms.items[k]);
   }
-  fprintf(stderr, "%s: %zu forms; measuring the registers that they use\n", store->arch,
-          forms.count);
-  bool sound = measure_uses(store->arch, forms.items, forms.count);
+  fprintf(stderr, "%s: %zu forms; measuring the registers that they use\n",
+          store->target->name.text, forms.count);
+  bool sound = measure_uses(store->target->name.text, forms.items, forms.count);
   for (size_t i = 0; i < forms.count; i++) {
     cusass_buffer why = {0};
     if (!form_is_sound(forms.items[i], &why)) {
@@ -141,7 +134,7 @@ static bool is_inherited(struct document *document, const struct document *paren
 
 static cusass_buffer facts_of(const struct store *store, const document_list *documents) {
   cusass_buffer text = {0};
-  say(&text, "nvdisasm %s\n", store->version);
+  say(&text, "nvdisasm %s\n", store->target->version);
   if (store->parent_name)
     say(&text, "parent %s\n", store->parent_name);
   if (!word_equal(store->spacing, store->parent.spacing)) {
@@ -169,7 +162,7 @@ static bool write_documents(const struct store *store, document_list *documents,
     snprintf(name, sizeof name, "%s.txt", document->mnemonic);
     char *path = path_in(store->folder, name);
     texts[i] = text_of(document);
-    bool inherited = is_inherited(document, find_in_set(&store->parent, document->mnemonic));
+    bool inherited = is_inherited(document, find_document(&store->parent, document->mnemonic));
     own += !inherited;
     if (!inherited || access(path, F_OK) == 0)
       PUSH(files, (struct replacement){path, inherited ? NULL : &texts[i]});
@@ -198,13 +191,15 @@ bool store_write(struct store *store, struct survey *survey) {
   document_list documents = group_forms(survey);
   store->spacing = survey->spacing;
   const char *missing = documents.count ? NULL : "instruction";
-  for (size_t i = 0; i < survey->only.count; i++)
-    missing = find_in_list(&documents, survey->only.items[i]) ? missing : survey->only.items[i];
+  for (size_t i = 0; i < survey->target->only.count; i++)
+    missing = find_in_list(&documents, survey->target->only.items[i])
+                  ? missing
+                  : survey->target->only.items[i];
   if (missing)
-    fprintf(stderr, "error: nvdisasm shows no %s on %s\n", missing, store->arch);
-  bool written =
-      !missing && finish_documents(store, survey->corpus, &documents) &&
-      write_documents(store, &documents, !survey->only.count || !store->old.nvdisasm.text[0]);
+    fprintf(stderr, "error: nvdisasm shows no %s on %s\n", missing, store->target->name.text);
+  bool written = !missing && finish_documents(store, survey->corpus, &documents) &&
+                 write_documents(store, &documents,
+                                 !survey->target->only.count || !store->old.nvdisasm.text[0]);
   for (size_t i = 0; i < documents.count; i++)
     document_free(&documents.items[i]);
   free(documents.items);

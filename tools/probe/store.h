@@ -6,9 +6,9 @@
 #include "tools/probe/survey/survey.h"
 
 struct store {
-  const char *folder, *arch;
+  const struct target *target;
+  const char *folder;
   const char *parent_name; /* NULL keeps the one that the folder has */
-  char version[32];        /* nvdisasm's */
   bool has_corpus;
   cusass_word spacing;
   struct set old, parent;

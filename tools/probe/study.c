@@ -1,9 +1,9 @@
 #include "study.h"
 
 #include "gen/emit/describe.h"
+#include "interpret.h"
 #include "tools/probe/enumerate/aliases.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 enum {
@@ -50,7 +50,7 @@ static bool settle(struct study *study, unsigned *refinements) {
 }
 
 static void add_first_samples(struct study *study, word_list *words) {
-  add_special_samples(study, words);
+  add_special_words(&study->form, study->base, words);
   add_pair_samples(study, words);
   for (size_t i = 0; i < study->hints.count; i++) {
     cusass_word word = word_merge(study->hints.items[i], study->field_bits, study->base);
@@ -94,17 +94,15 @@ bool complete_study(struct study *study) {
 
 void report_failure(const struct study *study) {
   const char *signature = study->seed.signature;
-  fprintf(stderr, "no form for %.*s 0x%016" PRIx64 "%016" PRIx64 ": %s\n",
-          (int)strcspn(signature, " "), signature, study->seed.word.hi, study->seed.word.lo,
-          study->failure);
+  fprintf(stderr, "no form for %.*s %s: %s\n", (int)strcspn(signature, " "), signature,
+          word_text(study->seed.word).text, study->failure);
   for (size_t i = 0; i < study->observations.count; i++) {
     const struct observation *seen = &study->observations.items[i];
     char text[CUSASS_TEXT_SIZE];
     if (judge(study, seen->word, &seen->answer) == WRONG &&
-        predict(study, seen->word, seen->answer.address, text)) {
-      fprintf(stderr, "  0x%016" PRIx64 "%016" PRIx64 "\n  nvdisasm: %s\n  the form: %s\n",
-              seen->word.hi, seen->word.lo, seen->answer.text ? seen->answer.text : "illegal",
-              text);
+        format_word(&study->form, study->description, seen->word, seen->answer.address, text)) {
+      fprintf(stderr, "  %s\n  nvdisasm: %s\n  the form: %s\n", word_text(seen->word).text,
+              seen->answer.text ? seen->answer.text : "illegal", text);
       break;
     }
   }

@@ -126,7 +126,6 @@ cusass_word measure_spacing(const word_list *legal);
 
 /* ---- samples.c ---- */
 void add_pair_samples(const struct study *study, word_list *out);
-void add_special_samples(const struct study *study, word_list *out);
 void add_random_samples(struct study *study, size_t count, word_list *out);
 void add_wild_samples(struct study *study, size_t count, word_list *out);
 void add_compiled_samples(const struct study *study, word_list *out);
@@ -141,9 +140,6 @@ enum outcome {
 enum outcome judge(const struct study *study, cusass_word word, const struct answer *answer);
 /* Finds the optional operands and the styles that explain the most observations. */
 void fit_styles(struct study *study);
-
-/* The form's text for a word, or false if it refuses the word. */
-bool predict(const struct study *study, cusass_word word, uint64_t address, char *text);
 
 /* ---- refine.c ---- */
 /* Changes the clusters to answer some of the counterexamples. False if there are none. */

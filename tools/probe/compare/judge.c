@@ -4,23 +4,10 @@
 
 #include <stdlib.h>
 
-bool predict(const struct study *study, cusass_word word, uint64_t address, char *text) {
-  cusass_instruction instruction;
-  return interpret(&study->form, study->description, word, &instruction) &&
-         cusass_format(&unspaced_set, &instruction, address, text);
-}
-
-/* The space before the `;` follows the control fields, and is no reason to split a form. */
-static bool same_text(const char *a, const char *b) {
-  while (*a && *a == *b)
-    a++, b++;
-  return *a == *b || (a[*a == ' '] == ';' && b[*b == ' '] == ';');
-}
-
 enum outcome judge(const struct study *study, cusass_word word, const struct answer *answer) {
   char text[CUSASS_TEXT_SIZE];
-  if (predict(study, word, answer->address, text))
-    return answer->text && same_text(text, answer->text) ? AGREES : WRONG;
+  if (format_word(&study->form, study->description, word, answer->address, text))
+    return answer->text && same_instruction_text(text, answer->text) ? AGREES : WRONG;
   if (form_accepts(&study->form, word)) /* it refuses the schedule */
     return answer->text ? WRONG : AGREES;
   struct reading reading;

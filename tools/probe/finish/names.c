@@ -28,7 +28,7 @@ static struct marks distil(struct form *form) {
   cusass_instruction instruction = {0};
   char text[CUSASS_TEXT_SIZE] = "";
   if (interpret(form, description, word, &instruction))
-    cusass_format(&unspaced_set, &instruction, 0, text);
+    format_word(form, description, word, 0, text);
   snprintf(form->distilled, sizeof form->distilled, "%.*s", DISTILLED_SIZE - 1, text);
   memcpy(marks.texts[MARK_MODIFIERS], instruction.modifiers, CUSASS_MODIFIERS_SIZE);
   for (unsigned i = 0; i < form->slot_count; i++) {

@@ -1,6 +1,6 @@
 #include "nvdisasm.h"
 
-#include "cusass_form.h"
+#include "text/text.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -56,7 +56,7 @@ bool nvdisasm_run(const char *const *arguments, const void *input, size_t size,
   return ran;
 }
 
-static void output_free(struct nvdisasm_output *output) {
+void nvdisasm_output_free(struct nvdisasm_output *output) {
   free(output->listing);
   free(output->errors);
 }
@@ -70,7 +70,7 @@ bool nvdisasm_version(char version[32]) {
   bool found = output.succeeded && mark && sscanf(mark, ", V%31[0-9.]", version) == 1;
   if (!found)
     fputs("error: nvdisasm --version names no version\n", stderr);
-  output_free(&output);
+  nvdisasm_output_free(&output);
   return found;
 }
 
@@ -172,7 +172,7 @@ static bool settle_share(struct share *share) {
     bool stuck = !understood || (marked && !rejected && (first == 0 || resume < share->count));
     if (stuck)
       fprintf(stderr, "error: nvdisasm failed: %.300s\n", output.errors ? output.errors : "");
-    output_free(&output);
+    nvdisasm_output_free(&output);
     if (stuck)
       return false;
     marked = resume < share->count || (!marked && !rejected);
@@ -232,6 +232,27 @@ bool nvdisasm_ask(const char *arch, const cusass_word *words, size_t count, unsi
   if (queue.failed)
     answers_free(out);
   return !queue.failed;
+}
+
+void answers_replace_synonyms(struct answers *answers, size_t count, const char *const *synonyms) {
+  for (size_t i = 0; *synonyms && i < count; i++) {
+    struct answer *answer = &answers->items[i];
+    char text[CUSASS_LINE_SIZE];
+    size_t length =
+        answer->text ? cusass_replace_synonyms(synonyms, answer->text, strlen(answer->text), text)
+                     : 0;
+    if (!length)
+      continue;
+    char *copy = memcpy(allocate(length + 1, 1), text, length);
+    PUSH(answers->listings, copy);
+    answer->text = copy;
+  }
+}
+
+bool same_instruction_text(const char *a, const char *b) {
+  while (*a && *a == *b)
+    a++, b++;
+  return *a == *b || (a[*a == ' '] == ';' && b[*b == ' '] == ';');
 }
 
 void answers_free(struct answers *answers) {

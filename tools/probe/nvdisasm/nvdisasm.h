@@ -28,15 +28,21 @@ bool nvdisasm_version(char version[32]);
 /* `arch` is what nvdisasm's -b takes: "SM90a". Runs up to `jobs` processes at a time. */
 bool nvdisasm_ask(const char *arch, const cusass_word *words, size_t count, unsigned jobs,
                   struct answers *out);
+/* Puts the documents' names in place of nvdisasm's. `synonyms` is as in a cusass_set. */
+void answers_replace_synonyms(struct answers *answers, size_t count, const char *const *synonyms);
 void answers_free(struct answers *answers);
 
+/* Compares two texts but for a space before the `;`, which depends only on the control fields. */
+bool same_instruction_text(const char *a, const char *b);
+
 struct nvdisasm_output {
-  char *listing, *errors; /* NUL-ended; the caller frees both */
+  char *listing, *errors; /* standard output and standard error, as strings */
   bool succeeded;
 };
 
 /* One run. `arguments` starts with "nvdisasm" and ends with NULL; /dev/stdin names `input`. */
 bool nvdisasm_run(const char *const *arguments, const void *input, size_t size,
                   struct nvdisasm_output *out);
+void nvdisasm_output_free(struct nvdisasm_output *output);
 
 #endif

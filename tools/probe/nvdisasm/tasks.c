@@ -59,7 +59,7 @@ static void run_ready_tasks(void) {
   scheduler.ready.count = 0;
 }
 
-void tasks_run(const char *arch, unsigned jobs, task_body *body, void *item) {
+void tasks_run(const struct target *target, task_body *body, void *item) {
   start_task(body, item);
   size_t words = 0;
   time_t reported = time(NULL);
@@ -69,12 +69,12 @@ void tasks_run(const char *arch, unsigned jobs, task_body *body, void *item) {
     if (!scheduler.asking.count)
       return;
     if (time(NULL) - reported >= SECONDS_BETWEEN_REPORTS) {
-      fprintf(stderr, "%s: round %u, %zu words asked, %zu experiments under way\n", arch, round,
-              words, scheduler.asking.count);
+      fprintf(stderr, "%s: round %u, %zu words asked, %zu experiments under way\n",
+              target->name.text, round, words, scheduler.asking.count);
       reported = time(NULL);
     }
-    if (!nvdisasm_ask(arch, scheduler.questions.items, scheduler.questions.count, jobs,
-                      &scheduler.answers))
+    if (!target_ask(target, scheduler.questions.items, scheduler.questions.count,
+                    &scheduler.answers))
       exit(1);
     words += scheduler.questions.count;
     scheduler.questions.count = 0;

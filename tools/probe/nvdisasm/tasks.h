@@ -3,13 +3,13 @@
 #ifndef PROBE_TASKS_H
 #define PROBE_TASKS_H
 
-#include "nvdisasm.h"
+#include "tools/probe/form_words.h"
+#include "tools/probe/target.h"
 
 typedef void task_body(void *item);
-typedef ARRAY(cusass_word) word_list;
 
 /* Runs `body` and all that it starts. Ends the process if nvdisasm fails. */
-void tasks_run(const char *arch, unsigned jobs, task_body *body, void *item);
+void tasks_run(const struct target *target, task_body *body, void *item);
 
 /* Runs `body` on each of `count` items of `size` bytes, and returns when all are done. */
 void tasks_each(task_body *body, void *items, size_t count, size_t size);

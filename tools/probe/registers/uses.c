@@ -54,7 +54,7 @@ struct inquiry {
 };
 
 /* One count to be learnt. */
-struct target {
+struct count_goal {
   struct inquiry *inquiry;
   const struct register_part *part;
   unsigned mode;
@@ -65,7 +65,7 @@ static cusass_word word_of(const struct inquiry *inquiry, size_t sample) {
 }
 
 /* The count that a sample shows, or -1. */
-static int seen_count(struct target target, size_t index) {
+static int seen_count(struct count_goal target, size_t index) {
   const struct sample *sample = &target.inquiry->samples.items[index];
   if (sample->lane != target.part->lane || !sample->question.answered)
     return -1;
@@ -93,7 +93,8 @@ static int by_bits(const void *left, const void *right) {
 }
 
 /* Finds up to CONFLICTS pairs of samples that agree in these bits, but not in their counts. */
-static size_t find_conflicts(struct target target, cusass_word bits, size_t pairs[CONFLICTS][2]) {
+static size_t find_conflicts(struct count_goal target, cusass_word bits,
+                             size_t pairs[CONFLICTS][2]) {
   const struct inquiry *inquiry = target.inquiry;
   ARRAY(struct observation) seen = {0};
   for (size_t i = 0; i < inquiry->samples.count; i++) {
@@ -116,7 +117,7 @@ static size_t find_conflicts(struct target target, cusass_word bits, size_t pair
 }
 
 /* The bits of the steps that changed the count, less those that the others make needless. */
-static cusass_word relevant_bits(struct target target) {
+static cusass_word relevant_bits(struct count_goal target) {
   const struct inquiry *inquiry = target.inquiry;
   cusass_word changing = {0, 0};
   for (size_t i = 0; i < inquiry->samples.count; i++) {
@@ -236,7 +237,7 @@ static void continue_inquiry(struct inquiry *inquiry) {
   size_t asked = inquiry->samples.count;
   bool changed = false;
   for (unsigned i = 0; i < anatomy->part_count * MODES; i++) {
-    struct target target = {inquiry, &anatomy->parts[i / MODES], CUSASS_READ + i % MODES};
+    struct count_goal target = {inquiry, &anatomy->parts[i / MODES], CUSASS_READ + i % MODES};
     cusass_word bits = relevant_bits(target);
     size_t pairs[CONFLICTS][2];
     size_t conflicts = find_conflicts(target, bits, pairs);
@@ -281,7 +282,7 @@ static bool ask_open(unsigned sm, struct inquiry *inquiries, size_t count) {
 }
 
 /* Adds the use, unless its count is always 0. A value that no legal word has counts 0. */
-static bool add_use(struct form *form, struct target target, cusass_word bits) {
+static bool add_use(struct form *form, struct count_goal target, cusass_word bits) {
   cusass_piece pieces[CUSASS_TABLE_PIECES] = {0};
   if (word_count(bits) > MOST_COUNT_BITS || !word_pieces(bits, pieces, CUSASS_TABLE_PIECES))
     return false;
@@ -340,7 +341,7 @@ static void conclude(struct inquiry *inquiry, struct form *form) {
   const struct anatomy *anatomy = &inquiry->anatomy;
   bool known = true;
   for (unsigned i = 0; known && i < anatomy->part_count * MODES; i++) {
-    struct target target = {inquiry, &anatomy->parts[i / MODES], CUSASS_READ + i % MODES};
+    struct count_goal target = {inquiry, &anatomy->parts[i / MODES], CUSASS_READ + i % MODES};
     known = add_use(form, target, inquiry->bits[i / MODES][i % MODES]);
   }
   bool answered = false;

@@ -217,8 +217,7 @@ static enum progress run_program(const struct program *program, unsigned sm,
     ran = withdraw_illegal(program, sm, &withdrew);
   else
     withdrew = withdraw_jumps(program, output.errors, questions, count);
-  free(output.listing);
-  free(output.errors);
+  nvdisasm_output_free(&output);
   return !ran ? BROKEN : output.succeeded ? SETTLED : withdrew ? NARROWED : REFUSED;
 }
 

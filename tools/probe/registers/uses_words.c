@@ -2,6 +2,7 @@
 
 #include "cusass_codec.h"
 #include "gen/model/layout.h"
+#include "tools/probe/form_words.h"
 #include "tools/probe/interpret.h"
 #include "tools/probe/random.h"
 
@@ -73,29 +74,6 @@ static cusass_word with_registers(const struct anatomy *anatomy, unsigned lane, 
   return word;
 }
 
-/* Gives each table a row that agrees with what is `known` so far, where it has one. */
-static cusass_word with_rows(const struct form *form, cusass_pattern known, cusass_word word,
-                             uint64_t *random) {
-  for (size_t i = 0; i < form->tables.count; i++) {
-    const struct table *table = &form->tables.items[i];
-    uint64_t mask = word_extract(known.mask, table->bits);
-    uint64_t value = word_extract(known.value, table->bits);
-    size_t suiting = 0;
-    for (size_t k = 0; k < table->rows.count; k++)
-      suiting += (table->rows.items[k].value & mask) == value;
-    size_t skipped = suiting ? random_below(random, suiting) : 0;
-    for (size_t k = 0; k < table->rows.count; k++) {
-      uint16_t row = table->rows.items[k].value;
-      if ((row & mask) == value && skipped-- == 0) {
-        known.value = word_or(known.value, word_deposit(row, table->bits));
-        known.mask = word_or(known.mask, table->bits);
-        break;
-      }
-    }
-  }
-  return word_merge(word, known.mask, known.value);
-}
-
 /* No barriers, a legal schedule, the compilers' unprinted bits, and branches to the next word. */
 static cusass_word made_harmless(const struct form *form, cusass_word word) {
   uint64_t schedule = form->schedules[0] ? 31 - (unsigned)__builtin_clz(form->schedules[0]) : 0;
@@ -115,7 +93,7 @@ bool draw_word(const struct anatomy *anatomy, unsigned lane, cusass_pattern pinn
                uint64_t *random, cusass_word *out) {
   const struct form *form = anatomy->form;
   for (unsigned try = 0; try < TRIES; try++) {
-    cusass_word word = with_rows(form, pinned, random_word(random), random);
+    cusass_word word = with_random_rows(form, pinned, random_word(random), random);
     *out = made_harmless(form, with_registers(anatomy, lane, try >= TRIES / 2, word, random));
     if (form_accepts(form, *out) && cusass_matches(&pinned, *out))
       return true;

@@ -109,19 +109,10 @@ static void sow_compiled(struct opcode *opcode, word_list *words) {
   sow(opcode, words);
 }
 
-bool survey_wants(const struct survey *survey, const char *text) {
-  size_t length = strcspn(text, " ");
-  for (size_t i = 0; i < survey->only.count; i++) {
-    if (strlen(survey->only.items[i]) == length && !strncmp(text, survey->only.items[i], length))
-      return true;
-  }
-  return !survey->only.count;
-}
-
 static bool is_wanted(const struct opcode *opcode) {
   const seed_list *seeds = &opcode->findings.seeds;
   for (size_t i = 0; i < seeds->count; i++) {
-    if (survey_wants(opcode->survey, seeds->items[i].signature))
+    if (target_wants(opcode->survey->target, seeds->items[i].signature))
       return true;
   }
   return false;

@@ -9,15 +9,12 @@ typedef ARRAY(struct form) form_list;
 
 struct survey {
   const struct corpus *corpus;
-  ARRAY(const char *) only; /* mnemonics; none for all */
-  bool verbose;             /* name the words that no form was found for */
-  form_list forms;          /* the result, by opcode; no two overlap */
-  cusass_word spacing;      /* as in a struct set */
-  size_t abandoned;         /* kinds of legal words that no form was found for */
+  const struct target *target;
+  bool verbose;        /* name the words that no form was found for */
+  form_list forms;     /* the result, by opcode; no two overlap */
+  cusass_word spacing; /* as in a struct set */
+  size_t abandoned;    /* kinds of legal words that no form was found for */
 };
-
-/* `text` starts with a mnemonic, up to a space or its end. */
-bool survey_wants(const struct survey *survey, const char *text);
 
 /* A task_body, whose item is a struct survey. */
 void run_survey(void *item);
