@@ -1,0 +1,57 @@
+/* What the library's own parts need of a kernel beyond cusass_kernel.h. */
+#ifndef LIB_KERNEL_KERNEL_H
+#define LIB_KERNEL_KERNEL_H
+
+#include "cusass_kernel.h"
+#include "lib/base/array.h"
+#include "lib/base/report.h"
+#include "names.h"
+
+struct cusass_kernel_storage {
+  ARRAY(char *) strings;
+  struct name_table labels_by_name;
+  /* Built when first needed. An item may be out of date, so readers check it. */
+  ARRAY(cusass_label) labels_by_index;
+  /* The ends of the chain that grew last, so that a long jump table takes linear time. */
+  uint32_t first_annotation, last_annotation;
+};
+
+/* An error at a statement. Its value is false. */
+#define KERNEL_ERROR(report, kernel, index, ...)                                                   \
+  REPORT_ERROR(report, cusass_kernel_location(kernel, index), __VA_ARGS__)
+/* In place of an index: the kernel as a whole. */
+#define WHOLE_KERNEL SIZE_MAX
+
+static inline uint64_t offset_of_index(size_t index) {
+  return (uint64_t)index * CUSASS_WORD_BYTES;
+}
+
+static inline uint64_t offset_of_label(const cusass_kernel *kernel, cusass_label label) {
+  return label ? offset_of_index(kernel->labels.items[label].index) : 0;
+}
+
+static inline uint64_t round_up_to(uint64_t number, uint64_t multiple) {
+  return multiple > 1 ? (number + multiple - 1) / multiple * multiple : number;
+}
+
+static inline bool words_are_equal(cusass_word a, cusass_word b) {
+  return a.lo == b.lo && a.hi == b.hi;
+}
+
+/* The word without its control fields and reuse bits. */
+static inline cusass_word operation_bits(cusass_word word) {
+  enum { FIRST_CONTROL_BIT = 105 - 64 };
+  return (cusass_word){word.lo, word.hi & ((UINT64_C(1) << FIRST_CONTROL_BIT) - 1)};
+}
+
+/* Whether both words have a form, and the same mnemonic. */
+bool have_same_mnemonic(const cusass_set *set, cusass_word a, cusass_word b);
+
+/* The statement's first annotation of that kind, or NULL. */
+const cusass_annotation *find_annotation(const cusass_kernel *kernel, size_t index,
+                                         cusass_annotation_kind kind);
+
+/* A new label before statement `index`, or 0. */
+cusass_label add_anchored_label(cusass_kernel *kernel, size_t index, cusass_anchor anchor);
+
+#endif
