@@ -7,46 +7,68 @@ static cusass_kind register_kind(const cusass_slot *slot, unsigned part) {
   return part == CUSASS_PART_REG ? CUSASS_R : CUSASS_UR;
 }
 
-static uint16_t register_number(const cusass_slot *slot, const cusass_operand *operand,
-                                unsigned part) {
-  cusass_operand fallback;
-  if (operand->kind == CUSASS_NONE) {
-    fallback = cusass_default_operand(slot);
-    operand = &fallback;
+/* PR and UPR stand for the predicates that the last operand's bits select. A mask in a register may
+ * select any of them, so a write may also leave each as it was. */
+static cusass_access *add_masked_predicates(const cusass_form *form, const cusass_use *use,
+                                            cusass_word word, cusass_access *out) {
+  const cusass_slot *last = form->slots[form->slot_count - 1];
+  bool is_known = last->kind == CUSASS_INT;
+  uint64_t mask = is_known ? (uint64_t)cusass_read_part(last, CUSASS_PART_VALUE, word) : UINT64_MAX;
+  for (unsigned i = 0; i < CUSASS_PT; i++) {
+    if (!(mask >> i & 1))
+      continue;
+    if (i && mask >> (i - 1) & 1)
+      out[-1].count++;
+    else
+      *out++ = (cusass_access){form->guard, is_known ? use->mode : use->mode | CUSASS_READ,
+                               (uint16_t)i, 1, (uint8_t)(CUSASS_AT_OPERAND + use->operand)};
   }
-  if (part == CUSASS_PART_REG)
-    return operand->reg;
-  return part == CUSASS_PART_UREG ? operand->ureg : operand->outer;
+  return out;
+}
+
+static inline cusass_access *add_use(const cusass_form *form, const cusass_use *use,
+                                     cusass_word word, cusass_access *out) {
+  const cusass_slot *slot = form->slots[use->operand];
+  if (CUSASS_SELDOM(slot->kind == CUSASS_NAME))
+    return add_masked_predicates(form, use, word, out);
+  cusass_kind kind = register_kind(slot, use->part);
+  uint16_t first = (uint16_t)cusass_read_part(slot, use->part, word);
+  uint8_t count =
+      use->counts ? use->counts[cusass_gather(use->pieces, CUSASS_TABLE_PIECES, word)] : use->count;
+  bool is_predicate = kind == CUSASS_P || kind == CUSASS_UP;
+  *out = (cusass_access){(uint8_t)kind, use->mode, first, count,
+                         (uint8_t)(CUSASS_AT_OPERAND + use->operand)};
+  return out + (count && first != (is_predicate ? CUSASS_PT : CUSASS_RZ));
+}
+
+int cusass_word_accesses(const cusass_form *form, cusass_word word,
+                         cusass_access out[CUSASS_MAX_ACCESSES]) {
+  const cusass_fact_sheet *sheet = form->sheet;
+  if (!sheet->uses_known)
+    return -1;
+  cusass_access *next = out;
+  uint16_t guard = word.lo >> CUSASS_GUARD_BIT & CUSASS_PT;
+  *next = (cusass_access){form->guard, CUSASS_READ, guard, 1, CUSASS_AT_GUARD};
+  next += form->guard && guard != CUSASS_PT;
+  /* Both lists are in the order of the operands, and so is the result. */
+  const cusass_use *added = sheet->uses;
+  unsigned added_count = sheet->use_count;
+  for (unsigned i = 0; i < form->use_count; i++) {
+    const cusass_use *use = &form->uses[i];
+    for (; added_count && added->operand < use->operand; added_count--)
+      next = add_use(form, added++, word, next);
+    if (!(sheet->replaced >> use->operand & 1))
+      next = add_use(form, use, word, next);
+  }
+  for (; added_count; added_count--)
+    next = add_use(form, added++, word, next);
+  return (int)(next - out);
 }
 
 int cusass_accesses(const cusass_instruction *instruction, cusass_access out[CUSASS_MAX_ACCESSES]) {
-  const cusass_form *form = instruction->form;
-  if (!form || !(form->traits & CUSASS_FORM_USES_KNOWN))
+  /* `origin` will not do, since the caller may have changed the instruction after decoding it. */
+  cusass_word word;
+  if (cusass_encode(instruction, &word) != CUSASS_OK)
     return -1;
-
-  /* Not `origin`: the caller may have changed the modifiers since that was decoded. */
-  cusass_word word = {0, 0};
-  bool needs_word = false;
-  for (unsigned i = 0; i < form->use_count; i++)
-    needs_word |= form->uses[i].counts != NULL;
-  if (needs_word && cusass_encode(instruction, &word) != CUSASS_OK)
-    return -1;
-
-  int count = 0;
-  const cusass_operand *guard = &instruction->guard;
-  if (guard->kind != CUSASS_NONE && guard->reg != CUSASS_PT)
-    out[count++] = (cusass_access){form->guard, CUSASS_READ, guard->reg, 1, CUSASS_AT_GUARD};
-  for (unsigned i = 0; i < form->use_count; i++) {
-    const cusass_use *use = &form->uses[i];
-    const cusass_slot *slot = form->slots[use->operand];
-    cusass_kind kind = register_kind(slot, use->part);
-    uint16_t first = register_number(slot, &instruction->operands[use->operand], use->part);
-    uint8_t length = use->counts
-                         ? use->counts[cusass_gather(use->pieces, CUSASS_TABLE_PIECES, word)]
-                         : use->count;
-    if (length && first != (kind >= CUSASS_P ? CUSASS_PT : CUSASS_RZ))
-      out[count++] = (cusass_access){(uint8_t)kind, use->mode, first, length,
-                                     (uint8_t)(CUSASS_AT_OPERAND + use->operand)};
-  }
-  return count;
+  return cusass_word_accesses(instruction->form, word, out);
 }

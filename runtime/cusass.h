@@ -271,20 +271,175 @@ bool cusass_has_modifier(const cusass_instruction *instruction, const char *modi
 bool cusass_branch_target(const cusass_instruction *instruction, uint64_t address,
                           uint64_t *target);
 
+/* ---- Facts: what an instruction does -------------------------------------------------------- */
+
+/* These come from spec/instructions.facts, and need no decoding: a function that takes a form and a
+ * word wants the form that cusass_classify gives for that word. A mnemonic without facts has
+ * CUSASS_CATEGORY_UNKNOWN, CUSASS_FLOW_UNKNOWN and CUSASS_SPACE_UNKNOWN. */
+
+typedef enum cusass_category {
+  CUSASS_CATEGORY_UNKNOWN,
+  CUSASS_CATEGORY_FLOAT,
+  CUSASS_CATEGORY_HALF, /* 16 bits or fewer */
+  CUSASS_CATEGORY_DOUBLE,
+  CUSASS_CATEGORY_INTEGER,
+  CUSASS_CATEGORY_CONVERSION,
+  CUSASS_CATEGORY_MOVE,
+  CUSASS_CATEGORY_PREDICATE,
+  CUSASS_CATEGORY_UNIFORM, /* arithmetic and moves on uniform registers */
+  CUSASS_CATEGORY_WARP,    /* exchanges between the threads of a warp */
+  CUSASS_CATEGORY_TENSOR,
+  CUSASS_CATEGORY_MEMORY,
+  CUSASS_CATEGORY_TEXTURE,
+  CUSASS_CATEGORY_SURFACE,
+  CUSASS_CATEGORY_CONTROL,
+  CUSASS_CATEGORY_SYNCHRONIZATION,
+  CUSASS_CATEGORY_GRAPHICS,
+  CUSASS_CATEGORY_SYSTEM,
+  CUSASS_CATEGORIES
+} cusass_category;
+
+typedef enum cusass_flow_kind {
+  CUSASS_FLOW_UNKNOWN,
+  CUSASS_FLOW_NEXT,
+  CUSASS_FLOW_BRANCH,
+  CUSASS_FLOW_CALL,
+  CUSASS_FLOW_RETURN,
+  CUSASS_FLOW_EXIT,
+  CUSASS_FLOW_TRAP,
+  CUSASS_FLOWS
+} cusass_flow_kind;
+
+/* What an operand that names a place in the code is for. */
+typedef enum cusass_target_kind {
+  CUSASS_TARGET_NONE,
+  CUSASS_TARGET_JUMP,    /* control goes there: BRA, JMP, a direct CALL */
+  CUSASS_TARGET_BASE,    /* a register is added to it: BRX, RET, an indirect CALL */
+  CUSASS_TARGET_JOIN,    /* threads meet there later: BSSY, WARPSYNC.COLLECTIVE */
+  CUSASS_TARGET_ADDRESS, /* it is loaded into a register, as by LEPC; or its use is unknown */
+  CUSASS_TARGET_KINDS
+} cusass_target_kind;
+
+/* The part that a form plays in a kernel's structure. Where `role_operand` is set, it is named. */
+typedef enum cusass_instruction_role {
+  CUSASS_ROLE_NONE,
+  CUSASS_ROLE_PADDING,          /* NOP */
+  CUSASS_ROLE_PLAIN_BRANCH,     /* the BRA that compilers close a kernel with */
+  CUSASS_ROLE_LOAD_NUMBER,      /* MOV R, I, as for a return address: the number */
+  CUSASS_ROLE_ADD_NUMBER,       /* IMAD R, R, R, I, which loads it if it reads no register */
+  CUSASS_ROLE_LOAD_PC,          /* LEPC; without a target it loads its own address */
+  CUSASS_ROLE_READ_SPECIAL,     /* S2R and its like: the special register */
+  CUSASS_ROLE_BLOCK_BARRIER,    /* BAR: the barrier's id, a number or a register */
+  CUSASS_ROLE_SET_REGISTERS,    /* USETMAXREG: the new count, a number or a register */
+  CUSASS_ROLE_MEMORY_BARRIER,   /* SYNCS, which works on an mbarrier object */
+  CUSASS_ROLE_DIVERGE,          /* BSSY: the convergence barrier */
+  CUSASS_ROLE_BREAK,            /* BREAK: likewise */
+  CUSASS_ROLE_CONVERGE,         /* BSYNC: likewise */
+  CUSASS_ROLE_WARP_SYNC,        /* WARPSYNC */
+  CUSASS_ROLE_BEGIN_COLLECTIVE, /* WARPSYNC.COLLECTIVE */
+  CUSASS_ROLE_END_COLLECTIVE,   /* ENDCOLLECTIVE */
+  CUSASS_ROLE_WAIT_COUNT,       /* DEPBAR: the scoreboard, which the count follows */
+  CUSASS_ROLE_COMMIT_COPIES,    /* LDGDEPBAR */
+  CUSASS_ROLE_GROUP_MMA,        /* HGMMA and its like */
+  CUSASS_ROLE_GROUP_ARRIVE,     /* WARPGROUP.ARRIVE */
+  CUSASS_ROLE_GROUP_WAIT,       /* WARPGROUP.DEPBAR: how many groups may remain */
+  CUSASS_ROLES
+} cusass_instruction_role;
+
+typedef enum cusass_space {
+  CUSASS_SPACE_UNKNOWN,
+  CUSASS_SPACE_NONE,
+  CUSASS_SPACE_GLOBAL,
+  CUSASS_SPACE_SHARED,
+  CUSASS_SPACE_LOCAL,
+  CUSASS_SPACE_CONSTANT,
+  CUSASS_SPACE_GENERIC,
+  CUSASS_SPACE_TEXTURE,
+  CUSASS_SPACE_SURFACE,
+  CUSASS_SPACE_TENSOR,
+  CUSASS_SPACE_ATTRIBUTE,
+  CUSASS_SPACES
+} cusass_space;
+
+typedef enum cusass_memory_kind {
+  CUSASS_MEMORY_NONE,
+  CUSASS_MEMORY_LOAD,
+  CUSASS_MEMORY_STORE,
+  CUSASS_MEMORY_ATOMIC, /* reductions too */
+  CUSASS_MEMORY_CACHE,  /* a prefetch, an invalidation or a write-back */
+  CUSASS_MEMORY_KINDS
+} cusass_memory_kind;
+
+/* What holds for a whole form. An operand is its index in the form, or -1. */
+typedef struct cusass_facts {
+  uint32_t mnemonic; /* CUSASS_OP_FFMA and so on, which each set's header defines */
+  uint8_t category;  /* a cusass_category */
+  uint8_t flow;      /* a cusass_flow_kind; some words of the form may have CUSASS_FLOW_NEXT */
+  bool is_indirect;  /* a register or a constant says where control goes */
+  bool is_absolute;  /* the target is an address, not a distance */
+  uint8_t target;    /* a cusass_target_kind */
+  uint8_t role;      /* a cusass_instruction_role */
+  uint8_t space;     /* a cusass_space; CUSASS_SPACE_GENERIC if its words differ in it */
+  int8_t target_operand, role_operand;
+  int8_t address_operand;  /* the first in brackets that is no constant */
+  int8_t constant_operand; /* c[bank][offset], in any instruction */
+  const char *description; /* one line; "" if unknown */
+} cusass_facts;
+
+typedef struct cusass_flow {
+  uint8_t kind;        /* a cusass_flow_kind */
+  bool is_conditional; /* the next instruction may follow instead; never with CUSASS_FLOW_NEXT */
+  bool is_indirect, is_absolute;
+} cusass_flow;
+
+/* A constant operand, as in `FADD R0, R1, c[0x0][0x210]`, does not count as an access. */
+typedef struct cusass_memory_access {
+  uint8_t space;      /* a cusass_space */
+  uint8_t kind;       /* a cusass_memory_kind */
+  uint8_t copy_space; /* the other end of a copy, such as LDGSTS's; or CUSASS_SPACE_NONE */
+  uint16_t bytes;     /* per thread; 0 where a register or a descriptor decides */
+} cusass_memory_access;
+
+/* Never NULL. */
+const cusass_facts *cusass_form_facts(const cusass_form *form);
+cusass_flow cusass_get_flow(const cusass_form *form, cusass_word word);
+cusass_memory_access cusass_get_memory(const cusass_form *form, cusass_word word);
+/* The set's first form with the role, or NULL. */
+const cusass_form *cusass_find_role(const cusass_set *set, cusass_instruction_role role);
+
+/* The place that the word at `address` names, of any cusass_target_kind but CUSASS_TARGET_NONE. */
+bool cusass_get_target(const cusass_form *form, cusass_word word, uint64_t address,
+                       uint64_t *target);
+cusass_status cusass_set_target(const cusass_form *form, cusass_word *word, uint64_t address,
+                                uint64_t target);
+/* The `value` of an integer or an address, as cusass_decode gives it. Other operands have none. */
+bool cusass_get_value(const cusass_form *form, cusass_word word, unsigned operand, int64_t *value);
+cusass_status cusass_set_value(const cusass_form *form, cusass_word *word, unsigned operand,
+                               int64_t value);
+
+/* In lower case: "float", "branch", "global", "load". */
+const char *cusass_category_name(cusass_category category);
+const char *cusass_flow_name(cusass_flow_kind flow);
+const char *cusass_space_name(cusass_space space);
+const char *cusass_memory_kind_name(cusass_memory_kind kind);
+
 /* ---- Registers read and written ------------------------------------------------------------- */
 
 enum { CUSASS_READ = 1, CUSASS_WRITE = 2, CUSASS_MAX_ACCESSES = 32 };
 
 /* A run of registers: R4-R7 is {CUSASS_R, mode, 4, 4}. RZ, URZ, PT and UPT are never listed. */
 typedef struct cusass_access {
-  uint8_t kind; /* CUSASS_R, CUSASS_UR, CUSASS_P or CUSASS_UP */
+  uint8_t kind; /* CUSASS_R, CUSASS_UR, CUSASS_P, CUSASS_UP or CUSASS_B */
   uint8_t mode; /* CUSASS_READ, CUSASS_WRITE or both */
   uint16_t first, count;
   uint8_t place; /* CUSASS_AT_GUARD, or CUSASS_AT_OPERAND plus the operand's index */
 } cusass_access;
 
-/* Returns how many runs it wrote, or -1 where the documents do not say. */
+/* These return how many runs they wrote, or -1 where that is unknown or the instruction does not
+ * encode. A call lists its own operands, not the registers of the function that it calls. */
 int cusass_accesses(const cusass_instruction *instruction, cusass_access out[CUSASS_MAX_ACCESSES]);
+int cusass_word_accesses(const cusass_form *form, cusass_word word,
+                         cusass_access out[CUSASS_MAX_ACCESSES]);
 
 /* ---- Sets and forms ------------------------------------------------------------------------- */
 

@@ -76,6 +76,19 @@ static inline bool cusass_is_narrow_ur(const cusass_slot *slot, unsigned part) {
   return uniform && field->width == 6 && !field->shift && !field->bias;
 }
 
+/* The register or the integer that the word holds in a part of an operand. */
+static inline int64_t cusass_read_part(const cusass_slot *slot, unsigned part, cusass_word word) {
+  const cusass_field *field = &slot->parts[part];
+  uint64_t raw = cusass_gather(field->pieces, CUSASS_FIELD_PIECES, word);
+  if (field->traits & CUSASS_FIELD_INVERTED && field->width)
+    raw ^= CUSASS_ONES(field->width);
+  if (field->traits & CUSASS_FIELD_SIGNED && field->width && raw >> (field->width - 1))
+    raw |= ~CUSASS_ONES(field->width);
+  if (raw == CUSASS_NARROW_URZ && cusass_is_narrow_ur(slot, part))
+    return CUSASS_URZ;
+  return (int64_t)((raw << field->shift) + (uint64_t)(int64_t)field->bias);
+}
+
 /* Whether the field takes its value signed or unsigned. */
 static inline bool cusass_is_int32(const cusass_slot *slot, unsigned part) {
   const cusass_field *field = &slot->parts[part];

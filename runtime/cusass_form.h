@@ -172,6 +172,33 @@ typedef struct cusass_use {
   const uint8_t *counts; /* by the value of `pieces`, or NULL */
 } cusass_use;
 
+/* The facts that may differ between the words of one form. */
+typedef struct cusass_fact_case {
+  uint8_t flow;
+  bool is_conditional; /* whatever its predicates are */
+  cusass_memory_access memory;
+} cusass_fact_case;
+
+/* What spec/instructions.facts says about a form. */
+typedef struct cusass_fact_sheet {
+  cusass_facts facts;
+  const cusass_fact_case *cases;
+  const uint8_t *choices; /* an index into `cases` by the value of `pieces`; NULL for the first */
+  cusass_piece pieces[CUSASS_TABLE_PIECES];
+  const cusass_use *uses; /* these stand in for the form's uses of the operands in `replaced` */
+  uint16_t replaced;
+  uint8_t use_count;
+  bool uses_known;
+} cusass_fact_sheet;
+
+/* FNV-1a, from which the ids of forms and the constants of mnemonics are made. */
+static inline uint32_t cusass_hash_name(const char *name) {
+  uint32_t hash = 2166136261U;
+  for (; *name; name++)
+    hash = (hash ^ (unsigned char)*name) * 16777619U;
+  return hash;
+}
+
 enum { CUSASS_ENTRY_SIZE = 16 };
 
 /* A row of a modifier table, as the bits in which it differs from the unprinted row. */
@@ -236,6 +263,7 @@ struct cusass_form {
   /* Words whose text may assemble to another: a repeated row, or an earlier form's text. */
   const cusass_pattern *ambiguous;
   const cusass_use *uses;
+  const cusass_fact_sheet *sheet;
   const char *name;
 };
 

@@ -66,10 +66,7 @@ const char *cusass_form_name(const cusass_form *form) {
 }
 
 uint32_t cusass_form_id(const cusass_form *form) {
-  uint32_t hash = 2166136261U; /* FNV-1a */
-  for (const char *c = form->name; *c; c++)
-    hash = (hash ^ (unsigned char)*c) * 16777619U;
-  return hash;
+  return cusass_hash_name(form->name);
 }
 
 const char *cusass_form_mnemonic(const cusass_form *form) {

@@ -31,7 +31,8 @@ static const struct {
                                   [CONSTANT_EXCEPTIONS] = {"cusass_exception", "exceptions", true},
                                   [CONSTANT_ALIASES] = {"cusass_alias", "aliases", true},
                                   [CONSTANT_COUNTS] = {"uint8_t", "counts", true},
-                                  [CONSTANT_USES] = {"cusass_use", "uses", true}};
+                                  [CONSTANT_USES] = {"cusass_use", "uses", true},
+                                  [CONSTANT_FACTS] = {"cusass_fact_sheet", "facts", false}};
 
 /* Eight letters are 40 bits. Should two texts ever share them, the compiler refuses the file. */
 struct symbol constant_add(struct constants *constants, enum constant_kind kind,

@@ -168,6 +168,7 @@ void emit_descriptor(struct emission *emission, const struct ambiguity *ambiguit
   say_patterns(emission, "AMBIGUOUS", ambiguity->patterns.items, ambiguity->patterns.count);
   say_aliases(emission, form);
   say_uses(emission, form);
+  say(code, ",\n  .sheet = &%s", emit_facts(emission).text);
   say(code, ");\n");
   description_free(form);
 }

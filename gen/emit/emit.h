@@ -32,6 +32,7 @@ enum constant_kind {
   CONSTANT_ALIASES,
   CONSTANT_COUNTS,
   CONSTANT_USES,
+  CONSTANT_FACTS,
   CONSTANT_KINDS
 };
 
@@ -81,6 +82,8 @@ struct emission {
 };
 
 void emit_descriptor(struct emission *emission, const struct ambiguity *ambiguity);
+struct symbol emit_facts(const struct emission *emission);
+void emit_mnemonic_constants(cusass_buffer *code, const struct set *set);
 void emit_encoder(const struct emission *emission);
 /* How many operands' tables the encoder leaves to the runtime: none, unless one gives flags or
  * shares bits. */

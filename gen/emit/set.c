@@ -54,6 +54,7 @@ static void emit_header(cusass_buffer *code, const struct set_emission *emission
       "#ifndef CUSASS_SET_%s_H\n#define CUSASS_SET_%s_H\n\n#include \"cusass.h\"\n\n"
       "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\nextern const cusass_set cusass_%s;\n\n",
       name, name, name);
+  emit_mnemonic_constants(code, set);
   size_t count = 0;
   const struct form **forms = set_forms_by_name(set, &count);
   for (size_t i = 0; i < count; i++) {

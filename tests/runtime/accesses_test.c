@@ -24,14 +24,31 @@ static const struct {
     {"sm90a", "HGMMA.64x64x16.F32 R56, gdesc[UR4], RZ, !UPT", "^R56-87 vUR4-7"},
     {"sm90a", "UTMALDG.4D [UR8], [UR6], desc[UR4]", "vUR8-13 vUR6-7 vUR4-5"},
     {"sm90a", "@UP1 UMOV UR4, URZ", "vUP1 ^UR4"},
-    {"sm90a", "CALL.REL.NOINC 0x400", "unknown"},
-    {"sm90a", "R2P PR, R2, 0x1e", "unknown"},
+    {"sm90a", "CALL.REL.NOINC 0x400", ""},
+    /* -plr leaves out the next ones, or has them wrong. They follow from the PTX that gives them.
+     */
+    {"sm90a", "@P1 CALL.REL.NOINC P2, R6 0x0", "vP1 vP2 vR6-7"},
+    {"sm90a", "CALL.ABS.NOINC UR4", "vUR4-5"},
+    {"sm90a", "R2P PR, R2, 0x1e", "^P1-4 vR2"},
+    {"sm90a", "R2P PR, R2", "^P0-6 vR2"},
+    {"sm90a", "R2P PR, R2, R3", "xP0-6 vR2 vR3"},
+    {"sm90a", "P2R R0, PR, R4, 0x59", "^R0 vP0 vP3-4 vP6 vR4"},
+    {"sm90a", "P2R R0, PR, RZ, cx[UR4][0x10]", "^R0 vP0-6 vUR4-5"},
+    {"sm90a", "UP2UR UR4, UPR, URZ, 0x2", "^UR4 vUP1"},
+    {"sm90a", "UR2UP UPR, UR5, 0x3", "^UP0-1 vUR5"},
+    {"sm90a", "BSSY B2, 0x100", "^B2"},
+    {"sm90a", "BSYNC B7", "vB7"},
+    {"sm90a", "BREAK P0, B1", "vP0 xB1"},
+    {"sm90a", "BMOV.32 B6, R3", "^B6 vR3"},
+    {"sm90a", "BMOV.32.CLEAR R3, B6", "^R3 xB6"},
+    {"sm90a", "LDGSTS.E [R1], desc[UR4][R2.64], P3", "vR1 vUR4-5 vR2-3 vP3"},
+    {"sm90a", "LDG.E R4, desc[UR4][R2.64], P3", "^R4 vUR4-5 vR2-3 vP3"},
     {"sm80", "STG.E desc[UR6][R2.64], R0", "vUR6-7 vR2-3 vR0"},
     {"sm86", "IMMA.16832.S8.S8.SAT R4, R4.ROW, R8.COL, R12", "^R4-7 vR4-7 vR8-9 vR12-15"},
     {"sm100", "LDTM.x4 R108, tmem[UR9]", "^R108-111 vUR9"}};
 
 static const char *spell(const cusass_instruction *instruction) {
-  static const char *const files[] = {"", "R", "UR", "P", "UP"};
+  static const char *const files[] = {"", "R", "UR", "P", "UP", "B"};
   static char text[CUSASS_TEXT_SIZE];
   cusass_access runs[CUSASS_MAX_ACCESSES];
   int count = cusass_accesses(instruction, runs);
