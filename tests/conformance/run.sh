@@ -11,7 +11,7 @@ PATH=$BUILD:$PATH
 
 # cubins_of LIBRARY N: every Nth.
 cubins_of() {
-  find "$CORPUS/cubins/$1/" -name "*.sm_$sm.cubin" | LC_ALL=C sort | awk "NR % $2 == 0"
+  find "$CUBINS/$1/" -name "*.sm_$sm.cubin" | LC_ALL=C sort | awk "NR % $2 == 0"
 }
 
 # -plr takes 160 microseconds a word, so only sm90a gets all of cuRAND. It refuses a few cubins.
@@ -29,8 +29,7 @@ life_ranges() {
 }
 
 whole_cubins() {
-  files=$(for library in $LIBRARIES; do echo "$CUDA_LIB/lib$library.so"; done)
-  sh "$(dirname "$0")/cubins.sh" "sm_$sm" $files "$CORPUS/own/$set"/*.cubin >&2 || return
+  sh "$(dirname "$0")/cubins.sh" "sm_$sm" $LIBRARY_FILES "$CORPUS/own/$set"/*.cubin >&2 || return
   awk -v set="$set" '/ cubins checked/ { n += $3 } END { print set "\tcubins.back\t" n }' "$log"
 }
 

@@ -3,11 +3,13 @@
 set -eu
 target=sm_$1 dir=$2 here=$(dirname "$0")
 [ "$1" -lt 90 ] || target=${target}a
+# CUDA 12.9, the last release for Volta, knows PTX up to 8.8.
+[ "$1" -lt 75 ] && version=8.8 || version=9.0
 mkdir -p "$dir"
 
 for patterns in "$here"/*.patterns; do
   stem=$dir/$(basename "$patterns" .patterns)
-  awk -v target="$target" -f "$here/expand.awk" "$patterns" >"$stem.ptx"
+  awk -v target="$target" -v version="$version" -f "$here/expand.awk" "$patterns" >"$stem.ptx"
   # The patterns also spell statements that a target lacks, or that do not exist: drop those.
   until ptxas -w -arch "$target" "$stem.ptx" -o "$stem.cubin" 2>"$stem.log"; do
     sed -n 's/.*, line \([0-9]*\); \(error\|fatal\) .*/\1/p' "$stem.log" >"$stem.refused"

@@ -78,7 +78,7 @@ BEGIN {
   split("p .pred b .b8 h .b16 r .b32 d .b64 q .b128", pairs)
   for (i = 1; i < 12; i += 2)
     types[pairs[i]] = pairs[i + 1]
-  print ".version 9.0\n.target " target "\n.address_size 64"
+  print ".version " version "\n.target " target "\n.address_size 64"
   print ".shared .align 16 .b8 pool[1024];\n.const .align 16 .b8 table[1024];"
   print ".global .texref image;\n.global .surfref canvas;"
 }

@@ -111,13 +111,12 @@ static unsigned char *build_cubin(const struct program *program, unsigned sm, si
     Elf64_Ehdr file;
     Elf64_Shdr sections[SECTIONS];
   } headers = {
-      {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT, 0x41,
-                   8},
+      {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT, sm < 75 ? 0x33 : 0x41, sm < 75 ? 7 : 8},
        .e_type = ET_EXEC,
        .e_machine = EM_CUDA,
        .e_version = EV_CURRENT,
        .e_shoff = sizeof(Elf64_Ehdr),
-       .e_flags = 0x6000004 | sm << 8,
+       .e_flags = sm < 75 ? 0x500 | sm << 16 | sm : 0x6000004 | sm << 8,
        .e_ehsize = sizeof(Elf64_Ehdr),
        .e_shentsize = sizeof(Elf64_Shdr),
        .e_shnum = SECTIONS,
