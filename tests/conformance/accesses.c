@@ -1,7 +1,7 @@
 /* cusass_accesses against the marks of `nvdisasm -plr`. */
 #include "commands.h"
 #include "tally.h"
-#include "tools/probe/registers/uses_ranges.h"
+#include "tools/probe/registers/life_ranges.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "tests/support/suite.h"
 #include "tools/probe/nvdisasm/nvdisasm.h"
 #include "tools/probe/registers/uses.h"
-#include "tools/probe/registers/uses_ranges.h"
+#include "tools/probe/registers/life_ranges.h"
 
 #include <stdio.h>
 #include <stdlib.h>

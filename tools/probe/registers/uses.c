@@ -6,8 +6,8 @@
 #include "gen/document/facts.h"
 #include "tools/probe/interpret.h"
 #include "tools/probe/random.h"
-#include "uses_ranges.h"
-#include "uses_words.h"
+#include "life_ranges.h"
+#include "register_words.h"
 
 #include <inttypes.h>
 #include <stdio.h>

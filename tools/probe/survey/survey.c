@@ -3,7 +3,7 @@
 #include "survey.h"
 
 #include "tools/probe/study.h"
-#include "wave.h"
+#include "batch.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Words in which it is plain which operand a marked register belongs to. */
-#ifndef PROBE_USES_WORDS_H
-#define PROBE_USES_WORDS_H
+#ifndef PROBE_REGISTER_WORDS_H
+#define PROBE_REGISTER_WORDS_H
 
 #include "gen/model/model.h"
 

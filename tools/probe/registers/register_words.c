@@ -1,4 +1,4 @@
-#include "uses_words.h"
+#include "register_words.h"
 
 #include "cusass_codec.h"
 #include "gen/model/layout.h"

@@ -1,4 +1,4 @@
-#include "wave.h"
+#include "batch.h"
 
 #include <stdlib.h>
 

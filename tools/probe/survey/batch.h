@@ -1,6 +1,6 @@
 /* Studies one seed of each kind at once, and adds the forms to those of their opcode. */
-#ifndef PROBE_WAVE_H
-#define PROBE_WAVE_H
+#ifndef PROBE_BATCH_H
+#define PROBE_BATCH_H
 
 #include "survey.h"
 #include "tools/probe/study.h"

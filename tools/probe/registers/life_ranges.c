@@ -1,4 +1,4 @@
-#include "uses_ranges.h"
+#include "life_ranges.h"
 
 #include "tools/probe/nvdisasm/nvdisasm.h"
 

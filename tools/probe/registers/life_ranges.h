@@ -1,6 +1,6 @@
 /* The registers that `nvdisasm -plr` marks as read and written. */
-#ifndef PROBE_USES_RANGES_H
-#define PROBE_USES_RANGES_H
+#ifndef PROBE_LIFE_RANGES_H
+#define PROBE_LIFE_RANGES_H
 
 #include "cusass.h"
 
