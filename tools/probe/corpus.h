@@ -1,4 +1,4 @@
-/* Words that compilers wrote. */
+/* The corpus: words that compilers wrote, which show the values of unprinted bits. */
 #ifndef PROBE_CORPUS_H
 #define PROBE_CORPUS_H
 

@@ -1,19 +1,24 @@
-/* Decodes by a form of the model, for which no code has been generated yet. */
+/* Decodes words by walking a form of the model, so that no code need be generated for it. */
 #ifndef PROBE_INTERPRET_H
 #define PROBE_INTERPRET_H
 
 #include "gen/model/model.h"
 
-/* What a field holds, as cusass_operand has it. */
+/* Whether the kind is R, UR, P or UP: the register files that `nvdisasm -plr` tracks. */
+static inline bool kind_is_tracked(unsigned kind) {
+  return kind == CUSASS_R || kind == CUSASS_UR || kind == CUSASS_P || kind == CUSASS_UP;
+}
+
+/* Returns a field's value as a cusass_operand would hold it. */
 int64_t field_value(const cusass_slot *slot, unsigned part, cusass_word word);
-/* The word with a field set to a raw value. */
+/* Returns the word with a field set to a raw value. */
 cusass_word with_field(cusass_word word, const cusass_field *field, uint64_t raw);
 
 bool schedule_is_legal(const struct form *form, cusass_word word);
-/* Returns false if the form refuses the word. `description` is the form's. */
+/* Returns false if the form refuses the word. `description` comes from describe_form(form). */
 bool interpret(const struct form *form, const cusass_form *description, cusass_word word,
                cusass_instruction *out);
-/* The same, as nvdisasm's text for the word at that address. */
+/* Does the same, but gives nvdisasm's text for the word at that address. */
 bool format_word(const struct form *form, const cusass_form *description, cusass_word word,
                  uint64_t address, char text[CUSASS_TEXT_SIZE]);
 

@@ -86,8 +86,8 @@ static bool finish_documents(const struct store *store, const struct corpus *cor
         store->has_corpus ? NULL : find_document(&store->old, document->mnemonic);
     reveal_descriptors(document);
     name_forms(document);
-    learn_usual_bits(document, corpus,
-                     old ? old : find_document(&store->parent, document->mnemonic));
+    learn_unprinted_bits(document, corpus,
+                         old ? old : find_document(&store->parent, document->mnemonic));
     copy_evidence(document, old);
     for (size_t k = 0; k < document->forms.count; k++)
       PUSH(forms, &document->forms.items[k]);

@@ -2,7 +2,10 @@
 
 #include "gen/emit/describe.h"
 #include "interpret.h"
+#include "tools/probe/compare/compare.h"
 #include "tools/probe/enumerate/aliases.h"
+#include "tools/probe/enumerate/enumerate.h"
+#include "tools/probe/operands/operands.h"
 
 #include <stdlib.h>
 
@@ -11,9 +14,10 @@ enum {
   LEAST_SAMPLES = 96,
   SAMPLES_PER_ROW = 3,
   MOST_SAMPLES = 1500,
-  CLEAN_BATCHES = 2
+  CLEAN_BATCHES = 2 /* the test ends when this many in a row show no counterexample */
 };
 
+/* Asks nvdisasm about the words, keeps the answers, and empties the list. */
 static void observe(struct study *study, word_list *words) {
   const struct answer *answers = ask(words->items, words->count);
   for (size_t i = 0; i < words->count; i++) {
@@ -34,8 +38,9 @@ static size_t batch_size(const struct study *study) {
   return count < MOST_SAMPLES ? count : MOST_SAMPLES;
 }
 
-/* Refines until the form agrees with every observation so far. Returns whether it had to. */
-static bool settle(struct study *study, unsigned *refinements) {
+/* Refines the form until it agrees with every observation so far. Returns whether it had to
+ * change. */
+static bool refine_until_right(struct study *study, unsigned *refinements) {
   unsigned before = *refinements;
   while (compose_form(study)) {
     fit_styles(study);
@@ -52,19 +57,19 @@ static bool settle(struct study *study, unsigned *refinements) {
 static void add_first_samples(struct study *study, word_list *words) {
   add_special_words(&study->form, study->base, words);
   add_pair_samples(study, words);
-  for (size_t i = 0; i < study->hints.count; i++) {
-    cusass_word word = word_merge(study->hints.items[i], study->field_bits, study->base);
+  for (size_t i = 0; i < study->similar_words.count; i++) {
+    cusass_word word = word_merge(study->similar_words.items[i], study->field_bits, study->base);
     if (!form_accepts(&study->form, word))
       PUSH(*words, word);
   }
 }
 
-static void note_refused(struct study *study) {
+static void seed_refused_words(struct study *study) {
   for (size_t i = 0; i < study->observations.count; i++) {
     const struct observation *seen = &study->observations.items[i];
     struct reading reading;
     if (!form_accepts(&study->form, seen->word) && read_answer(&seen->answer, 0, &reading))
-      note_stray(study, seen->word, &reading);
+      add_new_seed(study, seen->word, &reading);
   }
 }
 
@@ -77,18 +82,18 @@ bool complete_study(struct study *study) {
   unsigned refinements = 0;
   add_first_samples(study, &words);
   observe(study, &words);
-  settle(study, &refinements);
+  refine_until_right(study, &refinements);
   for (int clean = 0; !study->failure && clean < CLEAN_BATCHES;) {
     add_random_samples(study, batch_size(study), &words);
-    add_wild_samples(study, batch_size(study) / 4, &words);
+    add_refused_samples(study, batch_size(study) / 4, &words);
     if (clean == CLEAN_BATCHES - 1)
       add_compiled_samples(study, &words);
     observe(study, &words);
-    clean = settle(study, &refinements) ? 0 : clean + 1;
+    clean = refine_until_right(study, &refinements) ? 0 : clean + 1;
   }
   free(words.items);
   if (!study->failure)
-    note_refused(study);
+    seed_refused_words(study);
   return !study->failure;
 }
 
@@ -99,7 +104,7 @@ void report_failure(const struct study *study) {
   for (size_t i = 0; i < study->observations.count; i++) {
     const struct observation *seen = &study->observations.items[i];
     char text[CUSASS_TEXT_SIZE];
-    if (judge(study, seen->word, &seen->answer) == WRONG &&
+    if (outcome_of(study, seen->word, &seen->answer) == WRONG &&
         format_word(&study->form, study->description, seen->word, seen->answer.address, text)) {
       fprintf(stderr, "  %s\n  nvdisasm: %s\n  the form: %s\n", word_text(seen->word).text,
               seen->answer.text ? seen->answer.text : "illegal", text);
@@ -115,9 +120,9 @@ void study_free(struct study *study) {
     free((char *)study->observations.items[i].answer.text);
   free(study->clusters.items);
   free(study->observations.items);
-  free(study->barred.items);
-  free(study->hints.items);
-  free(study->strays.items);
+  free(study->excluded.items);
+  free(study->similar_words.items);
+  free(study->new_seeds.items);
   description_free(study->description);
   form_free(&study->form);
 }

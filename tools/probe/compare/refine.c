@@ -1,6 +1,8 @@
-/* Answers counterexamples: cuts each down to the parts that matter, then joins or bars those. */
+/* Shrinks each counterexample to the parts that matter, then joins those clusters or excludes
+ * those values. */
+#include "compare.h"
+#include "tools/probe/enumerate/enumerate.h"
 #include "tools/probe/interpret.h"
-#include "tools/probe/study.h"
 
 #include <stdlib.h>
 
@@ -12,10 +14,11 @@ struct counterexample {
   cusass_word word;
   enum outcome outcome;
   bool legal;
-  pattern_list bars;
+  pattern_list exclusions;
 };
 
-/* The clusters, the fields, the guard and the control fields in which `word` is not the base. */
+/* A unit is a cluster, a field, the guard or the control fields. Returns the units in which
+ * `word` differs from the base. */
 static word_list differing_units(const struct study *study, cusass_word word) {
   word_list all = {0};
   PUSH(all, control_bits);
@@ -37,8 +40,8 @@ static word_list differing_units(const struct study *study, cusass_word word) {
 static size_t take_first(struct counterexample *example, const word_list *words) {
   const struct answer *answers = ask(words->items, words->count);
   for (size_t i = 0; i < words->count; i++) {
-    enum outcome outcome = judge(example->study, words->items[i], &answers[i]);
-    if (outcome >= MISSED) {
+    enum outcome outcome = outcome_of(example->study, words->items[i], &answers[i]);
+    if (is_counterexample(outcome)) {
       example->word = words->items[i];
       example->outcome = outcome;
       example->legal = answers[i].text != NULL;
@@ -48,8 +51,8 @@ static size_t take_first(struct counterexample *example, const word_list *words)
   return words->count;
 }
 
-/* Finds the units that cannot go back to the base alone, then adds others until it fails again.
- * Returns whether those first units were enough. */
+/* Keeps the units without which the word is no counterexample, then adds others back until it is
+ * one again. Returns whether the word is now minimal, as it is if none had to be added. */
 static bool shrink_once(struct counterexample *example) {
   const struct study *study = example->study;
   cusass_word word = example->word;
@@ -60,7 +63,7 @@ static bool shrink_once(struct counterexample *example) {
   const struct answer *answers = ask(words.items, words.count);
   cusass_word least = study->base;
   for (size_t i = 0; i < words.count; i++) {
-    if (judge(study, words.items[i], &answers[i]) < MISSED)
+    if (!is_counterexample(outcome_of(study, words.items[i], &answers[i])))
       least = word_merge(least, units.items[i], word);
   }
   bool done = units.count < 2 || word_equal(least, word);
@@ -76,23 +79,23 @@ static bool shrink_once(struct counterexample *example) {
   return done;
 }
 
-/* The bits, among `bits`, whose flip alone makes the form right. */
-static cusass_word curing_bits(const struct study *study, cusass_word word, cusass_word bits) {
+/* Returns each of `bits` whose flip alone makes the form agree with nvdisasm. */
+static cusass_word correcting_bits(const struct study *study, cusass_word word, cusass_word bits) {
   cusass_word words[WORD_BITS] = {{0, 0}};
   size_t count = 0;
   FOR_EACH_BIT(bit, bits)
     words[count++] = word_xor(word, word_bit(bit));
   const struct answer *answers = ask(words, count);
-  cusass_word curing = {0, 0};
+  cusass_word correcting = {0, 0};
   for (size_t i = 0; i < count; i++) {
-    if (judge(study, words[i], &answers[i]) == AGREES &&
+    if (outcome_of(study, words[i], &answers[i]) == AGREES &&
         schedule_is_legal(&study->form, words[i]) == schedule_is_legal(&study->form, word))
-      curing = word_or(curing, word_xor(word, words[i]));
+      correcting = word_or(correcting, word_xor(word, words[i]));
   }
-  return curing;
+  return correcting;
 }
 
-/* An enum verdict for each value of `bits` in `word`. */
+/* Tries every value of `bits` in `word`, and returns a verdict on each, as cover() takes them. */
 static uint8_t *vary(const struct study *study, cusass_word word, cusass_word bits) {
   size_t count = (size_t)1 << word_count(bits);
   cusass_word *words = allocate(count, sizeof *words);
@@ -104,7 +107,7 @@ static uint8_t *vary(const struct study *study, cusass_word word, cusass_word bi
   }
   const struct answer *answers = ask(words, asked);
   for (size_t i = 0; i < asked; i++) {
-    enum outcome outcome = judge(study, words[i], &answers[i]);
+    enum outcome outcome = outcome_of(study, words[i], &answers[i]);
     verdicts[word_extract(words[i], bits)] = outcome == AGREES  ? KEEP
                                              : outcome == WRONG ? EXCLUDE
                                                                 : EITHER;
@@ -113,8 +116,9 @@ static uint8_t *vary(const struct study *study, cusass_word word, cusass_word bi
   return verdicts;
 }
 
-/* Modifiers under which operands or control fields behave unlike the base's are another form's. */
-static void bar_unlike_cells(struct counterexample *example, cusass_word bits) {
+/* If operands or control fields behave differently under some modifiers than under the base's,
+ * those modifiers belong to another form. This excludes them. */
+static void exclude_modifiers(struct counterexample *example, cusass_word bits) {
   const struct study *study = example->study;
   uint8_t *verdicts = vary(study, example->word, bits);
   if (verdicts[word_extract(study->base, bits)] == EXCLUDE) {
@@ -123,22 +127,23 @@ static void bar_unlike_cells(struct counterexample *example, cusass_word bits) {
                         : verdicts[value] == KEEP ? EXCLUDE
                                                   : KEEP;
   }
-  cover(bits, verdicts, &example->bars);
+  cover(bits, verdicts, &example->exclusions);
   free(verdicts);
 }
 
-/* Bars the wrong values of the fields, under the modifiers for which they are wrong. */
-static void bar_values(struct counterexample *example, cusass_word curing, cusass_word varied) {
+/* Excludes the fields' wrong values, but only under the modifiers for which they are wrong. */
+static void exclude_field_values(struct counterexample *example, cusass_word correcting,
+                                 cusass_word varied) {
   const struct study *study = example->study;
   word_list units = differing_units(study, example->word);
-  cusass_word held = word_and(curing, study->field_bits);
+  cusass_word held = word_and(correcting, study->field_bits);
   for (size_t i = 0; i < units.count; i++) {
     cusass_word unit = units.items[i];
-    bool one_value = !word_any(word_without(unit, curing));
+    bool one_value = !word_any(word_without(unit, correcting));
     if (word_meets(unit, study->field_bits) && !one_value && word_count(unit) <= SMALL_FIELD_BITS &&
         word_count(word_or(varied, unit)) <= MOST_VARIED_BITS)
       varied = word_or(varied, unit);
-    else if (word_meets(unit, study->field_bits) && !word_meets(unit, curing))
+    else if (word_meets(unit, study->field_bits) && !word_meets(unit, correcting))
       held = word_or(held, unit);
   }
   free(units.items);
@@ -146,9 +151,9 @@ static void bar_values(struct counterexample *example, cusass_word curing, cusas
     held = word_or(held, varied), varied = (cusass_word){0, 0};
   held = word_without(held, varied);
   uint8_t *verdicts = vary(study, example->word, varied);
-  cover(varied, verdicts, &example->bars);
-  for (size_t i = 0; i < example->bars.count; i++) {
-    cusass_pattern *pattern = &example->bars.items[i];
+  cover(varied, verdicts, &example->exclusions);
+  for (size_t i = 0; i < example->exclusions.count; i++) {
+    cusass_pattern *pattern = &example->exclusions.items[i];
     *pattern = (cusass_pattern){word_or(pattern->mask, held),
                                 word_merge(pattern->value, held, example->word)};
   }
@@ -166,20 +171,20 @@ static void investigate(void *item) {
   cusass_word idle =
       word_or(study->form.fixed.mask, word_without(study->form.unprinted.mask, control_bits));
   cusass_word all = {UINT64_MAX, UINT64_MAX};
-  cusass_word curing = curing_bits(study, example->word, word_without(all, idle));
+  cusass_word correcting = correcting_bits(study, example->word, word_without(all, idle));
   cusass_word involved =
-      word_without(whole_clusters(study, word_or(curing, difference)), study->form.fixed.mask);
+      word_without(whole_clusters(study, word_or(correcting, difference)), study->form.fixed.mask);
   if (word_any(involved) && word_count(involved) <= MOST_CLUSTER_BITS &&
       (example->legal || word_meets(difference, control_bits)))
-    bar_unlike_cells(example, involved);
-  if (!example->bars.count)
-    bar_values(example, curing, involved);
+    exclude_modifiers(example, involved);
+  if (!example->exclusions.count)
+    exclude_field_values(example, correcting, involved);
 }
 
 static void apply(struct study *study, const struct counterexample *example) {
   cusass_word difference = word_xor(example->word, study->base);
-  for (size_t i = 0; i < example->bars.count; i++)
-    bar(study, example->bars.items[i]);
+  for (size_t i = 0; i < example->exclusions.count; i++)
+    exclude(study, example->exclusions.items[i]);
   if (word_meets(difference, study->field_bits) || !word_any(difference))
     return;
   cusass_word whole = whole_clusters(study, difference);
@@ -188,10 +193,11 @@ static void apply(struct study *study, const struct counterexample *example) {
   if (example->outcome == WRONG)
     pin_smallest(study, whole);
   else
-    example->source->settled = true;
+    example->source->given_up = true;
 }
 
-/* Counterexamples in two clusters need no shrinking, and one of them often explains many others. */
+/* Joins the two clusters of each counterexample that involves only two. These need no shrinking,
+ * and one of them often explains many others. */
 static bool join_pairs(struct study *study, const struct counterexample *examples, size_t count) {
   word_list pairs = {0};
   for (size_t i = 0; i < count; i++) {
@@ -210,13 +216,13 @@ static bool join_pairs(struct study *study, const struct counterexample *example
 
 bool refine(struct study *study) {
   ARRAY(struct counterexample) examples = {0};
-  size_t settled = 0;
+  size_t given_up = 0;
   for (size_t i = 0; i < study->observations.count; i++)
-    settled += study->observations.items[i].settled;
+    given_up += study->observations.items[i].given_up;
   for (size_t i = 0; i < study->observations.count; i++) {
     struct observation *seen = &study->observations.items[i];
-    enum outcome outcome = judge(study, seen->word, &seen->answer);
-    if (outcome == WRONG || (outcome == MISSED && !seen->settled && settled < MOST_CASES))
+    enum outcome outcome = outcome_of(study, seen->word, &seen->answer);
+    if (outcome == WRONG || (outcome == MISSED && !seen->given_up && given_up < MOST_CASES))
       PUSH(examples, (struct counterexample){
                          study, seen, seen->word, outcome, seen->answer.text != NULL, {0}});
   }
@@ -227,7 +233,7 @@ bool refine(struct study *study) {
     tasks_each(investigate, examples.items, count, sizeof *examples.items);
     for (size_t i = 0; i < count; i++) {
       apply(study, &examples.items[i]);
-      free(examples.items[i].bars.items);
+      free(examples.items[i].exclusions.items);
     }
   }
   free(examples.items);

@@ -1,12 +1,14 @@
 /* Words that put a form to the test. */
+#include "compare.h"
+#include "tools/probe/enumerate/enumerate.h"
+#include "tools/probe/factor/factor.h"
 #include "tools/probe/interpret.h"
-#include "tools/probe/study.h"
 
 #include <stdlib.h>
 
 enum { COMPILED_SAMPLES = 48, COMPILED_SLOTS = 1024 };
 
-/* The bits that the text or legality is known to depend on. */
+/* Returns the clusters' bits that the text or the word's legality is known to depend on. */
 static cusass_word active_bits(const struct study *study) {
   return word_without(whole_clusters(study, word_or(body_bits, guard_bits)),
                       study->form.unprinted.mask);
@@ -27,7 +29,7 @@ static cusass_word random_control(struct study *study) {
     cusass_word bits = word_without(control_bits, study->fixed_control);
     cusass_word word = word_merge(study->base, bits, random_word(&study->random));
     if ((schedule_is_legal(&study->form, word) || random_below(&study->random, 8) == 0) &&
-        !is_barred(study, word))
+        !is_excluded(study, word))
       return word;
   }
   return study->base;
@@ -55,8 +57,7 @@ void add_random_samples(struct study *study, size_t count, word_list *out) {
   }
 }
 
-/* Words that the form refuses, in case it should not. */
-void add_wild_samples(struct study *study, size_t count, word_list *out) {
+void add_refused_samples(struct study *study, size_t count, word_list *out) {
   cusass_word active = active_bits(study);
   cusass_word loose = word_without(word_or(body_bits, guard_bits), study->field_bits);
   for (size_t tries = 0, made = 0; word_any(active) && tries < 8 * count && made < count; tries++) {
@@ -74,8 +75,6 @@ void add_wild_samples(struct study *study, size_t count, word_list *out) {
   }
 }
 
-/* A spread of the compilers' words: those that differ in modifiers or in which fields are special.
- */
 void add_compiled_samples(const struct study *study, word_list *out) {
   const struct form *form = &study->form;
   cusass_word *kinds = allocate(COMPILED_SLOTS, sizeof *kinds);

@@ -1,5 +1,6 @@
 #include "aliases.h"
 
+#include "enumerate.h"
 #include "gen/document/facts.h"
 #include "tools/probe/interpret.h"
 
@@ -70,7 +71,9 @@ const char *skip_alias(const char *mnemonic, const char *modifiers) {
   return modifiers;
 }
 
-/* Makes `word` meet the conditions, with `power` for a `bit`, and gives them their true values. */
+/* Changes `word` to meet the alias's conditions, with 1 << `power` where one asks for a single
+ * bit. It also turns a register's condition `zero` into RZ. Returns false if the form's operands
+ * cannot meet them. */
 static bool meet(const struct form *form, cusass_alias *alias, unsigned power, cusass_word *word) {
   for (unsigned i = 0; i < alias->condition_count; i++) {
     cusass_condition *condition = &alias->conditions[i];
@@ -100,8 +103,9 @@ static bool shows_alias(const struct trial *trial, const struct answer *answer) 
   return text && starts_with(text + strlen(mnemonic), trial->alias.text);
 }
 
-/* nvdisasm drops an alias under some reuse settings. A form cannot say so, and bars those words. */
-static void bar_lapses(const struct trial *trial, cusass_word example) {
+/* nvdisasm leaves out an alias under some settings of the reuse bits. A document cannot say so,
+ * and therefore the form excludes those words. */
+static void exclude_unaliased(const struct trial *trial, cusass_word example) {
   enum { SETTINGS = 32 };
   struct study *study = trial->study;
   cusass_word bits = word_or(word_bit(CUSASS_YIELD_BIT), word_range(CUSASS_REUSE_BIT, 4));
@@ -118,12 +122,12 @@ static void bar_lapses(const struct trial *trial, cusass_word example) {
     if (!trial->alias.conditions[i].one_bit)
       held = word_or(held, field_bits(&slot->parts[scalar_part(slot->kind)]));
   }
-  pattern_list lapses = {0};
-  cover(bits, verdicts, &lapses);
-  for (size_t i = 0; i < lapses.count; i++)
-    bar(study, (cusass_pattern){word_or(lapses.items[i].mask, held),
-                                word_merge(lapses.items[i].value, held, example)});
-  free(lapses.items);
+  pattern_list unaliased = {0};
+  cover(bits, verdicts, &unaliased);
+  for (size_t i = 0; i < unaliased.count; i++)
+    exclude(study, (cusass_pattern){word_or(unaliased.items[i].mask, held),
+                                    word_merge(unaliased.items[i].value, held, example)});
+  free(unaliased.items);
 }
 
 static void try_alias(void *item) {
@@ -148,7 +152,7 @@ static void try_alias(void *item) {
       trial->alias.conditions[i].value |= (int64_t)declared.conditions[i].one_bit << power;
   }
   if (trial->holds)
-    bar_lapses(trial, example);
+    exclude_unaliased(trial, example);
 }
 
 void measure_aliases(struct study *study) {

@@ -4,10 +4,11 @@
 
 #include "tools/probe/study.h"
 
-/* `modifiers` without a declared alias at their front. `mnemonic` is interned. */
+/* Returns `modifiers` without the declared alias at their front, if any. `mnemonic` must be
+ * interned. */
 const char *skip_alias(const char *mnemonic, const char *modifiers);
 
-/* Adds those that nvdisasm prints for the study's form. */
+/* Gives the study's form each declared alias that nvdisasm prints for it. */
 void measure_aliases(struct study *study);
 
 #endif

@@ -1,5 +1,7 @@
-/* The bits of a form that are no operand's number, in groups that act together. */
-#include "tools/probe/study.h"
+/* Keeps a study's clusters, and the patterns that its form excludes. */
+#include "enumerate.h"
+#include "tools/probe/factor/factor.h"
+#include "tools/probe/operands/operands.h"
 
 #include <stdlib.h>
 
@@ -26,14 +28,15 @@ bool read_cell(const struct study *study, const struct reading *reading, struct 
 }
 
 struct seed make_seed(cusass_word word, const struct reading *reading) {
-  /* A form that takes only the drained schedule must not stand in for one that takes any. */
-  bool busy = word_equal(word_and(word, control_bits), busy_control);
-  return (struct seed){word, reading->signature, reading_merit(reading) + (busy ? 1000 : 0)};
+  /* Prefer a seed with a stall. A form that takes only `Y:S00` must not be found in place of one
+   * that takes any stall. */
+  bool stalled = word_equal(word_and(word, control_bits), stalled_control);
+  return (struct seed){word, reading->signature, base_score(reading) + (stalled ? 1000 : 0)};
 }
 
-void note_stray(struct study *study, cusass_word word, const struct reading *reading) {
+void add_new_seed(struct study *study, cusass_word word, const struct reading *reading) {
   if (reading->mnemonic)
-    PUSH(study->strays, make_seed(word_merge(word, control_bits, study->base), reading));
+    PUSH(study->new_seeds, make_seed(word_merge(word, control_bits, study->base), reading));
 }
 
 void cluster_free(struct cluster *cluster) {
@@ -69,16 +72,16 @@ bool join_clusters(struct study *study, cusass_word bits) {
   return true;
 }
 
-void bar(struct study *study, cusass_pattern pattern) {
+void exclude(struct study *study, cusass_pattern pattern) {
   pattern.value = word_and(pattern.value, pattern.mask);
   if (cusass_matches(&pattern, study->base))
     return;
-  for (size_t i = 0; i < study->barred.count; i++) {
-    const cusass_pattern *old = &study->barred.items[i];
+  for (size_t i = 0; i < study->excluded.count; i++) {
+    const cusass_pattern *old = &study->excluded.items[i];
     if (!word_any(word_without(old->mask, pattern.mask)) && cusass_matches(old, pattern.value))
       return;
   }
-  PUSH(study->barred, pattern);
+  PUSH(study->excluded, pattern);
   for (size_t i = 0; i < study->clusters.count; i++) {
     struct cluster *cluster = &study->clusters.items[i];
     if (!word_any(word_without(pattern.mask, cluster->bits))) {
@@ -88,17 +91,17 @@ void bar(struct study *study, cusass_pattern pattern) {
   }
 }
 
-void bar_all(struct study *study, cusass_word bits, const uint8_t *verdicts) {
+void exclude_values(struct study *study, cusass_word bits, const uint8_t *verdicts) {
   pattern_list patterns = {0};
   cover(bits, verdicts, &patterns);
   for (size_t i = 0; i < patterns.count; i++)
-    bar(study, patterns.items[i]);
+    exclude(study, patterns.items[i]);
   free(patterns.items);
 }
 
-bool is_barred(const struct study *study, cusass_word word) {
-  for (size_t i = 0; i < study->barred.count; i++) {
-    if (cusass_matches(&study->barred.items[i], word))
+bool is_excluded(const struct study *study, cusass_word word) {
+  for (size_t i = 0; i < study->excluded.count; i++) {
+    if (cusass_matches(&study->excluded.items[i], word))
       return true;
   }
   return false;
@@ -106,7 +109,7 @@ bool is_barred(const struct study *study, cusass_word word) {
 
 void pin_bits(struct study *study, cusass_word bits) {
   FOR_EACH_BIT(bit, bits)
-    bar(study, (cusass_pattern){word_bit(bit), word_xor(study->base, word_bit(bit))});
+    exclude(study, (cusass_pattern){word_bit(bit), word_xor(study->base, word_bit(bit))});
 }
 
 void pin_smallest(struct study *study, cusass_word bits) {
@@ -138,7 +141,7 @@ void enumerate_clusters(struct study *study) {
       struct reading reading;
       read_answer(&answers[next], study->relative, &reading);
       if (!read_cell(study, &reading, &cluster->cells[value]))
-        note_stray(study, words.items[next], &reading);
+        add_new_seed(study, words.items[next], &reading);
     }
   }
   free(words.items);

@@ -1,6 +1,7 @@
 /* Puts the clusters' tables together as one form. */
+#include "enumerate.h"
 #include "gen/emit/describe.h"
-#include "tools/probe/study.h"
+#include "tools/probe/factor/factor.h"
 
 #include <stdlib.h>
 
@@ -33,7 +34,8 @@ static bool clusters_collide(const struct factors *a, const struct factors *b) {
   return false;
 }
 
-/* Returns whether it changed any cluster. */
+/* Joins clusters that print in the same place, or pins one where they are too large to join.
+ * Returns whether it changed any. */
 static bool resolve_collisions(struct study *study) {
   word_list pairs = {0};
   for (size_t i = 0; i < study->clusters.count; i++) {
@@ -54,7 +56,7 @@ static bool resolve_collisions(struct study *study) {
   return pairs.count != 0;
 }
 
-/* Where whole modifiers stand in an instruction's text, or NULL. */
+/* Returns where a row's text stands as whole modifiers in an instruction's text, or NULL. */
 static const char *find_modifiers(const char *text, const cusass_row *row) {
   for (const char *at = text; row && row->length && (at = strstr(at, row->text)); at++) {
     if (!cusass_is_word(at[row->length]))
@@ -63,7 +65,8 @@ static const char *find_modifiers(const char *text, const cusass_row *row) {
   return NULL;
 }
 
-/* The base leaves the order open where it prints nothing of two tables: other words tell. */
+/* Whether table `a` prints before table `b`. The base decides that, unless it prints nothing for
+ * either; then an observed word that prints both does. */
 static bool prints_before(const struct study *study, struct entry a, struct entry b) {
   if (a.placed->start != b.placed->start || a.placed->end != b.placed->end)
     return a.placed->start + a.placed->end < b.placed->start + b.placed->end;
@@ -81,6 +84,7 @@ static bool prints_before(const struct study *study, struct entry a, struct entr
   return false;
 }
 
+/* Sorts the tables into print order. That order is only partly known, so qsort would not do. */
 static void order_modifiers(const struct study *study, entry_list *entries) {
   for (size_t done = 0; done < entries->count; done++) {
     size_t first = done;
@@ -104,6 +108,7 @@ static void add_table(struct form *form, const struct table *table, unsigned mor
   PUSH(form->tables, copy);
 }
 
+/* Adds a table without bits, for text or flags that every word of the form has. */
 static void add_constant(struct study *study, cusass_role role, unsigned operand, const char *text,
                          size_t length, unsigned flags) {
   cusass_row row = {.length = (uint8_t)length};
@@ -195,13 +200,13 @@ static void add_patterns(struct study *study) {
       study->failure = "a table is too large";
   }
   form->fixed.value = word_and(study->base, form->fixed.mask);
-  for (size_t i = 0; i < study->barred.count; i++) {
-    cusass_pattern barred = study->barred.items[i];
-    cusass_word first = whole_clusters(study, word_bit(word_next(barred.mask, 0)));
-    bool in_one_cluster = !word_any(word_without(barred.mask, first));
-    if (!in_one_cluster &&
-        !word_meets(word_xor(barred.value, study->base), word_and(barred.mask, form->fixed.mask)))
-      PUSH(form->illegal, barred);
+  for (size_t i = 0; i < study->excluded.count; i++) {
+    cusass_pattern excluded = study->excluded.items[i];
+    cusass_word first = whole_clusters(study, word_bit(word_next(excluded.mask, 0)));
+    bool in_one_cluster = !word_any(word_without(excluded.mask, first));
+    if (!in_one_cluster && !word_meets(word_xor(excluded.value, study->base),
+                                       word_and(excluded.mask, form->fixed.mask)))
+      PUSH(form->illegal, excluded);
   }
 }
 

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { SHORT_ROWS = 16, WIDEST_PEEL = 7 };
+enum { SHORT_ROWS = 16, WIDEST_HEAD = 7 };
 
 static bool depends_on(const struct column *column, size_t bit) {
   for (size_t value = 0; value < column->size; value++) {
@@ -35,7 +35,7 @@ struct column column_make(const char **texts, size_t size) {
   return column;
 }
 
-/* The length of the whole modifiers that both start with, up to `most`. */
+/* Returns the length of the whole modifiers that both texts start with, up to `most`. */
 static size_t common_start(const char *a, const char *b, size_t most) {
   size_t length = 0;
   while (length < most && a[length] && a[length] == b[length])
@@ -45,9 +45,10 @@ static size_t common_start(const char *a, const char *b, size_t most) {
   return length;
 }
 
-/* Cuts from each text the start that `bits` decide. Succeeds if the rest needs fewer bits. */
-static bool peel(const struct column *column, size_t bits, struct column *head,
-                 struct column *rest) {
+/* Splits each text into the head that `bits` alone decide, and the rest. Succeeds if the rest
+ * then depends on fewer bits. */
+static bool split_head(const struct column *column, size_t bits, struct column *head,
+                       struct column *rest) {
   size_t size = column->size;
   *head = (struct column){size, bits, allocate(size, sizeof *head->texts)};
   *rest = (struct column){size, column->support, allocate(size, sizeof *rest->texts)};
@@ -77,7 +78,7 @@ static bool peel(const struct column *column, size_t bits, struct column *head,
   return gained;
 }
 
-/* `width` bits of `support`, from the bit `lowest` up, or 0 if it has too few. */
+/* Returns `width` bits of `support`, from the bit `lowest` up, or 0 if it has too few. */
 static size_t window(size_t support, size_t lowest, unsigned width) {
   size_t left = support & ~(lowest - 1);
   size_t bits = 0;
@@ -86,16 +87,17 @@ static size_t window(size_t support, size_t lowest, unsigned width) {
   return width ? 0 : bits;
 }
 
-/* A modifier's bits mostly lie side by side, with at most one elsewhere. */
-static bool peel_any(const struct column *column, struct column *head, struct column *rest) {
+/* Looks for bits that decide the first modifier. They usually lie side by side, with at most one
+ * elsewhere. */
+static bool split_any_head(const struct column *column, struct column *head, struct column *rest) {
   size_t support = column->support;
   for (int apart = 0; apart < 2; apart++) {
-    for (unsigned width = 1; width <= WIDEST_PEEL; width++) {
+    for (unsigned width = 1; width <= WIDEST_HEAD; width++) {
       for (size_t lowest = 1; lowest <= support; lowest *= 2) {
         size_t bits = lowest & support ? window(support, lowest, width) : 0;
         for (size_t extra = (size_t)apart; bits && extra <= support; extra *= 2) {
           if (extra == (extra & support & ~bits) && (bits | extra) != support &&
-              peel(column, bits | extra, head, rest))
+              split_head(column, bits | extra, head, rest))
             return true;
           if (!extra)
             break;
@@ -116,7 +118,7 @@ static size_t row_count(const struct column *column) {
 void column_split(struct column column, column_list *out) {
   struct column head;
   struct column rest;
-  while (row_count(&column) > SHORT_ROWS && peel_any(&column, &head, &rest)) {
+  while (row_count(&column) > SHORT_ROWS && split_any_head(&column, &head, &rest)) {
     drop_idle_bits(&head, SIZE_MAX);
     drop_idle_bits(&rest, SIZE_MAX);
     PUSH(*out, head);

@@ -1,5 +1,5 @@
-/* One piece of text as a function of a cluster's value. Values and sets of bits here count within
- * the cluster. */
+/* A column is one piece of text as a function of a cluster's value. Bits are numbered within the
+ * cluster here, not within the word. */
 #ifndef PROBE_COLUMN_H
 #define PROBE_COLUMN_H
 
@@ -10,14 +10,16 @@
 struct column {
   size_t size;        /* a power of two */
   size_t support;     /* the bits that the text depends on */
-  const char **texts; /* by value & support; NULL where no legal value lands */
+  const char **texts; /* indexed by value & support; NULL where no legal value has that index */
 };
 
 typedef ARRAY(struct column) column_list;
 
-/* Takes over `texts`, which has one for each value, and drops the bits that change none. */
+/* Makes a column from a text for each value, and drops the bits that change none of them. The
+ * column then owns `texts`. */
 struct column column_make(const char **texts, size_t size);
-/* Takes over a column of modifiers, and appends columns that give the same text end to end. */
+/* Splits a column of modifiers into smaller ones whose texts, joined in order, give its text. It
+ * appends them to `out`, which then owns the column's memory. */
 void column_split(struct column column, column_list *out);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* Steps through the subsets of `open`, from 0 round to 0. */
+/* Steps through the subsets of `open`, starting from 0. It returns 0 again after the last. */
 static size_t next_subset(size_t subset, size_t open) {
   return (subset - open) & open;
 }
@@ -24,6 +24,7 @@ void cover(cusass_word bits, const uint8_t *verdicts, pattern_list *out) {
   for (size_t value = 0; value < count; value++) {
     if (verdicts[value] != EXCLUDE || covered[value])
       continue;
+    /* Widen the pattern by each bit in turn, unless it would then match a value to keep. */
     size_t open = 0;
     for (size_t bit = 1; bit < count; bit *= 2)
       open |= holds_kept(verdicts, (value ^ bit) & ~open, open) ? 0 : bit;

@@ -1,17 +1,16 @@
-/* Turns an enumerated cluster into fixed bits, unprinted bits, flags, small tables and the illegal
- * combinations that those tables would let through. */
+#include "factor.h"
+
 #include "column.h"
-#include "tools/probe/study.h"
 
 #include <stdlib.h>
 
 enum { MOST_WIDENED_BITS = 8 };
 
-/* A table to be. `operand` and `flags` say which part of a cell it prints. */
+/* The plan for one table. Its role and operand say which part of a cell it prints. */
 struct draft {
   cusass_role role;
   unsigned operand;
-  struct column column; /* for flags, only its support counts */
+  struct column column; /* empty for a table of flags, or one that prints nothing */
   size_t bits;
 };
 
@@ -34,17 +33,17 @@ static void find_legal(struct work *work) {
   for (size_t value = 0; value < work->size; value++) {
     cusass_word word = spread(work, value);
     work->legal[value] = cluster->cells[value].modifiers != NULL;
-    for (size_t i = 0; work->legal[value] && i < work->study->barred.count; i++) {
-      const cusass_pattern *barred = &work->study->barred.items[i];
+    for (size_t i = 0; work->legal[value] && i < work->study->excluded.count; i++) {
+      const cusass_pattern *excluded = &work->study->excluded.items[i];
       work->legal[value] =
-          word_any(word_without(barred->mask, cluster->bits)) || !cusass_matches(barred, word);
+          word_any(word_without(excluded->mask, cluster->bits)) || !cusass_matches(excluded, word);
     }
     if (work->legal[value])
       PUSH(work->out->legal, word);
   }
 }
 
-/* `flag` picks one flag of an operand; without it, the column is the role's text. */
+/* Makes the column of the modifiers, of an operand's text, or of one `flag` of an operand. */
 static struct column make_column(const struct work *work, cusass_role role, unsigned operand,
                                  unsigned flag) {
   const char **texts = allocate(work->size, sizeof *texts);
@@ -80,7 +79,8 @@ static size_t drafted_bits(const struct work *work) {
   return bits;
 }
 
-/* A flag that a bit of its own sets needs no table. */
+/* Gives each flag of the operand its own bit where one bit alone sets it, and plans a table for
+ * the others. */
 static void draft_flags(struct work *work, unsigned operand) {
   size_t tabled = 0;
   for (unsigned flag = 0; flag < CUSASS_FLAGS; flag++) {
@@ -99,7 +99,8 @@ static void draft_flags(struct work *work, unsigned operand) {
   PUSH(work->drafts, (struct draft){CUSASS_TABLE_FLAGS, operand, {0}, tabled});
 }
 
-/* Bits that print nothing are fixed, unprinted, or need a table to give them a legal value. */
+/* Sorts the bits that print nothing. Those with one legal value are fixed, and those that are
+ * always free are unprinted. The rest join a table, so that an encoder gives them a legal value. */
 static void place_silent_bits(struct work *work) {
   size_t varying = 0;
   size_t restricted = 0;
@@ -127,7 +128,7 @@ static const char *draft_text(const struct draft *draft, size_t value) {
   return draft->column.texts ? draft->column.texts[value & draft->column.support] : "";
 }
 
-/* How much of the start and of the end all rows share, in whole modifiers. */
+/* Finds how much text all rows share at their start and at their end, in whole modifiers. */
 static void shared_ends(const struct work *work, const struct draft *draft, size_t *head,
                         size_t *tail) {
   const char *base = draft_text(draft, work->base);
@@ -159,7 +160,8 @@ static int by_value(const void *a, const void *b) {
   return ((const cusass_row *)a)->value - ((const cusass_row *)b)->value;
 }
 
-/* Marks, in `verdicts`, the values that the table refuses as no longer mattering. */
+/* Builds a planned table. Values that it refuses need no illegal pattern, so their verdict
+ * becomes EITHER. */
 static void make_table(struct work *work, const struct draft *draft, size_t start,
                        uint8_t *verdicts) {
   size_t head = 0;

@@ -12,7 +12,8 @@ static cusass_word all_slot_bits(const struct form *form) {
   return bits;
 }
 
-/* The operand in which `shown` is `plain` with a descriptor, or -1. */
+/* If `shown` is `plain` with a descriptor on one address, this returns that operand's index, and
+ * otherwise -1. */
 static int descriptor_operand(const struct form *plain, const struct form *shown) {
   if (plain->slot_count != shown->slot_count ||
       opcode_of(plain->fixed.value) != opcode_of(shown->fixed.value))
@@ -37,7 +38,7 @@ static cusass_word conflicting_bits(const struct form *a, const struct form *b) 
   return word_and(word_xor(a->fixed.value, b->fixed.value), word_and(a->fixed.mask, b->fixed.mask));
 }
 
-/* Whether the descriptor follows another register. One bit then tells only that there is none. */
+/* Whether the descriptor shares its bits with another operand, as a following register does. */
 static bool is_tied(const struct form *plain, const cusass_slot *shown) {
   return word_meets(field_bits(&shown->parts[CUSASS_PART_OUTER]), all_slot_bits(plain));
 }
@@ -51,7 +52,7 @@ static void add_descriptor(struct form *hidden, struct form *shown, int index) {
   snprintf(shown->name, sizeof shown->name, "_shown");
 }
 
-/* Takes over no list of `form`'s. */
+/* Copies the form's tables, less one, and its illegal patterns. Its other lists must be empty. */
 static struct form copy_without_table(const struct form *form, const struct table *unwanted) {
   struct form copy = *form;
   copy.tables.items = NULL, copy.tables.count = copy.tables.capacity = 0;
@@ -69,9 +70,10 @@ static struct form copy_without_table(const struct form *form, const struct tabl
   return copy;
 }
 
-/* A descriptor that follows another register has no bits of its own, so words with it hidden and
- * words without one print alike. They come as one form, with a silent table over the bit that shows
- * a descriptor and the bit that gives one. This makes two forms of it. */
+/* A descriptor that follows another register has no bits of its own, so a word that hides it
+ * prints like a word that has none. The survey finds both as one form, with a table that prints
+ * nothing and covers two bits: one gives a descriptor, the other shows it. This splits that form
+ * in two. */
 static void split_plain(struct document *document, size_t plain_index, size_t shown_index,
                         int operand, cusass_word showing) {
   struct form plain = document->forms.items[plain_index];
@@ -104,7 +106,8 @@ static void split_plain(struct document *document, size_t plain_index, size_t sh
 void reveal_descriptors(struct document *document) {
   size_t count = document->forms.count;
   cusass_word showing = {0, 0};
-  /* The first pass finds the bit that the second needs. */
+  /* Each pair of forms is visited twice, because split_plain needs the `showing` bit that
+   * another pair reveals. */
   for (size_t pair = 0; pair < 2 * count * count; pair++) {
     struct form *plain = &document->forms.items[pair / count % count];
     struct form *shown = &document->forms.items[pair % count];

@@ -1,19 +1,21 @@
-/* What is settled once all forms are known. Each step works on the forms of one mnemonic. */
+/* The steps that need all the forms of a mnemonic. */
 #ifndef PROBE_FINISH_H
 #define PROBE_FINISH_H
 
 #include "gen/model/model.h"
 #include "tools/probe/corpus.h"
 
-/* Makes an operand of a descriptor register that nvdisasm prints only when a certain bit is set. */
+/* On sm_8x, nvdisasm prints a memory descriptor only if a certain bit is set. This makes the
+ * register an operand of the forms that hide it, too. */
 void reveal_descriptors(struct document *document);
 
-/* Gives the forms distinct names, a distilled text and a steady order. */
+/* Gives the forms distinct names and a distilled text, and sorts them by name. */
 void name_forms(struct document *document);
 
-/* Sets the unprinted bits, and the order of rows with one text, as compilers have them. `parent` is
- * the same mnemonic on the parent architecture, or NULL. Needs the names. */
-void learn_usual_bits(struct document *document, const struct corpus *corpus,
-                      const struct document *parent);
+/* Sets the unprinted bits as compilers do, and puts the compilers' row first among rows with the
+ * same text. `parent` is the same mnemonic on the parent architecture, or NULL. The forms must
+ * have their names. */
+void learn_unprinted_bits(struct document *document, const struct corpus *corpus,
+                          const struct document *parent);
 
 #endif

@@ -1,4 +1,4 @@
-/* The bits that nvdisasm never prints, as compilers set them. */
+/* Gives the bits that nvdisasm never prints the values that compilers give them. */
 #include "finish.h"
 
 #include "cusass_codec.h"
@@ -9,14 +9,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Compiled words of a form that agree in their tables' bits and their unprinted ones. */
-struct sighting {
+/* The compiled words of a form that have the same values in their tables' bits (`choice`) and in
+ * their unprinted bits. */
+struct variant {
   cusass_word choice, unprinted;
   size_t count;
   cusass_word example;
 };
 
-typedef ARRAY(struct sighting) sighting_list;
+typedef ARRAY(struct variant) variant_list;
 
 static cusass_word table_bits(const struct form *form) {
   cusass_word bits = {0, 0};
@@ -25,14 +26,14 @@ static cusass_word table_bits(const struct form *form) {
   return bits;
 }
 
-/* Reuse bits belong to the schedule, not to the form. */
+/* Returns the unprinted bits, less the reuse bits, which depend on the next instruction. */
 static cusass_word learned_bits(const struct form *form) {
   return word_without(form->unprinted.mask, control_bits);
 }
 
 static int by_count(const void *left, const void *right) {
-  const struct sighting *a = left;
-  const struct sighting *b = right;
+  const struct variant *a = left;
+  const struct variant *b = right;
   const uint64_t keys[][2] = {{b->count, a->count},
                               {a->choice.hi, b->choice.hi},
                               {a->choice.lo, b->choice.lo},
@@ -45,34 +46,34 @@ static int by_count(const void *left, const void *right) {
   return 0;
 }
 
-static size_t find_choice(const sighting_list *list, cusass_word choice, size_t from) {
+static size_t find_choice(const variant_list *list, cusass_word choice, size_t from) {
   while (from < list->count && !word_equal(list->items[from].choice, choice))
     from++;
   return from;
 }
 
-/* The commonest first, and only the commonest of each choice. */
-static sighting_list find_sightings(const struct form *form, const struct corpus *corpus) {
-  enum { MOST_SIGHTINGS = 4096 };
+/* Returns the commonest variant of each choice, with the commonest of all first. */
+static variant_list find_variants(const struct form *form, const struct corpus *corpus) {
+  enum { MOST_VARIANTS = 4096 };
   const word_list *words = &corpus->by_opcode[opcode_of(form->fixed.value)];
   cusass_word tables = table_bits(form);
-  sighting_list all = {0};
+  variant_list all = {0};
   for (size_t i = 0; i < words->count; i++) {
     if (!form_accepts(form, words->items[i]))
       continue;
-    struct sighting seen = {word_and(words->items[i], tables),
-                            word_and(words->items[i], learned_bits(form)), 1, words->items[i]};
+    struct variant seen = {word_and(words->items[i], tables),
+                           word_and(words->items[i], learned_bits(form)), 1, words->items[i]};
     size_t at = find_choice(&all, seen.choice, 0);
     while (at < all.count && !word_equal(all.items[at].unprinted, seen.unprinted))
       at = find_choice(&all, seen.choice, at + 1);
     if (at < all.count)
       all.items[at].count++;
-    else if (all.count < MOST_SIGHTINGS)
+    else if (all.count < MOST_VARIANTS)
       PUSH(all, seen);
   }
   if (all.count)
     qsort(all.items, all.count, sizeof *all.items, by_count);
-  sighting_list best = {0};
+  variant_list best = {0};
   for (size_t i = 0; i < all.count; i++) {
     if (find_choice(&best, all.items[i].choice, 0) == best.count)
       PUSH(best, all.items[i]);
@@ -81,36 +82,39 @@ static sighting_list find_sightings(const struct form *form, const struct corpus
   return best;
 }
 
-static cusass_word residue(const struct form *form, const struct sighting *seen) {
+/* Returns the unprinted bits in which an encoder would differ from the variant. */
+static cusass_word mismatch(const struct form *form, const struct variant *seen) {
   cusass_form view = {.unprinted = form->unprinted,
                       .exceptions = form->exceptions.items,
                       .exception_count = (uint8_t)form->exceptions.count};
   return word_xor(cusass_usual_bits(&view, seen->choice), seen->unprinted);
 }
 
-static bool explains_all(const struct form *form, const sighting_list *sightings,
+static bool explains_all(const struct form *form, const variant_list *variants,
                          const cusass_exception *exception) {
-  for (size_t i = 0; i < sightings->count; i++) {
-    if (cusass_matches(&exception->when, sightings->items[i].choice) &&
-        !word_equal(residue(form, &sightings->items[i]), exception->flip))
+  for (size_t i = 0; i < variants->count; i++) {
+    if (cusass_matches(&exception->when, variants->items[i].choice) &&
+        !word_equal(mismatch(form, &variants->items[i]), exception->flip))
       return false;
   }
   return true;
 }
 
-static void fit_sightings(struct form *form, const sighting_list *sightings) {
-  form->unprinted.value = sightings->items[0].unprinted;
+/* Takes the commonest variant's unprinted bits, and adds an exception for each other value. An
+ * exception tests as few tables as it can. */
+static void fit_variants(struct form *form, const variant_list *variants) {
+  form->unprinted.value = variants->items[0].unprinted;
   form->exceptions.count = 0;
-  for (size_t i = 0; i < sightings->count && form->exceptions.count < UINT8_MAX; i++) {
-    const struct sighting *seen = &sightings->items[i];
-    cusass_exception exception = {{table_bits(form), seen->choice}, residue(form, seen)};
+  for (size_t i = 0; i < variants->count && form->exceptions.count < UINT8_MAX; i++) {
+    const struct variant *seen = &variants->items[i];
+    cusass_exception exception = {{table_bits(form), seen->choice}, mismatch(form, seen)};
     if (!word_any(exception.flip))
       continue;
     for (size_t k = form->tables.count; k--;) {
       cusass_exception wider = exception;
       wider.when.mask = word_without(wider.when.mask, form->tables.items[k].bits);
       wider.when.value = word_and(wider.when.value, wider.when.mask);
-      exception = explains_all(form, sightings, &wider) ? wider : exception;
+      exception = explains_all(form, variants, &wider) ? wider : exception;
     }
     PUSH(form->exceptions, exception);
   }
@@ -121,28 +125,29 @@ static bool same_text(const cusass_row *a, const cusass_row *b) {
 }
 
 /* Whether encoders already choose the compilers' rows. */
-static bool picks_seen_rows(const struct form *form, const sighting_list *sightings) {
+static bool picks_seen_rows(const struct form *form, const variant_list *variants) {
   cusass_form *description = describe_form(form);
   cusass_word open = word_or(table_bits(form), learned_bits(form));
   bool picks = true;
-  for (size_t i = 0; picks && i < sightings->count; i++) {
-    cusass_word word = sightings->items[i].example;
+  for (size_t i = 0; picks && i < variants->count; i++) {
+    cusass_word word = variants->items[i].example;
     cusass_instruction instruction = {0};
     picks = interpret(form, description, word, &instruction);
     instruction.origin = (cusass_word){0, 0};
     picks = picks &&
             !cusass_search_tables(description, &instruction, instruction.modifiers,
                                   word_without(word, open), &word) &&
-            word_equal(word_and(word, table_bits(form)), sightings->items[i].choice);
+            word_equal(word_and(word, table_bits(form)), variants->items[i].choice);
   }
   description_free(description);
   return picks;
 }
 
-/* The commonest sighting goes last, and so ends up first among the rows with its text. */
-static void prefer_seen_rows(struct table *table, const sighting_list *sightings) {
-  for (size_t i = sightings->count; i--;) {
-    const cusass_row *seen = table_row(table, sightings->items[i].choice);
+/* Moves each compiled row in front of the other rows with its text. The commonest variant is
+ * handled last, so it ends up first. */
+static void prefer_seen_rows(struct table *table, const variant_list *variants) {
+  for (size_t i = variants->count; i--;) {
+    const cusass_row *seen = table_row(table, variants->items[i].choice);
     cusass_row *last = &table->rows.items[seen - table->rows.items];
     uint16_t value = seen->value;
     for (cusass_row *row = last; row-- != table->rows.items;) {
@@ -155,7 +160,8 @@ static void prefer_seen_rows(struct table *table, const sighting_list *sightings
   }
 }
 
-/* The suffix that compilers give an RZ which is printed without one goes first. */
+/* Some addresses drop their suffix when the register is RZ, and an encoder then takes the first
+ * row. This moves the row that compilers use there to the front. */
 static void prefer_dropped_suffix(const struct form *form, struct table *table,
                                   const word_list *words) {
   const cusass_slot *slot = &form->slots[table->operand];
@@ -202,7 +208,7 @@ static bool inherit(struct form *form, const struct document *parent) {
   return false;
 }
 
-/* The value that leaves an operand out: its default, or else RZ, URZ or PT. */
+/* Returns the value that makes an operand do nothing: its default, or else RZ, URZ or PT. */
 static cusass_pattern idle_operand(const cusass_slot *slot) {
   const cusass_field *field = &slot->parts[CUSASS_PART_REG];
   bool optional = slot->style & CUSASS_STYLE_OPTIONAL;
@@ -212,7 +218,7 @@ static cusass_pattern idle_operand(const cusass_slot *slot) {
                          cusass_scatter(field->pieces, CUSASS_FIELD_PIECES, raw)};
   unsigned negation = slot->flag_bits[__builtin_ctz(CUSASS_NOT)];
   if (negation &&
-      (!optional || slot->default_flags & CUSASS_NOT)) /* a carry-in of nothing is !PT */
+      (!optional || slot->default_flags & CUSASS_NOT)) /* an unused carry input is !PT */
     idle = (cusass_pattern){word_or(idle.mask, word_bit(negation)),
                             word_or(idle.value, word_bit(negation))};
   return idle;
@@ -226,18 +232,25 @@ static void take_bits(struct form *form, cusass_word *open, cusass_pattern sourc
     form->evidence = EVIDENCE_SIBLING;
 }
 
-/* How far apart two forms of a family are: odd if their sources differ. -1 if they are no kin. */
-static int kinship(const struct form *a, const struct form *b) {
+/* Returns how different two forms of one family are, or -1 if they are unrelated. The result is
+ * odd if their opcodes differ, and so their kinds of source operand. */
+static int form_distance(const struct form *a, const struct form *b) {
   unsigned difference = opcode_of(a->fixed.value) ^ opcode_of(b->fixed.value);
   if (difference % FAMILIES)
     return -1;
-  cusass_word telling = word_and(word_and(a->fixed.mask, b->fixed.mask), body_bits);
-  int unlike = (int)word_count(word_and(word_xor(a->fixed.value, b->fixed.value), telling));
+  cusass_word distinguishing = word_and(word_and(a->fixed.mask, b->fixed.mask), body_bits);
+  int unlike = (int)word_count(word_and(word_xor(a->fixed.value, b->fixed.value), distinguishing));
   unlike += abs((int)a->slot_count - (int)b->slot_count);
   return unlike < 8 ? 2 * unlike + (difference != 0) : -1;
 }
 
-static void ask_siblings(struct form *form, const struct document *document) {
+static bool is_compiled_somewhere(const struct form *form) {
+  return form->evidence == EVIDENCE_COMPILED || form->evidence == EVIDENCE_PARENT;
+}
+
+/* Fills a form's unprinted bits from the nearest compiled siblings, and the rest from the idle
+ * values of registers that a sibling prints there. */
+static void copy_from_siblings(struct form *form, const struct document *document) {
   const cusass_word source_bits = word_range(32, 40);
   cusass_word open = learned_bits(form);
   for (int distance = 0; distance < 16; distance++) {
@@ -245,7 +258,7 @@ static void ask_siblings(struct form *form, const struct document *document) {
       const struct form *sibling = &document->forms.items[i];
       cusass_pattern known = sibling->unprinted;
       known.mask = distance % 2 ? word_without(known.mask, source_bits) : known.mask;
-      if (sibling->evidence <= EVIDENCE_PARENT && kinship(form, sibling) == distance)
+      if (is_compiled_somewhere(sibling) && form_distance(form, sibling) == distance)
         take_bits(form, &open, known);
     }
   }
@@ -254,39 +267,39 @@ static void ask_siblings(struct form *form, const struct document *document) {
     for (unsigned k = 0; k < sibling->slot_count; k++) {
       cusass_pattern idle = idle_operand(&sibling->slots[k]);
       if (opcode_of(sibling->fixed.value) == opcode_of(form->fixed.value) &&
-          sibling->slots[k].kind < CUSASS_B && !word_any(word_without(idle.mask, open)))
+          kind_is_tracked(sibling->slots[k].kind) && !word_any(word_without(idle.mask, open)))
         take_bits(form, &open, idle);
     }
   }
 }
 
-void learn_usual_bits(struct document *document, const struct corpus *corpus,
-                      const struct document *parent) {
+void learn_unprinted_bits(struct document *document, const struct corpus *corpus,
+                          const struct document *parent) {
   bool *settled = allocate(document->forms.count, sizeof *settled);
   for (size_t i = 0; i < document->forms.count; i++) {
     struct form *form = &document->forms.items[i];
     form->evidence = EVIDENCE_NONE;
     settled[i] = inherit(form, parent);
-    sighting_list sightings = find_sightings(form, corpus);
+    variant_list variants = find_variants(form, corpus);
     cusass_exception none = {{{0, 0}, {0, 0}}, {0, 0}};
-    if (sightings.count) {
-      if (!settled[i] || !explains_all(form, &sightings, &none))
-        fit_sightings(form, &sightings);
-      bool keeps_order = settled[i] && picks_seen_rows(form, &sightings);
+    if (variants.count) {
+      if (!settled[i] || !explains_all(form, &variants, &none))
+        fit_variants(form, &variants);
+      bool keeps_order = settled[i] && picks_seen_rows(form, &variants);
       for (size_t k = 0; k < form->tables.count; k++) {
         if (!keeps_order)
-          prefer_seen_rows(&form->tables.items[k], &sightings);
+          prefer_seen_rows(&form->tables.items[k], &variants);
         prefer_dropped_suffix(form, &form->tables.items[k],
                               &corpus->by_opcode[opcode_of(form->fixed.value)]);
       }
       form->evidence = EVIDENCE_COMPILED;
       settled[i] = true;
     }
-    free(sightings.items);
+    free(variants.items);
   }
   for (size_t i = 0; i < document->forms.count; i++) {
     if (!settled[i])
-      ask_siblings(&document->forms.items[i], document);
+      copy_from_siblings(&document->forms.items[i], document);
   }
   free(settled);
 }

@@ -13,8 +13,9 @@
 
 extern char **environ;
 
-/* nvdisasm takes half a kilobyte a word, and as long to start as to print LEAST_SHARE words. */
-enum { MOST_SHARE = 400000, LEAST_SHARE = 20000, MOST_JOBS = 64 };
+/* nvdisasm needs half a kilobyte of memory per word, which limits a chunk's size. It takes as
+ * long to start as to print SMALLEST_CHUNK words, so a smaller chunk is not worth a process. */
+enum { LARGEST_CHUNK = 400000, SMALLEST_CHUNK = 20000, MOST_JOBS = 64 };
 
 static char *read_whole(FILE *file) {
   off_t size = lseek(fileno(file), 0, SEEK_END);
@@ -74,32 +75,33 @@ bool nvdisasm_version(char version[32]) {
   return found;
 }
 
-/* A run of words that one thread settles. */
-struct share {
+/* The words that one thread asks about. */
+struct chunk {
   const char *arch;
   const cusass_word *words;
   struct answer *answers;
   size_t count;
   bool *rejected;
-  size_t *asked; /* the word at each place of the current run */
+  size_t *asked; /* for each word of the current run, its index in `words` */
   size_t asked_count;
   char *listing;
 };
 
-/* Asks about the words from `first` on that are not yet rejected. With `marked`, each is followed
- * by a word that is sure to be reported, which brackets errors that come without an address. */
-static bool run_share(struct share *share, size_t first, bool marked, struct nvdisasm_output *out) {
+/* Runs nvdisasm on the words from `first` on that are not yet rejected. Some errors come without
+ * an address. With `marked`, each word is followed by a marker, an illegal word whose error has
+ * one, so that every other error lies between two known addresses. */
+static bool run_chunk(struct chunk *chunk, size_t first, bool marked, struct nvdisasm_output *out) {
   static const cusass_word marker = {0xfff, UINT64_MAX};
-  const char *const arguments[] = {"nvdisasm", "-b", share->arch, "/dev/stdin", NULL};
-  unsigned char *code = allocate(2 * share->count, CUSASS_WORD_BYTES);
+  const char *const arguments[] = {"nvdisasm", "-b", chunk->arch, "/dev/stdin", NULL};
+  unsigned char *code = allocate(2 * chunk->count, CUSASS_WORD_BYTES);
   size_t size = 0;
-  share->asked_count = 0;
-  for (size_t i = first; i < share->count; i++) {
-    if (share->rejected[i])
+  chunk->asked_count = 0;
+  for (size_t i = first; i < chunk->count; i++) {
+    if (chunk->rejected[i])
       continue;
-    share->asked[share->asked_count++] = i;
+    chunk->asked[chunk->asked_count++] = i;
     for (int copy = 0; copy <= marked; copy++, size += CUSASS_WORD_BYTES)
-      cusass_store(code + size, copy ? marker : share->words[i]);
+      cusass_store(code + size, copy ? marker : chunk->words[i]);
   }
   *out = (struct nvdisasm_output){NULL, NULL, true};
   bool ran = size == 0 || nvdisasm_run(arguments, code, size, out);
@@ -107,81 +109,84 @@ static bool run_share(struct share *share, size_t first, bool marked, struct nvd
   return ran;
 }
 
-/* Rejects the words that the errors name. Sets `resume` to the first word that a fatal error kept
- * nvdisasm from seeing, or to the share's count. Returns how many it rejected. */
-static size_t read_errors(struct share *share, char *errors, bool marked, size_t *resume) {
+/* Marks the words that the errors are about as rejected, and returns their number. nvdisasm
+ * stops at a fatal error: `resume` is then the word at which it stopped, and otherwise the
+ * chunk's count. */
+static size_t read_errors(struct chunk *chunk, char *errors, bool marked, size_t *resume) {
   size_t rejected = 0;
   size_t next = 0;
   bool explained = false;
-  *resume = share->count;
+  *resume = chunk->count;
   char *rest = NULL;
   for (char *line = strtok_r(errors, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-    bool fatal = strstr(line, "nvdisasm fatal") != NULL; /* its address is always 0 */
+    bool fatal = strstr(line, "nvdisasm fatal") != NULL; /* such a line always gives address 0 */
     const char *mark = fatal ? NULL : strstr(line, "at address 0x");
     size_t place = mark ? strtoull(mark + 11, NULL, 16) / CUSASS_WORD_BYTES : next;
-    bool guilty = mark || (marked && (fatal || !explained));
-    explained = mark != NULL; /* a second line follows, without an address */
+    bool at_fault = mark || (marked && (fatal || !explained));
+    /* An error with an address has a second line without one, which is about no new word. */
+    explained = mark != NULL;
     next = mark ? place + 1 : next;
-    if (place >> marked >= share->asked_count)
+    if (place >> marked >= chunk->asked_count)
       continue;
-    size_t word = share->asked[place >> marked];
-    if (guilty && !(marked && place % 2) && !share->rejected[word])
-      share->rejected[word] = true, rejected++;
+    size_t word = chunk->asked[place >> marked];
+    if (at_fault && !(marked && place % 2) && !chunk->rejected[word])
+      chunk->rejected[word] = true, rejected++;
     if (fatal)
       *resume = word;
   }
   return rejected;
 }
 
-static void read_listing(struct share *share) {
+static void read_listing(struct chunk *chunk) {
   char *rest = NULL;
-  for (char *line = strtok_r(share->listing, "\n", &rest); line;
+  for (char *line = strtok_r(chunk->listing, "\n", &rest); line;
        line = strtok_r(NULL, "\n", &rest)) {
     line += strspn(line, " \t");
     if (strncmp(line, "/*", 2) != 0)
       continue;
     uint64_t address = strtoull(line + 2, &line, 16);
-    if (strncmp(line, "*/", 2) != 0 || address / CUSASS_WORD_BYTES >= share->asked_count)
+    if (strncmp(line, "*/", 2) != 0 || address / CUSASS_WORD_BYTES >= chunk->asked_count)
       continue;
     const char *text = line + 2 + strspn(line + 2, " \t");
-    share->answers[share->asked[address / CUSASS_WORD_BYTES]] = (struct answer){
+    chunk->answers[chunk->asked[address / CUSASS_WORD_BYTES]] = (struct answer){
         strstr(text, "INVALID") || strstr(text, "???") ? NULL : text, address, true};
   }
 }
 
-/* With an illegal word in its input nvdisasm prints no listing, so it runs until none is left. */
-static bool settle_share(struct share *share) {
+/* nvdisasm prints no listing if its input has an illegal word. So this runs it again and again,
+ * each time without the words that it rejected, until it succeeds. */
+static bool answer_chunk(struct chunk *chunk) {
   size_t first = 0;
   bool marked = false;
   for (;;) {
     struct nvdisasm_output output;
-    if (!run_share(share, first, marked, &output))
+    if (!run_chunk(chunk, first, marked, &output))
       return false;
     if (output.succeeded && !marked) {
       free(output.errors);
-      share->listing = output.listing;
-      if (share->listing)
-        read_listing(share);
+      chunk->listing = output.listing;
+      if (chunk->listing)
+        read_listing(chunk);
       return true;
     }
-    size_t resume = share->count;
+    size_t resume = chunk->count;
     bool understood = !output.errors || strstr(output.errors, "at address 0x") ||
                       strstr(output.errors, "Illegal instruction");
     size_t rejected =
-        understood && output.errors ? read_errors(share, output.errors, marked, &resume) : 0;
-    bool stuck = !understood || (marked && !rejected && (first == 0 || resume < share->count));
+        understood && output.errors ? read_errors(chunk, output.errors, marked, &resume) : 0;
+    bool stuck = !understood || (marked && !rejected && (first == 0 || resume < chunk->count));
     if (stuck)
       fprintf(stderr, "error: nvdisasm failed: %.300s\n", output.errors ? output.errors : "");
     nvdisasm_output_free(&output);
     if (stuck)
       return false;
-    marked = resume < share->count || (!marked && !rejected);
-    first = resume < share->count ? resume : 0;
+    marked = resume < chunk->count || (!marked && !rejected);
+    first = resume < chunk->count ? resume : 0;
   }
 }
 
 struct queue {
-  struct share *shares;
+  struct chunk *chunks;
   size_t count;
   atomic_size_t next;
   atomic_bool failed;
@@ -190,16 +195,16 @@ struct queue {
 static void *work_through(void *shared) {
   struct queue *queue = shared;
   for (size_t i; !queue->failed && (i = queue->next++) < queue->count;) {
-    struct share *share = &queue->shares[i];
-    share->rejected = allocate(share->count, sizeof *share->rejected);
-    share->asked = allocate(share->count, sizeof *share->asked);
+    struct chunk *chunk = &queue->chunks[i];
+    chunk->rejected = allocate(chunk->count, sizeof *chunk->rejected);
+    chunk->asked = allocate(chunk->count, sizeof *chunk->asked);
     /* nvdisasm rejects opcode 0 without naming an address, which would cost a marked run. */
-    for (size_t k = 0; k < share->count; k++)
-      share->rejected[k] = share->words[k].lo % (1U << CUSASS_OPCODE_BITS) == 0;
-    if (!settle_share(share))
+    for (size_t k = 0; k < chunk->count; k++)
+      chunk->rejected[k] = chunk->words[k].lo % (1U << CUSASS_OPCODE_BITS) == 0;
+    if (!answer_chunk(chunk))
       queue->failed = true;
-    free(share->rejected);
-    free(share->asked);
+    free(chunk->rejected);
+    free(chunk->asked);
   }
   return NULL;
 }
@@ -207,14 +212,14 @@ static void *work_through(void *shared) {
 bool nvdisasm_ask(const char *arch, const cusass_word *words, size_t count, unsigned jobs,
                   struct answers *out) {
   size_t threads = jobs < MOST_JOBS ? jobs : MOST_JOBS;
-  threads = count / LEAST_SHARE < threads ? count / LEAST_SHARE : threads;
+  threads = count / SMALLEST_CHUNK < threads ? count / SMALLEST_CHUNK : threads;
   threads = threads ? threads : 1;
-  struct queue queue = {.count = (count / (threads * MOST_SHARE) + 1) * threads};
-  queue.shares = allocate(queue.count, sizeof *queue.shares);
+  struct queue queue = {.count = (count / (threads * LARGEST_CHUNK) + 1) * threads};
+  queue.chunks = allocate(queue.count, sizeof *queue.chunks);
   *out = (struct answers){.items = allocate(count, sizeof *out->items)};
   for (size_t i = 0; i < queue.count; i++) {
     size_t first = count * i / queue.count;
-    queue.shares[i] = (struct share){.arch = arch,
+    queue.chunks[i] = (struct chunk){.arch = arch,
                                      .words = words + first,
                                      .answers = out->items + first,
                                      .count = count * (i + 1) / queue.count - first};
@@ -227,8 +232,8 @@ bool nvdisasm_ask(const char *arch, const cusass_word *words, size_t count, unsi
   while (started)
     pthread_join(others[--started], NULL);
   for (size_t i = 0; i < queue.count; i++)
-    PUSH(out->listings, queue.shares[i].listing);
-  free(queue.shares);
+    PUSH(out->listings, queue.chunks[i].listing);
+  free(queue.chunks);
   if (queue.failed)
     answers_free(out);
   return !queue.failed;

@@ -11,18 +11,18 @@ struct answer {
   /* From the guard to the `;`. NULL for an illegal word: one that nvdisasm rejects, skips, or
    * prints with INVALID or ???. */
   const char *text;
-  uint64_t address; /* where the word stood, which a branch target depends on */
-  bool printed;     /* if only with INVALID or ??? */
+  uint64_t address; /* the word's place in nvdisasm's input, which branch targets depend on */
+  bool printed;     /* nvdisasm printed a line, perhaps with INVALID or ??? */
 };
 
 struct answers {
-  struct answer *items; /* one a word */
-  ARRAY(char *) listings;
+  struct answer *items;   /* one for each word */
+  ARRAY(char *) listings; /* these own the texts */
 };
 
 /* All of these print the cause of a failure and return false. */
 
-/* "13.2.51" */
+/* Gives a version such as "13.2.51". */
 bool nvdisasm_version(char version[32]);
 
 /* `arch` is what nvdisasm's -b takes: "SM90a". Runs up to `jobs` processes at a time. */
@@ -40,7 +40,8 @@ struct nvdisasm_output {
   bool succeeded;
 };
 
-/* One run. `arguments` starts with "nvdisasm" and ends with NULL; /dev/stdin names `input`. */
+/* Runs nvdisasm once. `arguments` starts with "nvdisasm" and ends with NULL. Among them,
+ * /dev/stdin names `input`. */
 bool nvdisasm_run(const char *const *arguments, const void *input, size_t size,
                   struct nvdisasm_output *out);
 void nvdisasm_output_free(struct nvdisasm_output *output);

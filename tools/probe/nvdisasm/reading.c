@@ -31,13 +31,13 @@ static void normalise(cusass_token *token, bool relative, uint64_t address) {
   const char *text = operand->text ? operand->text : "";
   operand->text = intern(text, strlen(text));
   if (operand->kind == CUSASS_INT && token->notation == CUSASS_WRITTEN_INTEGER) {
-    operand->kind = CUSASS_FLOAT; /* nvdisasm prints integers in hex */
+    operand->kind = CUSASS_FLOAT; /* nvdisasm prints integers in hex, so this is a float */
     operand->real = (double)operand->value;
   } else if (operand->kind == CUSASS_INT && relative) {
     operand->kind = CUSASS_TARGET;
     operand->value = (int64_t)((uint64_t)operand->value - address - CUSASS_WORD_BYTES);
   }
-  if (operand->kind < CUSASS_NAME)
+  if (operand->kind != CUSASS_NAME && !kind_is_address(operand->kind))
     token->parts = (uint8_t)(1U << scalar_part(operand->kind));
 }
 
@@ -64,7 +64,8 @@ bool read_answer(const struct answer *answer, unsigned relative, struct reading 
   if (!answer->text || cusass_scan(answer->text, strlen(answer->text), &statement, &offset))
     return false;
   out->mnemonic = intern(statement.mnemonic, strlen(statement.mnemonic));
-  /* The scanner's copy is in upper case, and 64x8x16 is not. */
+  /* The scanner's copy is in upper case, but modifiers such as .64x8x16 must keep their
+   * spelling. */
   char *written = statement.instruction.modifiers;
   memcpy(written, answer->text + statement.modifiers_offset, strlen(written));
   const char *modifiers = skip_alias(out->mnemonic, written);

@@ -1,15 +1,16 @@
-/* nvdisasm's text for one word, taken apart. */
+/* A reading is nvdisasm's text for one word, parsed into its mnemonic, modifiers and operands. */
 #ifndef PROBE_READING_H
 #define PROBE_READING_H
 
 #include "nvdisasm.h"
 #include "text/text.h"
 
-/* Strings are interned, so equal ones have one address. Absent texts are "". */
+/* Its strings are interned, so that equal ones have the same address. An absent text is "". */
 struct reading {
   const char *mnemonic;  /* NULL for an illegal word */
   const char *modifiers; /* without a declared alias */
-  /* The mnemonic, then a letter for each number or name that is printed. */
+  /* The mnemonic, a space, and a character for the kind of each number or name that is printed.
+   * Words with different signatures need different forms, unless an operand is optional. */
   const char *signature;
   uint64_t address;
   cusass_operand guard;
@@ -17,6 +18,7 @@ struct reading {
   cusass_token tokens[CUSASS_MAX_OPERANDS]; /* `parts` is set for every kind */
 };
 
+/* Returns the one lasting copy of a string. */
 const char *intern(const char *text, size_t length);
 
 /* Operands in the mask `relative` are read as branch targets. Returns whether the word is legal. */

@@ -1,5 +1,6 @@
-/* Thousands of small experiments share each run of nvdisasm. Every one is a task that reads as
- * straight code and sleeps while it waits for answers. Tasks take turns in a fixed order. */
+/* Lets thousands of small experiments share each run of nvdisasm. Each is a task, a coroutine
+ * that sleeps while it waits for answers. When all tasks are asleep, their questions go to
+ * nvdisasm together. Tasks take turns in a fixed order, so the results are repeatable. */
 #ifndef PROBE_TASKS_H
 #define PROBE_TASKS_H
 
@@ -8,13 +9,13 @@
 
 typedef void task_body(void *item);
 
-/* Runs `body` and all that it starts. Ends the process if nvdisasm fails. */
+/* Runs `body` as a task, with all the tasks that it starts. Ends the process if nvdisasm fails. */
 void tasks_run(const struct target *target, task_body *body, void *item);
 
-/* Runs `body` on each of `count` items of `size` bytes, and returns when all are done. */
+/* Starts a task for each of `count` items of `size` bytes, and returns when all are done. */
 void tasks_each(task_body *body, void *items, size_t count, size_t size);
 
-/* One answer a word. They last until this task next asks or starts others. */
+/* Returns an answer for each word. They are valid until this task next calls ask or tasks_each. */
 const struct answer *ask(const cusass_word *words, size_t count);
 
 #endif

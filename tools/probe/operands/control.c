@@ -1,11 +1,13 @@
-/* Which control settings a form takes, and which operands its reuse bits belong to. */
-#include "tools/probe/study.h"
+/* Finds which control settings a form takes, and which operands its reuse bits belong to. */
+#include "operands.h"
+#include "tools/probe/enumerate/enumerate.h"
 
 #include <stdlib.h>
 
 enum { SCHEDULES = 32, REUSES = 16, NO_YIELD = 16, BARRIER_TRIALS = 2, WAITS = 6 };
 
-/* Reuse bits are tried with these three settings, which stand for all; random words check that. */
+/* Reuse bits are tried only with these three settings of stall and yield, which stand for all
+ * 32. The random words of the later test check that. */
 static const unsigned typical[] = {0, 1, NO_YIELD + 1};
 
 static const struct {
@@ -38,7 +40,7 @@ static void read_schedules(struct form *form, const struct answer *plain,
   }
 }
 
-/* An operand owns the bit that is set in just those legal words where it prints .reuse. */
+/* An operand's reuse bit is the one that is set in exactly those words where it prints `.reuse`. */
 static void read_owners(struct study *study, const struct answer *reused) {
   for (unsigned index = 0; index < study->form.slot_count; index++) {
     unsigned candidates = REUSES - 1;
@@ -85,7 +87,8 @@ void measure_control(struct study *study) {
   for (size_t i = 0; i < COUNT_OF(barriers); i++) {
     cusass_word word = word_without(study->base, word_range(barriers[i].bit, 3));
     PUSH(words, word);
-    /* With nothing else to put a space before the `;`, a barrier that takes effect does. */
+    /* nvdisasm puts a space before the `;` if a barrier takes effect. This word has nothing else
+     * that would cause one. */
     PUSH(words, scheduled(word_without(word, spacing_candidates), 0, 0));
   }
   for (unsigned i = 0; i < WAITS; i++)
@@ -101,7 +104,7 @@ void measure_control(struct study *study) {
 cusass_word measure_spacing(const word_list *legal) {
   word_list words = {0};
   for (size_t i = 0; i < legal->count; i++) {
-    cusass_word word = word_merge(legal->items[i], control_bits, drained_control);
+    cusass_word word = word_merge(legal->items[i], control_bits, unstalled_control);
     FOR_EACH_BIT(bit, spacing_candidates)
       PUSH(words, word_merge(word, spacing_candidates, word_bit(bit)));
   }

@@ -1,17 +1,19 @@
 /* Finds where a form keeps its operands' numbers, by flipping each bit of one word. */
+#include "operands.h"
+#include "tools/probe/enumerate/enumerate.h"
 #include "tools/probe/interpret.h"
-#include "tools/probe/study.h"
 
 #include <stdlib.h>
 
-enum { REFILLS = 3, REFILL_CANDIDATES = 32, LEAF_MERIT = 100 };
+enum { REFILLS = 3, REFILL_CANDIDATES = 32, OPERAND_SCORE = 100 };
 
 static int at_most(int value, int limit) {
   return value < limit ? value : limit;
 }
 
-/* One flipped bit must not reach RZ, PT, zero or a full mask, where an operand may go unprinted. */
-static int value_merit(const cusass_operand *operand, unsigned part) {
+/* Scores a value by its distance from RZ, PT, zero and a full mask. An operand may go unprinted
+ * at those, so flipping one bit should not reach them. */
+static int value_score(const cusass_operand *operand, unsigned part) {
   uint64_t value = (uint64_t)part_value(operand, part);
   int ones = __builtin_popcountll(value);
   if (operand->kind == CUSASS_FLOAT)
@@ -23,22 +25,23 @@ static int value_merit(const cusass_operand *operand, unsigned part) {
   return 3 * at_most(ones, 2) + 2 * (value > 15 || ones < 3);
 }
 
-static int shortfall(const struct reading *reading) {
+static int penalty(const struct reading *reading) {
   int missing = 0;
   for (unsigned i = 0; i < reading->count; i++) {
     for (unsigned part = 0; part < CUSASS_PARTS; part++) {
       if (reading->tokens[i].parts >> part & 1)
-        missing += 8 - value_merit(&reading->tokens[i].operand, part);
+        missing += 8 - value_score(&reading->tokens[i].operand, part);
     }
   }
   return missing;
 }
 
-int reading_merit(const struct reading *reading) {
-  return LEAF_MERIT * (int)strlen(reading->signature) - shortfall(reading);
+int base_score(const struct reading *reading) {
+  return OPERAND_SCORE * (int)strlen(reading->signature) - penalty(reading);
 }
 
-/* Asks about the base twice, which shows what depends on the address, and about each flip. */
+/* Asks about the base with each bit flipped. It also asks about the base itself at two
+ * addresses, because the operands that differ between those are branch targets. */
 static bool read_flips(struct study *study, struct reading flips[WORD_BITS]) {
   cusass_word words[WORD_BITS + 2] = {study->base, study->base};
   cusass_word bits = word_or(body_bits, guard_bits);
@@ -76,8 +79,9 @@ static bool changes_only_numbers(const struct reading *base, const struct readin
   return changed;
 }
 
-/* The bits of operands at their default. One bit alone that adds an operand selects another form.
- */
+/* Returns the bits of optional operands that the base leaves unprinted. Such an operand appears
+ * when any of several bits is flipped. If only one bit makes it appear, that bit selects another
+ * form. */
 static cusass_word revealing_bits(const struct reading *base, const struct reading *flips) {
   cusass_word bits = {0, 0};
   FOR_EACH_BIT(bit, body_bits) {
@@ -104,14 +108,14 @@ static bool refill(struct study *study, cusass_word bits) {
                           i % 8 == 1 ? (cusass_word){~filling.lo, ~filling.hi} : filling);
   }
   const struct answer *answers = ask(words, REFILL_CANDIDATES);
-  int before = reading_merit(&study->reading);
+  int before = base_score(&study->reading);
   int best = before;
   for (size_t i = 0; i < REFILL_CANDIDATES; i++) {
     struct reading reading;
     if (read_answer(&answers[i], study->relative, &reading) &&
         reading.mnemonic == study->reading.mnemonic &&
-        reading.modifiers == study->reading.modifiers && reading_merit(&reading) > best) {
-      best = reading_merit(&reading);
+        reading.modifiers == study->reading.modifiers && base_score(&reading) > best) {
+      best = base_score(&reading);
       study->base = words[i];
     }
   }
@@ -154,7 +158,8 @@ static bool fit_float(struct study *study, const struct reading *flips, unsigned
   return false;
 }
 
-/* The bit that weighs plus or minus each power of two, or 0. */
+/* For each power of two, the bit whose flip changes the value by that much (or 0), and the sign
+ * of the change. */
 struct weights {
   uint8_t bit[65];
   bool negative[65];
@@ -178,7 +183,8 @@ static struct weights weigh(const struct study *study, const struct reading *fli
   return weights;
 }
 
-/* Takes the lowest run of powers. Bits outside it stay as they are, and count towards the bias. */
+/* Makes a field of the lowest run of bits whose weights are consecutive powers of two. Other
+ * bits keep the base's values, and their weight becomes part of the bias. */
 static bool fit_integer(struct study *study, const struct reading *flips, unsigned index,
                         unsigned part, cusass_word bits) {
   struct weights weights = weigh(study, flips, index, part, bits);
@@ -197,7 +203,8 @@ static bool fit_integer(struct study *study, const struct reading *flips, unsign
     field->traits |= weights.negative[power] != inverted ? CUSASS_FIELD_SIGNED : 0;
   }
   const cusass_token *token = &study->reading.tokens[index];
-  if (field->width == 64) { /* both signs give one value, so only the text tells */
+  /* In 64 bits, the top bit's weight is the same with either sign, so only the text tells. */
+  if (field->width == 64) {
     bool is_signed = token->notation != CUSASS_WRITTEN_HUGE &&
                      flips[weights.bit[63]].tokens[index].notation != CUSASS_WRITTEN_HUGE;
     field->traits = (uint8_t)(CUSASS_FIELD_PRESENT | (is_signed ? CUSASS_FIELD_SIGNED : 0));
@@ -232,8 +239,9 @@ static bool fit_slot(struct study *study, const struct reading *flips, unsigned 
   return true;
 }
 
-/* A register that is another plus one or two can run past the last; no compiler means that. */
-static void bar_overflows(struct study *study, const cusass_field *field) {
+/* Excludes the words in which a following register runs past the last one. nvdisasm prints them,
+ * but they name no real register. */
+static void exclude_overflows(struct study *study, const cusass_field *field) {
   if (!is_following_register(field))
     return;
   cusass_word bits = field_bits(field);
@@ -241,7 +249,7 @@ static void bar_overflows(struct study *study, const cusass_field *field) {
   uint8_t *verdicts = allocate(count, 1);
   for (size_t raw = 0; raw < count; raw++)
     verdicts[raw] = raw + (size_t)field->bias < count - 1 ? KEEP : EXCLUDE;
-  bar_all(study, bits, verdicts);
+  exclude_values(study, bits, verdicts);
   free(verdicts);
 }
 
@@ -252,7 +260,7 @@ static void start_clusters(struct study *study, const struct reading *flips) {
     bool set = word_has(study->base, bit);
     read_cell(study, &study->reading, &cells[set]);
     if (!read_cell(study, &flips[bit], &cells[!set]))
-      note_stray(study, word_xor(study->base, word_bit(bit)), &flips[bit]);
+      add_new_seed(study, word_xor(study->base, word_bit(bit)), &flips[bit]);
     PUSH(study->clusters, (struct cluster){word_bit(bit), cells, NULL});
   }
 }
@@ -268,20 +276,20 @@ static bool fit_fields(struct study *study, const struct reading *flips) {
     if (!fit_slot(study, flips, i, numbers))
       return false;
     for (unsigned part = 0; part < CUSASS_PART_VALUE; part++)
-      bar_overflows(study, &form->slots[i].parts[part]);
+      exclude_overflows(study, &form->slots[i].parts[part]);
   }
   start_clusters(study, flips);
   return true;
 }
 
-bool find_fields(struct study *study, bool climb) {
+bool find_fields(struct study *study, bool reveal) {
   struct reading *flips = allocate(WORD_BITS, sizeof *flips);
   study->base = word_without(study->seed.word, guard_bits);
   bool legal = read_flips(study, flips);
   for (int pass = 0; legal && pass < REFILLS; pass++) {
     cusass_word hidden =
-        word_without(revealing_bits(&study->reading, flips), climb ? study->held : body_bits);
-    if ((!word_any(hidden) && !shortfall(&study->reading)) ||
+        word_without(revealing_bits(&study->reading, flips), reveal ? study->held : body_bits);
+    if ((!word_any(hidden) && !penalty(&study->reading)) ||
         !refill(study, word_or(hidden, number_bits(study, flips))))
       break;
     legal = read_flips(study, flips);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The analysis takes time in the square of a function's length. */
+/* nvdisasm's analysis takes time quadratic in a function's length, so the functions are short. */
 enum { FUNCTION_WORDS = 32, NAME_BYTES = 16 };
 
 void mark_run(struct marks *marks, cusass_access run) {
@@ -66,7 +66,7 @@ bool read_range_line(struct range_columns *columns, const char *line, struct mar
 /* The code of one run of nvdisasm. */
 struct program {
   ARRAY(cusass_word) words;
-  ARRAY(struct question *) asked; /* by word; NULL for a function's last */
+  ARRAY(struct question *) asked; /* for each word; NULL for the one that ends a function */
   ARRAY(Elf64_Sym) symbols;
 };
 
@@ -111,7 +111,8 @@ static unsigned char *build_cubin(const struct program *program, unsigned sm, si
     Elf64_Ehdr file;
     Elf64_Shdr sections[SECTIONS];
   } headers = {
-      {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT, sm < 75 ? 0x33 : 0x41, sm < 75 ? 7 : 8},
+      {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT,
+                   sm < 75 ? 0x33 : 0x41, sm < 75 ? 7 : 8},
        .e_type = ET_EXEC,
        .e_machine = EM_CUDA,
        .e_version = EV_CURRENT,
@@ -163,22 +164,23 @@ static void read_listing(const struct program *program, char *listing) {
   }
 }
 
-/* One indirect jump turns the whole analysis off. Returns whether it withdrew any question. */
+/* One indirect jump turns nvdisasm's analysis off for the whole file. This withdraws the groups
+ * of the jumps that the errors name, and returns whether there were any. */
 static bool withdraw_jumps(const struct program *program, const char *errors,
                            struct question *questions, size_t count) {
   bool withdrew = false;
   for (const char *at = errors; (at = strstr(at, "pc= ")); at++) {
-    const struct question *culprit = asked_at(program, at + 4);
-    if (!culprit || !culprit->answered)
+    const struct question *jump = asked_at(program, at + 4);
+    if (!jump || !jump->answered)
       continue;
     withdrew = true;
     for (size_t i = 0; i < count; i++)
-      questions[i].answered &= questions[i].group != culprit->group;
+      questions[i].answered &= questions[i].group != jump->group;
   }
   return withdrew;
 }
 
-/* False if nvdisasm failed. */
+/* Withdraws the illegal words. Returns false if nvdisasm failed. */
 static bool withdraw_illegal(const struct program *program, unsigned sm, bool *withdrew) {
   char arch[16];
   snprintf(arch, sizeof arch, "SM%u", sm);
@@ -195,7 +197,8 @@ static bool withdraw_illegal(const struct program *program, unsigned sm, bool *w
   return true;
 }
 
-/* REFUSED is an error of the analysis that names no word. */
+/* NARROWED means that some questions were withdrawn, so another run may succeed. REFUSED is an
+ * error of the analysis that names no word, and BROKEN a failure to run nvdisasm. */
 enum progress { SETTLED, NARROWED, REFUSED, BROKEN };
 
 static enum progress run_program(const struct program *program, unsigned sm,
@@ -234,8 +237,9 @@ static enum progress put_questions(unsigned sm, cusass_word ending, struct quest
   return progress;
 }
 
-/* Halves questions that nvdisasm refused until a group stands alone, and withdraws that. */
-static bool settle_refused(unsigned sm, cusass_word ending, struct question *questions,
+/* Bisects questions that nvdisasm refused until the group at fault stands alone, and withdraws
+ * it. */
+static bool bisect_refused(unsigned sm, cusass_word ending, struct question *questions,
                            size_t count) {
   size_t last_group = questions[count - 1].group;
   size_t middle = 0;
@@ -251,14 +255,14 @@ static bool settle_refused(unsigned sm, cusass_word ending, struct question *que
     struct question *first = questions + bounds[half];
     size_t size = bounds[half + 1] - bounds[half];
     enum progress progress = put_questions(sm, ending, first, size);
-    if (progress == BROKEN || (progress == REFUSED && !settle_refused(sm, ending, first, size)))
+    if (progress == BROKEN || (progress == REFUSED && !bisect_refused(sm, ending, first, size)))
       return false;
   }
   return true;
 }
 
 bool ask_ranges(unsigned sm, cusass_word ending, struct question *questions, size_t count) {
-  /* Until nvdisasm has answered, `answered` tells which questions are still put. */
+  /* Until nvdisasm has answered, `answered` marks the questions that have not been withdrawn. */
   for (size_t i = 0; i < count; i++)
     questions[i].answered = true;
   enum progress progress = count ? put_questions(sm, ending, questions, count) : SETTLED;
@@ -266,7 +270,7 @@ bool ask_ranges(unsigned sm, cusass_word ending, struct question *questions, siz
     return progress == SETTLED;
   struct question harmless = {.word = ending, .answered = true};
   if (put_questions(sm, ending, &harmless, 1) == SETTLED && harmless.answered)
-    return settle_refused(sm, ending, questions, count);
+    return bisect_refused(sm, ending, questions, count);
   fprintf(stderr, "error: nvdisasm -plr refuses an empty kernel for sm_%u\n", sm);
   return false;
 }

@@ -6,7 +6,7 @@
 
 enum { REGISTER_FILES = 4, FILE_REGISTERS = 256 }; /* CUSASS_R to CUSASS_UP */
 
-/* Zeroed, it marks nothing. Equal marks have equal bytes. */
+/* The registers that one instruction reads and writes. Zeroed, it has none; memcmp compares two. */
 struct marks {
   uint64_t bits[2][REGISTER_FILES][FILE_REGISTERS / 64]; /* reads, then writes */
 };
@@ -22,18 +22,20 @@ struct range_columns {
   size_t count;
 };
 
-/* Give it every line of a listing made with `-lrm narrow`, in order, and it gives each one's marks.
- * False for a line that has no columns, or that heads them. */
+/* Reads the marks on one line of a listing made with `-lrm narrow`. It must see every line, in
+ * order, since it learns the columns from their headings. Returns false for a heading or a line
+ * without columns. */
 bool read_range_line(struct range_columns *columns, const char *line, struct marks *out);
 
 struct question {
   cusass_word word;
-  size_t group;  /* nvdisasm's refusal to analyse one word holds for its whole group */
+  size_t group;  /* if nvdisasm cannot analyse one word, its whole group goes unanswered */
   bool answered; /* never for an illegal word */
   struct marks marks;
 };
 
-/* Questions are in the order of their groups. False, after a message, if nvdisasm fails. */
+/* Answers questions, which must be sorted by group. `ending` is a word that ends a function. If
+ * nvdisasm fails, this prints why and returns false. */
 bool ask_ranges(unsigned sm, cusass_word ending, struct question *questions, size_t count);
 
 #endif

@@ -8,19 +8,19 @@
 
 enum { SELECTOR_BITS = 8, TRIES = 64 };
 
-void find_anatomy(const struct form *form, struct anatomy *out) {
-  *out = (struct anatomy){.form = form, .lane_count = 1};
-  unsigned lanes[CUSASS_UP + 1] = {0};
+void find_register_layout(const struct form *form, struct register_layout *out) {
+  *out = (struct register_layout){.form = form, .rank_count = 1};
+  unsigned ranks[CUSASS_UP + 1] = {0};
   for (unsigned operand = 0; operand < form->slot_count; operand++) {
     const cusass_slot *slot = &form->slots[operand];
     if (slot->kind == CUSASS_INT && slot->parts[CUSASS_PART_VALUE].width <= SELECTOR_BITS)
       out->selectors = word_or(out->selectors, field_bits(&slot->parts[CUSASS_PART_VALUE]));
     for (unsigned part = 0; part < CUSASS_PARTS; part++) {
       cusass_kind kind = part_kind(slot->kind, part);
-      if (!slot_has(slot, part) || kind > CUSASS_UP)
+      if (!slot_has(slot, part) || !kind_is_tracked(kind))
         continue;
-      out->parts[out->part_count++] = (struct register_part){operand, part, lanes[kind]++, kind};
-      out->lane_count = lanes[kind] > out->lane_count ? lanes[kind] : out->lane_count;
+      out->parts[out->part_count++] = (struct register_part){operand, part, ranks[kind]++, kind};
+      out->rank_count = ranks[kind] > out->rank_count ? ranks[kind] : out->rank_count;
     }
   }
   for (size_t i = 0; i < form->tables.count; i++)
@@ -28,19 +28,20 @@ void find_anatomy(const struct form *form, struct anatomy *out) {
 }
 
 static unsigned null_number(cusass_kind kind) {
-  return kind >= CUSASS_P ? CUSASS_PT : CUSASS_RZ;
+  return kind == CUSASS_P || kind == CUSASS_UP ? CUSASS_PT : CUSASS_RZ;
 }
 
-int named_register(const struct anatomy *anatomy, const struct register_part *part,
+int named_register(const struct register_layout *layout, const struct register_part *part,
                    cusass_word word) {
-  int64_t number = field_value(&anatomy->form->slots[part->operand], part->part, word);
+  int64_t number = field_value(&layout->form->slots[part->operand], part->part, word);
   return number == null_number(part->kind) ? -1 : (int)number;
 }
 
 /* Takes the first number from `number` on that the field can hold, or else its highest. */
-static cusass_word with_register(const struct anatomy *anatomy, const struct register_part *part,
-                                 unsigned number, cusass_word word) {
-  const cusass_slot *slot = &anatomy->form->slots[part->operand];
+static cusass_word with_register(const struct register_layout *layout,
+                                 const struct register_part *part, unsigned number,
+                                 cusass_word word) {
+  const cusass_slot *slot = &layout->form->slots[part->operand];
   uint64_t raw = 0;
   while (number <= CUSASS_RZ && cusass_fit_part(slot, part->part, number, &raw) != CUSASS_OK)
     number++;
@@ -51,30 +52,32 @@ static unsigned random_register(cusass_kind kind, uint64_t *random) {
   if (random_below(random, 4) == 0)
     return null_number(kind);
   unsigned choice = (unsigned)random_below(random, DRAWN_GUARD);
-  return kind >= CUSASS_P ? choice : 8 + 8 * choice; /* -plr does not mark UR0 to UR3 */
+  return null_number(kind) == CUSASS_PT ? choice
+                                        : 8 + 8 * choice; /* -plr does not mark UR0 to UR3 */
 }
 
-/* Some forms refuse RZ in places, so `crowded` keeps the other lanes' registers out of the way
- * instead, as far as it can. */
-static cusass_word with_registers(const struct anatomy *anatomy, unsigned lane, bool crowded,
-                                  cusass_word word, uint64_t *random) {
+/* Some forms refuse RZ in some operands. With `avoid_null`, the parts of other ranks name far
+ * registers instead. */
+static cusass_word with_registers(const struct register_layout *layout, unsigned rank,
+                                  bool avoid_null, cusass_word word, uint64_t *random) {
   static const uint8_t near[] = {[CUSASS_R] = 8, [CUSASS_UR] = 8, [CUSASS_P] = 0, [CUSASS_UP] = 0};
   static const uint8_t far[] = {
       [CUSASS_R] = 144, [CUSASS_UR] = 40, [CUSASS_P] = 4, [CUSASS_UP] = 4};
-  /* The lane's own come last, since two parts may share their bits. */
+  /* The parts of the wanted rank are set last, since two parts may share their bits. */
   for (unsigned own = 0; own < 2; own++) {
-    for (unsigned i = 0; i < anatomy->part_count; i++) {
-      const struct register_part *part = &anatomy->parts[i];
-      unsigned number = crowded ? far[part->kind] : null_number(part->kind);
-      number = lane == ALL_LANES ? random_register(part->kind, random) : number;
-      if ((part->lane == lane) == own)
-        word = with_register(anatomy, part, own ? near[part->kind] : number, word);
+    for (unsigned i = 0; i < layout->part_count; i++) {
+      const struct register_part *part = &layout->parts[i];
+      unsigned number = avoid_null ? far[part->kind] : null_number(part->kind);
+      number = rank == ANY_RANK ? random_register(part->kind, random) : number;
+      if ((part->rank == rank) == own)
+        word = with_register(layout, part, own ? near[part->kind] : number, word);
     }
   }
   return word;
 }
 
-/* No barriers, a legal schedule, the compilers' unprinted bits, and branches to the next word. */
+/* Gives the word no barriers, a legal stall and the compilers' unprinted bits, and points any
+ * branch at the next word. */
 static cusass_word made_harmless(const struct form *form, cusass_word word) {
   uint64_t schedule = form->schedules[0] ? 31 - (unsigned)__builtin_clz(form->schedules[0]) : 0;
   cusass_word control = word_range(CUSASS_STALL_BIT, WORD_BITS - CUSASS_STALL_BIT);
@@ -89,12 +92,12 @@ static cusass_word made_harmless(const struct form *form, cusass_word word) {
   return word_merge(word, form->fixed.mask, form->fixed.value);
 }
 
-bool draw_word(const struct anatomy *anatomy, unsigned lane, cusass_pattern pinned,
+bool draw_word(const struct register_layout *layout, unsigned rank, cusass_pattern pinned,
                uint64_t *random, cusass_word *out) {
-  const struct form *form = anatomy->form;
+  const struct form *form = layout->form;
   for (unsigned try = 0; try < TRIES; try++) {
     cusass_word word = with_random_rows(form, pinned, random_word(random), random);
-    *out = made_harmless(form, with_registers(anatomy, lane, try >= TRIES / 2, word, random));
+    *out = made_harmless(form, with_registers(layout, rank, try >= TRIES / 2, word, random));
     if (form_accepts(form, *out) && cusass_matches(&pinned, *out))
       return true;
   }

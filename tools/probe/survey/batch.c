@@ -1,32 +1,36 @@
 #include "batch.h"
 
+#include "tools/probe/enumerate/enumerate.h"
+#include "tools/probe/operands/operands.h"
+
 #include <stdlib.h>
 
-enum { MOST_WAVES = 16, MOST_FORMS = 160, MOST_HINTS = 48, MOST_FAILURES = 2 };
+enum { MOST_BATCHES = 16, MOST_FORMS = 160, MOST_SIMILAR_WORDS = 48, MOST_FAILURES = 2 };
 
 struct attempt {
   struct study study;
-  struct wave *wave;
-  bool redundant; /* another study of this wave has the same operands */
+  struct batch *batch;
+  bool redundant; /* another study of this batch has the same operands */
 };
 
-struct wave {
-  struct findings *findings;
+struct batch {
+  struct opcode_forms *found;
   ARRAY(struct attempt) attempts;
 };
 
-const struct form *form_of(const struct findings *findings, cusass_word word) {
-  for (size_t i = 0; i < findings->forms.count; i++) {
-    if (form_accepts(&findings->forms.items[i], word))
-      return &findings->forms.items[i];
+const struct form *form_of(const struct opcode_forms *found, cusass_word word) {
+  for (size_t i = 0; i < found->forms.count; i++) {
+    if (form_accepts(&found->forms.items[i], word))
+      return &found->forms.items[i];
   }
   return NULL;
 }
 
-/* Whether a form of its kind refuses the seed because a register runs past the last. */
-static bool overflows(const struct findings *findings, cusass_word word) {
-  for (size_t i = 0; i < findings->forms.count; i++) {
-    const struct form *form = &findings->forms.items[i];
+/* Whether a known form refuses the word only because a following register runs past the last
+ * one. */
+static bool overflows(const struct opcode_forms *found, cusass_word word) {
+  for (size_t i = 0; i < found->forms.count; i++) {
+    const struct form *form = &found->forms.items[i];
     for (unsigned k = 0; k < form->slot_count * CUSASS_PARTS; k++) {
       const cusass_field *field = &form->slots[k / CUSASS_PARTS].parts[k % CUSASS_PARTS];
       if (k % CUSASS_PARTS != CUSASS_PART_VALUE && is_following_register(field) &&
@@ -37,42 +41,43 @@ static bool overflows(const struct findings *findings, cusass_word word) {
   return false;
 }
 
-static bool is_abandoned(const struct findings *findings, const char *signature) {
+static bool is_abandoned(const struct opcode_forms *found, const char *signature) {
   size_t failures = 0;
-  for (size_t i = 0; i < findings->abandoned.count; i++)
-    failures += findings->abandoned.items[i] == signature;
+  for (size_t i = 0; i < found->abandoned.count; i++)
+    failures += found->abandoned.items[i] == signature;
   return failures >= MOST_FAILURES;
 }
 
-/* Seeds of a kind together, the longest kinds and the best seeds first. */
-static int by_promise(const void *left, const void *right) {
+/* Groups seeds by signature, with the longest signatures and the best seeds first. */
+static int compare_seeds(const void *left, const void *right) {
   const struct seed *a = left;
   const struct seed *b = right;
   int longer = (int)strlen(b->signature) - (int)strlen(a->signature);
   int order = longer ? longer : strcmp(a->signature, b->signature);
-  order = order ? order : b->merit - a->merit;
+  order = order ? order : b->score - a->score;
   return order ? order
                : (word_hash(a->word) > word_hash(b->word)) -
                      (word_hash(a->word) < word_hash(b->word));
 }
 
-static void weed_seeds(struct findings *findings) {
-  seed_list *seeds = &findings->seeds;
-  bool exhausted = ++findings->waves > MOST_WAVES || findings->forms.count > MOST_FORMS;
+/* Drops the seeds that need no study or have had their chance, and sorts the rest. */
+static void prune_seeds(struct opcode_forms *found) {
+  seed_list *seeds = &found->seeds;
+  bool exhausted = ++found->batches > MOST_BATCHES || found->forms.count > MOST_FORMS;
   size_t kept = 0;
   for (size_t i = 0; i < seeds->count; i++) {
     struct seed seed = seeds->items[i];
-    if (is_abandoned(findings, seed.signature) || overflows(findings, seed.word) ||
-        form_of(findings, seed.word))
+    if (is_abandoned(found, seed.signature) || overflows(found, seed.word) ||
+        form_of(found, seed.word))
       continue;
     if (exhausted)
-      PUSH(findings->abandoned, seed.signature);
+      PUSH(found->abandoned, seed.signature);
     else
       seeds->items[kept++] = seed;
   }
   seeds->count = kept;
   if (kept)
-    qsort(seeds->items, kept, sizeof *seeds->items, by_promise);
+    qsort(seeds->items, kept, sizeof *seeds->items, compare_seeds);
 }
 
 static bool is_subsequence(const char *part, const char *whole) {
@@ -81,40 +86,42 @@ static bool is_subsequence(const char *part, const char *whole) {
   return !*part;
 }
 
-/* A rare kind that lacks only operands of a common one is mostly that one, at its defaults. */
-static bool can_wait(const struct wave *wave, const char *signature, size_t count) {
-  for (size_t i = 0; i < wave->attempts.count; i++) {
-    const struct study *study = &wave->attempts.items[i].study;
-    if (wave->findings->waves == 1 && study->hints.count > 2 * count &&
+/* A rare signature that only lacks some operands of a common one is usually the same form, with
+ * those operands at their defaults. Studying the common one first saves the work. */
+static bool can_wait(const struct batch *batch, const char *signature, size_t count) {
+  for (size_t i = 0; i < batch->attempts.count; i++) {
+    const struct study *study = &batch->attempts.items[i].study;
+    if (batch->found->batches == 1 && study->similar_words.count > 2 * count &&
         is_subsequence(signature, study->seed.signature))
       return true;
   }
   return false;
 }
 
-static void plan_attempts(struct wave *wave) {
-  struct findings *findings = wave->findings;
-  const seed_list *seeds = &findings->seeds;
+static void plan_attempts(struct batch *batch) {
+  struct opcode_forms *found = batch->found;
+  const seed_list *seeds = &found->seeds;
   for (size_t first = 0, end = 0; first < seeds->count; first = end) {
     struct seed seed = seeds->items[first];
     while (end < seeds->count && seeds->items[end].signature == seed.signature)
       end++;
-    if (can_wait(wave, seed.signature, end - first))
+    if (can_wait(batch, seed.signature, end - first))
       continue;
     struct attempt attempt = {{.seed = seed,
-                               .compiled = findings->compiled->items,
-                               .compiled_count = findings->compiled->count,
+                               .compiled = found->compiled->items,
+                               .compiled_count = found->compiled->count,
                                .random = word_hash(seed.word)},
-                              wave,
+                              batch,
                               false};
-    size_t hints = end - first < MOST_HINTS ? end - first : MOST_HINTS;
-    for (size_t i = 0; i < hints; i++)
-      PUSH(attempt.study.hints, seeds->items[first + i * (end - first) / hints].word);
-    PUSH(wave->attempts, attempt);
+    size_t similar_words = end - first < MOST_SIMILAR_WORDS ? end - first : MOST_SIMILAR_WORDS;
+    for (size_t i = 0; i < similar_words; i++)
+      PUSH(attempt.study.similar_words,
+           seeds->items[first + i * (end - first) / similar_words].word);
+    PUSH(batch->attempts, attempt);
   }
 }
 
-/* The bits for whose values the form refuses the word. */
+/* Returns the bits of the form's illegal patterns that the word matches. */
 static cusass_word refused_bits(const struct form *form, cusass_word word) {
   cusass_word refused = {0, 0};
   for (size_t i = 0; i < form->illegal.count; i++) {
@@ -128,10 +135,11 @@ static void find_attempt_fields(void *item) {
   struct attempt *attempt = item;
   struct study *study = &attempt->study;
   const struct form *known =
-      find_fields(study, true) ? form_of(attempt->wave->findings, study->base) : NULL;
+      find_fields(study, true) ? form_of(attempt->batch->found, study->base) : NULL;
   if (!known)
     return;
-  /* Other operand values led to a known form, so the seed is an exception to that one. */
+  /* Changing the seed's operand values led to a known form, so the seed is a special case that
+   * this form refuses. Start again, keeping the values that make it one. */
   struct study fresh = {
       .seed = study->seed, .held = refused_bits(known, study->seed.word), .random = study->random};
   study_free(study);
@@ -157,11 +165,12 @@ static void complete_attempt(void *item) {
     complete_study(&attempt->study);
 }
 
-/* Bars the words of `other` by one of the things in which the base differs from them. */
-static void give_way(struct study *study, const struct form *other) {
+/* Excludes the words of `other` from the study's form, by one of the reasons for which `other`
+ * refuses the base. */
+static void exclude_form(struct study *study, const struct form *other) {
   if (!cusass_matches(&other->fixed, study->base)) {
-    bar(study, (cusass_pattern){word_without(other->fixed.mask, study->form.fixed.mask),
-                                other->fixed.value});
+    exclude(study, (cusass_pattern){word_without(other->fixed.mask, study->form.fixed.mask),
+                                    other->fixed.value});
     return;
   }
   for (size_t i = 0; i < other->tables.count; i++) {
@@ -172,7 +181,7 @@ static void give_way(struct study *study, const struct form *other) {
     memset(verdicts, KEEP, (size_t)1 << word_count(table->bits));
     for (size_t k = 0; k < table->rows.count; k++)
       verdicts[table->rows.items[k].value] = EXCLUDE;
-    bar_all(study, table->bits, verdicts);
+    exclude_values(study, table->bits, verdicts);
     free(verdicts);
     return;
   }
@@ -184,55 +193,56 @@ static void give_way(struct study *study, const struct form *other) {
   }
 }
 
-/* Whether the study's form makes an older one needless, as it does one that lacks an optional name.
- */
+/* Whether the study's form makes an older one needless. That happens when the older one lacks an
+ * optional operand. */
 static bool replaces(const struct study *study, const struct form *other, cusass_word base) {
   return study->form.slot_count > other->slot_count && form_accepts(&study->form, base) &&
          memcmp(study->form.schedules, other->schedules, sizeof other->schedules) == 0;
 }
 
-static void make_room(struct findings *findings, struct study *study) {
-  for (size_t i = findings->forms.count; findings->forms.items && i-- && !study->failure;) {
-    struct form *other = &findings->forms.items[i];
+/* Resolves each overlap between the study's form and the known ones, or fails the study. */
+static void resolve_overlaps(struct opcode_forms *found, struct study *study) {
+  for (size_t i = found->forms.count; found->forms.items && i-- && !study->failure;) {
+    struct form *other = &found->forms.items[i];
     cusass_word example;
     if (!forms_overlap(&study->form, other, &example))
       continue;
-    if (replaces(study, other, findings->bases.items[i])) {
+    if (replaces(study, other, found->bases.items[i])) {
       form_free(other);
-      *other = findings->forms.items[--findings->forms.count];
-      findings->bases.items[i] = findings->bases.items[--findings->bases.count];
+      *other = found->forms.items[--found->forms.count];
+      found->bases.items[i] = found->bases.items[--found->bases.count];
       continue;
     }
-    give_way(study, other);
+    exclude_form(study, other);
     if (compose_form(study) && forms_overlap(&study->form, other, &example))
       study->failure = "it overlaps another";
   }
 }
 
-static void harvest(struct findings *findings, struct study *study) {
-  for (size_t i = 0; i < study->strays.count; i++)
-    PUSH(findings->seeds, study->strays.items[i]);
-  if (!study->failure && form_of(findings, study->base))
-    study->failure = form_of(findings, study->seed.word) ? NULL : "its base is another form's";
+static void keep_result(struct opcode_forms *found, struct study *study) {
+  for (size_t i = 0; i < study->new_seeds.count; i++)
+    PUSH(found->seeds, study->new_seeds.items[i]);
+  if (!study->failure && form_of(found, study->base))
+    study->failure = form_of(found, study->seed.word) ? NULL : "its base is another form's";
   else if (!study->failure)
-    make_room(findings, study);
+    resolve_overlaps(found, study);
   if (study->failure) {
-    PUSH(findings->abandoned, study->seed.signature);
-    if (findings->verbose)
+    PUSH(found->abandoned, study->seed.signature);
+    if (found->verbose)
       report_failure(study);
-  } else if (!form_of(findings, study->base)) {
-    PUSH(findings->forms, study->form);
-    PUSH(findings->bases, study->base);
+  } else if (!form_of(found, study->base)) {
+    PUSH(found->forms, study->form);
+    PUSH(found->bases, study->base);
     study->form = (struct form){0};
   }
 }
 
-bool study_wave(struct findings *findings) {
-  struct wave wave = {findings, {0}};
-  weed_seeds(findings);
-  plan_attempts(&wave);
-  struct attempt *attempts = wave.attempts.items;
-  size_t count = wave.attempts.count;
+bool study_batch(struct opcode_forms *found) {
+  struct batch batch = {found, {0}};
+  prune_seeds(found);
+  plan_attempts(&batch);
+  struct attempt *attempts = batch.attempts.items;
+  size_t count = batch.attempts.count;
   tasks_each(find_attempt_fields, attempts, count, sizeof *attempts);
   for (size_t i = 0; i < count; i++) {
     for (size_t k = 0; k < i; k++)
@@ -241,16 +251,16 @@ bool study_wave(struct findings *findings) {
   tasks_each(complete_attempt, attempts, count, sizeof *attempts);
   for (size_t i = 0; i < count; i++) {
     if (!attempts[i].redundant)
-      harvest(findings, &attempts[i].study);
+      keep_result(found, &attempts[i].study);
     study_free(&attempts[i].study);
   }
   free(attempts);
   return count != 0;
 }
 
-void findings_free(struct findings *findings) {
-  free(findings->forms.items);
-  free(findings->bases.items);
-  free(findings->seeds.items);
-  free(findings->abandoned.items);
+void opcode_forms_free(struct opcode_forms *found) {
+  free(found->forms.items);
+  free(found->bases.items);
+  free(found->seeds.items);
+  free(found->abandoned.items);
 }

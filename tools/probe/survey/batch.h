@@ -1,4 +1,5 @@
-/* Studies one seed of each kind at once, and adds the forms to those of their opcode. */
+/* A batch studies one seed of each signature at once, and adds the forms to those of their
+ * opcode. */
 #ifndef PROBE_BATCH_H
 #define PROBE_BATCH_H
 
@@ -6,22 +7,22 @@
 #include "tools/probe/study.h"
 
 /* All that is known of one opcode. */
-struct findings {
+struct opcode_forms {
   form_list forms;
   word_list bases; /* a word of each form */
   seed_list seeds;
   ARRAY(const char *) abandoned; /* a seed's signature for each study that gave no form */
   const word_list *compiled;
   uint64_t random;
-  unsigned waves;
+  unsigned batches;
   bool verbose;
 };
 
-/* The form that takes the word, or NULL. */
-const struct form *form_of(const struct findings *findings, cusass_word word);
+/* Returns the form that takes the word, or NULL. */
+const struct form *form_of(const struct opcode_forms *found, cusass_word word);
 /* Returns false, with no seeds left, when there was nothing to study. */
-bool study_wave(struct findings *findings);
+bool study_batch(struct opcode_forms *found);
 /* Frees the lists, but not what the forms own. */
-void findings_free(struct findings *findings);
+void opcode_forms_free(struct opcode_forms *found);
 
 #endif

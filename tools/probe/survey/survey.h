@@ -11,12 +11,12 @@ struct survey {
   const struct corpus *corpus;
   const struct target *target;
   bool verbose;        /* name the words that no form was found for */
-  form_list forms;     /* the result, by opcode; no two overlap */
+  form_list forms;     /* the result, in order of opcode; no two overlap */
   cusass_word spacing; /* as in a struct set */
-  size_t abandoned;    /* kinds of legal words that no form was found for */
+  size_t abandoned;    /* how many studies found no form */
 };
 
-/* A task_body, whose item is a struct survey. */
+/* Fills in the results of a struct survey. Pass it to tasks_run. */
 void run_survey(void *item);
 
 #endif
