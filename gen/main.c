@@ -1,9 +1,13 @@
 /* cusass-gen: the command line. */
 #include "gen/document/diff.h"
+#include "gen/document/set.h"
 #include "gen/emit/emit.h"
+#include "gen/load.h"
+#include "gen/model/error.h"
 
 #include <errno.h>
 #include <getopt.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,24 +45,9 @@ static int flush_output(int status) {
   return EXIT_FAILURE;
 }
 
-/* The last name in the path; for `.` and the like, in the path that it stands for. */
-static struct set_name name_of_folder(const char *folder) {
-  cusass_buffer path = {0};
-  say(&path, "%s", folder);
-  while (path.size > 1 && path.data[path.size - 1] == '/')
-    unsay(&path, path.size - 1);
-  char *real = path.data[path.size - 1] == '.' ? realpath(folder, NULL) : NULL;
-  const char *whole = real ? real : path.data;
-  const char *slash = strrchr(whole, '/');
-  struct set_name name = set_identifier(slash && slash[1] ? slash + 1 : whole);
-  free(real);
-  free(path.data);
-  return name;
-}
-
 /* `--arch sm90a` leaves sm90a_published its name, which says as much. */
 static struct set_name name_of_set(const char *folder, const char *arch) {
-  struct set_name name = name_of_folder(folder);
+  struct set_name name = set_identifier(name_of_folder(folder).text);
   if (!arch)
     return name;
   struct set_name given = set_identifier(arch);
@@ -73,11 +62,11 @@ static bool is_architecture(const char *arch) {
 
 static bool generate(const char *folder, const struct options *options) {
   struct set set;
-  bool done = set_load(folder, &set);
+  bool done = set_load_for(folder, options->arch ? cusass_parse_arch(options->arch).sm : 0, &set);
   if (done) {
     if (options->repairs)
-      notes_print(&set.notes, NOTE_REPAIR, stderr);
-    notes_print(&set.notes, NOTE_LEFT_OUT, stderr);
+      print_messages(&set.notes, CUSASS_SEVERITY_NOTE);
+    print_messages(&set.notes, CUSASS_SEVERITY_WARNING);
     struct opcode *opcodes = check_overlaps(&set, &done);
     struct output output = {0};
     if (done) {

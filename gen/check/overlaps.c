@@ -1,7 +1,7 @@
 #include "overlaps.h"
 
-#include "gen/document/span.h"
-#include "gen/model/bits.h"
+#include "gen/model/error.h"
+#include "gen/model/search.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

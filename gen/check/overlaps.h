@@ -2,7 +2,8 @@
 #ifndef GEN_CHECK_OVERLAPS_H
 #define GEN_CHECK_OVERLAPS_H
 
-#include "gen/document/set.h"
+#include "gen/model/bits.h"
+#include "gen/model/set.h"
 
 enum { OPCODES = 1 << CUSASS_OPCODE_BITS };
 
@@ -21,16 +22,5 @@ struct opcode {
  * it, it prints an error that names both and clears `*sound`. */
 struct opcode *check_overlaps(const struct set *set, bool *sound);
 void opcodes_free(struct opcode *opcodes);
-
-static inline bool patterns_agree(const cusass_pattern *a, const cusass_pattern *b) {
-  return !(((a->value.lo ^ b->value.lo) & a->mask.lo & b->mask.lo) |
-           ((a->value.hi ^ b->value.hi) & a->mask.hi & b->mask.hi));
-}
-
-/* Whether every word of `inner` is one of `outer`. */
-static inline bool pattern_covers(const cusass_pattern *outer, const cusass_pattern *inner) {
-  return patterns_agree(outer, inner) &&
-         !((outer->mask.lo & ~inner->mask.lo) | (outer->mask.hi & ~inner->mask.hi));
-}
 
 #endif

@@ -1,6 +1,6 @@
 #include "diff.h"
 
-#include "describe.h"
+#include "gen/model/spelling.h"
 
 #include <stdlib.h>
 #include <string.h>

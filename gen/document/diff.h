@@ -2,7 +2,9 @@
 #ifndef GEN_DIFF_H
 #define GEN_DIFF_H
 
-#include "set.h"
+#include "gen/model/set.h"
+
+#include <stdio.h>
 
 /* Prints one line for each difference, and returns how many. */
 size_t diff_sets(const struct set *before, const struct set *after, FILE *file);

@@ -1,19 +1,25 @@
-/* One document, from and to its file. */
-#ifndef GEN_DOCUMENT_H
-#define GEN_DOCUMENT_H
+/* One document: its first lines, and the walk over its forms. */
+#ifndef GEN_DOCUMENT_DOCUMENT_H
+#define GEN_DOCUMENT_DOCUMENT_H
 
-#include "gen/model/model.h"
-#include "notes.h"
+#include "drawing.h"
 
-#include <stdio.h>
+/* Reads all that comes before the first form. It tells a measured document from a published page.
+ */
+bool read_preamble(struct source *source, struct document *document);
 
-/* Reads a measured document or a published page, as text or HTML. An index page gives no forms. If
- * the document is damaged, it prints `file:line:column: error: cause` and returns false, with `out`
- * empty. `path` only names the bytes, and must outlive the document. */
-bool document_parse(const char *path, const char *bytes, size_t length, struct document *out,
-                    struct notes *notes);
+enum verdict {
+  VERDICT_KEPT,
+  VERDICT_LEFT_OUT, /* its fields cannot be established; a warning says why */
+  VERDICT_DAMAGED   /* an error was reported */
+};
 
-/* Writes a measured document: reading it back gives the same model. */
-void document_write(const struct document *document, FILE *file);
+/* Gives meaning to a drawing's labels. `form` already has the mnemonic, kinds and constants. */
+typedef enum verdict form_reader(const struct drawing *drawing, struct form *form, void *context);
+
+/* Adds the forms that follow the preamble to the document. */
+bool read_forms(struct source *source, form_reader *reader, void *context,
+                struct document *document, cusass_report *notes);
+bool read_measured_forms(struct source *source, struct document *document);
 
 #endif

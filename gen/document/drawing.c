@@ -1,35 +1,14 @@
 #include "drawing.h"
 
+#include "facts.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-static bool read_format(struct span line) {
-  unsigned version = 0;
-  if (!expect(&line, "measured document") || !expect(&line, ",") || !expect(&line, "format") ||
-      !expect_number(&line, UINT16_MAX, &version))
-    return false;
-  if (version != FORMAT_VERSION)
-    return FAIL(line.where, "the document is in format %u, and this version reads format %d",
-                version, FORMAT_VERSION);
-  return expect_end(&line);
-}
-
-bool read_preamble(struct source *source, bool *measured) {
-  *measured = false;
-  for (; source->kind != LINE_END; source_advance(source)) {
-    struct source ahead = *source;
-    source_advance(&ahead);
-    if (source->kind == LINE_FORMAT) {
-      *measured = true;
-      if (!read_format(source->line))
-        return false;
-    } else if (ahead.kind == LINE_USES || ahead.kind == LINE_DISTILLED || ahead.kind == LINE_KEY ||
-               source->kind == LINE_DISTILLED || source->kind == LINE_KEY ||
-               source->kind == LINE_RULER || source->kind == LINE_SPACED_RULER) {
-      break;
-    }
-  }
-  return true;
+bool at_signature(const struct source *source) {
+  struct source ahead = *source;
+  source_advance(&ahead);
+  return ahead.kind == LINE_USES || ahead.kind == LINE_DISTILLED || ahead.kind == LINE_KEY;
 }
 
 /* Takes a line `name: value`, and gives the value. */
@@ -77,7 +56,8 @@ static bool pass_stray_copy(struct source *source, const struct drawn_table *tab
   return true;
 }
 
-static bool read_rows(struct source *source, struct drawn_table *table, struct notes *notes) {
+static bool read_rows(struct source *source, bool published, struct drawn_table *table,
+                      cusass_report *notes) {
   uint8_t seen[(1 << CUSASS_TABLE_BITS) / 8] = {0};
   while (source->kind == LINE_ROW) {
     cusass_location where = source->line.where;
@@ -88,9 +68,9 @@ static bool read_rows(struct source *source, struct drawn_table *table, struct n
     if (table->rows.count && width != table->width)
       return FAIL(where, "this value has %u bits, but those above it have %u", width, table->width);
     if (seen[row.value / 8] >> row.value % 8 & 1) {
-      if (!notes || !pass_stray_copy(source, table))
+      if (!published || !pass_stray_copy(source, table))
         return FAIL(where, "the table already has this value");
-      notes_add(notes, NOTE_REPAIR, where, "passed over a stray copy of the table above");
+      REPORT_NOTE(notes, where, "passed over a stray copy of the table above");
       return true;
     }
     seen[row.value / 8] |= (uint8_t)(1U << row.value % 8);
@@ -101,7 +81,7 @@ static bool read_rows(struct source *source, struct drawn_table *table, struct n
   return true;
 }
 
-static bool read_table(struct source *source, struct drawing *drawing, struct notes *notes) {
+static bool read_table(struct source *source, struct drawing *drawing, cusass_report *notes) {
   if (drawing->table_count == MAX_TABLES)
     return FAIL(source->line.where, "the form has more than the limit of %d tables", MAX_TABLES);
   struct drawn_table *table = &drawing->tables[drawing->table_count++];
@@ -113,7 +93,7 @@ static bool read_table(struct source *source, struct drawing *drawing, struct no
       return FAIL(table->heading.where, "the form already has this table, on line %zu",
                   other->heading.where.line);
   }
-  return read_rows(source, table, notes);
+  return read_rows(source, !drawing->format, table, notes);
 }
 
 static bool keep_line(struct source *source, struct drawing *drawing) {
@@ -127,8 +107,9 @@ static bool keep_line(struct source *source, struct drawing *drawing) {
   return true;
 }
 
-bool read_drawing(struct source *source, struct drawing *drawing, struct notes *notes) {
-  *drawing = (struct drawing){0};
+bool read_drawing(struct source *source, unsigned format, struct drawing *drawing,
+                  cusass_report *notes) {
+  *drawing = (struct drawing){.format = format};
   if (source->kind != LINE_OTHER)
     return expected(&source->line, "a form's signature line");
   drawing->signature = source_advance(source);
@@ -148,6 +129,12 @@ bool read_drawing(struct source *source, struct drawing *drawing, struct notes *
   }
   if (source->kind == LINE_ROW)
     return FAIL(source->line.where, "this row has no table heading above it");
+  drawing->last_line = source->previous;
+  /* Otherwise the form would be blamed for what this line cut off. */
+  struct span line = source->line;
+  struct span head = take_word(&line);
+  if (source->kind == LINE_OTHER && !at_signature(source) && !is_mnemonic(take_until(&head, '.')))
+    return expected(&source->line, "a row of a table, a heading or the next form's signature");
   return true;
 }
 
@@ -170,9 +157,30 @@ struct form blank_form(const struct drawing *drawing) {
   return form;
 }
 
+cusass_buffer scope_name(const struct drawing *drawing, struct span head) {
+  cusass_buffer name = {0};
+  say_bytes(&name, head.text, head.length);
+  say(&name, "(");
+  for (unsigned i = 0; i < drawing->slot_count; i++)
+    say(&name, "%s%.*s", i ? "," : "", QUOTED(drawing->operands[i]));
+  say(&name, ")");
+  return name;
+}
+
+bool scope_matches(struct span patterns, const cusass_buffer *name) {
+  const size_t lengths[] = {strcspn(name->data, ".("), strcspn(name->data, "("), name->size};
+  for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+    if (list_matches(patterns, (struct span){name->data, lengths[i], {0}}))
+      return true;
+  }
+  return false;
+}
+
 bool check_table_width(const struct drawn_table *table, cusass_word bits) {
   if (table->width == word_count(bits))
     return true;
+  if (!table->rows.count)
+    return FAIL(table->heading.where, "the table is cut short: it has no rows");
   return FAIL(table->heading.where, "the table's values have %u bits, but the grid gives it %u",
               table->width, word_count(bits));
 }

@@ -2,7 +2,6 @@
 #ifndef GEN_READ_DRAWING_H
 #define GEN_READ_DRAWING_H
 
-#include "notes.h"
 #include "source.h"
 
 /* A label other than 0 and 1, with the empty cells after it. */
@@ -25,30 +24,48 @@ struct drawn_table {
   ARRAY(struct drawn_row) rows;
 };
 
+/* The bit of each column, within its half of the word. */
+struct ruler {
+  unsigned count;
+  uint8_t bits[ROW_BITS];
+};
+
 struct drawing {
+  unsigned format; /* of its document; 0 for a published page */
   struct span signature, distilled, key;
   struct span head; /* of the signature: `I2I.SAT.S32` */
   char mnemonic[MNEMONIC_SIZE];
   unsigned slot_count;
   cusass_slot slots[CUSASS_MAX_OPERANDS];    /* kinds and present parts; CUSASS_NONE if unknown */
   struct span operands[CUSASS_MAX_OPERANDS]; /* as the signature spells them */
+  struct span names[CUSASS_MAX_OPERANDS];    /* likewise; empty if it gives none */
   ARRAY(struct span) uses;
   cusass_pattern constants;
-  cusass_location halves[2]; /* the rows of cells */
+  struct ruler ruler;
+  struct span halves[2]; /* the rows of cells */
+  bool closed[2];        /* whether each has its last cell, `end` */
   unsigned cell_count;
   struct cell cells[WORD_BITS];
   ARRAY(struct span) remarks;
   unsigned table_count;
   struct drawn_table tables[MAX_TABLES];
+  cusass_location last_line;
 };
 
-/* Passes over a title to the first form, if there is one. */
-bool read_preamble(struct source *source, bool *measured);
+/* Whether the line after the current one can only follow a signature. */
+bool at_signature(const struct source *source);
 /* Reads the form that starts on the current line. Free the drawing either way. */
-bool read_drawing(struct source *source, struct drawing *drawing, struct notes *notes);
+bool read_drawing(struct source *source, unsigned format, struct drawing *drawing,
+                  cusass_report *notes);
 void drawing_free(struct drawing *drawing);
 /* What a drawing says in either kind of document: the mnemonic, operand kinds and constants. */
 struct form blank_form(const struct drawing *drawing);
+
+/* What the patterns of a fact's `for` are matched with: `IMAD.U32(R,R,INT_IMM,R)`, for the head
+ * `IMAD.U32`. The caller frees it. */
+cusass_buffer scope_name(const struct drawing *drawing, struct span head);
+/* Whether a pattern matches the whole name, its head or its mnemonic. */
+bool scope_matches(struct span patterns, const cusass_buffer *name);
 
 /* `Modifier Group 2`, `Operand 1 operand modifiers` and the like. */
 bool expect_heading(struct span *span, cusass_role *role, unsigned *number);

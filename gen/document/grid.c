@@ -3,12 +3,6 @@
 
 #include <string.h>
 
-/* The bit of each column, within its half of the word. */
-struct ruler {
-  unsigned count;
-  uint8_t bits[ROW_BITS];
-};
-
 /* A ruler shows each bit's index modulo 8. Spreadsheets drop a column that holds nothing but 0, and
  * only a column whose ruler shows 0 can be one. */
 static bool read_ruler(struct source *source, struct ruler *ruler) {
@@ -29,6 +23,24 @@ static bool read_ruler(struct source *source, struct ruler *ruler) {
     ruler->bits[ruler->count++] = (uint8_t)bit;
   }
   return bit == ROW_BITS || FAIL(line.where, "the ruler ends after %u of %d bits", bit, ROW_BITS);
+}
+
+/* Takes off the row's last cell if it is `end`, which must then stand right after bit 63's. */
+static bool take_row_end(struct span *line, const struct ruler *ruler, unsigned format,
+                         bool *closed) {
+  struct span last = *line;
+  unsigned cells = 0;
+  for (; memchr(last.text, '\t', last.length); cells++)
+    take_until(&last, '\t');
+  size_t length = (size_t)(last.text - line->text);
+  *closed = take(&last, "end") && at_end(&last);
+  if (!*closed)
+    return format < FORMAT_WITH_ROW_ENDS ||
+           FAIL(last.where, "the row is cut short, or has lost a tab: its last cell must be `end`");
+  line->length = length;
+  return cells == ruler->count ||
+         FAIL(line->where, "the row has %u cells before `end`, not %u: a tab is %s", cells,
+              ruler->count, cells < ruler->count ? "missing" : "extra");
 }
 
 static bool read_cells(struct span line, const struct ruler *ruler, unsigned first,
@@ -70,12 +82,15 @@ bool read_grid(struct source *source, struct drawing *drawing) {
       return false;
     if (half && memcmp(rulers[0].bits, rulers[1].bits, ROW_BITS) != 0)
       return FAIL(where, "broken ruler: its columns differ from those of the ruler above");
-    drawing->halves[half] = source->line.where;
+    drawing->halves[half] = source->line;
     if (source->kind == LINE_END || source->kind == LINE_HEADING)
       return FAIL(source->line.where, "the grid is cut short: a ruler has no cells below it");
-    if (!read_cells(source_advance(source), &rulers[half], half * ROW_BITS, drawing))
+    struct span cells = source_advance(source);
+    if (!take_row_end(&cells, &rulers[half], drawing->format, &drawing->closed[half]) ||
+        !read_cells(cells, &rulers[half], half * ROW_BITS, drawing))
       return false;
   }
+  drawing->ruler = rulers[0];
   return true;
 }
 

@@ -7,6 +7,8 @@
 enum line_kind {
   LINE_END, /* of the file */
   LINE_FORMAT,
+  LINE_CHECKSUM,
+  LINE_CONFLICT, /* a marker that a merge left */
   LINE_USES,
   LINE_DISTILLED,
   LINE_KEY,

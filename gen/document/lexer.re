@@ -17,13 +17,16 @@
   digit = [0-9];
   letter = [A-Za-z];
   alnum = [A-Za-z0-9_];
+  format = ('measured' | 'hand-kept') blank+ 'document' blank* ",";
 */
 
 enum line_kind classify_line(struct span span) {
   size_t at = 0, mark = 0;
   /*!re2c
     end                                                 { return LINE_END; }
-    'measured' blank+ 'document'                        { return LINE_FORMAT; }
+    format                                              { return LINE_FORMAT; }
+    'checksum' blank* ":"                               { return LINE_CHECKSUM; }
+    "<<<<<<<" blank | "|||||||" blank | ">>>>>>>" blank { return LINE_CONFLICT; }
     ('READ' | 'WRITE' | 'READ_WRITE') blank             { return LINE_USES; }
     'distilled' blank* ":"                              { return LINE_DISTILLED; }
     'key' blank* ":"                                    { return LINE_KEY; }

@@ -1,7 +1,8 @@
 #include "measured.h"
 
-#include "describe.h"
+#include "gen/model/spelling.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -171,9 +172,22 @@ static bool copy_table(struct span tail, const struct document *earlier, struct 
   return true;
 }
 
+static bool read_name(struct span name, char out[FIELD_NAME_SIZE]) {
+  if (!is_identifier(name) || !isalpha((unsigned char)name.text[0]) ||
+      !span_copy(name, out, FIELD_NAME_SIZE))
+    return FAIL(name.where, "a name is a letter and up to %d more letters, digits and `_`",
+                FIELD_NAME_SIZE - 2);
+  for (; *out; out++)
+    *out = (char)tolower(*out);
+  return true;
+}
+
 static bool fill_table(const struct drawn_table *drawn, const struct document *earlier,
                        struct table *table) {
   struct span tail = drawn->tail;
+  if (table->role == CUSASS_TABLE_MODIFIER && take(&tail, "(") &&
+      !(read_name(take_word(&tail), table->name) && expect(&tail, ")")))
+    return false;
   if (!drawn->rows.count && take(&tail, "as in"))
     return copy_table(tail, earlier, table);
   if (!check_table_width(drawn, table->bits))
@@ -207,8 +221,16 @@ static bool add_table(const struct drawn_table *drawn, cusass_word bits,
 static bool check_head(const struct drawing *drawing, const struct form *form) {
   cusass_buffer head = {0};
   say_head(&head, form);
-  bool same = span_is(drawing->head, head.data) ||
-              FAIL(drawing->head.where, "the groups without bits make this %s", head.data);
+  bool same = span_is(drawing->head, head.data);
+  if (!same && head.size < drawing->head.length &&
+      !memcmp(head.data, drawing->head.text, head.size))
+    report(drawing->last_line,
+           "the form is cut short here: no group gives the `%.*s` of its signature, on line %zu",
+           (int)(drawing->head.length - head.size), drawing->head.text + head.size,
+           drawing->head.where.line);
+  else if (!same)
+    report(drawing->head.where, "the signature has %.*s, but the groups without bits give %s",
+           QUOTED(drawing->head), head.data);
   free(head.data);
   return same;
 }
@@ -219,6 +241,8 @@ bool read_measured(const struct drawing *drawing, const struct document *earlier
     if (form->slots[i].kind == CUSASS_NONE)
       return FAIL(drawing->operands[i].where, "unknown operand kind `%.*s`",
                   QUOTED(drawing->operands[i]));
+    if (drawing->names[i].length && !read_name(drawing->names[i], form->operand_names[i]))
+      return false;
   }
   if (!is_identifier(drawing->key) || !span_copy(drawing->key, form->name, NAME_SIZE))
     return FAIL(drawing->key.where, "the key must be a C identifier of at most %d characters",

@@ -11,6 +11,10 @@ bool read_measured(const struct drawing *drawing, const struct document *earlier
 /* The READ/WRITE lines and the plain lines below the grid, once the fields have their bits. */
 bool read_remarks(const struct drawing *drawing, struct form *form);
 
+/* Checks that each legal word of a sound form has its register counts. Format 1 has 0 where format
+ * 2 has a dash, so there the form's registers become unknown instead. */
+bool check_counts(const struct drawing *drawing, struct form *form);
+
 /* `2` or `2.value`, after the word `operand`. `part` is CUSASS_PARTS for a name, or for an address
  * as a whole. */
 bool expect_operand(struct span *span, const struct form *form, unsigned *operand, unsigned *part);

@@ -1,8 +1,13 @@
 /* The plain lines of a measured form, which say what a grid cannot. */
 #include "measured.h"
 
+#include "gen/model/search.h"
+
 #include <stdlib.h>
 #include <string.h>
+
+/* The count that stands for a dash until check_counts has seen it. */
+enum { UNMEASURED = UINT8_MAX };
 
 /* What the lines so far have settled. */
 struct settled {
@@ -238,11 +243,11 @@ static bool read_counts(struct span *line, struct use *use) {
   if (!expect(line, "("))
     return false;
   do {
-    unsigned count = 0;
-    if (!expect_number(line, UINT8_MAX, &count))
+    unsigned count = UNMEASURED;
+    if (!take(line, "-") && !expect_number(line, UNMEASURED - 1, &count))
       return false;
     PUSH(use->counts, (uint8_t)count);
-  } while (at_digit(line));
+  } while (at_digit(line) || (line->length && *line->text == '-'));
   if (!expect(line, "slots") ||
       (take(line, "by bits") && !expect_bits(line, WORD_BITS, &use->bits)))
     return false;
@@ -293,6 +298,46 @@ bool read_remarks(const struct drawing *drawing, struct form *form) {
                     "operand %u.%s has no bits in the grid, and no `constant`", i,
                     part_names[part]);
     }
+  }
+  return true;
+}
+
+/* Replaces each placeholder with 0. Returns a legal value that had one, or the number of counts. */
+static size_t clear_placeholders(const struct form *form, struct use *use, bool zeros_too) {
+  size_t live = use->counts.count;
+  bool *legal = NULL;
+  for (size_t value = use->counts.count; value--;) {
+    uint8_t *count = &use->counts.items[value];
+    if (*count != UNMEASURED && (*count || !zeros_too))
+      continue;
+    *count = 0;
+    legal = legal ? legal : legal_values(form, use->bits);
+    live = legal[value] ? value : live;
+  }
+  free(legal);
+  return live;
+}
+
+bool check_counts(const struct drawing *drawing, struct form *form) {
+  bool has_dashes = drawing->format >= FORMAT_WITH_ROW_ENDS;
+  for (size_t i = 0; i < form->uses.count; i++) {
+    struct use *use = &form->uses.items[i];
+    size_t live = clear_placeholders(form, use, !has_dashes && word_any(use->bits));
+    if (live == use->counts.count)
+      continue;
+    if (!has_dashes) {
+      while (form->uses.count)
+        free(form->uses.items[--form->uses.count].counts.items);
+      form->traits &= ~(unsigned)CUSASS_FORM_USES_KNOWN;
+      return true;
+    }
+    cusass_buffer value = {0};
+    say_pattern(&value, &(cusass_pattern){use->bits, word_deposit(live, use->bits)});
+    report(drawing->uses.items[0].where,
+           "words with `%s` are legal, but operand %u has a dash for them: give its count",
+           buffer_string(&value), use->operand);
+    free(value.data);
+    return false;
   }
   return true;
 }

@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -14,6 +15,8 @@ typedef ARRAY(char *) path_list;
 
 struct loader {
   struct set *set;
+  document_reader *reader;
+  unsigned sm;                   /* of the folder that is being read */
   ARRAY(struct set_name) hidden; /* mnemonics that a nearer set has, or goes without */
   size_t bytes, forms, rows;
   bool has_spacing;
@@ -44,6 +47,28 @@ static char *sibling(const char *folder, const char *name) {
   else
     say(&path, "%.*s%s", (int)start, folder, name);
   return path.data;
+}
+
+struct set_name name_of_folder(const char *folder) {
+  cusass_buffer path = {0};
+  say(&path, "%s", folder);
+  while (path.size > 1 && path.data[path.size - 1] == '/')
+    unsay(&path, path.size - 1);
+  char *real = path.size && path.data[path.size - 1] == '.' ? realpath(folder, NULL) : NULL;
+  const char *whole = real ? real : path.data;
+  const char *slash = strrchr(whole, '/');
+  struct set_name name;
+  snprintf(name.text, sizeof name.text, "%s", slash && slash[1] ? slash + 1 : whole);
+  free(real);
+  free(path.data);
+  return name;
+}
+
+/* A folder such as `2` or `2024` names no architecture. */
+static unsigned architecture_of_folder(const char *folder) {
+  enum { FIRST_SM = 50, LAST_SM = 999 };
+  unsigned sm = cusass_parse_arch(name_of_folder(folder).text).sm;
+  return sm >= FIRST_SM && sm <= LAST_SM ? sm : 0;
 }
 
 static bool is_document_name(const char *name) {
@@ -97,13 +122,11 @@ static bool read_regular_file(const char *path, cusass_buffer *bytes) {
 /* Takes over `path`. */
 static bool load_document(struct loader *loader, char *path, unsigned owner) {
   struct set_document entry = {.path = path, .owner = owner};
-  struct notes inherited = {0};
   cusass_buffer bytes = {0};
   bool read = read_regular_file(path, &bytes) &&
-              document_parse(path, bytes.data, bytes.size, &entry.document,
-                             owner ? &inherited : &loader->set->notes);
+              loader->reader(path, bytes.data, bytes.size, loader->sm, &entry.document,
+                             owner ? NULL : &loader->set->notes);
   free(bytes.data);
-  notes_free(&inherited);
   loader->bytes += bytes.size;
   bool kept = entry.document.forms.count && !is_hidden(loader, entry.document.mnemonic);
   for (size_t i = 0; kept && i < entry.document.forms.count; i++) {
@@ -172,6 +195,8 @@ static bool check_parent(const struct set *set, const struct set_fact *parent, c
 static bool load_level(struct loader *loader, const char *folder, char **parent_folder) {
   struct set *set = loader->set;
   unsigned owner = (unsigned)set->ancestors.count;
+  if (owner || !loader->sm)
+    loader->sm = architecture_of_folder(folder);
   struct set_facts facts = {0};
   char *path = join(folder, "set.facts");
   bool loaded = read_facts(path, &facts) && load_documents(loader, folder, owner);
@@ -214,27 +239,6 @@ static bool check_mnemonics(const struct set *set) {
   return true;
 }
 
-static int compare_forms(const void *a, const void *b) {
-  const struct form *left = *(const struct form *const *)a;
-  const struct form *right = *(const struct form *const *)b;
-  int order = strcmp(left->name, right->name);
-  order = order ? order : strcmp(left->mnemonic, right->mnemonic);
-  return order ? order : (left > right) - (left < right);
-}
-
-const struct form **set_forms_by_name(const struct set *set, size_t *count) {
-  ARRAY(const struct form *) forms = {0};
-  for (size_t i = 0; i < set->documents.count; i++) {
-    const struct document *document = &set->documents.items[i].document;
-    for (size_t k = 0; k < document->forms.count; k++)
-      PUSH(forms, &document->forms.items[k]);
-  }
-  if (forms.count)
-    qsort((void *)forms.items, forms.count, sizeof(const struct form *), compare_forms);
-  *count = forms.count;
-  return forms.items;
-}
-
 static bool check_names(const struct set *set) {
   size_t count = 0;
   const struct form **forms = set_forms_by_name(set, &count);
@@ -248,9 +252,9 @@ static bool check_names(const struct set *set) {
   return distinct;
 }
 
-bool set_load(const char *folder, struct set *out) {
+bool set_read(const char *folder, unsigned sm, document_reader *reader, struct set *out) {
   *out = (struct set){0};
-  struct loader loader = {.set = out};
+  struct loader loader = {.set = out, .reader = reader, .sm = sm};
   char *next = NULL;
   bool loaded = load_level(&loader, folder, &next);
   while (loaded && next) {
@@ -263,22 +267,10 @@ bool set_load(const char *folder, struct set *out) {
   if (!loaded)
     return false;
   if (!out->documents.count) {
-    notes_print(&out->notes, NOTE_LEFT_OUT, stderr);
+    print_messages(&out->notes, CUSASS_SEVERITY_WARNING);
     return folder_error(folder, "no document (*.txt, *.html) here has a usable form");
   }
   qsort(out->documents.items, out->documents.count, sizeof *out->documents.items,
         compare_documents);
   return check_mnemonics(out) && check_names(out);
-}
-
-void set_free(struct set *set) {
-  for (size_t i = 0; i < set->documents.count; i++) {
-    document_free(&set->documents.items[i].document);
-    free(set->documents.items[i].path);
-  }
-  free(set->documents.items);
-  free(set->ancestors.items);
-  free(set->also.items);
-  free(set->synonyms.items);
-  notes_free(&set->notes);
 }

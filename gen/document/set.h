@@ -1,44 +1,19 @@
-/* A set: a folder of documents, with those that it inherits from its parents. */
-#ifndef GEN_SET_H
-#define GEN_SET_H
+/* Reading a set from its folder. */
+#ifndef GEN_DOCUMENT_SET_H
+#define GEN_DOCUMENT_SET_H
 
-#include "document.h"
+#include "gen/model/set.h"
 
-enum { SET_NAME_SIZE = 48 };
+typedef bool document_reader(const char *path, const char *bytes, size_t length, unsigned sm,
+                             struct document *out, cusass_report *notes);
 
-/* Letters, digits, `_` and `.` only, so it is safe in a comment or a path. */
-struct set_name {
-  char text[SET_NAME_SIZE];
-};
+/* Reads `set.facts`, if there is one, every document, and likewise the set's ancestors. Each form
+ * is valid by itself and has a name that no other has; whether forms overlap is left to the
+ * checker. A nonzero `sm` overrides the architecture in the folder's name. On damaged input it
+ * prints the errors and returns false. Call set_free either way. */
+bool set_read(const char *folder, unsigned sm, document_reader *reader, struct set *out);
 
-/* nvdisasm prints `other` where the documents say `name`. */
-struct synonym {
-  struct set_name other, name;
-};
-
-struct set_document {
-  struct document document; /* has at least one form */
-  char *path;
-  unsigned owner; /* 0 for the set's own, n for one inherited from ancestors.items[n - 1] */
-};
-
-struct set {
-  struct set_name nvdisasm;             /* the version that measured it, or "" */
-  ARRAY(struct set_name) ancestors;     /* sibling folders: the parent, its parent and so on */
-  ARRAY(struct set_name) also;          /* other names for the set */
-  ARRAY(struct synonym) synonyms;       /* its own, then its ancestors' */
-  cusass_word spacing;                  /* unprinted bits that put a space before the `;` */
-  ARRAY(struct set_document) documents; /* by mnemonic; forms are in their document's order */
-  struct notes notes;                   /* on the set's own documents, by file name and line */
-};
-
-/* Reads `set.facts`, if there is one, and every *.txt, *.html and *.htm. Each form is valid by
- * itself and has a name that no other has; whether forms overlap is left to the checker. On damaged
- * input it prints the errors and returns false. Call set_free either way. */
-bool set_load(const char *folder, struct set *out);
-void set_free(struct set *set);
-
-/* Every form of the set; the caller frees the array. */
-const struct form **set_forms_by_name(const struct set *set, size_t *count);
+/* The last name in the path; for `.` and the like, in the path that it stands for. */
+struct set_name name_of_folder(const char *folder);
 
 #endif

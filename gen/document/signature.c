@@ -27,6 +27,18 @@ static bool is_kind(struct span text, unsigned kind, cusass_slot *slot) {
   return at_end(&text);
 }
 
+/* Splits off a last word, as in `R destination`. */
+static struct span take_name(struct span *operand) {
+  struct span name = *operand;
+  while (memchr(name.text, ' ', name.length))
+    take_until(&name, ' ');
+  if (name.length == operand->length || !is_identifier(name))
+    return (struct span){"", 0, operand->where};
+  operand->length -= name.length;
+  *operand = span_trimmed(*operand);
+  return name;
+}
+
 static cusass_slot read_operand(struct span text) {
   cusass_slot slot;
   for (unsigned kind = CUSASS_R; kind < KINDS; kind++) {
@@ -51,6 +63,8 @@ bool read_signature(struct drawing *drawing) {
       return FAIL(rest.where, "the form has more than the limit of %d operands",
                   CUSASS_MAX_OPERANDS);
     struct span operand = take_until(&rest, ',');
+    if (drawing->format)
+      drawing->names[drawing->slot_count] = take_name(&operand);
     drawing->operands[drawing->slot_count] = operand;
     drawing->slots[drawing->slot_count++] = read_operand(operand);
   }

@@ -1,6 +1,7 @@
 #include "source.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,6 +86,8 @@ bool source_open(struct source *source, const char *path, const char *bytes, siz
     struct span line = take_line(source, &rest);
     if (line.length > MAX_LINE_BYTES)
       return FAIL(line.where, "the line is longer than the limit of %d KiB", MAX_LINE_BYTES >> 10);
+    if (classify_line(line) == LINE_CONFLICT)
+      return FAIL(line.where, "a merge left this conflict marker; resolve the conflict first");
   }
   source->line.where = start;
   source_advance(source);
@@ -99,11 +102,34 @@ void source_free(struct source *source) {
 struct span source_advance(struct source *source) {
   struct span left = source->line;
   source->line = (struct span){"", 0, left.where};
+  source->kind = LINE_END;
+  source->previous = left.where;
   while (source->rest.length && !source->line.length) {
     struct span line = take_line(source, &source->rest);
-    if (line.length && line.text[0] != '#')
+    enum line_kind kind = classify_line(line);
+    if (kind == LINE_CHECKSUM) {
+      source->checksum = line;
+    } else if (line.length && line.text[0] != '#') {
       source->line = line;
+      source->kind = kind;
+    }
   }
-  source->kind = classify_line(source->line);
   return left;
+}
+
+/* This is 32-bit FNV-1a. */
+struct checksum text_checksum(const char *text, size_t length) {
+  const uint32_t prime = 16777619;
+  uint32_t sum = 2166136261;
+  for (struct span rest = {text, length, {0}}; rest.length;) {
+    struct span line = take_until(&rest, '\n');
+    if (!line.length || classify_line(line) == LINE_CHECKSUM)
+      continue;
+    for (size_t i = 0; i < line.length; i++)
+      sum = (sum ^ (unsigned char)line.text[i]) * prime;
+    sum = (sum ^ '\n') * prime;
+  }
+  struct checksum checksum;
+  snprintf(checksum.text, sizeof checksum.text, "%08" PRIx32, sum);
+  return checksum;
 }

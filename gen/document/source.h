@@ -11,6 +11,8 @@ struct source {
   struct span rest;
   struct span line; /* the current one: trimmed, and neither blank nor a # comment */
   enum line_kind kind;
+  cusass_location previous; /* of the line before */
+  struct span checksum;     /* the last `checksum:` line, which is passed over like a comment */
 };
 
 /* These two report what goes wrong. Free the result either way. */
@@ -21,6 +23,13 @@ void source_free(struct source *source);
 
 /* Moves to the next line, and returns the one that it leaves. */
 struct span source_advance(struct source *source);
+
+struct checksum {
+  char text[sizeof "12345678"];
+};
+
+/* Sums up all lines but the `checksum:` line. Blank lines and blanks around a line do not count. */
+struct checksum text_checksum(const char *text, size_t length);
 
 /* Renders a page as the published text files have it. */
 void render_html(struct span html, struct source *out);

@@ -1,29 +1,13 @@
 #include "span.h"
 
 #include "lexer.h"
-#include "lib/base/buffer.h"
-#include "lib/base/report.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-void report(cusass_location where, const char *format, ...) {
-  cusass_report errors = {0};
-  va_list arguments;
-  va_start(arguments, format);
-  report_vadd(&errors, CUSASS_SEVERITY_ERROR, where, format, arguments);
-  va_end(arguments);
-  cusass_buffer text = {0};
-  cusass_report_print(&errors, &text);
-  fputs(buffer_string(&text), stderr);
-  cusass_buffer_free(&text);
-  cusass_report_free(&errors);
-}
 
 struct span take_bytes(struct span *span, size_t length) {
   struct span front = {span->text, length, span->where};

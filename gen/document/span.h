@@ -2,6 +2,7 @@
 #ifndef GEN_READ_SPAN_H
 #define GEN_READ_SPAN_H
 
+#include "gen/model/error.h"
 #include "gen/model/layout.h"
 
 struct span {
@@ -12,10 +13,6 @@ struct span {
 
 /* For "%.*s" in a message, cut to a readable length. */
 #define QUOTED(span) (int)((span).length < 60 ? (span).length : 60), (span).text
-
-/* Prints `file:line:column: error: cause`. */
-void report(cusass_location where, const char *format, ...) __attribute__((format(printf, 2, 3)));
-#define FAIL(...) (report(__VA_ARGS__), false)
 
 /* Splits off the first `length` bytes. */
 struct span take_bytes(struct span *span, size_t length);

@@ -1,6 +1,7 @@
-/* The model to a measured document. */
-#include "describe.h"
-#include "document.h"
+#include "write.h"
+
+#include "gen/model/spelling.h"
+#include "source.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,69 +15,20 @@ static void say_key(cusass_buffer *out, const struct form *form) {
   say(out, "%s", form->name[0] ? form->name : name);
 }
 
-static void say_slot_owners(cusass_buffer *label, const struct form *form, unsigned operand,
-                            unsigned bit) {
-  const cusass_slot *slot = &form->slots[operand];
-  for (unsigned part = 0; part < CUSASS_PARTS; part++) {
-    if (word_has(field_bits(&slot->parts[part]), bit)) {
-      say_separator(label, 0, " & ");
-      say_part(label, form, operand, part);
-    }
-  }
-  for (unsigned flag = 0; flag < CUSASS_FLAGS; flag++) {
-    if (bit && slot->flag_bits[flag] == bit) {
-      say_separator(label, 0, " & ");
-      say(label, "%s %u", flag_names[flag], operand);
-    }
-  }
-}
-
-/* Everything that claims the bit, so that reading a faulty model back reports the fault. */
-static void say_owners(cusass_buffer *label, const struct form *form, unsigned bit) {
-  if (word_has(form->fixed.mask, bit))
-    say(label, "%d", word_has(form->fixed.value, bit));
-  if (word_has(form->unprinted.mask, bit)) {
-    say_separator(label, 0, " & ");
-    say(label, "(%d)", word_has(form->unprinted.value, bit));
-  }
-  for (enum landmark landmark = 0; landmark < LANDMARKS; landmark++) {
-    if (word_has(landmark_bits(landmark), bit) && form_has_landmark(form, landmark)) {
-      say_separator(label, 0, " & ");
-      say(label, "%s", landmark_names[landmark]);
-    }
-  }
-  for (unsigned i = 0; i < form->slot_count; i++)
-    say_slot_owners(label, form, i, bit);
-  for (size_t i = 0; i < form->tables.count; i++) {
-    const struct table *table = &form->tables.items[i];
-    if (word_has(table->bits, bit)) {
-      say_separator(label, 0, " & ");
-      say(label, "%s %zu", role_names[table->role],
-          table->role == CUSASS_TABLE_MODIFIER ? i + 1 : table->operand);
-    }
-  }
-  if (!label->size)
-    say(label, "unclaimed");
-}
-
 static void say_grid_half(cusass_buffer *out, const struct form *form, unsigned first) {
   for (unsigned column = 0; column < ROW_BITS; column++)
     say_bytes(out, (char[]){(char)('0' + column % 8), column + 1 < ROW_BITS ? '\t' : '\n'}, 2);
   cusass_buffer labels[2] = {{0}};
-  size_t end = out->size;
   for (unsigned column = 0; column < ROW_BITS; column++) {
     cusass_buffer *label = &labels[column % 2];
     unsay(label, 0);
-    say_owners(label, form, first + column);
+    say_label(label, form, first + column);
     if (!column || word_has(form->fixed.mask, first + column) ||
-        strcmp(labels[0].data, labels[1].data) != 0) {
+        strcmp(labels[0].data, labels[1].data) != 0)
       say_bytes(out, label->data, label->size);
-      end = out->size;
-    }
     say_bytes(out, "\t", 1);
   }
-  unsay(out, end);
-  say(out, "\n");
+  say(out, "end\n");
   free(labels[0].data);
   free(labels[1].data);
 }
@@ -201,6 +153,8 @@ static void say_table(cusass_buffer *out, const struct form *first, const struct
   const struct table *table = &form->tables.items[index];
   say(out, "\n");
   say_heading(out, form, index);
+  if (table->role == CUSASS_TABLE_MODIFIER && table->name[0])
+    say(out, " (%s)", table->name);
   bool shared =
       table->rows.count >= SHORTEST_SHARED_TABLE && say_earlier_copy(out, first, form, table);
   for (size_t i = 0; !shared && i < table->rows.count; i++) {
@@ -219,6 +173,7 @@ static void say_form(cusass_buffer *out, const struct form *first, const struct 
   for (unsigned i = 0; i < form->slot_count; i++) {
     say(out, "%s", i ? ", " : " ");
     say_kind(out, &form->slots[i]);
+    say(out, "%s%s", form->operand_names[i][0] ? " " : "", form->operand_names[i]);
   }
   say(out, "\n\n");
   say_uses(out, form);
@@ -237,11 +192,17 @@ static void say_form(cusass_buffer *out, const struct form *first, const struct 
     say_table(out, first, form, i);
 }
 
-void document_write(const struct document *document, FILE *file) {
-  cusass_buffer out = {0};
-  say(&out, "measured document, format %d\n", FORMAT_VERSION);
+void document_write(const struct document *document, cusass_buffer *out) {
+  size_t start = out->size;
+  say(out, "%s document, format %d\n", document->hand_kept ? "hand-kept" : "measured",
+      FORMAT_VERSION);
+  struct span evidence = {document->evidence.data, document->evidence.size, {0}};
+  while (evidence.length) {
+    struct span line = take_until(&evidence, '\n');
+    say(out, "evidence: %.*s\n", (int)line.length, line.text);
+  }
   for (size_t i = 0; i < document->forms.count; i++)
-    say_form(&out, document->forms.items, &document->forms.items[i]);
-  fwrite(out.data, 1, out.size, file);
-  free(out.data);
+    say_form(out, document->forms.items, &document->forms.items[i]);
+  if (!document->hand_kept)
+    say(out, "\nchecksum: %s\n", text_checksum(out->data + start, out->size - start).text);
 }

@@ -1,5 +1,6 @@
 /* Tells apart the forms of a mnemonic that share an opcode, with a multiplication for a branch. */
 #include "emit.h"
+#include "gen/model/search.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

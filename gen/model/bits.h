@@ -68,6 +68,18 @@ static inline unsigned word_next(cusass_word word, unsigned from) {
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* Whether some word matches both. */
+static inline bool patterns_agree(const cusass_pattern *a, const cusass_pattern *b) {
+  return !(((a->value.lo ^ b->value.lo) & a->mask.lo & b->mask.lo) |
+           ((a->value.hi ^ b->value.hi) & a->mask.hi & b->mask.hi));
+}
+
+/* Whether every word of `inner` is one of `outer`. */
+static inline bool pattern_covers(const cusass_pattern *outer, const cusass_pattern *inner) {
+  return patterns_agree(outer, inner) &&
+         !((outer->mask.lo & ~inner->mask.lo) | (outer->mask.hi & ~inner->mask.hi));
+}
+
 cusass_word word_range(unsigned start, unsigned width);
 /* Packs the bits under `mask`, lowest first, and back. At most 64 of them. */
 uint64_t word_extract(cusass_word word, cusass_word mask);

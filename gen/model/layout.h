@@ -5,7 +5,7 @@
 #include "bits.h"
 #include "model.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_WITH_ROW_ENDS = 2, FORMAT_VERSION = 2 };
 
 enum {
   MAX_FILE_BYTES = 16 << 20,

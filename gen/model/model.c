@@ -27,6 +27,7 @@ void document_free(struct document *document) {
   for (size_t i = 0; i < document->forms.count; i++)
     form_free(&document->forms.items[i]);
   free(document->forms.items);
+  free(document->evidence.data);
 }
 
 unsigned longest_row(const struct table *table) {
@@ -57,65 +58,6 @@ bool form_accepts(const struct form *form, cusass_word word) {
       return false;
   }
   return true;
-}
-
-static bool agrees(const cusass_pattern *known, cusass_word mask, cusass_word value) {
-  return !word_meets(word_xor(known->value, value), word_and(known->mask, mask));
-}
-
-/* Returns false if no word under `known` can be the form's. Otherwise it names, in `open`, a bit
- * that still decides the matter, if there is one. */
-static bool may_accept(const struct form *form, const cusass_pattern *known, unsigned *open) {
-  for (size_t i = 0; i < form->tables.count; i++) {
-    const struct table *table = &form->tables.items[i];
-    uint64_t mask = word_extract(known->mask, table->bits);
-    uint64_t value = word_extract(known->value, table->bits);
-    size_t rows = 0;
-    for (size_t k = 0; k < table->rows.count; k++)
-      rows += (table->rows.items[k].value & mask) == value;
-    cusass_word unknown = word_without(table->bits, known->mask);
-    if (!rows)
-      return false;
-    if (rows < (size_t)1 << word_count(unknown) && *open == WORD_BITS)
-      *open = word_next(unknown, 0);
-  }
-  for (size_t i = 0; i < form->illegal.count; i++) {
-    const cusass_pattern *illegal = &form->illegal.items[i];
-    if (!agrees(known, illegal->mask, illegal->value))
-      continue;
-    cusass_word unknown = word_without(illegal->mask, known->mask);
-    if (!word_any(unknown))
-      return false;
-    if (*open == WORD_BITS)
-      *open = word_next(unknown, 0);
-  }
-  return true;
-}
-
-/* `steps` bounds the search: when they run out, the forms count as overlapping. */
-static bool find_common(const struct form *a, const struct form *b, cusass_pattern known,
-                        unsigned long *steps, cusass_word *example) {
-  unsigned open = WORD_BITS;
-  if (!may_accept(a, &known, &open) || !may_accept(b, &known, &open))
-    return false;
-  *example = known.value;
-  if (open == WORD_BITS || *steps == 0)
-    return true;
-  --*steps;
-  known.mask = word_or(known.mask, word_bit(open));
-  if (find_common(a, b, known, steps, example))
-    return true;
-  known.value = word_or(known.value, word_bit(open));
-  return find_common(a, b, known, steps, example);
-}
-
-bool forms_overlap(const struct form *a, const struct form *b, cusass_word *example) {
-  if (!agrees(&a->fixed, b->fixed.mask, b->fixed.value))
-    return false;
-  cusass_pattern known = {word_or(a->fixed.mask, b->fixed.mask),
-                          word_or(a->fixed.value, b->fixed.value)};
-  unsigned long steps = 1UL << 18;
-  return find_common(a, b, known, &steps, example);
 }
 
 cusass_word field_bits(const cusass_field *field) {

@@ -10,6 +10,7 @@ enum {
   NAME_SIZE = 160,
   DISTILLED_SIZE = 256,
   MNEMONIC_SIZE = CUSASS_MNEMONIC_SIZE,
+  FIELD_NAME_SIZE = 32,
   MAX_TABLES = 32,
   MAX_USES = 24
 };
@@ -19,6 +20,7 @@ struct table {
   unsigned operand;
   cusass_word bits;       /* a row's value holds these, lowest first */
   ARRAY(cusass_row) rows; /* the legal values; of two with one text, the preferred comes first */
+  char name[FIELD_NAME_SIZE]; /* of a modifier group, in lower case; "" if it has none */
 };
 
 struct use {
@@ -47,6 +49,7 @@ struct form {
   enum evidence evidence;
   unsigned slot_count;
   cusass_slot slots[CUSASS_MAX_OPERANDS];
+  char operand_names[CUSASS_MAX_OPERANDS][FIELD_NAME_SIZE]; /* in lower case, or "" */
   ARRAY(struct table) tables; /* modifier tables in print order, then the operands' tables */
   uint32_t schedules[16];     /* as in cusass_form */
   ARRAY(cusass_pattern) illegal;
@@ -57,7 +60,11 @@ struct form {
 
 struct document {
   char mnemonic[MNEMONIC_SIZE];
-  bool measured; /* written by the probe or by hand, so never repaired */
+  bool measured;          /* written by the probe or by hand, so never repaired */
+  unsigned format;        /* of the file that it was read from; 0 for a published page */
+  bool hand_kept;         /* written by hand, so the probe leaves it alone */
+  bool untouched;         /* its checksum shows that nobody has edited it */
+  cusass_buffer evidence; /* how a hand-kept document is known, in lines */
   ARRAY(struct form) forms;
 };
 
@@ -70,8 +77,6 @@ const cusass_row *table_row(const struct table *table, cusass_word word);
 unsigned longest_row(const struct table *table);
 /* Whether the fixed bits, the tables and the illegal patterns allow the word. */
 bool form_accepts(const struct form *form, cusass_word word);
-/* Finds a word that both forms accept. */
-bool forms_overlap(const struct form *a, const struct form *b, cusass_word *example);
 
 cusass_word field_bits(const cusass_field *field);
 /* The bits of an operand's fields and flags, without its tables. */

@@ -47,7 +47,7 @@ static uint32_t legal_schedule(unsigned reuse, unsigned used, bool variable_late
 bool infer_control(struct study *study) {
   struct form *form = study->form;
   if (!(study->landmarks & (1U << LANDMARK_GUARD | 1U << LANDMARK_UNIFORM_GUARD)) || !form->guard)
-    return LEAVE_OUT(study, study->drawing->halves[0], "the page does not show its guard");
+    return LEAVE_OUT(study, study->drawing->halves[0].where, "the page does not show its guard");
   size_t first = 0;
   const struct published_fact *fact = next_fact(study, FACT_REUSE, &first);
   unsigned used = fact ? place_reuse(form, fact->body) : 0;

@@ -3,7 +3,14 @@
 #include <stdlib.h>
 
 static bool read_fact(struct fact line, struct published_facts *facts) {
-  struct published_fact fact = {.kind = line.kind, .scope = line.scope, .body = line.body};
+  struct published_fact fact = {.kind = line.kind,
+                                .scope = line.scope,
+                                .architectures = line.architectures,
+                                .body = line.body};
+  if (fact.kind == FACT_CHECKED) {
+    facts->checked = line.architectures;
+    fact.architectures.length = 0;
+  }
   if (fact.kind == FACT_FIELD || fact.kind == FACT_NAMES)
     fact.subject = take_item(&line.head);
   if (at_digit(&line.head) && !expect_bits(&line.head, WORD_BITS, &fact.bits))
@@ -14,9 +21,9 @@ static bool read_fact(struct fact line, struct published_facts *facts) {
 
 bool published_facts_parse(const char *path, const char *bytes, size_t length,
                            struct published_facts *out) {
-  static const char *const kinds[FACT_KINDS + 1] = {"field",  "names",   "flags", "written",
-                                                    "reuse",  "either",  "never", "order",
-                                                    "narrow", "illegal", "alias"};
+  static const char *const kinds[FACT_KINDS + 1] = {"checked", "field",  "names",   "flags",
+                                                    "written", "reuse",  "either",  "never",
+                                                    "order",   "narrow", "illegal", "alias"};
   *out = (struct published_facts){0};
   bool read = facts_parse(path, bytes, length, kinds, &out->file);
   for (size_t i = 0; read && i < out->file.list.count; i++)
@@ -24,11 +31,15 @@ bool published_facts_parse(const char *path, const char *bytes, size_t length,
   return read;
 }
 
-bool published_facts_built_in(struct published_facts *out) {
+const struct published_facts *published_facts_built_in(void) {
   static const unsigned char text[] = {
 #include "published.facts.inc"
   };
-  return published_facts_parse("spec/published.facts", (const char *)text, sizeof text, out);
+  static struct published_facts facts;
+  if (!facts.list.count &&
+      !published_facts_parse("spec/published.facts", (const char *)text, sizeof text, &facts))
+    exit(1);
+  return &facts;
 }
 
 void published_facts_free(struct published_facts *facts) {

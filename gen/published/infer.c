@@ -2,6 +2,7 @@
 
 #include "gen/document/measured.h"
 #include "gen/document/validate.h"
+#include "gen/model/search.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,8 +23,7 @@ void leave_out(struct study *study, cusass_location where, const char *format, .
   va_start(arguments, format);
   say_list(&why, format, arguments);
   va_end(arguments);
-  notes_add(study->notes, NOTE_LEFT_OUT, where, "left out %.*s: %s", QUOTED(study->drawing->key),
-            why.data);
+  REPORT_WARNING(study->notes, where, "left out %.*s: %s", QUOTED(study->drawing->key), why.data);
   free(why.data);
   study->left_out = true;
 }
@@ -84,25 +84,27 @@ static bool read_distilled(struct study *study) {
   return true;
 }
 
-/* A scope's patterns see `IMAD`, `IMAD.U32` and `IMAD.U32(R,R,INT_IMM,R)`. */
-static void gather_facts(struct study *study, const struct published_facts *facts) {
-  const struct drawing *drawing = study->drawing;
-  cusass_buffer whole = {0};
-  say_bytes(&whole, study->head.text, study->head.length);
-  say(&whole, "(");
-  for (unsigned i = 0; i < drawing->slot_count; i++)
-    say(&whole, "%s%.*s", i ? "," : "", QUOTED(drawing->operands[i]));
-  say(&whole, ")");
-  const size_t lengths[] = {strlen(drawing->mnemonic), study->head.length, whole.size};
+/* A fact may hold on some of the architectures that the facts were checked on, and not on others.
+ */
+static bool gather_facts(struct study *study, const struct published_facts *facts, unsigned sm) {
+  if (sm && !list_has_architecture(facts->checked, sm))
+    return LEAVE_OUT(study, study->form->where,
+                     "the repairs that it needs were checked on %.*s, and not on sm_%u",
+                     QUOTED(facts->checked), sm);
+  cusass_buffer name = scope_name(study->drawing, study->head);
+  bool depends_on_architecture = false;
   for (size_t i = 0; i < facts->list.count; i++) {
     const struct published_fact *fact = &facts->list.items[i];
-    bool applies = !fact->scope.length;
-    for (size_t k = 0; k < COUNT_OF(lengths) && !applies; k++)
-      applies = list_matches(fact->scope, (struct span){whole.data, lengths[k], {0}});
-    if (applies)
+    if (fact->scope.length && !scope_matches(fact->scope, &name))
+      continue;
+    depends_on_architecture |= fact->architectures.length != 0;
+    if (!fact->architectures.length || list_has_architecture(fact->architectures, sm))
       PUSH(study->facts, fact);
   }
-  free(whole.data);
+  free(name.data);
+  return sm || !depends_on_architecture ||
+         LEAVE_OUT(study, study->form->where,
+                   "its repairs depend on the architecture; name that with --arch");
 }
 
 static bool apply_facts(struct study *study, enum fact_kind kind,
@@ -125,7 +127,7 @@ static void drop_idle_patterns(struct form *form) {
   size_t kept = 0;
   for (size_t i = 0; i < form->illegal.count; i++) {
     const cusass_pattern *pattern = &form->illegal.items[i];
-    if (patterns_meet(pattern, &form->fixed))
+    if (patterns_agree(pattern, &form->fixed))
       form->illegal.items[kept++] = *pattern;
   }
   form->illegal.count = kept;
@@ -143,29 +145,26 @@ static bool check_result(struct study *study) {
 }
 
 enum verdict infer_form(const struct drawing *drawing, const struct published_facts *facts,
-                        struct form *form, struct notes *notes) {
-  struct notes found = {0};
+                        unsigned sm, struct form *form, cusass_report *notes) {
+  cusass_report found = {0};
   struct study study = {.drawing = drawing, .form = form, .notes = &found};
   bool kept = !drawing->remarks.count ||
               FAIL(drawing->remarks.items[0].where,
                    "a published page has no such lines; a measured document begins with "
                    "`measured document, format %d`",
                    FORMAT_VERSION);
-  kept = kept && read_distilled(&study);
-  if (kept)
-    gather_facts(&study, facts);
-  kept = kept && read_labels(&study) && infer_modifiers(&study) && infer_operands(&study) &&
-         infer_control(&study) && infer_uses(&study) &&
-         apply_facts(&study, FACT_ILLEGAL, read_illegal) &&
+  kept = kept && read_distilled(&study) && read_labels(&study) && gather_facts(&study, facts, sm) &&
+         infer_modifiers(&study) && infer_operands(&study) && infer_control(&study) &&
+         infer_uses(&study) && apply_facts(&study, FACT_ILLEGAL, read_illegal) &&
          apply_facts(&study, FACT_ALIAS, read_alias) && check_result(&study);
   form_default_name(form, form->name);
-  for (size_t i = 0; i < found.list.count; i++) {
-    if ((kept && notes->list.count < MAX_SET_REPAIRS) || found.list.items[i].kind == NOTE_LEFT_OUT)
-      PUSH(notes->list, found.list.items[i]);
-    else
-      free(found.list.items[i].line);
+  /* The repairs of a form that is left out are of no interest. */
+  for (size_t i = 0; notes && i < found.messages.count; i++) {
+    const cusass_message *note = &found.messages.items[i];
+    if ((kept && notes->messages.count < MAX_SET_REPAIRS) || note->severity != CUSASS_SEVERITY_NOTE)
+      report_add(notes, note->severity, note->where, "%s", note->text);
   }
-  free(found.list.items);
+  cusass_report_free(&found);
   free((void *)study.facts.items);
   free(study.modifiers.items);
   free(study.suffixes.items);

@@ -1,20 +1,12 @@
 /* A drawing from a published page, repaired and completed. */
-#ifndef GEN_INFER_INFER_H
-#define GEN_INFER_INFER_H
+#ifndef GEN_PUBLISHED_INFER_H
+#define GEN_PUBLISHED_INFER_H
 
 #include "facts.h"
-#include "gen/document/drawing.h"
-
-enum verdict {
-  VERDICT_KEPT,
-  VERDICT_LEFT_OUT, /* its fields cannot be established; a note says why */
-  VERDICT_DAMAGED   /* an error was reported */
-};
+#include "gen/document/document.h"
 
 /* Completes the drawing's blank_form. */
 enum verdict infer_form(const struct drawing *drawing, const struct published_facts *facts,
-                        struct form *form, struct notes *notes);
-/* Settles what concerns a page's forms together. */
-void infer_page(struct document *document, struct notes *notes);
+                        unsigned sm, struct form *form, cusass_report *notes);
 
 #endif

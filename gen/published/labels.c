@@ -155,7 +155,8 @@ bool read_labels(struct study *study) {
   unsigned needed =
       1U << LANDMARK_STALL | 1U << LANDMARK_YIELD | 1U << LANDMARK_WAIT | 1U << LANDMARKS;
   if (needed & ~study->landmarks)
-    return FAIL(drawing->halves[1], "the grid is cut short: it needs stall, y, b-mask and reuse");
+    return FAIL(drawing->halves[1].where,
+                "the grid is cut short: it needs stall, y, b-mask and reuse");
   for (unsigned i = 0; i < drawing->table_count; i++) {
     const struct drawn_table *table = &drawing->tables[i];
     if (table->role == CUSASS_TABLE_TEXT && table->number >= study->leaf_count)

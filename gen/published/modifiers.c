@@ -1,6 +1,7 @@
 /* One table for each place of a published form's modifiers, in print order. */
 #include "places.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -129,7 +130,7 @@ static void forbid_pairs(struct form *form, struct span body) {
     for (size_t k = 0; k < seconds.count; k++) {
       const cusass_pattern *a = &firsts.items[i];
       const cusass_pattern *b = &seconds.items[k];
-      if (patterns_meet(a, b))
+      if (patterns_agree(a, b))
         PUSH(form->illegal,
              (cusass_pattern){word_or(a->mask, b->mask), word_or(a->value, b->value)});
     }

@@ -3,6 +3,7 @@
 
 #include "gen/document/measured.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -95,7 +96,7 @@ static bool place_field(struct study *study, const struct leaf *leaf) {
 
 static struct table *add_text_table(struct study *study, unsigned operand, cusass_word bits) {
   struct form *form = study->form;
-  PUSH(form->tables, (struct table){CUSASS_TABLE_TEXT, operand, bits, {0}});
+  PUSH(form->tables, (struct table){.role = CUSASS_TABLE_TEXT, .operand = operand, .bits = bits});
   return &form->tables.items[form->tables.count - 1];
 }
 

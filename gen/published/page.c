@@ -1,8 +1,10 @@
 /* What the forms of one published page say about each other. */
-#include "infer.h"
+#include "page.h"
 
 #include "gen/document/diff.h"
+#include "infer.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,7 +37,7 @@ static void tell_names_apart(struct document *document) {
 }
 
 /* Some pages draw a form twice. Two that differ in anything are left for the checker to refuse. */
-static void drop_repeats(struct document *document, struct notes *notes) {
+static void drop_repeats(struct document *document, cusass_report *notes) {
   struct form *forms = document->forms.items;
   size_t kept = 0;
   for (size_t i = 0; i < document->forms.count; i++) {
@@ -44,8 +46,8 @@ static void drop_repeats(struct document *document, struct notes *notes) {
                              word_equal(forms[first].fixed.value, forms[i].fixed.value)))
       first++;
     if (first < kept && forms_agree(&forms[first], &forms[i])) {
-      notes_add(notes, NOTE_REPAIR, forms[i].where, "passed over a repeat of the form on line %zu",
-                forms[first].where.line);
+      REPORT_NOTE(notes, forms[i].where, "passed over a repeat of the form on line %zu",
+                  forms[first].where.line);
       form_free(&forms[i]);
     } else {
       forms[kept++] = forms[i];
@@ -54,7 +56,23 @@ static void drop_repeats(struct document *document, struct notes *notes) {
   document->forms.count = kept;
 }
 
-void infer_page(struct document *document, struct notes *notes) {
-  drop_repeats(document, notes);
-  tell_names_apart(document);
+struct page {
+  unsigned sm;
+  cusass_report *notes;
+};
+
+static enum verdict read_form(const struct drawing *drawing, struct form *form, void *context) {
+  struct page *page = context;
+  return infer_form(drawing, published_facts_built_in(), page->sm, form, page->notes);
+}
+
+bool read_page(struct source *source, unsigned sm, struct document *document,
+               cusass_report *notes) {
+  struct page page = {.sm = sm, .notes = notes};
+  bool read = read_forms(source, read_form, &page, document, notes);
+  if (read) {
+    drop_repeats(document, notes);
+    tell_names_apart(document);
+  }
+  return read;
 }

@@ -23,7 +23,7 @@ struct drawn_choice {
 struct study {
   const struct drawing *drawing;
   struct form *form;
-  struct notes *notes;
+  cusass_report *notes;
   ARRAY(const struct published_fact *) facts; /* those whose scope has this form */
   bool left_out;
 
@@ -49,7 +49,7 @@ const struct published_fact *next_fact(const struct study *study, enum fact_kind
 void leave_out(struct study *study, cusass_location where, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 #define LEAVE_OUT(...) (leave_out(__VA_ARGS__), false)
-#define REPAIR(study, where, ...) notes_add((study)->notes, NOTE_REPAIR, where, __VA_ARGS__)
+#define REPAIR(study, where, ...) REPORT_NOTE((study)->notes, where, __VA_ARGS__)
 
 /* Sorts the cells by what they belong to. All that it refuses is damage. */
 bool read_labels(struct study *study);
@@ -63,11 +63,6 @@ bool has_modifier(struct span text, struct span patterns);
 
 /* Whether the facts rule out a row by itself; if so, it notes the repair. */
 bool drop_if_refused(struct study *study, struct span row);
-
-/* Whether some word matches both. */
-static inline bool patterns_meet(const cusass_pattern *a, const cusass_pattern *b) {
-  return !word_meets(word_xor(a->value, b->value), word_and(a->mask, b->mask));
-}
 
 static inline struct span span_of_row(const cusass_row *row) {
   return (struct span){row->text, row->length, {0}};

@@ -1,19 +1,17 @@
 /* Any text is a document or gets an error. What is read comes back from its measured document. */
 /* seeds: spec/sm90a_published/?*.txt spec/sm90a/[BL]??.txt spec/sm90a/S2R.txt */
-#include "gen/document/document.h"
 #include "gen/document/diff.h"
+#include "gen/document/write.h"
+#include "gen/load.h"
 
 #include <stdlib.h>
 
 static void expect_round_trip(const struct document *document) {
-  char *text = NULL;
-  size_t length = 0;
-  FILE *file = open_memstream(&text, &length);
-  document_write(document, file);
-  fclose(file);
+  cusass_buffer text = {0};
+  document_write(document, &text);
   struct document again;
-  struct notes notes = {0};
-  if (!document_parse("again", text, length, &again, &notes) || !again.measured ||
+  cusass_report notes = {0};
+  if (!document_parse("again", text.data, text.size, 0, &again, &notes) || !again.measured ||
       again.forms.count != document->forms.count)
     abort();
   for (size_t i = 0; i < again.forms.count; i++) {
@@ -21,15 +19,16 @@ static void expect_round_trip(const struct document *document) {
       abort();
   }
   document_free(&again);
-  free(text);
+  free(text.data);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   struct document document;
-  struct notes notes = {0};
-  if (document_parse("fuzz", (const char *)data, size, &document, &notes) && document.forms.count)
+  cusass_report notes = {0};
+  if (document_parse("fuzz", (const char *)data, size, 0, &document, &notes) &&
+      document.forms.count)
     expect_round_trip(&document);
   document_free(&document);
-  notes_free(&notes);
+  cusass_report_free(&notes);
   return 0;
 }

@@ -9,14 +9,14 @@ static void apply(const struct published_facts *facts, const char *path) {
   cusass_buffer bytes = {0};
   struct source source;
   struct drawing drawing;
-  struct notes notes = {0};
+  cusass_report notes = {0};
   if (!read_file(path, &bytes) || !source_open(&source, path, bytes.data, bytes.size) ||
-      !read_drawing(&source, &drawing, &notes))
+      !read_drawing(&source, 0, &drawing, &notes))
     abort();
   struct form form = blank_form(&drawing);
-  infer_form(&drawing, facts, &form, &notes);
+  infer_form(&drawing, facts, 90, &form, &notes);
   form_free(&form);
-  notes_free(&notes);
+  cusass_report_free(&notes);
   drawing_free(&drawing);
   source_free(&source);
   free(bytes.data);

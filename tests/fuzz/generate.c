@@ -2,6 +2,7 @@
  * inside string literals and comments. */
 /* seeds: spec/sm90a_published/I2I.txt spec/sm90a/IABS.txt spec/sm90a/LDS.txt spec/sm90a/BRA.txt */
 #include "gen/emit/emit.h"
+#include "gen/load.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,8 +28,9 @@ static bool is_tame(const char *code) {
 int LLVMFuzzerTestOneInput(const unsigned char *data, size_t size) {
   struct set set = {0};
   struct set_document entry = {0};
-  bool sound = document_parse("fuzz.txt", (const char *)data, size, &entry.document, &set.notes) &&
-               entry.document.forms.count;
+  bool sound =
+      document_parse("fuzz.txt", (const char *)data, size, 0, &entry.document, &set.notes) &&
+      entry.document.forms.count;
   PUSH(set.documents, entry);
   struct opcode *opcodes = check_overlaps(&set, &sound);
   struct output output = {0};

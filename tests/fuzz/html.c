@@ -1,5 +1,5 @@
 /* Any markup is a page or gets an error. */
-#include "gen/document/document.h"
+#include "gen/load.h"
 #include "gen/model/phrase.h"
 
 #include <stdlib.h>
@@ -9,10 +9,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   say(&page, "<p>");
   say_bytes(&page, (const char *)data, size);
   struct document document;
-  struct notes notes = {0};
-  document_parse("fuzz", page.data, page.size, &document, &notes);
+  cusass_report notes = {0};
+  document_parse("fuzz", page.data, page.size, 0, &document, &notes);
   document_free(&document);
-  notes_free(&notes);
+  cusass_report_free(&notes);
   free(page.data);
   return 0;
 }

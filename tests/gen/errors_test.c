@@ -4,6 +4,7 @@
 
 #include "gen/model/layout.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,9 +65,9 @@ static const struct damage {
     {"I2I", "(1 slots)", "(1 slots) USE", 3, "expected READ, WRITE or READ_WRITE"},
 
     /* Measured documents. */
-    {"LDS", "format 1", "format 2", 1, "in format 2, and this version reads format 1"},
+    {"LDS", "format 1", "format 3", 1, "in format 3, and this version reads formats 1 to 2"},
     {"LDS", "LDS R,", "LDS Q,", 3, "unknown operand kind `Q`"},
-    {"LDS", "LDS R,", "LDS.U R,", 3, "the groups without bits make this LDS"},
+    {"LDS", "LDS R,", "LDS.U R,", 36, "no group gives the `.U` of its signature, on line 3"},
     {"LDS", "LDS R,", "LDS NAME,", 12, "is a name: label its bits `text 0`"},
     {"LDS", "[R+INT_IMM]", "[R+UR+INT_IMM]", 3, "operand 1.ureg has no bits"},
     {"LDS", "LDS_R_mRI", "../LDS", 9, "must be a C identifier"},
@@ -117,7 +118,7 @@ static const struct damage {
 
 static void expect_error(cusass_buffer text, unsigned line, const char *cause) {
   struct document document;
-  struct notes notes = {0};
+  cusass_report notes = {0};
   cusass_buffer errors = {0};
   ck_assert_msg(!parse_capturing(text, &document, &notes, &errors), "no error: %s", cause);
   ck_assert_uint_eq(document.forms.count, 0);
@@ -127,7 +128,7 @@ static void expect_error(cusass_buffer text, unsigned line, const char *cause) {
                     strstr(errors.data, ": error: ") && strstr(errors.data, cause) &&
                     strchr(errors.data, '\n') == errors.data + errors.size - 1,
                 "wanted %s %s, got %s", place, cause, errors.data);
-  notes_free(&notes);
+  cusass_report_free(&notes);
   free(errors.data);
   free(text.data);
 }

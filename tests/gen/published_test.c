@@ -2,13 +2,13 @@
 #include "tests/support/documents.h"
 #include "tests/support/suite.h"
 
-#include "gen/document/describe.h"
+#include "gen/model/spelling.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static struct document document;
-static struct notes notes;
+static cusass_report notes;
 
 static void parse(cusass_buffer text) {
   cusass_buffer errors = {0};
@@ -20,15 +20,15 @@ static void parse(cusass_buffer text) {
 static void release(void) {
   document_free(&document);
   document = (struct document){0};
-  notes_free(&notes);
+  cusass_report_free(&notes);
 }
 
 static bool has_note(const char *text) {
-  for (size_t i = 0; i < notes.list.count; i++) {
-    if (strstr(notes.list.items[i].line, text))
-      return true;
-  }
-  return false;
+  cusass_buffer lines = {0};
+  cusass_report_print(&notes, &lines);
+  bool found = strstr(buffer_string(&lines), text) != NULL;
+  free(lines.data);
+  return found;
 }
 
 static void say_table(cusass_buffer *out, const struct table *table) {
@@ -198,10 +198,10 @@ START_TEST(general_rules_mend_a_form_or_leave_it_out) {
   say_page(&text, &pages[_i]);
   parse(text);
   bool left_out = !strncmp(pages[_i].signature, "NEW", 3);
-  ck_assert_uint_eq(notes_print(&notes, NOTE_LEFT_OUT, NULL), left_out);
+  ck_assert_uint_eq(has_note(": warning: left out"), left_out);
   ck_assert_uint_eq(document.forms.count, !left_out);
   if (left_out)
-    ck_assert_msg(has_note(pages[_i].outcome), "%s", notes.list.items[0].line);
+    ck_assert_msg(has_note(pages[_i].outcome), "%s", notes.messages.items[0].text);
   else
     expect_form(&document.forms.items[0], pages[_i].outcome);
 }

@@ -2,7 +2,8 @@
 #include "tests/support/random_model.h"
 #include "tests/support/suite.h"
 
-#include "gen/document/document.h"
+#include "gen/document/write.h"
+#include "gen/load.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,16 +58,13 @@ static bool same_form(const struct form *a, const struct form *b) {
 
 START_TEST(every_member_comes_back) {
   struct document written = random_document((uint64_t)_i, 200);
-  char *text = NULL;
-  size_t length = 0;
-  FILE *file = open_memstream(&text, &length);
-  document_write(&written, file);
-  ck_assert_int_eq(fclose(file), 0);
-  ck_assert_ptr_nonnull(strstr(text, " as in OP_2_"));
+  cusass_buffer text = {0};
+  document_write(&written, &text);
+  ck_assert_ptr_nonnull(strstr(text.data, " as in OP_2_"));
 
   struct document read;
-  struct notes notes = {0};
-  ck_assert(document_parse("random", text, length, &read, &notes));
+  cusass_report notes = {0};
+  ck_assert(document_parse("random", text.data, text.size, 0, &read, &notes));
   ck_assert(read.measured);
   ck_assert_str_eq(read.mnemonic, written.mnemonic);
   ck_assert_uint_eq(read.forms.count, written.forms.count);
@@ -74,7 +72,7 @@ START_TEST(every_member_comes_back) {
     ck_assert_msg(same_form(&written.forms.items[i], &read.forms.items[i]), "form %zu differs", i);
   document_free(&read);
   document_free(&written);
-  free(text);
+  free(text.data);
 }
 END_TEST
 

@@ -1,6 +1,6 @@
 /* The parts of the probe that need no nvdisasm. Truth tables are random and seeded. */
-#include "gen/document/document.h"
 #include "gen/document/source.h"
+#include "gen/load.h"
 #include "tests/support/suite.h"
 #include "tools/probe/factor/column.h"
 #include "tools/probe/factor/cover.h"
@@ -8,6 +8,7 @@
 #include "tools/probe/nvdisasm/reading.h"
 #include "tools/probe/random.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { BITS = 8, SIZE = 1 << BITS, SEEDS = 20 };
@@ -69,14 +70,14 @@ END_TEST
 START_TEST(a_form_without_a_tied_descriptor_does_not_hide_one) {
   cusass_buffer text = {0};
   struct document document;
-  struct notes notes = {0};
+  cusass_report notes = {0};
   ck_assert(read_file("spec/sm100/LDGSTS.txt", &text));
-  ck_assert(document_parse("doc", text.data, text.size, &document, &notes));
+  ck_assert(document_parse("doc", text.data, text.size, 0, &document, &notes));
   reveal_descriptors(&document);
   for (size_t i = 0; i < document.forms.count; i++)
     ck_assert(!(document.forms.items[i].slots[1].style & CUSASS_STYLE_HIDES_DESCRIPTOR));
   document_free(&document);
-  notes_free(&notes);
+  cusass_report_free(&notes);
   free(text.data);
 }
 END_TEST

@@ -1,9 +1,9 @@
 /* Registers read and written. The expected ones are those that `nvdisasm -plr` marks. */
-#include "gen/document/set.h"
+#include "gen/load.h"
 #include "tests/support/suite.h"
 #include "tools/probe/nvdisasm/nvdisasm.h"
-#include "tools/probe/registers/uses.h"
 #include "tools/probe/registers/life_ranges.h"
+#include "tools/probe/registers/uses.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,6 +3,7 @@
 #include "gen/document/source.h"
 
 #include <err.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -45,13 +46,13 @@ void replace_first(cusass_buffer *text, const char *before, const char *after) {
   *text = changed;
 }
 
-bool parse_capturing(cusass_buffer text, struct document *out, struct notes *notes,
+bool parse_capturing(cusass_buffer text, struct document *out, cusass_report *notes,
                      cusass_buffer *errors) {
   FILE *capture = tmpfile();
   int saved = dup(STDERR_FILENO);
   if (!capture || saved < 0 || dup2(fileno(capture), STDERR_FILENO) < 0)
     err(1, "cannot capture errors");
-  bool read = document_parse("doc", text.data, text.size, out, notes);
+  bool read = document_parse("doc", text.data, text.size, 90, out, notes);
   dup2(saved, STDERR_FILENO);
   close(saved);
   char printed[1000];

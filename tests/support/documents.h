@@ -2,7 +2,7 @@
 #ifndef TESTS_DOCUMENTS_H
 #define TESTS_DOCUMENTS_H
 
-#include "gen/document/document.h"
+#include "gen/load.h"
 #include "gen/model/phrase.h"
 
 /* A document of spec/sm90a_published, or for "LDS" the measured example in docs/documents.md. */
@@ -11,7 +11,7 @@ cusass_buffer sample_document(const char *mnemonic);
 void replace_first(cusass_buffer *text, const char *before, const char *after);
 
 /* Parses a document named "doc", and gives in `errors` what that printed. */
-bool parse_capturing(cusass_buffer text, struct document *out, struct notes *notes,
+bool parse_capturing(cusass_buffer text, struct document *out, cusass_report *notes,
                      cusass_buffer *errors);
 
 #endif

@@ -1,6 +1,7 @@
 #include "store.h"
 
 #include "gen/document/validate.h"
+#include "gen/document/write.h"
 #include "gen/model/replace.h"
 #include "tools/probe/finish/finish.h"
 #include "tools/probe/registers/uses.h"
@@ -109,13 +110,7 @@ static bool finish_documents(const struct store *store, const struct corpus *cor
 
 static cusass_buffer text_of(const struct document *document) {
   cusass_buffer text = {0};
-  FILE *file = open_memstream(&text.data, &text.size);
-  if (file)
-    document_write(document, file);
-  if (!file || fclose(file) != 0) {
-    fputs("error: out of memory\n", stderr);
-    exit(1);
-  }
+  document_write(document, &text);
   return text;
 }
 

@@ -2,7 +2,7 @@
 #ifndef PROBE_STORE_H
 #define PROBE_STORE_H
 
-#include "gen/document/set.h"
+#include "gen/load.h"
 #include "tools/probe/survey/survey.h"
 
 struct store {

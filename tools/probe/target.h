@@ -2,7 +2,7 @@
 #ifndef PROBE_TARGET_H
 #define PROBE_TARGET_H
 
-#include "gen/document/set.h"
+#include "gen/load.h"
 #include "tools/probe/nvdisasm/nvdisasm.h"
 
 struct target {

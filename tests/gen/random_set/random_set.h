@@ -2,6 +2,7 @@
 #ifndef TESTS_RANDOM_SET_H
 #define TESTS_RANDOM_SET_H
 
+#include "gen/model/search.h"
 #include "tests/support/random_model.h"
 
 #ifndef RANDOM_SET_SEED

@@ -99,7 +99,7 @@ static void order_modifiers(const struct study *study, entry_list *entries) {
 }
 
 static void add_table(struct form *form, const struct table *table, unsigned more_flags) {
-  struct table copy = {table->role, table->operand, table->bits, {0}};
+  struct table copy = {.role = table->role, .operand = table->operand, .bits = table->bits};
   for (size_t i = 0; i < table->rows.count; i++) {
     cusass_row row = table->rows.items[i];
     row.flags |= (uint8_t)more_flags;
@@ -112,7 +112,7 @@ static void add_table(struct form *form, const struct table *table, unsigned mor
 static void add_constant(struct study *study, cusass_role role, unsigned operand, const char *text,
                          size_t length, unsigned flags) {
   cusass_row row = {.length = (uint8_t)length};
-  struct table table = {role, operand, {0, 0}, {&row, 1, 1}};
+  struct table table = {.role = role, .operand = operand, .rows = {&row, 1, 1}};
   if (length >= sizeof row.text) {
     study->failure = "a modifier is too long";
   } else if (length || flags) {

@@ -168,9 +168,10 @@ static void make_table(struct work *work, const struct draft *draft, size_t star
   size_t tail = 0;
   if (draft->role == CUSASS_TABLE_MODIFIER)
     shared_ends(work, draft, &head, &tail);
-  struct placed_table placed = {{draft->role, draft->operand, spread(work, draft->bits), {0}},
-                                start + head,
-                                start + strlen(draft_text(draft, work->base)) - tail};
+  struct placed_table placed = {
+      {.role = draft->role, .operand = draft->operand, .bits = spread(work, draft->bits)},
+      start + head,
+      start + strlen(draft_text(draft, work->base)) - tail};
   bool *listed = allocate(work->size, sizeof *listed);
   for (size_t value = 0; value < work->size; value++) {
     if (!work->legal[value] || listed[value & draft->bits])

@@ -59,7 +59,7 @@ static struct form copy_without_table(const struct form *form, const struct tabl
   copy.illegal.items = NULL, copy.illegal.count = copy.illegal.capacity = 0;
   for (const struct table *table = form->tables.items;
        table < form->tables.items + form->tables.count; table++) {
-    struct table own = {table->role, table->operand, table->bits, {0}};
+    struct table own = {.role = table->role, .operand = table->operand, .bits = table->bits};
     for (size_t i = 0; table != unwanted && i < table->rows.count; i++)
       PUSH(own.rows, table->rows.items[i]);
     if (table != unwanted)

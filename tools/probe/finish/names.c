@@ -1,6 +1,7 @@
 #include "finish.h"
 
 #include "gen/emit/describe.h"
+#include "gen/model/search.h"
 #include "tools/probe/interpret.h"
 #include "tools/probe/random.h"
 

@@ -1,5 +1,6 @@
 #include "batch.h"
 
+#include "gen/model/search.h"
 #include "tools/probe/enumerate/enumerate.h"
 #include "tools/probe/operands/operands.h"
 

@@ -1,9 +1,9 @@
-/* The parts of a form in the words of a measured document. The writer and the diff share them. */
-#ifndef GEN_WRITE_DESCRIBE_H
-#define GEN_WRITE_DESCRIBE_H
+/* The parts of a form in the words of a measured document.  */
+#ifndef GEN_MODEL_SPELLING_H
+#define GEN_MODEL_SPELLING_H
 
-#include "gen/model/layout.h"
-#include "gen/model/phrase.h"
+#include "layout.h"
+#include "phrase.h"
 
 /* `IMAD.WIDE`: the mnemonic and the modifiers that have no bits. */
 void say_head(cusass_buffer *phrase, const struct form *form);
@@ -18,6 +18,9 @@ void say_slot_attributes(cusass_buffer *phrase, size_t start, const cusass_slot 
 void say_field_attributes(cusass_buffer *phrase, size_t start, const cusass_slot *slot,
                           unsigned part);
 
+/* The bit's label in the grid, into an empty buffer. It names all that claims the bit, so that
+ * reading a faulty form back reports the fault. */
+void say_label(cusass_buffer *label, const struct form *form, unsigned bit);
 /* `Modifier Group 2` */
 void say_heading(cusass_buffer *phrase, const struct form *form, size_t table);
 /* `GE.`, or the row's flags */

@@ -1,6 +1,9 @@
-#include "describe.h"
+#include "spelling.h"
+
+#include "search.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 void say_head(cusass_buffer *phrase, const struct form *form) {
   say(phrase, "%s", form->mnemonic);
@@ -117,6 +120,19 @@ void say_row(cusass_buffer *phrase, const cusass_row *row) {
   say_flags(phrase, row->flags);
 }
 
+/* A value that no legal word has was never measured, and gets a dash in place of its 0. */
+static void say_counts(cusass_buffer *phrase, const struct form *form, const struct use *use) {
+  bool has_zero = use->counts.count && memchr(use->counts.items, 0, use->counts.count);
+  bool *legal = has_zero ? legal_values(form, use->bits) : NULL;
+  for (size_t k = 0; k < use->counts.count; k++) {
+    if (legal && !legal[k] && !use->counts.items[k])
+      say(phrase, "- ");
+    else
+      say(phrase, "%u ", use->counts.items[k]);
+  }
+  free(legal);
+}
+
 void say_uses(cusass_buffer *phrase, const struct form *form) {
   if (!(form->traits & CUSASS_FORM_USES_KNOWN))
     return;
@@ -127,8 +143,7 @@ void say_uses(cusass_buffer *phrase, const struct form *form) {
     say(phrase, "%s%s ", i ? " " : "", mode_names[use->mode]);
     say_part(phrase, form, use->operand, use->part);
     say(phrase, " (");
-    for (size_t k = 0; k < use->counts.count; k++)
-      say(phrase, "%u ", use->counts.items[k]);
+    say_counts(phrase, form, use);
     say(phrase, "slots%s", word_any(use->bits) ? " by bits " : "");
     say_bits(phrase, use->bits);
     say(phrase, ")");
@@ -172,4 +187,48 @@ void say_alias(cusass_buffer *phrase, const cusass_alias *alias) {
     else
       say(phrase, "%" PRId64, condition->value);
   }
+}
+
+static void say_slot_owners(cusass_buffer *label, const struct form *form, unsigned operand,
+                            unsigned bit) {
+  const cusass_slot *slot = &form->slots[operand];
+  for (unsigned part = 0; part < CUSASS_PARTS; part++) {
+    if (word_has(field_bits(&slot->parts[part]), bit)) {
+      say_separator(label, 0, " & ");
+      say_part(label, form, operand, part);
+    }
+  }
+  for (unsigned flag = 0; flag < CUSASS_FLAGS; flag++) {
+    if (bit && slot->flag_bits[flag] == bit) {
+      say_separator(label, 0, " & ");
+      say(label, "%s %u", flag_names[flag], operand);
+    }
+  }
+}
+
+void say_label(cusass_buffer *label, const struct form *form, unsigned bit) {
+  if (word_has(form->fixed.mask, bit))
+    say(label, "%d", word_has(form->fixed.value, bit));
+  if (word_has(form->unprinted.mask, bit)) {
+    say_separator(label, 0, " & ");
+    say(label, "(%d)", word_has(form->unprinted.value, bit));
+  }
+  for (enum landmark landmark = 0; landmark < LANDMARKS; landmark++) {
+    if (word_has(landmark_bits(landmark), bit) && form_has_landmark(form, landmark)) {
+      say_separator(label, 0, " & ");
+      say(label, "%s", landmark_names[landmark]);
+    }
+  }
+  for (unsigned i = 0; i < form->slot_count; i++)
+    say_slot_owners(label, form, i, bit);
+  for (size_t i = 0; i < form->tables.count; i++) {
+    const struct table *table = &form->tables.items[i];
+    if (word_has(table->bits, bit)) {
+      say_separator(label, 0, " & ");
+      say(label, "%s %zu", role_names[table->role],
+          table->role == CUSASS_TABLE_MODIFIER ? i + 1 : table->operand);
+    }
+  }
+  if (!label->size)
+    say(label, "unclaimed");
 }
