@@ -12,7 +12,7 @@ INCLUDES := -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -I. -Iruntime $(LIB_INCLUDES) 
 # than in a vector.
 LIBRARY_FLAGS := -fPIC -fno-semantic-interposition -ffunction-sections -fdata-sections \
   -fno-tree-slp-vectorize
-LIB_LIBS := -ldw -lelf -lzstd -llz4
+LIB_LIBS := -ldw -lelf -lzstd -llz4 -liberty
 TOOL_LIBS := $(LIB_LIBS) -pthread
 COMPILE = $(CC) -std=c11 $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(OWN_FLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)

@@ -24,6 +24,7 @@ need_code libelf-dev gelf.h "$@"
 need_code libdw-dev elfutils/libdw.h "$@"
 need_code libzstd-dev zstd.h "$@"
 need_code liblz4-dev lz4.h "$@"
+need_code libiberty-dev libiberty/demangle.h "$@"
 need_code check check.h "$@"
 need_program make
 need_program pkg-config
