@@ -2,7 +2,10 @@
 
 #include "gen/document/document.h"
 #include "gen/document/set.h"
+#include "gen/facts/instructions.h"
 #include "gen/published/page.h"
+
+#include <stdio.h>
 
 bool document_parse(const char *path, const char *bytes, size_t length, unsigned sm,
                     struct document *out, cusass_report *notes) {
@@ -19,8 +22,17 @@ bool document_parse(const char *path, const char *bytes, size_t length, unsigned
   return read;
 }
 
+static bool is_known_mnemonic(const char *name) {
+  struct form form = {0};
+  snprintf(form.mnemonic, sizeof form.mnemonic, "%s", name);
+  struct form_facts facts = form_facts(&form);
+  form_facts_free(&facts);
+  return facts.facts.category != CUSASS_CATEGORY_UNKNOWN;
+}
+
 bool set_load_for(const char *folder, unsigned sm, struct set *out) {
-  return set_read(folder, sm, document_parse, out);
+  static const struct document_reader reader = {document_parse, is_known_mnemonic};
+  return set_read(folder, sm, &reader, out);
 }
 
 bool set_load(const char *folder, struct set *out) {

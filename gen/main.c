@@ -1,36 +1,45 @@
 /* cusass-gen: the command line. */
 #include "gen/document/diff.h"
-#include "gen/document/set.h"
+#include "gen/document/folder.h"
+#include "gen/document/rewrite.h"
 #include "gen/emit/emit.h"
 #include "gen/load.h"
 #include "gen/model/error.h"
+#include "gen/model/replace.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { EXIT_USAGE = 2 };
 
 static const char usage[] =
     "usage: cusass-gen [--arch ARCH] [--check] [--repairs] SPEC_DIR -o OUT_DIR\n"
-    "       cusass-gen --diff OLD_DIR NEW_DIR\n";
+    "       cusass-gen --diff [--arch ARCH] OLD_DIR NEW_DIR\n"
+    "       cusass-gen --rewrite [--seal] SPEC_DIR\n";
 
 static const char help[] =
-    "\nTurns a folder of bit-grid documents into C encoders and decoders.\n\n"
-    "  -o, --output DIR  where the C files go; only those that changed are written\n"
-    "      --arch ARCH   name the set ARCH (such as sm_89), not after SPEC_DIR\n"
+    "\nTurns a folder of bit-grid documents into C encoders and decoders.\n"
+    "A folder of such folders, like spec/, stands for all its sets.\n\n"
+    "  -o, --output DIR  where the files go; only those that changed are written\n"
+    "      --arch ARCH   the documents are for ARCH (such as sm_89), whatever SPEC_DIR's name\n"
     "      --check       write nothing; name each stale file, and exit 1 if there is one\n"
     "      --repairs     list the drawing errors that were repaired in published pages\n"
     "      --diff        list the forms that were added, removed or changed\n"
+    "      --rewrite     bring measured documents to the current format, in place\n"
+    "      --seal        with --rewrite: none was corrected by hand, so the probe may replace "
+    "them\n"
     "  -h, --help        show this text\n"
     "      --version     show the version\n\n"
     "Exit status: 0 done, 1 bad input or stale output, 2 usage.\n";
 
 struct options {
   const char *output, *arch;
-  bool check, repairs, diff;
+  bool check, repairs, diff, rewrite, seal;
 };
 
 static int usage_error(const char *cause) {
@@ -55,57 +64,186 @@ static struct set_name name_of_set(const char *folder, const char *arch) {
   return !strncmp(name.text, given.text, length) && name.text[length] == '_' ? name : given;
 }
 
-static bool is_architecture(const char *arch) {
-  struct set_name name = set_identifier(arch);
-  return !strncmp(name.text, "sm", 2) && strspn(name.text + 2, "0123456789") >= 2;
+static bool load(const char *folder, const struct options *options, struct set *set) {
+  return set_load_for(folder, options->arch ? cusass_parse_arch(options->arch).sm : 0, set);
 }
 
-static bool generate(const char *folder, const struct options *options) {
+static const char *last_name(const char *path) {
+  return strrchr(path, '/') + 1;
+}
+
+/* Gives the sets of a folder such as spec/, or none if the folder is one set. */
+static bool find_sets(const char *folder, const struct options *options, path_list *sets) {
+  return list_sets(folder, sets) &&
+         (!sets->count || !options->arch ||
+          FAIL(whole_file(folder), "this is a folder of sets, and --arch is for a single set"));
+}
+
+/* ---- Generating ----------------------------------------------------------------------------- */
+
+static bool emit(const char *folder, const struct options *options, struct output *output) {
   struct set set;
-  bool done = set_load_for(folder, options->arch ? cusass_parse_arch(options->arch).sm : 0, &set);
+  bool done = load(folder, options, &set);
   if (done) {
     if (options->repairs)
       print_messages(&set.notes, CUSASS_SEVERITY_NOTE);
     print_messages(&set.notes, CUSASS_SEVERITY_WARNING);
     struct opcode *opcodes = check_overlaps(&set, &done);
-    struct output output = {0};
-    if (done) {
-      emit_set(&set, name_of_set(folder, options->arch).text, opcodes, &output);
-      done = (options->check ? output_check : output_save)(&output, options->output);
-    }
-    output_free(&output);
+    if (done)
+      emit_set(&set, name_of_set(folder, options->arch).text, opcodes, output);
     opcodes_free(opcodes);
   }
   set_free(&set);
   return done;
 }
 
-static bool compare(const char *old_folder, const char *new_folder) {
+static bool deliver(const struct output *output, const char *folder,
+                    const struct options *options) {
+  return (options->check ? output_check : output_save)(output, folder);
+}
+
+/* Names each generated folder whose set is gone. */
+static bool check_orphans(const char *spec, const char *out) {
+  struct dirent **entries = NULL;
+  int count = scandir(out, &entries, NULL, alphasort);
+  bool none = true;
+  for (int i = 0; i < count; i++) {
+    char *set = path_in(spec, entries[i]->d_name);
+    char *made = path_in(out, entries[i]->d_name);
+    char *list = path_in(made, OUTPUT_LIST);
+    if (!access(list, F_OK) && access(set, F_OK))
+      none = FAIL(whole_file(made), "stale: %s is gone", set);
+    free(list);
+    free(made);
+    free(set);
+    free(entries[i]);
+  }
+  free((void *)entries);
+  return none;
+}
+
+/* Nothing is written unless every set is sound. */
+static bool generate_sets(const char *spec, const path_list *sets, const struct options *options) {
+  struct output *outputs = allocate(sets->count, sizeof *outputs);
+  bool sound = true;
+  for (size_t i = 0; i < sets->count; i++)
+    sound &= emit(sets->items[i], options, &outputs[i]);
+  bool done = sound;
+  for (size_t i = 0; i < sets->count; i++) {
+    char *folder = path_in(options->output, last_name(sets->items[i]));
+    if (options->check ? sound : done)
+      done &= deliver(&outputs[i], folder, options);
+    free(folder);
+    output_free(&outputs[i]);
+  }
+  free(outputs);
+  return (!options->check || check_orphans(spec, options->output)) && done;
+}
+
+static bool generate(const char *folder, const struct options *options) {
+  path_list sets = {0};
+  struct output output = {0};
+  bool done =
+      find_sets(folder, options, &sets) &&
+      (sets.count ? generate_sets(folder, &sets, options)
+                  : emit(folder, options, &output) && deliver(&output, options->output, options));
+  output_free(&output);
+  paths_free(&sets);
+  return done;
+}
+
+/* ---- Comparing ------------------------------------------------------------------------------ */
+
+static bool compare_set(const char *old_folder, const char *new_folder, const char *prefix,
+                        const struct options *options) {
   struct set before;
   struct set after;
-  bool loaded = set_load(old_folder, &before);
-  loaded &= set_load(new_folder, &after);
-  if (loaded)
-    diff_sets(&before, &after, stdout);
+  bool loaded = load(old_folder, options, &before);
+  loaded &= load(new_folder, options, &after);
+  if (loaded) {
+    /* A form that is left out on both sides would otherwise seem unchanged. */
+    print_messages(&after.notes, CUSASS_SEVERITY_WARNING);
+    diff_sets(&before, &after, prefix, stdout);
+  }
   set_free(&before);
   set_free(&after);
   return loaded;
 }
+
+static bool compare_sets(const path_list *before, const path_list *after,
+                         const struct options *options) {
+  bool loaded = true;
+  for (size_t i = 0, k = 0; i < before->count || k < after->count;) {
+    int order = i == before->count ? 1
+                : k == after->count
+                    ? -1
+                    : strcmp(last_name(before->items[i]), last_name(after->items[k]));
+    cusass_buffer prefix = {0};
+    say(&prefix, "%s: ", last_name(order < 0 ? before->items[i] : after->items[k]));
+    if (order)
+      printf("%sset %s\n", prefix.data, order < 0 ? "removed" : "added");
+    else
+      loaded &= compare_set(before->items[i], after->items[k], prefix.data, options);
+    free(prefix.data);
+    i += order <= 0;
+    k += order >= 0;
+  }
+  return loaded;
+}
+
+static bool compare(const char *old_folder, const char *new_folder, const struct options *options) {
+  path_list before = {0};
+  path_list after = {0};
+  bool done = find_sets(old_folder, options, &before) && find_sets(new_folder, options, &after);
+  if (done && !before.count != !after.count)
+    done = FAIL(whole_file(before.count ? old_folder : new_folder),
+                "this is a folder of sets, and %s is not", before.count ? new_folder : old_folder);
+  done = done && (before.count ? compare_sets(&before, &after, options)
+                               : compare_set(old_folder, new_folder, "", options));
+  paths_free(&before);
+  paths_free(&after);
+  return done;
+}
+
+/* ---- Rewriting ------------------------------------------------------------------------------ */
+
+static bool rewrite(const char *folder, const struct options *options) {
+  path_list sets = {0};
+  bool done = find_sets(folder, options, &sets);
+  for (size_t i = 0; done && (!i || i < sets.count); i++) {
+    const char *path = sets.count ? sets.items[i] : folder;
+    struct set set;
+    done = load(path, options, &set) && rewrite_set(path, &set, options->seal);
+    set_free(&set);
+  }
+  paths_free(&sets);
+  return done;
+}
+
+/* ---- The command line ----------------------------------------------------------------------- */
 
 static int run(const struct options *options, int count, char **folders) {
   for (int i = 0; i < count; i++) {
     if (!*folders[i])
       return usage_error("a folder's name is empty");
   }
-  if (options->arch && !is_architecture(options->arch))
+  if (options->arch && cusass_parse_arch(options->arch).sm < 10)
     return usage_error("--arch takes a name such as sm_90a");
+  if (options->seal && !options->rewrite)
+    return usage_error("--seal goes with --rewrite");
+  bool has_output_options = options->output || options->check || options->repairs;
   if (options->diff) {
-    if (count != 2 || options->output || options->check || options->repairs)
-      return usage_error("--diff takes two folders and nothing else");
-    return flush_output(compare(folders[0], folders[1]) ? EXIT_SUCCESS : EXIT_FAILURE);
+    if (count != 2 || has_output_options || options->rewrite)
+      return usage_error("--diff takes two folders and writes no files");
+    return flush_output(compare(folders[0], folders[1], options) ? EXIT_SUCCESS : EXIT_FAILURE);
   }
   if (count != 1)
     return usage_error("name one folder of documents");
+  if (options->rewrite) {
+    if (has_output_options)
+      return usage_error("--rewrite changes the documents in place, and writes nothing else");
+    return rewrite(folders[0], options) ? EXIT_SUCCESS : EXIT_FAILURE;
+  }
   if (!options->output || !*options->output || !strcmp(options->output, "-"))
     return usage_error("name the output folder with -o");
   return generate(folders[0], options) ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -116,6 +254,7 @@ int main(int argc, char **argv) {
       {"output", required_argument, NULL, 'o'}, {"arch", required_argument, NULL, 'a'},
       {"check", no_argument, NULL, 'c'},        {"repairs", no_argument, NULL, 'r'},
       {"diff", no_argument, NULL, 'd'},         {"help", no_argument, NULL, 'h'},
+      {"rewrite", no_argument, NULL, 'w'},      {"seal", no_argument, NULL, 's'},
       {"version", no_argument, NULL, 'v'},      {NULL, 0, NULL, 0}};
   struct options options = {0};
   for (int option; (option = getopt_long(argc, argv, "o:h", known, NULL)) != -1;) {
@@ -134,6 +273,12 @@ int main(int argc, char **argv) {
       break;
     case 'd':
       options.diff = true;
+      break;
+    case 'w':
+      options.rewrite = true;
+      break;
+    case 's':
+      options.seal = true;
       break;
     case 'h':
       printf("%s%s", usage, help);

@@ -10,6 +10,7 @@ enum { BEFORE, AFTER, SIDES };
 /* Each aspect of a form is put into words for both sides, and reported if the words differ. */
 struct comparison {
   FILE *file;
+  const char *prefix; /* of each line */
   size_t count;
   const struct form *forms[SIDES]; /* NULL for the set's own facts */
   cusass_buffer subject, sides[SIDES];
@@ -25,7 +26,8 @@ static bool settle(struct comparison *c, const char *verb) {
   bool differ = strcmp(sides[BEFORE].data, sides[AFTER].data) != 0;
   c->count += differ;
   if (differ && c->file) {
-    fprintf(c->file, "%s: %s ", c->forms[AFTER] ? c->forms[AFTER]->name : "set", c->subject.data);
+    fprintf(c->file, "%s%s: %s ", c->prefix, c->forms[AFTER] ? c->forms[AFTER]->name : "set",
+            c->subject.data);
     if (!sides[BEFORE].size)
       fprintf(c->file, "added: %s\n", sides[AFTER].data);
     else if (!sides[AFTER].size)
@@ -74,6 +76,11 @@ static void compare_operand(struct comparison *c, unsigned operand) {
   }
   if (settle(c, "changed"))
     return;
+  say(&c->subject, "name of operand %u", operand);
+  EACH_SIDE(side) {
+    say(&c->sides[side], "%s", c->forms[side]->operand_names[operand]);
+  }
+  settle(c, "changed");
   for (unsigned part = 0; part < CUSASS_PARTS; part++)
     compare_field(c, operand, part);
   for (unsigned flag = 0; flag < CUSASS_FLAGS; flag++) {
@@ -127,7 +134,8 @@ static void compare_rows(struct comparison *c, const struct table *const tables[
   }
   c->count += reordered && !changed;
   if (reordered && !changed && c->file)
-    fprintf(c->file, "%s: %s has its rows in another order\n", c->forms[AFTER]->name, heading);
+    fprintf(c->file, "%s%s: %s has its rows in another order\n", c->prefix, c->forms[AFTER]->name,
+            heading);
   free((void *)rows);
 }
 
@@ -154,6 +162,11 @@ static void compare_table(struct comparison *c, cusass_role role, unsigned index
       say(&c->sides[side], "no bits");
   }
   settle(c, "moved");
+  say(&c->subject, "name of %s", heading.data);
+  EACH_SIDE(side) {
+    say(&c->sides[side], "%s", tables[BEFORE] && tables[AFTER] ? tables[side]->name : "");
+  }
+  settle(c, "changed");
   if (tables[BEFORE] && tables[AFTER] &&
       word_count(tables[BEFORE]->bits) == word_count(tables[AFTER]->bits))
     compare_rows(c, tables, heading.data);
@@ -272,23 +285,43 @@ bool forms_agree(const struct form *a, const struct form *b) {
   return !finish(&c);
 }
 
-size_t diff_sets(const struct set *before, const struct set *after, FILE *file) {
-  struct comparison c = {.file = file};
+static void compare_set_facts(struct comparison *c, const struct set *const sets[SIDES]) {
+  say(&c->subject, "spacing");
+  EACH_SIDE(side) {
+    say_bits(&c->sides[side], sets[side]->spacing);
+  }
+  settle(c, "changed");
+  say(&c->subject, "other names");
+  EACH_SIDE(side) {
+    for (size_t i = 0; i < sets[side]->also.count; i++)
+      say(&c->sides[side], "%s%s", i ? ", " : "", sets[side]->also.items[i].text);
+  }
+  settle(c, "changed");
+  say(&c->subject, "synonyms");
+  EACH_SIDE(side) {
+    for (size_t i = 0; i < sets[side]->synonyms.count; i++)
+      say(&c->sides[side], "%s%s for %s", i ? ", " : "", sets[side]->synonyms.items[i].other.text,
+          sets[side]->synonyms.items[i].name.text);
+  }
+  settle(c, "changed");
+}
+
+size_t diff_sets(const struct set *before, const struct set *after, const char *prefix,
+                 FILE *file) {
+  struct comparison c = {.file = file, .prefix = prefix};
   size_t counts[SIDES];
   size_t at[SIDES] = {0, 0};
   const struct form **forms[SIDES] = {set_forms_by_name(before, &counts[BEFORE]),
                                       set_forms_by_name(after, &counts[AFTER])};
-  say(&c.subject, "spacing");
-  say_bits(&c.sides[BEFORE], before->spacing);
-  say_bits(&c.sides[AFTER], after->spacing);
-  settle(&c, "changed");
+  compare_set_facts(&c, (const struct set *[SIDES]){before, after});
   while (at[BEFORE] < counts[BEFORE] || at[AFTER] < counts[AFTER]) {
     int order = at[BEFORE] == counts[BEFORE] ? 1 : -1;
     if (at[BEFORE] < counts[BEFORE] && at[AFTER] < counts[AFTER])
       order = strcmp(forms[BEFORE][at[BEFORE]]->name, forms[AFTER][at[AFTER]]->name);
     if (order) {
       unsigned side = order < 0 ? BEFORE : AFTER;
-      fprintf(file, "%s: %s\n", forms[side][at[side]++]->name, order < 0 ? "removed" : "added");
+      fprintf(file, "%s%s: %s\n", prefix, forms[side][at[side]++]->name,
+              order < 0 ? "removed" : "added");
       c.count++;
     } else {
       c.forms[BEFORE] = forms[BEFORE][at[BEFORE]++];

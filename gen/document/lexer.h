@@ -21,6 +21,8 @@ enum line_kind {
 };
 
 enum line_kind classify_line(struct span span);
+/* Whether the line is one that only a document has, even if saved with spaces or commas. */
+bool marks_document(struct span span);
 
 /* How many bytes at the front are of that kind. */
 size_t word_length(struct span span);

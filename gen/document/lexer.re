@@ -40,6 +40,18 @@ enum line_kind classify_line(struct span span) {
   */
 }
 
+bool marks_document(struct span span) {
+  size_t at = 0, mark = 0;
+  /*!re2c
+    gap = [ \t,;]+;
+    ruler = "1" gap "2" gap "3" gap "4" gap "5" gap "6" gap "7" gap;
+
+    ["]? (format blank* 'format' | 'distilled' blank* ":") { return true; }
+    ("0" gap)? ruler ("0" gap)? ruler                      { return true; }
+    *                                                      { return false; }
+  */
+}
+
 size_t word_length(struct span span) {
   size_t at = 0;
   /*!re2c

@@ -1,102 +1,24 @@
 #include "set.h"
 
+#include "folder.h"
+#include "gen/model/replace.h"
 #include "set_facts.h"
 #include "source.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 
-typedef ARRAY(char *) path_list;
-
 struct loader {
   struct set *set;
-  document_reader *reader;
+  const struct document_reader *reader;
   unsigned sm;                   /* of the folder that is being read */
   ARRAY(struct set_name) hidden; /* mnemonics that a nearer set has, or goes without */
   size_t bytes, forms, rows;
   bool has_spacing;
 };
-
-static bool folder_error(const char *folder, const char *cause) {
-  fprintf(stderr, "%s: error: %s\n", folder, cause);
-  return false;
-}
-
-static char *join(const char *folder, const char *name) {
-  cusass_buffer path = {0};
-  size_t length = strlen(folder);
-  say(&path, "%s%s%s", folder, length && folder[length - 1] == '/' ? "" : "/", name);
-  return path.data;
-}
-
-static char *sibling(const char *folder, const char *name) {
-  cusass_buffer path = {0};
-  size_t end = strlen(folder);
-  while (end && folder[end - 1] == '/')
-    end--;
-  size_t start = end;
-  while (start && folder[start - 1] != '/')
-    start--;
-  if (folder[start] == '.')
-    say(&path, "%.*s/../%s", (int)end, folder, name);
-  else
-    say(&path, "%.*s%s", (int)start, folder, name);
-  return path.data;
-}
-
-struct set_name name_of_folder(const char *folder) {
-  cusass_buffer path = {0};
-  say(&path, "%s", folder);
-  while (path.size > 1 && path.data[path.size - 1] == '/')
-    unsay(&path, path.size - 1);
-  char *real = path.size && path.data[path.size - 1] == '.' ? realpath(folder, NULL) : NULL;
-  const char *whole = real ? real : path.data;
-  const char *slash = strrchr(whole, '/');
-  struct set_name name;
-  snprintf(name.text, sizeof name.text, "%s", slash && slash[1] ? slash + 1 : whole);
-  free(real);
-  free(path.data);
-  return name;
-}
-
-/* A folder such as `2` or `2024` names no architecture. */
-static unsigned architecture_of_folder(const char *folder) {
-  enum { FIRST_SM = 50, LAST_SM = 999 };
-  unsigned sm = cusass_parse_arch(name_of_folder(folder).text).sm;
-  return sm >= FIRST_SM && sm <= LAST_SM ? sm : 0;
-}
-
-static bool is_document_name(const char *name) {
-  const char *suffix = strrchr(name, '.');
-  return name[0] != '.' && suffix &&
-         (!strcasecmp(suffix, ".txt") || !strcasecmp(suffix, ".html") ||
-          !strcasecmp(suffix, ".htm"));
-}
-
-static int compare_paths(const void *a, const void *b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-static bool list_documents(const char *folder, path_list *paths) {
-  DIR *directory = opendir(folder);
-  if (!directory)
-    return folder_error(folder, strerror(errno));
-  for (const struct dirent *entry = readdir(directory); entry && paths->count <= MAX_SET_DOCUMENTS;
-       entry = readdir(directory)) {
-    if (is_document_name(entry->d_name))
-      PUSH(*paths, join(folder, entry->d_name));
-  }
-  closedir(directory);
-  if (paths->count)
-    qsort((void *)paths->items, paths->count, sizeof *paths->items, compare_paths);
-  return paths->count <= MAX_SET_DOCUMENTS ||
-         folder_error(folder, "the folder has more than the limit of 4096 documents");
-}
 
 static bool is_hidden(const struct loader *loader, const char *mnemonic) {
   for (size_t i = 0; i < loader->hidden.count; i++) {
@@ -111,23 +33,27 @@ static bool within_limits(const struct loader *loader) {
          loader->rows <= MAX_SET_ROWS;
 }
 
-/* Opening a pipe would wait for ever. */
-static bool read_regular_file(const char *path, cusass_buffer *bytes) {
-  struct stat status;
-  if (!stat(path, &status) && !S_ISREG(status.st_mode))
-    return folder_error(path, "this is no regular file");
-  return read_file(path, bytes);
+/* A file with such a name and other content is a document that was emptied or overwritten. */
+static bool is_named_after_mnemonic(const struct loader *loader, const char *path) {
+  const char *name = strrchr(path, '/') + 1;
+  const char *ending = name + strcspn(name, ".");
+  char mnemonic[MNEMONIC_SIZE];
+  return span_copy((struct span){name, (size_t)(ending - name), {0}}, mnemonic, sizeof mnemonic) &&
+         (!strcasecmp(ending, ".txt") || !strcasecmp(ending, ".html")) &&
+         loader->reader->is_mnemonic(mnemonic);
 }
 
-/* Takes over `path`. */
+/* The set keeps `path`, or it is freed. */
 static bool load_document(struct loader *loader, char *path, unsigned owner) {
   struct set_document entry = {.path = path, .owner = owner};
   cusass_buffer bytes = {0};
-  bool read = read_regular_file(path, &bytes) &&
-              loader->reader(path, bytes.data, bytes.size, loader->sm, &entry.document,
-                             owner ? NULL : &loader->set->notes);
+  bool read = read_file(path, &bytes);
+  if (read && (is_document(bytes.data, bytes.size) || is_named_after_mnemonic(loader, path))) {
+    read = loader->reader->parse(path, bytes.data, bytes.size, loader->sm, &entry.document,
+                                 owner ? NULL : &loader->set->notes);
+    loader->bytes += bytes.size;
+  }
   free(bytes.data);
-  loader->bytes += bytes.size;
   bool kept = entry.document.forms.count && !is_hidden(loader, entry.document.mnemonic);
   for (size_t i = 0; kept && i < entry.document.forms.count; i++) {
     loader->forms++;
@@ -151,7 +77,7 @@ static bool load_documents(struct loader *loader, const char *folder, unsigned o
   const struct set *set = loader->set;
   size_t first = set->documents.count;
   path_list paths = {0};
-  bool listed = list_documents(folder, &paths);
+  bool listed = list_files(folder, &paths);
   bool loaded = listed;
   for (size_t i = 0; i < paths.count; i++) {
     if (listed && within_limits(loader))
@@ -173,8 +99,7 @@ static bool read_facts(const char *path, struct set_facts *facts) {
   if (stat(path, &status) && (errno == ENOENT || errno == ENOTDIR))
     return true;
   cusass_buffer bytes = {0};
-  bool read =
-      read_regular_file(path, &bytes) && set_facts_parse(path, bytes.data, bytes.size, facts);
+  bool read = read_file(path, &bytes) && set_facts_parse(path, bytes.data, bytes.size, facts);
   free(bytes.data);
   return read;
 }
@@ -198,7 +123,7 @@ static bool load_level(struct loader *loader, const char *folder, char **parent_
   if (owner || !loader->sm)
     loader->sm = architecture_of_folder(folder);
   struct set_facts facts = {0};
-  char *path = join(folder, "set.facts");
+  char *path = path_in(folder, SET_FACTS);
   bool loaded = read_facts(path, &facts) && load_documents(loader, folder, owner);
   for (size_t i = 0; i < facts.without.count; i++)
     PUSH(loader->hidden, facts.without.items[i].name);
@@ -213,7 +138,7 @@ static bool load_level(struct loader *loader, const char *folder, char **parent_
   loader->has_spacing |= facts.spacing_line != 0;
   *parent_folder = NULL;
   if (loaded && facts.parent.name.text[0]) {
-    *parent_folder = sibling(folder, facts.parent.name.text);
+    *parent_folder = sibling_folder(folder, facts.parent.name.text);
     loaded = check_parent(set, &facts.parent, *parent_folder);
     PUSH(set->ancestors, facts.parent.name);
   }
@@ -252,7 +177,8 @@ static bool check_names(const struct set *set) {
   return distinct;
 }
 
-bool set_read(const char *folder, unsigned sm, document_reader *reader, struct set *out) {
+bool set_read(const char *folder, unsigned sm, const struct document_reader *reader,
+              struct set *out) {
   *out = (struct set){0};
   struct loader loader = {.set = out, .reader = reader, .sm = sm};
   char *next = NULL;
@@ -268,7 +194,7 @@ bool set_read(const char *folder, unsigned sm, document_reader *reader, struct s
     return false;
   if (!out->documents.count) {
     print_messages(&out->notes, CUSASS_SEVERITY_WARNING);
-    return folder_error(folder, "no document (*.txt, *.html) here has a usable form");
+    return FAIL(whole_file(folder), "no document here has a usable form");
   }
   qsort(out->documents.items, out->documents.count, sizeof *out->documents.items,
         compare_documents);

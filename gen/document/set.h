@@ -4,16 +4,17 @@
 
 #include "gen/model/set.h"
 
-typedef bool document_reader(const char *path, const char *bytes, size_t length, unsigned sm,
-                             struct document *out, cusass_report *notes);
+struct document_reader {
+  bool (*parse)(const char *path, const char *bytes, size_t length, unsigned sm,
+                struct document *out, cusass_report *notes);
+  bool (*is_mnemonic)(const char *name);
+};
 
 /* Reads `set.facts`, if there is one, every document, and likewise the set's ancestors. Each form
  * is valid by itself and has a name that no other has; whether forms overlap is left to the
  * checker. A nonzero `sm` overrides the architecture in the folder's name. On damaged input it
  * prints the errors and returns false. Call set_free either way. */
-bool set_read(const char *folder, unsigned sm, document_reader *reader, struct set *out);
-
-/* The last name in the path; for `.` and the like, in the path that it stands for. */
-struct set_name name_of_folder(const char *folder);
+bool set_read(const char *folder, unsigned sm, const struct document_reader *reader,
+              struct set *out);
 
 #endif

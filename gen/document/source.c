@@ -1,6 +1,7 @@
 #include "source.h"
 
-#include <errno.h>
+#include "lib/base/file.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,16 +13,20 @@ static bool too_large(const char *path) {
 }
 
 bool read_file(const char *path, cusass_buffer *bytes) {
-  FILE *file = fopen(path, "rb");
-  char block[1 << 14];
-  while (file && !feof(file) && !ferror(file) && bytes->size <= MAX_FILE_BYTES)
-    say_bytes(bytes, block, fread(block, 1, sizeof block, file));
-  bool done = file && !ferror(file);
-  if (!done)
-    fprintf(stderr, "%s: error: cannot read: %s\n", path, strerror(errno));
-  if (file)
-    fclose(file);
-  return done && (bytes->size <= MAX_FILE_BYTES || too_large(path));
+  struct stat status;
+  if (!stat(path, &status) && !S_ISREG(status.st_mode)) /* Opening a pipe would wait for ever. */
+    return FAIL(whole_file(path), "this is no regular file");
+  cusass_report errors = {0};
+  struct input_file file;
+  bool read = input_file_open(&file, path, MAX_FILE_BYTES, &errors);
+  if (read) {
+    say_bytes(bytes, (const char *)file.bytes.data,
+              file.bytes.size > MAX_FILE_BYTES ? MAX_FILE_BYTES + 1 : file.bytes.size);
+    input_file_close(&file);
+  }
+  print_messages(&errors, CUSASS_SEVERITY_ERROR);
+  cusass_report_free(&errors);
+  return read;
 }
 
 /* Rewrites the text in place, which only ever shortens it. */
@@ -92,6 +97,38 @@ bool source_open(struct source *source, const char *path, const char *bytes, siz
   source->line.where = start;
   source_advance(source);
   return true;
+}
+
+/* Only ASCII text is looked at, so a document in UTF-16 counts too, and then gets its error. */
+static bool has_mark_of_document(const char *bytes, size_t length) {
+  struct source page = {0};
+  cusass_buffer ascii = {0};
+  say_bytes(&ascii, bytes, length);
+  size_t kept = 0;
+  for (size_t i = 0; i < length; i++) {
+    if (bytes[i] == '\r' || bytes[i] == '\xa0')
+      ascii.data[kept++] = bytes[i] == '\r' ? '\n' : ' ';
+    else if (bytes[i] && (unsigned char)bytes[i] < 0x80)
+      ascii.data[kept++] = bytes[i];
+  }
+  unsay(&ascii, kept);
+  struct span rest = {ascii.data, ascii.size, {0}};
+  if (is_html(rest)) {
+    render_html(rest, &page);
+    rest = (struct span){page.text.data, page.text.size, {0}};
+  }
+  bool found = false;
+  while (rest.length && !found)
+    found = marks_document(take_until(&rest, '\n'));
+  free(ascii.data);
+  source_free(&page);
+  return found;
+}
+
+bool is_document(const char *bytes, size_t length) {
+  enum { USUALLY_ENOUGH = 4096 };
+  return (length > USUALLY_ENOUGH && has_mark_of_document(bytes, USUALLY_ENOUGH)) ||
+         has_mark_of_document(bytes, length);
 }
 
 void source_free(struct source *source) {

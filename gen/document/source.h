@@ -15,9 +15,12 @@ struct source {
   struct span checksum;     /* the last `checksum:` line, which is passed over like a comment */
 };
 
-/* These two report what goes wrong. Free the result either way. */
+/* Reads at most one byte more than the limit. It reports what goes wrong. */
 bool read_file(const char *path, cusass_buffer *bytes);
-/* Leaves the source on its first line. */
+/* Whether the bytes are meant as a document, even a damaged one. */
+bool is_document(const char *bytes, size_t length);
+
+/* Leaves the source on its first line, or reports what is wrong. Free the source either way. */
 bool source_open(struct source *source, const char *path, const char *bytes, size_t length);
 void source_free(struct source *source);
 

@@ -167,8 +167,9 @@ static void say_table(cusass_buffer *out, const struct form *first, const struct
   say(out, "\n");
 }
 
-static void say_form(cusass_buffer *out, const struct form *first, const struct form *form) {
-  say(out, "\n");
+void write_form(const struct document *document, size_t index, cusass_buffer *out) {
+  const struct form *first = document->forms.items;
+  const struct form *form = first + index;
   say_head(out, form);
   for (unsigned i = 0; i < form->slot_count; i++) {
     say(out, "%s", i ? ", " : " ");
@@ -192,8 +193,7 @@ static void say_form(cusass_buffer *out, const struct form *first, const struct 
     say_table(out, first, form, i);
 }
 
-void document_write(const struct document *document, cusass_buffer *out) {
-  size_t start = out->size;
+void write_preamble(const struct document *document, cusass_buffer *out) {
   say(out, "%s document, format %d\n", document->hand_kept ? "hand-kept" : "measured",
       FORMAT_VERSION);
   struct span evidence = {document->evidence.data, document->evidence.size, {0}};
@@ -201,8 +201,20 @@ void document_write(const struct document *document, cusass_buffer *out) {
     struct span line = take_until(&evidence, '\n');
     say(out, "evidence: %.*s\n", (int)line.length, line.text);
   }
-  for (size_t i = 0; i < document->forms.count; i++)
-    say_form(out, document->forms.items, &document->forms.items[i]);
+}
+
+void write_checksum(const struct document *document, size_t start, bool seal, cusass_buffer *out) {
+  struct checksum sum = text_checksum(out->data + start, out->size - start);
   if (!document->hand_kept)
-    say(out, "\nchecksum: %s\n", text_checksum(out->data + start, out->size - start).text);
+    say(out, "\nchecksum: %s\n", seal ? sum.text : "none");
+}
+
+void document_write(const struct document *document, cusass_buffer *out) {
+  size_t start = out->size;
+  write_preamble(document, out);
+  for (size_t i = 0; i < document->forms.count; i++) {
+    say(out, "\n");
+    write_form(document, i, out);
+  }
+  write_checksum(document, start, true, out);
 }

@@ -1,10 +1,11 @@
 #include "replace.h"
 
+#include "error.h"
+#include "lib/base/file.h"
 #include "memory.h"
 
 #include <errno.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -17,8 +18,7 @@ char *path_in(const char *folder, const char *name) {
 }
 
 static bool system_error(const char *path) {
-  fprintf(stderr, "%s: error: %s\n", path, strerror(errno));
-  return false;
+  return FAIL(whole_file(path), "%s", strerror(errno));
 }
 
 static bool make_folders(const char *folder) {
@@ -33,26 +33,19 @@ static bool make_folders(const char *folder) {
   return made;
 }
 
-static bool write_temporary(const char *folder, const struct replacement *wanted, char **out) {
-  char *temporary = path_in(folder, ".cusass-XXXXXX");
-  int descriptor = mkstemp(temporary);
-  if (descriptor < 0) {
-    system_error(wanted->path);
-    free(temporary);
+/* Does all that can fail for lack of space. */
+static bool stage_file(const struct replacement *wanted, struct output_file *file,
+                       cusass_report *errors) {
+  if (!output_file_open(file, wanted->path, (struct output_options){0}, errors))
     return false;
-  }
-  *out = temporary;
-  mode_t mask = umask(0);
-  umask(mask);
-  FILE *file = fdopen(descriptor, "wb");
-  bool written = file && !fchmod(descriptor, 0666 & ~mask) &&
-                 fwrite(wanted->text->data, 1, wanted->text->size, file) == wanted->text->size;
-  written &= !(file ? fclose(file) : close(descriptor));
-  return written || system_error(wanted->path);
+  return (output_file_write(file, wanted->text->data, wanted->text->size) &&
+          output_file_stage(file)) ||
+         output_file_close(file, false, errors);
 }
 
 bool replace_files(const char *folder, const struct replacement *files, size_t count) {
-  char **temporaries = allocate(count, sizeof *temporaries);
+  struct output_file *staged = allocate(count, sizeof *staged);
+  cusass_report errors = {0};
   /* An interrupt waits the few milliseconds until the folder is whole again. */
   sigset_t all;
   sigset_t before;
@@ -60,16 +53,18 @@ bool replace_files(const char *folder, const struct replacement *files, size_t c
   signal(SIGXFSZ, SIG_IGN);
   sigprocmask(SIG_BLOCK, &all, &before);
   bool done = make_folders(folder);
-  for (size_t i = 0; done && i < count; i++)
-    done = !files[i].text || write_temporary(folder, &files[i], &temporaries[i]);
-  for (size_t i = 0; i < count; i++) {
-    if (done && (files[i].text ? rename(temporaries[i], files[i].path) : unlink(files[i].path)))
+  size_t ready = 0;
+  for (; done && ready < count; ready += done)
+    done = !files[ready].text || stage_file(&files[ready], &staged[ready], &errors);
+  for (size_t i = 0; i < ready; i++) {
+    if (files[i].text)
+      done = output_file_close(&staged[i], done, &errors);
+    else if (done && unlink(files[i].path))
       done = system_error(files[i].path);
-    if (!done && temporaries[i])
-      unlink(temporaries[i]);
-    free(temporaries[i]);
   }
   sigprocmask(SIG_SETMASK, &before, NULL);
-  free((void *)temporaries);
+  print_messages(&errors, CUSASS_SEVERITY_ERROR);
+  cusass_report_free(&errors);
+  free(staged);
   return done;
 }

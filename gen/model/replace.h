@@ -1,4 +1,4 @@
-/* Changes several files of a folder together. */
+/* Changes several files of a folder together, with the atomic writes of lib/base/file.h. */
 #ifndef GEN_REPLACE_H
 #define GEN_REPLACE_H
 

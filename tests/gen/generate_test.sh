@@ -127,7 +127,7 @@ grep -q '^spec/sm90a/J2J.txt:[0-9]*:[0-9]*: error: J2J_.* conflicts with I2I_.* 
 snapshot out | cmp - kept
 
 check 'usage'
-for arguments in '' spec/sm90a '-o out' '--diff spec/sm90a' '--what' '--arch x86 spec/sm90a -o out'; do
+for arguments in '' spec/sm90a '-o out' '--diff spec/sm90a' '--what' '--seal spec' '--rewrite spec -o out' '--arch x86 spec/sm90a -o out'; do
   # shellcheck disable=SC2086 # split on purpose
   exits 2 cusass-gen $arguments
   contains stderr 'usage: cusass-gen'

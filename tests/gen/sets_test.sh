@@ -53,12 +53,17 @@ saved_by_browser() {
 each html
 each saved_by_browser
 
-check 'file names do not matter, and an index is passed over'
+check 'a document is told by its content, and other files are passed over'
 fresh
-mv new/BRA.txt 'new/z (1).TXT'
+mv new/BRA.txt 'new/z (1).tsv'
+mv new/DSETP.txt new/DSETP
 html <new/I2I.txt >new/page.htm && rm new/I2I.txt
 echo '<h1> Nvidia SM90a Instruction Set Architecture</h1><a href="NOP.html">NOP</a>' >new/index.html
-echo junk >new/notes.md
+printf 'Measured documents\n=======\nREAD this: each has a key: line.\n1 2 3 4\n' >new/README.txt
+: >new/NOTES.txt
+cp "$BUILD/cusass-gen" new/program
+cp new/DSETP new/DSETP~ && cp new/page.htm new/page.htm.orig
+mkdir new/page_files
 same_forms
 
 refused() {
@@ -72,7 +77,10 @@ refused new 'new/page.htm:17:'
 
 check 'bad folders'
 fresh && cp new/BRA.txt new/copy.txt && refused new 'BRA also has the document new/BRA.txt'
-fresh && : >new/empty.txt && refused new 'new/empty.txt:1:1: error: the file holds no instruction'
+fresh && : >new/BRA.txt && refused new 'new/BRA.txt:1:1: error: the file holds no instruction'
+fresh && echo '<h1>404</h1>' >new/FADD.html && refused new 'FADD.html:1:5: error: the file holds no'
+fresh && mv new/BRA.txt bra && iconv -t UTF-16 bra >new/bra && refused new 'save the file as UTF-8'
+fresh && mv new/BRA.txt bra && sed "s/$tab/,/g; s/^[dB].*/\"&\"/" bra >new/a.csv && refused new a.csv:
 fresh && mkfifo new/pipe.txt && refused new 'no regular file'
 fresh && expand "$published/BRA.txt" >new/BRA.txt && refused new 'tabs became spaces'
 mkdir none && refused none 'no document'
@@ -141,8 +149,8 @@ bad_facts() {
 bad_facts 'parent ../base' 'child/set.facts:1:8: error: expected a name'
 bad_facts 'parent gone' 'folder gone is missing'
 bad_facts 'parent alias' 'is its own ancestor'
-bad_facts 'parent base\nparent alias' 'set.facts:2:7: error: line 1 already says this'
-bad_facts 'uncle base' 'expected nvdisasm, parent, spacing, without or also'
+bad_facts 'parent base\nparent alias' 'set.facts:2:8: error: line 1 already says this'
+bad_facts 'uncle base' 'expected nvdisasm, parent, spacing, without'
 bad_facts 'spacing 102\nspacing none' 'line 1 already says this'
 bad_facts 'spacing 105' 'child/set.facts:1:9: error'
 
