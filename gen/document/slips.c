@@ -203,14 +203,15 @@ static bool is_legal_without_yield(const struct form *form, unsigned bit) {
          form->schedules[1U << (bit - CUSASS_REUSE_BIT)] >> STALLS;
 }
 
-/* nvdisasm prints `.reuse` only without yield, so the flag's bit must be legal there. */
+/* nvdisasm prints `.reuse` only without yield, so the flag's bit must be legal there. It ignores
+ * the last reuse bit, whose schedules therefore prove nothing. */
 bool check_reuse_tabs(const struct drawing *drawing, const struct form *form) {
   for (unsigned i = 0; !drawing->closed[1] && i < form->slot_count; i++) {
     unsigned bit = form->slots[i].flag_bits[REUSE_FLAG];
     if (bit < CUSASS_REUSE_BIT)
       continue;
     bool is_last = bit + 1 >= CUSASS_REUSE_BIT + REUSE_BITS;
-    for (unsigned other = bit - 1; other <= bit + 1; other += 2) {
+    for (unsigned other = CUSASS_REUSE_BIT; other < CUSASS_REUSE_BIT + REUSE_BITS; other++) {
       if (word_has(form->unprinted.mask, other) && is_legal_without_yield(form, other) &&
           (is_last || !is_legal_without_yield(form, bit)))
         return FAIL(drawing->halves[1].where,

@@ -21,9 +21,9 @@ static bool read_fact(struct fact line, struct published_facts *facts) {
 
 bool published_facts_parse(const char *path, const char *bytes, size_t length,
                            struct published_facts *out) {
-  static const char *const kinds[FACT_KINDS + 1] = {"checked", "field",  "names",   "flags",
-                                                    "written", "reuse",  "either",  "never",
-                                                    "order",   "narrow", "illegal", "alias"};
+  static const char *const kinds[FACT_KINDS + 1] = {
+      "checked", "field", "number", "names",  "flags",   "written", "reuse",
+      "either",  "never", "order",  "narrow", "illegal", "alias"};
   *out = (struct published_facts){0};
   bool read = facts_parse(path, bytes, length, kinds, &out->file);
   for (size_t i = 0; read && i < out->file.list.count; i++)

@@ -7,6 +7,7 @@
 enum fact_kind {
   FACT_CHECKED,
   FACT_FIELD,
+  FACT_NUMBER,
   FACT_NAMES,
   FACT_FLAGS,
   FACT_WRITTEN,

@@ -82,7 +82,8 @@ static bool place_field(struct study *study, const struct leaf *leaf) {
   struct span attributes = fact->body;
   struct span sample = study->samples[leaf->operand];
   /* With its field at zero, a relative operand names the next instruction. */
-  if (slot->kind == CUSASS_INT && span_is(sample, "0x10") && word_count(fact->bits) > 24) {
+  if (slot->kind == CUSASS_INT && span_is(sample, "0x10") && word_count(fact->bits) > 24 &&
+      !next_fact(study, FACT_NUMBER, &(size_t){0})) {
     slot->kind = CUSASS_TARGET;
     slot->parts[leaf->part].traits |= CUSASS_FIELD_SIGNED;
   }

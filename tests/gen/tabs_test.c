@@ -1,5 +1,5 @@
 /* A lost or added tab is an error, or changes nothing. With DOCUMENTS set to a pattern of paths,
- * the test takes those files in place of its own. */
+ * the test takes those files in place of its own, and leaves out their rulers to save time. */
 #include "tests/support/suite.h"
 
 #include "gen/document/diff.h"
@@ -34,7 +34,11 @@ static bool documents_agree(const struct document *a, const struct document *b) 
 static void slip_tabs(const char *path, const cusass_buffer *text, size_t start,
                       const struct document *original, struct tally *tally) {
   cusass_buffer slipped = {0};
+  bool without_rulers = getenv("DOCUMENTS") != NULL;
   for (size_t at = start; at < text->size; at++) {
+    struct span line = {text->data + at, strcspn(text->data + at, "\n"), {0}};
+    if (without_rulers && at && text->data[at - 1] == '\n' && marks_document(line))
+      at += line.length;
     for (unsigned add = 0; add < 2 && text->data[at] == '\t' && text->data[at - 1] != '\t'; add++) {
       unsay(&slipped, 0);
       say_bytes(&slipped, text->data, at + add);

@@ -85,7 +85,8 @@ static bool measure(struct options *options) {
 
 static bool verify(struct options *options) {
   struct set set;
-  bool done = set_load(options->verified, &set) && target_open(&options->target, &set) &&
+  bool done = set_load_for(options->verified, options->target.arch.sm, &set) &&
+              target_open(&options->target, &set) &&
               verify_set(&options->target, &set, options->verified);
   set_free(&set);
   return fflush(stdout) == 0 && done;
