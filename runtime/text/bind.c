@@ -75,7 +75,9 @@ static cusass_error bind_float(const cusass_token *token, const cusass_field *fi
   } else if (token->notation == CUSASS_WRITTEN_NAN) {
     uint64_t raw = origin ? cusass_gather(field->pieces, CUSASS_FIELD_PIECES, *origin) : 0;
     uint64_t known = cusass_widen_float(raw, field->width, field->exponent_bits);
-    if (!cusass_is_nan(known) || (known ^ bits) & (CUSASS_SIGN_BIT | CUSASS_QUIET_BIT))
+    /* nvdisasm 12 prints QNAN for signalling NaNs of 16 and 32 bits too. */
+    uint64_t shown = field->exponent_bits == 11 ? CUSASS_QUIET_BIT : ~bits & CUSASS_QUIET_BIT;
+    if (!cusass_is_nan(known) || (known ^ bits) & (CUSASS_SIGN_BIT | shown))
       return CUSASS_NAN_PAYLOAD;
     bits = known;
   } else {
