@@ -1,4 +1,4 @@
-/* cusass_accesses against the marks of `nvdisasm -plr`. */
+/* Compares cusass_accesses with the marks of `nvdisasm -plr`. */
 #include "commands.h"
 #include "tally.h"
 #include "tools/probe/registers/life_ranges.h"
@@ -48,8 +48,8 @@ static enum verdict compare(struct trial *trial, const struct marks *theirs) {
   return DIFFERED;
 }
 
-/* An instruction takes two lines: its text and low half, then its high half and its marks. One
- * that nothing reaches has neither text nor marks. */
+/* An instruction takes two lines of the listing: its text and low half, then its high half and
+ * its marks. An unreachable one has neither text nor marks. */
 bool judge_accesses(const cusass_set *set) {
   size_t verdicts[VERDICTS] = {0};
   struct range_columns columns = {0};

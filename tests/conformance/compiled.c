@@ -11,5 +11,5 @@ bool judge_compiled(const cusass_set *set, const char *group, const word_list *w
   struct tally tally = {.corpus = corpus};
   consult(set, words->items, words->count, visit, &tally);
   print_tally(set, group, &tally);
-  return !tally.outcomes[CHECK_DECODE][FAILED] && !tally.wrong && !tally.accepted;
+  return is_exact(&tally);
 }

@@ -69,7 +69,7 @@ for file in "$@"; do
     continue
   fi
   case $name in *.cubin) ;; *) check_extraction "$file" ;; esac
-  # In an order that is fixed, but spread over the file.
+  # Shuffle the cubins repeatably, so that the sample is spread over the file.
   awk '{ print NR * 7919 % 10007, $0 }' "$work/all" | sort -n | cut -d' ' -f2- >"$work/order"
   while read -r cubin; do
     total=$((total + 1)) size=$(wc -c <"$cubin")

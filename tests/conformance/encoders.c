@@ -2,6 +2,7 @@
  * a legal word, and must say to nvdisasm what the instruction says. */
 #include "commands.h"
 #include "gen/model/bits.h"
+#include "hand_kept.h"
 #include "oracle.h"
 #include "tally.h"
 #include "tests/support/random_forms.h"
@@ -17,7 +18,7 @@ struct attempts {
   size_t next, wrong;
 };
 
-/* Appends one choice from each group at a place. */
+/* Joins one random choice from each group at a place. */
 static void choose_text(const cusass_form *form, unsigned place, uint64_t *random, char *out,
                         size_t size) {
   out[0] = '\0';
@@ -96,6 +97,8 @@ static bool is_other_spelling(const struct trial *trial) {
 static void visit(struct trial *trial, void *user) {
   struct attempts *attempts = user;
   trial->instruction = attempts->taken.items[attempts->next++];
+  if (!trial->text && is_unnamed(trial->set, trial->instruction.form))
+    return;
   cusass_format(trial->set, &trial->instruction, trial->address, trial->ours);
   if (!trial->text || !(same_text(trial->text, trial->ours) || is_other_spelling(trial))) {
     attempts->wrong++;

@@ -3,13 +3,16 @@
 #include "oracle.h"
 #include "tally.h"
 #include "tests/support/random_forms.h"
+#include "tools/probe/interpret.h"
 
 #include <err.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* Seeded by the form alone, so that a change to one form leaves the others' vectors as they are. */
+/* The random words are seeded by the form alone, so that a change to one form leaves the others'
+ * vectors as they are. */
 static void add_members(const cusass_set *set, const cusass_form *form, size_t count,
                         word_list *words) {
   uint64_t random = cusass_form_id(form);
@@ -36,16 +39,13 @@ static void compare(struct trial *trial, void *user) {
   }
 }
 
-static bool is_exact(const struct tally *tally) {
-  return !tally->outcomes[CHECK_DECODE][FAILED] && !tally->wrong && !tally->accepted;
-}
-
 bool judge_forms(const cusass_set *set, size_t count, const cusass_set *complete) {
   word_list words = {0};
   size_t forms = 0;
   for (const cusass_form *form = NULL; (form = cusass_next_form(set, form)); forms++) {
     add_members(set, form, count, &words);
-    /* A small set has no other check that it takes all that nvdisasm takes under its forms. */
+    /* Also try words with only the fixed bits given. A partial set has no other check that its
+     * forms take every word that nvdisasm does. */
     uint64_t random = ~(uint64_t)cusass_form_id(form);
     for (size_t i = 0; complete && i < count; i++)
       PUSH(words, random_filling(form, &random));
@@ -64,11 +64,12 @@ static void print_vector(struct trial *trial, void *tally) {
   tally_trial(tally, trial, CHECK_TEXT);
   if (!trial->text)
     return;
-  /* Other words' addresses would only make the file change whenever a form is added. */
+  /* Only a branch's text depends on its address. The others get 0, so that the file changes
+   * little when a form is added. */
   bool relative =
       run_check(CHECK_DECODE, trial) != PASSED || cusass_form_has_target(trial->instruction.form);
-  printf("0x%" PRIx64 "\t%016" PRIx64 "%016" PRIx64 "\t%s\n", relative ? trial->address : 0,
-         trial->word.hi, trial->word.lo, trial->text);
+  printf("0x%" PRIx64 "\t%s\t%s\n", relative ? trial->address : 0,
+         word_text(trial->word).text + strlen("0x"), trial->text);
 }
 
 bool print_vectors(const cusass_set *set, size_t count, const cusass_set *parent) {

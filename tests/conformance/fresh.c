@@ -1,5 +1,5 @@
-/* Words that no compiler wrote. Nothing here looks at our forms, so a form that the documents lack
- * is met as often as any other. */
+/* Checks words that no compiler wrote. They are drawn without looking at our forms, so a form
+ * that the documents lack is met as often as any other. */
 #include "commands.h"
 #include "gen/model/bits.h"
 #include "oracle.h"
@@ -9,18 +9,18 @@
 #include <err.h>
 #include <stdlib.h>
 
-enum { SEEDS_AN_OPCODE = 300, SWEEPS = 16, HIGH_OPCODE_BIT = 91, MISSED_IN_1000 = 5 };
+enum { SEEDS_PER_OPCODE = 300, SWEEPS = 16, MISSED_PER_1000 = 5 };
 
 struct search {
   uint64_t random;
   word_list seeds;   /* compiled words */
   word_list opcodes; /* a legal word under each opcode */
-  bool found[2 * OPCODES];
+  bool found[OPCODES];
   size_t wanted;
   struct tally tally;
 };
 
-/* Each bit is set with a chance of 1/2, 1/4 or 1/8, or clear with one of 1/4. */
+/* Returns a word in which each bit is set with a chance of 3/4, 1/2, 1/4 or 1/8. */
 static cusass_word random_fields(uint64_t *random) {
   cusass_word word = random_word(random);
   size_t density = random_below(random, 6);
@@ -33,17 +33,12 @@ static cusass_word random_fields(uint64_t *random) {
 
 /* Random control fields are mostly illegal, so most words get harmless ones. */
 static cusass_word with_plain_control(cusass_word word) {
-  const cusass_word plain = {0, (uint64_t)0xfe2 << 40};
-  return word_merge(word, word_range(CUSASS_STALL_BIT, WORD_BITS - CUSASS_STALL_BIT), plain);
-}
-
-static cusass_word opcode_bits(void) {
-  return word_or(word_range(0, CUSASS_OPCODE_BITS), word_bit(HIGH_OPCODE_BIT));
+  return word_merge(word, control_bits, stalled_control);
 }
 
 static void keep_opcode(struct trial *trial, void *user) {
   struct search *search = user;
-  bool *found = &search->found[word_extract(trial->word, opcode_bits())];
+  bool *found = &search->found[opcode_of(trial->word)];
   if (trial->text && !*found)
     PUSH(search->opcodes, trial->word);
   *found |= trial->text != NULL;
@@ -57,8 +52,8 @@ static void find_opcodes(const cusass_set *set, struct search *search) {
   for (size_t i = 0; i < SWEEPS * COUNT_OF(search->found); i++) {
     cusass_word fields =
         i < COUNT_OF(search->found) ? (cusass_word){0, 0} : random_fields(&search->random);
-    cusass_word opcode = word_deposit(i % COUNT_OF(search->found), opcode_bits());
-    PUSH(words, with_plain_control(word_merge(fields, opcode_bits(), opcode)));
+    cusass_word opcode = word_deposit(i % COUNT_OF(search->found), opcode_bits);
+    PUSH(words, with_plain_control(word_merge(fields, opcode_bits, opcode)));
   }
   consult(set, words.items, words.count, keep_opcode, search);
   free(words.items);
@@ -73,7 +68,7 @@ static cusass_word flipped_word(struct search *search) {
 
 static cusass_word filled_word(struct search *search) {
   cusass_word legal = search->opcodes.items[random_below(&search->random, search->opcodes.count)];
-  cusass_word word = word_merge(random_fields(&search->random), opcode_bits(), legal);
+  cusass_word word = word_merge(random_fields(&search->random), opcode_bits, legal);
   return random_below(&search->random, 4) ? with_plain_control(word) : word;
 }
 
@@ -87,7 +82,7 @@ bool judge_fresh(const cusass_set *set, size_t count, uint64_t seed, const word_
   struct search search = {.random = seed, .wanted = count};
   for (size_t i = 0; i < compiled->count; i++)
     PUSH(search.seeds, compiled->items[i]);
-  keep_sample(&search.seeds, SEEDS_AN_OPCODE);
+  keep_sample(&search.seeds, SEEDS_PER_OPCODE);
   find_opcodes(set, &search);
   if (!search.seeds.count || !search.opcodes.count)
     errx(1, "the corpus of %s has no legal word", cusass_set_name(set));
@@ -106,6 +101,6 @@ bool judge_fresh(const cusass_set *set, size_t count, uint64_t seed, const word_
   free(batch.items);
   free(search.seeds.items);
   free(search.opcodes.items);
-  return search.tally.outcomes[CHECK_DECODE][FAILED] * 1000 <= count * MISSED_IN_1000 &&
-         !search.tally.wrong && !search.tally.accepted;
+  return search.tally.outcomes[CHECK_DECODE][FAILED] * 1000 <= count * MISSED_PER_1000 &&
+         has_no_wrong_word(&search.tally);
 }

@@ -9,8 +9,9 @@
 
 static const char usage[] =
     "usage: judge SET COMMAND...\n"
-    "  real CORPUS [WORDS]          every word of a raw file, as compiled code\n"
-    "  held-out CORPUS WORDS COUNT  likewise, at most COUNT words of each opcode\n"
+    "  real CORPUS [WORDS [COUNT]]  the words of a raw file, as compiled code; at most\n"
+    "                               COUNT of each opcode\n"
+    "  held-out CORPUS WORDS COUNT  the same, under another name\n"
     "  fresh CORPUS COUNT SEED      COUNT legal words that no compiler wrote\n"
     "  forms COUNT [COMPLETE_SET]   COUNT legal words of each form\n"
     "  encoders COUNT               COUNT disturbed instructions of each form\n"
@@ -42,7 +43,7 @@ static bool run_on_corpus(const cusass_set *set, char **arguments, const word_li
     errx(2, "%s", usage);
   word_list words = {0};
   read_words(arguments[arguments[2] ? 2 : 1], &words);
-  if (!is_real)
+  if (!is_real || (arguments[2] && arguments[3]))
     keep_sample(&words, number(arguments[3]));
   bool passed = judge_compiled(set, arguments[0], &words, corpus);
   free(words.items);

@@ -9,12 +9,12 @@ sm=$(echo "$arch" | tr -dc 0-9) known=$CORPUS/$set.bin
 mkdir -p "$RESULTS" "$CACHE"
 PATH=$BUILD:$PATH
 
-# cubins_of LIBRARY N: every Nth.
+# cubins_of LIBRARY N prints every Nth of the library's cubins for this set.
 cubins_of() {
   find "$CUBINS/$1/" -name "*.sm_$sm.cubin" | LC_ALL=C sort | awk "NR % $2 == 0"
 }
 
-# -plr takes 160 microseconds a word, so only sm90a gets all of cuRAND. It refuses a few cubins.
+# -plr takes 160 microseconds per word, so only sm90a gets all of cuRAND. It refuses a few cubins.
 life_ranges() {
   [ "$set" = sm90a ] && step=1 || step=4
   files="$(cubins_of curand $step) $(cubins_of cublas $((16 * step))) $(ls "$CORPUS/own/$set"/*.cubin)"
@@ -38,8 +38,8 @@ run() {
   *_*:forms) "$JUDGE" "$set" forms 1000 $(echo " $SETS " | grep -o " $arch ") ;;
   *_*:encoders) "$JUDGE" "$set" encoders 1000 ;;
   *_*:*) ;;
-  *:real) "$JUDGE" "$set" real "$known" "$CORPUS/libraries/$set.bin" && missed=0 || missed=1
-    "$JUDGE" "$set" real "$known" "$CORPUS/own/$set.bin" && return $missed ;;
+  *:real) "$JUDGE" "$set" real "$known" "$CORPUS/libraries/$set.bin" ${REAL#all} && missed=0 || missed=1
+    "$JUDGE" "$set" real "$known" "$CORPUS/own/$set.bin" ${REAL#all} && return $missed ;;
   *:fresh) "$JUDGE" "$set" fresh "$known" "$FRESH" "$SEED" ;;
   *:forms | *:encoders) "$JUDGE" "$set" "$1" 20 ;;
   *:held-out) "$JUDGE" "$set" held-out "$known" "$HELD_OUT_DIR/$set.bin" 2000 ;;

@@ -49,15 +49,19 @@ END {
       " | " share(compared, compared + of("accesses.unknown")) \
       " | " share(of("accesses.agreed"), compared) " |"
     if (of("real.illegal") + of("held-out.illegal"))
-      mute = mute ", " set " " grouped(of("real.illegal") + of("held-out.illegal"))
+      nameless = nameless ", " set " " grouped(of("real.illegal") + of("held-out.illegal"))
+    if (of("real.unnamed") + of("held-out.unnamed"))
+      kept = kept ", " set " " grouped(of("real.unnamed") + of("held-out.unnamed"))
     if (of("real.twins"))
       twins = twins ", " set " " count("real.twins")
     if (of("completed.legal"))
       notes = notes "\n- Of " count("completed.legal") " words of " set ", " exact("completed") \
         " read the same under the complete set."
   }
-  if (mute)
-    notes = notes "\n- Compiled words for which nvdisasm itself has no text:" substr(mute, 2) "."
+  if (kept)
+    notes = notes "\n- Compiled words that only a hand-kept document names:" substr(kept, 2) "."
+  if (nameless)
+    notes = notes "\n- Compiled words that neither nvdisasm nor a document names:" substr(nameless, 2) "."
   if (twins)
     notes = notes "\n- Of the real words that the text leaves open, these have a twin:" \
       substr(twins, 2) "."

@@ -1,5 +1,7 @@
 #include "tally.h"
 
+#include "hand_kept.h"
+#include "tools/probe/interpret.h"
 #include "twins.h"
 
 #include <inttypes.h>
@@ -42,9 +44,9 @@ void note_failure(const char *fault, const struct trial *trial) {
   size_t seen = failure->count++;
   if ((seen & (seen - 1)) == 0)
     snprintf(failure->examples[seen > 0], EXAMPLE_SIZE,
-             "  %016" PRIx64 "%016" PRIx64 " at 0x%" PRIx64
+             "  %s at 0x%" PRIx64
              "\n    nvdisasm: %.200s\n    cusass:   %.300s\n",
-             trial->word.hi, trial->word.lo, trial->address, text, trial->ours);
+             word_text(trial->word).text, trial->address, text, trial->ours);
 }
 
 static int commonest_first(const void *left, const void *right) {
@@ -64,8 +66,29 @@ void print_failures(void) {
   }
 }
 
+static bool needs_compiled_word(enum check check) {
+  return check == CHECK_AFRESH || check == CHECK_ASSEMBLE;
+}
+
+/* nvdisasm has no text to compare with, so the document's own text takes its place. The word must
+ * still come back from its instruction and from both kinds of text. */
+static void tally_unnamed(struct tally *tally, const struct trial *trial, enum check last) {
+  char text[CUSASS_TEXT_SIZE];
+  cusass_format(trial->set, &trial->instruction, trial->address, text);
+  struct trial named = *trial;
+  named.text = text;
+  struct tally own = {.corpus = tally->corpus};
+  tally_trial(&own, &named, last);
+  tally->unnamed++;
+  tally->unnamed_wrong += own.wrong;
+}
+
 void tally_trial(struct tally *tally, struct trial *trial, enum check last) {
   enum outcome decoded = run_check(CHECK_DECODE, trial);
+  if (!trial->text && decoded == PASSED && is_unnamed(trial->set, trial->instruction.form)) {
+    tally_unnamed(tally, trial, last);
+    return;
+  }
   if (!trial->text) {
     tally->illegal++;
     if (decoded == PASSED) {
@@ -84,7 +107,7 @@ void tally_trial(struct tally *tally, struct trial *trial, enum check last) {
   bool wrong = false;
   for (enum check check = CHECK_DECODE + 1; check <= last; check++) {
     enum outcome outcome = run_check(check, trial);
-    if (outcome == FAILED && check >= CHECK_AFRESH && is_compilers_twin(tally->corpus, trial)) {
+    if (outcome == FAILED && needs_compiled_word(check) && is_compilers_twin(tally->corpus, trial)) {
       outcome = UNDETERMINED;
       if (check == CHECK_AFRESH)
         note_failure("compilers write both words (no fault)", trial);
@@ -95,6 +118,14 @@ void tally_trial(struct tally *tally, struct trial *trial, enum check last) {
     wrong |= outcome == FAILED;
   }
   tally->wrong += wrong;
+}
+
+bool has_no_wrong_word(const struct tally *tally) {
+  return !tally->wrong && !tally->accepted && !tally->unnamed_wrong;
+}
+
+bool is_exact(const struct tally *tally) {
+  return has_no_wrong_word(tally) && !tally->outcomes[CHECK_DECODE][FAILED];
 }
 
 void print_figure(const cusass_set *set, const char *group, const char *name, size_t value) {
@@ -109,5 +140,6 @@ void print_tally(const cusass_set *set, const char *group, const struct tally *t
   print_figure(set, group, "undetermined", tally->outcomes[CHECK_ASSEMBLE][UNDETERMINED]);
   print_figure(set, group, "twins", tally->outcomes[CHECK_AFRESH][UNDETERMINED]);
   print_figure(set, group, "wrong", tally->wrong);
+  print_figure(set, group, "unnamed", tally->unnamed);
   print_figure(set, group, "accepted", tally->accepted);
 }

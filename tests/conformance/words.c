@@ -59,10 +59,10 @@ void keep_sample(word_list *words, size_t most) {
   size_t totals[OPCODES] = {0};
   size_t seen[OPCODES] = {0};
   for (size_t i = 0; i < words->count; i++)
-    totals[words->items[i].lo % OPCODES]++;
+    totals[opcode_of(words->items[i])]++;
   size_t kept = 0;
   for (size_t i = 0; i < words->count; i++) {
-    size_t opcode = words->items[i].lo % OPCODES;
+    size_t opcode = opcode_of(words->items[i]);
     if (seen[opcode]++ * most % totals[opcode] < most)
       words->items[kept++] = words->items[i];
   }

@@ -1,5 +1,6 @@
 /* cusass-probe: the command line. */
-#include "store.h"
+#include "gen/document/folder.h"
+#include "tools/probe/store/store.h"
 #include "tools/probe/verify/verify.h"
 
 #include <ctype.h>
@@ -24,6 +25,7 @@ static const char help[] =
     "      --code FILE      raw words that compilers wrote, which show the unprinted bits;\n"
     "                       without any, the folder's or the parent's values are kept\n"
     "      --parent SET     store only what differs from this sibling folder\n"
+    "      --overwrite      also replace documents that were edited by hand, or have format 1\n"
     "      --verify DIR     write nothing, and name each form of the set that nvdisasm reads\n"
     "                       differently; the folder's name gives the architecture\n"
     "      --only MNEMONIC  measure or verify one document; may be repeated\n"
@@ -37,7 +39,7 @@ struct options {
   struct target target;
   const char *arch, *output, *parent, *verified;
   ARRAY(const char *) code;
-  bool verbose;
+  bool verbose, overwrite;
 };
 
 static int usage_error(const char *cause) {
@@ -61,11 +63,10 @@ static bool measure(struct options *options) {
   struct store store = {.target = target,
                         .folder = options->output,
                         .parent_name = options->parent,
+                        .overwrite = options->overwrite,
                         .has_corpus = options->code.count != 0};
   struct survey survey = {.corpus = &corpus, .target = target, .verbose = options->verbose};
-  bool done = store_open(&store) &&
-              target_open(target, store.old.documents.count ? &store.old : &store.parent) &&
-              is_same_release(&store);
+  bool done = store_open(&store) && target_open(target, &store.old) && is_same_release(&store);
   for (size_t i = 0; done && i < options->code.count; i++)
     done = corpus_add(&corpus, options->code.items[i]);
   if (done && !store.has_corpus && !store.old.documents.count && !store.parent_name)
@@ -92,14 +93,6 @@ static bool verify(struct options *options) {
   return fflush(stdout) == 0 && done;
 }
 
-/* A set's folder is named for its architecture, as sm90a and sm89_published are. */
-static cusass_arch arch_of_folder(const char *folder) {
-  char *path = realpath(folder, NULL);
-  cusass_arch arch = path ? cusass_parse_arch(strrchr(path, '/') + 1) : (cusass_arch){0};
-  free(path);
-  return arch;
-}
-
 static char *upper_case(char *text) {
   for (char *c = text; *c; c++)
     *c = (char)toupper((unsigned char)*c);
@@ -108,17 +101,13 @@ static char *upper_case(char *text) {
 
 /* Returns the exit status, or -1 to go on. */
 static int read_options(int argc, char **argv, struct options *options) {
-  static const struct option known[] = {{"arch", required_argument, NULL, 'a'},
-                                        {"output", required_argument, NULL, 'o'},
-                                        {"code", required_argument, NULL, 'c'},
-                                        {"parent", required_argument, NULL, 'p'},
-                                        {"only", required_argument, NULL, 'm'},
-                                        {"jobs", required_argument, NULL, 'j'},
-                                        {"verbose", no_argument, NULL, 'v'},
-                                        {"help", no_argument, NULL, 'h'},
-                                        {"version", no_argument, NULL, 'V'},
-                                        {"verify", required_argument, NULL, 'y'},
-                                        {NULL, 0, NULL, 0}};
+  static const struct option known[] = {
+      {"arch", required_argument, NULL, 'a'}, {"output", required_argument, NULL, 'o'},
+      {"code", required_argument, NULL, 'c'}, {"parent", required_argument, NULL, 'p'},
+      {"only", required_argument, NULL, 'm'}, {"jobs", required_argument, NULL, 'j'},
+      {"verbose", no_argument, NULL, 'v'},    {"help", no_argument, NULL, 'h'},
+      {"version", no_argument, NULL, 'V'},    {"verify", required_argument, NULL, 'y'},
+      {"overwrite", no_argument, NULL, 'w'},  {NULL, 0, NULL, 0}};
   for (int option; (option = getopt_long(argc, argv, "o:j:vh", known, NULL)) != -1;) {
     switch (option) {
     case 'a':
@@ -146,6 +135,9 @@ static int read_options(int argc, char **argv, struct options *options) {
       options->target.jobs = (unsigned)jobs;
       break;
     }
+    case 'w':
+      options->overwrite = true;
+      break;
     case 'v':
       options->verbose = true;
       break;
@@ -163,8 +155,9 @@ static int read_options(int argc, char **argv, struct options *options) {
 
 static int run(struct options *options) {
   const char *verified = options->verified;
-  if (verified && (options->output || options->parent || options->code.count))
-    return usage_error("--verify changes nothing, so it takes no -o, --parent or --code");
+  if (verified && (options->output || options->parent || options->code.count || options->overwrite))
+    return usage_error(
+        "--verify changes nothing, so it takes no -o, --parent, --code or --overwrite");
   if (verified && access(verified, F_OK) != 0) {
     fprintf(stderr, "%s: error: %s\n", verified, strerror(errno));
     return EXIT_FAILURE;
@@ -172,7 +165,7 @@ static int run(struct options *options) {
   if (options->arch)
     options->target.arch = cusass_parse_arch(options->arch);
   else if (verified)
-    options->target.arch = arch_of_folder(verified);
+    options->target.arch = cusass_parse_arch(name_of_folder(verified).text);
   if (!options->target.arch.sm)
     return usage_error(verified && !options->arch
                            ? "the folder's name is no architecture, so give --arch"

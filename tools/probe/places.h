@@ -4,8 +4,8 @@
 
 #include "cusass_form.h"
 
-/* Bit 91 is the opcode's thirteenth. */
-enum { OPCODES = 2 << CUSASS_OPCODE_BITS };
+/* An opcode is bits 0-11, and bit 91 above them. */
+enum { HIGH_OPCODE_BIT = 91, OPCODES = 2 << CUSASS_OPCODE_BITS };
 /* A family is the opcodes that share bits 0-8. They are one operation, with different kinds of
  * source operand in bits 32-71. */
 enum { FAMILIES = 512 };

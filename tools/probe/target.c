@@ -3,16 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* nvdisasm's own spelling: "SM90a". */
-static cusass_arch_text option_of(const struct target *target) {
-  cusass_arch_text option;
-  snprintf(option.text, sizeof option.text, "SM%s", target->name.text + strlen("sm_"));
-  return option;
-}
-
 /* Each release drops old architectures, and its own message does not say which release to get. */
 static bool is_known(const struct target *target, const struct set *set) {
-  cusass_arch_text option = option_of(target);
+  cusass_arch_text option = nvdisasm_arch(target->arch);
   const char *const arguments[] = {"nvdisasm", "-b", option.text, "/dev/stdin", NULL};
   struct nvdisasm_output output;
   if (!nvdisasm_run(arguments, "", 0, &output))
@@ -51,16 +44,21 @@ bool target_wants(const struct target *target, const char *text) {
 
 bool target_ask(const struct target *target, const cusass_word *words, size_t count,
                 struct answers *out) {
-  if (!nvdisasm_ask(option_of(target).text, words, count, target->jobs, out))
+  if (!nvdisasm_ask(nvdisasm_arch(target->arch).text, words, count, target->jobs, out))
     return false;
   answers_replace_synonyms(out, count, target->synonyms.items);
   return true;
 }
 
-const struct document *find_document(const struct set *set, const char *mnemonic) {
+const struct set_document *find_set_document(const struct set *set, const char *mnemonic) {
   for (size_t i = 0; i < set->documents.count; i++) {
     if (strcmp(set->documents.items[i].document.mnemonic, mnemonic) == 0)
-      return &set->documents.items[i].document;
+      return &set->documents.items[i];
   }
   return NULL;
+}
+
+const struct document *find_document(const struct set *set, const char *mnemonic) {
+  const struct set_document *entry = find_set_document(set, mnemonic);
+  return entry ? &entry->document : NULL;
 }

@@ -26,7 +26,8 @@ bool target_wants(const struct target *target, const char *text);
 bool target_ask(const struct target *target, const cusass_word *words, size_t count,
                 struct answers *out);
 
-/* The set's document for a mnemonic, or NULL. */
+/* These return the set's document for a mnemonic, or NULL. */
+const struct set_document *find_set_document(const struct set *set, const char *mnemonic);
 const struct document *find_document(const struct set *set, const char *mnemonic);
 
 #endif

@@ -17,6 +17,12 @@ extern char **environ;
  * long to start as to print SMALLEST_CHUNK words, so a smaller chunk is not worth a process. */
 enum { LARGEST_CHUNK = 400000, SMALLEST_CHUNK = 20000, MOST_JOBS = 64 };
 
+cusass_arch_text nvdisasm_arch(cusass_arch arch) {
+  cusass_arch_text option;
+  snprintf(option.text, sizeof option.text, "SM%u%.1s", arch.sm, &arch.variant);
+  return option;
+}
+
 static char *read_whole(FILE *file) {
   off_t size = lseek(fileno(file), 0, SEEK_END);
   char *text = allocate(size < 0 ? 1 : (size_t)size + 1, 1);
@@ -254,10 +260,18 @@ void answers_replace_synonyms(struct answers *answers, size_t count, const char 
   }
 }
 
-bool same_instruction_text(const char *a, const char *b) {
-  while (*a && *a == *b)
-    a++, b++;
-  return *a == *b || (a[*a == ' '] == ';' && b[*b == ' '] == ';');
+bool same_instruction_text(const char *ours, const char *theirs) {
+  while (*ours && (*ours == *theirs || hides_signalling_nan(ours, theirs)))
+    ours++, theirs++;
+  if (*ours == *theirs)
+    return true;
+  ours += strspn(ours, " ");
+  theirs += strspn(theirs, " ");
+  return *ours == ';' && (*theirs == ';' || strncmp(theirs, "?PM", 3) == 0);
+}
+
+bool hides_signalling_nan(const char *ours, const char *theirs) {
+  return strncmp(ours, "SNAN", 4) == 0 && strncmp(theirs, "QNAN", 4) == 0;
 }
 
 void answers_free(struct answers *answers) {

@@ -20,7 +20,10 @@ struct answers {
   ARRAY(char *) listings; /* these own the texts */
 };
 
-/* All of these print the cause of a failure and return false. */
+/* Spells an architecture as nvdisasm's -b takes it: "SM90a". */
+cusass_arch_text nvdisasm_arch(cusass_arch arch);
+
+/* The functions below print the cause of a failure and return false. */
 
 /* Gives a version such as "13.2.51". */
 bool nvdisasm_version(char version[32]);
@@ -32,8 +35,13 @@ bool nvdisasm_ask(const char *arch, const cusass_word *words, size_t count, unsi
 void answers_replace_synonyms(struct answers *answers, size_t count, const char *const *synonyms);
 void answers_free(struct answers *answers);
 
-/* Compares two texts but for a space before the `;`, which depends only on the control fields. */
-bool same_instruction_text(const char *a, const char *b);
+/* Compares our text with nvdisasm's. It allows for hides_signalling_nan. It also ignores what
+ * stands between the operands and the `;`: a space that depends on the control fields, or
+ * release 12's note `?PM1`. */
+bool same_instruction_text(const char *ours, const char *theirs);
+/* Whether our text starts with SNAN, and nvdisasm's with QNAN. Before release 13, it prints QNAN
+ * for every NaN of 16 or 32 bits. */
+bool hides_signalling_nan(const char *ours, const char *theirs);
 
 struct nvdisasm_output {
   char *listing, *errors; /* standard output and standard error, as strings */

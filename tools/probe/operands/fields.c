@@ -131,10 +131,10 @@ static cusass_word number_bits(const struct study *study, const struct reading *
   return bits;
 }
 
+/* nvdisasm shows no NaN's payload, and before release 13 not always its quiet bit. */
 static bool same_float(int64_t a, int64_t b) {
-  const uint64_t shown = CUSASS_SIGN_BIT | CUSASS_QUIET_BIT;
-  return a == b ||
-         (cusass_is_nan((uint64_t)a) && cusass_is_nan((uint64_t)b) && !((uint64_t)(a ^ b) & shown));
+  return a == b || (cusass_is_nan((uint64_t)a) && cusass_is_nan((uint64_t)b) &&
+                    !((uint64_t)(a ^ b) & CUSASS_SIGN_BIT));
 }
 
 static bool fit_float(struct study *study, const struct reading *flips, unsigned index,

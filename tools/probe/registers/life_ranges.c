@@ -182,10 +182,8 @@ static bool withdraw_jumps(const struct program *program, const char *errors,
 
 /* Withdraws the illegal words. Returns false if nvdisasm failed. */
 static bool withdraw_illegal(const struct program *program, unsigned sm, bool *withdrew) {
-  char arch[16];
-  snprintf(arch, sizeof arch, "SM%u", sm);
   struct answers answers;
-  if (!nvdisasm_ask(arch, program->words.items, program->words.count, 1, &answers))
+  if (!nvdisasm_ask(nvdisasm_arch((cusass_arch){sm, 0}).text, program->words.items, program->words.count, 1, &answers))
     return false;
   for (size_t i = 0; i < program->asked.count; i++) {
     if (program->asked.items[i] && !answers.items[i].text) {

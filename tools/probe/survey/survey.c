@@ -33,6 +33,7 @@ struct opcode {
 struct family {
   struct opcode opcodes[FAMILY_SIZE];
   word_list examples;
+  unsigned size; /* how many of the opcodes are surveyed */
   unsigned searches;
 };
 
@@ -163,12 +164,12 @@ static void gather_examples(struct family *family) {
 
 static void survey_family(void *item) {
   struct family *family = item;
-  tasks_each(sweep, family->opcodes, FAMILY_SIZE, sizeof *family->opcodes);
+  tasks_each(sweep, family->opcodes, family->size, sizeof *family->opcodes);
   for (bool found_seeds = true;
        (found_seeds || family->searches == 1) && family->searches < MOST_SEARCHES;
        family->searches++) {
     gather_examples(family);
-    tasks_each(search, family->opcodes, FAMILY_SIZE, sizeof *family->opcodes);
+    tasks_each(search, family->opcodes, family->size, sizeof *family->opcodes);
     found_seeds = false;
     for (size_t i = 0; i < FAMILY_SIZE; i++)
       found_seeds |= family->opcodes[i].found_seeds;
@@ -176,11 +177,37 @@ static void survey_family(void *item) {
   free(family->examples.items);
 }
 
+/* Whether nvdisasm ignores bit 91 under every opcode, as it does on Volta. Each form would
+ * otherwise be found twice. */
+static bool ignores_high_opcode_bit(void) {
+  word_list words = {0};
+  for (unsigned number = 0; number < OPCODES; number++)
+    PUSH(words, word_or(word_deposit(number, opcode_bits), stalled_control));
+  const struct answer *answers = ask(words.items, words.count);
+  bool ignored = true;
+  for (unsigned number = 0; ignored && number < OPCODES / 2; number++) {
+    struct reading low;
+    struct reading high;
+    read_answer(&answers[number], 0, &low);
+    read_answer(&answers[number + OPCODES / 2], 0, &high);
+    ignored = low.signature == high.signature;
+  }
+  free(words.items);
+  return ignored;
+}
+
+static void free_high_opcode_bit(struct form *form) {
+  form->fixed.mask = word_without(form->fixed.mask, word_bit(HIGH_OPCODE_BIT));
+  form->unprinted.mask = word_or(form->unprinted.mask, word_bit(HIGH_OPCODE_BIT));
+}
+
 void run_survey(void *item) {
   struct survey *survey = item;
+  bool has_short_opcodes = ignores_high_opcode_bit();
   struct family *families = allocate(FAMILIES, sizeof *families);
   for (unsigned number = 0; number < OPCODES; number++) {
     struct family *family = &families[number % FAMILIES];
+    family->size = has_short_opcodes ? FAMILY_SIZE / 2 : FAMILY_SIZE;
     family->opcodes[number / FAMILIES] =
         (struct opcode){.survey = survey,
                         .family = family,
@@ -200,6 +227,8 @@ void run_survey(void *item) {
     survey->abandoned += found->abandoned.count;
     opcode_forms_free(found);
   }
+  for (size_t i = 0; has_short_opcodes && i < survey->forms.count; i++)
+    free_high_opcode_bit(&survey->forms.items[i]);
   survey->spacing = measure_spacing(&bases);
   free(bases.items);
   free(families);

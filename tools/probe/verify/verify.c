@@ -134,7 +134,7 @@ static enum verdict compare(const struct subject *subject, const word_list *word
     }
   }
   description_free(description);
-  if (false /* hand_kept */ && count && !printed) {
+  if (subject->document->hand_kept && count && !printed) {
     print_heading(form, "note");
     puts("is kept by hand, and this nvdisasm has no text for it");
     return UNCHECKED;
