@@ -58,7 +58,7 @@ code() {
   echo "#define CUSASS_SETS$(printf ' SET(%s)' $sets)"
   join runtime/cusass_form.h runtime/cusass_codec.h runtime/*.c
   echo '#ifndef CUSASS_NO_TEXT'
-  join runtime/text/*.h runtime/text/*.c
+  join runtime/text/text.h runtime/text/shape.h runtime/text/*.c
   echo '#endif'
   join runtime/cusass_generated.h $(only .c "$@")
 }

@@ -1,12 +1,6 @@
 /* The registers that an instruction reads and writes. */
 #include "cusass_codec.h"
 
-static cusass_kind register_kind(const cusass_slot *slot, unsigned part) {
-  if (slot->kind < CUSASS_MEMORY)
-    return (cusass_kind)slot->kind;
-  return part == CUSASS_PART_REG ? CUSASS_R : CUSASS_UR;
-}
-
 /* PR and UPR stand for the predicates that the last operand's bits select. A mask in a register may
  * select any of them, so a write may also leave each as it was. */
 static cusass_access *add_masked_predicates(const cusass_form *form, const cusass_use *use,
@@ -31,7 +25,7 @@ static inline cusass_access *add_use(const cusass_form *form, const cusass_use *
   const cusass_slot *slot = form->slots[use->operand];
   if (CUSASS_SELDOM(slot->kind == CUSASS_NAME))
     return add_masked_predicates(form, use, word, out);
-  cusass_kind kind = register_kind(slot, use->part);
+  cusass_kind kind = cusass_part_kind(slot->kind, use->part);
   uint16_t first = (uint16_t)cusass_read_part(slot, use->part, word);
   uint8_t count =
       use->counts ? use->counts[cusass_gather(use->pieces, CUSASS_TABLE_PIECES, word)] : use->count;

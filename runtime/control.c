@@ -12,7 +12,8 @@ static const cusass_operand guards[][16] = {[CUSASS_P] = {CUSASS_TIMES_16(THREAD
 
 /* Bytes of a cusass_control, by the bits of stall and yield, and by those of the two barriers. */
 #define SCHEDULE_BYTES(n) ((n) % 16 | (n) / 16 << 8)
-#define BARRIER_BYTES(n) (((n) + 1) % 8 << 16 | ((n) / 8 + 1) % 8 << 24)
+#define BARRIER_BYTE(bits) ((bits) == 7 ? 0U : CUSASS_BARRIER(bits))
+#define BARRIER_BYTES(n) (BARRIER_BYTE((n) % 8) << 16 | BARRIER_BYTE((n) / 8) << 24)
 static const uint32_t schedule_bytes[] = {CUSASS_TIMES_16(SCHEDULE_BYTES, 0),
                                           CUSASS_TIMES_16(SCHEDULE_BYTES, 16)};
 static const uint32_t barrier_bytes[] = {CUSASS_TIMES_64(BARRIER_BYTES, 0)};
@@ -35,12 +36,16 @@ cusass_status cusass_finish_decoding(uint64_t lo, uint64_t hi, cusass_instructio
   return CUSASS_OK;
 }
 
+static bool is_barrier(uint8_t field) {
+  return !cusass_control_excess((uint64_t)field << 16);
+}
+
 cusass_status cusass_check_control(const cusass_control *control) {
-  unsigned place = control->stall > 15          ? CUSASS_AT_STALL
-                   : control->write_barrier > 7 ? CUSASS_AT_WRITE_BARRIER
-                   : control->read_barrier > 7  ? CUSASS_AT_READ_BARRIER
-                   : control->wait_mask > 63    ? CUSASS_AT_WAIT_MASK
-                                                : 0;
+  unsigned place = control->stall > 15                   ? CUSASS_AT_STALL
+                   : !is_barrier(control->write_barrier) ? CUSASS_AT_WRITE_BARRIER
+                   : !is_barrier(control->read_barrier)  ? CUSASS_AT_READ_BARRIER
+                   : control->wait_mask > 63             ? CUSASS_AT_WAIT_MASK
+                                                         : 0;
   return place ? CUSASS_STATUS(CUSASS_OUT_OF_RANGE, place) : CUSASS_OK;
 }
 
@@ -58,9 +63,8 @@ cusass_status cusass_set_control(cusass_word *word, cusass_control control) {
     return status;
   if (control.no_yield && (!control.stall || control.stall > LONGEST_STALL_WITHOUT_YIELD))
     return CUSASS_STATUS(CUSASS_ILLEGAL, CUSASS_AT_STALL);
-  unsigned char bytes[8] = {0};
-  CUSASS_COPY(bytes, &control, sizeof control);
-  word->hi = (word->hi & ~CUSASS_CONTROL_MASK) | cusass_control_bits(cusass_load_half(bytes));
+  word->hi =
+      (word->hi & ~CUSASS_CONTROL_MASK) | cusass_control_bits(cusass_control_bytes(&control));
   return CUSASS_OK;
 }
 

@@ -3,8 +3,8 @@
  *   word  --decode-->  instruction  --format-->  text
  *   word  <--encode--  instruction  <--parse---  text
  *
- * The caller owns every struct. No function allocates, keeps state or looks at the locale, so all
- * are safe from any thread. A function that fails leaves its output untouched.
+ * The caller owns every struct. No function allocates, has global state or looks at the locale, so
+ * all are safe from any thread. A function that fails leaves its output untouched.
  *
  * Each instruction set has a header of its own, such as cusass_sm90a.h. It declares the set
  * (`cusass_sm90a`) and, for every form, `cusass_sm90a_encode_FORM` and `cusass_sm90a_decode_FORM`.
@@ -88,7 +88,9 @@ typedef enum cusass_error {
   CUSASS_NO_CONTROL,    /* the text has no control prefix, and no default was given */
   CUSASS_NAN_PAYLOAD,   /* a NaN without its payload */
   CUSASS_NO_DESCRIPTOR, /* an address without the descriptor register that nvdisasm hides */
-  CUSASS_BAD_BITS       /* bits in braces that would change what the text says */
+  CUSASS_BAD_BITS,      /* bits in braces that would change what the text says */
+  CUSASS_FULL,          /* a code buffer has no room left */
+  CUSASS_BAD_LITERAL    /* 0F or 0D with a wrong number of digits, or an octal number with 8 or 9 */
 } cusass_error;
 
 typedef enum cusass_place {
@@ -119,10 +121,13 @@ typedef struct cusass_control {
   bool no_yield;         /* `-` in place of `Y`; .reuse takes effect only with it */
   uint8_t write_barrier; /* CUSASS_BARRIER(n), or 0 for none */
   uint8_t read_barrier;  /* likewise */
-  uint8_t wait_mask;     /* bit n waits for barrier n */
+  uint8_t wait_mask;     /* CUSASS_WAIT(n) for each barrier n to wait for, joined by | */
 } cusass_control;
 
-#define CUSASS_BARRIER(n) ((uint8_t)((n) + 1))
+/* A barrier is neither a plain number nor a mask, so that encoders refuse one for the other. */
+#define CUSASS_BARRIER(n) ((uint8_t)((n) + 0x81))
+#define CUSASS_BARRIER_NUMBER(barrier) ((unsigned)(barrier)-0x81U)
+#define CUSASS_WAIT(n) ((uint8_t)(1U << (n)))
 
 /* These four work on a bare word of any form, so the setters check only what holds for all forms.
  * cusass_decode tells whether the word's own form allows the result. */
@@ -155,6 +160,15 @@ typedef enum cusass_kind {
   CUSASS_DESC_MEMORY /* desc[UR4][R2.64+0x10]   outer (the UR), reg, value */
 } cusass_kind;
 
+static inline bool cusass_is_register(unsigned kind) {
+  return kind >= CUSASS_R && kind <= CUSASS_B;
+}
+
+/* Whether operands of the kind are written in brackets. */
+static inline bool cusass_is_address(unsigned kind) {
+  return kind >= CUSASS_MEMORY;
+}
+
 enum {
   CUSASS_NEG = 1,    /* -R1 */
   CUSASS_ABS = 2,    /* |R1| */
@@ -179,12 +193,12 @@ typedef struct cusass_operand {
 } cusass_operand;
 
 /* A number too large for the struct stays too large for every field, so the encoder refuses it. */
-static inline uint16_t cusass_number(unsigned number) {
-  return (uint16_t)(number < UINT16_MAX ? number : UINT16_MAX);
+static inline uint16_t cusass_number(int64_t number) {
+  return (uint16_t)((uint64_t)number < UINT16_MAX ? number : UINT16_MAX);
 }
 
-static inline cusass_operand cusass_make(cusass_kind kind, unsigned outer, unsigned reg,
-                                         unsigned ureg, int64_t value) {
+static inline cusass_operand cusass_make(cusass_kind kind, int64_t outer, int64_t reg, int64_t ureg,
+                                         int64_t value) {
   cusass_operand operand = {
       (uint8_t)kind, 0,   cusass_number(reg), cusass_number(ureg), cusass_number(outer),
       {value},       NULL};
@@ -193,6 +207,20 @@ static inline cusass_operand cusass_make(cusass_kind kind, unsigned outer, unsig
 
 static inline cusass_operand cusass_flagged(cusass_operand operand, unsigned flags) {
   operand.flags = (uint8_t)(operand.flags | flags);
+  return operand;
+}
+
+/* Negating twice gives the operand back. Two different negations do not cancel, so an operand that
+ * has had both keeps both, and is refused. */
+static inline cusass_operand cusass_negated(cusass_operand operand, unsigned flag) {
+  bool cancels = (operand.flags & (unsigned)(CUSASS_NEG | CUSASS_NOT | CUSASS_INVERT)) == flag;
+  operand.flags = (uint8_t)(cancels ? operand.flags ^ flag : operand.flags | flag);
+  return operand;
+}
+
+/* |-R1| is |R1|. */
+static inline cusass_operand cusass_abs(cusass_operand operand) {
+  operand.flags = (uint8_t)((operand.flags | CUSASS_ABS) & ~CUSASS_NEG);
   return operand;
 }
 
@@ -208,28 +236,33 @@ static inline cusass_operand cusass_float(double real) {
   return operand;
 }
 
+/* C would cut a float down to an integer in silence. With this, it does not compile. */
+#define CUSASS_INTEGER(number) ((number) | 0)
+#define CUSASS_MAKE(kind, outer, reg, ureg, value)                                                 \
+  cusass_make(kind, CUSASS_INTEGER(outer), CUSASS_INTEGER(reg), CUSASS_INTEGER(ureg),              \
+              CUSASS_INTEGER(value))
+
 #define cusass_default() cusass_make(CUSASS_NONE, 0, 0, 0, 0)
-#define cusass_r(n) cusass_make(CUSASS_R, 0, n, 0, 0)
-#define cusass_ur(n) cusass_make(CUSASS_UR, 0, n, 0, 0)
-#define cusass_p(n) cusass_make(CUSASS_P, 0, n, 0, 0)
-#define cusass_up(n) cusass_make(CUSASS_UP, 0, n, 0, 0)
-#define cusass_b(n) cusass_make(CUSASS_B, 0, n, 0, 0)
-#define cusass_int(value) cusass_make(CUSASS_INT, 0, 0, 0, value)
+#define cusass_r(n) CUSASS_MAKE(CUSASS_R, 0, n, 0, 0)
+#define cusass_ur(n) CUSASS_MAKE(CUSASS_UR, 0, n, 0, 0)
+#define cusass_p(n) CUSASS_MAKE(CUSASS_P, 0, n, 0, 0)
+#define cusass_up(n) CUSASS_MAKE(CUSASS_UP, 0, n, 0, 0)
+#define cusass_b(n) CUSASS_MAKE(CUSASS_B, 0, n, 0, 0)
+#define cusass_int(value) CUSASS_MAKE(CUSASS_INT, 0, 0, 0, value)
 #define cusass_name(text) cusass_suffix(cusass_make(CUSASS_NAME, 0, 0, 0, 0), text)
 /* The target of a branch that stands at address `from` and goes to address `to`. */
 #define cusass_target(from, to)                                                                    \
   cusass_make(CUSASS_TARGET, 0, 0, 0,                                                              \
               (int64_t)((uint64_t)(to) - (uint64_t)(from)-CUSASS_WORD_BYTES))
-#define cusass_c(bank, offset) cusass_make(CUSASS_CONSTANT, bank, CUSASS_RZ, CUSASS_URZ, offset)
-#define cusass_cx(ur, offset) cusass_make(CUSASS_BINDLESS, ur, CUSASS_RZ, CUSASS_URZ, offset)
-#define cusass_memory(r, ur, offset) cusass_make(CUSASS_MEMORY, 0, r, ur, offset)
+#define cusass_c(bank, offset) CUSASS_MAKE(CUSASS_CONSTANT, bank, CUSASS_RZ, CUSASS_URZ, offset)
+#define cusass_cx(ur, offset) CUSASS_MAKE(CUSASS_BINDLESS, ur, CUSASS_RZ, CUSASS_URZ, offset)
+#define cusass_memory(r, ur, offset) CUSASS_MAKE(CUSASS_MEMORY, 0, r, ur, offset)
 /* desc[UR][R.64+offset] */
 #define cusass_global(ur, r, offset)                                                               \
-  cusass_suffix(cusass_make(CUSASS_DESC_MEMORY, ur, r, CUSASS_URZ, offset), ".64")
-#define cusass_neg(operand) cusass_flagged(operand, CUSASS_NEG)
-#define cusass_abs(operand) cusass_flagged(operand, CUSASS_ABS)
-#define cusass_not(operand) cusass_flagged(operand, CUSASS_NOT)
-#define cusass_invert(operand) cusass_flagged(operand, CUSASS_INVERT)
+  cusass_suffix(CUSASS_MAKE(CUSASS_DESC_MEMORY, ur, r, CUSASS_URZ, offset), ".64")
+#define cusass_neg(operand) cusass_negated(operand, CUSASS_NEG)
+#define cusass_not(operand) cusass_negated(operand, CUSASS_NOT)
+#define cusass_invert(operand) cusass_negated(operand, CUSASS_INVERT)
 #define cusass_reuse(operand) cusass_flagged(operand, CUSASS_REUSE)
 
 /* ---- Instructions --------------------------------------------------------------------------- */
@@ -257,8 +290,20 @@ typedef struct cusass_instruction {
 const cusass_form *cusass_classify(const cusass_set *set, cusass_word word);
 cusass_status cusass_decode(const cusass_set *set, cusass_word word, cusass_instruction *out);
 /* Encodes by instruction->form. A value that does not fit is refused, never cut; a 32-bit integer
- * may be given signed or unsigned. */
+ * may be given signed or unsigned, unless the instruction widens it to 64 bits. */
 cusass_status cusass_encode(const cusass_instruction *instruction, cusass_word *out);
+
+/* The numbers that a field takes: the multiples of `unit` from `least` to `most`. */
+typedef struct cusass_range {
+  uint8_t kind; /* CUSASS_INT, CUSASS_TARGET or a kind of register, which also takes its RZ or PT */
+  int64_t least, most;
+  int64_t unit; /* 0 if there is no range to give */
+} cusass_range;
+
+/* After a form's encoder has returned CUSASS_OUT_OF_RANGE or CUSASS_MISALIGNED for an operand: the
+ * range of the register or the integer at fault. */
+cusass_range cusass_find_range(const cusass_form *form, const cusass_instruction *instruction,
+                               cusass_status status);
 
 /* A form's own two functions, which its set's header declares. */
 typedef cusass_status cusass_encoder(const cusass_instruction *instruction, cusass_word *out);
@@ -266,8 +311,8 @@ typedef cusass_status cusass_decoder(cusass_word word, cusass_instruction *out);
 
 /* cusass_has_modifier(&instruction, ".WIDE") */
 bool cusass_has_modifier(const cusass_instruction *instruction, const char *modifier);
-/* Gives the address that a relative operand of the instruction at `address` names, if it has one.
- */
+/* The address that a relative operand of the instruction at `address` names, if it has one. To tell
+ * a jump from other uses, and for absolute targets, see cusass_get_target. */
 bool cusass_branch_target(const cusass_instruction *instruction, uint64_t address,
                           uint64_t *target);
 
@@ -476,7 +521,8 @@ enum { CUSASS_TEXT_SIZE = 4096, CUSASS_MAX_LABEL = 255 };
 
 /* The formatters write at most CUSASS_TEXT_SIZE bytes, end the text with a NUL and return its
  * length. `address` is the instruction's own. The instruction is one that was decoded, or that an
- * encoder accepts: they do not check it. */
+ * encoder accepts: they do not check it. Only its `form` names its mnemonic, so without one they
+ * write "" and return 0. */
 
 /* nvdisasm's text: `@P0 BRA 0x110 ;` */
 size_t cusass_format(const cusass_set *set, const cusass_instruction *instruction, uint64_t address,
@@ -498,17 +544,22 @@ size_t cusass_format_signature(const cusass_form *form, char *out);
 typedef struct cusass_context {
   uint64_t address;
   const cusass_control *control; /* for text without a control prefix */
-  /* The word from a listing's hex comments. The text decides; this supplies the control fields,
-   * unless there is a prefix, and whatever nvdisasm's text leaves out. */
+  /* The word from a listing's hex comments. If the text is that word's, it gives that word. If only
+   * operands or modifiers differ, the word supplies the control fields, a hidden descriptor and a
+   * NaN's payload. Any other word supplies nothing. A control prefix always decides. */
   const cusass_word *origin;
   /* Looks up a label, written bare or as `(name). Returns false for an unknown one. */
   bool (*find_label)(void *user, const char *name, size_t length, uint64_t *address);
   void *user;
+  /* Reads numbers as listings of format 1 have them: 010 is ten, and 0F gives any field's bits. */
+  bool is_format_1;
 } cusass_context;
 
 typedef struct cusass_diagnostic {
   size_t offset;           /* of the fault, from the start of the text */
   const cusass_form *form; /* the form that came nearest, or NULL */
+  int operand;             /* the one at fault, counting those written from 0; or -1 */
+  cusass_range range;      /* what it takes, if it is out of range or misaligned */
 } cusass_diagnostic;
 
 /* Reads one instruction, in any case and spacing, without comments; the `;` is optional.
@@ -516,6 +567,30 @@ typedef struct cusass_diagnostic {
 cusass_status cusass_assemble(const cusass_set *set, const char *text, size_t length,
                               const cusass_context *context, cusass_word *out,
                               cusass_diagnostic *diagnostic);
+
+/* Remembers how lines are encoded, by their shape: their text without its numbers. It gives the
+ * same words and refusals several times faster. It serves one thread at a time. */
+typedef struct cusass_cache cusass_cache;
+
+enum { CUSASS_CACHE_SIZE = 1 << 20, CUSASS_LEAST_CACHE_SIZE = 1 << 12 };
+
+/* Makes an empty cache in memory from malloc, which the caller frees afterwards. CUSASS_CACHE_SIZE
+ * holds the shapes of a whole library. Returns NULL if `memory` is NULL or too small. */
+cusass_cache *cusass_start_cache(void *memory, size_t size);
+
+typedef struct cusass_assembly {
+  cusass_word word;
+  const cusass_form *form; /* NULL for `.inst` */
+  size_t length;           /* of the text that was read, with its `;` but without a newline */
+  int label_operand;       /* the form's operand that a label gave, or -1 */
+  bool has_control;        /* false if the control fields are context->control */
+} cusass_assembly;
+
+/* cusass_assemble for the text up to the first `;` or newline, or else all `limit` bytes. It is
+ * fastest when the limit is well past the line's end. `cache` may be NULL. */
+cusass_status cusass_assemble_line(const cusass_set *set, cusass_cache *cache, const char *text,
+                                   size_t limit, const cusass_context *context,
+                                   cusass_assembly *out, cusass_diagnostic *diagnostic);
 
 /* cusass_assemble, then cusass_decode. */
 cusass_status cusass_parse(const cusass_set *set, const char *text, size_t length,

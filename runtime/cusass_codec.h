@@ -68,6 +68,15 @@ enum { CUSASS_NARROW_URZ = 63 };
 CUSASS_INTERNAL cusass_error cusass_fit_part(const cusass_slot *slot, unsigned part,
                                              uint64_t number, uint64_t *raw);
 
+/* What a part holds: a kind of register, or CUSASS_INT, CUSASS_FLOAT or CUSASS_TARGET. */
+static inline cusass_kind cusass_part_kind(unsigned kind, unsigned part) {
+  if (kind < CUSASS_MEMORY)
+    return (cusass_kind)kind;
+  if (part == CUSASS_PART_VALUE || (part == CUSASS_PART_OUTER && kind == CUSASS_CONSTANT))
+    return CUSASS_INT;
+  return part == CUSASS_PART_REG ? CUSASS_R : CUSASS_UR;
+}
+
 /* Whether the field is a uniform register in which 63 stands for CUSASS_URZ. */
 static inline bool cusass_is_narrow_ur(const cusass_slot *slot, unsigned part) {
   bool uniform = part == CUSASS_PART_UREG || (part == CUSASS_PART_REG && slot->kind == CUSASS_UR) ||
@@ -93,6 +102,42 @@ static inline int64_t cusass_read_part(const cusass_slot *slot, unsigned part, c
 static inline bool cusass_is_int32(const cusass_slot *slot, unsigned part) {
   const cusass_field *field = &slot->parts[part];
   return slot->kind == CUSASS_INT && field->width == 32 && !field->shift && !field->bias;
+}
+
+/* The offsets of a constant bank run to 0xffff, though nvdisasm prints them as signed. Whether a
+ * register's sum wraps around is unknown, so only an offset that stands alone may be unsigned. */
+static inline bool cusass_is_bank_offset(const cusass_slot *slot) {
+  const cusass_field *field = &slot->parts[CUSASS_PART_VALUE];
+  return slot->kind == CUSASS_CONSTANT && field->traits & CUSASS_FIELD_SIGNED &&
+         field->width + field->shift == 16 && !field->bias;
+}
+
+/* The operand's `value` as its field holds it. */
+static inline int64_t cusass_stored_value(const cusass_slot *slot, const cusass_operand *operand) {
+  bool wraps = cusass_is_bank_offset(slot) && operand->reg == CUSASS_RZ &&
+               operand->ureg == CUSASS_URZ && (uint64_t)operand->value >> 15 == 1;
+  return operand->value - (wraps ? 0x10000 : 0);
+}
+
+/* What a part takes. Unless `is_strict`, that includes the other spelling of a 32-bit integer or of
+ * a bank's offset. */
+CUSASS_INTERNAL cusass_range cusass_part_range(const cusass_slot *slot, unsigned part,
+                                               bool is_strict);
+
+static inline const cusass_fact_case *cusass_case_of(const cusass_form *form, cusass_word word) {
+  const cusass_fact_sheet *sheet = form->sheet;
+  if (!sheet->choices)
+    return sheet->cases;
+  return &sheet->cases[sheet->choices[cusass_gather(sheet->pieces, CUSASS_TABLE_PIECES, word)]];
+}
+
+/* Whether the instruction would widen the word's integer to another number than `value`. */
+static inline bool cusass_widens_wrongly(const cusass_form *form, cusass_word word,
+                                         unsigned operand, int64_t value) {
+  const cusass_slot *slot = form->slots[operand];
+  return cusass_is_int32(slot, CUSASS_PART_VALUE) &&
+         cusass_read_part(slot, CUSASS_PART_VALUE, word) != value && form->sheet &&
+         cusass_case_of(form, word)->widens;
 }
 
 /* Whether an address of this kind has the part, if only as RZ, URZ or 0. */
@@ -157,14 +202,24 @@ static inline unsigned cusass_table_place(const cusass_table *table) {
 _Static_assert(sizeof(cusass_control) == 5, "control fields are bytes");
 _Static_assert(offsetof(cusass_instruction, origin) - offsetof(cusass_instruction, control) >= 8,
                "and in an instruction, padding fills them up to eight");
-#define CUSASS_CONTROL_BYTES UINT64_C(0xffffffffff)
-#define CUSASS_CONTROL_VALUES UINT64_C(0x3f0707010f) /* the bits that each may use */
+
+static inline uint64_t cusass_control_bytes(const cusass_control *control) {
+  return control->stall | (uint64_t)control->no_yield << 8 |
+         (uint64_t)control->write_barrier << 16 | (uint64_t)control->read_barrier << 24 |
+         (uint64_t)control->wait_mask << 32;
+}
+
+/* Not zero if a control field holds what it may not. A barrier's low bits need its top bit. */
+static inline uint64_t cusass_control_excess(uint64_t bytes) {
+  return (bytes & 0xc07878fef0) | (((bytes & 0x07070000) + 0x7f7f0000) & ~bytes & 0x80800000);
+}
 
 #define CUSASS_CONTROL_MASK                                                                        \
   (CUSASS_ONES(CUSASS_REUSE_BIT - CUSASS_STALL_BIT) << (CUSASS_STALL_BIT - 64))
 
-/* In the word a barrier counts from 0 and "none" is 7; in the struct all are one more.
- * One product moves several fields, whose stray copies fall where the mask after it drops them. */
+/* In the word a barrier counts from 0 and "none" is 7; in the low three bits of the struct's
+ * member, all are one more. * One product moves several fields, whose stray copies fall where the
+ * mask after it drops them. */
 static inline uint64_t cusass_control_bits(uint64_t bytes) {
   bytes += 0x7070000;
   uint64_t stall_and_wait = (bytes & 0x3f0000000f) * ((1 << 21) + 1) >> 21 & 0x1f80f;

@@ -176,6 +176,7 @@ typedef struct cusass_use {
 typedef struct cusass_fact_case {
   uint8_t flow;
   bool is_conditional; /* whatever its predicates are */
+  bool widens;         /* its integer is extended to 64 bits, by its field's own signedness */
   cusass_memory_access memory;
 } cusass_fact_case;
 

@@ -128,6 +128,8 @@ static inline uint64_t cusass_float_field(uint64_t bits, unsigned width, unsigne
   return raw;
 }
 
+/* An integer that some modifiers widen may need its field's own signedness. */
+#define MAY_WIDEN(i, least) (doubt |= ((uint64_t)in->operands[i].value - (uint64_t)(least)) >> 32)
 #define NO_OPERAND(i) (doubt |= in->operands[i].kind)
 #define BLANK(form, half)                                                                          \
   ((form).fixed.value.half | (form).unprinted.value.half | (form).lexicon->plain.half)

@@ -248,7 +248,7 @@ cusass_status cusass_finish_encoding(const cusass_instruction *in, cusass_word *
 
   uint64_t control = load_control(in);
   hi |= cusass_control_bits(control);
-  doubt |= control & CUSASS_CONTROL_BYTES & ~CUSASS_CONTROL_VALUES;
+  doubt |= cusass_control_excess(control);
   if (CUSASS_SELDOM(doubt))
     return finish_in_doubt(in, out, form, lo, hi);
   return finish_with_rows(in, out, form, lo, hi);

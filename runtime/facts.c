@@ -5,13 +5,6 @@ const cusass_facts *cusass_form_facts(const cusass_form *form) {
   return &form->sheet->facts;
 }
 
-static const cusass_fact_case *case_of(const cusass_form *form, cusass_word word) {
-  const cusass_fact_sheet *sheet = form->sheet;
-  if (!sheet->choices)
-    return sheet->cases;
-  return &sheet->cases[sheet->choices[cusass_gather(sheet->pieces, CUSASS_TABLE_PIECES, word)]];
-}
-
 /* Whether the guard or a predicate operand is anything but a plain PT or UPT. */
 static bool has_condition(const cusass_form *form, cusass_word word) {
   bool found = form->guard && (word.lo >> CUSASS_GUARD_BIT & 15) != CUSASS_PT;
@@ -29,7 +22,7 @@ static bool has_condition(const cusass_form *form, cusass_word word) {
 }
 
 cusass_flow cusass_get_flow(const cusass_form *form, cusass_word word) {
-  const cusass_fact_case *own = case_of(form, word);
+  const cusass_fact_case *own = cusass_case_of(form, word);
   const cusass_facts *facts = &form->sheet->facts;
   if (own->flow == CUSASS_FLOW_NEXT || own->flow == CUSASS_FLOW_UNKNOWN)
     return (cusass_flow){.kind = own->flow};
@@ -40,7 +33,7 @@ cusass_flow cusass_get_flow(const cusass_form *form, cusass_word word) {
 }
 
 cusass_memory_access cusass_get_memory(const cusass_form *form, cusass_word word) {
-  return case_of(form, word)->memory;
+  return cusass_case_of(form, word)->memory;
 }
 
 const cusass_form *cusass_find_role(const cusass_set *set, cusass_instruction_role role) {
@@ -65,6 +58,11 @@ bool cusass_get_value(const cusass_form *form, cusass_word word, unsigned operan
   return true;
 }
 
+static uint16_t address_register(const cusass_slot *slot, unsigned part, cusass_word word) {
+  bool is_present = slot->parts[part].traits & CUSASS_FIELD_PRESENT;
+  return is_present ? (uint16_t)cusass_read_part(slot, part, word) : CUSASS_RZ;
+}
+
 cusass_status cusass_set_value(const cusass_form *form, cusass_word *word, unsigned operand,
                                int64_t value) {
   if (!cusass_matches(&form->fixed, *word))
@@ -75,11 +73,17 @@ cusass_status cusass_set_value(const cusass_form *form, cusass_word *word, unsig
                : CUSASS_WRONG_KIND;
   const cusass_slot *slot = form->slots[operand];
   const cusass_piece *pieces = slot->parts[CUSASS_PART_VALUE].pieces;
+  cusass_operand given = {.reg = address_register(slot, CUSASS_PART_REG, *word),
+                          .ureg = address_register(slot, CUSASS_PART_UREG, *word),
+                          .value = value};
   uint64_t raw = 0;
-  cusass_error error = cusass_fit_part(slot, CUSASS_PART_VALUE, (uint64_t)value, &raw);
+  cusass_error error =
+      cusass_fit_part(slot, CUSASS_PART_VALUE, (uint64_t)cusass_stored_value(slot, &given), &raw);
   cusass_word mask = cusass_scatter(pieces, CUSASS_FIELD_PIECES, UINT64_MAX);
   cusass_word bits = cusass_scatter(pieces, CUSASS_FIELD_PIECES, raw);
   cusass_word changed = {(word->lo & ~mask.lo) | bits.lo, (word->hi & ~mask.hi) | bits.hi};
+  if (!error && cusass_widens_wrongly(form, changed, operand, value))
+    error = CUSASS_OUT_OF_RANGE;
   if (!error && cusass_find_illegal(form, changed))
     error = CUSASS_ILLEGAL;
   if (error)

@@ -47,6 +47,10 @@ const char *cusass_status_cause(cusass_status status) {
     return "the address needs its descriptor register, as in hdesc[UR4][R2.64]";
   case CUSASS_BAD_BITS:
     return "the bits in braces would change what the text says";
+  case CUSASS_FULL:
+    return "the code buffer is full";
+  case CUSASS_BAD_LITERAL:
+    return "0F takes 8 hex digits, 0D takes 16, and a number that starts with 0 is octal";
   }
   return "unknown error";
 }

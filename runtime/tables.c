@@ -34,6 +34,12 @@ static bool try_whole_word(struct row_search *search, cusass_word word) {
   cusass_status status = cusass_check_schedule(form, word);
   if (status)
     return give_up(search, progress + 1, status);
+  for (unsigned i = 0; i < form->slot_count; i++) {
+    const cusass_operand *operand = &search->in->operands[i];
+    if (operand->kind && cusass_widens_wrongly(form, word, i, operand->value))
+      return give_up(search, progress + 2,
+                     CUSASS_STATUS(CUSASS_OUT_OF_RANGE, CUSASS_AT_OPERAND + i));
+  }
   *search->out = word;
   return true;
 }

@@ -1,9 +1,11 @@
 /* A form's encoder: one line an operand, in the words of cusass_generated.h. */
 #include "cusass_codec.h"
 #include "emit.h"
+#include "gen/facts/instructions.h"
 #include "gen/model/layout.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_SEARCHED_TABLE = 8 };
@@ -150,6 +152,10 @@ void emit_encoder(const struct emission *emission) {
   say(code, "ENCODER(%s, %s) {\n  ENCODE;\n", emission->set, form->name);
   for (unsigned i = 0; i < form->slot_count; i++)
     say_operand(emission, i);
+  struct widening widening = form_widening(form);
+  if (widening.words.count)
+    say(code, "  MAY_WIDEN(%u, %s);\n", widening.operand, widening.least ? "INT32_MIN" : "0");
+  free(widening.words.items);
   if (form->slot_count < CUSASS_MAX_OPERANDS)
     say(code, "  NO_OPERAND(%u);\n", form->slot_count);
   if (fields_share_bits(form))

@@ -41,6 +41,7 @@ static void say_case(cusass_buffer *code, const cusass_fact_case *one) {
   const cusass_memory_access *memory = &one->memory;
   say_constant(code, "\n    {.flow", "FLOW", cusass_flow_name(one->flow));
   say(code, "%s", one->is_conditional ? ", .is_conditional = true" : "");
+  say(code, "%s", one->widens ? ", .widens = true" : "");
   say_constant(code, ", .memory = {.space", "SPACE", cusass_space_name(memory->space));
   if (memory->kind)
     say_constant(code, ", .kind", "MEMORY", cusass_memory_kind_name(memory->kind));

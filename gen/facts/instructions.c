@@ -2,6 +2,7 @@
  * tables that hold those modifiers, and the bits that make no difference are then dropped. */
 #include "instructions.h"
 
+#include "cusass_codec.h"
 #include "gen/emit/emit.h"
 #include "rules.h"
 
@@ -128,6 +129,9 @@ static void apply_rule(const struct form *form, const struct rule *rule, struct 
   case RULE_CONDITIONAL:
     out->varying.is_conditional = true;
     break;
+  case RULE_WIDENS:
+    out->varying.widens = rule->value;
+    break;
   case RULE_TARGET:
     if (operand >= 0 &&
         (form->slots[operand].kind == CUSASS_INT || form->slots[operand].kind == CUSASS_TARGET)) {
@@ -165,7 +169,7 @@ static struct outcome apply_rules(const struct form *form, rule_list rules, cons
 }
 
 static bool same_case(const cusass_fact_case *a, const cusass_fact_case *b) {
-  return a->flow == b->flow && a->is_conditional == b->is_conditional &&
+  return a->flow == b->flow && a->is_conditional == b->is_conditional && a->widens == b->widens &&
          a->memory.space == b->memory.space && a->memory.kind == b->memory.kind &&
          a->memory.copy_space == b->memory.copy_space && a->memory.bytes == b->memory.bytes;
 }
@@ -344,4 +348,23 @@ struct form_facts form_facts(const struct form *form) {
 
 void form_facts_free(struct form_facts *facts) {
   free(facts->choices.items);
+}
+
+struct widening form_widening(const struct form *form) {
+  struct widening out = {0};
+  while (out.operand < form->slot_count &&
+         !cusass_is_int32(&form->slots[out.operand], CUSASS_PART_VALUE))
+    out.operand++;
+  if (out.operand == form->slot_count)
+    return out;
+  cusass_range range = cusass_part_range(&form->slots[out.operand], CUSASS_PART_VALUE, true);
+  out.least = range.least;
+  out.most = range.most;
+  struct form_facts facts = form_facts(form);
+  for (uint64_t value = 0; !(value >> word_count(facts.bits)); value++) {
+    if (facts.cases[facts.choices.count ? facts.choices.items[value] : 0].widens)
+      PUSH(out.words, (cusass_pattern){facts.bits, word_deposit(value, facts.bits)});
+  }
+  form_facts_free(&facts);
+  return out;
 }

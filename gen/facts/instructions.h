@@ -24,6 +24,16 @@ struct form_facts {
 struct form_facts form_facts(const struct form *form);
 void form_facts_free(struct form_facts *facts);
 
+/* In `words`, the form extends its 32-bit integer to 64 bits, so an encoder must take only the
+ * values from `least` to `most`. Most forms have no such words. The caller frees the list. */
+struct widening {
+  unsigned operand;
+  int64_t least, most;
+  ARRAY(cusass_pattern) words;
+};
+
+struct widening form_widening(const struct form *form);
+
 /* The value of a mnemonic's CUSASS_OP_ constant. It depends on the name alone. */
 uint32_t mnemonic_constant(const char *mnemonic);
 

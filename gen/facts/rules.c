@@ -114,6 +114,9 @@ static bool read_body(struct span *body, struct rule *rule) {
            expect_end(body);
   case RULE_USES:
     return read_use(body, rule);
+  case RULE_WIDENS:
+    rule->value = !take(body, "no");
+    return expect_end(body);
   default:
     return expect_end(body);
   }
@@ -149,7 +152,7 @@ static bool read_rules(struct fact fact, struct rules *rules) {
 
 bool rules_parse(const char *path, const void *bytes, size_t length, struct rules *out) {
   const char *kinds[RULE_KINDS + CUSASS_CATEGORIES + 1] = {
-      "flow", "conditional", "target", "access", "bytes", "role", "uses"};
+      "flow", "conditional", "target", "access", "bytes", "role", "uses", "widens"};
   for (unsigned i = 0; i < CUSASS_CATEGORIES; i++)
     kinds[RULE_KINDS + i] = cusass_category_name((cusass_category)i);
   *out = (struct rules){0};

@@ -13,6 +13,7 @@ enum rule_kind {
   RULE_BYTES,
   RULE_ROLE,
   RULE_USES,
+  RULE_WIDENS,
   RULE_KINDS
 };
 

@@ -92,6 +92,8 @@ static char *put_float(char *out, const cusass_field *field, uint64_t bits, bool
   uint64_t magnitude = bits & ~CUSASS_SIGN_BIT;
   if (magnitude < CUSASS_INFINITY_BITS && bits != CUSASS_SIGN_BIT)
     return cusass_put_decimal(out, bits);
+  if (lossless && cusass_is_nan(bits) && field->exponent_bits == 11)
+    return cusass_put_digits(put_string(out, "0D", 2), bits, 16);
   if (lossless && cusass_is_nan(bits)) {
     uint64_t raw = 0;
     (void)cusass_narrow_float(bits, field->width, field->exponent_bits, &raw);
@@ -293,6 +295,9 @@ char *cusass_put_end(char *out, const cusass_set *set, const cusass_instruction 
 
 size_t cusass_format(const cusass_set *set, const cusass_instruction *instruction, uint64_t address,
                      char *out) {
+  *out = '\0';
+  if (!instruction->form)
+    return 0;
   cusass_view view = {address, NULL, false};
   return (size_t)(cusass_put_end(cusass_put_body(out, instruction, &view), set, instruction) - out);
 }
@@ -300,7 +305,7 @@ size_t cusass_format(const cusass_set *set, const cusass_instruction *instructio
 size_t cusass_format_operand(const cusass_instruction *instruction, unsigned index,
                              uint64_t address, char *out) {
   char *end = out;
-  if (index < instruction->form->slot_count) {
+  if (instruction->form && index < instruction->form->slot_count) {
     const cusass_slot *slot = instruction->form->slots[index];
     cusass_view view = {address, NULL, true};
     cusass_operand operand = spelled_out(slot, &instruction->operands[index]);

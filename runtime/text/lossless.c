@@ -83,13 +83,16 @@ static char *pin_word(const cusass_set *set, const char *start, char *end, cusas
 
 size_t cusass_format_lossless(const cusass_set *set, const cusass_instruction *instruction,
                               uint64_t address, const char *label, char *out) {
+  *out = '\0';
+  if (!instruction->form)
+    return 0;
   cusass_view view = {address, label, true};
   char *end = cusass_put_body(put_control(out, &instruction->control), instruction, &view);
   cusass_word word;
   if (may_lose_bits(instruction) && cusass_encode(instruction, &word) == CUSASS_OK) {
     uint64_t target = 0;
     (void)cusass_branch_target(instruction, address, &target);
-    cusass_context context = {address, NULL, NULL, find_own_target, &target};
+    cusass_context context = {.address = address, .find_label = find_own_target, .user = &target};
     end = pin_word(set, out, end, word, &context);
     if (!end)
       return put_raw_word(out, word);

@@ -1,10 +1,10 @@
 /* Takes a line of assembly apart, knowing nothing of any instruction. */
-#include "cusass_codec.h"
 #include "text.h"
 
 typedef struct scanner {
   const char *line, *at;
-  char *strings; /* the free end of the statement's */
+  char *strings; /* the free end of the line's strings */
+  bool is_format_1;
 } scanner;
 
 static inline uint16_t scanner_offset(const scanner *s) {
@@ -90,11 +90,12 @@ static void scan_suffixes(scanner *s, cusass_token *token) {
 
 static bool scan_offset(scanner *s, int64_t *value) {
   cusass_token number;
-  number.overflowed = false;
+  number.error = CUSASS_OK;
   s->at = cusass_skip_blanks(s->at);
-  if (!cusass_scan_number(&s->at, &number) || number.operand.kind != CUSASS_INT)
+  if (!cusass_scan_number(&s->at, s->is_format_1, &number) || number.operand.kind != CUSASS_INT ||
+      number.error == CUSASS_BAD_LITERAL)
     return false;
-  bool fits = !number.overflowed && number.notation != CUSASS_WRITTEN_HUGE;
+  bool fits = !number.error && number.notation != CUSASS_WRITTEN_HUGE;
   *value = fits ? number.operand.value : INT64_MAX;
   return true;
 }
@@ -177,7 +178,7 @@ static bool scan_through(scanner *s, cusass_token *token, char end) {
 
 static bool scan_name(scanner *s, cusass_token *token) {
   token->operand.kind = CUSASS_NAME;
-  token->overflowed = false;
+  token->error = CUSASS_OK;
   if (scanner_take(s, '`')) {
     token->notation = CUSASS_WRITTEN_LABEL;
     return scanner_take(s, '(') && scan_through(s, token, ')');
@@ -203,7 +204,7 @@ static inline unsigned flag_of(char c) {
 static inline bool scan_core(scanner *s, cusass_token *token) {
   for (;; s->at = cusass_skip_blanks(s->at + 1)) {
     token->operand.kind = (uint8_t)scan_register(&s->at, &token->operand.reg);
-    if (token->operand.kind != CUSASS_NONE || cusass_scan_number(&s->at, token))
+    if (token->operand.kind != CUSASS_NONE || cusass_scan_number(&s->at, s->is_format_1, token))
       return true;
     unsigned flag = flag_of(*s->at);
     if (!flag)
@@ -286,7 +287,7 @@ static CUSASS_INLINE bool scan_bare_register(const char *line, const char **star
 
 enum scanned { SCANNED_OPERAND, SCANNED_END, SCANNED_FAULT };
 
-static inline enum scanned scan_next(scanner *s, cusass_statement *out, unsigned count) {
+static inline enum scanned scan_next(scanner *s, cusass_line *out, unsigned count) {
   const char *before = s->at;
   bool comma = count && scanner_take(s, ',');
   s->at = cusass_skip_blanks(s->at + (*s->at == ' '));
@@ -305,7 +306,7 @@ static inline enum scanned scan_next(scanner *s, cusass_statement *out, unsigned
   return scan_operand(s, token) ? SCANNED_OPERAND : SCANNED_FAULT;
 }
 
-static bool scan_operands(scanner *s, cusass_statement *out) {
+static bool scan_operands(scanner *s, cusass_line *out) {
   const char *line = s->line, *at = s->at;
   uint64_t classes = 0;
   unsigned count = 0;
@@ -336,12 +337,6 @@ static bool scan_guard(scanner *s, cusass_operand *guard) {
   return guard->kind == CUSASS_P || guard->kind == CUSASS_UP;
 }
 
-/* The top bit of each byte from `low` to `high`. All bytes are below 0x80. */
-static inline uint64_t bytes_within(uint64_t bytes, unsigned low, unsigned high) {
-  const uint64_t ones = 0x0101010101010101;
-  return (bytes + (0x80 - low) * ones) & ~(bytes + (0x7f - high) * ones) & 0x80 * ones;
-}
-
 /* Copies a word in upper case, eight bytes at a time and padded with NULs. With `first` '.' in
  * place of '0', dots count too. Returns its length, or `size` if it is too long. */
 static inline size_t copy_word(char *out, size_t size, const char *at, unsigned first) {
@@ -349,9 +344,10 @@ static inline size_t copy_word(char *out, size_t size, const char *at, unsigned 
   for (size_t length = 0; length < size; length += 8) {
     uint64_t bytes = cusass_load_half((const unsigned char *)at + length);
     uint64_t plain = bytes & ~tops;
-    plain ^= bytes_within(plain, 'a', 'z') >> 2;
-    uint64_t inside = bytes_within(plain, 'A', 'Z') | bytes_within(plain, '0', '9') |
-                      bytes_within(plain, '_', '_') | bytes_within(plain, first, first);
+    plain ^= cusass_bytes_within(plain, 'a', 'z') >> 2;
+    uint64_t inside = cusass_bytes_within(plain, 'A', 'Z') | cusass_bytes_within(plain, '0', '9') |
+                      cusass_bytes_within(plain, '_', '_') |
+                      cusass_bytes_within(plain, first, first);
     uint64_t outside = (~inside | bytes) & tops;
     cusass_store_half((unsigned char *)out + length,
                       plain & (((outside & (0 - outside)) >> 7) - 1));
@@ -361,7 +357,7 @@ static inline size_t copy_word(char *out, size_t size, const char *at, unsigned 
   return size;
 }
 
-static bool scan_opcode(scanner *s, cusass_statement *out) {
+static bool scan_opcode(scanner *s, cusass_line *out) {
   s->at = cusass_skip_blanks(s->at);
   out->mnemonic_offset = scanner_offset(s);
   memset(out->mnemonic, 0, sizeof out->mnemonic);
@@ -394,7 +390,7 @@ static bool scan_raw_word(scanner *s, cusass_word *word) {
   return true;
 }
 
-static bool scan_statement(scanner *s, cusass_statement *out) {
+static bool scan_line(scanner *s, cusass_line *out) {
   s->at = cusass_skip_blanks(s->at);
   out->is_raw = *s->at == '.' && cusass_starts_word(s->at, ".inst");
   if (out->is_raw)
@@ -409,7 +405,8 @@ static bool scan_statement(scanner *s, cusass_statement *out) {
   return scan_opcode(s, out) && scan_operands(s, out);
 }
 
-cusass_status cusass_scan(const char *text, size_t length, cusass_statement *out, size_t *offset) {
+cusass_status cusass_scan(const char *text, size_t length, bool is_format_1, cusass_line *out,
+                          size_t *offset) {
   char line[CUSASS_LINE_SIZE + CUSASS_SLACK];
   if (length >= CUSASS_LINE_SIZE) {
     *offset = CUSASS_LINE_SIZE - 1;
@@ -417,11 +414,11 @@ cusass_status cusass_scan(const char *text, size_t length, cusass_statement *out
   }
   memcpy(line, text, length);
   memset(line + length, 0, CUSASS_SLACK);
-  scanner s = {line, line, out->strings};
+  scanner s = {line, line, out->strings, is_format_1};
   out->instruction.guard = cusass_default();
   out->bits = (cusass_pattern){{0, 0}, {0, 0}};
   out->token_count = 0;
-  if (scan_statement(&s, out)) {
+  if (scan_line(&s, out)) {
     (void)scanner_take(&s, ';');
     s.at = cusass_skip_blanks(s.at);
     if (s.at == line + length)

@@ -12,8 +12,8 @@ static void set_number(cusass_token *token, cusass_kind kind, cusass_notation no
   memcpy(&token->operand.value, &bits, sizeof bits);
 }
 
-/* `at` is after the 0x or 0F. */
-static const char *scan_hex(const char *at, bool negative, bool is_float, cusass_token *token) {
+/* `at` is after the 0x, 0F or 0D, whose letter is `marker`. */
+static const char *scan_hex(const char *at, bool negative, int marker, cusass_token *token) {
   const char *start = at;
   uint64_t value = 0;
   uint64_t lost = 0;
@@ -21,11 +21,13 @@ static const char *scan_hex(const char *at, bool negative, bool is_float, cusass
     lost |= value >> 60;
     value = value << 4 | digit;
   }
-  if (at == start || (is_float && negative))
+  if (at == start || (marker != 'X' && negative))
     return NULL;
-  token->overflowed = lost || (negative && value > CUSASS_SIGN_BIT);
-  if (is_float)
-    set_number(token, CUSASS_FLOAT, CUSASS_WRITTEN_BITS, value);
+  token->error = lost || (negative && value > CUSASS_SIGN_BIT) ? CUSASS_OUT_OF_RANGE : CUSASS_OK;
+  token->digits = (uint8_t)(at - start < UINT8_MAX ? at - start : UINT8_MAX);
+  if (marker != 'X')
+    set_number(token, CUSASS_FLOAT, marker == 'F' ? CUSASS_WRITTEN_SINGLE : CUSASS_WRITTEN_DOUBLE,
+               value);
   else
     set_number(token, CUSASS_INT,
                value >> 63 && !negative ? CUSASS_WRITTEN_HUGE : CUSASS_WRITTEN_HEX,
@@ -74,19 +76,32 @@ static const char *scan_real(const char *at, bool negative, cusass_token *token)
   double real = strtod(plain, NULL);
   uint64_t bits;
   memcpy(&bits, &real, sizeof bits);
-  token->overflowed = nonzero && (bits == 0 || bits == CUSASS_INFINITY_BITS);
+  bool is_lost = nonzero && (bits == 0 || bits == CUSASS_INFINITY_BITS);
+  token->error = is_lost ? CUSASS_OUT_OF_RANGE : CUSASS_OK;
   set_number(token, CUSASS_FLOAT, CUSASS_WRITTEN_REAL, bits | (negative ? CUSASS_SIGN_BIT : 0));
   return at;
 }
 
-static const char *scan_decimal(const char *start, bool negative, cusass_token *token) {
+/* As in C, an integer that starts with 0 is octal, and a number with a point or a power is not. */
+static const char *scan_decimal(const char *start, bool negative, bool has_octal,
+                                cusass_token *token) {
+  const uint64_t base = has_octal && *start == '0' ? 8 : 10;
   const char *at = start;
   uint64_t value = 0;
-  for (; cusass_is_digit(*at) && value < (uint64_t)INT64_MAX / 10; at++)
-    value = value * 10 + (uint64_t)(*at - '0');
-  if (cusass_is_digit(*at) || (*at == '.' && !cusass_is_letter(at[1])) ||
-      cusass_upper(*at) == 'E' || (negative && value == 0))
+  cusass_error error = CUSASS_OK;
+  for (; cusass_is_digit(*at); at++) {
+    uint64_t digit = (uint64_t)(*at - '0');
+    if (digit >= base)
+      error = CUSASS_BAD_LITERAL;
+    else if (value > ((uint64_t)INT64_MAX - digit) / base)
+      error = CUSASS_OUT_OF_RANGE;
+    value = value * base + digit;
+  }
+  /* A long decimal integer, and -0, may still be floats. */
+  if ((*at == '.' && !cusass_is_letter(at[1])) || cusass_upper(*at) == 'E' ||
+      (error ? base == 10 : negative && value == 0))
     return scan_real(start, negative, token);
+  token->error = (uint8_t)error;
   set_number(token, CUSASS_INT, CUSASS_WRITTEN_INTEGER, negative ? 0 - value : value);
   return at;
 }
@@ -109,14 +124,14 @@ static const char *scan_special(const char *at, bool negative, cusass_token *tok
   return NULL;
 }
 
-bool cusass_scan_number(const char **at, cusass_token *out) {
+bool cusass_scan_number(const char **at, bool is_format_1, cusass_token *out) {
   bool negative = **at == '-';
   const char *end = negative || **at == '+' ? cusass_skip_blanks(*at + 1) : *at;
   int marker = *end == '0' ? cusass_upper(end[1]) : 0;
-  if (marker == 'X' || marker == 'F')
-    end = scan_hex(end + 2, negative, marker == 'F', out);
+  if (marker == 'X' || marker == 'F' || marker == 'D')
+    end = scan_hex(end + 2, negative, marker, out);
   else if (cusass_is_digit(*end) || (*end == '.' && cusass_is_digit(end[1])))
-    end = scan_decimal(end, negative, out);
+    end = scan_decimal(end, negative, !is_format_1, out);
   else if (cusass_is_letter(*end) && cusass_is_letter(end[1]))
     end = scan_special(end, negative, out);
   else

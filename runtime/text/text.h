@@ -2,7 +2,7 @@
 #ifndef CUSASS_TEXT_H
 #define CUSASS_TEXT_H
 
-#include "cusass_form.h"
+#include "cusass_codec.h"
 
 #include <string.h>
 
@@ -90,11 +90,12 @@ CUSASS_INTERNAL char *cusass_put_digits(char *out, uint64_t value, unsigned leas
 typedef enum cusass_notation {
   CUSASS_WRITTEN_HEX,
   CUSASS_WRITTEN_HUGE,    /* hex from 2^63 */
-  CUSASS_WRITTEN_INTEGER, /* decimal: an integer or a float */
+  CUSASS_WRITTEN_INTEGER, /* decimal or octal: an integer or a float */
   CUSASS_WRITTEN_REAL,    /* decimal with a point or an exponent, or an infinity */
   CUSASS_WRITTEN_NAN,
-  CUSASS_WRITTEN_BITS, /* 0F7fc00000 */
-  CUSASS_WRITTEN_LABEL /* `(name) */
+  CUSASS_WRITTEN_SINGLE, /* 0F7fc00000; `value` holds the digits, and `digits` counts them */
+  CUSASS_WRITTEN_DOUBLE, /* 0D7ff8000000000000, likewise */
+  CUSASS_WRITTEN_LABEL   /* `(name) */
 } cusass_notation;
 
 /* One operand as written. Numbers have the kind CUSASS_INT or CUSASS_FLOAT. */
@@ -104,14 +105,14 @@ typedef struct cusass_token {
   uint16_t
       style; /* CUSASS_STYLE_NO_COMMA, _SPACED, _SUFFIX_IN_BARS and _HIDES_DESCRIPTOR, as seen */
   uint8_t parts; /* bit CUSASS_PART_x is set for each part of an address that was written */
-  uint8_t notation;
-  bool overflowed; /* a decimal that no double comes near */
+  uint8_t notation, digits;
+  uint8_t error; /* a cusass_error, for a number that is too large or has digits that it may not */
 } cusass_token;
 
 enum { CUSASS_LINE_SIZE = CUSASS_TEXT_SIZE, CUSASS_SLACK = 32 };
 
 /* One line of text, taken apart but not yet matched with a form. */
-typedef struct cusass_statement {
+typedef struct cusass_line {
   cusass_instruction instruction; /* its guard, control and modifiers */
   bool has_control, is_raw;
   cusass_pattern bits; /* from braces, or the whole word of `.inst` */
@@ -121,38 +122,72 @@ typedef struct cusass_statement {
   uint64_t key; /* for the sieves */
   cusass_token tokens[CUSASS_MAX_OPERANDS];
   char strings[CUSASS_LINE_SIZE + 2 * CUSASS_MAX_OPERANDS]; /* the tokens' texts */
-} cusass_statement;
+} cusass_line;
 
 /* On failure it sets `offset` to the place of the fault. */
-CUSASS_INTERNAL cusass_status cusass_scan(const char *text, size_t length, cusass_statement *out,
-                                          size_t *offset);
+CUSASS_INTERNAL cusass_status cusass_scan(const char *text, size_t length, bool is_format_1,
+                                          cusass_line *out, size_t *offset);
 
 /* Copies the text, with the documents' names in place of a set's `synonyms`. Returns the new
  * length, or 0 if the text has no synonym or does not fit. */
 CUSASS_INTERNAL size_t cusass_replace_synonyms(const char *const *synonyms, const char *text,
                                                size_t length, char out[CUSASS_LINE_SIZE]);
 
+static inline uint8_t cusass_read_barrier(unsigned char c) {
+  return (uint8_t)(CUSASS_BARRIER(c % 8U) * (c >> 4 & 1U));
+}
+
+/* Takes each field from its place, and then checks the whole by writing it again. */
+static inline bool cusass_read_exact_control(const char *text, cusass_control *out) {
+  const unsigned char *bytes = (const unsigned char *)text;
+  uint64_t digits = cusass_load_half(bytes) >> 20 & 0x010101010101U;
+  /* Digits have bit 4, and `-` has not. */
+  cusass_control control = {.stall = (uint8_t)(bytes[18] % 16 * 10 + bytes[19] % 16),
+                            .no_yield = bytes[15] == '-',
+                            .write_barrier = cusass_read_barrier(bytes[13]),
+                            .read_barrier = cusass_read_barrier(bytes[10]),
+                            .wait_mask = (uint8_t)(digits * 0x0102040810204080U >> 56)};
+  uint64_t again[3];
+  cusass_spell_control(&control, again);
+  *out = control;
+  return !((again[0] ^ cusass_load_half(bytes)) | (again[1] ^ cusass_load_half(bytes + 8)) |
+           (again[2] ^ cusass_load_half(bytes + 16)) << 24);
+}
+
 /* These read NUL-ended text, with CUSASS_SLACK readable bytes after the NUL, and move `*at` past
  * what they read, or to the fault. */
 CUSASS_INTERNAL bool cusass_scan_control(const char **at, cusass_control *out);
 /* Returns false, without moving, if no number starts here. */
-CUSASS_INTERNAL bool cusass_scan_number(const char **at, cusass_token *out);
+CUSASS_INTERNAL bool cusass_scan_number(const char **at, bool is_format_1, cusass_token *out);
 
-/* The search for a statement's form. */
+/* The search for a line's form. */
 typedef struct cusass_binding {
-  cusass_statement *statement;
+  cusass_line *line;
   const cusass_context *context;
   const cusass_instruction *original;              /* the context's origin, decoded, or NULL */
   const cusass_form *form;                         /* being tried */
   const cusass_token *tokens[CUSASS_MAX_OPERANDS]; /* by slot; NULL where one is left out */
   cusass_word word;
+  bool has_control; /* from the prefix or the origin */
+  int label_operand;
+  /* With other numbers, an attempt that has failed might succeed. */
+  bool depends_on_numbers;
+  /* Which suffix to try for an RZ that nvdisasm prints without its own: the likeliest at 0, and
+   * then each choice in turn. */
+  unsigned suffix_turn;
+  bool has_next_suffix;
   bool refused;  /* a form would take the line but for what nvdisasm hides, so no other may */
   unsigned rank; /* of the nearest miss so far, which the next two describe */
   cusass_status status;
   cusass_diagnostic diagnostic;
 } cusass_binding;
 
-/* Tries one form, and sets binding->word if it takes the statement. */
+/* Assembles the text without a cache, and leaves in `binding` and `line` how it did. */
+CUSASS_INTERNAL cusass_status cusass_assemble_afresh(const cusass_set *set, const char *text,
+                                                     size_t length, const cusass_context *context,
+                                                     cusass_line *line, cusass_binding *binding);
+
+/* Tries one form, and sets binding->word if it takes the line. */
 CUSASS_INTERNAL bool cusass_bind(cusass_binding *binding, const cusass_form *form);
 
 /* A character's class: a hexadecimal digit in lower case, `w` for the rest of a word's characters,
@@ -190,6 +225,12 @@ static inline const char *cusass_skip_blanks(const char *at) {
   while (cusass_class_of(*at) == ' ')
     at++;
   return at;
+}
+
+/* The top bit of each byte from `low` to `high`. All bytes are below 0x80. */
+static inline uint64_t cusass_bytes_within(uint64_t bytes, unsigned low, unsigned high) {
+  const uint64_t ones = 0x0101010101010101;
+  return (bytes + (0x80 - low) * ones) & ~(bytes + (0x7f - high) * ones) & 0x80 * ones;
 }
 
 /* How many bytes, from the lowest, come before the first whose top bit is set in `marks`. */

@@ -44,8 +44,8 @@ static void disturb(cusass_instruction *instruction, const cusass_instruction *o
     instruction->control.no_yield = random_below(random, 2);
     break;
   case 1:
-    instruction->control.write_barrier = (uint8_t)random_below(random, 8);
-    instruction->control.read_barrier = (uint8_t)random_below(random, 8);
+    instruction->control.write_barrier = CUSASS_BARRIER(random_below(random, 8) - 1);
+    instruction->control.read_barrier = CUSASS_BARRIER(random_below(random, 8) - 1);
     break;
   case 2:
     operand->flags ^= (uint8_t)(form->slot_count ? 1U << random_below(random, CUSASS_FLAGS) : 0);

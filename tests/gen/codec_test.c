@@ -81,14 +81,19 @@ static bool operand_is_in_word(const struct form *form, unsigned index, cusass_o
   return same;
 }
 
+/* CUSASS_BARRIER(-1) is none too. */
+static uint64_t barrier_bits(uint8_t barrier) {
+  return barrier & 0x7f ? CUSASS_BARRIER_NUMBER(barrier) + (barrier == CUSASS_BARRIER(7)) : 7;
+}
+
 static bool control_is_in_word(cusass_control control, cusass_word word) {
-  const uint64_t fields[LANDMARKS] = {
-      [LANDMARK_STALL] = control.stall,
-      [LANDMARK_YIELD] = control.no_yield,
-      [LANDMARK_WRITE_BARRIER] = control.write_barrier ? control.write_barrier - 1U : 7,
-      [LANDMARK_READ_BARRIER] = control.read_barrier ? control.read_barrier - 1U : 7,
-      [LANDMARK_WAIT] = control.wait_mask};
-  bool same = control.write_barrier < 8 && control.read_barrier < 8;
+  const uint64_t fields[LANDMARKS] = {[LANDMARK_STALL] = control.stall,
+                                      [LANDMARK_YIELD] = control.no_yield,
+                                      [LANDMARK_WRITE_BARRIER] =
+                                          barrier_bits(control.write_barrier),
+                                      [LANDMARK_READ_BARRIER] = barrier_bits(control.read_barrier),
+                                      [LANDMARK_WAIT] = control.wait_mask};
+  bool same = true;
   for (enum landmark landmark = LANDMARK_STALL; landmark < LANDMARKS; landmark++)
     same &= fields[landmark] == word_extract(word, landmark_bits(landmark));
   return same;

@@ -85,7 +85,7 @@ START_TEST(refusals_name_the_operand) {
   ASSERT_REFUSED(in.operands[2] = cusass_r(65536 + 4), CUSASS_OUT_OF_RANGE, AT_OPERAND(2));
   ASSERT_REFUSED(in.operands[2].text = ".H1", CUSASS_BAD_MODIFIER, AT_OPERAND(2));
   ASSERT_REFUSED(in.operands[3].value = 0x12, CUSASS_MISALIGNED, AT_OPERAND(3));
-  ASSERT_REFUSED(in.operands[3].value = 0x8000, CUSASS_OUT_OF_RANGE, AT_OPERAND(3));
+  ASSERT_REFUSED(in.operands[3].value = 0x10000, CUSASS_OUT_OF_RANGE, AT_OPERAND(3));
   ASSERT_REFUSED(in.operands[3].outer = 32, CUSASS_OUT_OF_RANGE, AT_OPERAND(3));
   ASSERT_REFUSED(in.operands[3].reg = 0, CUSASS_WRONG_KIND, AT_OPERAND(3));
   ASSERT_REFUSED(in.operands[5] = cusass_p(0), CUSASS_WRONG_KIND, AT_OPERAND(5));

@@ -39,7 +39,7 @@ static void check_decimal(double real) {
     ck_abort_msg("%s should be %s", ours, expected);
   cusass_token token = {0};
   const char *at = ours;
-  bool read = cusass_scan_number(&at, &token) && !*at && !token.overflowed;
+  bool read = cusass_scan_number(&at, false, &token) && !*at && !token.error;
   double back = token.operand.kind == CUSASS_INT ? (double)token.operand.value : token.operand.real;
   if (!read || bits_of(back) != bits_of(real))
     ck_abort_msg("%s does not read back", ours);

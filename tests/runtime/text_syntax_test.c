@@ -69,7 +69,7 @@ static const struct {
               {BUSY "FADD R0, R1, 1e-50", CUSASS_OUT_OF_RANGE, "1e-50"},
               {BUSY "FADD R0, R1, 0x3f800000", CUSASS_NO_FORM, "0x3f8"},
               {BUSY "FADD R0, R1, +QNAN ", CUSASS_NAN_PAYLOAD, "+QNAN"},
-              {BUSY "FADD R0, R1, 0F1ffffffff", CUSASS_OUT_OF_RANGE, "0F1"},
+              {BUSY "FADD R0, R1, 0F1ffffffff", CUSASS_BAD_LITERAL, "0F1"},
               {BUSY "FADD R0, R1, c[0x0][0x2]", CUSASS_MISALIGNED, "c["},
               {BUSY "FADD R0, R1, c[0x10000][0x0]", CUSASS_OUT_OF_RANGE, "c["},
               {BUSY "FADD R0, |-R1|, R2", CUSASS_SYNTAX, "-R1|"},

@@ -129,7 +129,7 @@ static cusass_word assemble_statement(struct assembler *assembler,
     return statement->origin;
   cusass_context context = {
       block->base + statement->index * CUSASS_WORD_BYTES, assembler->listing->control,
-      statement->halves == 2 ? &statement->origin : NULL, find_label, assembler};
+      statement->halves == 2 ? &statement->origin : NULL, find_label, assembler, false};
   /* The library reads a branch to a label as it stands. */
   if (!statement->halves && statement->text[statement->length - 1] == ')' &&
       !cusass_assemble(block->set, attempt.text, attempt.length, &context, &word, NULL))

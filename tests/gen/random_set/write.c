@@ -1,6 +1,8 @@
 #include "gen/document/write.h"
 #include "random_set.h"
 
+#include <stdio.h>
+
 int main(void) {
   struct document document = random_set_document();
   cusass_buffer text = {0};

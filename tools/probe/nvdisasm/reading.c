@@ -58,10 +58,10 @@ static const char *signature_of(const struct reading *reading) {
 }
 
 bool read_answer(const struct answer *answer, unsigned relative, struct reading *out) {
-  cusass_statement statement;
+  cusass_line statement;
   size_t offset = 0;
   out->mnemonic = out->signature = NULL;
-  if (!answer->text || cusass_scan(answer->text, strlen(answer->text), &statement, &offset))
+  if (!answer->text || cusass_scan(answer->text, strlen(answer->text), false, &statement, &offset))
     return false;
   out->mnemonic = intern(statement.mnemonic, strlen(statement.mnemonic));
   /* The scanner's copy is in upper case, but modifiers such as .64x8x16 must keep their
