@@ -9,21 +9,6 @@
 
 enum verdict { AGREED, UNKNOWN, DIFFERED, VERDICTS };
 
-static void describe_differences(const struct marks *ours, const struct marks *theirs,
-                                 struct trial *trial) {
-  static const char *const files[] = {"R", "UR", "P", "UP"};
-  size_t length = 0;
-  for (unsigned i = 0; i < 2 * REGISTER_FILES * FILE_REGISTERS && length < CUSASS_TEXT_SIZE; i++) {
-    unsigned mode = CUSASS_READ + i / FILE_REGISTERS / REGISTER_FILES;
-    unsigned file = i / FILE_REGISTERS % REGISTER_FILES;
-    bool marked = is_marked(ours, mode, CUSASS_R + file, i % FILE_REGISTERS);
-    if (marked != is_marked(theirs, mode, CUSASS_R + file, i % FILE_REGISTERS))
-      length += (size_t)snprintf(trial->ours + length, CUSASS_TEXT_SIZE, "%s %s of %s%u; ",
-                                 marked ? "extra" : "no", mode == CUSASS_READ ? "read" : "write",
-                                 files[file], i % FILE_REGISTERS);
-  }
-}
-
 static enum verdict compare(struct trial *trial, const struct marks *theirs) {
   cusass_access runs[CUSASS_MAX_ACCESSES];
   if (run_check(CHECK_DECODE, trial) != PASSED) {
@@ -43,7 +28,10 @@ static enum verdict compare(struct trial *trial, const struct marks *theirs) {
   }
   if (memcmp(&ours, theirs, sizeof ours) == 0)
     return AGREED;
-  describe_differences(&ours, theirs, trial);
+  cusass_buffer differences = {0};
+  say_mark_differences(&differences, &ours, theirs);
+  snprintf(trial->ours, sizeof trial->ours, "%s", differences.data);
+  free(differences.data);
   note_failure("accesses", trial);
   return DIFFERED;
 }

@@ -119,7 +119,7 @@ START_TEST(the_probe_measures_a_pair_of_registers) {
   while (strcmp(forms[index]->name, "DSETP_P_P_R_R_P") != 0)
     ck_assert_uint_lt(++index, count);
   struct form *form = (struct form *)forms[index];
-  ck_assert(measure_uses("sm90a", &form, 1) && form->traits & CUSASS_FORM_USES_KNOWN);
+  ck_assert(measure_uses(90, &form, 1) && form->traits & CUSASS_FORM_USES_KNOWN);
   ck_assert_uint_eq(form->uses.count, 5);
   for (unsigned i = 0; i < 5; i++) {
     const struct use *use = &form->uses.items[i];

@@ -17,12 +17,6 @@ extern char **environ;
  * long to start as to print SMALLEST_CHUNK words, so a smaller chunk is not worth a process. */
 enum { LARGEST_CHUNK = 400000, SMALLEST_CHUNK = 20000, MOST_JOBS = 64 };
 
-cusass_arch_text nvdisasm_arch(cusass_arch arch) {
-  cusass_arch_text option;
-  snprintf(option.text, sizeof option.text, "SM%u%.1s", arch.sm, &arch.variant);
-  return option;
-}
-
 static char *read_whole(FILE *file) {
   off_t size = lseek(fileno(file), 0, SEEK_END);
   char *text = allocate(size < 0 ? 1 : (size_t)size + 1, 1);
@@ -61,11 +55,6 @@ bool nvdisasm_run(const char *const *arguments, const void *input, size_t size,
       fclose(files[i]);
   }
   return ran;
-}
-
-void nvdisasm_output_free(struct nvdisasm_output *output) {
-  free(output->listing);
-  free(output->errors);
 }
 
 bool nvdisasm_version(char version[32]) {

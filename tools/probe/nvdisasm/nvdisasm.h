@@ -6,6 +6,7 @@
 #include "gen/model/memory.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 struct answer {
   /* From the guard to the `;`. NULL for an illegal word: one that nvdisasm rejects, skips, or
@@ -21,7 +22,11 @@ struct answers {
 };
 
 /* Spells an architecture as nvdisasm's -b takes it: "SM90a". */
-cusass_arch_text nvdisasm_arch(cusass_arch arch);
+static inline cusass_arch_text nvdisasm_arch(cusass_arch arch) {
+  cusass_arch_text option;
+  snprintf(option.text, sizeof option.text, "SM%u%.1s", arch.sm, &arch.variant);
+  return option;
+}
 
 /* The functions below print the cause of a failure and return false. */
 
@@ -52,6 +57,10 @@ struct nvdisasm_output {
  * /dev/stdin names `input`. */
 bool nvdisasm_run(const char *const *arguments, const void *input, size_t size,
                   struct nvdisasm_output *out);
-void nvdisasm_output_free(struct nvdisasm_output *output);
+
+static inline void nvdisasm_output_free(struct nvdisasm_output *output) {
+  free(output->listing);
+  free(output->errors);
+}
 
 #endif

@@ -1,5 +1,6 @@
 #include "life_ranges.h"
 
+#include "gen/model/phrase.h"
 #include "tools/probe/nvdisasm/nvdisasm.h"
 
 #include <elf.h>
@@ -21,6 +22,22 @@ void mark_run(struct marks *marks, cusass_access run) {
 bool is_marked(const struct marks *marks, unsigned mode, unsigned kind, unsigned number) {
   return number < FILE_REGISTERS &&
          marks->bits[mode - CUSASS_READ][kind - CUSASS_R][number / 64] >> number % 64 & 1;
+}
+
+void say_mark_differences(cusass_buffer *out, const struct marks *ours,
+                          const struct marks *theirs) {
+  static const char *const files[] = {"R", "UR", "P", "UP"};
+  size_t start = out->size;
+  for (unsigned i = 0; i < 2 * REGISTER_FILES * FILE_REGISTERS; i++) {
+    unsigned mode = CUSASS_READ + i / FILE_REGISTERS / REGISTER_FILES;
+    unsigned file = i / FILE_REGISTERS % REGISTER_FILES;
+    bool marked = is_marked(ours, mode, CUSASS_R + file, i % FILE_REGISTERS);
+    if (marked == is_marked(theirs, mode, CUSASS_R + file, i % FILE_REGISTERS))
+      continue;
+    say_separator(out, start, ", ");
+    say(out, "%s %s of %s%u", marked ? "extra" : "no", mode == CUSASS_READ ? "read" : "write",
+        files[file], i % FILE_REGISTERS);
+  }
 }
 
 static void read_titles(struct range_columns *columns, const char *at) {
@@ -183,7 +200,8 @@ static bool withdraw_jumps(const struct program *program, const char *errors,
 /* Withdraws the illegal words. Returns false if nvdisasm failed. */
 static bool withdraw_illegal(const struct program *program, unsigned sm, bool *withdrew) {
   struct answers answers;
-  if (!nvdisasm_ask(nvdisasm_arch((cusass_arch){sm, 0}).text, program->words.items, program->words.count, 1, &answers))
+  if (!nvdisasm_ask(nvdisasm_arch((cusass_arch){sm, 0}).text, program->words.items,
+                    program->words.count, 1, &answers))
     return false;
   for (size_t i = 0; i < program->asked.count; i++) {
     if (program->asked.items[i] && !answers.items[i].text) {

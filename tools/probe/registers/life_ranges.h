@@ -2,7 +2,7 @@
 #ifndef PROBE_LIFE_RANGES_H
 #define PROBE_LIFE_RANGES_H
 
-#include "cusass.h"
+#include "cusass_base.h"
 
 enum { REGISTER_FILES = 4, FILE_REGISTERS = 256 }; /* CUSASS_R to CUSASS_UP */
 
@@ -14,6 +14,8 @@ struct marks {
 void mark_run(struct marks *marks, cusass_access run);
 /* `mode` is CUSASS_READ or CUSASS_WRITE. */
 bool is_marked(const struct marks *marks, unsigned mode, unsigned kind, unsigned number);
+/* Appends how our marks differ from nvdisasm's: "no write of R5, extra read of P0". */
+void say_mark_differences(cusass_buffer *out, const struct marks *ours, const struct marks *theirs);
 
 /* Which register file each column of the current section shows. */
 struct range_columns {

@@ -317,22 +317,26 @@ static bool add_use(struct form *form, struct count_goal goal, cusass_word bits)
   return form->uses.count <= MAX_USES;
 }
 
-static bool predicts(const struct register_layout *layout, const struct question *question) {
+static struct marks predicted_marks(const struct register_layout *layout, cusass_word word) {
   const struct form *form = layout->form;
   struct marks marks = {0};
   if (form->guard)
     mark_run(&marks, (cusass_access){(uint8_t)form->guard, CUSASS_READ, DRAWN_GUARD, 1, 0});
-  const struct register_part *part = layout->parts;
-  for (size_t i = 0; i < form->uses.count; i++) {
-    const struct use *use = &form->uses.items[i];
-    while (part->operand != use->operand || part->part != use->part)
-      part++;
-    int first = named_register(layout, part, question->word);
-    if (first >= 0)
-      mark_run(&marks,
-               (cusass_access){(uint8_t)part->kind, (uint8_t)use->mode, (uint16_t)first,
-                               use->counts.items[word_extract(question->word, use->bits)], 0});
+  for (unsigned k = 0; k < layout->part_count; k++) {
+    const struct register_part *part = &layout->parts[k];
+    int first = named_register(layout, part, word);
+    for (size_t i = 0; first >= 0 && i < form->uses.count; i++) {
+      const struct use *use = &form->uses.items[i];
+      if (part->operand == use->operand && part->part == use->part)
+        mark_run(&marks, (cusass_access){(uint8_t)part->kind, (uint8_t)use->mode, (uint16_t)first,
+                                         use->counts.items[word_extract(word, use->bits)], 0});
+    }
   }
+  return marks;
+}
+
+static bool predicts(const struct register_layout *layout, const struct question *question) {
+  struct marks marks = predicted_marks(layout, question->word);
   return memcmp(&marks, &question->marks, sizeof marks) == 0;
 }
 
@@ -367,8 +371,7 @@ static void conclude(struct measurement *measurement, struct form *form) {
     forget_uses(form);
 }
 
-bool measure_uses(const char *arch, struct form **forms, size_t count) {
-  unsigned sm = (unsigned)strtoul(arch + strcspn(arch, "0123456789"), NULL, 10);
+bool measure_uses(unsigned sm, struct form **forms, size_t count) {
   struct measurement *measurements = allocate(count + 1, sizeof *measurements);
   for (size_t i = 0; i < count; i++) {
     forget_uses(forms[i]);
@@ -387,6 +390,46 @@ bool measure_uses(const char *arch, struct form **forms, size_t count) {
   }
   for (size_t i = 0; i < count; i++)
     free(measurements[i].samples.items);
+  free(measurements);
+  return asked;
+}
+
+/* Plans a few random words, and one for each row of the smaller tables of modifiers. */
+static void start_check(struct measurement *measurement, const struct form *form) {
+  enum { RANDOM_WORDS = 2, LARGEST_TABLE = 16 };
+  find_register_layout(form, &measurement->layout);
+  measurement->random = word_hash(form->fixed.value);
+  measurement->open = form->traits & CUSASS_FORM_USES_KNOWN && is_measurable(form);
+  if (!measurement->open)
+    return;
+  add_random(measurement, RANDOM_WORDS);
+  for (size_t i = 0; i < form->tables.count; i++) {
+    const struct table *table = &form->tables.items[i];
+    if (table->role != CUSASS_TABLE_MODIFIER || table->rows.count > LARGEST_TABLE)
+      continue;
+    for (unsigned rank = 0; rank < measurement->layout.rank_count; rank++)
+      add_missing(measurement, rank, table->bits, table);
+  }
+}
+
+bool check_uses(unsigned sm, const struct form *const *forms, size_t count, struct use_fault *out) {
+  struct measurement *measurements = allocate(count + 1, sizeof *measurements);
+  for (size_t i = 0; i < count; i++)
+    start_check(&measurements[i], forms[i]);
+  bool asked = ask_open(sm, measurements, count);
+  for (size_t i = 0; i < count; i++) {
+    const struct measurement *measurement = &measurements[i];
+    out[i] = (struct use_fault){0};
+    for (size_t k = 0; asked && !out[i].text.size && k < measurement->samples.count; k++) {
+      const struct question *question = &measurement->samples.items[k].question;
+      if (!question->answered || predicts(&measurement->layout, question))
+        continue;
+      struct marks ours = predicted_marks(&measurement->layout, question->word);
+      out[i].word = question->word;
+      say_mark_differences(&out[i].text, &ours, &question->marks);
+    }
+    free(measurement->samples.items);
+  }
   free(measurements);
   return asked;
 }

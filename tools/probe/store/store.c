@@ -147,7 +147,7 @@ static bool finish_documents(const struct store *store, const struct corpus *cor
   }
   fprintf(stderr, "%s: %zu forms; measuring the registers that they use\n",
           store->target->name.text, forms.count);
-  bool sound = measure_uses(store->target->name.text, forms.items, forms.count);
+  bool sound = measure_uses(store->target->arch.sm, forms.items, forms.count);
   for (size_t i = 0; i < forms.count; i++) {
     cusass_buffer why = {0};
     if (!form_is_sound(forms.items[i], &why)) {

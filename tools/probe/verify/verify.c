@@ -5,17 +5,21 @@
 #include "tools/probe/form_words.h"
 #include "tools/probe/interpret.h"
 #include "tools/probe/random.h"
+#include "tools/probe/registers/uses.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { RANDOM_WORDS = 64, TRIES = 64, SCHEDULE_BITS = 5 };
 
+enum result { SAME, DIFFERENT, UNCHECKED, RESULTS };
+
 /* One form, and its run of the list of words. */
 struct subject {
   const struct document *document;
   const struct form *form;
   size_t first, end;
+  enum result result;
 };
 
 typedef ARRAY(struct subject) subject_list;
@@ -105,10 +109,8 @@ static void print_heading(const struct form *form, const char *severity) {
   printf("%s:%zu: %s: %s ", form->where.file, form->where.line, severity, form->name);
 }
 
-enum verdict { SAME, DIFFERENT, UNCHECKED, VERDICTS };
-
-static enum verdict compare(const struct subject *subject, const word_list *words,
-                            const struct answer *answers) {
+static enum result compare_texts(const struct subject *subject, const word_list *words,
+                                 const struct answer *answers) {
   const struct form *form = subject->form;
   cusass_form *description = describe_form(form);
   size_t count = subject->end - subject->first;
@@ -153,12 +155,41 @@ static enum verdict compare(const struct subject *subject, const word_list *word
   return DIFFERENT;
 }
 
+/* Compares the registers read and written, for the forms whose text is right. */
+static bool compare_uses(const struct target *target, subject_list *subjects) {
+  ARRAY(const struct form *) forms = {0};
+  for (size_t i = 0; i < subjects->count; i++) {
+    if (subjects->items[i].result == SAME)
+      PUSH(forms, subjects->items[i].form);
+  }
+  struct use_fault *faults = allocate(forms.count + 1, sizeof *faults);
+  bool asked = check_uses(target->arch.sm, forms.items, forms.count, faults);
+  for (size_t i = 0, next = 0; i < subjects->count; i++) {
+    struct subject *subject = &subjects->items[i];
+    const struct use_fault *fault = subject->result == SAME ? &faults[next++] : NULL;
+    if (!fault || !fault->text.size)
+      continue;
+    cusass_form *description = describe_form(subject->form);
+    char text[CUSASS_TEXT_SIZE] = "";
+    format_word(subject->form, description, fault->word, 0, text);
+    print_heading(subject->form, "error");
+    printf("differs in the registers that it uses, as in %s\n  nvdisasm: %s\n  document: %s\n",
+           word_text(fault->word).text, text, fault->text.data);
+    subject->result = DIFFERENT;
+    description_free(description);
+    free(fault->text.data);
+  }
+  free(faults);
+  free((void *)forms.items);
+  return asked;
+}
+
 static subject_list find_subjects(const struct target *target, const struct set *set) {
   subject_list subjects = {0};
   for (size_t i = 0; i < set->documents.count; i++) {
     const struct document *document = &set->documents.items[i].document;
     for (size_t k = 0; target_wants(target, document->mnemonic) && k < document->forms.count; k++)
-      PUSH(subjects, (struct subject){document, &document->forms.items[k], 0, 0});
+      PUSH(subjects, (struct subject){document, &document->forms.items[k], 0, 0, SAME});
   }
   return subjects;
 }
@@ -181,18 +212,19 @@ bool verify_set(const struct target *target, const struct set *set, const char *
   for (size_t i = 0; i < subjects.count; i++)
     add_words(&subjects.items[i], &words);
   struct answers answers;
-  size_t verdicts[VERDICTS] = {0};
   bool asked = target_ask(target, words.items, words.count, &answers);
-  if (asked) {
-    for (size_t i = 0; i < subjects.count; i++)
-      verdicts[compare(&subjects.items[i], &words, answers.items)]++;
-    printf("%s: %zu forms agree with nvdisasm %s for %s, %zu differ and %zu are unchecked, in %zu "
-           "words\n",
-           folder, verdicts[SAME], target->version, target->name.text, verdicts[DIFFERENT],
-           verdicts[UNCHECKED], words.count);
-    answers_free(&answers);
-  }
+  for (size_t i = 0; asked && i < subjects.count; i++)
+    subjects.items[i].result = compare_texts(&subjects.items[i], &words, answers.items);
+  answers_free(&answers);
+  asked = asked && compare_uses(target, &subjects);
+  size_t results[RESULTS] = {0};
+  for (size_t i = 0; i < subjects.count; i++)
+    results[subjects.items[i].result]++;
+  if (asked)
+    printf("%s: %zu forms agree with nvdisasm %s for %s, %zu differ and %zu are unchecked\n",
+           folder, results[SAME], target->version, target->name.text, results[DIFFERENT],
+           results[UNCHECKED]);
   free(subjects.items);
   free(words.items);
-  return asked && !verdicts[DIFFERENT];
+  return asked && !results[DIFFERENT];
 }
