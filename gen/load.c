@@ -4,6 +4,7 @@
 #include "gen/document/set.h"
 #include "gen/facts/instructions.h"
 #include "gen/published/page.h"
+#include "gen/timing/read.h"
 
 #include <stdio.h>
 
@@ -32,7 +33,7 @@ static bool is_known_mnemonic(const char *name) {
 
 bool set_load_for(const char *folder, unsigned sm, struct set *out) {
   static const struct document_reader reader = {document_parse, is_known_mnemonic};
-  return set_read(folder, sm, &reader, out);
+  return set_read(folder, sm, &reader, out) && timing_load(folder, out);
 }
 
 bool set_load(const char *folder, struct set *out) {

@@ -56,7 +56,7 @@ code() {
   printf '%s\n' '#ifdef __GNUC__ /* which helpers are called depends on the sets */' \
     '#pragma GCC diagnostic ignored "-Wunused-function"' '#endif'
   echo "#define CUSASS_SETS$(printf ' SET(%s)' $sets)"
-  join runtime/cusass_form.h runtime/cusass_codec.h runtime/*.c
+  join runtime/cusass_form.h runtime/cusass_timing.h runtime/cusass_codec.h runtime/*.c
   echo '#ifndef CUSASS_NO_TEXT'
   join runtime/text/text.h runtime/text/shape.h runtime/text/*.c
   echo '#endif'

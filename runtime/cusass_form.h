@@ -327,6 +327,7 @@ struct cusass_set {
   const char *const *names; /* the set's own comes first */
   /* Pairs: a word that some nvdisasm prints, and the documents' name for the same thing. */
   const char *const *synonyms;
+  const struct cusass_timing *timing; /* see cusass_timing.h; NULL if none was measured */
 };
 
 /* Finds a mnemonic by its upper-case name, padded with NULs, or gives NULL. */

@@ -1,8 +1,8 @@
 /* The timing tables that cusass-gen writes and lib/analysis reads. Not for programs to use.
  *
- * A key is a mnemonic with those of its modifiers that change its timing, such as IMAD.WIDE. A class
- * is a set of keys that go through one pipeline. A port is one way in which a key or a class touches
- * registers: most have one, and those whose operands differ in timing have three. */
+ * A key is a mnemonic with those of its modifiers that change its timing, such as IMAD.WIDE. A
+ * class is a set of keys that go through one pipeline. A port is one way in which a key or a class
+ * touches registers: most have one, and those whose operands differ in timing have three. */
 #ifndef CUSASS_TIMING_H
 #define CUSASS_TIMING_H
 

@@ -13,6 +13,8 @@ void emit_set(const struct set *set, const char *name, const struct opcode *opco
 /* A folder's name as a set's: "SM_90a" and "90a" are sm90a. */
 struct set_name set_identifier(const char *folder_name);
 
+void emit_timing(cusass_buffer *code, const char *set, const struct timing *timing);
+
 /* ---- Its parts ------------------------------------------------------------------------------ */
 
 /* Constants that a file's forms share. Each is named after a hash of its text, so that no name

@@ -150,6 +150,8 @@ static void emit_dispatch(cusass_buffer *code, const struct set_emission *emissi
   say(code, "#include \"cusass_generated.h\"\n\n");
   emit_opcodes(code, emission);
   emit_mnemonics(code, emission);
+  if (emission->set->timing)
+    say(code, "extern const struct cusass_timing cusass_%s_timing;\n\n", name);
   say(code, "const cusass_set cusass_%s = {decoders_%s, by_opcode_%s, by_hash_%s, mnemonics_%s, ",
       name, name, name, name, name);
   say_c_word(code, emission->set->spacing);
@@ -160,7 +162,10 @@ static void emit_dispatch(cusass_buffer *code, const struct set_emission *emissi
   for (size_t i = 0; i < emission->set->synonyms.count; i++)
     say(code, "  STRING(\"%s\"), STRING(\"%s\"),\n", emission->set->synonyms.items[i].other.text,
         emission->set->synonyms.items[i].name.text);
-  say(code, "  NULL}};\n");
+  if (emission->set->timing)
+    say(code, "  NULL}, &cusass_%s_timing};\n", name);
+  else
+    say(code, "  NULL}, NULL};\n");
 }
 
 /* The files to compile, relative to the set's folder. The dispatch tables come last. */
@@ -175,6 +180,8 @@ static void emit_sources(cusass_buffer *list, const struct set_emission *emissio
       say(list, "../%s/", set->ancestors.items[document->owner - 1].text);
     say(list, "%s.c\n", document->document.mnemonic);
   }
+  if (set->timing)
+    say(list, "cusass_%s_timing.c\n", emission->name);
   say(list, "cusass_%s.c\n", emission->name);
 }
 
@@ -187,6 +194,8 @@ void emit_set(const struct set *set, const char *name, const struct opcode *opco
       emit_document(output_add(output, "%s.c", document->document.mnemonic), name, document,
                     opcodes);
   }
+  if (set->timing)
+    emit_timing(output_add(output, "cusass_%s_timing.c", name), name, set->timing);
   emit_dispatch(output_add(output, "cusass_%s.c", name), &emission);
   emit_header(output_add(output, "cusass_%s.h", name), &emission);
   emit_sources(output_add(output, OUTPUT_LIST), &emission);

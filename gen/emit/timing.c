@@ -57,7 +57,10 @@ static void emit_class_port(cusass_buffer *code, const cusass_class_port *port) 
   say(code, "{.worst = {");
   for (unsigned is_write = 0; is_write < 2; is_write++)
     for (unsigned file = 0; file < CUSASS_FILES; file++)
-      say(code, "%s{%u, %u}%s", file ? " " : is_write ? " {" : "{",
+      say(code, "%s{%u, %u}%s",
+          file       ? " "
+          : is_write ? " {"
+                     : "{",
           port->worst[is_write][file].needed, port->worst[is_write][file].enough,
           file + 1 < CUSASS_FILES ? "," : "},");
   say(code, "}, .landing = {%u, %u, %u, %u}", port->landing[0], port->landing[1], port->landing[2],

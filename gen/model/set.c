@@ -1,5 +1,7 @@
 #include "set.h"
 
+#include "timing.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,5 +35,6 @@ void set_free(struct set *set) {
   free(set->ancestors.items);
   free(set->also.items);
   free(set->synonyms.items);
+  timing_free(set->timing);
   cusass_report_free(&set->notes);
 }

@@ -29,6 +29,7 @@ struct set {
   ARRAY(struct synonym) synonyms;       /* its own, then its ancestors' */
   cusass_word spacing;                  /* unprinted bits that put a space before the `;` */
   ARRAY(struct set_document) documents; /* by mnemonic; forms are in their document's order */
+  struct timing *timing;                /* see timing.h; or NULL */
   cusass_report notes;                  /* repairs and omissions in the set's own pages */
 };
 

@@ -9,8 +9,9 @@
 enum { MOST_KEYS = 1024, MOST_CYCLES = 250 };
 
 const char *const timing_trait_names[TIMING_TRAITS] = {
-    "variable", "unseen",  "always-signals", "halves", "accumulates", "late-uniform", "early-predicate",
-    "chains",   "commits", "settles",        "drains", "fences",      "holds"};
+    "variable",     "unseen",          "always-signals", "halves",  "accumulates",
+    "late-uniform", "early-predicate", "chains",         "commits", "settles",
+    "drains",       "fences",          "holds"};
 const char *const timing_file_names[CUSASS_FILES] = {"R", "UR", "P", "UP"};
 const char *const timing_dependence_names[CUSASS_DEPENDENCES] = {
     "read-after-write", "write-after-write", "guarded-write-after-write", "write-after-read"};
@@ -137,12 +138,14 @@ static bool expect_queue(struct timing *timing, struct span *head, uint8_t *queu
 
 static bool read_results(struct timing *timing, struct fact fact) {
   cusass_timing_key change = {0};
-  return expect_queue(timing, &fact.head, &change.result_queue) && change_keys(timing, fact, change);
+  return expect_queue(timing, &fact.head, &change.result_queue) &&
+         change_keys(timing, fact, change);
 }
 
 static bool read_sources(struct timing *timing, struct fact fact) {
   cusass_timing_key change = {0};
-  return expect_queue(timing, &fact.head, &change.source_queue) && change_keys(timing, fact, change);
+  return expect_queue(timing, &fact.head, &change.source_queue) &&
+         change_keys(timing, fact, change);
 }
 
 static bool read_stall(struct timing *timing, struct fact fact) {
@@ -187,7 +190,9 @@ static bool expect_port(const struct timing *timing, struct span *list, bool of_
                         unsigned *port) {
   struct span item = take_item(list);
   struct span name = take_until(&item, '/');
-  size_t index = !name.length ? SIZE_MAX : of_key ? find_key(timing, name) : find_class(timing, name);
+  size_t index = !name.length ? SIZE_MAX
+                 : of_key     ? find_key(timing, name)
+                              : find_class(timing, name);
   if (index >= (of_key ? timing->keys.count : timing->classes.count))
     return expected(&name, of_key ? "a key that a class has" : "a class");
   unsigned count =
@@ -282,8 +287,9 @@ static bool read_enough(struct timing *timing, struct fact fact) {
 
 static bool read_sweeps(struct timing *timing, const char *path, const void *bytes, size_t length,
                         unsigned sm) {
-  static const char *const kinds[] = {"class",   "separate", "trait", "results", "sources", "stall",
-                                      "spacing", "worst",    "needed", "enough",  NULL};
+  static const char *const kinds[] = {"class",   "separate", "trait",   "results",
+                                      "sources", "stall",    "spacing", "worst",
+                                      "needed",  "enough",   NULL};
   static const struct {
     enum sweep sweep;
     bool (*read)(struct timing *timing, struct fact fact);

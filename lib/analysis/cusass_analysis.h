@@ -19,8 +19,7 @@ extern "C" {
 typedef enum cusass_edge_kind {
   CUSASS_EDGE_NEXT,   /* to the next statement; after a call, once the callee has returned */
   CUSASS_EDGE_BRANCH, /* a branch that is taken, or an entry of its jump table */
-  CUSASS_EDGE_CALL,   /* to the first block of a callee in this kernel */
-  CUSASS_EDGE_RETURN  /* from a return to a block that follows a call */
+  CUSASS_EDGE_CALL    /* to the first block of a callee in this kernel; returns have no edges */
 } cusass_edge_kind;
 
 typedef struct cusass_edge {

@@ -64,7 +64,8 @@ bool flow_find_loops(struct flow *flow) {
     uint32_t index = flow->by_rank[rank];
     bool is_head = blocks[index].loop == index;
     uint32_t around = is_head ? finder.outer[index] : blocks[index].loop;
-    blocks[index].loop_depth = (around == CUSASS_NO_BLOCK ? 0 : blocks[around].loop_depth) + is_head;
+    blocks[index].loop_depth =
+        (around == CUSASS_NO_BLOCK ? 0 : blocks[around].loop_depth) + is_head;
   }
   free(memory);
   return true;

@@ -69,7 +69,9 @@ static struct register_run make_run(const struct step *step, cusass_access acces
                                .count = (uint8_t)(access.count < room ? access.count : room),
                                .file = (uint8_t)file,
                                .class_port = step->key->class_port,
-                               .alignment = !is_wide ? 1 : access.count == 2 ? 2 : 4,
+                               .alignment = !is_wide            ? 1
+                                            : access.count == 2 ? 2
+                                                                : 4,
                                .is_write = is_write,
                                .is_late = is_late && step_is(step, variable)};
 }
