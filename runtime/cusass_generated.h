@@ -101,6 +101,8 @@
 
 /* These load `raw`, to be moved piece by piece. */
 #define TAKE(part) (left &= ~CUSASS_HEAD(part, 0xffff), head >> CUSASS_HEAD_##part & 0xffff)
+#define TAKE_VALUE value
+#define INVERT_RAW (raw = ~raw)
 #define FROM_UNSIGNED(number, width, shift)                                                        \
   (raw = (number), doubt |= raw & ~(CUSASS_ONES(width) << (shift)), raw >>= (shift))
 #define FROM_SIGNED(number, width, shift)                                                          \

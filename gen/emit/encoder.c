@@ -1,6 +1,7 @@
 /* A form's encoder: one line an operand, in the words of cusass_generated.h. */
 #include "cusass_codec.h"
 #include "emit.h"
+#include "field.h"
 #include "gen/facts/instructions.h"
 #include "gen/model/layout.h"
 
@@ -10,6 +11,8 @@
 
 enum { LONGEST_SEARCHED_TABLE = 8 };
 
+static const struct step_spelling struct_steps = {", ", ""};
+
 static void say_default(cusass_buffer *code, const cusass_slot *slot) {
   cusass_operand operand = cusass_default_operand(slot);
   say(code, ", DEFAULT(%s, REG(%u)", c_kind_names[slot->kind], operand.reg);
@@ -18,59 +21,6 @@ static void say_default(cusass_buffer *code, const cusass_slot *slot) {
   if (operand.flags)
     say(code, " | FLAGS(%u)", operand.flags);
   say(code, ", %#" PRIx64 ")", (uint64_t)operand.value);
-}
-
-static void say_constant_part(cusass_buffer *code, unsigned part, int64_t number) {
-  if (part != CUSASS_PART_VALUE)
-    say(code, ", MUST_BE(%s, %" PRId64 ")", c_part_names[part], number);
-  else
-    say(code, ", VALUE_MUST_BE(%" PRId64 ")", number);
-}
-
-/* Leaves the field's bits in `raw`. */
-static void say_conversion(cusass_buffer *code, const cusass_slot *slot, unsigned part) {
-  const cusass_field *field = &slot->parts[part];
-  if (field->exponent_bits) {
-    say(code, ", FROM_FLOAT(%u, %u)", field->width, field->exponent_bits);
-    return;
-  }
-  const char *special = cusass_is_narrow_ur(slot, part) ? "UR"
-                        : cusass_is_int32(slot, part)   ? "INT32"
-                                                        : NULL;
-  const char *plain = field->traits & CUSASS_FIELD_SIGNED ? "SIGNED" : "UNSIGNED";
-  say(code, ", FROM_%s(", special ? special : plain);
-  if (part == CUSASS_PART_VALUE)
-    say(code, "value");
-  else
-    say(code, "TAKE(%s)", c_part_names[part]);
-  if (field->bias)
-    say(code, " - (uint64_t)%" PRId32, field->bias);
-  if (!special)
-    say(code, ", %u, %u", field->width, field->shift);
-  say(code, ")%s", field->traits & CUSASS_FIELD_INVERTED ? ", raw = ~raw" : "");
-}
-
-static void say_moves(cusass_buffer *code, const cusass_piece *pieces, unsigned most) {
-  for (unsigned i = 0; i < most && pieces[i].width; i++)
-    say(code, ", MOVE(%u, %u)", pieces[i].start, pieces[i].width);
-}
-
-static void say_part(cusass_buffer *code, const cusass_slot *slot, unsigned part) {
-  const cusass_field *field = &slot->parts[part];
-  const cusass_piece *pieces = field->pieces;
-  if (!slot_has(slot, part)) {
-    if (cusass_kind_has_part(slot->kind, part))
-      say_constant_part(code, part, (int64_t)cusass_absent_part(slot->kind, part));
-  } else if (!field->width) {
-    say_constant_part(code, part, field->bias);
-  } else if (part != CUSASS_PART_VALUE && pieces[0].width == field->width && !field->shift &&
-             !field->bias && field->traits == CUSASS_FIELD_PRESENT &&
-             !cusass_is_narrow_ur(slot, part)) {
-    say(code, ", PUT(%s, %u, %u)", c_part_names[part], pieces[0].start, pieces[0].width);
-  } else {
-    say_conversion(code, slot, part);
-    say_moves(code, pieces, CUSASS_FIELD_PIECES);
-  }
 }
 
 size_t count_open_tables(const struct form *form) {
@@ -103,15 +53,13 @@ static struct symbol add_text_index(struct constants *constants, const struct ta
 
 static void say_text(const struct emission *emission, const struct table *table) {
   const cusass_row *plain = unprinted_row(table);
-  cusass_piece pieces[CUSASS_TABLE_PIECES] = {{0}};
-  word_pieces(table->bits, pieces, CUSASS_TABLE_PIECES);
   bool is_long = table->rows.count > LONGEST_SEARCHED_TABLE;
   say(emission->code, ", FROM_%sTEXT(%u, %s, ", is_long ? "HASHED_" : "", table->operand,
       emission->rows[table - emission->form->tables.items].text);
   if (is_long)
     say(emission->code, "%s, ", add_text_index(emission->constants, table).text);
   say(emission->code, "%d)", plain ? plain->value : -1);
-  say_moves(emission->code, pieces, CUSASS_TABLE_PIECES);
+  say_move_steps(emission->code, &struct_steps, table->bits);
 }
 
 static void say_operand(const struct emission *emission, unsigned index) {
@@ -122,12 +70,7 @@ static void say_operand(const struct emission *emission, unsigned index) {
   say(code, "  OPERAND%s(%u, %s)", text ? "_WITH_TEXT" : "", index, c_kind_names[slot->kind]);
   if (slot->style & CUSASS_STYLE_OPTIONAL)
     say_default(code, slot);
-  for (unsigned part = 0; part < CUSASS_PARTS; part++)
-    say_part(code, slot, part);
-  for (unsigned flag = 0; flag < CUSASS_FLAGS; flag++) {
-    if (slot->flag_bits[flag])
-      say(code, ", PUT_FLAG(%s, %u)", c_flag_names[flag], slot->flag_bits[flag]);
-  }
+  say_operand_steps(code, &struct_steps, slot);
   if (text && !count_open_tables(form))
     say_text(emission, text);
   say(code, "%s;\n", operand_table(form, CUSASS_TABLE_FLAGS, index) ? ", FLAGS_BY_TABLE" : "");
