@@ -3,6 +3,7 @@
 #include "gen/document/document.h"
 #include "gen/document/set.h"
 #include "gen/facts/instructions.h"
+#include "gen/names/names.h"
 #include "gen/published/page.h"
 #include "gen/timing/read.h"
 
@@ -20,6 +21,8 @@ bool document_parse(const char *path, const char *bytes, size_t length, unsigned
     document_free(out);
     *out = (struct document){0};
   }
+  for (size_t i = 0; i < out->forms.count; i++)
+    name_fields(&out->forms.items[i]);
   return read;
 }
 
