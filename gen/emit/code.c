@@ -35,20 +35,28 @@ static const struct {
                                   [CONSTANT_USES] = {"cusass_use", "uses", true},
                                   [CONSTANT_FACTS] = {"cusass_fact_sheet", "facts", false}};
 
+uint64_t hash_text(const char *text, unsigned seed) {
+  uint64_t hash = 0xcbf29ce484222325U + seed;
+  for (; *text; text++)
+    hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
+  return (hash ^ hash >> 32) * 0x9e3779b97f4a7c15U;
+}
+
 /* Eight letters are 40 bits. Should two texts ever share them, the compiler refuses the file. */
+struct symbol hash_letters(const char *text, unsigned seed) {
+  uint64_t hash = hash_text(text, seed);
+  struct symbol letters = {""};
+  for (unsigned i = 0; i < 8; i++, hash <<= 5)
+    letters.text[i] = "0123456789abcdefghjkmnpqrstvwxyz"[hash >> 59];
+  return letters;
+}
+
 struct symbol constant_add(struct constants *constants, enum constant_kind kind,
                            cusass_buffer *body) {
   say_bytes(body, "", 0);
-  uint64_t hash = 0xcbf29ce484222325U + kind;
-  for (size_t i = 0; i < body->size; i++)
-    hash = (hash ^ (unsigned char)body->data[i]) * 0x100000001b3U;
-  hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15U;
-  char letters[9] = "";
-  for (unsigned i = 0; i < 8; i++, hash <<= 5)
-    letters[i] = "0123456789abcdefghjkmnpqrstvwxyz"[hash >> 59];
   struct constant constant = {.kind = kind, .body = body->data};
-  snprintf(constant.name.text, sizeof constant.name.text, "%s_%s", declarations[kind].prefix,
-           letters);
+  snprintf(constant.name.text, sizeof constant.name.text, "%s_%.8s", declarations[kind].prefix,
+           hash_letters(body->data, kind).text);
   PUSH(constants->list, constant);
   *body = (cusass_buffer){0};
   return constant.name;
@@ -126,13 +134,24 @@ void say_signature(cusass_buffer *code, const struct form *form) {
   cusass_form *description = describe_form(form);
   cusass_format_signature(description, signature);
   description_free(description);
-  say(code, "/* %s", form->mnemonic);
+  say(code, "%s", form->mnemonic);
   for (size_t i = 0; i < modifier_table_count(form); i++) {
     const struct table *table = &form->tables.items[i];
     for (const char *c = table->rows.items[0].text; table->rows.count == 1 && *c; c++)
       say_bytes(code, is_harmless(*c) ? c : "_", 1);
   }
-  say(code, "%s */\n", signature + strlen(form->mnemonic));
+  say(code, "%s", signature + strlen(form->mnemonic));
+}
+
+void say_signature_comment(cusass_buffer *code, const struct form *form) {
+  say(code, "/* ");
+  say_signature(code, form);
+  say(code, " */\n");
+}
+
+void say_schedules(cusass_buffer *code, const uint32_t *schedules) {
+  for (unsigned i = 0; i < REUSE_SETTINGS; i++)
+    say(code, "%s%#" PRIx32 ",", i % 8 ? " " : "\n  ", schedules[i]);
 }
 
 void say_item(cusass_buffer *code, size_t index) {

@@ -144,8 +144,7 @@ static void say_uses(const struct emission *emission, const cusass_form *form) {
 
 static struct symbol add_schedules(struct constants *constants, const uint32_t *schedules) {
   cusass_buffer body = {0};
-  for (unsigned i = 0; i < REUSE_SETTINGS; i++)
-    say(&body, "%s%#" PRIx32 ",", i % 8 ? " " : "\n  ", schedules[i]);
+  say_schedules(&body, schedules);
   return constant_add(constants, CONSTANT_SCHEDULES, &body);
 }
 

@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The assembler's order: compilers' forms, then the more specific. */
-static int compare_for_assembler(const void *a, const void *b) {
+int compare_for_assembler(const void *a, const void *b) {
   const struct form *left = *(const struct form *const *)a;
   const struct form *right = *(const struct form *const *)b;
   int order = (left->evidence > right->evidence) - (left->evidence < right->evidence);
@@ -37,7 +36,7 @@ static void emit_forms(cusass_buffer *code, const char *set, const struct form *
         .set = set, .form = by_name[i].form, .code = &functions, .constants = &constants};
     struct ambiguity ambiguity = find_ambiguity(forms, by_name[i].rank);
     say(&functions, "\n");
-    say_signature(&functions, emission.form);
+    say_signature_comment(&functions, emission.form);
     emit_descriptor(&emission, &ambiguity);
     emit_encoder(&emission);
     emit_decoder(&emission);

@@ -52,6 +52,10 @@ struct constants {
   ARRAY(struct constant) list;
 };
 
+uint64_t hash_text(const char *text, unsigned seed);
+/* The hash as eight letters for a name. */
+struct symbol hash_letters(const char *text, unsigned seed);
+
 /* Takes over `body`, the text between the initialiser's braces, and leaves it empty. */
 struct symbol constant_add(struct constants *constants, enum constant_kind kind,
                            cusass_buffer *body);
@@ -65,8 +69,11 @@ void constants_write(struct constants *constants, cusass_buffer *code);
 void say_string(cusass_buffer *code, const char *text);
 void say_c_word(cusass_buffer *code, cusass_word word);
 void say_c_pattern(cusass_buffer *code, const cusass_pattern *pattern);
-/* A comment line with the form's fixed modifiers and operand kinds. */
+/* The form's fixed modifiers and operand kinds, fit for a comment, and the same as a comment line.
+ */
 void say_signature(cusass_buffer *code, const struct form *form);
+void say_signature_comment(cusass_buffer *code, const struct form *form);
+void say_schedules(cusass_buffer *code, const uint32_t *schedules);
 /* Starts the next of many short items, on a new line after every sixteen. */
 void say_item(cusass_buffer *code, size_t index);
 
@@ -99,6 +106,8 @@ struct symbol emit_lexicon(const struct emission *emission, bool splits);
 void emit_selector(cusass_buffer *code, const char *set, unsigned opcode,
                    const struct claimant *claimants, size_t count);
 void emit_sieve(cusass_buffer *code, const struct form *form);
+/* For qsort of pointers to forms: those that compilers write come first, then the more specific. */
+int compare_for_assembler(const void *a, const void *b);
 void emit_document(cusass_buffer *code, const char *set, const struct set_document *document,
                    const struct opcode *opcodes);
 

@@ -1,5 +1,6 @@
 /* The files of a whole set: its header, its dispatch tables and the list of its sources. */
 #include "emit.h"
+#include "typed/typed.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -34,7 +35,7 @@ static struct set_name owner_of(const struct set_emission *emission,
 static void emit_form_declarations(cusass_buffer *code, const char *set, const char *owner,
                                    const struct form *form) {
   static const char *const directions[] = {"encode", "decode"};
-  say_signature(code, form);
+  say_signature_comment(code, form);
   for (size_t i = 0; i < COUNT_OF(directions); i++) {
     const char *direction = directions[i];
     if (strcmp(set, owner) != 0)
@@ -66,6 +67,26 @@ static void emit_header(cusass_buffer *code, const struct set_emission *emission
   }
   free((void *)forms);
   say(code, "\n#ifdef __cplusplus\n}\n#endif\n#endif\n");
+}
+
+static void emit_typed_includes(cusass_buffer *code, const struct set_emission *emission) {
+  const struct set *set = emission->set;
+  const char *name = emission->name;
+  say(code,
+      "#ifndef CUSASS_SET_%s_TYPED_H\n#define CUSASS_SET_%s_TYPED_H\n\n#include "
+      "\"cusass_%s.h\"\n\n",
+      name, name, name);
+  for (size_t i = 0; i < set->documents.count; i++) {
+    const struct set_document *document = &set->documents.items[i];
+    if (!document->owner) {
+      say(code, "#include \"%s.h\"\n", document->document.mnemonic);
+      continue;
+    }
+    say(code, "#include \"../%s/%s.h\"\n", set->ancestors.items[document->owner - 1].text,
+        document->document.mnemonic);
+    emit_typed_synonyms(code, name, owner_of(emission, document).text, &document->document);
+  }
+  say(code, "\n#endif\n");
 }
 
 struct opcode_tables {
@@ -190,13 +211,16 @@ void emit_set(const struct set *set, const char *name, const struct opcode *opco
   struct set_emission emission = {set, name, opcodes};
   for (size_t i = 0; i < set->documents.count; i++) {
     const struct set_document *document = &set->documents.items[i];
-    if (!document->owner)
-      emit_document(output_add(output, "%s.c", document->document.mnemonic), name, document,
-                    opcodes);
+    const char *mnemonic = document->document.mnemonic;
+    if (document->owner)
+      continue;
+    emit_document(output_add(output, "%s.c", mnemonic), name, document, opcodes);
+    emit_typed_header(output_add(output, "%s.h", mnemonic), name, &document->document);
   }
   if (set->timing)
     emit_timing(output_add(output, "cusass_%s_timing.c", name), name, set->timing);
   emit_dispatch(output_add(output, "cusass_%s.c", name), &emission);
   emit_header(output_add(output, "cusass_%s.h", name), &emission);
+  emit_typed_includes(output_add(output, "cusass_%s_typed.h", name), &emission);
   emit_sources(output_add(output, OUTPUT_LIST), &emission);
 }

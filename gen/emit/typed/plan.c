@@ -1,0 +1,208 @@
+#include "plan.h"
+
+#include "cusass_arguments.h"
+#include "gen/emit/emit.h"
+#include "gen/model/layout.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_OPTIONAL_OPERANDS = 6, TAG_BITS = 5 };
+
+/* The operand types of cusass_typed.h, by tag. An address is told by the registers that it has. */
+#define TYPE(tag, kind, has_reg, has_ureg)                                                         \
+  [CUSASS_TAG_##tag] = {#tag, CUSASS_##kind, has_reg, has_ureg}
+static const struct {
+  const char *constructor;
+  cusass_kind kind;
+  bool has_reg, has_ureg;
+} operand_types[] = {TYPE(R, R, 1, 0),
+                     TYPE(UR, UR, 1, 0),
+                     TYPE(P, P, 1, 0),
+                     TYPE(UP, UP, 1, 0),
+                     TYPE(B, B, 1, 0),
+                     TYPE(NAME, NAME, 0, 0),
+                     TYPE(I, INT, 0, 0),
+                     TYPE(F, FLOAT, 0, 0),
+                     TYPE(TARGET, TARGET, 0, 0),
+                     TYPE(MEM, MEMORY, 1, 0),
+                     TYPE(MEM_UR, MEMORY, 0, 1),
+                     TYPE(MEM_R_UR, MEMORY, 1, 1),
+                     TYPE(MEM_AT, MEMORY, 0, 0),
+                     TYPE(GLOBAL, DESC_MEMORY, 1, 0),
+                     TYPE(CONST, CONSTANT, 0, 0),
+                     TYPE(CONST_R, CONSTANT, 1, 0),
+                     TYPE(CONST_UR, CONSTANT, 0, 1),
+                     TYPE(CX, BINDLESS, 0, 0),
+                     TYPE(CX_R, BINDLESS, 1, 0),
+                     TYPE(CX_UR, BINDLESS, 0, 1),
+                     TYPE(ATTR, ATTRIBUTE, 0, 0),
+                     TYPE(ATTR_R, ATTRIBUTE, 1, 0),
+                     TYPE(ATTR_UR, ATTRIBUTE, 0, 1),
+                     TYPE(TMEM, TMEM, 0, 1),
+                     TYPE(DESC, DESC, 0, 1),
+                     TYPE(GDESC, GDESC, 0, 1),
+                     TYPE(IDESC, IDESC, 0, 1)};
+
+const char *constructor_name(unsigned tag) {
+  return operand_types[tag].constructor;
+}
+
+static unsigned tag_of(const cusass_slot *slot) {
+  for (unsigned tag = 1; tag < COUNT_OF(operand_types); tag++) {
+    if (operand_types[tag].kind == slot->kind &&
+        operand_types[tag].has_reg == slot_has(slot, CUSASS_PART_REG) &&
+        operand_types[tag].has_ureg == slot_has(slot, CUSASS_PART_UREG))
+      return tag;
+  }
+  return CUSASS_TAG_NONE;
+}
+
+static bool has_shape(const struct typed_plan *plan, uint64_t shape) {
+  for (size_t i = 0; i < plan->overloads.count; i++) {
+    if (plan->overloads.items[i].shape == shape)
+      return true;
+  }
+  return false;
+}
+
+/* Where leaving out one optional operand looks like leaving out another, the later one goes, as in
+ * the assembler. */
+static void add_overloads(struct typed_plan *plan, unsigned operand, struct overload so_far) {
+  if (operand == plan->form->slot_count) {
+    if (!has_shape(plan, so_far.shape))
+      PUSH(plan->overloads, so_far);
+    return;
+  }
+  add_overloads(plan, operand + 1,
+                (struct overload){so_far.shape << TAG_BITS | plan->tags[operand],
+                                  so_far.present | 1U << operand});
+  if (plan->form->slots[operand].style & CUSASS_STYLE_OPTIONAL)
+    add_overloads(plan, operand + 1, so_far);
+}
+
+static void plan_form(struct typed_plan *plan, const struct form *form) {
+  plan->form = form;
+  plan_tables(plan);
+  snprintf(plan->call, sizeof plan->call, "%s", form->mnemonic);
+  for (size_t i = 0; i < modifier_table_count(form); i++) {
+    if (!plan->tables[i].is_group)
+      append_choice_name(plan->call, sizeof plan->call, form->tables.items[i].rows.items[0].text);
+  }
+  unsigned optional = 0;
+  for (unsigned i = 0; i < form->slot_count; i++) {
+    optional += form->slots[i].style & CUSASS_STYLE_OPTIONAL;
+    if (!(plan->tags[i] = tag_of(&form->slots[i])))
+      plan->obstacle = "cusass_typed.h has no such address";
+  }
+  if (optional > MOST_OPTIONAL_OPERANDS)
+    plan->obstacle = "it has too many optional operands";
+  if (!plan->obstacle)
+    add_overloads(plan, 0, (struct overload){0, 0});
+}
+
+static size_t next_group(const struct typed_plan *plan, size_t from) {
+  while (from < MAX_TABLES && !plan->tables[from].is_group)
+    from++;
+  return from;
+}
+
+bool same_modifiers(const struct typed_plan *a, const struct typed_plan *b) {
+  size_t i = next_group(a, 0);
+  size_t k = next_group(b, 0);
+  for (; i < MAX_TABLES && k < MAX_TABLES; i = next_group(a, i + 1), k = next_group(b, k + 1)) {
+    const struct planned_table *left = &a->tables[i];
+    const struct planned_table *right = &b->tables[k];
+    if (left->start != right->start || left->choices.count != right->choices.count ||
+        strcmp(a->form->tables.items[i].name, b->form->tables.items[k].name) != 0)
+      return false;
+    for (size_t n = 0; n < left->choices.count; n++) {
+      if (left->choices.items[n].id != right->choices.items[n].id ||
+          left->choices.items[n].value != right->choices.items[n].value)
+        return false;
+    }
+  }
+  return i == k;
+}
+
+static bool offers_any(const struct typed_plan *plan, const struct planned_table *wanted) {
+  enum { MOST_COMPARISONS = 1 << 20 };
+  for (size_t i = next_group(plan, 0); i < MAX_TABLES; i = next_group(plan, i + 1)) {
+    const struct planned_table *group = &plan->tables[i];
+    if (group->choices.count * wanted->choices.count > MOST_COMPARISONS)
+      return true;
+    for (size_t k = 0; k < group->choices.count; k++) {
+      for (size_t n = 0; n < wanted->choices.count; n++) {
+        if (group->choices.items[k].id == wanted->choices.items[n].id)
+          return true;
+      }
+    }
+  }
+  return false;
+}
+
+/* Whether every call of `plan` has a modifier that `other` lacks. */
+static bool needs_other_modifiers(const struct typed_plan *plan, const struct typed_plan *other) {
+  for (size_t i = next_group(plan, 0); i < MAX_TABLES; i = next_group(plan, i + 1)) {
+    if (plan->tables[i].usual < 0 && !offers_any(other, &plan->tables[i]))
+      return true;
+  }
+  return false;
+}
+
+static bool shadows(const struct typed_plan *earlier, const struct typed_plan *plan) {
+  return !plan->obstacle && has_shape(earlier, plan->overloads.items[0].shape) &&
+         !needs_other_modifiers(plan, earlier) && !needs_other_modifiers(earlier, plan);
+}
+
+static int compare_plans(const void *a, const void *b) {
+  const struct typed_plan *left = a;
+  const struct typed_plan *right = b;
+  int order = strcmp(left->call, right->call);
+  return order ? order : compare_for_assembler(&left->form, &right->form);
+}
+
+/* A call looks its modifiers up once for each run of forms that offer the same. */
+static void gather_runs(struct typed_plan *plans, size_t count) {
+  for (size_t end = 1; end < count; end++) {
+    size_t next = end;
+    while (next < count && !same_modifiers(&plans[end - 1], &plans[next]))
+      next++;
+    if (next < count && next > end) {
+      struct typed_plan moved = plans[next];
+      memmove(&plans[end + 1], &plans[end], (next - end) * sizeof *plans);
+      plans[end] = moved;
+    }
+  }
+}
+
+struct typed_plans plan_document(const struct document *document) {
+  struct typed_plans plans = {allocate(document->forms.count, sizeof *plans.items),
+                              document->forms.count};
+  for (size_t i = 0; i < plans.count; i++)
+    plan_form(&plans.items[i], &document->forms.items[i]);
+  qsort(plans.items, plans.count, sizeof *plans.items, compare_plans);
+  for (size_t first = 0, end = 0; first < plans.count; first = end) {
+    while (end < plans.count && !strcmp(plans.items[first].call, plans.items[end].call))
+      end++;
+    gather_runs(plans.items + first, end - first);
+    for (size_t i = first; i < end; i++) {
+      for (size_t k = first; k < i && !plans.items[i].is_shadowed; k++)
+        plans.items[i].is_shadowed = shadows(&plans.items[k], &plans.items[i]);
+    }
+  }
+  return plans;
+}
+
+void plans_free(struct typed_plans *plans) {
+  for (struct typed_plan *plan = plans->items; plan < plans->items + plans->count; plan++) {
+    for (size_t i = 0; i < MAX_TABLES; i++) {
+      free(plan->tables[i].choices.items);
+      free(plan->tables[i].choice_values);
+      free(plan->combinations[i].items);
+    }
+    free(plan->overloads.items);
+  }
+  free(plans->items);
+}
