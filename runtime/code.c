@@ -16,7 +16,7 @@ void cusass_code_refuse(cusass_code *code, cusass_status status, const char *cal
 bool cusass_code_make_room(cusass_code *code, const char *call) {
   if (!code->status && code->grow && code->grow(code) && code->next != code->end)
     return true;
-  cusass_code_refuse(code, CUSASS_OUT_OF_RANGE, call);
+  cusass_code_refuse(code, CUSASS_FULL, call);
   return false;
 }
 

@@ -20,16 +20,16 @@
   X(reg, R) X(ureg, UR) X(pred, P) X(upred, UP) X(breg, B) X(named, NAME)
 #define CUSASS_WIDE_OPERANDS(X)                                                                    \
   X(imm, I)                                                                                        \
-  X(fimm, F) X(branch, TARGET) X(mem, MEM) X(mem_ur, MEM_UR) X(mem_r_ur, MEM_R_UR)                 \
-      X(mem_at, MEM_AT) X(global, GLOBAL) X(const, CONST) X(const_r, CONST_R)                      \
-          X(const_ur, CONST_UR) X(cx, CX) X(cx_r, CX_R) X(cx_ur, CX_UR) X(attr, ATTR)              \
-              X(attr_r, ATTR_R) X(attr_ur, ATTR_UR) X(tmem, TMEM) X(desc, DESC) X(gdesc, GDESC)    \
-                  X(idesc, IDESC)
+  X(fimm, F)                                                                                       \
+  X(branch, TARGET) X(mem, MEM) X(mem_ur, MEM_UR) X(mem_r_ur, MEM_R_UR) X(mem_at, MEM_AT)          \
+      X(global, GLOBAL) X(const, CONST) X(const_r, CONST_R) X(const_ur, CONST_UR) X(cx, CX)        \
+          X(cx_r, CX_R) X(cx_ur, CX_UR) X(attr, ATTR) X(attr_r, ATTR_R) X(attr_ur, ATTR_UR)        \
+              X(tmem, TMEM) X(desc, DESC) X(gdesc, GDESC) X(idesc, IDESC)
 #define CUSASS_OPTIONS(X)                                                                          \
   X(guard, IF_P)                                                                                   \
-  X(uniform_guard, IF_UP) X(stall_option, STALL) X(no_yield_option, NO_YIELD)                      \
-      X(write_option, WRITE) X(read_option, READ) X(control_option, CONTROL) X(wait_option, WAIT)  \
-          X(some_modifier, SOME_MODIFIER)
+  X(uniform_guard, IF_UP)                                                                          \
+  X(stall_option, STALL) X(no_yield_option, NO_YIELD) X(write_option, WRITE) X(read_option, READ)  \
+      X(control_option, CONTROL) X(wait_option, WAIT) X(some_modifier, SOME_MODIFIER)
 
 #define CUSASS_LIST_TAG(name, tag) CUSASS_TAG_##tag,
 enum {
@@ -57,10 +57,11 @@ typedef struct cusass_wide_value {
 #define CUSASS_FLAG_MARKS 31U
 #define CUSASS_ID_MARKS(id) (cusass_checked_id(CUSASS_INDEX(id)) * (CUSASS_FLAG_MARKS + 1))
 
-/* `| 0` does not compile for a float or a pointer. A number too large for its member stays too
+/* A number too large for its member stays too
  * large for every field. */
-#define CUSASS_INTEGER(n) ((uint64_t)((n) | 0))
-#define CUSASS_INDEX(n) (sizeof((n) | 0) > 4 ? cusass_saturate((uint64_t)(n)) : (uint32_t)(n))
+#define CUSASS_BITS_OF(n) ((uint64_t)CUSASS_INTEGER(n))
+#define CUSASS_INDEX(n)                                                                            \
+  (sizeof CUSASS_INTEGER(n) > 4 ? cusass_saturate((uint64_t)(n)) : (uint32_t)(n))
 #define CUSASS_WIDE(outer, reg, ureg, marks, value)                                                \
   cusass_wide_value_of(outer, reg, ureg, marks, value, NULL)
 
@@ -195,7 +196,7 @@ CUSASS_FOLDED cusass_wide_value cusass_address_value(uint32_t outer, cusass_reg 
 }
 
 #define CUSASS_ADDRESS(type, outer, r, ur, offset)                                                 \
-  cusass_make_##type(cusass_address_value(outer, r, ur, CUSASS_INTEGER(offset)))
+  cusass_make_##type(cusass_address_value(outer, r, ur, CUSASS_BITS_OF(offset)))
 
 /* The stall is the number, and the other fields are the bytes of `marks`. */
 CUSASS_FOLDED cusass_control_option cusass_control_argument(cusass_control control) {

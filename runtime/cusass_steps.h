@@ -125,6 +125,7 @@ typedef struct cusass_draft {
   unsigned place;          /* the cusass_place of the steps at hand */
   cusass_wide_value operand;
   uint64_t raw, key;
+  bool changes_if_widened; /* the integer is in its field only by the other signedness */
   uint64_t half[2], claimed[2];
 } cusass_draft;
 
@@ -132,7 +133,7 @@ typedef struct cusass_draft {
 
 CUSASS_FOLDED cusass_draft cusass_start_draft(cusass_call *call, unsigned present, uint64_t lo,
                                               uint64_t hi) {
-  cusass_draft draft = {call, present, 0, 0, {0, 0, 0, 0, 0, NULL}, 0, 0, {lo, hi}, {0, 0}};
+  cusass_draft draft = {call, present, 0, 0, {0, 0, 0, 0, 0, NULL}, 0, 0, false, {lo, hi}, {0, 0}};
   return draft;
 }
 
@@ -184,6 +185,18 @@ CUSASS_FOLDED bool cusass_step_number(cusass_draft *d, uint64_t number, uint64_t
 CUSASS_FOLDED bool cusass_step_int32(cusass_draft *d, uint64_t number) {
   d->raw = number;
   return cusass_unless(d, number + 0x80000000U >= 0x180000000U, CUSASS_OUT_OF_RANGE);
+}
+
+CUSASS_FOLDED bool cusass_step_may_widen(cusass_draft *d, int64_t least) {
+  d->changes_if_widened = (d->operand.value - (uint64_t)least) >> 32 != 0;
+  return true;
+}
+
+/* An offset that stands alone in a constant bank may be given unsigned. */
+CUSASS_FOLDED bool cusass_step_bank_offset(cusass_draft *d) {
+  if (d->operand.reg == CUSASS_RZ && d->operand.ureg == CUSASS_URZ && d->operand.value >> 15 == 1)
+    d->operand.value -= 0x10000;
+  return true;
 }
 
 /* In a uniform register of 6 bits, 63 stands for URZ. */
@@ -383,6 +396,8 @@ CUSASS_FOLDED bool cusass_step_finish(cusass_draft *d, uint32_t settings, uint32
 #define CUSASS_FROM_INT32(number) cusass_step_int32(&d, number)
 #define CUSASS_FROM_UR(number) cusass_step_ur(&d, number)
 #define CUSASS_FROM_FLOAT(width, exponent_bits) cusass_step_float(&d, width, exponent_bits)
+#define CUSASS_MAY_WIDEN(least) cusass_step_may_widen(&d, least)
+#define CUSASS_BANK_OFFSET cusass_step_bank_offset(&d)
 #define CUSASS_INVERT_RAW cusass_step_load(&d, ~d.raw)
 
 #define CUSASS_FROM_TEXT(choices)                                                                  \
@@ -402,6 +417,9 @@ CUSASS_FOLDED bool cusass_step_finish(cusass_draft *d, uint32_t settings, uint32
 #define CUSASS_FLIP(holds, lo, hi) cusass_step_flip(&d, holds, lo, hi)
 #define CUSASS_REFUSE(holds, place)                                                                \
   (!CUSASS_RARELY(holds) || cusass_fail(&d, CUSASS_ILLEGAL, place))
+#define CUSASS_WIDENS(holds, i)                                                                    \
+  (!CUSASS_RARELY(d.changes_if_widened && (holds)) ||                                              \
+   cusass_fail(&d, CUSASS_OUT_OF_RANGE, CUSASS_AT_OPERAND + (i)))
 #define CUSASS_FINISH(schedules)                                                                   \
   cusass_step_finish(&d, (schedules)[d.half[1] >> 58 & 15], (schedules)[0])
 

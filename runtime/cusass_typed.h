@@ -35,7 +35,7 @@
 
 /* ---- Numbers, names and targets ------------------------------------------------------------- */
 
-#define cusass_I(integer) cusass_make_imm(CUSASS_WIDE(0, 0, 0, 0, CUSASS_INTEGER(integer)))
+#define cusass_I(integer) cusass_make_imm(CUSASS_WIDE(0, 0, 0, 0, CUSASS_BITS_OF(integer)))
 /* The field must hold it exactly, so write 0.1f for a 32-bit one. */
 #define cusass_F(real) cusass_make_fimm(CUSASS_WIDE(0, 0, 0, 0, cusass_double_bits(real)))
 /* cusass_NAME(SR_TID_X) for SR_TID.X, and cusass_NAME(1_0) for {1,0}. */
@@ -43,7 +43,7 @@
 
 /* A branch to a cusass_code_label, placed or not, or by bytes from the next instruction. */
 #define cusass_TO(label) cusass_make_branch(cusass_label_value(label))
-#define cusass_TARGET(bytes) cusass_make_branch(CUSASS_WIDE(0, 0, 0, 0, CUSASS_INTEGER(bytes)))
+#define cusass_TARGET(bytes) cusass_make_branch(CUSASS_WIDE(0, 0, 0, 0, CUSASS_BITS_OF(bytes)))
 
 /* ---- Addresses. `r` is a cusass_reg and `ur` a cusass_ureg; offsets count bytes -------------- */
 

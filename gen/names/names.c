@@ -76,13 +76,13 @@ static bool is_predicate(const cusass_slot *slot) {
   return slot->kind == CUSASS_P || slot->kind == CUSASS_UP;
 }
 
-/* Where the document does not say, results stand first: any predicates, or one register. */
+/* Where the document does not say, the field's place tells: every architecture keeps its result at
+ * bit 16, and its written predicates in bits 81-86. */
 static bool is_written(const struct form *form, unsigned operand) {
   if (!(form->traits & CUSASS_FORM_USES_KNOWN)) {
     const cusass_slot *slot = &form->slots[operand];
-    bool leads = !operand || (operand == 1 && is_predicate(slot) && is_predicate(slot - 1));
-    return leads && form->slot_count > 2 &&
-           (is_predicate(slot) || slot->kind == CUSASS_R || slot->kind == CUSASS_UR);
+    unsigned start = slot->parts[CUSASS_PART_REG].pieces[0].start;
+    return is_predicate(slot) ? start >= 81 && start <= 86 : start == 16 && slot->kind != CUSASS_B;
   }
   for (size_t i = 0; i < form->uses.count; i++) {
     if (form->uses.items[i].operand == operand && form->uses.items[i].mode == CUSASS_WRITE)

@@ -3,6 +3,7 @@
 #include "gen/emit/describe.h"
 #include "gen/emit/emit.h"
 #include "gen/emit/field.h"
+#include "gen/facts/instructions.h"
 #include "gen/model/layout.h"
 #include "typed.h"
 
@@ -109,6 +110,8 @@ static void say_operand(struct typed_emission *emission, const struct typed_plan
   }
   if (slot->kind == CUSASS_TARGET)
     say(code, " && CUSASS_TARGET_OR_LABEL");
+  if (cusass_is_bank_offset(slot))
+    say(code, " && CUSASS_BANK_OFFSET");
   say_operand_steps(code, &typed_steps, slot);
   for (size_t i = modifier_table_count(form); i < form->tables.count; i++) {
     const struct table *table = &form->tables.items[i];
@@ -161,6 +164,16 @@ static void say_when(cusass_buffer *code, cusass_word mask, cusass_word value) {
       value.lo, value.hi);
 }
 
+static void say_place(cusass_buffer *code, unsigned place) {
+  static const char *const places[CUSASS_AT_OPERAND] = {
+      "INSTRUCTION",   "GUARD",        "MODIFIERS", "STALL",
+      "WRITE_BARRIER", "READ_BARRIER", "WAIT_MASK", "REUSE"};
+  if (place < CUSASS_AT_OPERAND)
+    say(code, ", CUSASS_AT_%s)", places[place]);
+  else
+    say(code, ", CUSASS_AT_OPERAND + %u)", place - CUSASS_AT_OPERAND);
+}
+
 /* The steps that look at the whole word. */
 static void say_word_steps(cusass_buffer *code, const struct form *form) {
   for (size_t i = 0; i < form->exceptions.count; i++) {
@@ -174,7 +187,7 @@ static void say_word_steps(cusass_buffer *code, const struct form *form) {
     const cusass_pattern *illegal = &form->illegal.items[i];
     say(code, " &&\n    CUSASS_REFUSE(");
     say_when(code, illegal->mask, illegal->value);
-    say(code, ", %u)", cusass_place_of(description, illegal->mask));
+    say_place(code, cusass_place_of(description, illegal->mask));
   }
   description_free(description);
 }
@@ -186,8 +199,12 @@ void emit_typed_encoder(struct typed_emission *emission, const struct typed_plan
   say(code, "CUSASS_TYPED(cusass_%s_typed_%s) {\n", emission->set, form->name);
   say(code, "  CUSASS_DRAFT(%#" PRIx64 ", %#" PRIx64 ");\n  return CUSASS_%sGUARD", blank.lo,
       blank.hi, form->guard ? "" : "NO_");
-  for (unsigned i = 0; i < form->slot_count; i++)
+  struct widening widening = form_widening(form);
+  for (unsigned i = 0; i < form->slot_count; i++) {
     say_operand(emission, plan, i);
+    if (widening.words.count && i == widening.operand)
+      say(code, " && CUSASS_MAY_WIDEN(%s)", widening.least ? "INT32_MIN" : "0");
+  }
   say_groups(code, plan);
   for (size_t i = 0; i < form->tables.count; i++) {
     if (plan->tables[i].cluster && (size_t)__builtin_ctz(plan->tables[i].cluster) == i)
@@ -195,5 +212,11 @@ void emit_typed_encoder(struct typed_emission *emission, const struct typed_plan
   }
   say(code, " &&\n    CUSASS_CONTROL_FIELDS");
   say_word_steps(code, form);
-  say(code, " && CUSASS_FINISH(%s);\n}\n", define_schedules(emission, form).text);
+  for (size_t i = 0; i < widening.words.count; i++) {
+    say(code, " &&\n    CUSASS_WIDENS(");
+    say_when(code, widening.words.items[i].mask, widening.words.items[i].value);
+    say(code, ", %u)", widening.operand);
+  }
+  free(widening.words.items);
+  say(code, " &&\n    CUSASS_FINISH(%s);\n}\n", define_schedules(emission, form).text);
 }

@@ -49,7 +49,6 @@ static void add_descriptor(struct form *hidden, struct form *shown, int index) {
   slot->style |= CUSASS_STYLE_HIDES_DESCRIPTOR;
   slot->parts[CUSASS_PART_OUTER] = shown->slots[index].parts[CUSASS_PART_OUTER];
   hidden->unprinted.mask = word_without(hidden->unprinted.mask, slot_bits(slot));
-  snprintf(shown->name, sizeof shown->name, "_shown");
 }
 
 /* Copies the form's tables, less one, and its illegal patterns. Its other lists must be empty. */

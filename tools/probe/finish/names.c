@@ -2,6 +2,7 @@
 
 #include "gen/emit/describe.h"
 #include "gen/model/search.h"
+#include "gen/names/names.h"
 #include "tools/probe/interpret.h"
 #include "tools/probe/random.h"
 
@@ -69,10 +70,8 @@ void name_forms(struct document *document) {
   struct form *forms = document->forms.items;
   size_t count = document->forms.count;
   for (size_t i = 0; i < count; i++) {
-    char text[NAME_SIZE];
-    memcpy(text, forms[i].name, NAME_SIZE);
-    form_default_name(&forms[i], forms[i].name);
-    extend_name(&forms[i], text);
+    name_form(&forms[i]);
+    name_fields(&forms[i]);
   }
   qsort(forms, count, sizeof *forms, by_name);
   for (enum suffix suffix = 0; suffix < SUFFIXES; suffix++) {
