@@ -266,7 +266,8 @@ static bool fails_for_any_numbers(const cusass_binding *binding, cusass_status s
   return CUSASS_ERROR(status) == CUSASS_BAD_MODIFIER || CUSASS_ERROR(status) == CUSASS_BAD_FLAG;
 }
 
-/* A form whose operands line up is nearer than any other, and more so if its modifiers fit too. */
+/* A form whose operands line up is nearer than any other, and more so if its modifiers fit too.
+ * Nearest is one that lacks only what nvdisasm hides. */
 static bool try_encoding(cusass_binding *binding) {
   binding->suffix_turn = 0;
   do {
@@ -276,8 +277,9 @@ static bool try_encoding(cusass_binding *binding) {
     binding->depends_on_numbers |= !fails_for_any_numbers(binding, status);
     bool other_form =
         CUSASS_PLACE(status) == CUSASS_AT_MODIFIERS || CUSASS_ERROR(status) == CUSASS_UNKNOWN_LABEL;
+    bool is_hidden = binding->refused || CUSASS_ERROR(status) == CUSASS_NAN_PAYLOAD;
     unsigned index = CUSASS_PLACE(status) - CUSASS_AT_OPERAND;
-    if (note_miss(binding, CUSASS_MAX_OPERANDS + 3U - other_form + binding->refused, status,
+    if (note_miss(binding, CUSASS_MAX_OPERANDS + 3U - other_form + is_hidden, status,
                   index < binding->form->slot_count ? binding->tokens[index] : NULL))
       binding->diagnostic.range = written_range(binding, status);
     binding->suffix_turn++;

@@ -9,6 +9,21 @@
 
 enum verdict { AGREED, UNKNOWN, DIFFERED, VERDICTS };
 
+/* The run as -plr has it. It leaves out convergence barriers and the predicates of PR and UPR, and
+ * marks the last predicate of a load as written too. */
+static cusass_access as_marked(const cusass_instruction *instruction, cusass_access run) {
+  const cusass_form *form = instruction->form;
+  unsigned index = run.place - (unsigned)CUSASS_AT_OPERAND;
+  if (run.place == CUSASS_AT_GUARD)
+    return run;
+  if (run.kind == CUSASS_B || instruction->operands[index].kind == CUSASS_NAME)
+    run.count = 0;
+  if (run.kind == CUSASS_P && index + 1 == cusass_form_operand_count(form) &&
+      cusass_get_memory(form, instruction->origin).kind == CUSASS_MEMORY_LOAD)
+    run.mode |= CUSASS_WRITE;
+  return run;
+}
+
 static enum verdict compare(struct trial *trial, const struct marks *theirs) {
   cusass_access runs[CUSASS_MAX_ACCESSES];
   if (run_check(CHECK_DECODE, trial) != PASSED) {
@@ -16,7 +31,8 @@ static enum verdict compare(struct trial *trial, const struct marks *theirs) {
     return DIFFERED;
   }
   int count = cusass_accesses(&trial->instruction, runs);
-  if (count < 0) {
+  /* For a call, -plr marks the registers of the calling convention. */
+  if (count < 0 || cusass_form_facts(trial->instruction.form)->flow == CUSASS_FLOW_CALL) {
     note_failure("unknown accesses (no fault)", trial);
     return UNKNOWN;
   }
@@ -24,7 +40,7 @@ static enum verdict compare(struct trial *trial, const struct marks *theirs) {
   for (int i = 0; i < count; i++) {
     /* -plr never marks UR0 to UR3 or Blackwell's UR79, even where the text names them. */
     if (runs[i].kind != CUSASS_UR || (runs[i].first > 3 && runs[i].first != 79))
-      mark_run(&ours, runs[i]);
+      mark_run(&ours, as_marked(&trial->instruction, runs[i]));
   }
   if (memcmp(&ours, theirs, sizeof ours) == 0)
     return AGREED;

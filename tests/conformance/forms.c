@@ -31,11 +31,11 @@ struct comparison {
 
 static void compare(struct trial *trial, void *user) {
   struct comparison *comparison = user;
-  tally_trial(&comparison->tally, trial, CHECK_TEXT);
+  tally_trial(&comparison->tally, trial, CHECK_ALONE);
   if (comparison->complete && run_check(CHECK_DECODE, trial) == PASSED) {
     struct trial other = *trial;
     other.set = comparison->complete;
-    tally_trial(&comparison->completed, &other, CHECK_TEXT);
+    tally_trial(&comparison->completed, &other, CHECK_ALONE);
   }
 }
 
@@ -61,7 +61,7 @@ bool judge_forms(const cusass_set *set, size_t count, const cusass_set *complete
 }
 
 static void print_vector(struct trial *trial, void *tally) {
-  tally_trial(tally, trial, CHECK_TEXT);
+  tally_trial(tally, trial, CHECK_ALONE);
   if (!trial->text)
     return;
   /* Only a branch's text depends on its address. The others get 0, so that the file changes

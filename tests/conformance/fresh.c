@@ -75,7 +75,7 @@ static cusass_word filled_word(struct search *search) {
 static void visit(struct trial *trial, void *user) {
   struct search *search = user;
   if (search->tally.legal < search->wanted)
-    tally_trial(&search->tally, trial, CHECK_TEXT);
+    tally_trial(&search->tally, trial, CHECK_ALONE);
 }
 
 bool judge_fresh(const cusass_set *set, size_t count, uint64_t seed, const word_list *compiled) {

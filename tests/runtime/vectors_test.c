@@ -75,7 +75,7 @@ static void check_vectors(const cusass_set *set, FILE *file, unsigned depth,
     unsigned *shown = depth_of(coverage, trial.instruction.form);
     *shown = *shown ? *shown : depth;
     if (*shown == depth)
-      expect_up_to(CHECK_TEXT, &trial);
+      expect_up_to(CHECK_ALONE, &trial);
   }
 }
 
@@ -90,10 +90,7 @@ START_TEST(every_form_gives_the_recorded_text) {
     char path[LINE_SIZE];
     snprintf(path, sizeof path, "tests/conformance/vectors/%s.tsv", name);
     FILE *file = fopen(path, "r");
-    if (!file) {
-      printf("skipped %s: `make vectors` has not written %s\n", cusass_set_name(set), path);
-      return;
-    }
+    ck_assert_msg(file, "%s is missing: run `make vectors`", path);
     check_vectors(set, file, depth++, &coverage);
     fclose(file);
   } while (find_parent(name));
@@ -105,14 +102,18 @@ START_TEST(every_form_gives_the_recorded_text) {
 }
 
 START_TEST(random_words_of_every_form_come_back) {
-  struct trial trial = {.set = cusass_sets[_i], .text = "not asked"};
+  char text[CUSASS_TEXT_SIZE] = "";
+  struct trial trial = {.set = cusass_sets[_i], .text = text};
   uint64_t random = 1;
   for (const cusass_form *form = NULL; (form = cusass_next_form(trial.set, form));) {
     for (unsigned i = 0; i < RANDOM_WORDS; i++) {
       if (!random_member(trial.set, form, &random, &trial.word))
         ck_abort_msg("no word decodes as %s", cusass_form_name(form));
       trial.address = random_below(&random, 1 << 20) * CUSASS_WORD_BYTES;
-      expect_up_to(CHECK_LOSSLESS, &trial);
+      expect(CHECK_DECODE, &trial);
+      /* Our own text stands in for nvdisasm's, with which the vectors compare it. */
+      cusass_format(trial.set, &trial.instruction, trial.address, text);
+      expect_up_to(CHECK_ALONE, &trial);
     }
   }
 }
@@ -131,7 +132,7 @@ START_TEST(hard_cases_pass) {
     const char *kind = read_vector(columns, &trial);
     skipped += !trial.set;
     if (trial.set)
-      expect_up_to(strncmp(kind, "edited:", 7) == 0 ? CHECK_TEXT : CHECK_ASSEMBLE, &trial);
+      expect_up_to(strncmp(kind, "edited:", 7) == 0 ? CHECK_ALONE : CHECK_ASSEMBLE, &trial);
   }
   fclose(file);
   ck_assert_uint_eq(rows, 106);
@@ -154,12 +155,20 @@ START_TEST(a_text_that_may_hide_a_tied_descriptor_is_refused) {
   }
 }
 
-/* With reuse bits 122 and 123 both set, nvdisasm prints no .SHL. */
+/* nvdisasm prints .SHL with reuse bit 122, but not with 123 as well. The documents leave that word
+ * out, so that it cannot get the wrong text. */
 START_TEST(no_alias_is_printed_where_nvdisasm_drops_it) {
-  struct trial trial = {.set = cusass_sets[_i],
-                        .word = {0x0000001000007824, 0x0c4fca00078e00ff},
-                        .text = "IMAD.U32 R0, R0, 0x10, RZ ;"};
-  ck_assert(run_check(CHECK_DECODE, &trial) != PASSED || run_check(CHECK_TEXT, &trial) == PASSED);
+  struct trial trial = {.set = cusass_find_set("sm90a"),
+                        .word = {0x0000001000007824, 0x044fca00078e00ff},
+                        .text = "IMAD.SHL.U32 R0, R0, 0x10, RZ ;"};
+  if (!trial.set) {
+    puts("skipped the dropped alias: sm90a is not in this build");
+    return;
+  }
+  expect_up_to(CHECK_ALONE, &trial);
+  trial.word = word_or(trial.word, word_bit(123));
+  ck_assert_uint_eq(cusass_decode(trial.set, trial.word, &trial.instruction),
+                    CUSASS_STATUS(CUSASS_ILLEGAL, CUSASS_AT_REUSE));
 }
 
 void add_tests(TCase *tests) {
@@ -168,7 +177,7 @@ void add_tests(TCase *tests) {
     sets++;
   tcase_add_loop_test(tests, every_form_gives_the_recorded_text, 0, sets);
   tcase_add_loop_test(tests, random_words_of_every_form_come_back, 0, sets);
-  tcase_add_loop_test(tests, no_alias_is_printed_where_nvdisasm_drops_it, 0, sets);
+  tcase_add_test(tests, no_alias_is_printed_where_nvdisasm_drops_it);
   tcase_add_test(tests, hard_cases_pass);
   tcase_add_test(tests, a_text_that_may_hide_a_tied_descriptor_is_refused);
 }

@@ -97,6 +97,46 @@ static bool hides_descriptor(const struct trial *trial) {
   return word_any(word_without(descriptor, others)) && !strstr(trial->text, "desc[");
 }
 
+static enum outcome check_listing(struct trial *trial) {
+  const cusass_context context = {.address = trial->address, .origin = &trial->word};
+  cusass_word word = {0, 0};
+  cusass_status status =
+      cusass_assemble(trial->set, trial->text, strlen(trial->text), &context, &word, NULL);
+  return expect_word(trial, status, word);
+}
+
+/* Unprinted bits can put a space before the `;`, so the two texts are compared up to there. */
+static void cut_end(char *text) {
+  size_t length = strlen(text);
+  while (length && strchr(" ;", text[length - 1]))
+    text[--length] = '\0';
+}
+
+static enum outcome check_alone(struct trial *trial) {
+  char texts[2][CUSASS_TEXT_SIZE];
+  cusass_word word = {0, 0};
+  cusass_instruction instruction;
+  write_prefix(trial->word, trial->ours, CUSASS_TEXT_SIZE, trial->text);
+  cusass_status status = assemble_ours(trial, &word);
+  if (CUSASS_ERROR(status) == CUSASS_NAN_PAYLOAD)
+    return strstr(trial->text, "NAN") ? UNDETERMINED : FAILED;
+  if (CUSASS_ERROR(status) == CUSASS_NO_DESCRIPTOR)
+    return strncmp(cusass_set_name(trial->set), "sm8", 3) == 0 ? UNDETERMINED : FAILED;
+  status = status ? status : cusass_decode(trial->set, word, &instruction);
+  if (status != CUSASS_OK)
+    return expect_word(trial, status, word);
+  /* Only a hidden descriptor makes nvdisasm print the RZ of a local address, and the text alone
+   * gives the same address without one. */
+  if (hides_descriptor(trial) && strstr(trial->text, "[RZ+") &&
+      cusass_get_memory(instruction.form, word).space == CUSASS_SPACE_LOCAL)
+    return UNDETERMINED;
+  cusass_format(trial->set, &instruction, trial->address, texts[0]);
+  snprintf(texts[1], sizeof texts[1], "%s", trial->text);
+  cut_end(texts[0]);
+  cut_end(texts[1]);
+  return same_text(texts[0], texts[1]) ? PASSED : expect_word(trial, status, word);
+}
+
 static enum outcome check_assemble(struct trial *trial) {
   cusass_word word = {0, 0};
   write_prefix(trial->word, trial->ours, CUSASS_TEXT_SIZE, trial->text);
@@ -122,6 +162,7 @@ static const struct {
   enum outcome (*run)(struct trial *trial);
 } checks[CHECKS] = {{"decode", check_decode},     {"encode", check_encode},
                     {"lossless", check_lossless}, {"text", check_text},
+                    {"listing", check_listing},   {"alone", check_alone},
                     {"afresh", check_afresh},     {"assemble", check_assemble}};
 
 const char *check_name(enum check check) {

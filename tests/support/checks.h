@@ -10,6 +10,8 @@ enum check {
   CHECK_ENCODE,   /* the decoded instruction gives the word back */
   CHECK_LOSSLESS, /* so does its lossless text, which is no `.inst` */
   CHECK_TEXT,     /* the plain text is nvdisasm's, runs of spaces aside */
+  CHECK_LISTING,  /* nvdisasm's text, with the word as its hex comments, gives the word back */
+  CHECK_ALONE,    /* that text alone gives a word with that text, or docs/syntax.md's refusal */
   /* These two hold only for words that a compiler wrote. */
   CHECK_AFRESH,   /* the instruction gives the word back without its `origin` */
   CHECK_ASSEMBLE, /* so does nvdisasm's text after a control prefix */
