@@ -85,8 +85,8 @@ cusass_find_liveness(const cusass_kernel *kernel, cusass_liveness *liveness, cus
  * CUSASS_STATEMENT_AUTOMATIC. */
 CUSASS_API bool cusass_check(const cusass_kernel *kernel, cusass_report *report);
 
-/* Like cusass_check, but leaves out the findings that `original` has too. The statements' `origin`
- * tells which are the same instructions; without one, the words do. `original` may be NULL. */
+/* Like cusass_check, but leaves out the findings that `original` has too. Two findings are
+ * the same if their instructions, their register and their fault are. `original` may be NULL. */
 CUSASS_API bool cusass_check_edit(const cusass_kernel *kernel, const cusass_kernel *original,
                                   cusass_report *report);
 

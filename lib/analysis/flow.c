@@ -12,7 +12,6 @@ struct block_finder {
   struct flow *flow;
   uint32_t *marks; /* for each statement: first what it starts, then its block */
   size_t count;
-  bool has_unknown_jump;
 };
 
 /* The statement that a direct branch or call goes to, or CUSASS_UNPLACED. */
@@ -140,7 +139,7 @@ static bool add_edges(struct block_finder *finder, uint32_t from) {
     }
     if (!has_table)
       added = add_edge(finder, from, direct_target(flow, last), CUSASS_EDGE_BRANCH);
-    finder->has_unknown_jump |= flow->links[from].leaves_sight;
+    flow->has_unknown_jump |= flow->links[from].leaves_sight;
   }
   if (step->falls_through || step->flow == CUSASS_FLOW_CALL)
     added &= add_edge(finder, from, last + 1, CUSASS_EDGE_NEXT);
@@ -210,7 +209,7 @@ static void rank_blocks(struct block_finder *finder) {
   for (uint32_t i = 0; i < search.root_count; i++)
     search_from(flow, &search, search.roots[i], true);
   for (uint32_t i = 0; i < block_count; i++)
-    search_from(flow, &search, i, finder->has_unknown_jump);
+    search_from(flow, &search, i, flow->has_unknown_jump);
 }
 
 static bool find_blocks(struct block_finder *finder) {

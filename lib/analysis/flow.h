@@ -30,6 +30,7 @@ struct flow {
   uint32_t *by_rank;
   uint32_t *queue; /* a heap of ranks, or of their complements when going backward */
   size_t queued;
+  bool has_unknown_jump;
   bool has_calls; /* to its own functions */
 };
 

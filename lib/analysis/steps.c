@@ -5,6 +5,8 @@
 
 /* An access may be both a read and a write, and each of those may split into halves. */
 enum { MOST_RUNS = 4 * CUSASS_MAX_ACCESSES };
+/* A matrix product has its result, two factors and then the addend. */
+enum { ADDEND_OPERAND = 3 };
 
 static const cusass_timing_key *find_timing_key(const cusass_timing *timing, cusass_word word) {
   unsigned entry = timing->by_opcode[word.lo & ((1U << CUSASS_OPCODE_BITS) - 1)];
@@ -69,6 +71,7 @@ static struct register_run make_run(const struct step *step, cusass_access acces
                                .count = (uint8_t)(access.count < room ? access.count : room),
                                .file = (uint8_t)file,
                                .class_port = step->key->class_port,
+                               .operand = (uint8_t)(access.place - CUSASS_AT_OPERAND),
                                .alignment = !is_wide            ? 1
                                             : access.count == 2 ? 2
                                                                 : 4,
@@ -84,7 +87,6 @@ static void shift_port(struct register_run *run, unsigned by) {
 /* Adds the runs of one direction at `out`, and returns their end. */
 static struct register_run *add_runs(struct step *step, const cusass_access *accesses, int count,
                                      bool is_write, struct register_run *out) {
-  unsigned sources = 0;
   for (const cusass_access *access = accesses; access < accesses + count; access++) {
     if (!(access->mode & (is_write ? CUSASS_WRITE : CUSASS_READ)) || access->kind == CUSASS_B)
       continue;
@@ -92,12 +94,12 @@ static struct register_run *add_runs(struct step *step, const cusass_access *acc
     if (access->place == CUSASS_AT_GUARD) {
       out->port = out->class_port = CUSASS_KEY_GUARD;
     } else if (out->file == CUSASS_FILE_UR) {
-      if (step->form->slots[access->place - CUSASS_AT_OPERAND]->kind == CUSASS_BINDLESS)
+      if (step->form->slots[out->operand]->kind == CUSASS_BINDLESS)
         out->port = out->class_port = CUSASS_KEY_BINDLESS;
     } else if (out->file == CUSASS_FILE_R && step_is(step, CUSASS_TIMING_ACCUMULATES)) {
-      /* The result is operand 0. Counting places keeps a source of RZ from shifting the others. */
-      sources = access->place - (unsigned)CUSASS_AT_OPERAND;
-      shift_port(out, is_write || sources < 3 ? 0 : sources == 3 ? 1 : 2);
+      shift_port(out, is_write || out->operand < ADDEND_OPERAND ? 0
+                      : out->operand == ADDEND_OPERAND          ? 1
+                                                                : 2);
     } else if (out->file == CUSASS_FILE_R && step_is(step, CUSASS_TIMING_HALVES) &&
                out->count == 2) {
       out->count = 1;
@@ -169,6 +171,7 @@ static bool add_step(struct steps *steps, cusass_word word, const cusass_instruc
     step->read_barrier = barrier_mask(word, CUSASS_READ_BARRIER_BIT);
     step->waits = word.hi >> (CUSASS_WAIT_BIT - 64) & ALL_BARRIERS;
   }
+  steps->has_automatic |= is_automatic;
   steps->has_reuse |= word.hi >> (CUSASS_REUSE_BIT - 64) != 0;
   if (instruction)
     read_instruction_step(steps, step, word, instruction);
@@ -179,15 +182,14 @@ bool steps_add(struct steps *steps, cusass_word word, const cusass_instruction *
   return add_step(steps, word, instruction, false);
 }
 
-static bool decode_step(struct steps *steps, const cusass_set *set, cusass_word word,
-                        bool is_automatic) {
+bool steps_add_word(struct steps *steps, const cusass_set *set, cusass_word word,
+                    bool is_automatic) {
   cusass_instruction instruction;
+  /* Whatever the control fields of an automatic word hold must not keep it from decoding. */
+  if (is_automatic)
+    cusass_set_control(&word, (cusass_control){.stall = 1, .no_yield = true});
   bool decodes = cusass_decode(set, word, &instruction) == CUSASS_OK;
   return add_step(steps, word, decodes ? &instruction : NULL, is_automatic);
-}
-
-bool steps_add_word(struct steps *steps, const cusass_set *set, cusass_word word) {
-  return decode_step(steps, set, word, false);
 }
 
 bool steps_read(struct steps *steps, const cusass_kernel *kernel) {
@@ -197,8 +199,8 @@ bool steps_read(struct steps *steps, const cusass_kernel *kernel) {
     return false;
   for (size_t i = 0; i < count; i++) {
     const cusass_statement *statement = &kernel->statements.items[i];
-    if (!decode_step(steps, kernel->set, statement->word,
-                     statement->flags & CUSASS_STATEMENT_AUTOMATIC))
+    if (!steps_add_word(steps, kernel->set, statement->word,
+                        statement->flags & CUSASS_STATEMENT_AUTOMATIC))
       return false;
   }
   return true;

@@ -22,6 +22,7 @@ enum {
 struct register_run {
   uint16_t first, port;
   uint8_t count, file, class_port;
+  uint8_t operand;   /* its index in the form, unless it is the guard */
   uint8_t alignment; /* that the hardware demands of `first` */
   bool is_write;
   bool is_late; /* it happens after a time that varies */
@@ -60,12 +61,13 @@ struct steps {
   const cusass_timing *timing;
   ARRAY(struct step) list;
   ARRAY(struct register_run) runs;
-  bool has_reuse;
+  bool has_reuse, has_automatic;
 };
 
 /* These are false when memory runs out. `instruction` is NULL for a word that does not decode. */
 bool steps_add(struct steps *steps, cusass_word word, const cusass_instruction *instruction);
-bool steps_add_word(struct steps *steps, const cusass_set *set, cusass_word word);
+bool steps_add_word(struct steps *steps, const cusass_set *set, cusass_word word,
+                    bool is_automatic);
 bool steps_read(struct steps *steps, const cusass_kernel *kernel);
 void steps_free(struct steps *steps);
 
@@ -84,6 +86,20 @@ static inline bool step_has_role(const struct step *step, cusass_instruction_rol
 
 static inline bool step_ends_block(const struct step *step) {
   return step->flow != CUSASS_FLOW_NEXT;
+}
+
+/* Whether its form has a write barrier, or a read barrier, that takes effect. */
+static inline bool step_takes_barrier(const struct step *step, bool is_write) {
+  return step->form->traits &
+         (is_write ? CUSASS_FORM_SHOWS_WRITE_BARRIER : CUSASS_FORM_SHOWS_READ_BARRIER);
+}
+
+/* The number of the lowest barrier in a mask, or 0. */
+static inline uint8_t barrier_number(unsigned mask) {
+  uint8_t number = 0;
+  while (mask >> number && !(mask >> number & 1))
+    number++;
+  return number;
 }
 
 /* Whether the step's results come with its read barrier rather than its write barrier. */

@@ -1,0 +1,160 @@
+/* Follows every path through a kernel, and finds the instructions that come too early. */
+#include "findings.h"
+#include "pending.h"
+#include "window.h"
+
+#include <stdlib.h>
+
+/* A block may run several times, so each step remembers what has been said of it: the barriers that
+ * it fails to wait on, and these. */
+enum {
+  SAID_NO_BARRIER = GROUP_BARRIER << 1,
+  SAID_STALL = GROUP_BARRIER << 2,
+  SAID_EXIT = GROUP_BARRIER << 3
+};
+
+struct hazard_finder {
+  struct flow flow;
+  finding_list *findings;
+  uint16_t *said;
+  event_list *stored;
+  struct tracker tracker;
+  struct window window;
+  bool failed;
+};
+
+static void note_hazard(struct hazard_finder *finder, unsigned topic, struct finding finding) {
+  if (!finder->said)
+    finder->said = calloc(finder->flow.steps.list.count, sizeof *finder->said);
+  if (finder->said && finder->said[finding.step] & topic)
+    return;
+  if (finder->said && APPEND(*finder->findings, finding))
+    finder->said[finding.step] |= (uint16_t)topic;
+  else
+    finder->failed = true;
+}
+
+static void check_waits(struct hazard_finder *finder, uint32_t index, const struct step *step) {
+  const struct register_run *run = NULL;
+  for (struct pending *pending; (pending = tracker_find(&finder->tracker, step, &run));) {
+    const struct step *other = &finder->flow.steps.list.items[pending->step];
+    unsigned barriers = pending_barrier(pending, other);
+    struct finding finding = {.step = index,
+                              .other = pending->step,
+                              .number = pending->first > run->first ? pending->first : run->first,
+                              .kind = step_has_role(other, CUSASS_ROLE_GROUP_MMA)
+                                          ? FINDING_BUSY_GROUP
+                                      : barriers ? FINDING_MISSING_WAIT
+                                                 : FINDING_NO_BARRIER,
+                              .dependence = !pending->is_write ? CUSASS_WRITE_AFTER_READ
+                                            : run->is_write    ? CUSASS_WRITE_AFTER_WRITE
+                                                               : CUSASS_READ_AFTER_WRITE,
+                              .want = barrier_number(barriers)};
+    note_hazard(finder, barriers ? barriers : SAID_NO_BARRIER, finding);
+    tracker_excuse(&finder->tracker, pending, barriers);
+  }
+}
+
+/* Names the dependence that falls shortest, since mending that one mostly mends the others. */
+static void check_stalls(struct hazard_finder *finder, uint32_t index, const struct step *step) {
+  struct window *window = &finder->window;
+  struct finding worst = {.step = index, .kind = FINDING_SHORT_STALL};
+  window_find(window, step, step->guard);
+  for (size_t i = 0; i < window->found.count; i++) {
+    const struct dependence *dependence = &window->found.items[i];
+    uint8_t needed = dependence_bounds(finder->flow.steps.timing, dependence).needed;
+    int age = event_age(window, dependence->event);
+    if (needed - age <= worst.want - worst.have)
+      continue;
+    worst.other = dependence->event->step;
+    worst.number = dependence->event->number;
+    worst.dependence = dependence->kind;
+    worst.have = (uint8_t)age;
+    worst.want = needed;
+  }
+  if (worst.want)
+    note_hazard(finder, SAID_STALL, worst);
+}
+
+/* Whether control goes from the block's end to code that is not in the kernel. */
+static bool goes_out_of_sight(const struct flow *flow, uint32_t index) {
+  const cusass_block *block = &flow->graph.blocks.items[index];
+  if (last_step(flow, block)->flow != CUSASS_FLOW_RETURN)
+    return flow->links[index].leaves_sight;
+  EACH_PREDECESSOR(each, flow, block->function)
+    if (each->kind == CUSASS_EDGE_CALL)
+      return false;
+  return true;
+}
+
+static void check_leaving(struct hazard_finder *finder, uint32_t last) {
+  for (size_t i = 0; i < finder->tracker.now.list.count; i++) {
+    const struct pending *pending = &finder->tracker.now.list.items[i];
+    if (pending->is_write)
+      note_hazard(finder, SAID_EXIT,
+                  (struct finding){.step = last,
+                                   .other = pending->step,
+                                   .number = pending->first,
+                                   .kind = FINDING_PENDING_AT_EXIT});
+  }
+}
+
+static void check_block(void *self, uint32_t index) {
+  struct hazard_finder *finder = self;
+  const cusass_block *block = &finder->flow.graph.blocks.items[index];
+  tracker_load(&finder->tracker, index);
+  window_load(&finder->window, &finder->stored[index]);
+  for (uint32_t i = block->first; i < block->first + block->count; i++) {
+    const struct step *step = &finder->flow.steps.list.items[i];
+    tracker_wait(&finder->tracker, step->waits);
+    if (finder->tracker.now.list.count)
+      check_waits(finder, i, step);
+    check_stalls(finder, i, step);
+    tracker_issue(&finder->tracker, i);
+    window_issue(&finder->window, i);
+  }
+  if (goes_out_of_sight(&finder->flow, index))
+    check_leaving(finder, block->first + block->count - 1);
+}
+
+static bool merge_hazard_state(void *self, uint32_t place, enum arrival how) {
+  struct hazard_finder *finder = self;
+  bool changed = tracker_merge(&finder->tracker, place, how);
+  return window_merge(&finder->window, &finder->stored[place]) || changed;
+}
+
+static void resume_hazard_state(void *self, uint32_t place) {
+  struct hazard_finder *finder = self;
+  tracker_resume(&finder->tracker, place);
+  window_load(&finder->window, &finder->stored[place]);
+}
+
+static int compare_findings(const void *a, const void *b) {
+  const struct finding *left = a;
+  const struct finding *right = b;
+  if (left->step != right->step)
+    return left->step < right->step ? -1 : 1;
+  return left->kind != right->kind ? left->kind - right->kind : left->want - right->want;
+}
+
+bool find_hazards(const cusass_kernel *kernel, finding_list *findings) {
+  static const struct forward_analysis analysis = {check_block, merge_hazard_state,
+                                                   resume_hazard_state};
+  struct hazard_finder finder = {.findings = findings, .window.steps = &finder.flow.steps};
+  bool done = flow_read(&finder.flow, kernel) && find_local_faults(&finder.flow, findings);
+  size_t places = flow_place_count(&finder.flow);
+  if (done && !finder.flow.steps.has_automatic) {
+    finder.stored = calloc(places + 1, sizeof *finder.stored);
+    done = finder.stored && tracker_start(&finder.tracker, &finder.flow.steps, places) &&
+           flow_solve(&finder.flow, &analysis, &finder, false);
+  }
+  if (findings->count > 1)
+    qsort(findings->items, findings->count, sizeof *findings->items, compare_findings);
+  done &= !finder.failed && !finder.tracker.failed && !finder.window.failed;
+  free(finder.said);
+  event_lists_free(finder.stored, places);
+  tracker_free(&finder.tracker);
+  window_free(&finder.window);
+  flow_free(&finder.flow);
+  return done;
+}
