@@ -39,6 +39,12 @@ CUSASS_API bool cusass_assemble_cubin(const cusass_listing *listing, unsigned fl
 CUSASS_API bool cusass_assemble_into(const cusass_listing *listing, unsigned flags,
                                      struct cusass_binary *binary, cusass_report *report);
 
+/* The same step for one kernel that a program has edited: it ties the kernel to kernel `index` of
+ * the cubin, chooses its missing control fields, checks it, and calls cusass_cubin_replace. */
+CUSASS_API bool cusass_assemble_kernel_into(cusass_cubin *cubin, size_t index,
+                                            cusass_kernel *kernel, unsigned flags,
+                                            cusass_report *report);
+
 #ifdef __cplusplus
 }
 #endif

@@ -4,7 +4,7 @@
 #ifndef CUSASS_LISTING_H
 #define CUSASS_LISTING_H
 
-#include "cusass_kernel.h"
+#include "cusass_cubin.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -46,6 +46,12 @@ CUSASS_API void cusass_print_file_heading(const cusass_print_options *options, c
 CUSASS_API void cusass_print_cubin_heading(const cusass_print_options *options, const char *name,
                                            const char *arch, cusass_buffer *out);
 
+/* Appends a cubin's own constants, as cusass_cubin_constants gives them. They follow its heading,
+ * and only the lossless style has them. */
+CUSASS_API void cusass_print_constants(const cusass_print_options *options,
+                                       const cusass_constant *constants, size_t count,
+                                       cusass_buffer *out);
+
 /* Appends one kernel, which must be laid out. Without memory, it sets out->failed. */
 CUSASS_API void cusass_print_kernel(const cusass_kernel *kernel,
                                     const cusass_print_options *options, cusass_buffer *out);
@@ -80,28 +86,46 @@ typedef bool cusass_includer(void *user, const char *from, const char *name, cus
 /* An includer that reads from the disk, relative to the folder of `from`. */
 CUSASS_API cusass_includer cusass_include_from_disk;
 
+/* What a listing says about a kernel, beside the kernel itself. */
+typedef struct cusass_listed {
+  cusass_location where; /* of its heading, or else of its first instruction */
+  const char *cubin;     /* from `.cubin NAME`, or NULL */
+  uint64_t address;      /* where it starts; only code without a name starts above 0 */
+  bool has_name;         /* false for code above any `.kernel` */
+  bool has_automatic;    /* some line had no control fields, so the reader chose them */
+} cusass_listed;
+
 /* A listing, ours or another tool's. All but `text` may be zero. */
 typedef struct cusass_listing {
   cusass_span text;
   const char *file;              /* for messages, and for finding includes */
   const cusass_set *set;         /* the listing's own `.arch` must agree with it */
   cusass_arch arch;              /* the same, as an architecture; it tells sm_90 from sm_90a */
-  const cusass_control *control; /* for lines without a prefix; NULL leaves them automatic */
+  const cusass_control *control; /* for lines without a prefix; with NULL, theirs are chosen */
   cusass_includer *include;      /* NULL refuses `.include` */
+  /* The text is to be inserted into some kernel: lines without a prefix stay
+   * CUSASS_STATEMENT_AUTOMATIC, and a target that is a number gets no label. */
+  bool is_snippet;
   /* Hears now and then that the first `bytes` of the text will not be read again. */
   void (*progress)(void *user, size_t bytes);
-  void *user;
+  void *user; /* for `include` and `progress` */
+
+  /* The jobs of cusass_assemble.h set the rest themselves. These callbacks get the taker's `user`.
+   */
+
+  /* Long code outside any kernel may come as several kernels, which saves memory. */
+  bool in_pieces;
+  /* Gives the kernel that this one is to replace, or NULL after reporting an error. The reader then
+   * ties the two, and leaves it to the cubin to know the symbols. */
+  const cusass_kernel *(*original)(void *user, const cusass_kernel *kernel,
+                                   const cusass_listed *listed, cusass_report *report);
+  /* Receives each `.constant`, which lasts only for the call. */
+  bool (*take_constant)(void *user, const cusass_constant *constant, const cusass_listed *listed,
+                        cusass_report *report);
 } cusass_listing;
 
-/* What a listing says about a kernel, beside the kernel itself. */
-typedef struct cusass_listed {
-  cusass_location where; /* of its heading, or else of its first instruction */
-  const char *cubin;     /* from `.cubin NAME`, or NULL */
-  bool has_name;         /* false for code above any `.kernel` */
-  bool has_automatic;    /* some statement is CUSASS_STATEMENT_AUTOMATIC */
-} cusass_listed;
-
-/* Receives a kernel, laid out, and must free it. It returns false after reporting an error. */
+/* Receives a kernel, laid out and with all its control fields, and must free it. It returns false
+ * after reporting an error. */
 typedef bool cusass_kernel_taker(void *user, cusass_kernel *kernel, const cusass_listed *listed,
                                  cusass_report *report);
 

@@ -1,0 +1,323 @@
+/* Puts a listing's kernels into the cubins of a binary. One cubin is open at a time. */
+#include "cusass_analysis.h"
+#include "cusass_container.h"
+#include "jobs.h"
+#include "lib/listing/scanner.h"
+
+#include <stdlib.h>
+
+#define NO_IMAGE SIZE_MAX
+#define IN_SEVERAL UINT32_MAX
+
+/* How often each kernel's name was listed, at the index of the first kernel of that name. */
+struct tally {
+  size_t listed;
+  size_t next; /* the namesake that the next listing of the name means */
+};
+
+struct into_job {
+  const char *file;
+  unsigned flags;
+  cusass_binary *binary;
+  ARRAY(size_t) cubins;     /* the images that are cubins, by their number less 1 */
+  struct tally **tallies;   /* by image */
+  struct names homes;       /* by architecture and name: 1 + the image of a kernel, or IN_SEVERAL */
+  ARRAY(unsigned) searched; /* the architectures that `homes` covers */
+  struct constant_list constants; /* yet to be compared with the cubin's */
+  cusass_buffer constants_cubin;
+  size_t kernel_count;
+  bool has_failed;
+
+  size_t image;
+  cusass_buffer memory;
+  cusass_cubin *cubin;
+  size_t index; /* of the original */
+  cusass_kernel *original;
+};
+
+/* ---- One kernel ----------------------------------------------------------------------------- */
+
+static bool replace_tied(cusass_cubin *cubin, size_t index, cusass_kernel *kernel,
+                         const cusass_kernel *original, unsigned flags, cusass_report *report) {
+  return (cusass_kernel_same_code(kernel, original) ||
+          check_hazards(kernel, original, flags, report)) &&
+         cusass_cubin_replace(
+             cubin, index, kernel,
+             flags & CUSASS_ASSEMBLE_STALE_DEBUG_INFO ? CUSASS_STALE_DEBUG_INFO : 0, report);
+}
+
+bool cusass_assemble_kernel_into(cusass_cubin *cubin, size_t index, cusass_kernel *kernel,
+                                 unsigned flags, cusass_report *report) {
+  cusass_kernel *original = cusass_cubin_read(cubin, index, report);
+  bool done = original && cusass_kernel_tie(kernel, original, report) &&
+              cusass_assign_control(kernel, report) && cusass_kernel_lay_out(kernel, report) &&
+              replace_tied(cubin, index, kernel, original, flags, report);
+  cusass_kernel_free(original);
+  return done;
+}
+
+/* ---- Opening and closing cubins ------------------------------------------------------------- */
+
+static const char *image_name(const struct into_job *job, size_t image) {
+  return job->binary->kind == CUSASS_BINARY_CUBIN ? job->binary->name
+                                                  : job->binary->images.items[image].name;
+}
+
+static void close_cubin(struct into_job *job, cusass_report *report) {
+  cusass_buffer bytes = {0};
+  for (size_t i = 0; job->cubin && i < cusass_cubin_kernel_count(job->cubin); i++) {
+    const struct tally *tally = &job->tallies[job->image][i];
+    if (tally->listed && tally->next != CUSASS_NOT_FOUND)
+      job->has_failed = !REPORT_ERROR(
+          report, whole_file(job->file),
+          "the cubin has several functions called %.200s; list them all, in its order",
+          cusass_cubin_summary(job->cubin, i)->name);
+  }
+  if (job->cubin && !job->has_failed && cusass_cubin_changed(job->cubin))
+    job->has_failed = !cusass_cubin_write(job->cubin, &bytes, report) ||
+                      !cusass_binary_replace(job->binary, job->image, buffer_span(&bytes), report);
+  cusass_buffer_free(&bytes);
+  cusass_cubin_close(job->cubin);
+  job->cubin = NULL;
+  job->image = NO_IMAGE;
+}
+
+static bool open_cubin(struct into_job *job, size_t image, cusass_report *report) {
+  if (job->image == image)
+    return job->cubin;
+  close_cubin(job, report);
+  job->image = image;
+  cusass_span bytes;
+  if (cusass_binary_unpack(job->binary, image, &job->memory, &bytes, report))
+    job->cubin = cusass_cubin_open(bytes, image_name(job, image), cusass_find_set, report);
+  if (job->cubin && !job->tallies[image] &&
+      !(job->tallies[image] =
+            calloc(cusass_cubin_kernel_count(job->cubin) + 1, sizeof(struct tally)))) {
+    cusass_cubin_close(job->cubin);
+    job->cubin = NULL;
+    return report_no_memory(report);
+  }
+  return job->cubin;
+}
+
+/* ---- Finding a kernel's cubin --------------------------------------------------------------- */
+
+/* The file may have been renamed since it was listed, so only the number in "x.12.sm_90.cubin"
+ * counts. */
+static size_t image_called(const struct into_job *job, const char *name) {
+  const char *end = NULL;
+  for (const char *at = name; (at = strstr(at, ".sm_")); at++)
+    end = at;
+  const char *digits = end;
+  while (digits && digits > name && is_digit(digits[-1]))
+    digits--;
+  size_t number = digits == end ? 0 : strtoul(digits, NULL, 10);
+  return number - 1 < job->cubins.count ? job->cubins.items[number - 1] : NO_IMAGE;
+}
+
+static bool search_arch(struct into_job *job, unsigned sm, cusass_report *report) {
+  for (size_t i = 0; i < job->searched.count; i++)
+    if (job->searched.items[i] == sm)
+      return true;
+  if (!APPEND(job->searched, sm))
+    return report_no_memory(report);
+  for (size_t i = 0; i < job->cubins.count; i++) {
+    size_t image = job->cubins.items[i];
+    if (job->binary->images.items[image].arch.sm != sm)
+      continue;
+    if (!open_cubin(job, image, report))
+      return false;
+    for (size_t k = 0; k < cusass_cubin_kernel_count(job->cubin); k++) {
+      uint32_t *home =
+          names_add(&job->homes, sm, name_of_string(cusass_cubin_summary(job->cubin, k)->name));
+      if (!home)
+        return report_no_memory(report);
+      *home = !*home || *home == image + 1 ? (uint32_t)image + 1 : IN_SEVERAL;
+    }
+  }
+  return true;
+}
+
+/* NVIDIA's listings tell namesakes apart as name, name__1 and so on. */
+static struct name without_ordinal(const char *name) {
+  const char *end = name + strlen(name);
+  const char *digits = end;
+  while (digits > name && is_digit(digits[-1]))
+    digits--;
+  bool has_ordinal = digits < end && digits - name >= 2 && !memcmp(digits - 2, "__", 2);
+  return name_between(name, has_ordinal ? digits - 2 : end);
+}
+
+static bool refuse_unknown(const char *file, const cusass_kernel *kernel,
+                           const cusass_listed *listed, const char *arch, cusass_report *report) {
+  cusass_buffer name = {0};
+  buffer_name(&name, kernel->name);
+  report_add(report, CUSASS_SEVERITY_ERROR, listed->where, "%s has no kernel %.200s%s%s", file,
+             buffer_string(&name), *arch ? " for " : "", arch);
+  cusass_buffer_free(&name);
+  return false;
+}
+
+static bool open_home(struct into_job *job, const cusass_kernel *kernel,
+                      const cusass_listed *listed, cusass_report *report) {
+  if (job->cubins.count == 1)
+    return open_cubin(job, job->cubins.items[0], report);
+  size_t image = listed->cubin ? image_called(job, listed->cubin) : NO_IMAGE;
+  if (image != NO_IMAGE && job->binary->images.items[image].arch.sm == kernel->arch.sm) {
+    if (!open_cubin(job, image, report))
+      return false;
+    if (cusass_cubin_find(job->cubin, kernel->name) != CUSASS_NOT_FOUND)
+      return true;
+  }
+  if (!search_arch(job, kernel->arch.sm, report))
+    return false;
+  uint32_t home = names_find(&job->homes, kernel->arch.sm, name_of_string(kernel->name));
+  home = home ? home : names_find(&job->homes, kernel->arch.sm, without_ordinal(kernel->name));
+  if (!home)
+    return refuse_unknown(job->binary->name, kernel, listed, cusass_arch_name(kernel->arch).text,
+                          report);
+  if (home == IN_SEVERAL)
+    return REPORT_ERROR(report, listed->where,
+                        "several cubins of %s have this kernel; put `.cubin NAME` above it, with a "
+                        "name from `cusass list`",
+                        job->binary->name);
+  return open_cubin(job, home - 1, report);
+}
+
+static size_t find_first(const struct into_job *job, const char *name) {
+  size_t first = cusass_cubin_find(job->cubin, name);
+  if (first != CUSASS_NOT_FOUND)
+    return first;
+  cusass_buffer stem = {0};
+  buffer_add(&stem, name, without_ordinal(name).length);
+  first = cusass_cubin_find(job->cubin, buffer_string(&stem));
+  cusass_buffer_free(&stem);
+  return first != CUSASS_NOT_FOUND && cusass_cubin_namesake(job->cubin, first) != CUSASS_NOT_FOUND
+             ? first
+             : CUSASS_NOT_FOUND;
+}
+
+/* ---- Constants ------------------------------------------------------------------------------ */
+
+static bool has_constant(const cusass_cubin *cubin, const cusass_constant *listed) {
+  size_t count = 0;
+  const cusass_constant *constants = cusass_cubin_constants(cubin, &count);
+  for (const cusass_constant *each = constants; count--; each++)
+    if (each->offset == listed->offset && each->bytes.size == listed->bytes.size &&
+        !strcmp(each->name, listed->name) &&
+        (!each->bytes.size || !memcmp(each->bytes.data, listed->bytes.data, each->bytes.size)))
+      return true;
+  return false;
+}
+
+/* All the cubin's kernels and the host share these, so a listing may only repeat them. */
+static void compare_constants(struct into_job *job, const char *cubin, cusass_report *report) {
+  bool is_open = job->cubin && !strcmp(buffer_string(&job->constants_cubin), cubin ? cubin : "");
+  for (size_t i = 0; is_open && i < job->constants.constants.count; i++)
+    if (!has_constant(job->cubin, &job->constants.constants.items[i]))
+      job->has_failed =
+          !REPORT_ERROR(report, whole_file(job->file),
+                        "the .constant %.200s is not as %s has it; only a "
+                        ".kernel_constant can be changed or added in a cubin",
+                        job->constants.constants.items[i].name, image_name(job, job->image));
+  free_constants(&job->constants);
+}
+
+static bool take_constant(void *user, const cusass_constant *constant, const cusass_listed *listed,
+                          cusass_report *report) {
+  struct into_job *job = user;
+  const char *cubin = listed->cubin ? listed->cubin : "";
+  if (strcmp(buffer_string(&job->constants_cubin), cubin) != 0) {
+    free_constants(&job->constants);
+    buffer_resize(&job->constants_cubin, 0);
+    buffer_print(&job->constants_cubin, "%s", cubin);
+  }
+  return keep_constant(&job->constants, constant, report);
+}
+
+/* ---- The job -------------------------------------------------------------------------------- */
+
+static const cusass_kernel *find_original(void *user, const cusass_kernel *kernel,
+                                          const cusass_listed *listed, cusass_report *report) {
+  struct into_job *job = user;
+  cusass_kernel_free(job->original);
+  job->original = NULL;
+  job->kernel_count++;
+  if (!require_name(listed, report) || !open_home(job, kernel, listed, report))
+    return NULL;
+  compare_constants(job, listed->cubin, report);
+  size_t first = find_first(job, kernel->name);
+  if (first == CUSASS_NOT_FOUND) {
+    refuse_unknown(image_name(job, job->image), kernel, listed, "", report);
+    return NULL;
+  }
+  struct tally *tally = &job->tallies[job->image][first];
+  job->index = tally->listed++ ? tally->next : first;
+  if (job->index == CUSASS_NOT_FOUND) {
+    report_add(report, CUSASS_SEVERITY_ERROR, listed->where, "kernel %.200s is listed twice",
+               kernel->name);
+    return NULL;
+  }
+  tally->next = cusass_cubin_namesake(job->cubin, job->index);
+  return job->original = cusass_cubin_read(job->cubin, job->index, report);
+}
+
+static bool take_kernel(void *user, cusass_kernel *kernel, const cusass_listed *listed,
+                        cusass_report *report) {
+  struct into_job *job = user;
+  (void)listed;
+  bool done = replace_tied(job->cubin, job->index, kernel, job->original, job->flags, report);
+  job->has_failed |= !done;
+  cusass_kernel_free(kernel);
+  return done;
+}
+
+/* A binary with one architecture needs no `.arch` in the listing. */
+static bool find_cubins(struct into_job *job, cusass_listing *listing, cusass_report *report) {
+  const cusass_image *images = job->binary->images.items;
+  bool has_one_arch = true;
+  for (size_t i = 0; i < job->binary->images.count; i++) {
+    if (images[i].kind != CUSASS_IMAGE_CUBIN)
+      continue;
+    if (!APPEND(job->cubins, i))
+      return report_no_memory(report);
+    has_one_arch &= images[i].arch.sm == images[job->cubins.items[0]].arch.sm;
+  }
+  if (!job->cubins.count)
+    return REPORT_ERROR(report, whole_file(job->binary->name), "this file holds no cubin");
+  if (!(job->tallies = calloc(job->binary->images.count, sizeof *job->tallies)))
+    return report_no_memory(report);
+  if (!has_one_arch)
+    return true;
+  listing->arch = images[job->cubins.items[0]].arch;
+  return (listing->set = cusass_arch_set(listing->arch, job->binary->name, report));
+}
+
+bool cusass_assemble_into(const cusass_listing *listing, unsigned flags, cusass_binary *binary,
+                          cusass_report *report) {
+  struct into_job job = {
+      .file = listing->file, .flags = flags, .binary = binary, .image = NO_IMAGE};
+  cusass_listing own = *listing;
+  own.original = find_original;
+  own.take_constant = take_constant;
+  bool done =
+      find_cubins(&job, &own, report) && cusass_read_listing(&own, take_kernel, &job, report);
+  /* The listing of a cubin that has only data is empty. */
+  if (done && !job.kernel_count &&
+      !(job.cubins.count == 1 && open_cubin(&job, job.cubins.items[0], report) &&
+        !cusass_cubin_kernel_count(job.cubin)))
+    done = REPORT_ERROR(report, whole_file(listing->file), "no kernel is listed");
+  job.has_failed |= !done;
+  compare_constants(&job, job.cubins.count == 1 ? job.constants_cubin.data : NULL, report);
+  close_cubin(&job, report);
+  for (size_t i = 0; job.tallies && i < binary->images.count; i++)
+    free(job.tallies[i]);
+  free(job.tallies);
+  free(job.cubins.items);
+  free(job.searched.items);
+  names_free(&job.homes);
+  cusass_buffer_free(&job.constants_cubin);
+  cusass_buffer_free(&job.memory);
+  cusass_kernel_free(job.original);
+  return !job.has_failed;
+}

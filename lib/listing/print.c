@@ -1,0 +1,226 @@
+/* Prints instructions, one to a line. */
+#include "printer.h"
+
+#include <stdlib.h>
+
+enum { LINE_BYTES = CUSASS_TEXT_SIZE + 64, LABEL_BYTES = 24, COMMENT_COLUMN = 88 };
+
+/* The comment that starts a line. Sixteen lines in a row differ in only one digit of it. */
+struct address_comment {
+  char text[LABEL_BYTES];
+  size_t size;
+};
+
+static void set_address(struct address_comment *comment, size_t index) {
+  char *end = put_hex(PUT(comment->text, "/*"), index * CUSASS_WORD_BYTES, 4);
+  comment->size = (size_t)(PUT(end, "*/ ") - comment->text);
+}
+
+static inline char *put_address(char *at, struct address_comment *comment, size_t index) {
+  if (index % 16 == 0 || !comment->size)
+    set_address(comment, index);
+  memcpy(at, comment->text, sizeof comment->text);
+  at += comment->size;
+  put_hex(at - sizeof "0*/ ", index % 16, 1);
+  return at;
+}
+
+static inline char *put_plain(char *at, const cusass_set *set, cusass_word word, size_t index) {
+  cusass_instruction instruction;
+  if (cusass_decode(set, word, &instruction))
+    return put_word(PUT(at, ".inst "), word);
+  return at + cusass_format(set, &instruction, index * CUSASS_WORD_BYTES, at);
+}
+
+/* The place of a statement's target, or 0 if the target is printed as a number. */
+static inline uint32_t statement_target(const cusass_printer *printer, size_t index) {
+  cusass_label target = printer->kernel->statements.items[index].target;
+  if (target <= CUSASS_START)
+    return 0;
+  uint32_t place = printer->kernel->labels.items[target].index;
+  return place <= printer->count ? printer->places[place] : 0;
+}
+
+static uint32_t word_target(const cusass_printer *printer, const cusass_instruction *instruction,
+                            size_t index) {
+  uint64_t target = 0;
+  if (!cusass_form_has_target(instruction->form) ||
+      !cusass_branch_target(instruction, index * CUSASS_WORD_BYTES, &target) ||
+      target % CUSASS_WORD_BYTES || target / CUSASS_WORD_BYTES > printer->count)
+    return 0;
+  return printer->places[target / CUSASS_WORD_BYTES];
+}
+
+static inline bool is_symbolic(const cusass_printer *printer, size_t index) {
+  const cusass_statement *statement = &printer->kernel->statements.items[index];
+  if (statement->annotations || !statement->target)
+    return statement->annotations;
+  const cusass_form *form = cusass_classify(printer->set, statement->word);
+  return statement_target(printer, index) & NAMED_PLACE || (form && !cusass_form_has_target(form));
+}
+
+static inline char *put_lossless(char *at, const cusass_printer *printer, size_t index) {
+  cusass_instruction instruction;
+  cusass_word word = printer_word(printer, index);
+  if (cusass_decode(printer->set, word, &instruction))
+    return put_word(PUT(at, ".inst "), word);
+  char label[LABEL_BYTES];
+  uint32_t target = printer->kernel ? statement_target(printer, index)
+                                    : word_target(printer, &instruction, index);
+  if (target)
+    *put_numbered_label(label, target) = '\0';
+  return at + cusass_format_lossless(printer->set, &instruction, index * CUSASS_WORD_BYTES,
+                                     target ? label : NULL, at);
+}
+
+static void print_plain_lines(const cusass_printer *shared, size_t first, size_t end,
+                              cusass_buffer *out) {
+  const cusass_printer printer = *shared; /* a copy, which the text cannot alias */
+  struct address_comment comment = {0};
+  char *at = NULL;
+  for (size_t i = first; i < end && (at = buffer_room(out, LINE_BYTES)); i++) {
+    at = put_plain(put_address(at, &comment, i), printer.set, printer_word(&printer, i), i);
+    buffer_keep(out, PUT(at, "\n"));
+  }
+}
+
+/* An instruction's line, without its end. */
+static inline char *print_instruction(const cusass_printer *printer, size_t index,
+                                      struct address_comment *comment, cusass_buffer *out) {
+  char *at = buffer_room(out, LINE_BYTES);
+  if (!at)
+    return NULL;
+  if (!printer->options.no_addresses)
+    at = put_address(at, comment, index);
+  if (!printer->places)
+    return put_plain(at, printer->set, printer_word(printer, index), index);
+  if (!printer->kernel || !is_symbolic(printer, index))
+    return put_lossless(at, printer, index);
+  buffer_keep(out, at);
+  print_symbolic(printer, index, out);
+  return buffer_room(out, 1);
+}
+
+/* The word and the caller's comment, which start in one column where the line allows. */
+static void print_beside(const cusass_printer *printer, size_t index, size_t line_length,
+                         cusass_buffer *comment, cusass_buffer *out) {
+  const cusass_print_options *options = &printer->options;
+  comment->size = 0;
+  char *at = options->hex ? buffer_room(comment, 40) : NULL;
+  if (at)
+    buffer_keep(comment, PUT(put_word(at, printer_word(printer, index)), " "));
+  size_t before = comment->size;
+  if (options->comment_beside)
+    options->comment_beside(options->user, index, comment);
+  if (comment->size == before && before)
+    comment->size--;
+  size_t padding = line_length < COMMENT_COLUMN ? COMMENT_COLUMN - line_length : 1;
+  if (comment->size && (at = buffer_room(out, padding))) {
+    buffer_keep(out, (char *)memset(at, ' ', padding) + padding);
+    print_comment(comment, out);
+  } else {
+    print_text(out, "\n");
+  }
+}
+
+static void print_lines(const cusass_printer *printer, size_t first, size_t end,
+                        cusass_buffer *out) {
+  const cusass_print_options *options = &printer->options;
+  bool has_beside = options->hex || options->comment_beside;
+  struct address_comment address = {0};
+  cusass_buffer comment = {0};
+  for (size_t i = first; i < end; i++) {
+    if (printer->places && printer->places[i])
+      print_place(printer, i, out);
+    if (options->comment_above) {
+      comment.size = 0;
+      options->comment_above(options->user, i, &comment);
+      print_comment(&comment, out);
+    }
+    size_t start = out->size;
+    char *at = print_instruction(printer, i, &address, out);
+    if (!at)
+      break;
+    buffer_keep(out, has_beside ? at : PUT(at, "\n"));
+    if (has_beside)
+      print_beside(printer, i, out->size - start, &comment, out);
+  }
+  out->failed |= comment.failed;
+  cusass_buffer_free(&comment);
+}
+
+void cusass_print_range(const cusass_printer *printer, size_t first, size_t end,
+                        cusass_buffer *out) {
+  const cusass_print_options *options = &printer->options;
+  end = end < printer->count ? end : printer->count;
+  if (first >= end && (first || printer->count))
+    return;
+  if (options->style == CUSASS_STYLE_JSON) {
+    print_json(printer, first, end, out);
+    return;
+  }
+  size_t start = out->size;
+  if (!first && printer->name)
+    print_heading(printer, out);
+  if (printer->places || options->hex || options->no_addresses || options->comment_above ||
+      options->comment_beside)
+    print_lines(printer, first, end, out);
+  else
+    print_plain_lines(printer, first, end, out);
+  if (end == printer->count && printer->places && printer->places[end])
+    print_place(printer, end, out);
+  if (options->color)
+    add_color(out, start);
+}
+
+static cusass_printer *new_printer(cusass_printer subject, const cusass_print_options *options) {
+  cusass_printer *printer = malloc(sizeof *printer);
+  if (!printer)
+    return NULL;
+  *printer = subject;
+  if (options)
+    printer->options = *options;
+  if (printer->options.style == CUSASS_STYLE_LOSSLESS && !find_places(printer)) {
+    cusass_printer_free(printer);
+    return NULL;
+  }
+  return printer;
+}
+
+cusass_printer *cusass_printer_of_kernel(const cusass_kernel *kernel,
+                                         const cusass_print_options *options) {
+  return new_printer((cusass_printer){.set = kernel->set,
+                                      .arch = kernel->arch,
+                                      .name = kernel->name,
+                                      .kernel = kernel,
+                                      .count = kernel->statements.count},
+                     options);
+}
+
+cusass_printer *cusass_printer_of_code(const cusass_set *set, cusass_span code, const char *name,
+                                       cusass_arch arch, const cusass_print_options *options) {
+  return new_printer((cusass_printer){.set = set,
+                                      .arch = arch,
+                                      .name = name,
+                                      .code = code.data,
+                                      .count = code.size / CUSASS_WORD_BYTES},
+                     options);
+}
+
+void cusass_printer_free(cusass_printer *printer) {
+  if (printer) {
+    free(printer->places);
+    free(printer->next_named);
+  }
+  free(printer);
+}
+
+void cusass_print_kernel(const cusass_kernel *kernel, const cusass_print_options *options,
+                         cusass_buffer *out) {
+  cusass_printer *printer = cusass_printer_of_kernel(kernel, options);
+  if (printer)
+    cusass_print_range(printer, 0, printer->count, out);
+  else
+    out->failed = true;
+  cusass_printer_free(printer);
+}
