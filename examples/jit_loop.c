@@ -1,50 +1,23 @@
 /* Emits a loop as a JIT would: R0 = R0 * FACTOR + R2, TRIPS times over.
  *
  *     jit_loop TRIPS FACTOR >loop.bin */
-#include "cusass_sm90a.h"
+#include "cusass_sm90a_typed.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-static unsigned char code[64 * CUSASS_WORD_BYTES];
-static size_t here;
+static void emit_loop(cusass_code *code, int64_t trips, float factor) {
+  cusass_reg sum = cusass_R(0);
+  cusass_reg left = cusass_R(3);
+  cusass_code_label top = {0, 0};
 
-static void emit(cusass_encoder *encode, cusass_instruction instruction) {
-  cusass_word word;
-  cusass_status status = encode(&instruction, &word);
-  if (status != CUSASS_OK) {
-    fprintf(stderr, "0x%zx: %s: %s\n", here, cusass_status_field(status),
-            cusass_status_cause(status));
-    exit(1);
-  }
-  cusass_store(code + here, word);
-  here += CUSASS_WORD_BYTES;
-}
-
-static void emit_loop(int64_t trips, float factor) {
-  const cusass_operand sum = cusass_r(0);
-  const cusass_operand left = cusass_r(3);
-  const cusass_operand zero = cusass_r(CUSASS_RZ);
-  const cusass_operand none = cusass_default();
-
-  emit(cusass_sm90a_encode_MOV_R_I_I,
-       (cusass_instruction){.control = {.stall = 6}, .operands = {left, cusass_int(trips)}});
-  size_t top = here;
-  emit(cusass_sm90a_encode_IADD3_R_P_P_R_I_R,
-       (cusass_instruction){.control = {.stall = 1, .no_yield = true},
-                            .operands = {left, none, none, left, cusass_int(-1), zero}});
-  emit(cusass_sm90a_encode_FFMA_R_R_FI_R,
-       (cusass_instruction){.control = {.stall = 5},
-                            .operands = {sum, sum, cusass_float(factor), cusass_r(2)}});
-  emit(cusass_sm90a_encode_ISETP_P_P_R_R_P,
-       (cusass_instruction){
-           .control = {.stall = 13},
-           .modifiers = ".GT.AND",
-           .operands = {cusass_p(0), cusass_p(CUSASS_PT), left, zero, cusass_p(CUSASS_PT)}});
-  emit(cusass_sm90a_encode_BRA_P_I,
-       (cusass_instruction){.guard = cusass_p(0),
-                            .control = {.stall = 5, .no_yield = true},
-                            .operands = {none, cusass_target(here, top)}});
+  cusass_sm90a_MOV(code, left, cusass_I(trips), cusass_STALL(6));
+  cusass_code_place(code, &top);
+  cusass_sm90a_IADD3(code, left, left, cusass_I(-1), cusass_RZ, cusass_STALL(1));
+  cusass_sm90a_FFMA(code, sum, sum, cusass_F(factor), cusass_R(2), cusass_STALL(5));
+  cusass_sm90a_ISETP(code, cusass_P(0), cusass_PT, left, cusass_RZ, cusass_PT, cusass_MOD(GT),
+                     cusass_MOD(AND), cusass_STALL(13));
+  cusass_sm90a_BRA(code, cusass_TO(&top), cusass_IF(cusass_P(0)), cusass_STALL(5));
 }
 
 int main(int argc, char **argv) {
@@ -52,6 +25,19 @@ int main(int argc, char **argv) {
     fputs("usage: jit_loop TRIPS FACTOR >loop.bin\n", stderr);
     return 2;
   }
-  emit_loop(strtoll(argv[1], NULL, 0), strtof(argv[2], NULL));
-  return fwrite(code, 1, here, stdout) != here || fclose(stdout) != 0;
+  cusass_word words[64];
+  cusass_code code = cusass_code_begin(&cusass_sm90a, words, 64);
+  emit_loop(&code, strtoll(argv[1], NULL, 0), strtof(argv[2], NULL));
+  cusass_status status = cusass_code_end(&code);
+  if (status != CUSASS_OK) {
+    fprintf(stderr, "%s: %s: %s\n", code.fault_call, cusass_status_field(status),
+            cusass_status_cause(status));
+    return 1;
+  }
+  for (size_t i = 0; i < cusass_code_count(&code); i++) {
+    unsigned char bytes[CUSASS_WORD_BYTES];
+    cusass_store(bytes, words[i]);
+    fwrite(bytes, sizeof bytes, 1, stdout);
+  }
+  return ferror(stdout) || fclose(stdout) != 0;
 }

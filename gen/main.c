@@ -1,4 +1,5 @@
 /* cusass-gen: the command line. */
+#include "gen/amalgamate/amalgamate.h"
 #include "gen/document/diff.h"
 #include "gen/document/folder.h"
 #include "gen/document/rewrite.h"
@@ -19,6 +20,8 @@ enum { EXIT_USAGE = 2 };
 
 static const char usage[] =
     "usage: cusass-gen [--arch ARCH] [--check] [--repairs] SPEC_DIR -o OUT_DIR\n"
+    "       cusass-gen --amalgamate [--only PATTERN]... [--builder] [--prefix NAME]\n"
+    "                  [--arch ARCH] [--check] SPEC_DIR... -o DIR\n"
     "       cusass-gen --diff [--arch ARCH] OLD_DIR NEW_DIR\n"
     "       cusass-gen --rewrite [--seal] SPEC_DIR\n";
 
@@ -29,6 +32,10 @@ static const char help[] =
     "      --arch ARCH   the documents are for ARCH (such as sm_89), whatever SPEC_DIR's name\n"
     "      --check       write nothing; name each stale file, and exit 1 if there is one\n"
     "      --repairs     list the drawing errors that were repaired in published pages\n"
+    "      --amalgamate  write the runtime and the sets as two files, cusass.c and cusass.h\n"
+    "      --only GLOB   in those, keep only these mnemonics; may be repeated\n"
+    "      --builder     in those, add the kernel builder, the analysis and the cubin writer\n"
+    "      --prefix NAME in those, put NAME in the place of `cusass` in every name\n"
     "      --diff        list the forms that were added, removed or changed\n"
     "      --rewrite     bring measured documents to the current format, in place\n"
     "      --seal        with --rewrite: none was corrected by hand, so the probe may replace "
@@ -40,6 +47,8 @@ static const char help[] =
 struct options {
   const char *output, *arch;
   bool check, repairs, diff, rewrite, seal;
+  bool amalgamate;
+  struct amalgamation pair;
 };
 
 static int usage_error(const char *cause) {
@@ -152,6 +161,30 @@ static bool generate(const char *folder, const struct options *options) {
   return done;
 }
 
+static bool add_to_pair(const char *folder, struct options *options) {
+  path_list sets = {0};
+  bool done = find_sets(folder, options, &sets);
+  for (size_t i = 0; done && (!i || i < sets.count); i++) {
+    const char *path = sets.count ? sets.items[i] : folder;
+    done = amalgamation_add(&options->pair, path, name_of_set(path, options->arch),
+                            options->arch ? cusass_parse_arch(options->arch).sm : 0);
+  }
+  paths_free(&sets);
+  return done;
+}
+
+static int generate_pair(struct options *options, int count, char **folders) {
+  const char *prefix = options->pair.prefix ? options->pair.prefix : "cusass";
+  if (*prefix < 'a' || prefix[strspn(prefix, "abcdefghijklmnopqrstuvwxyz0123456789_")])
+    return usage_error("--prefix takes a lower-case C name");
+  options->pair.prefix = prefix;
+  options->pair.check = options->check;
+  bool done = true;
+  for (int i = 0; i < count; i++)
+    done &= add_to_pair(folders[i], options);
+  return done && amalgamate(&options->pair, options->output) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
 /* ---- Comparing ------------------------------------------------------------------------------ */
 
 static bool compare_set(const char *old_folder, const char *new_folder, const char *prefix,
@@ -222,7 +255,7 @@ static bool rewrite(const char *folder, const struct options *options) {
 
 /* ---- The command line ----------------------------------------------------------------------- */
 
-static int run(const struct options *options, int count, char **folders) {
+static int run(struct options *options, int count, char **folders) {
   for (int i = 0; i < count; i++) {
     if (!*folders[i])
       return usage_error("a folder's name is empty");
@@ -231,13 +264,18 @@ static int run(const struct options *options, int count, char **folders) {
     return usage_error("--arch takes a name such as sm_90a");
   if (options->seal && !options->rewrite)
     return usage_error("--seal goes with --rewrite");
+  if (options->amalgamate
+          ? options->diff || options->rewrite
+          : options->pair.only.count || options->pair.with_builder || options->pair.prefix)
+    return usage_error(
+        "--only, --builder and --prefix go with --amalgamate, and it with no other job");
   bool has_output_options = options->output || options->check || options->repairs;
   if (options->diff) {
     if (count != 2 || has_output_options || options->rewrite)
       return usage_error("--diff takes two folders and writes no files");
     return flush_output(compare(folders[0], folders[1], options) ? EXIT_SUCCESS : EXIT_FAILURE);
   }
-  if (count != 1)
+  if (!count || (count > 1 && !options->amalgamate))
     return usage_error("name one folder of documents");
   if (options->rewrite) {
     if (has_output_options)
@@ -246,6 +284,8 @@ static int run(const struct options *options, int count, char **folders) {
   }
   if (!options->output || !*options->output || !strcmp(options->output, "-"))
     return usage_error("name the output folder with -o");
+  if (options->amalgamate)
+    return generate_pair(options, count, folders);
   return generate(folders[0], options) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -255,6 +295,8 @@ int main(int argc, char **argv) {
       {"check", no_argument, NULL, 'c'},        {"repairs", no_argument, NULL, 'r'},
       {"diff", no_argument, NULL, 'd'},         {"help", no_argument, NULL, 'h'},
       {"rewrite", no_argument, NULL, 'w'},      {"seal", no_argument, NULL, 's'},
+      {"amalgamate", no_argument, NULL, 'A'},   {"only", required_argument, NULL, 'O'},
+      {"builder", no_argument, NULL, 'B'},      {"prefix", required_argument, NULL, 'P'},
       {"version", no_argument, NULL, 'v'},      {NULL, 0, NULL, 0}};
   struct options options = {0};
   for (int option; (option = getopt_long(argc, argv, "o:h", known, NULL)) != -1;) {
@@ -280,6 +322,18 @@ int main(int argc, char **argv) {
     case 's':
       options.seal = true;
       break;
+    case 'A':
+      options.amalgamate = true;
+      break;
+    case 'O':
+      PUSH(options.pair.only, optarg);
+      break;
+    case 'B':
+      options.pair.with_builder = true;
+      break;
+    case 'P':
+      options.pair.prefix = optarg;
+      break;
     case 'h':
       printf("%s%s", usage, help);
       return flush_output(EXIT_SUCCESS);
@@ -291,5 +345,7 @@ int main(int argc, char **argv) {
       return EXIT_USAGE;
     }
   }
-  return run(&options, argc - optind, argv + optind);
+  int status = run(&options, argc - optind, argv + optind);
+  amalgamation_free(&options.pair);
+  return status;
 }

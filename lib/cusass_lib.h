@@ -6,6 +6,7 @@
 #include "cusass_analysis.h"
 #include "cusass_assemble.h"
 #include "cusass_base.h"
+#include "cusass_builder.h"
 #include "cusass_container.h"
 #include "cusass_cubin.h"
 #include "cusass_kernel.h"

@@ -1,7 +1,7 @@
 # The programs, the libraries and the generated sources.
 
 VERSION := $(shell sed -n 's/.*define CUSASS_VERSION "\(.*\)"/\1/p' runtime/cusass.h)
-SONAME := libcusass.so.$(basename $(VERSION))
+SO_VERSION := $(basename $(VERSION))
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion $(if $(WERROR),-Werror)
 # Public headers are included by name, as they are once installed; all others by their path.
@@ -33,16 +33,28 @@ TOOL_SOURCES := $(filter-out %/main.c,$(call files_under,tools/cusass,*.c))
 PROBE_SOURCES := $(filter-out %/main.c,$(call files_under,tools/probe,*.c))
 SUPPORT_SOURCES := $(wildcard tests/support/*.c)
 FACTS := $(patsubst spec/%,$(BUILD)/include/%.inc,$(wildcard spec/*.facts))
+LIBRARY_NAMES := libcusass libcusass_lib
+OBJCOPY ?= objcopy
 PROGRAMS := $(BUILD)/cusass-gen $(BUILD)/cusass $(BUILD)/cusass-probe
 
 ## [all]             regenerate out/, then build the programs and libraries into build/
-all: $(PROGRAMS) $(BUILD)/libcusass.a $(BUILD)/libcusass.so
+all: $(PROGRAMS) $(foreach name,$(LIBRARY_NAMES),$(BUILD)/$(name).a $(BUILD)/$(name).so)
 
 # ---- Generated sources ---------------------------------------------------------------------------
 
 # A facts file becomes a list of bytes, to #include in an array.
+AS_BYTES = od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'
 $(BUILD)/include/%.inc: spec/%
-	$(call step,EMBED) od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+	$(call step,EMBED) <$< $(AS_BYTES) >$@
+
+# cusass-gen carries the written sources of a vendored pair, which all need only the C library.
+NEW_CUBIN := attributes complete image module needs target
+VENDORED := LICENSE $(call files_under,runtime lib/base lib/kernel lib/analysis lib/builder,*.[ch]) \
+  $(wildcard lib/cubin/cusass_cubin.h $(NEW_CUBIN:%=lib/cubin/%.[ch]))
+VENDORED := $(filter-out lib/base/file.%,$(VENDORED))
+$(BUILD)/include/vendored_sources.inc: $(VENDORED) $(call remember,$(BUILD)/vendored,$(VENDORED))
+	$(call step,EMBED) for file in $(VENDORED); do printf '%s\0' $$file; cat $$file; printf '\0'; \
+	  done | $(AS_BYTES) >$@
 
 # A release tarball brings its lexers in lexers/, and so needs no re2c.
 RE2C = re2c -W --no-generation-date --no-version -i
@@ -63,7 +75,7 @@ $(STAMPS)/%.mk: $(BUILD)/cusass-gen mk/generate.sh FORCE
 	@sh mk/generate.sh $(BUILD)/cusass-gen $(SPEC) $(OUT) $* $@
 
 .PHONY: FORCE generate check-generated
-WITHOUT_SETS := help deps clean check-generated format uninstall corpus \
+WITHOUT_SETS := help deps clean check-generated vendor format uninstall corpus \
   $(BUILD)/cusass-gen $(BUILD)/cusass-probe $(BUILD)/conformance/gather \
   $(BUILD)/obj/gen/% $(BUILD)/obj/runtime/% $(BUILD)/obj/lib/% $(BUILD)/obj/tools/% $(BUILD)/parts/%
 ifneq ($(filter-out $(WITHOUT_SETS),$(GOALS)),)
@@ -104,6 +116,7 @@ $1/obj/%.o: $(BUILD)/lexers/%.c $$($1_FLAGS) | $(FACTS)
 $1/sets/%.o: $(OUT)/%.c $$($1_FLAGS) $(call remember,$1/origin,$(abspath $(OUT))$(SET_CFLAGS)) \
   $(wildcard runtime/cusass*.h)
 	$$(call step,CC) $$(filter-out -MMD -MP,$$(COMPILE)) $2 -c $$< -o $$@
+$1/obj/gen/amalgamate/amalgamate.o: $(BUILD)/include/vendored_sources.inc
 $1/obj/runtime/%.o: OWN_FLAGS = $(LIBRARY_FLAGS)
 $1/obj/lib/%.o: OWN_FLAGS = $(LIBRARY_FLAGS) -fvisibility=hidden
 $1/sets/%.o: OWN_FLAGS = $(LIBRARY_FLAGS) $$(SET_CFLAGS)
@@ -139,6 +152,24 @@ endef
 
 $(eval $(call variant,$(BUILD),,))
 
-$(BUILD)/libcusass.so: $($(BUILD)_LIBRARY)
-	$(call step,LINK) $(LINK) -shared -Wl,-soname,$(SONAME) -Wl,-Bsymbolic $^ -o $@
-	@ln -sf libcusass.so $(BUILD)/$(SONAME)
+# ---- The libraries that users link ---------------------------------------------------------------
+
+SHARED_LINK = $(LINK) -shared -Wl,-soname,$(@F).$(SO_VERSION) -Wl,-Bsymbolic
+
+# The codec exports the names that its installed headers mention.
+$(BUILD)/libcusass.exports: $(BUILD)/libcusass.a
+	$(call step,EXPORTS) cat runtime/cusass*.h $(SET_HEADERS) | tr -cs 'A-Za-z0-9_' '\n' | sort -u >$@.all
+	@{ echo '{ global:'; nm -g --defined-only $< | awk 'NF == 3 { print $$3 }' | sort -u | \
+	  comm -12 - $@.all | sed 's/$$/;/'; echo 'local: *; };'; } >$@
+$(BUILD)/libcusass.so: $($(BUILD)_LIBRARY) $(BUILD)/libcusass.exports
+	$(call step,LINK) $(SHARED_LINK) -Wl,--version-script,$(lastword $^) $(filter %.o,$^) -o $@
+	@ln -sf $(@F) $@.$(SO_VERSION)
+
+# As one object, lib/ can keep its private names from clashing with a program's.
+$(BUILD)/libcusass_lib.a: $(call objects,$(BUILD),$(LIB_SOURCES))
+	$(call step,AR) $(CC) -r -nostdlib $^ -o $(BUILD)/obj/cusass_lib.o && \
+	  $(OBJCOPY) --localize-hidden $(BUILD)/obj/cusass_lib.o && rm -f $@ && \
+	  $(AR) qcs $@ $(BUILD)/obj/cusass_lib.o
+$(BUILD)/libcusass_lib.so: $(call objects,$(BUILD),$(LIB_SOURCES)) $(BUILD)/libcusass.so
+	$(call step,LINK) $(SHARED_LINK) -Wl,--exclude-libs,ALL,-rpath,'$$ORIGIN' $^ $(LIB_LIBS) -o $@
+	@ln -sf $(@F) $@.$(SO_VERSION)

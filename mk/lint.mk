@@ -18,6 +18,7 @@ lint-scripts:
 $(BUILD)/lint/%.passed: % .clang-tidy | $(FACTS)
 	$(call step,LINT) $(CC) $(LINT_FLAGS) -O2 -MMD -MP -MT $@ -MF $@.d -S $< -o $@
 	@clang-tidy --quiet $< -- $(LINT_FLAGS) -fno-caret-diagnostics
+$(BUILD)/lint/gen/amalgamate/amalgamate.c.passed: $(BUILD)/include/vendored_sources.inc
 -include $(call files_under,$(BUILD)/lint,*.d)
 
 ## format            run clang-format on the written code

@@ -16,7 +16,7 @@ static void say_mark(cusass_buffer *text, const char *name) {
 }
 
 cusass_buffer *output_add(struct output *output, const char *name_format, ...) {
-  struct output_file file = {{0}, {0}};
+  struct emitted_file file = {{0}, {0}};
   va_list arguments;
   va_start(arguments, name_format);
   say_list(&file.name, name_format, arguments);
@@ -41,7 +41,7 @@ enum state { MISSING, DIFFERENT, LEFT_OVER, FOREIGN };
 
 struct change {
   enum state state;
-  const struct output_file *file; /* NULL if left over */
+  const struct emitted_file *file; /* NULL if left over */
   char *path;
 };
 
@@ -80,7 +80,7 @@ static bool is_listed(const char *list, const char *name) {
   return false;
 }
 
-static void compare_file(change_list *changes, const char *folder, const struct output_file *file,
+static void compare_file(change_list *changes, const char *folder, const struct emitted_file *file,
                          const char *old_list) {
   struct change change = {MISSING, file, path_in(folder, file->name.data)};
   cusass_buffer old = read_start(change.path, file->text.size + 1);

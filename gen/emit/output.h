@@ -7,12 +7,12 @@
 
 #define OUTPUT_LIST "sources.txt"
 
-struct output_file {
+struct emitted_file {
   cusass_buffer name, text;
 };
 
 struct output {
-  ARRAY(struct output_file) files;
+  ARRAY(struct emitted_file) files;
 };
 
 /* Starts a file with the line that marks it as ours. The text is valid until the next call. */

@@ -243,6 +243,13 @@ CUSASS_API bool cusass_kernel_delete(cusass_kernel *kernel, size_t index, size_t
  * and annotations. */
 CUSASS_API bool cusass_kernel_replace(cusass_kernel *kernel, size_t index, cusass_word word);
 
+/* Makes the edit `where` with the statements of `piece`, such as a few lines that were read as a
+ * listing, and lays the kernel out. The piece keeps its own labels; a target without one is an
+ * address in the kernel from before the edit. If one statement is removed, the first new one with
+ * its mnemonic takes its origin and annotations. A failure may leave the edit half made. */
+CUSASS_API bool cusass_kernel_splice(cusass_kernel *kernel, cusass_edit where,
+                                     const cusass_kernel *piece, cusass_report *report);
+
 /* ---- Between labels and offsets ------------------------------------------------------------- */
 
 /* Gives a label to each relative operand that has none, by the distance in its word. One that

@@ -1,97 +1,85 @@
-/* launch               prints the first GPU's architecture, or exits 77 if there is none
- * launch CUBIN SIGN    runs saxpy from the cubin, and expects a * x + SIGN * y
- *
- * The driver is loaded at run time, so that this builds without CUDA. */
-#include <dlfcn.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+/* launch                      prints the first GPU's architecture; exits 77 without one
+ * launch CUBIN KERNEL         runs a kernel of kernels.cu, and prints a hash of its output and its
+ *                             time in microseconds; CUBIN `-` is this program's own fatbin
+ * launch --example CUBIN NAME runs a kernel of examples/, and checks its output */
+#include "launch.h"
+#include "examples/driver.h"
 
-enum { EXIT_SKIP = 77, MAJOR_ATTRIBUTE = 75, MINOR_ATTRIBUTE = 76, BLOCK = 128, COUNT = 1000 };
+#include <inttypes.h>
 
-static void *driver;
+enum { EXIT_SKIP = 77, THREADS = 1 << 18, BLOCK = 128, WORDS = 4 * THREADS, RUNS = 8 };
 
-typedef void any_function(void);
+/* Where nvcc puts a program's device code. */
+__asm__(".pushsection .nv_fatbin, \"a\"\n.balign 8\n"
+        "own_fatbin: .incbin \"tests/gpu/kernels.fatbin\"\n.popsection");
+extern const unsigned char own_fatbin[];
 
-static any_function *find(const char *name) {
-  void *address = dlsym(driver, name);
-  if (!address) {
-    fprintf(stderr, "launch: the driver has no %s\n", name);
-    exit(EXIT_FAILURE);
-  }
-  any_function *function = NULL;
-  memcpy(&function, &address, sizeof function);
-  return function;
+static uint32_t words[WORDS];
+
+static uint64_t hash_words(void) {
+  uint64_t hash = 0;
+  for (size_t i = 0; i < WORDS; i++)
+    hash = (hash ^ hash >> 29) * 0x9e3779b97f4a7c15U + words[i];
+  return hash;
 }
 
-static void require(const char *name, int result) {
-  if (result) {
-    fprintf(stderr, "launch: %s failed with CUresult %d\n", name, result);
-    exit(EXIT_FAILURE);
-  }
+static void *record_event(void) {
+  void *event = NULL;
+  DRIVER_CALL("cuEventCreate", (void **, unsigned), &event, 0);
+  DRIVER_CALL("cuEventRecord", (void *, void *), event, NULL);
+  return event;
 }
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
-#define TRY(name, parameters, ...) ((int(*) parameters)find(name))(__VA_ARGS__)
-#define CALL(name, ...) require(name, TRY(name, __VA_ARGS__))
-
-static uint64_t upload(const float values[COUNT]) {
-  uint64_t address = 0;
-  CALL("cuMemAlloc_v2", (uint64_t *, size_t), &address, COUNT * sizeof *values);
-  CALL("cuMemcpyHtoD_v2", (uint64_t, const void *, size_t), address, values,
-       COUNT * sizeof *values);
-  return address;
-}
-
-static int run_saxpy(int device, const char *cubin, float sign) {
-  void *context = NULL;
-  void *module = NULL;
-  void *kernel = NULL;
-  CALL("cuDevicePrimaryCtxRetain", (void **, int), &context, device);
-  CALL("cuCtxSetCurrent", (void *), context);
-  CALL("cuModuleLoad", (void **, const char *), &module, cubin);
-  CALL("cuModuleGetFunction", (void **, void *, const char *), &kernel, module, "saxpy");
-
-  /* Small whole numbers, so that every result is exact. */
-  int count = COUNT;
-  float a = 3;
-  float x[COUNT];
-  float y[COUNT];
-  float results[COUNT];
-  for (int i = 0; i < COUNT; i++) {
-    x[i] = (float)i;
-    y[i] = (float)(i % 7 + 1);
+/* A race shows only now and then, so every run must give the same output. */
+static bool run_kernel(void *kernel) {
+  uint64_t state = 1;
+  for (size_t i = 0; i < WORDS; i++) {
+    state = state * 6364136223846793005U + 1442695040888963407U;
+    words[i] = (uint32_t)(state >> 32);
   }
-  uint64_t device_x = upload(x);
-  uint64_t device_y = upload(y);
-  void *arguments[] = {&count, &a, &device_x, &device_y};
-  CALL("cuLaunchKernel",
-       (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *,
-        void **, void **),
-       kernel, (COUNT + BLOCK - 1) / BLOCK, 1, 1, BLOCK, 1, 1, 0, NULL, arguments, NULL);
-  CALL("cuMemcpyDtoH_v2", (void *, uint64_t, size_t), results, device_y, sizeof results);
-  for (int i = 0; i < COUNT; i++) {
-    if (results[i] != a * x[i] + sign * y[i]) {
-      fprintf(stderr, "launch: %s: y[%d] is %g, not %g\n", cubin, i, (double)results[i],
-              (double)(a * x[i] + sign * y[i]));
-      return EXIT_FAILURE;
-    }
+  uint64_t in = driver_upload(words, sizeof words);
+  uint64_t out = driver_upload(words, sizeof words);
+  int count = THREADS;
+  void *arguments[] = {&in, &out, &count};
+  uint64_t hash = 0;
+  float fastest = 0;
+  for (int run = 0; run < RUNS; run++) {
+    DRIVER_CALL("cuMemsetD32_v2", (uint64_t, unsigned, size_t), out, 0, WORDS);
+    void *start = record_event();
+    driver_launch(kernel, THREADS / BLOCK, BLOCK, BLOCK * sizeof *words, arguments);
+    void *end = record_event();
+    driver_download(words, out, sizeof words);
+    float milliseconds = 0;
+    DRIVER_CALL("cuEventElapsedTime", (float *, void *, void *), &milliseconds, start, end);
+    fastest = !run || milliseconds < fastest ? milliseconds : fastest;
+    if (run && hash != hash_words())
+      return FAIL("run %d gave other output than the first", run + 1);
+    hash = hash_words();
   }
-  return EXIT_SUCCESS;
+  if (!hash)
+    return FAIL("%s", "the kernel wrote nothing");
+  printf("%016" PRIx64 " %.1f\n", hash, (double)fastest * 1000);
+  return true;
 }
 
 int main(int argc, char **argv) {
-  int device = 0;
-  driver = dlopen("libcuda.so.1", RTLD_NOW);
-  if (!driver || TRY("cuInit", (unsigned), 0) || TRY("cuDeviceGet", (int *, int), &device, 0))
+  int sm = driver_start();
+  if (!sm)
     return EXIT_SKIP;
-  if (argc == 3)
-    return run_saxpy(device, argv[1], strtof(argv[2], NULL));
-  int major = 0;
-  int minor = 0;
-  CALL("cuDeviceGetAttribute", (int *, int, int), &major, MAJOR_ATTRIBUTE, device);
-  CALL("cuDeviceGetAttribute", (int *, int, int), &minor, MINOR_ATTRIBUTE, device);
-  printf("sm_%d%d\n", major, minor);
-  return EXIT_SUCCESS;
+  if (argc < 3) {
+    printf("sm_%d\n", sm);
+    return EXIT_SUCCESS;
+  }
+  const char *path = argv[argc - 2];
+  const char *name = argv[argc - 1];
+  void *module = NULL;
+  void *kernel = NULL;
+  if (strcmp(path, "-") != 0) {
+    DRIVER_CALL("cuModuleLoad", (void **, const char *), &module, path);
+    DRIVER_CALL("cuModuleGetFunction", (void **, void *, const char *), &kernel, module, name);
+  } else {
+    kernel = driver_load(own_fatbin, name);
+  }
+  bool passed = strcmp(argv[1], "--example") ? run_kernel(kernel) : run_example(kernel, name);
+  return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

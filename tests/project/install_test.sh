@@ -49,13 +49,36 @@ sed 's/sm90a_published/sm99/' "$ROOT/examples/dsetp.c" >generated/main.c
 $CC -Wall -Wextra -Werror generated/*.c $flags -o own
 equal "$(LD_LIBRARY_PATH=$lib ./own)" $word
 
-check 'Python'
-if command -v python3 >/dev/null; then
-  equal "$(python3 "$ROOT/examples/ctypes_example.py" "$lib/libcusass.so" sm90a_published)" \
-    "$word @!P2 DSETP.GE.AND P1, PT, -R4, c[0x3][0x10], P5 ;"
-else
-  skip Python
-fi
+check 'the typed encoders and the kernel library, shared and static'
+cat >kernels.c <<'END'
+#include <cusass_lib.h>
+#include <cusass_sm90a_published_typed.h>
+#include <stdio.h>
+/* The library has a private function of this name. */
+int buffer_add(void) { return 0; }
+int main(int argc, char **argv) {
+  cusass_binary *binary = cusass_binary_open(argv[argc - 1], NULL);
+  cusass_word word;
+  cusass_code code = cusass_code_begin(NULL, &word, 1);
+  cusass_sm90a_published_BRA(&code, cusass_TARGET(16), cusass_STALL(5));
+  return !binary || cusass_code_end(&code) || puts(cusass_arch_name(binary->images.items[0].arch).text) < 0;
+}
+END
+installed() { PKG_CONFIG_SYSROOT_DIR=$stage PKG_CONFIG_PATH=$lib/pkgconfig pkg-config "$@" cusass-lib; }
+# shellcheck disable=SC2046 # lists of flags
+$CC kernels.c $(installed --cflags --libs) -o shared
+equal "$(LD_LIBRARY_PATH=$lib ./shared "$ROOT/tests/cubins/sm_86.cubin")" sm_86
+# shellcheck disable=SC2046
+$CC kernels.c $(installed --cflags) "$lib/libcusass_lib.a" "$lib/libcusass.a" \
+  -Wl,--as-needed $(installed --static --libs) -o static
+equal "$(./static "$ROOT/tests/cubins/sm_86.cubin")" sm_86
+
+check 'the shared libraries export only what the headers declare'
+cat "$stage$prefix"/include/*.h | tr -cs 'A-Za-z0-9_' '\n' | sort -u >declared
+nm -D --defined-only "$lib/libcusass.so" "$lib/libcusass_lib.so" | awk 'NF == 3 { print $3 }' | sort -u >exported
+contains exported cusass_binary_open
+equal "$(comm -23 exported declared)" ''
+equal "$(grep -v '^cusass_' exported)" ''
 
 check 'uninstall takes back all of ours, and nothing else'
 touch "$lib/libother.a"

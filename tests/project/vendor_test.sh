@@ -93,7 +93,39 @@ $CC -O1 -g $sanitize -Ipair "$ROOT/tests/library/threads.c" pair/cusass.c -pthre
 exits 0 env LOCPATH="$WORK" ./threads $locale
 [ $locale = C ] || equal "$(cat stdout)" '1,5'
 
+check 'from any folder, with some mnemonics, and with typed encoders'
+mkdir elsewhere
+cp -R "$ROOT/spec/sm80" "$ROOT/spec/sm86" "$BUILD/cusass-gen" elsewhere
+exits 0 elsewhere/cusass-gen --amalgamate --only 'ld[gs]' --only FMNMX elsewhere/sm86 -o some
+lacks some/cusass.c DSETP_P_P
+cat >typed.c <<'END'
+#include "cusass.h"
+#include <stdio.h>
+int main(void) {
+  cusass_word word;
+  cusass_instruction decoded;
+  char text[CUSASS_TEXT_SIZE];
+  cusass_code code = cusass_code_begin(&cusass_sm86, &word, 1);
+  cusass_sm86_LDS(&code, cusass_R(2), cusass_MEM(cusass_R(4), 16), cusass_MOD(64), cusass_STALL(2));
+  if (cusass_code_end(&code) || cusass_decode(&cusass_sm86, word, &decoded))
+    return 1;
+  cusass_format(&cusass_sm86, &decoded, 0, text);
+  return puts(text) < 0;
+}
+END
+# shellcheck disable=SC2086
+$CC -std=c11 $strict -Isome typed.c some/cusass.c -o typed
+equal "$(./typed)" 'LDS.64 R2, [R4+0x10] ;'
+exits 0 cusass-gen --amalgamate --check --only 'ld[gs]' --only FMNMX "$ROOT/spec/sm86" -o some
+exits 1 cusass-gen --amalgamate --check --only LDS "$ROOT/spec/sm86" -o some
+contains stderr stale
+
 check 'refusals'
+exits 1 cusass-gen --amalgamate --only NOSUCH elsewhere/sm86 -o none
+contains stderr 'NOSUCH matches no mnemonic'
+exits 1 cusass-gen --amalgamate elsewhere/sm80 "$ROOT/spec/sm86" -o none
+contains stderr 'another folder gives the set sm80'
+[ ! -e none ]
 exits 2 project_make vendor ARCHS=sm90a_published
 contains stderr 'DEST=dir'
 exits 2 project_make vendor ARCHS=sm90a_published DEST="$WORK/pair" SYMBOL_PREFIX=a/b
