@@ -106,8 +106,8 @@ conformance: $(SETS:%=conformance-%)
 ## vectors           renew the committed words and texts that make test checks (needs nvdisasm)
 vectors: $(SETS:%=vectors-%)
 $(SETS:%=vectors-%): vectors-%: $(JUDGE)
-	@mkdir -p $(RESULTS) && $(call with_tools,$*) \
-	  SPEC=$(SPEC) $(JUDGE) $* vectors $(if $(findstring _,$*),32,5) $(PARENT_$*) >$(RESULTS)/$*.tsv && \
+	@mkdir -p $(RESULTS) $(CACHE) && $(call with_tools,$*) \
+	  SPEC=$(SPEC) CACHE=$(CACHE) $(JUDGE) $* vectors $(if $(findstring _,$*),32,5) $(PARENT_$*) >$(RESULTS)/$*.tsv && \
 	  mv $(RESULTS)/$*.tsv tests/conformance/vectors/
 
 $(BUILD)/fuzz/bin/roundtrip: $(BUILD)/fuzz/obj/tests/support/checks.o

@@ -18,6 +18,10 @@ static const struct {
 /* Bits 102-104, which no form prints. */
 static const cusass_word spacing_candidates = {0, (uint64_t)7 << (102 - 64)};
 
+/* Bits 9-11 of an opcode give the kinds of its sources. */
+static const cusass_word source_kind_bits = {0xe00, 0};
+static const cusass_word second_is_number = {0x800, 0};
+
 static bool is_spaced(const struct answer *answer) {
   return answer->text && strstr(answer->text, " ;");
 }
@@ -40,10 +44,30 @@ static void read_schedules(struct form *form, const struct answer *plain,
   }
 }
 
+/* Counts the compiled words that have this reuse bit, and none of the other candidates. */
+static size_t count_compiled(const struct study *study, unsigned candidates, unsigned bit) {
+  size_t count = 0;
+  for (size_t i = 0; i < study->compiled_count; i++)
+    count += (cusass_get_reuse(study->compiled[i]) & candidates) == bit;
+  return count;
+}
+
+/* On sm_70, a form with two register sources prints `.reuse` on the second for either of two
+ * bits. Compilers use only one of them in each form. `is_third` decides where they used neither. */
+static unsigned choose_reuse_bit(const struct study *study, unsigned candidates, bool is_third) {
+  unsigned low = candidates & (0 - candidates);
+  unsigned high = candidates ^ low;
+  size_t lows = count_compiled(study, candidates, low);
+  size_t highs = count_compiled(study, candidates, high);
+  bool prefers_high = lows == highs ? is_third : highs > lows;
+  return high && prefers_high ? high : low;
+}
+
 /* An operand's reuse bit is the one that is set in exactly those words where it prints `.reuse`. */
-static void read_owners(struct study *study, const struct answer *reused) {
+static void read_owners(struct study *study, const struct answer *reused, bool is_third) {
   for (unsigned index = 0; index < study->form.slot_count; index++) {
     unsigned candidates = REUSES - 1;
+    unsigned sufficient = 0; /* the bits that show it by themselves */
     bool seen = false;
     for (unsigned reuse = 0; reuse < REUSES; reuse++) {
       struct reading reading;
@@ -52,8 +76,11 @@ static void read_owners(struct study *study, const struct answer *reused) {
         continue;
       bool shown = reading.tokens[index].operand.flags & CUSASS_REUSE;
       candidates &= shown ? reuse : ~reuse;
+      sufficient |= shown && __builtin_popcount(reuse) == 1 ? reuse : 0;
       seen |= shown;
     }
+    if (!candidates && sufficient)
+      candidates = choose_reuse_bit(study, sufficient, is_third);
     if (seen && candidates) {
       unsigned bit = CUSASS_REUSE_BIT + (unsigned)__builtin_ctz(candidates);
       study->reuse_bits[index] = (uint8_t)bit;
@@ -93,10 +120,14 @@ void measure_control(struct study *study) {
   }
   for (unsigned i = 0; i < WAITS; i++)
     PUSH(words, word_or(study->base, word_bit(CUSASS_WAIT_BIT + i)));
+  PUSH(words, word_merge(study->base, source_kind_bits, second_is_number));
   const struct answer *answers = ask(words.items, words.count);
+  /* The second register is the hardware's third source if a number takes the second's place, or if
+   * the operation has no such variant, as with additions. */
+  bool is_third = word_meets(study->base, second_is_number) || !answers[words.count - 1].printed;
   read_schedules(&study->form, answers, answers + SCHEDULES);
   study->unprinted_control = word_range(CUSASS_REUSE_BIT, WORD_BITS - CUSASS_REUSE_BIT);
-  read_owners(study, answers + SCHEDULES);
+  read_owners(study, answers + SCHEDULES, is_third);
   read_barriers(study, answers + first_barrier);
   free(words.items);
 }
