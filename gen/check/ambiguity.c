@@ -9,7 +9,12 @@
 #include <stdlib.h>
 #include <strings.h>
 
-enum { MOST_PATTERNS = 32 };
+enum {
+  MOST_PATTERNS = 32,
+  STEPS_PER_FORM = 1 << 18,
+  STEPS_PER_ROW = 64,
+  STEPS_PER_SORTED_ROW = 16
+};
 
 void ambiguity_add(struct ambiguity *ambiguity, cusass_pattern pattern) {
   cusass_pattern *known = ambiguity->patterns.items;
@@ -62,25 +67,30 @@ static void narrow_flag(const cusass_slot *slot, unsigned flag, bool set, cusass
     narrow(words, bit, set ? bit : (cusass_word){0, 0});
 }
 
-/* No table stands for the one text "". */
-static bool table_has_text(const struct table *table, const char *text) {
-  for (size_t i = 0; table && i < table->rows.count; i++) {
-    if (!strcasecmp(table->rows.items[i].text, text))
-      return true;
-  }
-  return !table && !*text;
+static int compare_texts(const void *a, const void *b) {
+  return strcasecmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+/* Narrows to the printer's rows whose text the taker has. A missing table has the one text "". */
 static bool narrow_text(const struct table *printer, const struct table *taker,
                         cusass_pattern *words) {
-  if (!printer)
-    return table_has_text(taker, "");
+  static const cusass_row unprinted = {.length = 0};
+  if (!printer && !taker)
+    return true;
+  size_t count = taker ? taker->rows.count : 1;
+  const char **texts = (const char **)allocate(count, sizeof *texts);
+  for (size_t i = 0; i < count; i++)
+    texts[i] = taker ? taker->rows.items[i].text : "";
+  qsort((void *)texts, count, sizeof *texts, compare_texts);
   struct hull hull = {0, 0};
-  for (size_t i = 0; i < printer->rows.count; i++) {
-    if (table_has_text(taker, printer->rows.items[i].text))
-      hull_add(&hull, &printer->rows.items[i]);
+  for (size_t i = 0; i < (printer ? printer->rows.count : 1); i++) {
+    const cusass_row *row = printer ? &printer->rows.items[i] : &unprinted;
+    const char *text = row->text;
+    if (bsearch((const void *)&text, (void *)texts, count, sizeof *texts, compare_texts))
+      hull_add(&hull, row);
   }
-  return hull_narrow(hull, printer, words);
+  free((void *)texts);
+  return printer ? hull_narrow(hull, printer, words) : hull.zeros != 0;
 }
 
 static bool narrow_to_default(const struct form *form, unsigned index, cusass_pattern *words) {
@@ -146,13 +156,17 @@ static bool narrow_operand(const struct offer *offer, unsigned from, unsigned to
   }
   if (taker->style & CUSASS_STYLE_DROPS_RZ_SUFFIX) /* the assembler supplies one */
     return true;
-  return narrow_text(operand_table(offer->printer, CUSASS_TABLE_TEXT, from),
-                     operand_table(offer->taker, CUSASS_TABLE_TEXT, to), words);
+  const struct table *printed = operand_table(offer->printer, CUSASS_TABLE_TEXT, from);
+  const struct table *taken = operand_table(offer->taker, CUSASS_TABLE_TEXT, to);
+  size_t rows = (printed ? printed->rows.count : 0) + (taken ? taken->rows.count : 0);
+  return take_steps(offer->ambiguity, STEPS_PER_SORTED_ROW * rows) &&
+         narrow_text(printed, taken, words);
 }
 
 static void add_if_modifiers_meet(struct offer *offer, cusass_pattern words) {
   if (!offer->modifiers_known)
-    offer->modifiers_meet = modifiers_meet(offer->printer, offer->taker, &offer->modifiers);
+    offer->modifiers_meet =
+        modifiers_meet(offer->ambiguity, offer->printer, offer->taker, &offer->modifiers);
   offer->modifiers_known = true;
   narrow(&words, offer->modifiers.mask, offer->modifiers.value);
   if (offer->printer->guard && offer->printer->guard != offer->taker->guard)
@@ -207,19 +221,23 @@ static void offer_lines(struct offer *offer, unsigned defaults) {
 
 struct ambiguity find_ambiguity(const struct form *const *forms, size_t index) {
   const struct form *form = forms[index];
-  struct ambiguity ambiguity = {0};
+  struct ambiguity ambiguity = {.steps_left =
+                                    STEPS_PER_FORM + STEPS_PER_ROW * form_row_count(form)};
   add_repeated_rows(&ambiguity, form);
   add_other_splits(&ambiguity, form);
   unsigned optional = 0;
   for (unsigned i = 0; i < form->slot_count; i++)
     optional |= form->slots[i].style & CUSASS_STYLE_OPTIONAL ? 1U << i : 0;
-  for (size_t i = 0; i <= index; i++) {
+  for (size_t i = 0; i <= index && ambiguity.steps_left; i++) {
     struct offer offer = {.ambiguity = &ambiguity, .printer = form, .taker = forms[i]};
     unsigned defaults = 0;
     do {
       offer_lines(&offer, defaults);
       defaults = (defaults - optional) & optional;
-    } while (defaults && (offer.modifiers_meet || !offer.modifiers_known));
+    } while (defaults && take_steps(&ambiguity, 1) &&
+             (offer.modifiers_meet || !offer.modifiers_known));
   }
+  if (!ambiguity.steps_left)
+    ambiguity_add(&ambiguity, (cusass_pattern){{0, 0}, {0, 0}});
   return ambiguity;
 }

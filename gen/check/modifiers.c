@@ -8,14 +8,13 @@
 
 enum { PRINTER, TAKER, SIDES };
 enum { UNKNOWN, MEETS, MISSES };
-enum { MOST_STEPS = 1 << 22 }; /* past it, the texts count as meeting */
 
 /* Table 0 of each side holds the aliases. */
 struct meeting {
   struct table aliases[SIDES];
   const struct form *forms[SIDES];
   size_t counts[SIDES];
-  unsigned long steps;
+  struct ambiguity *ambiguity;
   struct hull hulls[MAX_TABLES + 1]; /* of the printer's rows that take part */
   uint8_t known[MAX_TABLES + 2][MAX_TABLES + 2];
 };
@@ -55,7 +54,7 @@ static bool meet_by_rows(struct meeting *meeting, struct progress at) {
   size_t pending_length = strlen(at.pending);
   bool any = false;
   int unprinted = UNKNOWN;
-  for (size_t i = 0; i < table->rows.count && ++meeting->steps < MOST_STEPS; i++) {
+  for (size_t i = 0; i < table->rows.count && take_steps(meeting->ambiguity, 1); i++) {
     const cusass_row *row = &table->rows.items[i];
     struct progress next = at;
     bool meets = !row->length && unprinted
@@ -86,16 +85,14 @@ static bool meet_and_narrow(struct meeting *meeting, struct progress at, cusass_
   memset(meeting->hulls, 0, sizeof meeting->hulls);
   memset(meeting->known, UNKNOWN, sizeof meeting->known);
   bool meets = meet(meeting, at);
-  if (meeting->steps >= MOST_STEPS)
-    return true;
   for (size_t i = 1; meets && i < meeting->counts[PRINTER]; i++)
     hull_narrow(meeting->hulls[i], table_at(meeting, PRINTER, i), words);
   return meets;
 }
 
-static void begin_meeting(struct meeting *meeting, const struct form *printer,
-                          const struct form *taker) {
-  *meeting = (struct meeting){.forms = {printer, taker}};
+static void begin_meeting(struct meeting *meeting, struct ambiguity *ambiguity,
+                          const struct form *printer, const struct form *taker) {
+  *meeting = (struct meeting){.ambiguity = ambiguity, .forms = {printer, taker}};
   for (unsigned side = 0; side < SIDES; side++) {
     const struct form *form = meeting->forms[side];
     meeting->counts[side] = modifier_table_count(form) + 1;
@@ -113,9 +110,10 @@ static void end_meeting(struct meeting *meeting) {
   table_free(&meeting->aliases[TAKER]);
 }
 
-bool modifiers_meet(const struct form *form, const struct form *other, cusass_pattern *words) {
+bool modifiers_meet(struct ambiguity *ambiguity, const struct form *form, const struct form *other,
+                    cusass_pattern *words) {
   struct meeting meeting;
-  begin_meeting(&meeting, form, other);
+  begin_meeting(&meeting, ambiguity, form, other);
   bool meets = meet_and_narrow(&meeting, (struct progress){{0, 0}, PRINTER, ""}, words);
   end_meeting(&meeting);
   return meets;
@@ -125,7 +123,7 @@ bool modifiers_meet(const struct form *form, const struct form *other, cusass_pa
  * takes the earlier row, but an alias before no alias. */
 static void add_splits_at(struct ambiguity *ambiguity, struct meeting *meeting, size_t index) {
   const struct table *table = table_at(meeting, PRINTER, index);
-  for (size_t i = 0; i < table->rows.count && meeting->steps < MOST_STEPS; i++) {
+  for (size_t i = 0; i < table->rows.count && take_steps(ambiguity, i); i++) {
     const cusass_row *printed = &table->rows.items[i];
     bool tried_unprinted = false;
     for (size_t k = 0; k < (index ? i : table->rows.count); k++) {
@@ -146,11 +144,10 @@ static void add_splits_at(struct ambiguity *ambiguity, struct meeting *meeting, 
 
 void add_other_splits(struct ambiguity *ambiguity, const struct form *form) {
   struct meeting meeting;
-  begin_meeting(&meeting, form, form);
+  begin_meeting(&meeting, ambiguity, form, form);
   /* The last table can hand no text on to another. */
   for (size_t i = 0; i + 1 < meeting.counts[PRINTER]; i++)
     add_splits_at(ambiguity, &meeting, i);
-  if (meeting.steps >= MOST_STEPS)
-    ambiguity_add(ambiguity, (cusass_pattern){{0, 0}, {0, 0}});
+  ambiguity->splits |= !ambiguity->steps_left;
   end_meeting(&meeting);
 }

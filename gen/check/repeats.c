@@ -86,6 +86,8 @@ static void cover_repeats(struct ambiguity *ambiguity, cusass_word bits,
   for (size_t i = 0; i < count; i++) {
     if (!readings[i].repeats || covered[i])
       continue;
+    if (!take_steps(ambiguity, count))
+      break;
     uint32_t value = readings[i].value;
     uint32_t mask = (1U << word_count(bits)) - 1;
     for (uint32_t bit = 1; bit <= mask; bit <<= 1)
