@@ -1,9 +1,9 @@
 /* Random words of each form: the check of every form, and the committed vectors. */
 #include "commands.h"
+#include "gen/emit/interpret.h"
 #include "oracle.h"
 #include "tally.h"
 #include "tests/support/random_forms.h"
-#include "tools/probe/interpret.h"
 
 #include <err.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "tally.h"
 
+#include "gen/emit/interpret.h"
 #include "hand_kept.h"
-#include "tools/probe/interpret.h"
 #include "twins.h"
 
 #include <inttypes.h>
@@ -44,8 +44,7 @@ void note_failure(const char *fault, const struct trial *trial) {
   size_t seen = failure->count++;
   if ((seen & (seen - 1)) == 0)
     snprintf(failure->examples[seen > 0], EXAMPLE_SIZE,
-             "  %s at 0x%" PRIx64
-             "\n    nvdisasm: %.200s\n    cusass:   %.300s\n",
+             "  %s at 0x%" PRIx64 "\n    nvdisasm: %.200s\n    cusass:   %.300s\n",
              word_text(trial->word).text, trial->address, text, trial->ours);
 }
 
@@ -107,7 +106,8 @@ void tally_trial(struct tally *tally, struct trial *trial, enum check last) {
   bool wrong = false;
   for (enum check check = CHECK_DECODE + 1; check <= last; check++) {
     enum outcome outcome = run_check(check, trial);
-    if (outcome == FAILED && needs_compiled_word(check) && is_compilers_twin(tally->corpus, trial)) {
+    if (outcome == FAILED && needs_compiled_word(check) &&
+        is_compilers_twin(tally->corpus, trial)) {
       outcome = UNDETERMINED;
       if (check == CHECK_AFRESH)
         note_failure("compilers write both words (no fault)", trial);

@@ -1,7 +1,7 @@
 #include "form_words.h"
 
+#include "gen/emit/interpret.h"
 #include "gen/model/layout.h"
-#include "interpret.h"
 #include "random.h"
 
 /* An immediate of up to SMALL_FIELD_BITS gets every value. */

@@ -1,7 +1,7 @@
 #include "study.h"
 
 #include "gen/emit/describe.h"
-#include "interpret.h"
+#include "gen/emit/interpret.h"
 #include "tools/probe/compare/compare.h"
 #include "tools/probe/enumerate/aliases.h"
 #include "tools/probe/enumerate/enumerate.h"

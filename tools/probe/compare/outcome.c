@@ -1,8 +1,8 @@
 /* Compares a form's text with nvdisasm's, and fits the styles that the comparison shows. */
 #include "compare.h"
+#include "gen/emit/interpret.h"
 #include "gen/model/layout.h"
 #include "tools/probe/enumerate/enumerate.h"
-#include "tools/probe/interpret.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* Shrinks each counterexample to the parts that matter, then joins those clusters or excludes
  * those values. */
 #include "compare.h"
+#include "gen/emit/interpret.h"
 #include "tools/probe/enumerate/enumerate.h"
-#include "tools/probe/interpret.h"
 
 #include <stdlib.h>
 

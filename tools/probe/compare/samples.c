@@ -1,8 +1,8 @@
 /* Words that put a form to the test. */
 #include "compare.h"
+#include "gen/emit/interpret.h"
 #include "tools/probe/enumerate/enumerate.h"
 #include "tools/probe/factor/factor.h"
-#include "tools/probe/interpret.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 
 #include "enumerate.h"
 #include "gen/document/facts.h"
-#include "tools/probe/interpret.h"
+#include "gen/emit/interpret.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 #include "finish.h"
 
 #include "gen/emit/describe.h"
+#include "gen/emit/interpret.h"
 #include "gen/model/search.h"
 #include "gen/names/names.h"
-#include "tools/probe/interpret.h"
 #include "tools/probe/random.h"
 
 #include <stdlib.h>

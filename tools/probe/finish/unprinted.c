@@ -3,8 +3,8 @@
 
 #include "cusass_codec.h"
 #include "gen/emit/describe.h"
+#include "gen/emit/interpret.h"
 #include "gen/model/layout.h"
-#include "tools/probe/interpret.h"
 
 #include <stdlib.h>
 #include <string.h>

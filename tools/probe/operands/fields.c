@@ -1,7 +1,7 @@
 /* Finds where a form keeps its operands' numbers, by flipping each bit of one word. */
+#include "gen/emit/interpret.h"
 #include "operands.h"
 #include "tools/probe/enumerate/enumerate.h"
-#include "tools/probe/interpret.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 #include "register_words.h"
 
 #include "cusass_codec.h"
+#include "gen/emit/interpret.h"
 #include "gen/model/layout.h"
 #include "tools/probe/form_words.h"
-#include "tools/probe/interpret.h"
 #include "tools/probe/random.h"
 
 enum { SELECTOR_BITS = 8, TRIES = 64 };

@@ -5,9 +5,9 @@
 #include "uses.h"
 
 #include "gen/document/facts.h"
+#include "gen/emit/interpret.h"
 #include "life_ranges.h"
 #include "register_words.h"
-#include "tools/probe/interpret.h"
 #include "tools/probe/random.h"
 
 #include <inttypes.h>

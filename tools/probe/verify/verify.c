@@ -1,9 +1,9 @@
 #include "verify.h"
 
 #include "gen/emit/describe.h"
+#include "gen/emit/interpret.h"
 #include "gen/model/layout.h"
 #include "tools/probe/form_words.h"
-#include "tools/probe/interpret.h"
 #include "tools/probe/random.h"
 #include "tools/probe/registers/uses.h"
 

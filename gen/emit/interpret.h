@@ -1,6 +1,6 @@
 /* Decodes words by walking a form of the model, so that no code need be generated for it. */
-#ifndef PROBE_INTERPRET_H
-#define PROBE_INTERPRET_H
+#ifndef GEN_EMIT_INTERPRET_H
+#define GEN_EMIT_INTERPRET_H
 
 #include "gen/model/model.h"
 
