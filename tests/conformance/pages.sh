@@ -37,12 +37,12 @@ echo "$name: $(grep ' slips: ' "$work/tabs.log")"
   fail "nvdisasm reads a form differently"
 
 judge=$work/build/conformance/judge
-make SPEC="$work/spec" OUT="$work/out" BUILD="$work/build" ARCHS=$name CFLAGS=-O1 SET_CFLAGS=-O0 \
+make SPEC="$work/spec" OUT="$work/out" BUILD="$work/build" ARCHS="$name" CFLAGS=-O1 SET_CFLAGS=-O0 \
   "$judge" "$work/build/cusass" >"$work/make.log" 2>&1 || fail "the set does not build"
 
-"$judge" $name forms 100 >"$work/figures" 2>"$work/forms.log" ||
+"$judge" "$name" forms 100 >"$work/figures" 2>"$work/forms.log" ||
   fail "nvdisasm reads a random word differently"
-"$judge" $name encoders 100 >>"$work/figures" 2>"$work/encoders.log" ||
+"$judge" "$name" encoders 100 >>"$work/figures" 2>"$work/encoders.log" ||
   fail "an encoder wrote a word that nvdisasm reads differently"
 drawn=$(cat "$work/spec/$name"/*.html | grep -o 'distilled:' | wc -l)
 echo "$name: $(figure forms.count) of $drawn forms emitted"
@@ -52,8 +52,8 @@ echo "$name: nvdisasm prints all $(figure forms.legal) random words as we do"
 # Every word of cuRAND, as often as it occurs. Words without a form are expected, so the judge fails.
 cuobjdump -sass -arch "sm_${sm%a}" "$CUDA_LIB/libcurand.so" |
   awk '/\/\* 0x/ { if (low) print ".inst " $(NF - 1) substr(low, 3); low = low ? "" : $(NF - 1) }' |
-  "$work/build/cusass" as -b $name - -o "$work/curand.bin"
-"$judge" $name real "$work/curand.bin" >>"$work/figures" 2>"$work/real.log" || :
+  "$work/build/cusass" as -b "$name" - -o "$work/curand.bin"
+"$judge" "$name" real "$work/curand.bin" >>"$work/figures" 2>"$work/real.log" || :
 words=$(figure real.legal) decoded=$(figure real.decode)
 differing=$((decoded - $(figure real.text)))
 echo "$name: $decoded of cuRAND's $words words decoded, $differing to other text than nvdisasm's"
