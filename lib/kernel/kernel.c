@@ -250,6 +250,23 @@ cusass_location cusass_kernel_location(const cusass_kernel *kernel, size_t index
   return where;
 }
 
+const char *mnemonic_at(const cusass_kernel *kernel, size_t index) {
+  const cusass_form *form = cusass_classify(kernel->set, kernel->statements.items[index].word);
+  return form ? cusass_form_mnemonic(form) : "word";
+}
+
+cusass_flow flow_at(const cusass_kernel *kernel, size_t index) {
+  cusass_word word = kernel->statements.items[index].word;
+  const cusass_form *form = cusass_classify(kernel->set, word);
+  return form ? cusass_get_flow(form, word) : (cusass_flow){.kind = CUSASS_FLOW_UNKNOWN};
+}
+
+bool falls_through(const cusass_kernel *kernel, size_t index) {
+  cusass_flow flow = flow_at(kernel, index);
+  return flow.is_conditional || (flow.kind != CUSASS_FLOW_BRANCH &&
+                                 flow.kind != CUSASS_FLOW_RETURN && flow.kind != CUSASS_FLOW_EXIT);
+}
+
 bool have_same_mnemonic(const cusass_set *set, cusass_word a, cusass_word b) {
   const cusass_form *first = cusass_classify(set, a);
   const cusass_form *second = cusass_classify(set, b);

@@ -44,6 +44,38 @@ static inline cusass_word operation_bits(cusass_word word) {
   return (cusass_word){word.lo, word.hi & ((UINT64_C(1) << FIRST_CONTROL_BIT) - 1)};
 }
 
+/* The facts of a word's form. A word without a form, whose `*form` is NULL, has none of note. */
+static inline const cusass_facts *facts_of_word(const cusass_set *set, cusass_word word,
+                                                const cusass_form **form) {
+  static const cusass_facts none = {
+      .target_operand = -1, .role_operand = -1, .address_operand = -1, .constant_operand = -1};
+  *form = cusass_classify(set, word);
+  return *form ? cusass_form_facts(*form) : &none;
+}
+
+static inline const cusass_facts *facts_at(const cusass_kernel *kernel, size_t index) {
+  const cusass_form *form;
+  return facts_of_word(kernel->set, kernel->statements.items[index].word, &form);
+}
+
+static inline bool has_relative_operand(const cusass_facts *facts) {
+  return facts->target != CUSASS_TARGET_NONE && !facts->is_absolute;
+}
+
+/* The statement's mnemonic, for a message. */
+const char *mnemonic_at(const cusass_kernel *kernel, size_t index);
+/* The flow of this very word, which its guard may make conditional. */
+cusass_flow flow_at(const cusass_kernel *kernel, size_t index);
+/* Whether the next statement can run after this one without a branch to it. */
+bool falls_through(const cusass_kernel *kernel, size_t index);
+
+/* Gives the statement a label for the place that its word names. False if no instruction starts
+ * there, or memory runs out. */
+bool resolve_target(cusass_kernel *kernel, size_t index, const cusass_form *form);
+
+/* cusass_kernel_resolve, which here excuses a target that `original`, unless NULL, lacks too. */
+bool resolve_kernel(cusass_kernel *kernel, const cusass_kernel *original, cusass_report *report);
+
 /* Whether both words have a form, and the same mnemonic. */
 bool have_same_mnemonic(const cusass_set *set, cusass_word a, cusass_word b);
 
