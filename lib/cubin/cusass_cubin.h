@@ -18,10 +18,11 @@ typedef struct cusass_fixed_constant {
 } cusass_fixed_constant;
 
 /* The architecture's constants, ended by one without a name; NULL for an unknown architecture.
- * They are block_dim_x, _y and _z, grid_dim_x, _y and _z, stack_pointer, dynamic_shared_size,
- * parameters, and from sm_80 on memory_descriptor. */
+ * They are block_size.x, .y and .z, grid_size.x, .y and .z, stack_pointer, dynamic_shared_size, and
+ * from sm_80 on memory_descriptor. */
 CUSASS_API const cusass_fixed_constant *cusass_fixed_constants(cusass_arch arch);
-/* Where the first parameter lies in constant bank 0; 0 for an unknown architecture. */
+/* Where the first parameter lies in constant bank 0; 0 for an unknown architecture. Before sm_90,
+ * more than 4352 bytes of parameters lie at 0x1a80 instead. */
 CUSASS_API uint32_t cusass_parameter_base(cusass_arch arch);
 /* Where a kernel's own shared memory starts, after the bytes that the system reserves. */
 CUSASS_API uint32_t cusass_shared_base(cusass_arch arch);
@@ -67,6 +68,7 @@ typedef struct cusass_kernel_summary {
   cusass_span code;
   cusass_resources resources;
   uint32_t total_shared; /* with the system's reserve, as cuobjdump counts it */
+  uint32_t total_stack;  /* with its callees', likewise; UINT32_MAX if they may recurse */
   uint32_t parameter_count, parameter_bytes;
 } cusass_kernel_summary;
 

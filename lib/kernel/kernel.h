@@ -49,7 +49,7 @@ static inline const cusass_facts *facts_of_word(const cusass_set *set, cusass_wo
                                                 const cusass_form **form) {
   static const cusass_facts none = {
       .target_operand = -1, .role_operand = -1, .address_operand = -1, .constant_operand = -1};
-  *form = cusass_classify(set, word);
+  *form = set ? cusass_classify(set, word) : NULL;
   return *form ? cusass_form_facts(*form) : &none;
 }
 
