@@ -28,7 +28,7 @@ static const struct attribute_kind attribute_kinds[ATTRIBUTE_IDS] = {
     [0x24] = {"suq_used", SOURCE_ATTRIBUTES, INFO_FLAG, 0, false},
     [0x25] = {"ld_cachemod", SOURCE_ANNOTATIONS, INFO_CELLS, 0, false},
     [0x27] = {"atom_sys", SOURCE_ANNOTATIONS, INFO_CELLS, 0, false},
-    [0x28] = {"coop_group", SOURCE_ANNOTATIONS, INFO_CELLS, 0, true},
+    [0x28] = {"coop_group", SOURCE_ANNOTATIONS, INFO_CELLS, 0, false},
     [0x29] = {"coop_group_mask_regids", SOURCE_CODE, INFO_CELLS, 0, false},
     [0x2a] = {"sw1850030_war", SOURCE_ATTRIBUTES, INFO_FLAG, 0, false},
     [0x2b] = {"wmma_used", SOURCE_ATTRIBUTES, INFO_FLAG, 0, false},
@@ -272,7 +272,7 @@ static void put_list(struct attribute_input *input, unsigned id, cusass_buffer *
 /* ---- The others ----------------------------------------------------------------------------- */
 
 static void put_parameters(const cusass_kernel *kernel, unsigned id, cusass_buffer *out) {
-  enum { IN_CONSTANT_BANK = 0x1f000, SIZE_SHIFT = 18 };
+  enum { IN_CONSTANT_BANK = 0x1f000 };
   bool is_large = parameter_bytes_of(kernel) > MOST_SMALL_PARAMETER_BYTES;
   if (is_large != (id == ATTRIBUTE_KPARAM_INFO_V2))
     return;
@@ -280,7 +280,7 @@ static void put_parameters(const cusass_kernel *kernel, unsigned id, cusass_buff
     const cusass_parameter *parameter = &kernel->parameters.items[i];
     uint32_t cells[] = {0, parameter->offset << 16 | (uint32_t)i,
                         is_large ? parameter->size
-                                 : parameter->size << SIZE_SHIFT | IN_CONSTANT_BANK};
+                                 : parameter->size << PARAMETER_SIZE_SHIFT | IN_CONSTANT_BANK};
     put_info_entry(out, INFO_CELLS, id, cells, COUNT_OF(cells));
   }
 }

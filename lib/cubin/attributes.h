@@ -2,6 +2,7 @@
 #ifndef LIB_CUBIN_ATTRIBUTES_H
 #define LIB_CUBIN_ATTRIBUTES_H
 
+#include "lib/base/span.h"
 #include "needs.h"
 #include "target.h"
 
@@ -43,7 +44,8 @@ enum {
 /* An attribute is a byte for its format, a byte for its id, and 16 bits of value. In the last
  * format, the value is the size of the 32-bit cells that follow. */
 enum { INFO_FLAG = 1, INFO_BYTE, INFO_HALF, INFO_CELLS };
-enum { INFO_CELL_BYTES = 4, INFO_SPILL = 1, MOST_SMALL_PARAMETER_BYTES = 0x1100 };
+enum { INFO_CELL_BYTES = 4, INFO_SPILL = 1 };
+enum { PARAMETER_SIZE_SHIFT = 18, MOST_SMALL_PARAMETER_BYTES = 0x1100 };
 
 enum attribute_source {
   SOURCE_UNKNOWN,    /* it may hold offsets, for all we know */
@@ -67,6 +69,11 @@ struct info_entry {
   unsigned format, id;
   cusass_span whole, value;
 };
+
+/* 0 past the end of the value. */
+static inline uint32_t info_cell(cusass_span value, size_t index) {
+  return (uint32_t)span_number(value, (uint64_t)index * INFO_CELL_BYTES, INFO_CELL_BYTES);
+}
 
 /* Takes the first attribute off `rest`. False at the end, or if it is cut short. */
 bool next_info_entry(cusass_span *rest, struct info_entry *entry);

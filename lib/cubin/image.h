@@ -54,6 +54,7 @@ enum {
   SECTION_INFO_LINK = 0x40,
   SECTION_MERCURY = 0x10000000,
   SECTION_BARRIERS_SHIFT = 20, /* in the flags of code, in ABI 7 */
+  SECTION_BARRIERS_MASK = 0x7f,
   SECTION_REGISTERS_SHIFT = 24 /* in the info of code, before sm_90 */
 };
 
@@ -64,6 +65,7 @@ enum {
   SYMBOL_OBJECT = 1,
   SYMBOL_FUNCTION = 2,
   SYMBOL_SECTION = 3,
+  SYMBOL_TYPE_MASK = 0xf,
   SYMBOL_GLOBAL = 0x10,
   SYMBOL_WEAK = 0x20,
   SYMBOL_IS_ENTRY = 0x10 /* in `other` */

@@ -21,6 +21,7 @@ static const struct cubin_family sm70_family = {.constants = sm70_constants,
                                                 .parameter_base = 0x160,
                                                 .large_parameter_base = 0x1a80,
                                                 .closing_branch = 0xfffffff000007947,
+                                                .call_relocation = 0x3a,
                                                 .marks_block_z = true,
                                                 .barrier_init_count = NO_SUCH_ATTRIBUTE};
 
@@ -28,6 +29,7 @@ static const struct cubin_family sm80_family = {.constants = sm80_constants,
                                                 .parameter_base = 0x160,
                                                 .large_parameter_base = 0x1a80,
                                                 .closing_branch = 0xfffffff000007947,
+                                                .call_relocation = 0x3a,
                                                 .marks_block_z = true,
                                                 .barrier_init_count = NO_SUCH_ATTRIBUTE};
 
@@ -36,6 +38,7 @@ static const struct cubin_family sm90_family = {.constants = sm90_constants,
                                                 .large_parameter_base = 0x210,
                                                 .shared_reserve = 0x400,
                                                 .closing_branch = 0xfffffffc00fc7947,
+                                                .call_relocation = 0x4b,
                                                 .has_compat = true,
                                                 .isa_version = 0x101,
                                                 .barrier_init_count = NO_SUCH_ATTRIBUTE};
@@ -45,6 +48,7 @@ static const struct cubin_family sm100_family = {.constants = sm100_constants,
                                                  .large_parameter_base = 0x380,
                                                  .shared_reserve = 0x400,
                                                  .closing_branch = 0xfffffffc00fc7947,
+                                                 .call_relocation = 0x4b,
                                                  .has_compat = true,
                                                  .reserved_shared_start = 0x40,
                                                  .isa_version = 0x101};

@@ -11,7 +11,8 @@ struct cubin_family {
   const cusass_fixed_constant *constants;
   uint32_t parameter_base, large_parameter_base;
   uint32_t shared_reserve;
-  uint64_t closing_branch; /* the low half of a branch to itself */
+  uint64_t closing_branch;  /* the low half of a branch to itself */
+  uint16_t call_relocation; /* the type that fills in an absolute call */
   /* From sm_90 on there is .nv.compat, the register count is not in the section header, and
    * sections, segments and attributes come in another order. */
   bool has_compat;

@@ -54,6 +54,13 @@ static size_t find_own_address_load(const cusass_kernel *kernel, size_t call) {
   return NO_PLACE;
 }
 
+bool serves_call(const cusass_kernel *kernel, size_t index) {
+  for (size_t i = index + 1; i < kernel->statements.count && i - index <= OWN_PC_WINDOW; i++)
+    if (facts_at(kernel, i)->flow == CUSASS_FLOW_CALL)
+      return find_own_address_load(kernel, i) == index;
+  return false;
+}
+
 /* Compilers also use a call as a conditional branch, which never returns. */
 static bool is_call_as_branch(const cusass_kernel *kernel, size_t call) {
   cusass_label target = kernel->statements.items[call].target;

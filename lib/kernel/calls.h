@@ -8,6 +8,9 @@
 /* Whether a call stands just before `index`. */
 bool follows_call(const cusass_kernel *kernel, size_t index);
 
+/* Whether a call follows soon after a statement that loads its own address. */
+bool serves_call(const cusass_kernel *kernel, size_t index);
+
 /* Gives an offset annotation to each number that is the return address of a call that has none
  * yet. Where several numbers fit and it cannot tell which is meant, it leaves them all. False when
  * memory runs out. */

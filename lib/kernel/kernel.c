@@ -273,6 +273,21 @@ bool have_same_mnemonic(const cusass_set *set, cusass_word a, cusass_word b) {
   return first && second && !strcmp(cusass_form_mnemonic(first), cusass_form_mnemonic(second));
 }
 
+bool have_same_numbers(const cusass_set *set, cusass_word a, cusass_word b) {
+  const cusass_form *form = cusass_classify(set, a);
+  cusass_instruction x;
+  cusass_instruction y;
+  if (!form || cusass_decode(set, a, &x) || cusass_decode(set, b, &y) || x.form != y.form)
+    return words_are_equal(operation_bits(a), operation_bits(b));
+  for (unsigned i = 0; i < cusass_form_operand_count(form); i++) {
+    int64_t value = 0;
+    if ((cusass_get_value(form, a, i, &value) && x.operands[i].value != y.operands[i].value) ||
+        (x.operands[i].kind == CUSASS_CONSTANT && x.operands[i].outer != y.operands[i].outer))
+      return false;
+  }
+  return true;
+}
+
 /* The first annotation of a kind, from `index` on along its chain. */
 static const cusass_annotation *next_of_kind(const cusass_kernel *kernel, uint32_t index,
                                              unsigned kind) {

@@ -79,6 +79,9 @@ bool resolve_kernel(cusass_kernel *kernel, const cusass_kernel *original, cusass
 /* Whether both words have a form, and the same mnemonic. */
 bool have_same_mnemonic(const cusass_set *set, cusass_word a, cusass_word b);
 
+/* Whether both words have the same form, and the same numbers in their operands. */
+bool have_same_numbers(const cusass_set *set, cusass_word a, cusass_word b);
+
 /* The statement's first annotation of that kind, or NULL. */
 const cusass_annotation *find_annotation(const cusass_kernel *kernel, size_t index,
                                          cusass_annotation_kind kind);

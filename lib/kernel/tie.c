@@ -130,20 +130,9 @@ static void learn_jump_targets(struct tie *tie, size_t index, size_t before) {
       tie->new_labels[then->label] = now->label;
 }
 
-/* Whether both have the same form, and the same numbers in their operands. */
 static bool keeps_numbers(const struct tie *tie, size_t index, size_t before) {
-  cusass_word now = tie->kernel->statements.items[index].word;
-  cusass_word then = tie->original->statements.items[before].word;
-  const cusass_form *form = cusass_classify(tie->kernel->set, now);
-  if (!form || form != cusass_classify(tie->kernel->set, then))
-    return words_are_equal(operation_bits(now), operation_bits(then));
-  for (unsigned i = 0; i < cusass_form_operand_count(form); i++) {
-    int64_t a = 0;
-    int64_t b = 0;
-    if (cusass_get_value(form, now, i, &a) && cusass_get_value(form, then, i, &b) && a != b)
-      return false;
-  }
-  return true;
+  return have_same_numbers(tie->kernel->set, tie->kernel->statements.items[index].word,
+                           tie->original->statements.items[before].word);
 }
 
 /* NVIDIA's listings show a relocation without its type. The original has that, if it is the same.
