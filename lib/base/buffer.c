@@ -64,6 +64,21 @@ void buffer_quote(cusass_buffer *buffer, const char *name) {
   buffer_keep(buffer, PUT(at, "\""));
 }
 
+void buffer_add_printable(cusass_buffer *buffer, const char *text, size_t size) {
+  char *to = buffer_room(buffer, size * sizeof "\\u00X");
+  const unsigned char *bytes = (const unsigned char *)text;
+  for (size_t i = 0; to && i < size; i++) {
+    bool is_c1 = bytes[i] == 0xc2 && i + 1 < size && (bytes[i + 1] & 0xe0) == 0x80;
+    i += is_c1;
+    if (is_c1 || bytes[i] < ' ' || bytes[i] == 0x7f)
+      to = put_hex(PUT(to, "\\u00"), bytes[i], 2);
+    else
+      *to++ = text[i];
+  }
+  if (to)
+    buffer_keep(buffer, to);
+}
+
 void buffer_name(cusass_buffer *buffer, const char *name) {
   size_t plain = 0;
   while (is_name_character(name[plain]))

@@ -45,6 +45,8 @@ void buffer_vprint(cusass_buffer *buffer, const char *format, va_list values);
 /* A name in double quotes, in printable ASCII: any other byte, `"` and `\` become \u00XX. JSON and
  * listings share this. */
 void buffer_quote(cusass_buffer *buffer, const char *name);
+/* Text for a terminal or a comment: each control character, C1 in UTF-8 too, becomes \u00XX. */
+void buffer_add_printable(cusass_buffer *buffer, const char *text, size_t size);
 /* The name bare if it is an identifier, else quoted. */
 void buffer_name(cusass_buffer *buffer, const char *name);
 
