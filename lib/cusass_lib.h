@@ -10,6 +10,8 @@
 #include "cusass_container.h"
 #include "cusass_cubin.h"
 #include "cusass_kernel.h"
+#include "cusass_lines.h"
 #include "cusass_listing.h"
+#include "cusass_views.h"
 
 #endif
