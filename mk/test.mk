@@ -25,9 +25,16 @@ $(SUITES:%=sanitized-%): sanitized-%: $(SAN)/tests/%
 	@$(TEST_ENV) $<
 $(SCRIPTS:%=script-%): script-%: all
 	@$(TEST_ENV) sh tests/$*_test.sh
+# The tests of the cusass program also run it under the sanitizers, whose findings exit with 99.
+PROGRAM_SCRIPTS := $(filter-out cusass/walk,$(filter cusass/%,$(SCRIPTS)))
+.PHONY: $(PROGRAM_SCRIPTS:%=sanitized-%)
+$(PROGRAM_SCRIPTS:%=sanitized-%): sanitized-%: $(SAN)/cusass
+	@$(TEST_ENV) BUILD='$(abspath $(SAN))' ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
+	  sh tests/$*_test.sh
+$(PROGRAM_SCRIPTS:%=test-%): test-%: sanitized-%
 $(SUITES:%=test-%): test-%: suite-% sanitized-%
 $(SCRIPTS:%=test-%): test-%: script-%
 
-## test              run the tests, the Check suites also under ASan and UBSan
+## test              run the tests, the Check suites and the cusass program also under ASan and UBSan
 test: $(SUITES:%=test-%) $(SCRIPTS:%=test-%)
 	@echo 'All tests passed.'

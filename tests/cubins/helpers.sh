@@ -19,6 +19,12 @@ poke() {
 # offset_of FILE TEXT: where the text first stands.
 offset_of() { grep -abo -F -- "$2" "$1" | sed -n '1s/:.*//p'; }
 
+# host_object FATBIN SECTION OUT
+host_object() {
+  printf '.section %s,"a"\n.balign 64\n.incbin "%s"\n.section .note.GNU-stack,""\n' "$2" "$1" |
+    "$CC" -c -x assembler - -o "$3"
+}
+
 # The words of a raw file, one a line, highest digit first.
 words() { od -An -v -tx8 -w16 --endian=little "$1" | awk '{ print $2 $1 }'; }
 

@@ -2,12 +2,6 @@
 # Cubins, fatbins and host files: dis, list and extract.
 . tests/cubins/helpers.sh
 
-# host_object FATBIN SECTION OUT
-host_object() {
-  printf '.section %s,"a"\n.balign 64\n.incbin "%s"\n.section .note.GNU-stack,""\n' "$2" "$1" |
-    "$CC" -c -x assembler - -o "$3"
-}
-
 # holds FILE SM...: the file's cubins are these fixtures, in this order.
 holds() {
   file=$1 number=0
@@ -40,12 +34,34 @@ holds program sm_86 sm_90 sm_86 sm_90
 holds library.so sm_86 sm_90 # not the relocatable code too
 
 check list
-exits 0 cusass list --kernel 's*' --arch sm_90a program
-equal "$(sed 's/ (not built in)//' stdout)" "program.2.sm_90.cubin  sm_90  10128 bytes
-       32 instructions  saxpy
-program.4.sm_90.cubin  sm_90  10128 bytes
-       32 instructions  saxpy"
+exits 0 cusass list --kernel 's*' --arch sm_90 a.o
+equal "$(sed 's/ (not built in)//' stdout)" "a.2.sm_90.cubin  sm_90  10128 bytes
+  instructions  registers  shared  stack  barriers  parameters  kernel
+            32         10       0      0         0           4  saxpy"
+equal "$(cusass list --json --kernel branches --arch sm_90 program a.o | sed -n '3p; 4p')" \
+  '{"file":"a.o","cubin":"a.2.sm_90.cubin","arch":"sm_90","kernel":"branches","entry":true,"instructions":96,"registers":13,"shared":1152,"stack":0,"barriers":1,"parameters":2,"parameter_bytes":16}'
+exits 1 cusass list absent a.o
+contains stdout saxpy
 cusass list "$CUBINS/sm_90a_relocatable.cubin" | grep -q ' sm_90a '
+
+check sm_90 selects sm_90a too, but sm_90a not sm_90
+ar rc both.a "$CUBINS/sm_90.cubin" "$CUBINS/sm_90a_relocatable.cubin"
+equal "$(cusass list --arch sm_90 both.a | grep -c bytes)" 2
+equal "$(cusass list --arch sm_90a both.a | awk '/bytes/ { print $1 }')" both.2.sm_90a.cubin
+
+check the flag of a family
+cp "$CUBINS/zstd.fatbin" family
+poke family 58 '\040'
+cusass list --arch sm_86f family | grep -q '^family.1.sm_86.cubin  sm_86f'
+refuses 'the file has sm_86, sm_90' cusass list --arch sm_86f a.o
+
+check PTX
+cusass list "$CUBINS/ptx.fatbin" | grep -q '^ptx.1.sm_90.ptx  sm_90 PTX  [0-9]* bytes$'
+equal "$(cusass extract --ptx --kernel saxpy "$CUBINS/ptx.fatbin")" ptx.1.sm_90.ptx
+contains ptx.1.sm_90.ptx '.visible .entry saxpy('
+cusass extract --ptx "$CUBINS/ptx.fatbin" -o - | tr -d '\0' | cmp - ptx.1.sm_90.ptx
+refuses 'no kernel matches' cusass extract --ptx --kernel daxpy "$CUBINS/ptx.fatbin"
+refuses 'holds no PTX' cusass extract --ptx a.o
 
 check files without the code
 refuses 'holds no GPU code' cusass list main.o
@@ -66,13 +82,20 @@ refuses 'broken.1.sm_86.cubin: the compressed cubin is damaged' cusass list brok
 check a vast cubin is refused before it is unpacked
 cp "$CUBINS/zstd.fatbin" vast
 poke vast 72 '\0\0\0\100'
-refuses 'limit of 512 MiB' sh -c 'ulimit -v 1048576; cusass list vast'
+refuses 'limit of 512 MiB' cusass list vast
 
 check an architecture that is not built in is named
 cp "$CUBINS/sm_90.cubin" future.cubin
 poke future.cubin 49 '\372'
 refuses 'error: sm_250 is not built in' cusass dis future.cubin
 equal "$(cat stdout)" ''
+
+check an architecture with 64-bit words is named rightly
+poke future.cubin 49 '\075'
+refuses 'sm_61 (Pascal) has 64-bit instructions' cusass dis future.cubin
+exits 2 cusass dis -b sm_52 future.cubin
+contains stderr 'sm_52 (Maxwell) has 64-bit'
+poke future.cubin 49 '\372'
 
 needs sm90a
 

@@ -1,75 +1,80 @@
 /* `cusass as`. */
+#include "console.h"
 #include "files.h"
-#include "listing.h"
-#include "options.h"
-#include "patch.h"
 
-#include <stdlib.h>
+#include <strings.h>
 
-struct raw_code {
-  const cusass_set *set;
-  bool mixed;
-  struct buffer words;
-};
+static unsigned assembly_flags(const struct options *options) {
+  return (options->allow_hazards ? CUSASS_ASSEMBLE_ALLOW_HAZARDS : 0U) |
+         (options->stale_debug_info ? CUSASS_ASSEMBLE_STALE_DEBUG_INFO : 0U);
+}
 
-static bool append_code(void *state, struct block *block) {
-  struct raw_code *code = state;
-  if (code->set && code->set != block->set && !code->mixed) {
-    block_complain(block, block->place.line, block->place.column,
-                   "this code is for %s and the earlier code for %s; list one architecture",
-                   cusass_set_name(block->set), cusass_set_name(code->set));
-    code->mixed = true;
-  }
-  code->set = block->set;
-  if (code->words.data) {
-    buffer_add(&code->words, block->code.data, block->code.size);
-  } else { /* often the only block, and large */
-    code->words = block->code;
-    block->code = (struct buffer){0};
-  }
+static bool has_extension(const char *path, const char *extension) {
+  const char *dot = strrchr(path, '.');
+  return dot && !strcasecmp(dot, extension);
+}
+
+/* The cause of a failure is printed when the file is closed. */
+static bool write_code(void *output, cusass_span code, cusass_report *report) {
+  (void)report;
+  output_file_write(output, code.data, code.size);
   return true;
 }
 
-static bool assemble_raw(const struct options *options, struct listing *listing,
-                         const struct input *source) {
-  struct raw_code code = {0};
-  listing->set = options->set;
-  listing->set_source = "-b names";
-  listing->take = append_code;
-  listing->state = &code;
-  bool done = listing_read(listing, source->bytes) &&
-              write_file(options->output, source, code.words.data, code.words.size);
-  free(code.words.data);
-  return done;
+static bool assemble_new(const struct options *options, cusass_listing *listing,
+                         cusass_report *report) {
+  struct output_file output;
+  if (!open_output(&output, options))
+    return false;
+  unsigned flags = assembly_flags(options);
+  cusass_buffer bytes = {0};
+  bool done = false;
+  if (options->cubin || has_extension(options->output, ".cubin")) {
+    /* Only a cubin tells sm_90a from sm_90, which share their set. */
+    if (options->set && cusass_parse_arch(options->set_name).variant)
+      listing->arch = cusass_parse_arch(options->set_name);
+    done = cusass_assemble_cubin(listing, flags, &bytes, report);
+  } else if (output.destination) {
+    done = cusass_assemble_words(listing, flags, write_code, &output, report);
+  } else { /* What has gone into a pipe cannot be taken back after an error. */
+    done = cusass_assemble_words(listing, flags, cusass_write_to_buffer, &bytes, report);
+  }
+  done = print_report(report) && done && write_output(&output, &bytes);
+  cusass_buffer_free(&bytes);
+  return close_output(&output, done);
 }
 
-/* The output may replace the cubin, since it appears whole or not at all. */
-static bool assemble_into(const struct options *options, struct listing *listing,
-                          const struct input *source) {
-  struct input target;
-  if (!input_open(&target, options->into))
+/* The output may replace the binary, since it appears whole or not at all. */
+static bool assemble_into(const struct options *options, const cusass_listing *listing,
+                          cusass_report *report) {
+  /* This refuses a bad output before the work is done. It also stays open, so that the reader of a
+   * named pipe does not see an end too early. */
+  struct output_file trial;
+  if (!open_output(&trial, options))
     return false;
-  struct patch patch;
-  bool done = patch_open(&patch, target.name, target.bytes);
-  patch.stale_debug_info = options->stale_debug_info;
-  done = done && patch_apply(&patch, listing, source->bytes) &&
-         write_file(options->output, source, patch.result.data, patch.result.size);
-  if (done && patch.changed && patch.cubin.has_mercury)
-    report_note(whole_file(target.name),
-                "the Mercury sections (.nv.capmerc, .nv.merc.*) are left as they were, and still "
-                "hold the old code");
-  patch_close(&patch);
-  input_close(&target);
-  return done;
+  cusass_binary *binary = cusass_binary_open(options->into, report);
+  bool done = binary && cusass_assemble_into(listing, assembly_flags(options), binary, report) &&
+              cusass_binary_save(binary, options->output, report);
+  cusass_binary_free(binary);
+  close_output(&trial, false);
+  return print_report(report) && done;
 }
 
-bool command_as(const struct options *options) {
-  struct input source;
-  if (!input_open(&source, options->argument))
-    return false;
-  struct listing listing = {.file = source.name,
-                            .control = options->has_control ? &options->control : NULL};
-  bool done = (options->into ? assemble_into : assemble_raw)(options, &listing, &source);
-  input_close(&source);
-  return done;
+int command_as(const struct options *options) {
+  struct input_file input;
+  if (!open_input(&input, options->arguments.items[0]))
+    return EXIT_FAILURE;
+  struct listing_reader reader;
+  cusass_report report = {0};
+  listing_reader_init(&reader, options, &input);
+  bool done = false;
+  if (cusass_is_binary(input.bytes))
+    complain(input.name, "this is a binary, not a listing; %s",
+             options->into ? "the binary goes after --into" : "`cusass dis` makes a listing of it");
+  else if (options->into)
+    done = assemble_into(options, &reader.listing, &report);
+  else
+    done = assemble_new(options, &reader.listing, &report);
+  close_input(&input);
+  return exit_status(done);
 }

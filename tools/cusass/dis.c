@@ -1,247 +1,216 @@
-/* `cusass dis`. A unit of the pipeline is a cubin, or a whole file of raw words. */
-#include "listing.h"
-#include "pipeline.h"
-#include "print.h"
-#include "selection.h"
+/* `cusass dis`. */
+#include "console.h"
+#include "walk.h"
 
-#include <stdlib.h>
+/* Estimates of the text per instruction. */
+enum { TEXT_LINE_BYTES = 64, JSON_LINE_BYTES = 640, RAW_PIECE_BYTES = 256 << 10 };
 
-enum {
-  PIECE_BYTES = 256 << 10,
-  TEXT_LINE_BYTES = 64, /* both are estimates */
-  JSON_LINE_BYTES = 640,
-  WORTH_A_THREAD = 128 << 10 /* bytes of input */
+/* What the printer's callbacks need to know of one kernel. */
+struct view {
+  const cusass_lines *lines;
+  size_t kernel;
+  cusass_liveness liveness;
 };
 
-struct position {
-  size_t kernel, instruction;
-};
-
-struct unit {
-  const struct image *image; /* NULL for raw words */
-  const cusass_set *set;
-  const struct branch_filter *filter;
-  const char *fault;
-  size_t kernel_count;
-  /* While it is open: */
-  struct unpacked unpacked;
-  unsigned char **marks;         /* by kernel, for a lossless listing */
-  ARRAY(struct position) pieces; /* where each starts, and the last ends */
-};
-
-struct job {
-  struct selection selection;
-  enum style style;
-  struct unit *units;
-  ARRAY(struct branch_filter *) filters; /* one for each set in use */
-};
-
-static uint64_t weigh_unit(void *state, size_t index) {
-  const struct image *image = ((struct job *)state)->units[index].image;
-  return image && image->size <= MAX_CUBIN_BYTES ? image->size : 0;
+static void add_demangled(void *user, const char *name, cusass_buffer *out) {
+  (void)user;
+  cusass_demangle(name, out);
 }
 
-static void cut_into_pieces(struct unit *unit, enum style style) {
-  size_t filled = 0;
-  APPEND(unit->pieces, (struct position){0, 0});
-  for (size_t k = 0; k < unit->kernel_count; k++) {
-    const struct kernel *kernel = &unit->unpacked.cubin.kernels.items[k];
-    size_t name_bytes = strlen(kernel->name);
-    size_t line_bytes = style == STYLE_JSON ? JSON_LINE_BYTES + name_bytes : TEXT_LINE_BYTES;
-    filled += name_bytes + TEXT_LINE_BYTES;
-    size_t done = 0;
-    while (done < kernel->count) {
-      if (filled + line_bytes > PIECE_BYTES) {
-        APPEND(unit->pieces, (struct position){k, done});
-        filled = 0;
-      }
-      size_t lines = (PIECE_BYTES - filled) / line_bytes;
-      lines = lines < kernel->count - done ? lines : kernel->count - done;
-      done += lines;
-      filled += lines * line_bytes;
-    }
-  }
-  APPEND(unit->pieces, (struct position){unit->kernel_count, 0});
+static const cusass_source *source_at(const struct view *view, size_t index) {
+  return view->lines ? cusass_lines_find(view->lines, view->kernel, index * CUSASS_WORD_BYTES)
+                     : NULL;
 }
 
-static size_t open_unit(void *state, size_t index) {
-  struct job *job = state;
-  struct unit *unit = &job->units[index];
-  struct cubin *cubin = &unit->unpacked.cubin;
-  struct span raw = job->selection.input.bytes;
-  if (!unit->image)
-    APPEND(cubin->kernels, (struct kernel){"", raw.data, raw.size / CUSASS_WORD_BYTES, 0});
-  else if (unit->set)
-    unit->fault = selection_open_image(&job->selection, unit->image, &unit->unpacked);
-  unit->kernel_count = cubin->kernels.count;
-  if (job->style == STYLE_LOSSLESS) {
-    unit->marks = zeroed(unit->kernel_count, sizeof *unit->marks);
-    for (size_t k = 0; k < unit->kernel_count; k++)
-      unit->marks[k] = mark_branches(unit->filter, &cubin->kernels.items[k]);
-  }
-  cut_into_pieces(unit, job->style);
-  return unit->pieces.count - 1;
+static void add_source(void *user, size_t index, cusass_buffer *out) {
+  const cusass_source *source = source_at(user, index);
+  if (source && (!index || source != source_at(user, index - 1)))
+    cusass_print_source(source, out);
 }
 
-static void close_unit(void *state, size_t index) {
-  struct unit *unit = &((struct job *)state)->units[index];
-  for (size_t k = 0; unit->marks && k < unit->kernel_count; k++)
-    free(unit->marks[k]);
-  free(unit->marks);
-  free(unit->pieces.items);
-  image_close(&unit->unpacked);
+static bool get_source(void *user, size_t index, const char **file, uint32_t *line) {
+  const cusass_source *source = source_at(user, index);
+  *file = source ? source->file : NULL;
+  *line = source ? source->line : 0;
+  return source;
 }
 
-static void print_unit_heading(const struct job *job, const struct unit *unit,
-                               struct buffer *text) {
-  const struct image *image = unit->image;
-  if (!image) {
-    if (job->style == STYLE_LOSSLESS)
-      buffer_print(text, ".arch %s\n", cusass_set_name(unit->set));
-  } else if (!unit->set || unit->fault) {
-    buffer_print(text, "\n// %s is left out: %s\n", image_name(&job->selection, image).text,
-                 unit->fault ? unit->fault : "its architecture is not built in");
-  } else if (unit->kernel_count) {
-    if (image->number)
-      buffer_print(text, "\n.cubin %s\n", image_name(&job->selection, image).text);
-    buffer_print(text, ".arch %s\n", arch_name(unit->unpacked.cubin.arch).text);
-  }
+static void add_live(void *user, size_t index, cusass_buffer *out) {
+  cusass_print_live(&((struct view *)user)->liveness.items[index], out);
 }
 
-static void print_objects(const struct job *job, const struct unit *unit,
-                          const struct excerpt *excerpt, struct buffer *text) {
-  struct buffer opening = {0};
-  if (unit->image) {
-    buffer_print(&opening, "{\"cubin\":\"%s\",\"arch\":\"%s\",\"kernel\":",
-                 image_name(&job->selection, unit->image).text,
-                 arch_name(unit->unpacked.cubin.arch).text);
-    buffer_quote(&opening, excerpt->kernel->name);
-    buffer_print(&opening, ",");
-  } else {
-    buffer_print(&opening, "{\"arch\":\"%s\",", cusass_set_name(unit->set));
-  }
-  print_json(excerpt, &opening, text);
-  free(opening.data);
+static cusass_print_options print_options(const struct options *options) {
+  return (cusass_print_options){.style = options->json    ? CUSASS_STYLE_JSON
+                                         : options->plain ? CUSASS_STYLE_PLAIN
+                                                          : CUSASS_STYLE_LOSSLESS,
+                                .hex = options->hex,
+                                .color = wants_color(options),
+                                .demangle = add_demangled,
+                                .comment_above = options->lines ? add_source : NULL,
+                                .comment_beside = options->live ? add_live : NULL,
+                                .source = options->lines ? get_source : NULL};
 }
 
-static void print_piece(void *state, size_t index, size_t piece, struct buffer *text) {
-  const struct job *job = state;
-  const struct unit *unit = &job->units[index];
-  struct position from = unit->pieces.items[piece];
-  struct position to = unit->pieces.items[piece + 1];
-  if (!piece && job->style != STYLE_JSON)
-    print_unit_heading(job, unit, text);
-  for (size_t k = from.kernel; k < to.kernel + (to.instruction > 0); k++) {
-    const struct kernel *kernel = &unit->unpacked.cubin.kernels.items[k];
-    struct excerpt excerpt = {unit->set, kernel, k == from.kernel ? from.instruction : 0,
-                              k == to.kernel ? to.instruction : kernel->count};
-    if (unit->image && !excerpt.first && job->style != STYLE_JSON) {
-      buffer_print(text, "\n.kernel ");
-      buffer_name(text, kernel->name);
-      buffer_print(text, "\n");
-    }
-    if (job->style == STYLE_LOSSLESS)
-      print_lossless(&excerpt, unit->marks[k], text);
-    else if (job->style == STYLE_PLAIN)
-      print_plain(&excerpt, text);
+static void print_kernel(const struct options *options, const cusass_kernel *kernel,
+                         cusass_print_options print, struct view *view, struct result *result) {
+  print.user = view;
+  if (!options->live || cusass_find_liveness(kernel, &view->liveness, &result->report)) {
+    if (options->cfg)
+      cusass_print_graph(kernel, &print, &result->text, &result->report);
     else
-      print_objects(job, unit, &excerpt, text);
+      cusass_print_kernel(kernel, &print, &result->text);
   }
+  free(view->liveness.items);
 }
 
-/* Names each missing architecture once. That is an error if the user asked for it, or if there is
- * nothing else. */
-static bool check_archs(const struct job *job, size_t unit_count) {
-  bool named[256] = {false};
-  bool any_known = false;
-  for (size_t i = 0; i < unit_count; i++)
-    any_known |= job->units[i].set != NULL;
-  bool tolerable = any_known && !job->selection.options->archs.count;
-  bool all_known = true;
-  for (size_t i = 0; i < unit_count; i++) {
-    const struct unit *unit = &job->units[i];
-    if (unit->set || named[unit->image->arch.sm % LENGTH_OF(named)])
-      continue;
-    named[unit->image->arch.sm % LENGTH_OF(named)] = true;
-    all_known = false;
-    struct place place = whole_file(job->selection.input.name);
-    struct arch_name name = arch_name(unit->image->arch);
-    if (tolerable)
-      report_warning(place, "%s is not built in, so its code is left out", name.text);
-    else
-      report_error(place, "%s is not built in; `cusass --version` lists the sets", name.text);
+/* ---- Binaries ------------------------------------------------------------------------------- */
+
+static void visit_cubin(const struct walk *walk, const struct unit *unit, struct result *result) {
+  if (walk->options->json)
+    return;
+  if (unit->fault)
+    buffer_print(&result->text, "\n// %s is left out: %s\n", unit->image->name, unit->fault);
+  bool stands_alone = unit->binary->kind == CUSASS_BINARY_CUBIN;
+  if (unit->fault || walk->options->cfg || (!unit->kernels.count && !stands_alone))
+    return;
+  size_t count = 0;
+  const cusass_constant *constants = cusass_cubin_constants(unit->cubin, &count);
+  cusass_print_cubin_heading(walk->state, stands_alone ? NULL : unit->image->name,
+                             cusass_arch_name(cusass_cubin_arch(unit->cubin)).text, &result->text);
+  cusass_print_constants(walk->state, constants, count, &result->text);
+}
+
+static void visit_kernel(const struct walk *walk, const struct unit *unit, struct excerpt excerpt,
+                         struct result *result) {
+  struct view view = {.lines = unit->lines, .kernel = excerpt.index};
+  cusass_print_options print = *(const cusass_print_options *)walk->state;
+  print.cubin = unit->image->name;
+  if (walk->splits_kernels) {
+    print.user = &view;
+    cusass_printer *printer = allocated(
+        cusass_printer_of_code(cusass_cubin_set(unit->cubin), excerpt.summary->code,
+                               excerpt.summary->name, cusass_cubin_arch(unit->cubin), &print));
+    cusass_print_range(printer, excerpt.first, excerpt.end, &result->text);
+    cusass_printer_free(printer);
+    return;
   }
-  return all_known || tolerable;
+  cusass_kernel *kernel = cusass_cubin_read(unit->cubin, excerpt.index, &result->report);
+  if (kernel)
+    print_kernel(walk->options, kernel, print, &view, result);
+  cusass_kernel_free(kernel);
 }
 
-static bool check_units(const struct job *job, size_t unit_count) {
-  bool sound = true;
-  size_t kernels = 0;
-  for (size_t i = 0; i < unit_count; i++) {
-    kernels += job->units[i].kernel_count;
-    if (job->units[i].fault)
-      sound = report_image(&job->selection, job->units[i].image, job->units[i].fault);
-  }
-  return sound &&
-         (kernels || !job->selection.options->kernels.count || report_no_kernel(&job->selection));
+static bool dis_binary(const struct options *options, const struct input_file *input,
+                       struct output_file *output) {
+  cusass_print_options print = print_options(options);
+  struct walk walk = {.options = options,
+                      .output = output,
+                      .state = &print,
+                      .cubins = true,
+                      .needs_set = true,
+                      .line_bytes = options->json ? JSON_LINE_BYTES : TEXT_LINE_BYTES,
+                      /* These styles need only the words. */
+                      .splits_kernels =
+                          (options->plain || options->json) && !options->live && !options->cfg,
+                      .visit_image = visit_cubin,
+                      .visit_kernel = visit_kernel};
+  if (!options->cfg)
+    cusass_print_file_heading(&print, &walk.heading);
+  bool done = walk_input(&walk, input) && walk_check_matched(&walk);
+  cusass_buffer_free(&walk.heading);
+  cusass_report report = {0};
+  if (done && options->lines && !walk.with_lines)
+    REPORT_WARNING(&report, whole_file(input->name),
+                   "this code has no line table; compile it with -lineinfo");
+  return print_report(&report) && done;
 }
 
-static bool check_raw(const struct input *input) {
-  struct place place = whole_file(input->name);
-  if (input->bytes.size % CUSASS_WORD_BYTES == 0)
-    return true;
-  report_error(place, "its %zu bytes are no whole number of 16-byte words", input->bytes.size);
-  if (is_cubin(input->bytes))
-    report_note(place, "this is a cubin; leave out -b");
-  return false;
+/* ---- Raw words ------------------------------------------------------------------------------ */
+
+struct raw_job {
+  struct output_file *output;
+  cusass_printer *printer;
+  size_t count, piece_lines;
+};
+
+static uint64_t weigh_piece(void *state, size_t piece) {
+  const struct raw_job *job = state;
+  size_t rest = job->count - piece * job->piece_lines;
+  return (rest < job->piece_lines ? rest : job->piece_lines) * CUSASS_WORD_BYTES;
 }
 
-static bool print_units(struct job *job, size_t unit_count) {
-  static const char heading[] = LISTING_HEADING "\n";
-  const struct options *options = job->selection.options;
-  const struct input *input = &job->selection.input;
-  struct output output;
-  if (!output_open(&output, options->output ? options->output : "-", input))
-    return false;
-  if (job->style == STYLE_LOSSLESS)
-    output_write(&output, heading, sizeof heading - 1);
-  struct stages stages = {job, unit_count, weigh_unit, open_unit, print_piece, close_unit};
-  bool small = input->bytes.size < WORTH_A_THREAD && !options->threads;
-  pipeline_run(&stages, small ? 1 : options->threads, &output);
-  return output_close(&output, !output.failed && check_units(job, unit_count));
+static void print_piece(void *state, size_t piece, size_t part, struct result *result) {
+  (void)part;
+  const struct raw_job *job = state;
+  size_t first = piece * job->piece_lines;
+  cusass_print_range(job->printer, first, first + weigh_piece(state, piece) / CUSASS_WORD_BYTES,
+                     &result->text);
 }
 
-static const struct branch_filter *filter_for(struct job *job, const cusass_set *set) {
-  for (size_t i = 0; i < job->filters.count; i++)
-    if (job->filters.items[i]->set == set)
-      return job->filters.items[i];
-  struct branch_filter *filter = zeroed(1, sizeof *filter);
-  build_branch_filter(filter, set);
-  APPEND(job->filters, filter);
-  return filter;
+static bool write_piece(void *state, const cusass_buffer *text) {
+  return write_output(((struct raw_job *)state)->output, text);
 }
 
-bool command_dis(const struct options *options) {
-  struct job job = {.style = options->style};
-  if (!selection_open(&job.selection, options))
-    return false;
-  const struct container *container = &job.selection.container;
-  size_t unit_count = options->set ? 1 : container->images.count;
-  job.units = zeroed(unit_count, sizeof *job.units);
-  job.units[0].set = options->set;
-  for (size_t i = 0; i < container->images.count; i++) {
-    job.units[i].image = &container->images.items[i];
-    job.units[i].set = arch_set(container->images.items[i].arch);
-  }
-  for (struct unit *unit = job.units; unit < job.units + unit_count; unit++)
-    if (unit->set && job.style == STYLE_LOSSLESS)
-      unit->filter = filter_for(&job, unit->set);
-  bool done = (options->set ? check_raw(&job.selection.input) : check_archs(&job, unit_count)) &&
-              print_units(&job, unit_count);
-  for (size_t i = 0; i < job.filters.count; i++)
-    free(job.filters.items[i]);
-  free(job.filters.items);
-  free(job.units);
-  selection_close(&job.selection);
+/* For the views that follow the flow, the words count as one kernel. */
+static bool dis_raw_kernel(const struct options *options, const struct input_file *input,
+                           struct output_file *output) {
+  cusass_kernel *kernel =
+      allocated(cusass_kernel_new("code", cusass_parse_arch(options->set_name), options->set));
+  for (size_t at = 0; at < input->bytes.size; at += CUSASS_WORD_BYTES)
+    need_memory(cusass_kernel_append(
+        kernel, (cusass_statement){.word = cusass_load(input->bytes.data + at)}));
+  struct result result = {0};
+  if (cusass_kernel_resolve(kernel, &result.report))
+    print_kernel(options, kernel, print_options(options), &(struct view){0}, &result);
+  bool done = print_report(&result.report) && write_output(output, &result.text);
+  cusass_buffer_free(&result.text);
+  cusass_kernel_free(kernel);
   return done;
+}
+
+static bool dis_raw(const struct options *options, const struct input_file *input,
+                    struct output_file *output) {
+  if (cusass_is_binary(input->bytes))
+    return complain(input->name, "this is %s, not raw words; leave out -b, or choose with --arch",
+                    cusass_is_cubin(input->bytes) ? "a cubin" : "a fatbin or a host file");
+  if (input->bytes.size % CUSASS_WORD_BYTES)
+    return complain(input->name, "its %zu bytes are no whole number of 16-byte words",
+                    input->bytes.size);
+  cusass_print_options print = print_options(options);
+  cusass_buffer heading = {0};
+  if (!options->cfg && print.style == CUSASS_STYLE_LOSSLESS) {
+    cusass_print_file_heading(&print, &heading);
+    cusass_print_cubin_heading(&print, NULL, cusass_set_name(options->set), &heading);
+  }
+  write_output(output, &heading);
+  cusass_buffer_free(&heading);
+  if (options->live || options->cfg)
+    return dis_raw_kernel(options, input, output);
+  struct raw_job job = {.output = output,
+                        .printer = allocated(cusass_printer_of_code(
+                            options->set, input->bytes, NULL, (cusass_arch){0}, &print)),
+                        .count = input->bytes.size / CUSASS_WORD_BYTES,
+                        .piece_lines = (size_t)RAW_PIECE_BYTES /
+                                       (size_t)(options->json ? JSON_LINE_BYTES : TEXT_LINE_BYTES)};
+  struct stages stages = {.state = &job,
+                          .unit_count = (job.count + job.piece_lines - 1) / job.piece_lines,
+                          .weigh = weigh_piece,
+                          .work = print_piece,
+                          .deliver = write_piece};
+  progress_start(options, input->name);
+  bool done = pipeline_run(&stages, options->threads);
+  cusass_printer_free(job.printer);
+  return done;
+}
+
+int command_dis(const struct options *options) {
+  struct input_file input;
+  struct output_file output;
+  if (!open_input(&input, options->arguments.items[0]))
+    return EXIT_FAILURE;
+  bool done =
+      open_output(&output, options) &&
+      close_output(&output, (options->set ? dis_raw : dis_binary)(options, &input, &output));
+  close_input(&input);
+  return exit_status(done);
 }

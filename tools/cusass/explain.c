@@ -1,38 +1,32 @@
 /* `cusass explain`: a word's bits, each marked with the letter of its field, then a legend. */
-#include "advice.h"
+#include "console.h"
 #include "files.h"
-#include "options.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <limits.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 enum { WORD_BITS = 128, ROW_BITS = 32, OPCODE_BITS = 12, HALF_DIGITS = 16, BITS_COLUMN = 26 };
 
 struct picture {
   cusass_word word;
-  bool colour;
+  uint64_t address;
+  bool color;
   char owners[WORD_BITS]; /* the letter of each bit's field, or 0 */
   char next_letter;
-  struct buffer legend;
+  cusass_buffer legend;
 };
 
 static bool has_bit(cusass_word word, unsigned bit) {
   return (bit < 64 ? word.lo : word.hi) >> bit % 64 & 1;
 }
 
-static void paint(const struct picture *picture, char letter, struct buffer *text) {
-  if (picture->colour && letter)
+static void paint_field(const struct picture *picture, char letter, cusass_buffer *text) {
+  if (picture->color && letter)
     buffer_print(text, letter == '!' ? "\033[1;7;31m" : "\033[%dm", 31 + letter % 6);
 }
 
-static void unpaint(const struct picture *picture, struct buffer *text) {
-  if (picture->colour)
-    buffer_print(text, "\033[0m");
-}
-
-static void add_ranges(cusass_word bits, struct buffer *text) {
+static void add_ranges(cusass_word bits, cusass_buffer *text) {
   const char *joint = "";
   for (unsigned first = 0, end = 1; first < WORD_BITS; first = end++) {
     if (!has_bit(bits, first))
@@ -46,18 +40,18 @@ static void add_ranges(cusass_word bits, struct buffer *text) {
 
 /* Starts a line of the legend; the caller adds the value. The first field keeps a shared bit,
  * unless that is at fault. */
-static struct buffer *add_field(struct picture *picture, char letter, const char *name,
+static cusass_buffer *add_field(struct picture *picture, char letter, const char *name,
                                 cusass_word bits) {
-  struct buffer *legend = &picture->legend;
+  cusass_buffer *legend = &picture->legend;
   if (!letter)
     letter = picture->next_letter++;
   for (unsigned bit = 0; bit < WORD_BITS; bit++)
     if (has_bit(bits, bit) && (!picture->owners[bit] || letter == '!'))
       picture->owners[bit] = letter;
   buffer_print(legend, "\n");
-  paint(picture, letter, legend);
+  paint_field(picture, letter, legend);
   buffer_print(legend, "%c  %-16s ", letter, name);
-  unpaint(picture, legend);
+  paint(legend, picture->color, "");
   size_t start = legend->size;
   add_ranges(bits, legend);
   int width = (int)(legend->size - start);
@@ -66,7 +60,7 @@ static struct buffer *add_field(struct picture *picture, char letter, const char
 }
 
 /* The field's bits as one number, the lowest first. */
-static void add_raw_value(cusass_word word, cusass_word bits, struct buffer *text) {
+static void add_raw_value(cusass_word word, cusass_word bits, cusass_buffer *text) {
   uint64_t halves[2] = {0, 0};
   for (unsigned bit = 0, count = 0; bit < WORD_BITS; bit++) {
     if (has_bit(bits, bit)) {
@@ -74,21 +68,23 @@ static void add_raw_value(cusass_word word, cusass_word bits, struct buffer *tex
       count++;
     }
   }
-  char *at = PUT(buffer_room(text, sizeof "0x" + 2 * HALF_DIGITS), "0x");
-  at = halves[1] ? put_hex(at, halves[1], 1) : at;
-  buffer_keep(text, put_hex(at, halves[0], halves[1] ? HALF_DIGITS : 1));
+  if (halves[1])
+    buffer_print(text, "0x%" PRIx64 "%016" PRIx64, halves[1], halves[0]);
+  else
+    buffer_print(text, "0x%" PRIx64, halves[0]);
 }
 
-static void add_barrier(unsigned barrier, struct buffer *text) {
-  buffer_print(text, barrier ? "%u" : "none", barrier - CUSASS_BARRIER(0));
+static void add_barrier(unsigned barrier, cusass_buffer *text) {
+  buffer_print(text, barrier ? "%u" : "none", (unsigned)CUSASS_BARRIER_NUMBER(barrier));
 }
 
-static void add_value(const cusass_instruction *instruction, unsigned place, struct buffer *text) {
+static void add_value(const cusass_instruction *instruction, uint64_t address, unsigned place,
+                      cusass_buffer *text) {
   const cusass_operand *guard = &instruction->guard;
   cusass_control control = instruction->control;
   if (place >= CUSASS_AT_OPERAND)
-    text->size += cusass_format_operand(instruction, place - CUSASS_AT_OPERAND, 0,
-                                        buffer_room(text, CUSASS_TEXT_SIZE));
+    text->size += cusass_format_operand(instruction, place - CUSASS_AT_OPERAND, address,
+                                        allocated(buffer_room(text, CUSASS_TEXT_SIZE)));
   else if (place == CUSASS_AT_MODIFIERS)
     buffer_print(text, "%s", *instruction->modifiers ? instruction->modifiers : "none");
   else if (place == CUSASS_AT_GUARD && guard->kind == CUSASS_NONE)
@@ -114,9 +110,9 @@ static void add_place(struct picture *picture, const cusass_form *form,
     return;
   const char *name =
       unprinted ? "unprinted" : cusass_status_field(CUSASS_STATUS(CUSASS_ILLEGAL, place));
-  struct buffer *legend = add_field(picture, unprinted ? '.' : 0, name, bits);
+  cusass_buffer *legend = add_field(picture, unprinted ? '.' : 0, name, bits);
   if (instruction)
-    add_value(instruction, place, legend);
+    add_value(instruction, picture->address, place, legend);
   else
     add_raw_value(picture->word, bits, legend);
 }
@@ -143,19 +139,19 @@ static void add_fields(struct picture *picture, const cusass_form *form,
   add_place(picture, form, instruction, CUSASS_AT_INSTRUCTION);
 }
 
-static void add_grid(const struct picture *picture, struct buffer *text) {
+static void add_grid(const struct picture *picture, cusass_buffer *text) {
   for (unsigned row = 0; row < WORD_BITS; row += ROW_BITS) {
     buffer_print(text, "\n%-17u%-17u%-17u%u", row, row + 8, row + 16, row + 24);
     for (int letters = 0; letters < 2; letters++) {
       for (unsigned bit = row; bit < row + ROW_BITS; bit++) {
         char owner = picture->owners[bit];
         buffer_print(text, bit == row ? "\n" : bit % 8 ? " " : "  ");
-        paint(picture, owner, text);
+        paint_field(picture, owner, text);
         buffer_print(text, "%c",
                      !letters ? '0' + has_bit(picture->word, bit)
                      : owner  ? owner
                               : '?');
-        unpaint(picture, text);
+        paint(text, picture->color, "");
       }
     }
     buffer_print(text, "\n");
@@ -180,7 +176,7 @@ static const cusass_form *nearest_form(const cusass_set *set, cusass_word word) 
 }
 
 static void explain_undecoded(struct picture *picture, const cusass_set *set, cusass_status status,
-                              struct buffer *text) {
+                              cusass_buffer *text) {
   const cusass_form *form = cusass_classify(set, picture->word);
   form = form ? form : nearest_form(set, picture->word);
   buffer_print(text, "This word does not decode in %s.\n", cusass_set_name(set));
@@ -229,51 +225,57 @@ static bool read_word(const char *text, cusass_word *word) {
   return true;
 }
 
-static bool read_argument(const struct options *options, cusass_word *word, struct buffer *text) {
-  if (read_word(options->argument, word))
-    return true;
-  struct attempt attempt = {
-      .set = options->set, .text = options->argument, .length = strlen(options->argument)};
-  cusass_context context = {.control = options->has_control ? &options->control : NULL};
-  attempt.status = cusass_assemble(attempt.set, attempt.text, attempt.length, &context, word,
-                                   &attempt.diagnostic);
-  if (CUSASS_ERROR(attempt.status) == CUSASS_NO_CONTROL) {
-    context.control = &(cusass_control){.stall = 1, .no_yield = true};
-    attempt.status = cusass_assemble(attempt.set, attempt.text, attempt.length, &context, word,
-                                     &attempt.diagnostic);
-    if (!attempt.status)
-      buffer_print(text, "The text has no control prefix; the one shown is only an example.\n");
-  }
-  if (!attempt.status)
-    return true;
-  advise(&attempt, text);
-  return report_error((struct place){"<argument>", 1, attempt.diagnostic.offset + 1}, "%s",
-                      buffer_string(text));
+/* Text with no control fields of its own takes those that it is offered, so two offers tell. */
+static bool read_text(const struct options *options, const cusass_buffer *line,
+                      struct picture *picture, cusass_buffer *text) {
+  cusass_control example = {.stall = 1, .no_yield = true};
+  cusass_report report = {0};
+  bool done = cusass_read_instruction(options->set, line->data, line->size,
+                                      options->has_control ? options->control : example,
+                                      &picture->word, &picture->address, &report);
+  cusass_word other = picture->word;
+  example.stall++;
+  if (done && !options->has_control &&
+      cusass_read_instruction(options->set, line->data, line->size, example, &other,
+                              &picture->address, NULL) &&
+      other.hi != picture->word.hi)
+    buffer_print(text, "The text has no control prefix; the one shown is only an example.\n");
+  for (size_t i = 0; i < report.messages.count; i++)
+    report.messages.items[i].where.file = "<argument>";
+  return print_report(&report) && done;
 }
 
-bool command_explain(const struct options *options) {
-  const char *no_colour = getenv("NO_COLOR");
-  struct picture picture = {.next_letter = 'a'};
-  picture.colour = !options->output && isatty(STDOUT_FILENO) && !(no_colour && *no_colour);
-  struct buffer text = {0};
-  bool done = read_argument(options, &picture.word, &text);
-  if (done) {
-    cusass_instruction instruction;
-    cusass_status status = cusass_decode(options->set, picture.word, &instruction);
-    if (status) {
-      explain_undecoded(&picture, options->set, status, &text);
-    } else {
-      text.size += cusass_format_lossless(options->set, &instruction, 0, NULL,
-                                          buffer_room(&text, CUSASS_TEXT_SIZE));
-      buffer_print(&text, "\n");
-      add_fields(&picture, instruction.form, &instruction);
-    }
-    buffer_keep(&text, PUT(put_word(buffer_room(&text, WORD_BITS), picture.word), "\n"));
-    add_grid(&picture, &text);
-    buffer_print(&text, "%s\n", buffer_string(&picture.legend));
-    done = write_file(options->output ? options->output : "-", NULL, text.data, text.size);
+static void explain_word(struct picture *picture, const cusass_set *set, cusass_buffer *text) {
+  cusass_instruction instruction;
+  cusass_status status = cusass_decode(set, picture->word, &instruction);
+  if (status) {
+    explain_undecoded(picture, set, status, text);
+  } else {
+    char line[CUSASS_TEXT_SIZE];
+    cusass_format_lossless(set, &instruction, picture->address, NULL, line);
+    buffer_print(text, "%s\n", line);
+    add_fields(picture, instruction.form, &instruction);
   }
-  free(picture.legend.data);
-  free(text.data);
-  return done;
+  buffer_print(text, "0x%016" PRIx64 "%016" PRIx64 "\n", picture->word.hi, picture->word.lo);
+  add_grid(picture, text);
+  buffer_print(text, "%s\n", buffer_string(&picture->legend));
+  need_memory(!picture->legend.failed);
+}
+
+int command_explain(const struct options *options) {
+  struct picture picture = {.next_letter = 'a', .color = wants_color(options)};
+  cusass_buffer line = {0};
+  cusass_buffer text = {0};
+  for (size_t i = 0; i < options->arguments.count; i++)
+    buffer_print(&line, "%s%s", i ? " " : "", options->arguments.items[i]);
+  need_memory(!line.failed);
+  bool done = read_word(line.data, &picture.word) || read_text(options, &line, &picture, &text);
+  if (done) {
+    explain_word(&picture, options->set, &text);
+    done = write_text(options->output, &text);
+  }
+  cusass_buffer_free(&picture.legend);
+  cusass_buffer_free(&line);
+  cusass_buffer_free(&text);
+  return exit_status(done);
 }

@@ -1,38 +1,33 @@
-/* Whole input files, and output that appears complete or not at all. `-` is a standard stream. */
+/* The program's input and output files. Each function prints the cause of its failure. */
 #ifndef TOOL_FILES_H
 #define TOOL_FILES_H
 
-#include "support.h"
+#include "lib/base/file.h"
+#include "options.h"
 
-#include <sys/stat.h>
+/* Maps the file, and makes sure of a message if it is cut short while it is read. */
+bool open_input(struct input_file *input, const char *path);
+void close_input(struct input_file *input);
+/* The same promise for a file that the library maps. */
+void watch_for_cut_files(void);
 
-/* Each function here reports its own failure. */
-
-struct input {
-  const char *name; /* for messages */
-  struct span bytes;
-  struct stat identity;
-  bool mapped;
-};
-
-bool input_open(struct input *input, const char *path);
-void input_close(struct input *input);
-
-/* One at a time. */
-struct output {
-  const char *name;
-  char *destination; /* of the temporary file; NULL when writing straight to a stream or device */
-  int descriptor;
-  bool failed;
-};
-
-/* Refuses to replace `source`, unless that is NULL. */
-bool output_open(struct output *output, const char *path, const struct input *source);
-bool output_write(struct output *output, const void *bytes, size_t size);
+/* Opens -o, or else standard output. It must not be one of the command's arguments. */
+bool open_output(struct output_file *output, const struct options *options);
+bool write_output(struct output_file *output, const cusass_buffer *text);
 /* Puts the file in place if `keep` holds and every write succeeded, and returns whether it did. */
-bool output_close(struct output *output, bool keep);
+bool close_output(struct output_file *output, bool keep);
 
-/* The three in one. */
-bool write_file(const char *path, const struct input *source, const void *bytes, size_t size);
+/* Writes a whole file, and frees the text. A NULL path is standard output. */
+bool write_text(const char *path, cusass_buffer *text);
+
+/* Describes the listing in `input`, which is shown as progress and released as it is read. */
+struct listing_reader {
+  cusass_listing listing;
+  const struct input_file *input;
+  size_t released;
+};
+
+void listing_reader_init(struct listing_reader *reader, const struct options *options,
+                         const struct input_file *input);
 
 #endif

@@ -1,24 +1,32 @@
-/* Prints a row of units on several threads, and writes the text in order. Few units are open at
- * once, and little text waits. */
+/* Works through a row of units on several threads, and delivers their text in order. Few units are
+ * open at once, and little text waits. */
 #ifndef TOOL_PIPELINE_H
 #define TOOL_PIPELINE_H
 
-#include "buffer.h"
-#include "files.h"
+#include "cusass_base.h"
 
-/* The functions run on any thread. */
+/* What one piece of a unit has produced. */
+struct result {
+  cusass_buffer text;
+  cusass_report report;
+};
+
+/* The functions run on any thread. Without `open` and `close`, each unit is one piece. */
 struct stages {
   void *state;
   size_t unit_count;
-  /* The memory that the unit holds while open. */
+  /* The memory that the unit holds while open, which also stands for its share of the work. */
   uint64_t (*weigh)(void *state, size_t unit);
-  /* Returns the number of the unit's pieces. Each should print a few hundred KiB at most. */
+  /* Returns the number of the unit's pieces, which is at least 1. */
   size_t (*open)(void *state, size_t unit);
-  void (*print)(void *state, size_t unit, size_t piece, struct buffer *text);
+  void (*work)(void *state, size_t unit, size_t piece, struct result *result);
   void (*close)(void *state, size_t unit);
+  /* Gets the text of each piece in order, on one thread at a time. False stops the run. */
+  bool (*deliver)(void *state, const cusass_buffer *text);
 };
 
-/* Stops early if a write fails. `threads` may be 0, for one a core. */
-void pipeline_run(const struct stages *stages, unsigned threads, struct output *output);
+/* Prints the pieces' messages in order and shows progress. Returns whether every piece was
+ * delivered and none had an error. `threads` may be 0, for one per core. */
+bool pipeline_run(const struct stages *stages, unsigned threads);
 
 #endif
