@@ -1,8 +1,10 @@
-# The benchmark. It measures on a library that we do not tune on.
+# The benchmark. It measures on a library that we do not tune on. Another mk/bench-NAME.mk joins it
+# by adding its goal to BENCHMARKS.
 
 BENCH_LIBRARY ?= $(CUDA_LIB)/libcusolver.so
-BENCH_WORDS ?= 3000000
-BENCH_ARCHS ?= $(or $(filter sm90a sm80 sm120,$(SETS)),$(firstword $(SETS)))
+BENCH_WORDS ?= 1000000
+BENCH_ARCHS ?= $(or $(filter $(SETS),sm80 sm90a sm120),$(firstword $(SETS)))
+BENCH_ENV = $(TEST_ENV) LIBRARY='$(abspath $(BENCH_LIBRARY))' WORDS=$(BENCH_WORDS)
 
 $(BUILD)/bench/library: $(call objects,$(BUILD),tests/bench/library.c tests/conformance/words.c) \
   $(addprefix $(BUILD)/,parts/support.a parts/gen.a libcusass.a)
@@ -10,9 +12,12 @@ $(BUILD)/bench/library: $(call objects,$(BUILD),tests/bench/library.c tests/conf
 $(BUILD)/bench/process: $(BUILD)/obj/tests/bench/process.o
 	$(call step,LINK) $(LINK) $^ -o $@
 
+# The parts run one after the other, since each needs the machine to itself.
 ## bench             time nvdisasm and each interface (BENCH_ARCHS, BENCH_LIBRARY, BENCH_WORDS)
-.PHONY: bench
-bench: $(BUILD)/bench/library $(BUILD)/bench/process $(BUILD)/cusass
-	@for set in $(BENCH_ARCHS); do $(TEST_ENV) LIBRARY='$(abspath $(BENCH_LIBRARY))' \
-	  WORDS=$(BENCH_WORDS) sh tests/bench/run.sh $$set || exit; done
-	@$(if $(filter sm90a,$(SETS)),$(TEST_ENV) sh tests/bench/growth.sh)
+.PHONY: bench bench-commands bench-growth
+bench:
+	@for goal in bench-commands bench-growth $(BENCHMARKS); do $(MAKE) $$goal || exit; done
+bench-commands: $(BUILD)/bench/library $(BUILD)/bench/process $(BUILD)/cusass
+	@$(BENCH_ENV) sh tests/bench/commands.sh $(BENCH_ARCHS)
+bench-growth: $(BUILD)/bench/library $(BUILD)/bench/process $(BUILD)/cusass $(BUILD)/cusass-gen
+	@$(if $(filter sm90a,$(SETS)),$(BENCH_ENV) sh tests/bench/growth.sh)

@@ -1,16 +1,17 @@
 #!/bin/sh
-# growth.sh: times the programs on an input and on one ten times as large. It needs the set sm90a.
-set -eu
-PATH=$BUILD:$BUILD/bench:$PATH
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-trap 'exit 1' HUP INT TERM
-cd "$work"
+# growth.sh: times every command on an input and on one ten times as large. It needs the set sm90a.
+. tests/bench/common.sh
 
-# Every line has a label, and branches to one far away.
-listing() {
+# kernel BLOCKS: one long kernel of small loops. Each block also branches far ahead.
+kernel() {
   awk -v n="$1" 'BEGIN {
-    for (i = 0; i < n; i++) printf "L%d: [B------:R-:W-:-:S05] @P0 BRA L%d ;\n", i, i * 7919 % n }'
+    print ".arch sm_90\n.kernel long\n.shared 1024"
+    for (i = 0; i < n; i++) {
+      r = 2 + i % 50
+      printf "L%d: LDS R%d, [R0+%d]\nFFMA R%d, R%d, R%d, R1\nIADD3 R0, R0, %d, RZ\n", i, r, i % 256 * 4, r + 1, r, r, i
+      printf "ISETP.GE.AND P0, PT, R0, R%d, PT\n@P0 BRA L%d\n@P1 BRA L%d\n", r + 1, i, i + 1 + i * 7919 % (n - i)
+    }
+    printf "L%d: EXIT\n", n }'
 }
 
 # documents COUNT FOLDER: copies of one document, each with its own mnemonic and opcode.
@@ -29,25 +30,40 @@ documents() {
   }' "$SPEC/sm90a/VOTE.txt"
 }
 
-library sm90a | head -c 4000000 >1.bin
-cat 1.bin 1.bin 1.bin 1.bin 1.bin 1.bin 1.bin 1.bin 1.bin 1.bin >10.bin
 for size in 1 10; do
-  listing $((size * 100000)) >$size.sass
+  kernel $((size * 5000)) >$size.automatic
+  cusass as $size.automatic -o $size.cubin
+  cusass dis $size.cubin -o $size.sass
+  awk '{ print } /FFMA/ && ++n % 100 == 0 { print "[B------:R-:W-:Y:S01] NOP ;" }' $size.sass >$size.edited
+  cusass as $size.sass -o $size.bin
+  for _ in $(seq $((size * 100))); do echo "$ROOT/tests/views/sm_90.cubin"; done | xargs ar qcS $size.a
   documents $((size * 300)) $size/sm90a
   cusass-gen $size/sm90a -o $size/out
 done
 
-# compare NAME COMMAND...: an @ in the command stands for the size.
+# compare COMMAND...: an @ in the command stands for the size.
 compare() {
-  name=$1
-  shift
   # shellcheck disable=SC2046 # no argument holds a space
-  for size in 1 10; do process 5 $(echo "$@" | sed "s/@/$size/g"); done | awk -v name="$name" '
-    { time[NR] = $1 / 1e6 }
-    END { printf "  %-26s %8.1f ms %8.1f ms %6.1fx\n", name, time[1], time[2], time[2] / time[1] }'
+  for size in 1 10; do process 3 $(echo "$@" | sed "s/@/$size/g") >$size.row; done
+  awk -v name="$(echo "$*" | sed 's/^-1 //; s| -o /dev/null||; s/ -j 1//; s/@/N/g')" '
+    { time[NR] = $1 / 1e6; peak[NR] = $2 / 1024 }
+    END { printf "| %-44s | %7.1f ms | %7.1f ms | %4.1fx | %4.0f MiB | %4.0f MiB |\n", name,
+      time[1], time[2], time[2] / time[1], peak[1], peak[2] }' 1.row 10.row
 }
 
-echo 'Ten times the input, CPU time'
-compare 'cusass dis' cusass dis -j 1 -b sm90a @.bin
-compare 'cusass as, many labels' cusass as -b sm90a @.sass -o -
-compare cusass-gen cusass-gen @/sm90a -o @/out
+echo '
+Ten times the input: one kernel of 30,000 instructions, an archive of 100 cubins, 300 documents
+
+| command | CPU time | tenfold | ratio | peak | tenfold |
+| --- | --- | --- | --- | --- | --- |'
+for view in '' --json --live --cfg; do compare cusass dis -j 1 $view @.cubin; done
+compare cusass dis -j 1 -b sm90a @.bin
+compare cusass as @.sass -o /dev/null
+compare cusass as --cubin @.automatic -o /dev/null
+compare cusass as @.edited --into @.cubin -o /dev/null
+compare cusass check -j 1 @.cubin
+compare -1 cusass diff -j 1 @.cubin @.edited
+for command in 'dis --lines' check list stats; do compare cusass "$command" -j 1 @.a; done
+compare cusass extract -j 1 @.a -o @.cubins
+compare cusass diff -j 1 @.a @.a
+compare cusass-gen @/sm90a -o @/out

@@ -1,4 +1,4 @@
-/* library SET WORDS [INTERFACE]   prints each C interface's CPU nanoseconds an instruction
+/* library SET WORDS [INTERFACE]   prints each C interface's CPU nanoseconds per instruction
  * library SET                     writes random legal words, for a machine without real code */
 #include "tests/conformance/words.h"
 #include "tests/support/random_forms.h"
@@ -10,7 +10,7 @@
 #include <time.h>
 
 /* A batch's structs are still in the first-level cache, as those that a JIT has just built are. */
-enum { BATCH = 32, WORDS_A_TIMING = 4096, PASSES = 3, RANDOM_WORDS = 1 << 20 };
+enum { BATCH = 32, WORDS_PER_TIMING = 4096, PASSES = 3, RANDOM_WORDS = 1 << 20 };
 
 struct batch {
   const cusass_set *set;
@@ -47,19 +47,19 @@ static size_t keep_decoded(struct batch *batch) {
   return 0;
 }
 
-/* As a JIT builds them. */
-static size_t keep_without_origins(struct batch *batch) {
-  keep_decoded(batch);
-  for (size_t i = 0; i < batch->count; i++)
-    batch->instructions[i].origin = (cusass_word){0, 0};
-  return 0;
-}
-
-static size_t encode(struct batch *batch) {
+/* Fills a zeroed struct from the parts of each instruction, as a JIT must, and encodes that. */
+static size_t fill_and_encode(struct batch *batch) {
   size_t failed = 0;
   cusass_word word;
-  for (size_t i = 0; i < batch->count; i++)
-    failed += cusass_encode(&batch->instructions[i], &word) != CUSASS_OK;
+  for (size_t i = 0; i < batch->count; i++) {
+    const cusass_instruction *parts = &batch->instructions[i];
+    cusass_instruction filled = {
+        .form = parts->form, .guard = parts->guard, .control = parts->control};
+    memcpy(filled.modifiers, parts->modifiers, strlen(parts->modifiers));
+    for (size_t k = 0; k < CUSASS_MAX_OPERANDS && parts->operands[k].kind != CUSASS_NONE; k++)
+      filled.operands[k] = parts->operands[k];
+    failed += cusass_encode(&filled, &word) != CUSASS_OK;
+  }
   return failed;
 }
 
@@ -107,7 +107,7 @@ static const struct interface {
   step *prepare, *timed;
 } interfaces[] = {{"cusass_classify", NULL, classify},
                   {"cusass_decode", NULL, decode},
-                  {"cusass_encode", keep_without_origins, encode},
+                  {"cusass_encode, struct filled", keep_decoded, fill_and_encode},
                   {"cusass_format", keep_decoded, format},
                   {"cusass_format_lossless", keep_decoded, format_lossless},
                   {"cusass_assemble", keep_lines, assemble}};
@@ -139,15 +139,15 @@ static double time_words(const struct interface *interface, struct batch *batch,
  * of code counts with its best pass, in which the thread will have kept its core. */
 static void time_interface(const struct interface *interface, struct batch *batch,
                            const word_list *words) {
-  size_t stretches = (words->count + WORDS_A_TIMING - 1) / WORDS_A_TIMING;
+  size_t stretches = (words->count + WORDS_PER_TIMING - 1) / WORDS_PER_TIMING;
   double *least = allocate(stretches, sizeof *least);
   size_t failed = 0;
   double total = 0;
   for (unsigned pass = 0; pass < PASSES; pass++) {
     for (size_t i = 0; i < stretches; i++) {
-      size_t rest = words->count - i * WORDS_A_TIMING;
-      double time = time_words(interface, batch, words->items + i * WORDS_A_TIMING,
-                               rest < WORDS_A_TIMING ? rest : WORDS_A_TIMING, &failed);
+      size_t rest = words->count - i * WORDS_PER_TIMING;
+      double time = time_words(interface, batch, words->items + i * WORDS_PER_TIMING,
+                               rest < WORDS_PER_TIMING ? rest : WORDS_PER_TIMING, &failed);
       least[i] = !pass || time < least[i] ? time : least[i];
       total += pass + 1 == PASSES ? least[i] : 0;
     }

@@ -1,7 +1,8 @@
-/* process RUNS COMMAND...
+/* process RUNS [-STATUS] COMMAND...
  * Prints the command's least CPU nanoseconds, its peak memory in KiB, and its least wall-clock
- * nanoseconds. The command's output is thrown away. */
+ * nanoseconds. The command's output is thrown away, and it must exit with STATUS, or else 0. */
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -21,6 +22,9 @@ static double wall_clock(void) {
 
 int main(int argc, char **argv) {
   long runs = argc > 2 ? strtol(argv[1], NULL, 10) : 0;
+  bool has_status = argc > 3 && argv[2][0] == '-';
+  long expected = has_status ? strtol(argv[2] + 1, NULL, 10) : 0;
+  char **command = argv + 2 + has_status;
   double least_cpu = 0;
   double least_wall = 0;
   struct rusage usage = {0};
@@ -29,13 +33,14 @@ int main(int argc, char **argv) {
     pid_t child = fork();
     if (!child) {
       if (dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO) >= 0)
-        execvp(argv[2], argv + 2);
-      perror(argv[2]);
+        execvp(*command, command);
+      perror(*command);
       _exit(EXIT_FAILURE);
     }
     int status = 0;
-    if (child < 0 || wait4(child, &status, 0, &usage) < 0 || status) {
-      fprintf(stderr, "error: %s failed\n", argv[2]);
+    if (child < 0 || wait4(child, &status, 0, &usage) < 0 || !WIFEXITED(status) ||
+        WEXITSTATUS(status) != expected) {
+      fprintf(stderr, "error: %s failed\n", *command);
       return EXIT_FAILURE;
     }
     double wall = wall_clock() - start;
