@@ -30,7 +30,7 @@ $(TYPED)/random: $(TYPED)/random.o $(RANDOM)/plain.o $(TYPED_PARTS)
 test: test-typed-forms
 test-typed-forms: $(SETS:%=$(TYPED)/%) $(TYPED)/random
 	@for set in $(SETS); do $(TYPED)/$$set $(SPEC)/$$set || exit; done
-	@$(TYPED)/random $(RANDOM)/random --some-untyped
+	@$(TYPED)/random $(RANDOM)/random --random
 
 ## conformance-typed compare typed and struct encoders for every form, compiled with -O2
 conformance-typed:

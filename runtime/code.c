@@ -1,23 +1,13 @@
-/* The slow paths of the code buffer: faults, growth and labels. */
+/* The slow paths of the code buffer: growth and labels. */
 #include "cusass_code.h"
 
-static void record_fault(cusass_code *code, cusass_status status, size_t index, const char *call) {
-  if (code->status)
-    return;
-  code->status = status;
-  code->fault_index = index;
-  code->fault_call = call;
-}
-
-void cusass_code_refuse(cusass_code *code, cusass_status status, const char *call) {
-  record_fault(code, status, cusass_code_count(code), call);
-}
-
-bool cusass_code_make_room(cusass_code *code, const char *call) {
+cusass_word *cusass_code_append_slowly(cusass_code *code, uint64_t lo, uint64_t hi,
+                                       const char *call) {
   if (!code->status && code->grow && code->grow(code) && code->next != code->end)
-    return true;
-  cusass_code_refuse(code, CUSASS_FULL, call);
-  return false;
+    *code->next++ = (cusass_word){lo, hi};
+  else
+    cusass_code_refuse(code, CUSASS_FULL, call);
+  return code->next;
 }
 
 void cusass_code_place(cusass_code *code, cusass_code_label *label) {
@@ -38,8 +28,10 @@ void cusass_code_place(cusass_code *code, cusass_code_label *label) {
     if (form && cusass_get_target(form, *word, 0, &link))
       status =
           cusass_set_target(form, word, (use - 1) * CUSASS_WORD_BYTES, here * CUSASS_WORD_BYTES);
-    if (status)
-      record_fault(code, status, use - 1, "cusass_code_place");
+    if (status) {
+      cusass_code_refuse(code, status, "cusass_code_place");
+      code->fault_index = use - 1;
+    }
     uint64_t distance = link / CUSASS_WORD_BYTES - 1;
     use = distance && distance < use ? use - (size_t)distance : 0;
   }

@@ -50,7 +50,7 @@ static inline cusass_code cusass_code_begin(const cusass_set *set, cusass_word *
 
 /* The number of words so far, which is the index of the next. */
 static inline size_t cusass_code_count(const cusass_code *code) {
-  return code->next == code->words ? 0 : (size_t)(code->next - code->words);
+  return (size_t)((uintptr_t)code->next - (uintptr_t)code->words) / sizeof(cusass_word);
 }
 
 /* For `grow`: continues in `words`, which already holds the `count` words so far. */
@@ -62,14 +62,24 @@ static inline void cusass_code_move(cusass_code *code, cusass_word *words, size_
 }
 
 /* Records a fault at the next word, unless there is an earlier one. */
-CUSASS_COLD void cusass_code_refuse(cusass_code *code, cusass_status status, const char *call);
-/* Calls `grow`. Returns whether there is room now, and otherwise records CUSASS_FULL. */
-CUSASS_COLD bool cusass_code_make_room(cusass_code *code, const char *call);
+static inline void cusass_code_refuse(cusass_code *code, cusass_status status, const char *call) {
+  if (code->status)
+    return;
+  code->status = status;
+  code->fault_index = cusass_code_count(code);
+  code->fault_call = call;
+}
+
+/* Appends a word to a full buffer by way of `grow`, or records CUSASS_FULL. Returns `next`. */
+CUSASS_COLD cusass_word *cusass_code_append_slowly(cusass_code *code, uint64_t lo, uint64_t hi,
+                                                   const char *call);
 
 /* Appends a word from elsewhere, such as the struct encoders or the assembler. */
 static inline void cusass_code_append(cusass_code *code, cusass_word word) {
-  if (code->next != code->end || cusass_code_make_room(code, "cusass_code_append"))
+  if (code->next != code->end)
     *code->next++ = word;
+  else
+    cusass_code_append_slowly(code, word.lo, word.hi, "cusass_code_append");
 }
 
 /* Puts the label before the next word, and sets the targets of the branches that wait for it.

@@ -13,7 +13,7 @@
 #define CUSASS_RARELY(condition) (condition)
 #endif
 
-enum { CUSASS_MAX_ARGUMENTS = 24, CUSASS_BARRIER_COUNT = 6 };
+enum { CUSASS_MAX_ARGUMENTS = 24, CUSASS_BARRIER_COUNT = 6, CUSASS_NO_BARRIER = 7 };
 
 /* ---- A call's arguments. Once all is inlined, nothing of this struct is left in memory ------- */
 
@@ -26,7 +26,7 @@ typedef struct cusass_call {
   bool has_bad_modifier, has_control;
   uint32_t guard, guard_marks;
   uint32_t stall, no_yield, wait_mask;
-  uint32_t write_barrier, read_barrier; /* as in a cusass_control */
+  uint32_t write_barrier, read_barrier; /* as in the word, or too large */
   /* The outcome. */
   cusass_word word;
   cusass_status status;
@@ -38,13 +38,21 @@ CUSASS_FOLDED void cusass_open_call(cusass_call *call, cusass_code *code) {
   call->has_control = false;
   call->guard = CUSASS_PT;
   call->guard_marks = call->stall = call->no_yield = call->wait_mask = 0;
-  call->write_barrier = call->read_barrier = 0;
+  call->write_barrier = call->read_barrier = CUSASS_NO_BARRIER;
   call->status = CUSASS_OK;
   call->label = NULL;
 }
 
-CUSASS_FOLDED uint32_t cusass_barrier_of(uint32_t number) {
-  return number < CUSASS_BARRIER_COUNT ? CUSASS_BARRIER(number) : UINT8_MAX;
+CUSASS_FOLDED uint32_t cusass_barrier_by_number(uint32_t number) {
+  return number < CUSASS_BARRIER_COUNT ? number : UINT8_MAX;
+}
+
+/* Of a member of a cusass_control. */
+CUSASS_FOLDED uint32_t cusass_barrier_by_member(uint32_t member) {
+  if (!member || member == CUSASS_BARRIER(-1))
+    return CUSASS_NO_BARRIER;
+  return CUSASS_BARRIER_NUMBER(member) < CUSASS_NO_BARRIER ? CUSASS_BARRIER_NUMBER(member)
+                                                           : UINT8_MAX;
 }
 
 /* `index` counts operands for an operand, and arguments for the rest. */
@@ -60,17 +68,17 @@ CUSASS_FOLDED void cusass_pass(cusass_call *call, int tag, int index, cusass_wid
   } else if (tag == CUSASS_TAG_NO_YIELD) {
     call->no_yield = 1;
   } else if (tag == CUSASS_TAG_WRITE) {
-    call->write_barrier = cusass_barrier_of(value.reg);
+    call->write_barrier = cusass_barrier_by_number(value.reg);
   } else if (tag == CUSASS_TAG_READ) {
-    call->read_barrier = cusass_barrier_of(value.reg);
+    call->read_barrier = cusass_barrier_by_number(value.reg);
   } else if (tag == CUSASS_TAG_WAIT) {
     call->wait_mask |= value.reg < CUSASS_BARRIER_COUNT ? 1U << value.reg : UINT8_MAX;
   } else if (tag == CUSASS_TAG_CONTROL) {
     call->has_control = true;
     call->stall = value.reg;
     call->no_yield = value.marks & 1;
-    call->write_barrier = value.marks >> 8 & 0xff;
-    call->read_barrier = value.marks >> 16 & 0xff;
+    call->write_barrier = cusass_barrier_by_member(value.marks >> 8 & 0xff);
+    call->read_barrier = cusass_barrier_by_member(value.marks >> 16 & 0xff);
     call->wait_mask = value.marks >> 24;
   } else if (tag == CUSASS_TAG_SOME_MODIFIER) {
     call->ids[index] = value.reg;
@@ -99,21 +107,24 @@ CUSASS_FOLDED bool cusass_never(void) {
   return false;
 }
 
+/* Every path ends in one store of `next`, which lets compilers keep it in a register from call to
+ * call. For the same reason a fault is recorded without calling a function. */
 CUSASS_FOLDED void cusass_close_call(cusass_call *call, bool encoded, const char *site) {
   cusass_code *code = call->code;
+  cusass_word *next = code->next;
   if (CUSASS_RARELY(!encoded)) {
     cusass_code_refuse(code, call->status, site);
-    return;
+  } else if (CUSASS_RARELY(next == code->end)) {
+    next = cusass_code_append_slowly(code, call->word.lo, call->word.hi, site);
+  } else {
+    next->lo = call->word.lo;
+    next->hi = call->word.hi;
+    next++;
   }
-  if (CUSASS_RARELY(code->next == code->end) && !cusass_code_make_room(code, site))
-    return;
-  cusass_word *word = code->next;
-  word->lo = call->word.lo;
-  word->hi = call->word.hi;
-  code->next = word + 1;
-  if (call->label && !call->label->place) {
+  code->next = next;
+  if (call->label && !call->label->place && !code->status) {
     code->open_labels += !call->label->last_use;
-    call->label->last_use = (uint32_t)(code->next - code->words);
+    call->label->last_use = (uint32_t)cusass_code_count(code);
   }
 }
 
@@ -124,7 +135,7 @@ typedef struct cusass_draft {
   unsigned present, taken; /* a bit for each operand that the call has, and how many are done */
   unsigned place;          /* the cusass_place of the steps at hand */
   cusass_wide_value operand;
-  uint64_t raw, key;
+  uint64_t raw, key, reuse;
   bool changes_if_widened; /* the integer is in its field only by the other signedness */
   uint64_t half[2], claimed[2];
 } cusass_draft;
@@ -133,7 +144,8 @@ typedef struct cusass_draft {
 
 CUSASS_FOLDED cusass_draft cusass_start_draft(cusass_call *call, unsigned present, uint64_t lo,
                                               uint64_t hi) {
-  cusass_draft draft = {call, present, 0, 0, {0, 0, 0, 0, 0, NULL}, 0, 0, false, {lo, hi}, {0, 0}};
+  cusass_draft draft = {call, present, 0,        0,     {0, 0, 0, 0, 0, NULL}, 0, 0,
+                        0,    false,   {lo, hi}, {0, 0}};
   return draft;
 }
 
@@ -323,42 +335,50 @@ CUSASS_FOLDED bool cusass_draft_matches(const cusass_draft *d, uint64_t mask_lo,
 CUSASS_FOLDED bool cusass_step_flip(cusass_draft *d, bool holds, uint64_t lo, uint64_t hi) {
   d->half[0] ^= holds ? lo : 0;
   d->half[1] ^= holds ? hi : 0;
+  d->reuse = d->half[1] >> 58 & 15;
   return true;
 }
 
 /* A form without the barrier has "none" among its fixed bits. */
 CUSASS_FOLDED bool cusass_step_barrier(cusass_draft *d, unsigned place, uint32_t barrier,
                                        unsigned start) {
-  uint32_t number = barrier ? barrier - CUSASS_BARRIER(0) : 7;
-  uint64_t bits = (uint64_t)(number & 7) << start;
-  bool clashes = (d->half[1] & (uint64_t)7 << start & ~bits) != 0;
-  d->half[1] |= bits;
   d->place = place;
-  return cusass_unless(d, barrier && number > 6, CUSASS_OUT_OF_RANGE) &&
-         cusass_unless(d, clashes, CUSASS_ILLEGAL);
+  return cusass_unless(d, barrier > CUSASS_NO_BARRIER, CUSASS_OUT_OF_RANGE) &&
+         cusass_unless(d, (d->half[1] >> start & 7 & ~barrier) != 0, CUSASS_ILLEGAL);
 }
 
+/* The control fields start at bit 41 of the high half. */
 CUSASS_FOLDED bool cusass_step_control(cusass_draft *d) {
   const cusass_call *call = d->call;
-  if (!call->has_control)
-    return cusass_step_load(d, d->half[1] |= CUSASS_OPEN_CONTROL);
-  d->half[1] |= (uint64_t)(call->stall | call->no_yield << 4) << 41 | (uint64_t)call->wait_mask
-                                                                          << 52;
+  uint32_t fields = call->stall | call->no_yield << 4 | call->write_barrier << 5 |
+                    call->read_barrier << 8 | call->wait_mask << 11;
+  d->reuse = d->half[1] >> 58 & 15;
   return cusass_step_at(d, CUSASS_AT_STALL) &&
          cusass_unless(d, call->stall > 15, CUSASS_OUT_OF_RANGE) &&
          cusass_step_barrier(d, CUSASS_AT_WRITE_BARRIER, call->write_barrier, 46) &&
          cusass_step_barrier(d, CUSASS_AT_READ_BARRIER, call->read_barrier, 49) &&
          cusass_step_at(d, CUSASS_AT_WAIT_MASK) &&
-         cusass_unless(d, call->wait_mask > 63, CUSASS_OUT_OF_RANGE);
+         cusass_unless(d, call->wait_mask > 63, CUSASS_OUT_OF_RANGE) &&
+         cusass_step_load(d, d->half[1] |=
+                             call->has_control ? (uint64_t)fields << 41 : CUSASS_OPEN_CONTROL);
 }
 
-/* `settings` has a bit for each legal stall and yield under the word's reuse bits, and `plain` the
- * same under none. A word without control fields needs only some legal setting. */
-CUSASS_FOLDED bool cusass_step_finish(cusass_draft *d, uint32_t settings, uint32_t plain) {
+/* `settings` has a bit for each legal stall and yield. Compilers can often prove the usual settings
+ * met when they are spelt as a range. A word without control fields needs only some legal one. */
+CUSASS_FOLDED bool cusass_is_scheduled(const cusass_call *call, uint32_t settings) {
+  if (!call->has_control)
+    return settings != 0;
+  if (settings == 0x0ffeffff)
+    return !call->no_yield || call->stall - 1 < 11;
+  return settings >> (call->stall | call->no_yield << 4) & 1;
+}
+
+/* `schedules` is as in a cusass_form. */
+CUSASS_FOLDED bool cusass_step_finish(cusass_draft *d, const uint32_t *schedules) {
   cusass_call *call = d->call;
-  uint32_t setting = call->has_control ? 1U << (call->stall | call->no_yield << 4) : UINT32_MAX;
-  if (CUSASS_RARELY(!(settings & setting)))
-    return cusass_fail(d, CUSASS_ILLEGAL, plain & setting ? CUSASS_AT_REUSE : CUSASS_AT_STALL);
+  if (CUSASS_RARELY(!cusass_is_scheduled(call, schedules[d->reuse])))
+    return cusass_fail(d, CUSASS_ILLEGAL,
+                       cusass_is_scheduled(call, schedules[0]) ? CUSASS_AT_REUSE : CUSASS_AT_STALL);
   call->word.lo = d->half[0];
   call->word.hi = d->half[1];
   return true;
@@ -420,7 +440,6 @@ CUSASS_FOLDED bool cusass_step_finish(cusass_draft *d, uint32_t settings, uint32
 #define CUSASS_WIDENS(holds, i)                                                                    \
   (!CUSASS_RARELY(d.changes_if_widened && (holds)) ||                                              \
    cusass_fail(&d, CUSASS_OUT_OF_RANGE, CUSASS_AT_OPERAND + (i)))
-#define CUSASS_FINISH(schedules)                                                                   \
-  cusass_step_finish(&d, (schedules)[d.half[1] >> 58 & 15], (schedules)[0])
+#define CUSASS_FINISH(schedules) cusass_step_finish(&d, schedules)
 
 #endif

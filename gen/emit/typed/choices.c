@@ -204,6 +204,26 @@ static void search_rows(struct search *search, size_t index, cusass_pattern so_f
   }
 }
 
+/* Whether an operand can rule out the first of several rows with one text, but not the others. */
+static bool rows_depend_on_operands(const struct search *search) {
+  const struct form *form = search->plan->form;
+  cusass_word known = word_or(search->bits, word_or(form->fixed.mask, form->unprinted.mask));
+  cusass_word open = {0, 0};
+  for (size_t i = 0; i < form->tables.count; i++) {
+    const struct table *table = &form->tables.items[i];
+    uint64_t differing = 0;
+    for (size_t k = 0; search->cluster >> i & 1 && k < table->rows.count; k++)
+      differing |= table->rows.items[k].value ^ search->plan->tables[i].choice_values[k];
+    open = word_or(open, word_deposit(differing, table->bits));
+  }
+  for (size_t i = 0; i < form->illegal.count; i++) {
+    cusass_word mask = form->illegal.items[i].mask;
+    if (word_meets(mask, open) && word_any(word_without(mask, known)))
+      return true;
+  }
+  return false;
+}
+
 /* Keeps the first combination that the search finds for each key. */
 static void combine(struct typed_plan *plan, size_t first) {
   uint32_t cluster = plan->tables[first].cluster;
@@ -211,6 +231,8 @@ static void combine(struct typed_plan *plan, size_t first) {
   search_rows(&search, first, (cusass_pattern){{0, 0}, {0, 0}}, 0);
   if (search.steps >= MOST_SEARCH_STEPS || search.found.count > MOST_COMBINATIONS)
     plan->obstacle = "its tables combine in too many ways";
+  if (rows_depend_on_operands(&search))
+    plan->obstacle = "its operands decide between rows that have the same text";
   struct numbered *keys = allocate(search.found.count + 1, sizeof *keys);
   for (size_t i = 0; i < search.found.count; i++)
     keys[i] = (struct numbered){search.found.items[i].key, i};

@@ -50,6 +50,10 @@ const char *constructor_name(unsigned tag) {
 }
 
 static unsigned tag_of(const cusass_slot *slot) {
+  bool is_descriptor =
+      slot->kind == CUSASS_DESC || slot->kind == CUSASS_GDESC || slot->kind == CUSASS_IDESC;
+  if (is_descriptor && slot_has(slot, CUSASS_PART_VALUE))
+    return CUSASS_TAG_NONE;
   for (unsigned tag = 1; tag < COUNT_OF(operand_types); tag++) {
     if (operand_types[tag].kind == slot->kind &&
         operand_types[tag].has_reg == slot_has(slot, CUSASS_PART_REG) &&

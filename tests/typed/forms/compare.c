@@ -1,7 +1,7 @@
 /* Gives a form's typed encoder and its struct encoder the same random arguments, most of them with
  * one thing changed, and requires the same word or the same refusal.
  *
- *     compare SPEC_DIR [--some-untyped] */
+ *     compare SPEC_DIR [--random] */
 #include "calls.h"
 #include "gen/emit/typed/plan.h"
 #include "gen/load.h"
@@ -19,7 +19,10 @@ enum { WORDS_A_FORM = 25, CHANGES_A_WORD = 24, TRIES = 20000, MOST_REPORTS = 20 
 static const struct choice foreign_choice = {.name = "FOREIGN", .id = CUSASS_FIRST_ID};
 
 static uint64_t state = 1;
-static struct { unsigned long forms, words, refusals, by_siblings, failures; } totals;
+/* A random document has forms that no typed call can spell, some that allow no word, and groups
+ * whose texts make the struct encoder's search run past a wrong modifier. */
+static bool is_random;
+static struct { unsigned long forms, words, refusals, by_siblings, split, failures; } totals;
 
 struct trial {
   const struct typed_plan *plan;
@@ -155,8 +158,9 @@ static void change_something(struct trial *trial) {
   } else if (way < 6 && form->tables.count) {
     change_choice(trial, below(form->tables.count));
   } else if (way == 6 && form->guard && below(2)) {
-    in->guard.reg ^= (uint16_t)(1U << below(5));
-    in->guard.flags ^= (uint8_t)(1U << below(8) & 31);
+    unsigned bit = 1U << below(10);
+    in->guard.reg ^= (uint16_t)(bit & 31);
+    in->guard.flags ^= (uint8_t)(bit >> 5);
   } else if (below(4)) {
     *controls[below(COUNT_OF(controls))] ^= (uint8_t)(1U << below(8));
   } else {
@@ -183,6 +187,30 @@ static bool is_sibling_word(const struct trial *trial, cusass_word word) {
          !cusass_encode(&in, &again) && word_equal(again, word);
 }
 
+/* Leaving out optional operands may reach another form, whose word must have the same text. */
+static bool is_sibling_text(const struct trial *trial, cusass_word word, cusass_word expected) {
+  char texts[2][CUSASS_TEXT_SIZE];
+  cusass_instruction in;
+  if (cusass_decode(tested_set, word, &in) || in.form == trial->form)
+    return false;
+  cusass_format(tested_set, &in, 0, texts[0]);
+  return !trial->form->decode(expected, &in) && cusass_format(tested_set, &in, 0, texts[1]) &&
+         !strcmp(texts[0], texts[1]);
+}
+
+/* Where groups have texts in common, the struct encoder may deal the same modifiers out otherwise.
+ * A typed call says which group each is for. */
+static bool is_split_otherwise(const struct trial *trial, cusass_word expected) {
+  struct trial found = *trial;
+  bool differs = false;
+  if (!take_word(&found, expected))
+    return false;
+  for (size_t i = 0; i < modifier_table_count(trial->plan->form); i++)
+    differs |=
+        trial->plan->tables[i].is_group && found.choices[i]->id != trial->arguments.modifier_ids[i];
+  return differs;
+}
+
 /* The struct encoder's search names the table at which it got furthest, and it calls a number where
  * the address has none an operand of the wrong kind. */
 static bool same_refusal(const struct trial *trial, cusass_status typed, cusass_status expected,
@@ -190,12 +218,13 @@ static bool same_refusal(const struct trial *trial, cusass_status typed, cusass_
   cusass_error error = CUSASS_ERROR(expected);
   bool is_searched =
       error == CUSASS_BAD_MODIFIER || error == CUSASS_ILLEGAL || error == CUSASS_BAD_FLAG;
-  return typed == expected || has_rivals || (is_searched && has_clusters(trial->plan)) ||
+  return typed == expected || (is_random && CUSASS_PLACE(typed) == CUSASS_AT_MODIFIERS) ||
+         has_rivals || (is_searched && has_clusters(trial->plan)) ||
          (error == CUSASS_WRONG_KIND &&
           typed == CUSASS_STATUS(CUSASS_OUT_OF_RANGE, CUSASS_PLACE(expected)));
 }
 
-static void compare(const struct trial *trial, typed_call *call, bool has_rivals) {
+static void compare(const struct trial *trial, typed_call *call, bool has_rivals, bool is_brief) {
   cusass_word expected = {0, 0};
   cusass_word word = {0, 0};
   cusass_status status = trial->form->encode(&trial->arguments.instruction, &expected);
@@ -207,8 +236,12 @@ static void compare(const struct trial *trial, typed_call *call, bool has_rivals
   else if (!cusass_code_count(&code) && status && typed &&
            same_refusal(trial, typed, status, has_rivals))
     totals.refusals++;
-  else if (status && !typed && has_rivals && is_sibling_word(trial, word))
+  else if (!typed && has_rivals &&
+           (status ? is_sibling_word(trial, word)
+                   : is_brief && is_sibling_text(trial, word, expected)))
     totals.by_siblings++;
+  else if (!status && is_split_otherwise(trial, expected))
+    totals.split++;
   else if (totals.failures++ < MOST_REPORTS)
     fprintf(stderr,
             "%s %s: the struct encoder gives %#x and %016" PRIx64 "%016" PRIx64
@@ -233,7 +266,7 @@ static void compare_brief_call(struct trial trial, const struct form_calls *call
       trial.arguments.instruction.operands[i] = cusass_default();
   }
   spell_choices(&trial);
-  compare(&trial, calls->brief, true);
+  compare(&trial, calls->brief, true, true);
 }
 
 static bool has_rivals(const struct typed_plans *plans, const struct typed_plan *plan) {
@@ -255,14 +288,14 @@ static void compare_form(const struct typed_plans *plans, const struct typed_pla
   unsigned long before = totals.words;
   for (unsigned i = 0; i < WORDS_A_FORM && take_random_word(&trial, NULL); i++) {
     spell_choices(&trial);
-    compare(&trial, calls->full, rivalled);
+    compare(&trial, calls->full, rivalled, false);
     for (unsigned k = 0; k < CHANGES_A_WORD; k++) {
       struct trial changed = trial;
       change_something(&changed);
       if (memcmp((const void *)changed.choices, (const void *)trial.choices,
                  sizeof trial.choices) != 0)
         spell_choices(&changed);
-      compare(&changed, calls->full, rivalled);
+      compare(&changed, calls->full, rivalled, false);
     }
     if (calls->brief)
       compare_brief_call(trial, calls);
@@ -274,6 +307,7 @@ int main(int argc, char **argv) {
   struct set set;
   if (argc < 2 || !set_load(argv[1], &set))
     return 1;
+  is_random = argc > 2;
   const struct form_calls *calls = form_calls;
   for (size_t i = 0; i < set.documents.count; i++) {
     struct typed_plans plans = plan_document(&set.documents.items[i].document);
@@ -286,11 +320,11 @@ int main(int argc, char **argv) {
     plans_free(&plans);
   }
   set_free(&set);
-  /* A random document has forms that no typed call can spell, and some that allow no word. */
   unsigned long count = (unsigned long)(calls - form_calls);
-  bool is_whole = !calls->form && totals.forms >= (argc > 2 ? count / 4 + 1 : count);
-  printf("%s: %lu of %lu forms, %lu words, %lu refusals, %lu taken by a sibling, %lu failures\n",
+  bool is_whole = !calls->form && totals.forms >= (is_random ? count / 4 + 1 : count);
+  printf("%s: %lu of %lu forms, %lu words, %lu refusals, %lu taken by a sibling, %lu split "
+         "otherwise, %lu failures\n",
          cusass_set_name(tested_set), totals.forms, count, totals.words, totals.refusals,
-         totals.by_siblings, totals.failures);
+         totals.by_siblings, totals.split, totals.failures);
   return !is_whole || totals.failures;
 }
