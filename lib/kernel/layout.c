@@ -17,6 +17,8 @@ bool resolve_target(cusass_kernel *kernel, size_t index, const cusass_form *form
     statement->target = CUSASS_START;
   else if (kind == CUSASS_TARGET_ADDRESS && follows_call(kernel, place))
     statement->target = add_anchored_label(kernel, place, CUSASS_ANCHOR_PREVIOUS);
+  else if (place == index) /* A branch to itself closes the code, and must stay one. */
+    statement->target = add_anchored_label(kernel, place, CUSASS_ANCHOR_NEXT);
   else
     statement->target = cusass_kernel_label_at(kernel, place);
   return statement->target != 0;
