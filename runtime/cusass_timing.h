@@ -40,7 +40,7 @@ enum {
   CUSASS_TIMING_LATE_UNIFORM = 1 << 5,
   /* Without an R result, its predicate comes with the read barrier. */
   CUSASS_TIMING_EARLY_PREDICATE = 1 << 6,
-  /* It may read the result of an earlier member of its queue without a wait. */
+  /* It may add to the result of an earlier member of its queue without a wait. */
   CUSASS_TIMING_CHAINS = 1 << 7,
   /* It closes a group of copies, on the barrier that a counting wait names. */
   CUSASS_TIMING_COMMITS = 1 << 8,

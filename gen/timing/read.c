@@ -1,7 +1,5 @@
 #include "read.h"
 
-#include "gen/document/facts.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -206,19 +204,20 @@ static bool expect_port(const struct timing *timing, struct span *list, bool of_
   return true;
 }
 
-static bool expect_file(struct span *head, unsigned *file) {
-  return expect_choice(head, timing_file_names, CUSASS_FILES, "R, UR, P or UP", file);
+bool expect_register_file(struct span *span, unsigned *file) {
+  return expect_choice(span, timing_file_names, CUSASS_FILES, "R, UR, P or UP", file);
 }
 
 static bool read_worst(struct timing *timing, struct fact fact) {
   unsigned file = 0;
   unsigned port = 0;
   uint8_t cycles[3];
-  if (!expect_file(&fact.head, &file) || !expect_cycles(&fact.head, &cycles[0]) ||
+  if (!expect_register_file(&fact.head, &file) || !expect_cycles(&fact.head, &cycles[0]) ||
       !expect_cycles(&fact.head, &cycles[1]) || !expect_cycles(&fact.head, &cycles[2]))
     return false;
-  while (!at_end(&fact.scope)) {
-    if (!expect_port(timing, &fact.scope, false, &port))
+  bool is_for_all = span_is(fact.scope, "*");
+  for (; is_for_all ? port < timing->class_ports.count : !at_end(&fact.scope); port++) {
+    if (!is_for_all && !expect_port(timing, &fact.scope, false, &port))
       return false;
     cusass_class_port *class_port = &timing->class_ports.items[port];
     class_port->worst[false][file].enough = cycles[0];
@@ -257,8 +256,8 @@ static bool read_bound(struct timing *timing, struct fact fact, bool is_needed) 
                      &dependence))
     return false;
   bool of_keys = !is_needed && dependence == CUSASS_READ_AFTER_WRITE;
-  if (!expect_file(&fact.head, &file) || !expect_port(timing, &fact.head, of_keys, &first) ||
-      !expect_cycles(&fact.head, &cycles))
+  if (!expect_register_file(&fact.head, &file) ||
+      !expect_port(timing, &fact.head, of_keys, &first) || !expect_cycles(&fact.head, &cycles))
     return false;
   while (!at_end(&fact.scope)) {
     if (!expect_port(timing, &fact.scope, of_keys, &second))

@@ -2,6 +2,7 @@
 #ifndef GEN_TIMING_READ_H
 #define GEN_TIMING_READ_H
 
+#include "gen/document/facts.h"
 #include "gen/model/timing.h"
 
 enum { TIMING_TRAITS = 13 };
@@ -10,6 +11,8 @@ enum { TIMING_TRAITS = 13 };
 extern const char *const timing_trait_names[TIMING_TRAITS];
 extern const char *const timing_file_names[CUSASS_FILES];
 extern const char *const timing_dependence_names[CUSASS_DEPENDENCES];
+
+bool expect_register_file(struct span *span, unsigned *file);
 
 /* Takes the lines that hold on architecture `sm`. It reports what is wrong, and then gives NULL. */
 struct timing *timing_parse(const char *path, const void *bytes, size_t length, unsigned sm,

@@ -61,7 +61,8 @@ static bool comes_in_order(const struct pending *pending, const struct step *ste
   if (!pending->is_write)
     return pending->queue == key->source_queue;
   return pending->queue == key->result_queue &&
-         (run->is_write || step_is(step, CUSASS_TIMING_CHAINS));
+         (run->is_write || (step_is(step, CUSASS_TIMING_CHAINS) &&
+                            (run->port != key->port || !step_is(step, CUSASS_TIMING_ACCUMULATES))));
 }
 
 static struct pending *find_for_run(struct tracker *tracker, const struct step *step,
