@@ -141,8 +141,9 @@ $1/libcusass.a $(patsubst %,$1/parts/%.a,runtime lib gen tool probe support):
 
 $1/cusass-gen: $1/obj/gen/main.o $1/parts/gen.a $1/parts/runtime.a
 	$$(call step,LINK) $$(LINK) $2 $$^ -o $$@
-$1/cusass-probe: $1/obj/tools/probe/main.o $1/parts/probe.a $1/parts/gen.a $1/parts/runtime.a
-	$$(call step,LINK) $$(LINK) $2 $$^ -pthread -lm -o $$@
+$1/cusass-probe: $1/obj/tools/probe/main.o $1/parts/probe.a $1/parts/gen.a $1/parts/lib.a \
+  $1/parts/runtime.a
+	$$(call step,LINK) $$(LINK) $2 $$^ $$(TOOL_LIBS) -lm -o $$@
 # Relocating every set's descriptors would take longer than a small listing does.
 $1/cusass: $1/obj/tools/cusass/main.o $1/parts/tool.a $1/parts/lib.a $1/libcusass.a
 	$$(call step,LINK) $$(LINK) $2 -no-pie $$^ $$(TOOL_LIBS) -o $$@

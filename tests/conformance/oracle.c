@@ -13,7 +13,7 @@
 
 static const char *release(void) {
   static char version[32];
-  if (!version[0] && !nvdisasm_version(version))
+  if (!version[0] && !tool_version("nvdisasm", version))
     exit(1);
   return version;
 }

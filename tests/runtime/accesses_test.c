@@ -107,7 +107,7 @@ START_TEST(a_listing_gives_its_marks) {
 
 START_TEST(the_probe_measures_a_pair_of_registers) {
   char version[32];
-  if (!nvdisasm_version(version)) {
+  if (!tool_version("nvdisasm", version)) {
     puts("skipped measuring reads and writes: there is no nvdisasm");
     return;
   }

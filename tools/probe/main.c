@@ -1,6 +1,7 @@
 /* cusass-probe: the command line. */
 #include "gen/document/folder.h"
 #include "tools/probe/store/store.h"
+#include "tools/probe/timing/timing.h"
 #include "tools/probe/verify/verify.h"
 
 #include <ctype.h>
@@ -15,6 +16,7 @@ enum { EXIT_USAGE = 2, FIRST_SM = 70 };
 static const char usage[] =
     "usage: cusass-probe --arch ARCH [--code FILE]... [--parent SET] "
     "[--only MNEMONIC]... -o SPEC_DIR\n"
+    "       cusass-probe --timing --arch ARCH --cubins PATH... -o SPEC_DIR\n"
     "       cusass-probe --verify SPEC_DIR [--arch ARCH] [--only MNEMONIC]...\n";
 
 static const char help[] =
@@ -24,6 +26,9 @@ static const char help[] =
     "  -o, --output DIR     the set's folder; it changes only when all has gone well\n"
     "      --code FILE      raw words that compilers wrote, which show the unprinted bits;\n"
     "                       without any, the folder's or the parent's values are kept\n"
+    "      --cubins PATH    a cubin or a folder of them, from which to measure the timing too;\n"
+    "                       may be repeated, and needs ptxas\n"
+    "      --timing         measure only the timing\n"
     "      --parent SET     store only what differs from this sibling folder\n"
     "      --overwrite      also replace documents that were edited by hand, or have format 1\n"
     "      --verify DIR     write nothing, and name each form of the set that nvdisasm reads\n"
@@ -38,7 +43,8 @@ static const char help[] =
 struct options {
   struct target target;
   const char *arch, *output, *parent, *verified;
-  ARRAY(const char *) code;
+  ARRAY(const char *) code, cubins;
+  bool timing_only;
   bool verbose, overwrite;
 };
 
@@ -107,7 +113,8 @@ static int read_options(int argc, char **argv, struct options *options) {
       {"only", required_argument, NULL, 'm'}, {"jobs", required_argument, NULL, 'j'},
       {"verbose", no_argument, NULL, 'v'},    {"help", no_argument, NULL, 'h'},
       {"version", no_argument, NULL, 'V'},    {"verify", required_argument, NULL, 'y'},
-      {"overwrite", no_argument, NULL, 'w'},  {NULL, 0, NULL, 0}};
+      {"overwrite", no_argument, NULL, 'w'},  {"cubins", required_argument, NULL, 'u'},
+      {"timing", no_argument, NULL, 't'},     {NULL, 0, NULL, 0}};
   for (int option; (option = getopt_long(argc, argv, "o:j:vh", known, NULL)) != -1;) {
     switch (option) {
     case 'a':
@@ -118,6 +125,12 @@ static int read_options(int argc, char **argv, struct options *options) {
       break;
     case 'c':
       PUSH(options->code, optarg);
+      break;
+    case 'u':
+      PUSH(options->cubins, optarg);
+      break;
+    case 't':
+      options->timing_only = true;
       break;
     case 'p':
       options->parent = optarg;
@@ -174,7 +187,13 @@ static int run(struct options *options) {
     return usage_error("architectures before sm_70 have 64-bit instructions, which cusass lacks");
   if (!verified && (!options->output || !*options->output))
     return usage_error("name the set's folder with -o");
-  return (verified ? verify(options) : measure(options)) ? EXIT_SUCCESS : EXIT_FAILURE;
+  if (verified ? options->timing_only || options->cubins.count
+               : options->timing_only && !options->cubins.count)
+    return usage_error("--timing needs --cubins, and --verify takes neither");
+  struct timing_job timing = {options->target.arch, options->output, options->cubins.items,
+                              options->cubins.count, options->verbose};
+  bool done = verified ? verify(options) : options->timing_only || measure(options);
+  return done && (!timing.cubin_count || measure_timing(&timing)) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv) {
@@ -184,5 +203,6 @@ int main(int argc, char **argv) {
     status = run(&options);
   target_free(&options.target);
   free((void *)options.code.items);
+  free((void *)options.cubins.items);
   return status;
 }

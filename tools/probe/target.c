@@ -25,7 +25,7 @@ bool target_open(struct target *target, const struct set *set) {
     PUSH(target->synonyms, set->synonyms.items[i].name.text);
   }
   PUSH(target->synonyms, NULL);
-  return nvdisasm_version(target->version) && is_known(target, set);
+  return tool_version("nvdisasm", target->version) && is_known(target, set);
 }
 
 void target_free(struct target *target) {

@@ -48,7 +48,8 @@ bool nvdisasm_run(const char *const *arguments, const void *input, size_t size,
     *out = (struct nvdisasm_output){read_whole(files[1]), read_whole(files[2]),
                                     WEXITSTATUS(status) == 0};
   else
-    fprintf(stderr, "error: cannot run nvdisasm: %s%s\n", error ? strerror(error) : "it was killed",
+    fprintf(stderr, "error: cannot run %s: %s%s\n", arguments[0],
+            error ? strerror(error) : "it was killed",
             error == ENOENT ? " (docs/probe.md tells how to get it)" : "");
   for (int i = 0; i < 3; i++) {
     if (files[i])
@@ -57,15 +58,15 @@ bool nvdisasm_run(const char *const *arguments, const void *input, size_t size,
   return ran;
 }
 
-bool nvdisasm_version(char version[32]) {
-  static const char *const arguments[] = {"nvdisasm", "--version", NULL};
+bool tool_version(const char *tool, char version[32]) {
+  const char *const arguments[] = {tool, "--version", NULL};
   struct nvdisasm_output output;
   if (!nvdisasm_run(arguments, "", 0, &output))
     return false;
   const char *mark = strstr(output.listing, ", V");
   bool found = output.succeeded && mark && sscanf(mark, ", V%31[0-9.]", version) == 1;
   if (!found)
-    fputs("error: nvdisasm --version names no version\n", stderr);
+    fprintf(stderr, "error: %s --version names no version\n", tool);
   nvdisasm_output_free(&output);
   return found;
 }

@@ -30,8 +30,8 @@ static inline cusass_arch_text nvdisasm_arch(cusass_arch arch) {
 
 /* The functions below print the cause of a failure and return false. */
 
-/* Gives a version such as "13.2.51". */
-bool nvdisasm_version(char version[32]);
+/* Gives the version of nvdisasm or ptxas, such as "13.2.51". */
+bool tool_version(const char *tool, char version[32]);
 
 /* `arch` is what nvdisasm's -b takes: "SM90a". Runs up to `jobs` processes at a time. */
 bool nvdisasm_ask(const char *arch, const cusass_word *words, size_t count, unsigned jobs,
@@ -53,7 +53,7 @@ struct nvdisasm_output {
   bool succeeded;
 };
 
-/* Runs nvdisasm once. `arguments` starts with "nvdisasm" and ends with NULL. Among them,
+/* Runs nvdisasm or ptxas once. `arguments` starts with its name and ends with NULL. Among them,
  * /dev/stdin names `input`. */
 bool nvdisasm_run(const char *const *arguments, const void *input, size_t size,
                   struct nvdisasm_output *out);
