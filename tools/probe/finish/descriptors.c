@@ -1,5 +1,6 @@
 #include "finish.h"
 
+#include "copy.h"
 #include "gen/model/layout.h"
 
 #include <stdio.h>
@@ -51,24 +52,6 @@ static void add_descriptor(struct form *hidden, struct form *shown, int index) {
   hidden->unprinted.mask = word_without(hidden->unprinted.mask, slot_bits(slot));
 }
 
-/* Copies the form's tables, less one, and its illegal patterns. Its other lists must be empty. */
-static struct form copy_without_table(const struct form *form, const struct table *unwanted) {
-  struct form copy = *form;
-  copy.tables.items = NULL, copy.tables.count = copy.tables.capacity = 0;
-  copy.illegal.items = NULL, copy.illegal.count = copy.illegal.capacity = 0;
-  for (const struct table *table = form->tables.items;
-       table < form->tables.items + form->tables.count; table++) {
-    struct table own = {.role = table->role, .operand = table->operand, .bits = table->bits};
-    for (size_t i = 0; table != unwanted && i < table->rows.count; i++)
-      PUSH(own.rows, table->rows.items[i]);
-    if (table != unwanted)
-      PUSH(copy.tables, own);
-  }
-  for (size_t i = 0; i < form->illegal.count; i++)
-    PUSH(copy.illegal, form->illegal.items[i]);
-  return copy;
-}
-
 /* A descriptor that follows another register has no bits of its own, so a word that hides it
  * prints like a word that has none. The survey finds both as one form, with a table that prints
  * nothing and covers two bits: one gives a descriptor, the other shows it. This splits that form
@@ -85,12 +68,12 @@ static void split_plain(struct document *document, size_t plain_index, size_t sh
         table->rows.items[0].length + table->rows.items[1].length + table->rows.items[2].length)
       continue;
     cusass_word giving = word_without(loose, showing);
-    struct form without = copy_without_table(&plain, table);
+    struct form without = copy_form(&plain, table);
     without.fixed =
         (cusass_pattern){word_or(plain.fixed.mask, giving),
                          word_or(plain.fixed.value, word_without(giving, shown->fixed.value))};
     without.unprinted.mask = word_or(plain.unprinted.mask, showing);
-    struct form hidden = copy_without_table(&plain, table);
+    struct form hidden = copy_form(&plain, table);
     hidden.fixed = (cusass_pattern){shown->fixed.mask, word_xor(shown->fixed.value, showing)};
     for (size_t k = 0; k < shown->illegal.count; k++)
       PUSH(hidden.illegal, shown->illegal.items[k]);

@@ -18,4 +18,8 @@ void name_forms(struct document *document);
 void learn_unprinted_bits(struct document *document, const struct corpus *corpus,
                           const struct document *parent);
 
+/* On sm_70, either of two bits makes some operands print `.reuse`, while an operand of a form has
+ * one reuse bit, the one that compilers write. This appends a form for the words with the other. */
+void add_reuse_variants(struct document *document);
+
 #endif

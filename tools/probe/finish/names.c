@@ -69,10 +69,8 @@ static int by_name(const void *a, const void *b) {
 void name_forms(struct document *document) {
   struct form *forms = document->forms.items;
   size_t count = document->forms.count;
-  for (size_t i = 0; i < count; i++) {
+  for (size_t i = 0; i < count; i++)
     name_form(&forms[i]);
-    name_fields(&forms[i]);
-  }
   qsort(forms, count, sizeof *forms, by_name);
   for (enum suffix suffix = 0; suffix < SUFFIXES; suffix++) {
     for (size_t first = 0, end = 0; first < count; first = end) {

@@ -141,6 +141,7 @@ static bool finish_documents(const struct store *store, const struct corpus *cor
     name_forms(document);
     learn_unprinted_bits(document, corpus,
                          old ? old : find_document(&store->parent, document->mnemonic));
+    add_reuse_variants(document);
     copy_evidence(document, old);
     for (size_t k = 0; k < document->forms.count; k++)
       PUSH(forms, &document->forms.items[k]);
