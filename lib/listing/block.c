@@ -68,9 +68,13 @@ void next_block(struct reader *reader, const char *name) {
 static bool is_settled(const struct reader *reader) {
   const struct block *block = &reader->block;
   uint64_t start = block->addresses.items[0].address;
-  if (block->references.count || block->listed.has_automatic || block->addresses.count > 1 ||
-      (start && start != NO_ADDRESS) || reader->depth)
+  if (block->listed.has_automatic || block->addresses.count > 1 || (start && start != NO_ADDRESS) ||
+      reader->depth)
     return false;
+  for (size_t i = 0; i < block->references.count; i++)
+    if (block->references.items[i].is_symbol ||
+        block->references.items[i].kind != REFERENCE_OPERAND)
+      return false;
   for (size_t i = 0; i < block->branches.count; i++)
     if (!block->branches.items[i].label &&
         block->branches.items[i].number / CUSASS_WORD_BYTES > statement_count(reader))
@@ -105,20 +109,24 @@ static bool grow_statements(struct reader *reader, const char *at) {
                                                             : kernel->statements.count + 1));
 }
 
-bool make_room(struct reader *reader, const char *at) {
-  struct block *block = &reader->block;
-  reader->has_code = true;
-  if (reader->data_target)
-    end_data(reader);
+bool has_set(struct reader *reader, const char *at) {
   if (!reader->set && !reader->set_refused) {
     (void)COMPLAIN(reader, at,
                    "no instruction set is named; give -b SET, or start with `.arch SET`");
     reader->set_refused = true;
   }
+  return reader->set;
+}
+
+bool make_room(struct reader *reader, const char *at) {
+  struct block *block = &reader->block;
+  reader->has_code = true;
+  if (reader->data_target)
+    end_data(reader);
   if (!block->listed.has_name && !statement_count(reader))
     block->listed.where = location_of(reader, at);
   size_t count = block->kernel->statements.count;
-  return reader->set && !reader->stopped &&
+  return has_set(reader, at) && !reader->stopped &&
          ((count < block->kernel->statements.capacity && count < CUSASS_MAX_STATEMENTS) ||
           grow_statements(reader, at));
 }

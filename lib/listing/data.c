@@ -54,17 +54,13 @@ static struct symbol address_in(unsigned bank, int64_t offset) {
           .number = offset, .has_number = true, .is_pattern = true, .bank = (uint8_t)(1 + bank)}};
 }
 
-/* A cubin's variables may have any name. One that no operand could spell gets no symbol. */
-static bool name_cubin_constant(struct reader *reader, const char *at, int64_t offset) {
+/* In a listing from `dis`, a variable may have any name, and each cubin may repeat it. */
+static void name_cubin_constant(struct reader *reader, const char *at, int64_t offset) {
   struct name name = name_in(&reader->constant_name);
-  const struct symbol *old = find_symbol(reader, name);
-  if (register_named(name).kind ||
-      (old && reader->format > 1 && !old->is_variable && !reader->cubins))
-    return true;
   struct symbol symbol = address_in(CUSASS_CUBIN_BANK, offset);
-  /* The cubins of one library repeat their names. */
-  symbol.is_variable = reader->cubins > 0;
-  return define_symbol(reader, at, name, symbol, true);
+  symbol.is_variable = reader->format > 1;
+  if (reader->format < 2 || !is_reserved_name(name))
+    define_symbol(reader, at, name, symbol, true);
 }
 
 static void read_cubin_constant(struct reader *reader) {

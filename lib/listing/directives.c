@@ -82,6 +82,10 @@ bool take_placement(struct reader *reader, uint32_t alignment, int64_t *offset) 
 }
 
 bool in_kernel(struct reader *reader) {
+  if (!has_set(reader, past_blanks(reader->cursor.line_start, reader->cursor.line_end))) {
+    skip_line(reader);
+    return false;
+  }
   return reader->block.listed.has_name ||
          REFUSE_LINE(reader, past_blanks(reader->cursor.line_start, reader->cursor.line_end),
                      "this belongs to a kernel; put `.kernel NAME` above it");
@@ -113,7 +117,6 @@ static void read_cubin(struct reader *reader) {
   next_block(reader, NULL);
   reader->outside_code = false;
   reader->constant_offset = 0;
-  reader->cubins++;
   buffer_resize(&reader->cubin, 0);
   buffer_add(&reader->cubin, at, (size_t)(end - at));
   has_memory(reader, !reader->cubin.failed);
@@ -129,7 +132,7 @@ void choose_arch(struct reader *reader, const char *at, const char *name) {
   wanted = listing->arch.sm ? wanted_arch.text : wanted;
   bool agrees = !wanted || (set && set == listing->set) || arch.sm == cusass_parse_arch(wanted).sm;
   set = !agrees ? NULL : listing->set ? listing->set : set;
-  if (set != reader->set && statement_count(reader))
+  if (set != reader->set && (statement_count(reader) || reader->block.symbols.list.count))
     next_block(reader, NULL);
   if (!agrees)
     (void)COMPLAIN(reader, at, "this code is for %s, but %s %s", name,

@@ -62,7 +62,7 @@ struct hex_comments take_hex_comments(struct reader *reader, const char *at) {
   if (at == cursor->line_end || looking_at(at, cursor->line_end, "//"))
     at = past_blanks(cursor->next_line, cursor->end);
   hex.halves = read_half(at, cursor->end, &hex.word.hi) ? 2 : 1;
-  reader->taken_half = at;
+  reader->taken_half = hex.halves == 2 ? at : NULL;
   return hex;
 }
 
@@ -90,8 +90,12 @@ void settle_strays(struct reader *reader, uint64_t next_address) {
   size_t count = reader->strays.count;
   uint64_t address = statement_count(reader) ? reader->block.next_address : 0;
   uint64_t gap = address == NO_ADDRESS ? 0 : (next_address - address) / CUSASS_WORD_BYTES;
-  reader->strays.count = 0;
-  if (count < 2 || gap == count || (!reader->strays_line_up && gap == count / 2))
+  bool are_left_over = count < 2 || gap == count || (!reader->strays_line_up && gap == count / 2);
+  for (size_t i = 0; !are_left_over && i < reader->stray_labels.count; i++)
+    label_at(reader, reader->stray_labels.items[i].label)->index +=
+        reader->stray_labels.items[i].words;
+  reader->strays.count = reader->stray_labels.count = 0;
+  if (are_left_over)
     return;
   if (count % 2 || gap != count / 2) {
     complain_at(reader, statement_count(reader),

@@ -35,7 +35,10 @@ uint32_t define_label(struct reader *reader, const char *at, struct name name) {
     (void)COMPLAIN(reader, at, "label '%.*s' is already on line %u", SHOWN(name), label->line);
     return 0;
   }
-  label->index = statement_count(reader) + reader->strays.count / 2 * reader->strays_line_up;
+  label->index = statement_count(reader);
+  if (reader->strays.count)
+    has_memory(reader, APPEND(reader->stray_labels,
+                              (struct stray_label){number, reader->strays.count / 2}));
   label->line = (uint32_t)reader->cursor.line;
   reader->block.open_labels--;
   return number;
@@ -99,16 +102,20 @@ static bool find_value(void *user, struct name name, struct value *value) {
     }
   }
   return name_is(name, "dynamic_shared") && reader->block.listed.has_name &&
-         find_dynamic_shared(reader, value);
+         knows_shared_size(reader) && find_dynamic_shared(reader, value);
 }
 
 struct expression expression_at(struct reader *reader, const char *at, const char *end) {
   return (struct expression){.at = at, .end = end, .find = find_value, .user = reader};
 }
 
+bool is_reserved_name(struct name name) {
+  return (name.length && is_digit(*name.text)) || register_named(name).kind ||
+         name_means(name, "inf") || name_means(name, "qnan") || name_means(name, "snan");
+}
+
 static bool can_define(struct reader *reader, const char *at, struct name name) {
-  if ((name.length && is_digit(*name.text)) || register_named(name).kind ||
-      name_means(name, "inf") || name_means(name, "qnan") || name_means(name, "snan"))
+  if (is_reserved_name(name))
     return COMPLAIN(reader, at, "'%.*s' would be read as a register or a number", SHOWN(name));
   uint32_t label = names_find(&reader->block.label_names, reader->scope, name);
   if (label)

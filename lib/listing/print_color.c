@@ -9,31 +9,16 @@
 #define MAGENTA "\033[35m"
 #define CYAN "\033[36m"
 
-/* Terminals also obey U+0080 to U+009F. */
-static bool starts_control(const unsigned char *at, const unsigned char *end) {
-  return (*at < ' ' && *at != '\n') || *at == 0x7f ||
-         (*at == 0xc2 && at + 1 < end && at[1] >= 0x80 && at[1] < 0xa0);
-}
-
 void print_comment(const cusass_buffer *text, cusass_buffer *out) {
-  if (!text->size)
-    return;
-  const unsigned char *end = (const unsigned char *)text->data + text->size;
-  char *to = buffer_room(out, text->size * sizeof "// \\u00XX" + 1);
-  if (!to)
-    return;
-  for (const unsigned char *at = (const unsigned char *)text->data; at < end; at++) {
-    for (to = PUT(to, "// "); at < end && *at != '\n'; at++) {
-      if (starts_control(at, end))
-        to = put_hex(PUT(to, "\\u00"), *(at += *at == 0xc2), 2);
-      else
-        *to++ = (char)*at;
-    }
-    *to++ = '\n';
-    if (at == end)
-      break;
+  for (size_t done = 0; done < text->size;) {
+    const char *line = text->data + done;
+    const char *newline = memchr(line, '\n', text->size - done);
+    size_t length = newline ? (size_t)(newline - line) : text->size - done;
+    print_text(out, "// ");
+    buffer_add_printable(out, line, length);
+    print_text(out, "\n");
+    done += length + 1;
   }
-  buffer_keep(out, to);
 }
 
 static const char *paint(cusass_buffer *out, const char *color, const char *start,

@@ -100,6 +100,7 @@ static void free_reader(struct reader *reader) {
   names_free(&reader->declared);
   free(reader->cache_memory);
   free(reader->strays.items);
+  free(reader->stray_labels.items);
   free(reader->wanted.items);
   free(reader->complaint_order.items);
   cusass_buffer_free(&reader->cubin);

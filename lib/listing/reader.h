@@ -144,6 +144,12 @@ struct wanted_symbol {
   bool has_hex;
 };
 
+/* A label that follows so many words of stray hex comments. */
+struct stray_label {
+  uint32_t label;
+  size_t words;
+};
+
 enum data_target { DATA_NONE, DATA_KERNEL, DATA_CUBIN };
 
 struct reader {
@@ -170,13 +176,13 @@ struct reader {
   bool outside_code;                    /* in another tool's headings or data sections */
   bool has_sections, has_data_sections; /* as nvdisasm's listings do */
   bool is_cuobjdump, has_code, stopped, failed;
-  size_t cubins;
   cusass_buffer cubin; /* the name after `.cubin` */
 
   cusass_location open_comment; /* its line is 0 if there is none */
   uint64_t address;             /* of a comment that awaits its statement */
   const char *taken_half;       /* a hex comment that belongs to the line before it */
   ARRAY(uint64_t) strays;       /* hex comments that stand alone */
+  ARRAY(struct stray_label) stray_labels;
   size_t stray_line, stray_column;
   bool strays_line_up;
   unsigned offset_attribute; /* from CuAssembler's label for the next statement, or 0 */
@@ -256,6 +262,8 @@ void free_block(struct block *block);
 /* Makes the cursor's file that of the statements that follow. */
 void note_file(struct reader *reader);
 void start_address_run(struct reader *reader, uint64_t address);
+/* Complains once if no instruction set is known. */
+bool has_set(struct reader *reader, const char *at);
 /* False, with a complaint, if no further statement can be added. */
 bool make_room(struct reader *reader, const char *at);
 
@@ -292,6 +300,8 @@ uint32_t define_label(struct reader *reader, const char *at, struct name name);
 /* Lets the labels that a pass of a .rept used but did not define mean those outside it. */
 void close_scope(struct reader *reader, size_t first_label, uint32_t outer_scope);
 
+/* Whether an operand of that name would be read as a register or a number. */
+bool is_reserved_name(struct name name);
 const struct symbol *find_symbol(const struct reader *reader, struct name name);
 /* A symbol above the first kernel, or one that `outlasts`, is for the whole listing. */
 struct symbol *define_symbol(struct reader *reader, const char *at, struct name name,
@@ -359,6 +369,8 @@ bool end_directive(struct reader *reader);
 /* Reads `, ALIGNMENT` or `, at OFFSET` if there is one, and moves `*offset` up accordingly. */
 bool take_placement(struct reader *reader, uint32_t alignment, int64_t *offset);
 bool in_kernel(struct reader *reader);
+/* False where the size of static shared memory is left to the cubin of the original. */
+bool knows_shared_size(const struct reader *reader);
 /* The id of an attribute's name, in any case; or 0. */
 unsigned attribute_named(struct name name);
 

@@ -61,8 +61,10 @@ static bool find_label(struct reader *reader, const struct reference *reference,
   *label = kernel_label(reader, name);
   if (!*label && reader->is_lenient)
     *label = CUSASS_START;
-  return *label || COMPLAIN_OF_REFERENCE(reader, reference, "unknown label '%.*s'",
-                                         SHOWN(label_name(reader, name)));
+  return *label ||
+         COMPLAIN_OF_REFERENCE(reader, reference, "unknown %s '%.*s'",
+                               reference->kind == REFERENCE_OPERAND ? "name or label" : "label",
+                               SHOWN(label_name(reader, name)));
 }
 
 /* ---- Symbols -------------------------------------------------------------------------------- */

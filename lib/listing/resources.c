@@ -98,12 +98,22 @@ static void read_device(struct reader *reader) {
 
 /* ---- Shared memory -------------------------------------------------------------------------- */
 
+bool knows_shared_size(const struct reader *reader) {
+  return reader->block.kernel->given & CUSASS_GIVEN_SHARED ||
+         !(reader->format == 1 || reader->has_sections || reader->is_cuobjdump);
+}
+
 /* `.shared NAME, BYTES` adds an array after the others. */
 static void read_shared_array(struct reader *reader) {
   const char *at = reader->cursor.at;
   uint32_t base = cusass_shared_base(reader->arch);
   int64_t address = (int64_t)base + resources_of(reader)->shared;
   int64_t size = 0;
+  if (!knows_shared_size(reader)) {
+    (void)REFUSE_LINE(reader, at,
+                      "put `.shared BYTES` above this, with the size that the kernel has so far");
+    return;
+  }
   if (!take_name(reader, "the array's name") || !take_comma(reader) ||
       !take_number(reader, 0, INT32_MAX, &size) ||
       !take_placement(reader, size % 16 ? natural_alignment((uint64_t)size) : 16, &address) ||

@@ -15,17 +15,18 @@ struct attempt {
   struct reader *reader;
   cusass_context context;
   cusass_assembly result;
+  uint64_t label_value; /* what any label stands for */
   bool takes_any_name;  /* as a label; otherwise a name is first tried as an operand's name */
   cusass_buffer *label; /* the name of the label, if the result has one */
 };
 
 static bool find_label(void *user, const char *name, size_t length, uint64_t *address) {
   struct attempt *attempt = user;
-  if (!attempt->takes_any_name && *name != '.')
+  if (is_digit(*name) || (!attempt->takes_any_name && *name != '.'))
     return false;
   attempt->label->size = 0;
   buffer_add(attempt->label, name, length);
-  *address = PLACEHOLDER;
+  *address = attempt->label_value;
   return true;
 }
 
@@ -40,6 +41,7 @@ static void start_attempt(struct attempt *attempt, struct reader *reader) {
                                           .find_label = find_label,
                                           .user = attempt,
                                           .is_format_1 = reader->format == 1},
+                              .label_value = PLACEHOLDER,
                               .label = &reader->label};
 }
 
@@ -355,6 +357,10 @@ static bool assemble_statement(struct reader *reader, const struct written *writ
   start_attempt(&attempt, reader);
   place_attempt(&attempt, written->address);
   attempt.context.origin = has_hex ? &written->hex.word : NULL;
+  /* With its old target, an unedited branch is just what its hex comments hold. */
+  if (has_hex && written->end[-1] == ')' && written->address != NO_ADDRESS)
+    relative_target(cusass_classify(reader->set, written->hex.word), written->hex.word,
+                    written->address, &attempt.label_value);
   /* Where NVIDIA's tools print scheduling notes, a line without any has every field at rest. */
   bool is_unnoted = reader->block.has_notes && written->address != NO_ADDRESS;
   attempt.context.control = is_unnoted ? &unnoted : attempt.context.control;

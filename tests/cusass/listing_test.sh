@@ -1,22 +1,7 @@
 #!/bin/sh
 # What `cusass as` reads, and what it says about the rest.
-. tests/cubins/helpers.sh
+. tests/listing/helpers.sh
 needs sm90a
-
-# Assembles standard input, and prints the words.
-assemble() { cusass as -b sm90a "$@" - -o out.bin && words out.bin; }
-
-# rejects MESSAGE...: standard input gets just these errors, each found in its own line.
-rejects() {
-  cat >in.sass
-  exits 1 cusass as -b sm90a in.sass -o never.bin
-  equal "$(wc -l <stderr)" $#
-  for message in "$@"; do
-    head -n 1 stderr >line && sed -i 1d stderr
-    contains line "$message"
-  done
-  [ ! -e never.bin ]
-}
 
 check "NVIDIA's listings give the words in their comments"
 for name in sm_90.cuobjdump sm_90.nvdisasm sm_90a_relocatable.nvdisasm; do
@@ -32,12 +17,13 @@ for listing in ours.sass "$CUBINS/sm_90.cuobjdump"; do
   tr '\n' '\r' <"$listing" | assemble | same_words expected
   tr '[:upper:]' '[:lower:]' <"$listing" | assemble | same_words expected
   sed 's/ /\t /g; G' "$listing" | assemble | same_words expected
+  sed "s/ /$(printf '\302\240')/g" "$listing" | assemble | same_words expected
 done
 iconv -t UTF-16 ours.sass | rejects 'UTF-16'
 
 check a listing of format 1 still opens
 cusass as "$CUBINS/saxpy.format1.sass" --into "$CUBINS/sm_90.cubin" -o - | cmp - "$CUBINS/sm_90.cubin"
-echo '.cusass 2' | rejects "in.sass:1:9: error: this cusass reads listing format 1, not '2'"
+echo '.cusass 3' | rejects "in.sass:1:9: error: this cusass reads listing formats 1 to 2, not '3'"
 
 check hand-written text
 equal "$(assemble --control '[B------:R-:W-:-:S05]' <<'TEXT'
@@ -51,16 +37,6 @@ TEXT
 )" "000fea00038000000000000000300947
 $(yes 000fea00000000000000000000007918 | head -n 12)
 000fc0000383fffffffffffc00fc7947"
-
-check "CuAssembler's lines"
-equal "$(assemble <<'TEXT'
-	.section	.text.k,"ax",@progbits
-	.__section_name         0x40
-	.align	128
-  k:
-      [B------:R-:W-:-:S05]         /*0000*/               @P0 BRA 208 ;
-TEXT
-)" 000fea00038000000000000000300947
 
 check the text decides, and an excerpt keeps its address
 equal "$(assemble <<'TEXT'
@@ -89,7 +65,7 @@ cat >bare.sass <<'TEXT'
                /* 0x000fc00000000000 */
 TEXT
 equal "$(assemble <bare.sass)" "$(listed_words bare.sass)"
-sed s/0020/0030/ bare.sass | rejects 'in.sass:3:1: error: these hex comments belong to no instruction'
+sed s/0020/0040/ bare.sass | rejects 'in.sass:3:1: error: these hex comments belong to no instruction'
 
 check a numeric target after lines have moved
 sed '/\/\*0070\*\/.*ISETP.GT/i [B------:R-:W-:-:S01] NOP ;' "$CUBINS/sm_90.cuobjdump" >moved.sass
@@ -97,17 +73,16 @@ refuses 'the target 0x260 may no longer be the one meant' cusass as moved.sass -
 
 check all errors come in one run, in order
 rejects "in.sass:1:23: error: sm90a has no instruction 'FMMA'; nearest: " \
-  'in.sass:2:1: error: no control prefix' \
   "in.sass:4:1: error: label 'twice' is already on line 3" \
-  'in.sass:5:27: error: operand' \
+  "in.sass:5:27: error: unknown label 'nowhere'" \
   '{.RM|.RP|.RZ}?' \
   'nearest forms: `FFMA R, R, ' \
-  'in.sass:8:36: error: operand 2: a NaN needs its bits, such as 0F7fc00000' \
-  'in.sass:9:42: error: operand 1: value out of range' \
+  'in.sass:8:36: error: operand 3: a NaN needs its bits, such as 0F7fc00000' \
+  'in.sass:9:42: error: operand 2: value out of range; it takes -0x80000000 to 0xffffffff' \
   'SR_TID.X' \
   'without Y, a stall is S01 to S11' \
-  "in.sass:12:1: error: unknown directive '.word'" \
-  'in.sass:13:31: error: a relocation' \
+  "in.sass:12:1: error: unknown directive '.wort'" \
+  "in.sass:13:31: error: 'table' is no label" \
   'in.sass:14:1: error: the second hex comment' \
   'in.sass:15:8: error: this code is for sm_80, but -b names sm90a' \
   'in.sass:16:1: error: this comment is never closed' <<'TEXT'
@@ -122,13 +97,30 @@ twice:
 [B------:R-:W-:-:S01] MOV R0, /* wide */ 0x100000000
 [B------:R-:W0:-:S01] S2R R0, SR_TIDX
 [B------:R-:W-:-:S15] NOP
-.word 0
+.wort 0
 [B------:R-:W-:-:S01] MOV R0, 32@lo(table)
 NOP ; /* 0x0000000000007918 */
 .arch  sm_80
 /*
 TEXT
 echo '[B------:R-:W-:-:S01] NOP' | refuses 'no instruction set is named' cusass as - -o never.bin
+
+check hints
+rejects 'write 1.0' 'write 0x10' 'write [B-1----:R-:W-:-:S01]' 'it reads like [B0----5:R-:W2:Y:S04]' \
+  'write LDG.E.128' '6:7: error: operand 1: value out of range; it takes R0 to R254' \
+  'operand 2: value out of range; it takes -0x800000 to 0x7fffff' <<'TEXT'
+FADD R0, R1, 1.0f
+MOV R0, 0x10u
+[B1-----:R-:W-:-:S01] NOP
+[B------:W-:R-:-:S01] NOP
+LDG.128.E R4, desc[UR4][R2.64]
+LDG.E R300, desc[UR4][R2.64]
+LDS R0, [R1+0x1000000]
+TEXT
+
+check lines without a prefix wait for what they read
+printf 'S2R R0, SR_TID.X\nIADD3 R1, R0, 1, RZ\n' | assemble >/dev/null
+cusass dis -b sm90a out.bin | tr -d '\n' | grep -q ':W\([0-5]\):.*S2R.*\[B-*\1.*IADD3'
 
 check no instruction is passed over in silence
 printf 'Member functions\n.section .data\n[B------:R-:W-:-:S01] NOP\n' |

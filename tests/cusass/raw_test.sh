@@ -4,7 +4,7 @@
 
 check usage
 exits 0 cusass --help
-contains stdout 'cusass dis FILE'
+contains stdout 'cusass dis BINARY'
 exits 0 cusass --version
 for set in $SETS; do contains stdout " $set"; done
 for line in '' frob dis 'dis a b' 'as a' 'dis --into a b' 'dis --plain --json a' 'dis -b sm1 a' \
@@ -21,7 +21,7 @@ check one word
 echo "$DSETP" | cusass as -b $SET - -o one.bin
 equal "$(words one.bin)" 000fe20002f2610000c004000400a62a
 equal "$(cusass dis -b $SET --plain one.bin)" "/*0000*/ ${DSETP#* }"
-equal "$(cusass dis -b $SET - <one.bin)" ".cusass 1
+equal "$(cusass dis -b $SET - <one.bin)" ".cusass 2
 .arch $SET
 /*0000*/ $DSETP"
 
