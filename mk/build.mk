@@ -32,7 +32,8 @@ LIB_SOURCES := $(call files_under,lib,*.c) $(filter lib/%,$(LEXERS))
 TOOL_SOURCES := $(filter-out %/main.c,$(call files_under,tools/cusass,*.c))
 PROBE_SOURCES := $(filter-out %/main.c,$(call files_under,tools/probe,*.c))
 SUPPORT_SOURCES := $(wildcard tests/support/*.c)
-FACTS := $(patsubst spec/%,$(BUILD)/include/%.inc,$(wildcard spec/*.facts))
+FACTS := $(patsubst spec/%,$(BUILD)/include/%.inc,$(wildcard spec/*.facts)) \
+  $(BUILD)/include/reference.css.inc $(BUILD)/include/search.js.inc
 LIBRARY_NAMES := libcusass libcusass_lib
 OBJCOPY ?= objcopy
 PROGRAMS := $(BUILD)/cusass-gen $(BUILD)/cusass $(BUILD)/cusass-probe
@@ -42,10 +43,10 @@ all: $(PROGRAMS) $(foreach name,$(LIBRARY_NAMES),$(BUILD)/$(name).a $(BUILD)/$(n
 
 # ---- Generated sources ---------------------------------------------------------------------------
 
-# A facts file becomes a list of bytes, to #include in an array.
-AS_BYTES = od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'
-$(BUILD)/include/%.inc: spec/%
-	$(call step,EMBED) <$< $(AS_BYTES) >$@
+# A facts file, a style sheet or a script becomes a list of bytes, to #include in an array.
+EMBED = $(call step,EMBED) od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+$(BUILD)/include/%.inc: spec/% ; $(EMBED)
+$(BUILD)/include/%.inc: gen/emit/html/% ; $(EMBED)
 
 # cusass-gen carries the written sources of a vendored pair, which all need only the C library.
 NEW_CUBIN := attributes complete image module needs target
@@ -75,7 +76,7 @@ $(STAMPS)/%.mk: $(BUILD)/cusass-gen mk/generate.sh FORCE
 	@sh mk/generate.sh $(BUILD)/cusass-gen $(SPEC) $(OUT) $* $@
 
 .PHONY: FORCE generate check-generated
-WITHOUT_SETS := help deps clean check-generated vendor format uninstall corpus \
+WITHOUT_SETS := help deps clean check-generated vendor format uninstall corpus reference \
   $(BUILD)/cusass-gen $(BUILD)/cusass-probe $(BUILD)/conformance/gather \
   $(BUILD)/obj/gen/% $(BUILD)/obj/runtime/% $(BUILD)/obj/lib/% $(BUILD)/obj/tools/% $(BUILD)/parts/%
 ifneq ($(filter-out $(WITHOUT_SETS),$(GOALS)),)

@@ -75,21 +75,6 @@ static void say_operand_lines(cusass_buffer *out, const struct form *form, unsig
   }
 }
 
-static void say_schedule_lines(cusass_buffer *out, const struct form *form) {
-  for (unsigned reuse = 0; reuse < REUSE_SETTINGS; reuse++) {
-    cusass_word alike = {0, 0};
-    for (unsigned other = 0; other < REUSE_SETTINGS; other++)
-      alike.lo |= (uint64_t)(form->schedules[other] == form->schedules[reuse]) << other;
-    if (form->schedules[reuse] == GENERAL_SCHEDULE || word_next(alike, 0) < reuse)
-      continue;
-    say(out, "schedule: reuse ");
-    say_bits(out, alike);
-    say(out, ", ");
-    say_schedule(out, form->schedules[reuse]);
-    say(out, "\n");
-  }
-}
-
 static void say_remarks(cusass_buffer *out, const struct form *form) {
   for (unsigned i = 0; i < form->slot_count; i++)
     say_operand_lines(out, form, i);
@@ -98,24 +83,7 @@ static void say_remarks(cusass_buffer *out, const struct form *form) {
   size_t content = out->size;
   say_shown_barriers(out, form);
   end_line(out, line, content);
-  say_schedule_lines(out, form);
-  if (form->evidence != EVIDENCE_NONE)
-    say(out, "evidence: %s\n", evidence_names[form->evidence]);
-  for (size_t i = 0; i < form->exceptions.count; i++) {
-    say(out, "exception: ");
-    say_exception(out, &form->exceptions.items[i]);
-    say(out, "\n");
-  }
-  for (size_t i = 0; i < form->illegal.count; i++) {
-    say(out, "illegal: ");
-    say_pattern(out, &form->illegal.items[i]);
-    say(out, "\n");
-  }
-  for (size_t i = 0; i < form->aliases.count; i++) {
-    say(out, "alias: ");
-    say_alias(out, &form->aliases.items[i]);
-    say(out, "\n");
-  }
+  say_rule_lines(out, form);
 }
 
 static bool same_rows(const struct table *a, const struct table *b) {

@@ -232,3 +232,39 @@ void say_label(cusass_buffer *label, const struct form *form, unsigned bit) {
   if (!label->size)
     say(label, "unclaimed");
 }
+
+static void say_schedule_lines(cusass_buffer *out, const struct form *form) {
+  for (unsigned reuse = 0; reuse < REUSE_SETTINGS; reuse++) {
+    cusass_word alike = {0, 0};
+    for (unsigned other = 0; other < REUSE_SETTINGS; other++)
+      alike.lo |= (uint64_t)(form->schedules[other] == form->schedules[reuse]) << other;
+    if (form->schedules[reuse] == GENERAL_SCHEDULE || word_next(alike, 0) < reuse)
+      continue;
+    say(out, "schedule: reuse ");
+    say_bits(out, alike);
+    say(out, ", ");
+    say_schedule(out, form->schedules[reuse]);
+    say(out, "\n");
+  }
+}
+
+void say_rule_lines(cusass_buffer *out, const struct form *form) {
+  say_schedule_lines(out, form);
+  if (form->evidence != EVIDENCE_NONE)
+    say(out, "evidence: %s\n", evidence_names[form->evidence]);
+  for (size_t i = 0; i < form->exceptions.count; i++) {
+    say(out, "exception: ");
+    say_exception(out, &form->exceptions.items[i]);
+    say(out, "\n");
+  }
+  for (size_t i = 0; i < form->illegal.count; i++) {
+    say(out, "illegal: ");
+    say_pattern(out, &form->illegal.items[i]);
+    say(out, "\n");
+  }
+  for (size_t i = 0; i < form->aliases.count; i++) {
+    say(out, "alias: ");
+    say_alias(out, &form->aliases.items[i]);
+    say(out, "\n");
+  }
+}

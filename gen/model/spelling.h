@@ -32,5 +32,7 @@ void say_shown_barriers(cusass_buffer *phrase, const struct form *form);
 void say_schedule(cusass_buffer *phrase, uint32_t schedule);
 void say_exception(cusass_buffer *phrase, const cusass_exception *exception);
 void say_alias(cusass_buffer *phrase, const cusass_alias *alias);
+/* The lines from `schedule:` to `alias:`. */
+void say_rule_lines(cusass_buffer *out, const struct form *form);
 
 #endif
