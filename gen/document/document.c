@@ -67,7 +67,8 @@ bool read_forms(struct source *source, form_reader *reader, void *context,
     struct form form = {0};
     enum verdict verdict = VERDICT_DAMAGED;
     if (read_drawing(source, document->format, &drawing, notes) &&
-        begin_form(&drawing, document, &form) && check_tabs(&drawing))
+        begin_form(&drawing, document, &form) &&
+        (drawing.closed[0] || check_tabs(&drawing, drawing.halves[0], false)))
       verdict = reader(&drawing, &form, context);
     rows += form_row_count(&form);
     read = verdict != VERDICT_DAMAGED;

@@ -1,5 +1,6 @@
 /* The rulers and cells of a form. */
 #include "drawing.h"
+#include "slips.h"
 
 #include <string.h>
 
@@ -26,8 +27,9 @@ static bool read_ruler(struct source *source, struct ruler *ruler) {
 }
 
 /* Takes off the row's last cell if it is `end`, which must then stand right after bit 63's. */
-static bool take_row_end(struct span *line, const struct ruler *ruler, unsigned format,
-                         bool *closed) {
+static bool take_row_end(struct span *line, unsigned half, struct drawing *drawing) {
+  const struct ruler *ruler = &drawing->ruler;
+  bool *closed = &drawing->closed[half];
   struct span last = *line;
   unsigned cells = 0;
   for (; memchr(last.text, '\t', last.length); cells++)
@@ -35,9 +37,11 @@ static bool take_row_end(struct span *line, const struct ruler *ruler, unsigned 
   size_t length = (size_t)(last.text - line->text);
   *closed = take(&last, "end") && at_end(&last);
   if (!*closed)
-    return format < FORMAT_WITH_ROW_ENDS ||
+    return drawing->format < FORMAT_WITH_ROW_ENDS ||
            FAIL(last.where, "the row is cut short, or has lost a tab: its last cell must be `end`");
   line->length = length;
+  if (!half && !check_tabs(drawing, *line, cells == ruler->count))
+    return false;
   return cells == ruler->count ||
          FAIL(line->where, "the row has %u cells before `end`, not %u: a tab is %s", cells,
               ruler->count, cells < ruler->count ? "missing" : "extra");
@@ -82,15 +86,15 @@ bool read_grid(struct source *source, struct drawing *drawing) {
       return false;
     if (half && memcmp(rulers[0].bits, rulers[1].bits, ROW_BITS) != 0)
       return FAIL(where, "broken ruler: its columns differ from those of the ruler above");
+    drawing->ruler = rulers[0];
     drawing->halves[half] = source->line;
     if (source->kind == LINE_END || source->kind == LINE_HEADING)
       return FAIL(source->line.where, "the grid is cut short: a ruler has no cells below it");
     struct span cells = source_advance(source);
-    if (!take_row_end(&cells, &rulers[half], drawing->format, &drawing->closed[half]) ||
+    if (!take_row_end(&cells, half, drawing) ||
         !read_cells(cells, &rulers[half], half * ROW_BITS, drawing))
       return false;
   }
-  drawing->ruler = rulers[0];
   return true;
 }
 

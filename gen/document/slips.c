@@ -169,8 +169,7 @@ static bool row_is_usual(const struct drawing *drawing, struct span row, struct 
 }
 
 /* Whether the row would be usual with a tab added before byte `at`, or without the one there. */
-static bool mends_row(const struct drawing *drawing, size_t at, bool add) {
-  struct span row = drawing->halves[0];
+static bool mends_row(const struct drawing *drawing, struct span row, size_t at, bool add) {
   char mended[LONGEST_ROW + 2] = "";
   memcpy(mended, row.text, at);
   mended[at] = '\t';
@@ -179,21 +178,30 @@ static bool mends_row(const struct drawing *drawing, size_t at, bool add) {
   return row_is_usual(drawing, (struct span){mended, strlen(mended), {0}}, &run);
 }
 
-bool check_tabs(const struct drawing *drawing) {
-  struct span row = drawing->halves[0];
+bool check_tabs(const struct drawing *drawing, struct span row, bool is_counted) {
   struct usual_place odd;
-  if (drawing->closed[0] || row.length > LONGEST_ROW || row_is_usual(drawing, row, &odd))
+  row = span_trimmed(row);
+  if (row.length > LONGEST_ROW || row_is_usual(drawing, row, &odd) ||
+      (is_counted && odd.content != CONTENT_R))
     return true;
-  /* The last match is the nearest to the slip, since the opcode's cells would shift it too. */
+  /* The search runs backwards, since a tab among the opcode's cells would shift the row too. */
   for (size_t at = row.length; at--;) {
-    bool lost = mends_row(drawing, at, true);
-    if (!lost && !(row.text[at] == '\t' && mends_row(drawing, at, false)))
+    bool lost = mends_row(drawing, row, at, true);
+    if (!lost && !(row.text[at] == '\t' && mends_row(drawing, row, at, false)))
       continue;
-    take_bytes(&row, at);
-    return FAIL(row.where,
-                "a tab seems to be %s here: it puts a field at bits %u-%u, where no such field is "
-                "known. If the row is right, add a 65th cell, `end`",
-                lost ? "missing" : "extra", odd.start, odd.start + odd.width - 1);
+    size_t end = at;
+    while (end && row.text[end - 1] == '\t')
+      end--;
+    size_t start = end;
+    while (start && row.text[start - 1] != '\t')
+      start--;
+    take_bytes(&row, start);
+    return FAIL(row.where, "a tab is %s after `%.*s`, which leaves a field at bits %u-%u%s",
+                lost ? "missing" : "extra", (int)(end - start), row.text, odd.start,
+                odd.start + odd.width - 1,
+                drawing->closed[0] || odd.content == CONTENT_R
+                    ? ""
+                    : "; if the row is right, add a 65th cell, `end`");
   }
   return true;
 }

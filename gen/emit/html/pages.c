@@ -54,11 +54,12 @@ static void say_origin(cusass_buffer *page, const struct site *site,
       "modifier <code>.X</code> to a call.</p>\n");
 }
 
-/* The forms that compilers write come first. */
+/* The forms that compilers write come first, and among them those with the shortest names. */
 static int compare_plans(const void *a, const void *b) {
   const struct form *left = ((const struct typed_plan *)a)->form;
   const struct form *right = ((const struct typed_plan *)b)->form;
   int order = (right->evidence == EVIDENCE_COMPILED) - (left->evidence == EVIDENCE_COMPILED);
+  order = order ? order : (int)strlen(left->name) - (int)strlen(right->name);
   return order ? order : strcmp(left->name, right->name);
 }
 

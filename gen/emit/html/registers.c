@@ -58,8 +58,19 @@ static void say_counts(cusass_buffer *page, const struct form *form, const struc
   }
   if (least < most)
     say(page, "%u to ", least);
-  say(page, "%u %s%s", most, file, word_any(use->bits) ? ", by bits " : "");
-  say_bits(page, use->bits);
+  say(page, "%u %s", most, file);
+  size_t start = page->size;
+  for (size_t i = 0; i < form->tables.count; i++) {
+    const struct table *table = &form->tables.items[i];
+    if (word_meets(table->bits, use->bits))
+      say_escaped(page, "%s %s", page->size == start ? ", by" : " and",
+                  table->role == CUSASS_TABLE_MODIFIER ? table->name
+                                                       : form->operand_names[table->operand]);
+  }
+  if (page->size == start && word_any(use->bits)) {
+    say(page, ", by bits ");
+    say_bits(page, use->bits);
+  }
 }
 
 void say_registers_used(cusass_buffer *page, const struct form *form,
