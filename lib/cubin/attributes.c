@@ -208,8 +208,7 @@ static void put_cell(cusass_buffer *out, uint64_t value) {
   buffer_add_number(out, value, INFO_CELL_BYTES);
 }
 
-/* The branch, a zero, a count, and so many targets. */
-static void put_branch_targets(const cusass_kernel *kernel, size_t index, cusass_buffer *out) {
+void put_branch_targets(const cusass_kernel *kernel, size_t index, cusass_buffer *out) {
   size_t count = 0;
   CUSASS_EACH_ANNOTATION(annotation, kernel, &kernel->statements.items[index]) {
     count += annotation->kind == CUSASS_ANNOTATION_JUMP;

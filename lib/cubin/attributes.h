@@ -102,6 +102,8 @@ struct attribute_input {
 bool check_attributes(struct attribute_input *input, cusass_report *report);
 /* Appends the attribute as the kernel gives it, or nothing if the kernel has none such. */
 void put_attribute(struct attribute_input *input, unsigned id, cusass_buffer *out);
+/* Appends the item of ATTRIBUTE_BRANCH_TARGETS for a statement, if it has targets. */
+void put_branch_targets(const cusass_kernel *kernel, size_t index, cusass_buffer *out);
 /* Appends them all, in ptxas's order. */
 void put_all_attributes(struct attribute_input *input, cusass_buffer *out);
 /* Refuses the kernel if a list did not fit. */

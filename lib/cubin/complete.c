@@ -119,10 +119,10 @@ static const cusass_annotation *next_jump(const cusass_kernel *kernel,
   return annotation;
 }
 
-/* Whether a run of pointers holds the branch's targets, in their order. */
-static bool has_jump_table(const cusass_kernel *kernel, const cusass_annotation *first) {
-  const cusass_pointer *end = kernel->pointers.items + kernel->pointers.count;
-  for (size_t start = 0; start < kernel->pointers.count; start++) {
+bool has_jump_table(const cusass_kernel *kernel, size_t index) {
+  const cusass_annotation *first = find_annotation(kernel, index, CUSASS_ANNOTATION_JUMP);
+  for (size_t start = 0; first && start < kernel->pointers.count; start++) {
+    const cusass_pointer *end = kernel->pointers.items + kernel->pointers.count;
     const cusass_annotation *jump = first;
     for (const cusass_pointer *pointer = kernel->pointers.items + start;
          jump && pointer < end &&
@@ -149,13 +149,16 @@ static bool check_indirect_branch(const cusass_kernel *kernel, const cusass_kern
                                   size_t index, cusass_report *report) {
   const cusass_statement *statement = &kernel->statements.items[index];
   const cusass_annotation *jump = find_annotation(kernel, index, CUSASS_ANNOTATION_JUMP);
-  if (jump && (has_jump_table(kernel, jump) || loads_jump_targets(kernel, jump)))
+  if (jump && (has_jump_table(kernel, index) || loads_jump_targets(kernel, jump)))
     return true;
-  if (statement->origin == index + 1 && unchanged_statement(statement, original)) {
-    const cusass_annotation *old = find_annotation(original, index, CUSASS_ANNOTATION_JUMP);
-    if (!old || !has_jump_table(original, old))
-      return true;
-  }
+  /* The original's table may be elsewhere, or its targets unknown. */
+  size_t before = original ? (size_t)statement->origin - 1 : SIZE_MAX;
+  if (before != SIZE_MAX && find_annotation(original, before, CUSASS_ANNOTATION_JUMP)
+          ? jump && !has_jump_table(original, before)
+          : !jump && before == index &&
+                have_same_mnemonic(kernel->set, statement->word,
+                                   original->statements.items[before].word))
+    return true;
   return KERNEL_ERROR(report, kernel, index,
                       jump ? "no jump table in the kernel's constants holds this %s's targets in "
                              "this order"

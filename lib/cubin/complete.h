@@ -12,6 +12,9 @@ size_t length_without_padding(const cusass_kernel *kernel);
 bool pad_kernel(cusass_kernel *kernel, const struct cubin_target *target,
                 const cusass_kernel *original);
 
+/* Whether a run of the kernel's pointers holds the targets of a branch, in their order. */
+bool has_jump_table(const cusass_kernel *kernel, size_t index);
+
 /* Refuses code whose control fields are open, or whose branches, calls and jump tables are not all
  * known to arrive at the right instruction. It excuses what `original`, unless NULL, has too. */
 bool check_control_flow(const cusass_kernel *kernel, const cusass_kernel *original,

@@ -1,10 +1,10 @@
 #include "read.h"
 
 #include "attributes.h"
+#include "jump_tables.h"
 #include "lib/base/buffer.h"
 #include "lib/base/span.h"
 #include "lib/kernel/calls.h"
-#include "relocations.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -155,9 +155,10 @@ static bool branches_from_start(const struct reading *reading, uint64_t offset) 
 }
 
 /* Nothing marks a jump table, so it is found by its content. `cells` gets its targets' labels. */
-static void find_jump_table(struct reading *reading, uint64_t branch, cusass_span targets,
+static void find_jump_table(struct reading *reading, struct branch_targets item,
                             cusass_label *cells) {
   cusass_span constants = buffer_span(&reading->kernel->constants);
+  cusass_span targets = item.targets;
   size_t found = 0;
   for (size_t at = 0; at + targets.size <= constants.size; at += INFO_CELL_BYTES) {
     if (constants.data[at] != targets.data[0] ||
@@ -168,31 +169,28 @@ static void find_jump_table(struct reading *reading, uint64_t branch, cusass_spa
       cells[at / INFO_CELL_BYTES + i] = label_at_offset(reading, info_cell(targets, i));
     at += targets.size - INFO_CELL_BYTES;
   }
-  if (!found || (found > 1 && targets.size == INFO_CELL_BYTES))
-    pin_kernel(reading, "the jump table of the branch at 0x%" PRIx64 " cannot be found", branch);
+  if (found ? found > 1 && targets.size == INFO_CELL_BYTES
+            : !is_table_in_callers(reading->cubin, reading->source, item))
+    pin_kernel(reading, "the jump table of the branch at 0x%" PRIx32 " cannot be found",
+               item.branch);
 }
 
-/* Each item is a branch, a zero, a count, and so many targets. */
-static bool read_branch_targets(struct reading *reading, cusass_span value, cusass_label *cells) {
-  size_t total = value.size / INFO_CELL_BYTES;
-  for (size_t at = 0, count = 0; at < total; at += 3 + count) {
-    uint64_t branch = info_cell(value, at);
-    count = info_cell(value, at + 2);
-    cusass_span targets =
-        span_part(value, (at + 3) * INFO_CELL_BYTES, count * (uint64_t)INFO_CELL_BYTES);
-    if (!targets.size || info_cell(value, at + 1) || !branches_from_start(reading, branch))
+static bool read_branch_targets(struct reading *reading, cusass_span rest, cusass_label *cells) {
+  for (struct branch_targets item; next_branch_targets(&rest, &item);) {
+    size_t count = item.targets.size / INFO_CELL_BYTES;
+    if (!branches_from_start(reading, item.branch))
       return false;
     for (size_t i = 0; i < count; i++)
-      if (!starts_instruction(reading, info_cell(targets, i)))
+      if (!starts_instruction(reading, info_cell(item.targets, i)))
         return false;
     for (size_t i = 0; i < count; i++)
       annotate_at_offset(
-          reading, branch,
+          reading, item.branch,
           (cusass_annotation){.kind = CUSASS_ANNOTATION_JUMP,
-                              .label = label_at_offset(reading, info_cell(targets, i))});
-    find_jump_table(reading, branch, targets, cells);
+                              .label = label_at_offset(reading, info_cell(item.targets, i))});
+    find_jump_table(reading, item, cells);
   }
-  return true;
+  return !rest.size;
 }
 
 /* For each statement, the function that starts there, or 0. */

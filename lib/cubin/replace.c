@@ -2,9 +2,9 @@
 #include "replace.h"
 
 #include "attributes.h"
+#include "jump_tables.h"
 #include "lib/base/buffer.h"
 #include "lib/base/span.h"
-#include "relocations.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -26,8 +26,9 @@ struct replacing {
 void free_replacement(struct replacement *replacement) {
   if (!replacement)
     return;
-  cusass_buffer *buffers[] = {&replacement->code, &replacement->info, &replacement->constants,
-                              &replacement->rel,  &replacement->rela, &replacement->names};
+  cusass_buffer *buffers[] = {
+      &replacement->code, &replacement->info,  &replacement->constants,        &replacement->rel,
+      &replacement->rela, &replacement->names, &replacement->tables_in_callers};
   for (size_t i = 0; i < COUNT_OF(buffers); i++)
     cusass_buffer_free(buffers[i]);
   free_moves(&replacement->moves);
@@ -364,8 +365,11 @@ static bool write_own_sections(const struct replacing *replacing) {
       ((result->remaps |= result->added_functions.count != 0) &&
        !find_moves(&result->moves, kernel, replacing->original)))
     return report_no_memory(replacing->report);
-  if (!write_info(replacing) || !write_relocations(replacing->reading, kernel, &result->rel,
-                                                   &result->rela, replacing->report))
+  if (!write_info(replacing) ||
+      !note_tables_in_callers(replacing->reading, kernel, &result->tables_in_callers,
+                              replacing->report) ||
+      !write_relocations(replacing->reading, kernel, &result->rel, &result->rela,
+                         replacing->report))
     return false;
   put_code(kernel, &result->code);
   buffer_add(&result->constants, kernel->constants.data, kernel->constants.size);

@@ -15,6 +15,7 @@ struct replacement {
   bool allows_stale_debug_info;
   cusass_resources resources;
   cusass_buffer code, info, constants, rel, rela; /* the sections' new bytes */
+  cusass_buffer tables_in_callers;                /* as note_tables_in_callers gives them */
   struct moves moves;
   CUSASS_ARRAY(struct added_function) added_functions;
   cusass_buffer names;

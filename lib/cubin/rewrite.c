@@ -2,6 +2,7 @@
 #include "rewrite.h"
 
 #include "attributes.h"
+#include "jump_tables.h"
 #include "lib/base/buffer.h"
 #include "lib/base/span.h"
 
@@ -12,9 +13,9 @@ enum { ADDED_SECTIONS_PER_KERNEL = 3 };
 
 cusass_buffer *own_section_bytes(struct rewrite *rewrite, uint32_t section) {
   cusass_buffer *copy = &rewrite->copies[section];
-  cusass_span bytes = section_bytes(rewrite->cubin, section);
+  const struct cubin_section *now = &rewrite->image.sections[section];
   if (!copy->data)
-    buffer_add(copy, bytes.data, bytes.size);
+    buffer_add(copy, now->data, now->data ? (size_t)now->size : 0);
   rewrite->failed |= copy->failed;
   return copy;
 }
@@ -267,7 +268,7 @@ static bool rewrite_contents(struct rewrite *rewrite) {
         !kernel_in_section(cubin, section->info))
       rewrite_common_info(rewrite, i);
   }
-  return rewrite_references(rewrite);
+  return rewrite_tables_in_callers(rewrite) && rewrite_references(rewrite);
 }
 
 /* ---- Writing -------------------------------------------------------------------------------- */
