@@ -19,9 +19,8 @@ typedef struct cusass_source {
 typedef struct cusass_lines cusass_lines;
 
 /* Reads the line table; a cubin without one gives an empty one. It is valid while the cubin is
- * open, and many threads may then ask it at once. `file` is for messages. */
-CUSASS_API cusass_lines *cusass_lines_read(const cusass_cubin *cubin, const char *file,
-                                           cusass_report *report);
+ * open, and many threads may then ask it at once. */
+CUSASS_API cusass_lines *cusass_lines_read(const cusass_cubin *cubin, cusass_report *report);
 CUSASS_API void cusass_lines_free(cusass_lines *lines);
 
 CUSASS_API bool cusass_lines_any(const cusass_lines *lines);

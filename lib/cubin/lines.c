@@ -4,13 +4,13 @@
 #include "lib/base/buffer.h"
 #include "lib/base/report.h"
 #include "lib/base/span.h"
+#include "relocations.h"
 
 #include <elfutils/libdw.h>
-#include <gelf.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* A damaged table can chain its calls in a ring. */
+/* Longer chains of calls are cut, so that a damaged table cannot make the text quadratic. */
 enum { MAX_INLINING = 256 };
 
 struct line_row {
@@ -33,72 +33,52 @@ static const char NO_MEMORY[] = "out of memory";
 
 /* The functions that return a string give the cause of a failure, or NULL. */
 
-static Elf_Scn *find_line_section(Elf *elf) {
-  size_t names = 0;
-  GElf_Shdr header;
-  for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-    const char *name = gelf_getshdr(section, &header) && !elf_getshdrstrndx(elf, &names)
-                           ? elf_strptr(elf, names, header.sh_name)
-                           : NULL;
-    if (name && !strcmp(name, ".debug_line"))
-      return section;
-  }
-  return NULL;
-}
-
-/* The section indices that do not fit into their symbols, or NULL. */
-static Elf_Data *wide_indices(Elf *elf, size_t symbol_table) {
-  GElf_Shdr header;
-  for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-    if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB_SHNDX &&
-        header.sh_link == symbol_table)
-      return elf_getdata(section, NULL);
-  return NULL;
-}
-
 /* Besides addresses, the table has 32-bit offsets into .debug_str. */
-static const char *relocate(cusass_lines *lines, Elf_Scn *section, const GElf_Shdr *header) {
+static const char *relocate(cusass_lines *lines, const struct cubin_section *relocations) {
   enum { R_CUDA_32 = 1, R_CUDA_64 = 2, R_CUDA_G32 = 3, R_CUDA_G64 = 4 };
-  Elf_Data *data = elf_getdata(section, NULL);
-  Elf_Data *symbols = elf_getdata(elf_getscn(lines->elf, header->sh_link), NULL);
-  Elf_Data *indices = wide_indices(lines->elf, header->sh_link);
-  GElf_Rela with_addend;
-  GElf_Rel bare;
-  for (int i = 0; data && (header->sh_type == SHT_RELA ? gelf_getrela(data, i, &with_addend) != NULL
-                                                       : gelf_getrel(data, i, &bare) != NULL);
-       i++) {
-    GElf_Rela entry =
-        header->sh_type == SHT_RELA ? with_addend : (GElf_Rela){bare.r_offset, bare.r_info, 0};
-    uint64_t type = GELF_R_TYPE(entry.r_info);
-    unsigned size = type == R_CUDA_64 || type == R_CUDA_G64   ? 8
-                    : type == R_CUDA_32 || type == R_CUDA_G32 ? 4
-                                                              : 0;
-    GElf_Sym symbol;
-    Elf32_Word wide = 0;
-    cusass_span table = buffer_span(&lines->table);
-    if (!span_holds(table, entry.r_offset, size) ||
-        !gelf_getsymshndx(symbols, indices, (int)GELF_R_SYM(entry.r_info), &symbol, &wide))
+  cusass_span table = buffer_span(&lines->table);
+  for (size_t i = 0; i < relocation_count(relocations); i++) {
+    struct relocation entry = relocation_at(relocations, i);
+    struct cubin_symbol symbol = symbol_at(lines->cubin, entry.symbol);
+    unsigned size = entry.type == R_CUDA_64 || entry.type == R_CUDA_G64   ? 8
+                    : entry.type == R_CUDA_32 || entry.type == R_CUDA_G32 ? 4
+                                                                          : 0;
+    if (!span_holds(table, entry.offset, size))
       return DAMAGED;
-    uint64_t value =
-        symbol.st_value + (header->sh_type == SHT_RELA ? (uint64_t)entry.r_addend
-                                                       : span_number(table, entry.r_offset, size));
-    value += (uint64_t)(symbol.st_shndx == SHN_XINDEX ? wide : symbol.st_shndx) << 32;
-    store_number(lines->table.data + entry.r_offset, value, size);
+    uint64_t addend = relocations->type == SHT_RELA ? (uint64_t)entry.addend
+                                                    : span_number(table, entry.offset, size);
+    store_number(lines->table.data + entry.offset,
+                 ((uint64_t)symbol.section << 32) + symbol.value + addend, size);
   }
   return NULL;
 }
 
-static const char *swap_in_table(cusass_lines *lines, Elf_Scn *table, Elf_Data *data) {
+static const char *swap_in_table(cusass_lines *lines, size_t table) {
+  const cusass_cubin *cubin = lines->cubin;
+  elf_version(EV_CURRENT);
+  /* libelf only reads through this pointer. */
+  lines->elf = elf_memory((char *)cubin->bytes.data, cubin->bytes.size);
+  Elf_Data *data = elf_getdata(elf_getscn(lines->elf, table), NULL);
+  if (!data || !data->d_buf)
+    return DAMAGED;
   buffer_add(&lines->table, data->d_buf, data->d_size);
   const char *fault = lines->table.failed ? NO_MEMORY : NULL;
-  GElf_Shdr header;
-  for (Elf_Scn *section = NULL; !fault && (section = elf_nextscn(lines->elf, section));)
-    if (gelf_getshdr(section, &header) &&
-        (header.sh_type == SHT_REL || header.sh_type == SHT_RELA) &&
-        header.sh_info == elf_ndxscn(table))
-      fault = relocate(lines, section, &header);
+  for (size_t i = 1; !fault && i < cubin->section_count; i++) {
+    const struct cubin_section *section = &cubin->sections[i];
+    if ((section->type == SHT_REL || section->type == SHT_RELA) && section->info == table)
+      fault = relocate(lines, section);
+  }
   data->d_buf = lines->table.data;
   return fault;
+}
+
+/* An inlined row names the row of its call by a number that counts from the start of its sequence.
+ * libdw counts from the start of the unit, so this gets the number back. It is 0 for no call. */
+static size_t call_number(Dwarf_Lines *unit, Dwarf_Line *line) {
+  const char *call = (const char *)dwarf_linecontext(unit, line);
+  const char *first = (const char *)dwarf_onesrcline(unit, 0);
+  const char *second = call ? (const char *)dwarf_onesrcline(unit, 1) : NULL;
+  return second ? 1 + (size_t)((call - first) / (second - first)) : 0;
 }
 
 static const char *add_unit(cusass_lines *lines, Dwarf_Lines *unit, size_t count) {
@@ -109,8 +89,7 @@ static const char *add_unit(cusass_lines *lines, Dwarf_Lines *unit, size_t count
   }
   if (!RESERVE(lines->rows, lines->rows.count + count))
     return NO_MEMORY;
-  const char *first = (const char *)dwarf_onesrcline(unit, 0);
-  size_t stride = count > 1 ? (size_t)((const char *)dwarf_onesrcline(unit, 1) - first) : 1;
+  size_t start = 0; /* of the sequence */
   for (size_t i = 0; i < count; i++) {
     Dwarf_Line *line = dwarf_onesrcline(unit, i);
     Dwarf_Addr address = 0;
@@ -121,11 +100,14 @@ static const char *add_unit(cusass_lines *lines, Dwarf_Lines *unit, size_t count
       return DAMAGED;
     const char *file = dwarf_linesrc(line, NULL, NULL);
     sources[i] = (cusass_source){.file = file ? file : "?", .line = (uint32_t)number};
-    const char *call = (const char *)dwarf_linecontext(unit, line);
-    if (call) {
+    if (i && lines->rows.items[lines->rows.count - 1].address >> 32 != address >> 32)
+      start = i;
+    size_t call = call_number(unit, line);
+    if (call && call <= i - start) {
       sources[i].function = dwarf_linefunctionname(lines->dwarf, line);
-      sources[i].inlined_at = &sources[(size_t)(call - first) / stride];
+      sources[i].inlined_at = &sources[start + call - 1];
     }
+    start = ends ? i + 1 : start;
     size_t order = lines->rows.count++;
     lines->rows.items[order] = (struct line_row){address, ends ? NULL : &sources[i], order};
   }
@@ -172,15 +154,13 @@ static void order_rows(cusass_lines *lines) {
 }
 
 static const char *read_table(cusass_lines *lines) {
-  cusass_span bytes = cusass_cubin_bytes(lines->cubin);
-  elf_version(EV_CURRENT);
-  /* libelf only reads through this pointer. */
-  lines->elf = elf_memory((char *)bytes.data, bytes.size);
-  Elf_Scn *table = find_line_section(lines->elf);
-  Elf_Data *data = table ? elf_getdata(table, NULL) : NULL;
-  if (!data || !data->d_buf || !data->d_size)
-    return table && !data ? DAMAGED : NULL;
-  const char *fault = swap_in_table(lines, table, data);
+  size_t table = 1;
+  while (table < lines->cubin->section_count &&
+         strcmp(lines->cubin->sections[table].name, ".debug_line") != 0)
+    table++;
+  if (table >= lines->cubin->section_count || !section_bytes(lines->cubin, table).size)
+    return NULL;
+  const char *fault = swap_in_table(lines, table);
   if (!fault && !(lines->dwarf = dwarf_begin_elf(lines->elf, DWARF_C_READ, NULL)))
     fault = DAMAGED;
   Dwarf_CU *unit = NULL;
@@ -196,15 +176,14 @@ static const char *read_table(cusass_lines *lines) {
   return fault;
 }
 
-cusass_lines *cusass_lines_read(const cusass_cubin *cubin, const char *file,
-                                cusass_report *report) {
+cusass_lines *cusass_lines_read(const cusass_cubin *cubin, cusass_report *report) {
   cusass_lines *lines = calloc(1, sizeof *lines);
   if (lines)
     lines->cubin = cubin;
   const char *fault = lines ? read_table(lines) : NO_MEMORY;
   if (!fault)
     return lines;
-  (void)REPORT_ERROR(report, whole_file(file), "%s", fault);
+  (void)REPORT_ERROR(report, cubin_location(cubin, NULL), "%s", fault);
   cusass_lines_free(lines);
   return NULL;
 }

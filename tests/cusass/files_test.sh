@@ -39,7 +39,7 @@ equal "$(sed 's/ (not built in)//' stdout)" "a.2.sm_90.cubin  sm_90  10128 bytes
   instructions  registers  shared  stack  barriers  parameters  kernel
             32         10       0      0         0           4  saxpy"
 equal "$(cusass list --json --kernel branches --arch sm_90 program a.o | sed -n '3p; 4p')" \
-  '{"file":"a.o","cubin":"a.2.sm_90.cubin","arch":"sm_90","kernel":"branches","entry":true,"instructions":96,"registers":13,"shared":1152,"stack":0,"barriers":1,"parameters":2,"parameter_bytes":16}'
+  '{"file":"a.o","cubin":"a.2.sm_90.cubin","arch":"sm_90","kernel":"branches","entry":true,"instructions":104,"registers":13,"shared":1152,"stack":0,"barriers":1,"parameters":2,"parameter_bytes":16}'
 exits 1 cusass list absent a.o
 contains stdout saxpy
 cusass list "$CUBINS/sm_90a_relocatable.cubin" | grep -q ' sm_90a '

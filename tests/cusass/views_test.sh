@@ -59,11 +59,11 @@ check "stats counts what cuobjdump lists"
 sed -n 's|^ */\*[0-9a-f]\{4\}\*/ *\(@[!A-Z0-9]* \)\{0,1\}\([A-Z0-9]*\).*|\2|p' "$CUBINS/sm_90.cuobjdump" |
   sort | uniq -c | awk '{ print $2, $1 }' >expected
 cusass stats "$CUBINS/sm_90.cubin" | awk '/^[A-Z].*%/ { print $1, $2 }' | sort | diff expected -
-cusass stats "$CUBINS/sm_90.cubin" "$CUBINS/sm_90.cubin" | grep -q '^6 kernels, 320 instructions$'
+cusass stats "$CUBINS/sm_90.cubin" "$CUBINS/sm_90.cubin" | grep -q '^6 kernels, 336 instructions$'
 
-check "spills are the 48 bytes each way that ptxas -v reports"
-cusass stats "$cubin" | grep -q '^ *24 *12 *12 *56  sm_90.1.sm_90.cubin  spill$'
-cusass stats --json --kernel spill "$cubin" | grep -qF '"spills":24,"local_loads":12,"local_stores":12,'
+check "spills: ptxas -v reports 48 bytes each way, and nvdisasm shows 11 STL and 11 LDL"
+cusass stats "$cubin" | grep -q '^ *22 *11 *11 *56  sm_90.1.sm_90.cubin  spill$'
+cusass stats --json --kernel spill "$cubin" | grep -qF '"spills":22,"local_loads":11,"local_stores":11,'
 
 check the kernels that use an instruction
 uses() { cusass stats --uses "$1" "$CUBINS/sm_90.cubin" | awk '{ print $1, $3 }' | xargs; }

@@ -24,7 +24,7 @@ int LLVMFuzzerTestOneInput(const unsigned char *data, size_t size) {
   cusass_cubin *cubin = cusass_cubin_open((cusass_span){data, size}, NULL, cusass_find_set, NULL);
   if (!cubin)
     return 0;
-  cusass_lines *lines = cusass_lines_read(cubin, NULL, NULL);
+  cusass_lines *lines = cusass_lines_read(cubin, NULL);
   cusass_kernel *previous = NULL;
   for (size_t i = 0; i < cusass_cubin_kernel_count(cubin); i++) {
     cusass_kernel *kernel = cusass_cubin_read(cubin, i, NULL);

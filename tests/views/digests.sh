@@ -8,12 +8,12 @@ their_resources() {
   cuobjdump -res-usage "$1" | awk -F '[ :]+' '
     /^Resource usage/ { cubin++ }
     $2 == "Function" { name = $3; sub(/__[0-9]+$/, "", name) }
-    $2 == "REG" { print name, cubin, $3, $5, $7 }' | sort
+    $2 == "REG" { sub(/UNKNOWN/, "null"); print name, cubin, $3, $5, $7 }' | sort
 }
 
 our_resources() {
   cusass list --json "$1" | awk -F '"' '
-    function value(name) { match($0, "\"" name "\":[0-9]+"); return substr($0, RSTART + length(name) + 3, RLENGTH - length(name) - 3) }
+    function value(name) { match($0, "\"" name "\":[0-9a-z]+"); return substr($0, RSTART + length(name) + 3, RLENGTH - length(name) - 3) }
     { split($8, parts, "."); name = $16; sub(/__[0-9]+$/, "", name)
       print name, parts[2], value("registers"), value("stack"), value("shared") }' | sort
 }

@@ -128,7 +128,7 @@ static void open_cubin(struct walk *walk, struct open_unit *open) {
     if (picks_cubin_kernel(walk->options, unit->cubin, i))
       need_memory(APPEND(unit->kernels, i));
   if (walk->options->lines && unit->kernels.count) {
-    unit->lines = cusass_lines_read(unit->cubin, name.data, &open->report);
+    unit->lines = cusass_lines_read(unit->cubin, &open->report);
     walk->with_lines += unit->lines && cusass_lines_any(unit->lines);
   }
   cusass_buffer_free(&name);
