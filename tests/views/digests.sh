@@ -74,7 +74,7 @@ their_live() {
   nvdisasm -c -plr -lrm narrow "$1" | awk '
     /^\t\.section\t\.text\./ { kernel = $2; sub(/^\.text\./, "", kernel); sub(/,".*/, "", kernel); titled = 0 }
     { count = split(substr($0, index($0, "// |") + 4), columns, "|") }
-    /\/\/ \|.*GPR/ && !titled++ { for (i = 1; i < count; i++) { prefix[i] = columns[i]; gsub(/ |RED|PR/, "", prefix[i]); sub(/G/, "R", prefix[i]) } }
+    /\/\/ \|.*GPR/ && !titled++ { for (i = 1; i < count; i++) { prefix[i] = columns[i]; gsub(/ |RED/, "", prefix[i]); sub(/GPR/, "R", prefix[i]) } }
     /\/\/ \|.*#/ && titled++ == 1 { for (i = 1; i < count; i++) start[i] = index(columns[i], "#") + 2 }
     /^ *\/\*[0-9a-f]+\*\// {
       line = kernel " " substr($1, 3, length($1) - 4)
