@@ -49,7 +49,8 @@ static void mark_labels(struct block_finder *finder) {
   finder->marks[0] = STARTS_BLOCK | STARTS_FUNCTION | STARTS_ROOT;
   for (size_t i = 1; i < kernel->labels.count; i++) {
     const cusass_label_place *label = &kernel->labels.items[i];
-    if (label->index < finder->count)
+    /* Control does not arrive at the label with which an instruction names its own address. */
+    if (label->index < finder->count && label->anchor != CUSASS_ANCHOR_NEXT)
       finder->marks[label->index] |=
           STARTS_BLOCK | HAS_LABEL | (label->is_function ? STARTS_FUNCTION | STARTS_ROOT : 0);
   }
@@ -66,6 +67,9 @@ static void mark_branches(struct block_finder *finder) {
     if (!step_ends_block(step))
       continue;
     finder->marks[i + 1] |= STARTS_BLOCK;
+    /* A cubin names each branch that has a table, so nvdisasm gives it a label and a block. */
+    CUSASS_EACH_ANNOTATION(each, finder->flow->kernel, &finder->flow->kernel->statements.items[i])
+      finder->marks[i] |= each->kind == CUSASS_ANNOTATION_JUMP ? STARTS_BLOCK : 0;
     uint32_t target = direct_target(finder->flow, i);
     if (target >= finder->count)
       continue;

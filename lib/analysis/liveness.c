@@ -21,7 +21,22 @@ struct live_solver {
   /* For each block, what is live at its start in each pass. */
   struct register_set *starts[LIVE_PASSES];
   struct register_set *returns; /* for each function's first block, in the final pass */
+  bool has_stack_pointer;
 };
+
+enum { STACK_POINTER = 1, PROLOGUE_STEPS = 4 };
+
+/* Compiled code reserves R1 to its end. A kernel shows that by loading it from a constant first. */
+static bool has_stack_pointer(const struct flow *flow) {
+  for (size_t i = 0; i < flow->steps.list.count && i < PROLOGUE_STEPS; i++) {
+    const struct step *step = &flow->steps.list.items[i];
+    EACH_RUN(run, &flow->steps, step)
+      if (run->is_write && run->first == STACK_POINTER && run->count == 1 &&
+          cusass_form_facts(step->form)->constant_operand >= 0)
+        return true;
+  }
+  return !flow->kernel->is_entry;
+}
 
 static bool register_set_join(struct register_set *set, const struct register_set *other) {
   uint64_t gained = 0;
@@ -59,6 +74,8 @@ static struct register_set live_at_end(const struct live_solver *solver, enum li
       live.words[i] &= solver->starts[LIVE_PASSED][callee].words[i];
     register_set_join(&live, &solver->starts[LIVE_USED][callee]);
   }
+  if (solver->has_stack_pointer && block->is_reachable)
+    register_set_add(&live, STACK_POINTER, 1);
   if (last->flow == CUSASS_FLOW_RETURN && pass == LIVE_PASSED)
     memset(&live, UINT8_MAX, sizeof live);
   else if (last->flow == CUSASS_FLOW_RETURN && pass == LIVE_FINAL && flow->has_calls)
@@ -139,6 +156,7 @@ bool cusass_find_liveness(const cusass_kernel *kernel, cusass_liveness *liveness
     }
   }
   if (sets) {
+    solver.has_stack_pointer = has_stack_pointer(&solver.flow);
     if (solver.flow.has_calls) {
       solve_liveness(&solver, LIVE_PASSED);
       solve_liveness(&solver, LIVE_USED);

@@ -34,21 +34,28 @@ our_lines() {
     /^\/\*/ && chain != "" { print kernel, substr($1, 3, length($1) - 4) chain }' | sort
 }
 
-# Each block's first and last address, and each edge but those into a callee.
+# Each block's first and last address, and each edge but those into a callee. This evens out three
+# habits of nvdisasm: it ends no block at an indirect call, draws a recursive call as a branch, and
+# lets control go on after a trap.
 their_graph() {
   nvdisasm -bbcfg -poff "$1" | awk -F '"' '
     /^"[^"]*"$/ { block = $2 }
     /^\[label=/ {
       if (match($0, /\\l\.text\.[^:]*:/)) kernel = substr($0, RSTART + 8, RLENGTH - 9)
-      count = 0
-      for (rest = $0; match(rest, /(\\l|>)[0-9a-f]+:\\ /); rest = substr(rest, RSTART + RLENGTH)) {
-        last = substr(rest, RSTART, RLENGTH); gsub(/\\l|[>:\\ ]/, "", last)
-        if (!count++) first[block] = last
+      start = text = ""
+      for (rest = $0; match(rest, /(\\l|>)[0-9a-f]+:\\ [^;]*;/); rest = substr(rest, RSTART + RLENGTH)) {
+        address = substr(rest, RSTART, RLENGTH); sub(/:.*/, "", address); sub(/^(\\l|>)/, "", address)
+        if (text ~ /CALL\./) { print kernel, "block", start, last; print kernel, "edge", start, address; start = address }
+        if (start == "") start = entry[block] = address
+        last = address; text = substr(rest, RSTART, RLENGTH)
       }
-      if (count) print kernel, "block", first[block], last
+      if (start != "") print kernel, "block", start, last
+      leaving[block] = start; ending[block] = text
     }
-    /^".* -> / { edges[++edge_count] = kernel; from[edge_count] = $2; to[edge_count] = $4 }
-    END { for (i = 1; i <= edge_count; i++) print edges[i], "edge", first[from[i]], first[to[i]] }' | sort -u
+    /^".* -> / && ending[$2] !~ /BPT\.TRAP/ && !(ending[$2] ~ /CALL\./ && $4 !~ /^(BB|\.L_)/) {
+      edges[++count] = kernel " edge " leaving[$2]; to[count] = $4
+    }
+    END { for (i = 1; i <= count; i++) print edges[i], entry[to[i]] }' | sort -u
 }
 
 our_graph() {
@@ -64,9 +71,12 @@ our_graph() {
 }
 
 # Each instruction's live registers. nvdisasm takes a call to use and destroy all that the calling
-# convention allows, so kernels that call or return are left out.
-without_calls() {
-  awk '$3 == "CALL" { calls[$1]; next } { lines[NR] = $0; kernels[NR] = $1 }
+# convention allows, so kernels that call or return are left out. So are traps, and the closing
+# branch and padding, which cannot be reached. The input has each instruction's text after a tab.
+comparable() {
+  awk -F '\t' '{ split($1, words, " "); lines[NR] = $1; kernels[NR] = words[1] }
+    $2 ~ / (CALL|RET)\./ { calls[words[1]] }
+    $2 ~ / BPT\.TRAP/ || ($2 ~ /\/ +(NOP|BRA) ?(;|[`0])/ && $1 ~ /^[^ ]* [^ ]*( R1)?$/) { delete lines[NR] }
     END { for (i = 1; i <= NR; i++) if (i in lines && !(kernels[i] in calls)) print lines[i] }' | sort
 }
 
@@ -78,12 +88,11 @@ their_live() {
     /\/\/ \|.*#/ && titled++ == 1 { for (i = 1; i < count; i++) start[i] = index(columns[i], "#") + 2 }
     /^ *\/\*[0-9a-f]+\*\// {
       line = kernel " " substr($1, 3, length($1) - 4)
-      if (/ (CALL|RET)\./) print line, "CALL"
       for (i = 1; i < count; i++)
         for (k = start[i]; k <= length(columns[i]); k++)
           if (substr(columns[i], k, 1) != " ") line = line " " prefix[i] k - start[i]
-      print line
-    }' | without_calls
+      print line "\t" $0
+    }' | comparable
 }
 
 our_live() {
@@ -91,12 +100,12 @@ our_live() {
     $1 == ".kernel" { kernel = $2 }
     /^\/\*/ {
       line = kernel " " substr($1, 3, length($1) - 4)
-      if (/ (CALL|RET)\./) print line, "CALL"
+      text = $0
       sub(/.*\/\/ live [0-9]+:/, "")
       for (i = 1; i <= NF; i++) {
         prefix = $i; sub(/[0-9].*/, "", prefix); gsub(/[A-Z]/, "", $i); ends = split($i, range, "-")
         for (k = range[1] + 0; k <= range[ends] + 0; k++) line = line " " prefix k
       }
-      print line
-    }' | without_calls
+      print line "\t" text
+    }' | comparable
 }
