@@ -4,13 +4,16 @@ WRITTEN := $(call files_under,gen runtime lib tools tests examples,*.[ch])
 WRITTEN_SCRIPTS := .ci/run $(call files_under,mk tests tools,*.sh)
 LINT_FLAGS = -std=c11 $(WARNINGS) -Werror $(INCLUDES) $(SET_INCLUDES)
 
-.PHONY: lint lint-format lint-scripts format
+.PHONY: lint lint-format lint-layers lint-scripts format
 
-## lint              clang-format, clang-tidy, shellcheck and the compiler's warnings
-lint: lint-format lint-scripts $(patsubst %,$(BUILD)/lint/%.passed,$(filter %.c,$(WRITTEN)))
+## lint              clang-format, clang-tidy, shellcheck, warnings and the folders' layers
+lint: lint-format lint-layers lint-scripts $(patsubst %,$(BUILD)/lint/%.passed,$(filter %.c,$(WRITTEN)))
 
 lint-format:
 	@clang-format --dry-run --Werror $(WRITTEN)
+
+lint-layers:
+	@sh mk/layers.sh
 
 lint-scripts:
 	@shellcheck --external-sources $(WRITTEN_SCRIPTS)
