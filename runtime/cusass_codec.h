@@ -1,4 +1,4 @@
-/* The halves of encoding and decoding that all forms share. Not for programs to use. */
+/* The parts of encoding and decoding that all forms share. Not for programs to use. */
 #ifndef CUSASS_CODEC_H
 #define CUSASS_CODEC_H
 
@@ -34,10 +34,11 @@ CUSASS_INTERNAL cusass_status cusass_select_and_decode(uint64_t lo, uint64_t hi,
 CUSASS_INTERNAL cusass_status cusass_refuse_word(uint64_t lo, uint64_t hi, const cusass_form *form);
 
 /* Completes the word `lo` and `hi`, which has its operands, its fixed bits and the usual values of
- * the rest. A form's encoder only notes `doubt`, which costs no branch; slower code then judges. */
+ * the rest. A form's encoder only sets bits of `unusual` where something may be wrong, which costs
+ * no branch; slower code then looks for the fault. */
 CUSASS_INTERNAL cusass_status cusass_finish_encoding(const cusass_instruction *in, cusass_word *out,
                                                      const cusass_form *form, uint64_t lo,
-                                                     uint64_t hi, uint64_t doubt);
+                                                     uint64_t hi, uint64_t unusual);
 /* The value of the first row with exactly this text, which is not "", or UINT64_MAX. */
 CUSASS_INTERNAL uint64_t cusass_find_text(const cusass_row *rows, size_t count, const char *text);
 /* The same for a long table. `index` has its rows' numbers from 1, by cusass_hash_text and then at
@@ -70,7 +71,7 @@ CUSASS_INTERNAL cusass_error cusass_fit_part(const cusass_slot *slot, unsigned p
 
 /* What a part holds: a kind of register, or CUSASS_INT, CUSASS_FLOAT or CUSASS_TARGET. */
 static inline cusass_kind cusass_part_kind(unsigned kind, unsigned part) {
-  if (kind < CUSASS_MEMORY)
+  if (!cusass_is_address(kind))
     return (cusass_kind)kind;
   if (part == CUSASS_PART_VALUE || (part == CUSASS_PART_OUTER && kind == CUSASS_CONSTANT))
     return CUSASS_INT;
@@ -79,8 +80,7 @@ static inline cusass_kind cusass_part_kind(unsigned kind, unsigned part) {
 
 /* Whether the field is a uniform register in which 63 stands for CUSASS_URZ. */
 static inline bool cusass_is_narrow_ur(const cusass_slot *slot, unsigned part) {
-  bool uniform = part == CUSASS_PART_UREG || (part == CUSASS_PART_REG && slot->kind == CUSASS_UR) ||
-                 (part == CUSASS_PART_OUTER && slot->kind > CUSASS_CONSTANT);
+  bool uniform = cusass_part_kind(slot->kind, part) == CUSASS_UR;
   const cusass_field *field = &slot->parts[part];
   return uniform && field->width == 6 && !field->shift && !field->bias;
 }
@@ -142,21 +142,22 @@ static inline bool cusass_widens_wrongly(const cusass_form *form, cusass_word wo
 
 /* Whether an address of this kind has the part, if only as RZ, URZ or 0. */
 static inline bool cusass_kind_has_part(unsigned kind, unsigned part) {
-  return kind >= (part == CUSASS_PART_OUTER ? CUSASS_CONSTANT : CUSASS_MEMORY);
+  return part == CUSASS_PART_OUTER ? CUSASS_HAS_OUTER(kind) : cusass_is_address(kind);
 }
 
 /* What an address holds in a part that its form lacks. */
 static inline uint64_t cusass_absent_part(unsigned kind, unsigned part) {
   bool is_number =
-      part == CUSASS_PART_VALUE || (part == CUSASS_PART_OUTER && kind <= CUSASS_CONSTANT);
+      part == CUSASS_PART_VALUE ||
+      (part == CUSASS_PART_OUTER && kind != CUSASS_BINDLESS && kind != CUSASS_DESC_MEMORY);
   return is_number ? 0 : CUSASS_RZ;
 }
 
 static inline cusass_operand cusass_default_operand(const cusass_slot *slot) {
-  unsigned none = slot->kind >= CUSASS_MEMORY ? CUSASS_RZ : 0;
+  unsigned none = cusass_is_address(slot->kind) ? CUSASS_RZ : 0;
   cusass_operand operand =
       slot->kind == CUSASS_FLOAT ? cusass_float(slot->default_value)
-      : slot->kind < CUSASS_INT
+      : cusass_is_register(slot->kind)
           ? cusass_make((cusass_kind)slot->kind, 0, (unsigned)slot->default_value, 0, 0)
           : cusass_make((cusass_kind)slot->kind, 0, none, none, slot->default_value);
   return cusass_flagged(operand, slot->default_flags);
@@ -218,8 +219,8 @@ static inline uint64_t cusass_control_excess(uint64_t bytes) {
   (CUSASS_ONES(CUSASS_REUSE_BIT - CUSASS_STALL_BIT) << (CUSASS_STALL_BIT - 64))
 
 /* In the word a barrier counts from 0 and "none" is 7; in the low three bits of the struct's
- * member, all are one more. * One product moves several fields, whose stray copies fall where the
- * mask after it drops them. */
+ * member, all are one more. One multiplication moves several fields, and the mask after it drops
+ * their stray copies. */
 static inline uint64_t cusass_control_bits(uint64_t bytes) {
   bytes += 0x7070000;
   uint64_t stall_and_wait = (bytes & 0x3f0000000f) * ((1 << 21) + 1) >> 21 & 0x1f80f;

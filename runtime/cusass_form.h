@@ -83,6 +83,13 @@ typedef struct cusass_field {
   int32_t bias;
 } cusass_field;
 
+/* cusass_is_register and cusass_is_address for generated code, where they must fold at once. */
+#define CUSASS_IS_REGISTER(kind) ((kind) >= CUSASS_R && (kind) <= CUSASS_B)
+#define CUSASS_IS_ADDRESS(kind) ((kind) >= CUSASS_MEMORY)
+/* Whether an address has a first bracket, with a bank or a descriptor in it. */
+#define CUSASS_HAS_OUTER(kind)                                                                     \
+  ((kind) == CUSASS_CONSTANT || (kind) == CUSASS_BINDLESS || (kind) == CUSASS_DESC_MEMORY)
+
 /* The members of a cusass_operand that fields fill, in print order. */
 enum { CUSASS_PART_OUTER, CUSASS_PART_REG, CUSASS_PART_UREG, CUSASS_PART_VALUE, CUSASS_PARTS };
 
@@ -212,24 +219,24 @@ typedef struct cusass_entry {
   uint8_t length;
 } cusass_entry;
 
-/* A short cut past the search of the tables, for forms whose modifiers split in one way only and
- * whose modifier tables share no bits. It need not hold every row. Other forms have an empty one
- * that requires every table. */
-typedef struct cusass_lexicon {
+/* A hash table of a form's modifiers, which spares an encoder the search of the tables. It serves
+ * forms whose modifiers split in one way only and whose modifier tables share no bits, and need not
+ * hold every row. Other forms have an empty one that requires every table. */
+typedef struct cusass_modifier_index {
   cusass_word plain;           /* the modifier tables' unprinted rows */
   const cusass_entry *entries; /* by cusass_first_modifier_hash */
   uint64_t multiplier;
   uint32_t required; /* the tables without an unprinted row */
   uint8_t shift;
-  uint8_t open_tables; /* how many of the last tables neither it nor the form's encoder covers */
-} cusass_lexicon;
+  uint8_t open_tables; /* how many operands' tables the form's encoder leaves to the runtime */
+} cusass_modifier_index;
 
 /* Hashes the modifier that starts the eight bytes of `text`. It ends at a `.` or a NUL, which
  * unlike letters and digits have neither bit 4 nor bit 6. */
-static inline size_t cusass_first_modifier_hash(const cusass_lexicon *lexicon, uint64_t text) {
+static inline size_t cusass_first_modifier_hash(const cusass_modifier_index *index, uint64_t text) {
   uint64_t ends = ~(text | text >> 2) >> 4 & 0x0101010101010100U;
   uint64_t first = text & ((ends & (0 - ends)) - 1);
-  return (size_t)(first * lexicon->multiplier >> lexicon->shift);
+  return (size_t)(first * index->multiplier >> index->shift);
 }
 
 enum {
@@ -251,7 +258,7 @@ struct cusass_form {
   uint8_t guard; /* CUSASS_P, CUSASS_UP, or CUSASS_NONE where bits 12-15 are no guard */
   uint8_t traits, mnemonic_length, slot_count, table_count, exception_count;
   cusass_pattern unprinted; /* bits that change no text, and the compilers' values for them */
-  const cusass_lexicon *lexicon;
+  const cusass_modifier_index *modifier_index;
   const cusass_slot *const *slots;
   const cusass_table *tables;
   uint16_t ambiguous_count;
@@ -259,7 +266,7 @@ struct cusass_form {
   char mnemonic[CUSASS_MNEMONIC_SIZE]; /* padded with NULs */
   const cusass_exception *exceptions;
   const cusass_pattern *illegal;
-  cusass_pattern suspect; /* what all illegal patterns have in common, or less */
+  cusass_pattern suspect; /* every illegal word matches this, so most words need only one test */
   const cusass_alias *aliases;
   /* Words whose text may assemble to another: a repeated row, or an earlier form's text. */
   const cusass_pattern *ambiguous;
@@ -271,18 +278,18 @@ struct cusass_form {
 /* Tells the assembler which forms it need not try. A line's key has the start of its modifiers in
  * the high half, and in the low half the classes of its operands, three bits each from the lowest.
  */
-typedef struct cusass_sieve {
+typedef struct cusass_filter {
   uint64_t mask, value;
-} cusass_sieve;
+} cusass_filter;
 
 /* Predicates, which are often optional, have no class and take no place in the key. */
-static inline unsigned cusass_sieve_class(unsigned kind) {
+static inline unsigned cusass_filter_class(unsigned kind) {
   static const uint8_t classes[] = {0, 1, 2, 0, 0, 3, 3, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 7, 4};
   return classes[kind];
 }
 
 /* Four bytes of modifiers, without regard to case. */
-static inline uint64_t cusass_sieve_modifiers(const char *text) {
+static inline uint64_t cusass_filter_modifiers(const char *text) {
   return (cusass_load_half((const unsigned char *)text) & 0xdfdfdfdfU) << 32;
 }
 
@@ -290,7 +297,7 @@ static inline uint64_t cusass_sieve_modifiers(const char *text) {
 typedef struct cusass_mnemonic {
   const cusass_form *const *forms;
   size_t form_count;
-  const cusass_sieve *sieves; /* one a form */
+  const cusass_filter *filters; /* one per form */
 } cusass_mnemonic;
 
 /* Picks among the forms of one mnemonic that share an opcode, by a hash of the bits that tell them
@@ -350,7 +357,7 @@ static inline cusass_word cusass_usual_bits(const cusass_form *form, cusass_word
 
 /* The register or integer of an operand that is not an address. */
 static inline int64_t cusass_scalar(const cusass_operand *operand) {
-  return operand->kind < CUSASS_INT ? operand->reg : operand->value;
+  return cusass_is_register(operand->kind) ? operand->reg : operand->value;
 }
 
 /* The alias that holds for these operands, or NULL. */

@@ -11,6 +11,7 @@
 #define STRING(text) ((const char[]){text}) /* unlike a literal, the linker can drop it */
 #define NAMES (const char *const[])
 #define MNEMONICS (const cusass_mnemonic *const[])
+#define FORMS (const cusass_form *const[])
 #define SELECTORS (const cusass_selector *const[])
 
 #define ENCODER(set, form)                                                                         \
@@ -32,18 +33,15 @@
 #define MNEMONIC(set, opname, ...)                                                                 \
   static const cusass_form *const forms_##set##_##opname[] = {__VA_ARGS__};                        \
   CUSASS_INTERNAL const cusass_mnemonic cusass_##set##_forms_##opname = {                          \
-      forms_##set##_##opname, LENGTH(forms_##set##_##opname), sieves_##set##_##opname}
+      forms_##set##_##opname, LENGTH(forms_##set##_##opname), filters_##set##_##opname}
 
-#define SELECTOR(set, opname, opcode, lo, hi, multiplier, shift, ...)                              \
+#define SELECTOR(set, opname, opcode, ...)                                                         \
   CUSASS_INTERNAL const cusass_selector cusass_##set##_select_##opname##_##opcode = {              \
-      {lo, hi},                                                                                    \
-      multiplier,                                                                                  \
-      (const cusass_form *const[]){__VA_ARGS__},                                                   \
-      &cusass_##set##_forms_##opname,                                                              \
-      shift}
+      .mnemonic = &cusass_##set##_forms_##opname, __VA_ARGS__}
 
-/* Heads an opcode's selectors where only a look at every form can tell its mnemonics apart. */
-#define CONTESTED (&(const cusass_selector){{0, 0}, 0, (const cusass_form *const[]){NULL}, NULL, 0})
+/* Stands first among an opcode's selectors where its mnemonics overlap, so that every form is
+ * tried. */
+#define CONTESTED (&(const cusass_selector){.choices = FORMS{NULL}})
 
 #define ENTRY(text, table, next, lo, hi)                                                           \
   {                                                                                                \
@@ -51,6 +49,11 @@
         (uint32_t)1 << (table), next, sizeof text - 1                                              \
   }
 
+#define SPELT(string) .text = string, .length = sizeof string - 1
+#define FLAG_BIT(flag) .flag_bits[FLAG_INDEX_##flag]
+enum { FLAG_INDEX_NEG, FLAG_INDEX_ABS, FLAG_INDEX_NOT, FLAG_INDEX_INVERT, FLAG_INDEX_REUSE };
+
+#define ROWS(list) .rows = (list), .row_count = LENGTH(list)
 #define SLOTS(list) .slots = (list), .slot_count = LENGTH(list)
 #define TABLES(list) .tables = (list), .table_count = LENGTH(list)
 #define EXCEPTIONS(list) .exceptions = (list), .exception_count = LENGTH(list)
@@ -62,22 +65,24 @@
 /* ---- Encoders ------------------------------------------------------------------------------- */
 
 /* Each step takes its part out of `left`, the operand's head. Whatever stays there, such as another
- * kind, a flag that the form lacks or a register's excess bits, becomes doubt. */
+ * kind, a flag that the form lacks or a register's excess bits, sets a bit of `unusual`. */
 #define ENCODE                                                                                     \
-  uint64_t half[2] = {0, 0}, doubt = 0, head = 0, left = 0, value = 0, raw = 0;                    \
+  uint64_t half[2] = {0, 0}, unusual = 0, head = 0, left = 0, value = 0, raw = 0;                  \
   (void)head, (void)value, (void)raw
 
 #define MEANINGFUL(kind)                                                                           \
   (CUSASS_HEAD(KIND, 0xff) | CUSASS_HEAD(FLAGS, 0xff) |                                            \
-   CUSASS_HEAD(REG, (kind) < CUSASS_INT || (kind) >= CUSASS_MEMORY ? 0xffff : 0) |                 \
-   CUSASS_HEAD(UREG, (kind) >= CUSASS_MEMORY ? 0xffff : 0) |                                       \
-   CUSASS_HEAD(OUTER, (kind) >= CUSASS_CONSTANT ? 0xffff : 0))
+   CUSASS_HEAD(REG, CUSASS_IS_REGISTER(kind) || CUSASS_IS_ADDRESS(kind) ? 0xffff : 0) |            \
+   CUSASS_HEAD(UREG, CUSASS_IS_ADDRESS(kind) ? 0xffff : 0) |                                       \
+   CUSASS_HEAD(OUTER, CUSASS_HAS_OUTER(kind) ? 0xffff : 0))
 #define LOAD(i)                                                                                    \
-  (doubt |= left, CUSASS_COPY(&head, &in->operands[i], 8), value = (uint64_t)in->operands[i].value)
+  (unusual |= left, CUSASS_COPY(&head, &in->operands[i], 8),                                       \
+   value = (uint64_t)in->operands[i].value)
 #define EXPECT(kind) (left = (head ^ CUSASS_HEAD(KIND, kind)) & MEANINGFUL(kind))
 
 /* Starts an operand. */
-#define OPERAND(i, kind) (LOAD(i), EXPECT(CUSASS_##kind), doubt |= (uintptr_t)in->operands[i].text)
+#define OPERAND(i, kind)                                                                           \
+  (LOAD(i), EXPECT(CUSASS_##kind), unusual |= (uintptr_t)in->operands[i].text)
 #define OPERAND_WITH_TEXT(i, kind) (LOAD(i), EXPECT(CUSASS_##kind))
 /* Follows the start of an optional one. */
 #define DEFAULT(kind, parts, number)                                                               \
@@ -96,27 +101,27 @@
    half[(bit) / 64] |= ((head >> CUSASS_HEAD_FLAGS) / CUSASS_##flag & 1) << (bit) % 64)
 #define FLAGS_BY_TABLE (left &= ~CUSASS_HEAD(FLAGS, 0xff))
 #define MUST_BE(part, number) (left ^= CUSASS_HEAD(part, number))
-#define VALUE_MUST_BE(number) (doubt |= value ^ (uint64_t)(number))
-#define SHARED_BITS_MUST_AGREE (doubt = 1)
+#define VALUE_MUST_BE(number) (unusual |= value ^ (uint64_t)(number))
+#define SHARED_BITS_MUST_AGREE (unusual = 1)
 
 /* These load `raw`, to be moved piece by piece. */
 #define TAKE(part) (left &= ~CUSASS_HEAD(part, 0xffff), head >> CUSASS_HEAD_##part & 0xffff)
 #define TAKE_VALUE value
 #define INVERT_RAW (raw = ~raw)
 #define FROM_UNSIGNED(number, width, shift)                                                        \
-  (raw = (number), doubt |= raw & ~(CUSASS_ONES(width) << (shift)), raw >>= (shift))
+  (raw = (number), unusual |= raw & ~(CUSASS_ONES(width) << (shift)), raw >>= (shift))
 #define FROM_SIGNED(number, width, shift)                                                          \
   (raw = (number),                                                                                 \
-   doubt |= (raw + ((uint64_t)1 << ((width)-1) << (shift))) & ~(CUSASS_ONES(width) << (shift)),    \
+   unusual |= (raw + ((uint64_t)1 << ((width)-1) << (shift))) & ~(CUSASS_ONES(width) << (shift)),  \
    raw >>= (shift))
-#define FROM_INT32(number) (raw = (number), doubt |= raw + 0x80000000U >= 0x180000000U)
-#define FROM_UR(number) (raw = (number), doubt |= raw ^ AS_UR(raw & CUSASS_NARROW_URZ))
+#define FROM_INT32(number) (raw = (number), unusual |= raw + 0x80000000U >= 0x180000000U)
+#define FROM_UR(number) (raw = (number), unusual |= raw ^ AS_UR(raw & CUSASS_NARROW_URZ))
 #define FROM_FLOAT(width, exponent_bits)                                                           \
-  (raw = cusass_float_field(value, width, exponent_bits, &doubt))
+  (raw = cusass_float_field(value, width, exponent_bits, &unusual))
 
 /* `plain` is the value for no text, or -1 if the operand needs some. */
 #define FROM_ROW(text, search, plain)                                                              \
-  (raw = (text) && *(text) ? (search) : (uint64_t)(plain), doubt |= raw >> 63)
+  (raw = (text) && *(text) ? (search) : (uint64_t)(plain), unusual |= raw >> 63)
 #define FROM_TEXT(i, rows, plain)                                                                  \
   FROM_ROW(in->operands[i].text, cusass_find_text(rows, LENGTH(rows), in->operands[i].text), plain)
 #define FROM_HASHED_TEXT(i, rows, index, plain)                                                    \
@@ -124,22 +129,22 @@
            cusass_find_hashed_text(rows, index, LENGTH(index), in->operands[i].text), plain)
 
 static inline uint64_t cusass_float_field(uint64_t bits, unsigned width, unsigned exponent_bits,
-                                          uint64_t *doubt) {
+                                          uint64_t *unusual) {
   uint64_t raw = 0;
-  *doubt |= !cusass_narrow_float(bits, width, exponent_bits, &raw);
+  *unusual |= !cusass_narrow_float(bits, width, exponent_bits, &raw);
   return raw;
 }
 
 /* An integer that some modifiers widen may need its field's own signedness. */
-#define MAY_WIDEN(i, least) (doubt |= ((uint64_t)in->operands[i].value - (uint64_t)(least)) >> 32)
-#define NO_OPERAND(i) (doubt |= in->operands[i].kind)
+#define MAY_WIDEN(i, least) (unusual |= ((uint64_t)in->operands[i].value - (uint64_t)(least)) >> 32)
+#define NO_OPERAND(i) (unusual |= in->operands[i].kind)
 #define BLANK(form, half)                                                                          \
-  ((form).fixed.value.half | (form).unprinted.value.half | (form).lexicon->plain.half)
+  ((form).fixed.value.half | (form).unprinted.value.half | (form).modifier_index->plain.half)
 #define BARRED(form, bit, barrier)                                                                 \
   ((form).fixed.mask.hi >> ((bit)-64) & 1 ? in->control.barrier : 0U)
 #define ENCODED(form)                                                                              \
   cusass_finish_encoding(in, out, &(form), half[0] | BLANK(form, lo), half[1] | BLANK(form, hi),   \
-                         doubt | left | BARRED(form, CUSASS_WRITE_BARRIER_BIT, write_barrier) |    \
+                         unusual | left | BARRED(form, CUSASS_WRITE_BARRIER_BIT, write_barrier) |  \
                              BARRED(form, CUSASS_READ_BARRIER_BIT, read_barrier))
 
 /* ---- Decoders ------------------------------------------------------------------------------- */
@@ -187,8 +192,8 @@ static inline uint64_t cusass_float_field(uint64_t bits, unsigned width, unsigne
 
 /* ---- Dispatch ------------------------------------------------------------------------------- */
 
-/* The decoder of an opcode that has several forms. A branch on the word is settled sooner than a
- * jump through the selector. */
+/* The decoder of an opcode that has several forms. It tests for the commonest ones first, since the
+ * processor recovers sooner from a mispredicted branch than from a jump through the selector. */
 #define PICKER(set, opname, opcode)                                                                \
   CUSASS_INTERNAL cusass_status cusass_##set##_pick_##opname##_##opcode(cusass_word word,          \
                                                                         cusass_instruction *out)
@@ -198,7 +203,8 @@ static inline uint64_t cusass_float_field(uint64_t bits, unsigned width, unsigne
 #define SELECTED(set, opname, opcode)                                                              \
   cusass_select_and_decode(word.lo, word.hi, out, &cusass_##set##_select_##opname##_##opcode)
 
-/* A second mnemonic under an opcode adds lines to such a list, and changes none. */
+/* Lets a list of decoders give its first, so that a second mnemonic under an opcode only adds lines
+ * to the generated file. */
 #define FIRST_OF(first, ...) first
 
 #endif

@@ -16,25 +16,25 @@ static inline bool entry_starts(const cusass_entry *entry, const char *text, uin
          load_text(text + entry->length - 8) == load_text(entry->text + entry->length - 8);
 }
 
-/* Adds the bits of the modifiers from `*text` on, as far as the lexicon knows them. Returns whether
+/* Adds the bits of the modifiers from `*text` on, as far as the index knows them. Returns whether
  * they were complete. A table gives one entry at most, which keeps every load inside the array. */
-static CUSASS_INLINE bool look_up_modifiers(const cusass_lexicon *lexicon, const char **text,
+static CUSASS_INLINE bool look_up_modifiers(const cusass_modifier_index *lookup, const char **text,
                                             uint64_t *lo, uint64_t *hi) {
   uint32_t seen = 0;
   while (**text) {
     uint64_t start = load_text(*text);
-    const cusass_entry *entry = &lexicon->entries[cusass_first_modifier_hash(lexicon, start)];
+    const cusass_entry *entry = &lookup->entries[cusass_first_modifier_hash(lookup, start)];
     while (CUSASS_SELDOM(seen >= entry->table_bit || !entry_starts(entry, *text, start))) {
       if (!entry->next)
         return false;
-      entry = &lexicon->entries[entry->next];
+      entry = &lookup->entries[entry->next];
     }
     *lo ^= entry->flip.lo;
     *hi ^= entry->flip.hi;
     seen |= entry->table_bit;
     *text += entry->length;
   }
-  return !(lexicon->required & ~seen);
+  return !(lookup->required & ~seen);
 }
 
 static inline bool has_exact_text(const cusass_row *row, const char *text) {
@@ -148,8 +148,8 @@ static CUSASS_APART cusass_status finish_with_operand_rows(const cusass_instruct
                                                            cusass_word *out,
                                                            const cusass_form *form, uint64_t lo,
                                                            uint64_t hi) {
-  for (unsigned i = (unsigned)form->table_count - form->lexicon->open_tables; i < form->table_count;
-       i++) {
+  for (unsigned i = (unsigned)form->table_count - form->modifier_index->open_tables;
+       i < form->table_count; i++) {
     const cusass_table *table = &form->tables[i];
     const cusass_row *row =
         find_operand_row(form, table, &in->operands[table->operand], (cusass_word){lo, hi});
@@ -168,7 +168,7 @@ static CUSASS_APART cusass_status finish_after_alias(const cusass_instruction *i
                                                      const cusass_form *form, uint64_t lo,
                                                      uint64_t hi) {
   const char *rest = after_alias(form, in);
-  if (!rest || !look_up_modifiers(form->lexicon, &rest, &lo, &hi))
+  if (!rest || !look_up_modifiers(form->modifier_index, &rest, &lo, &hi))
     return finish_by_search(in, out, form, lo, hi);
   return finish_with_operand_rows(in, out, form, lo, hi);
 }
@@ -176,7 +176,7 @@ static CUSASS_APART cusass_status finish_after_alias(const cusass_instruction *i
 static CUSASS_INLINE cusass_status finish_after_modifiers(const cusass_instruction *in,
                                                           cusass_word *out, const cusass_form *form,
                                                           uint64_t lo, uint64_t hi) {
-  if (CUSASS_SELDOM(form->lexicon->open_tables))
+  if (CUSASS_SELDOM(form->modifier_index->open_tables))
     return finish_with_operand_rows(in, out, form, lo, hi);
   return finish_with_unprinted(in, out, form, lo, hi);
 }
@@ -185,7 +185,7 @@ static CUSASS_APART cusass_status finish_with_modifiers(const cusass_instruction
                                                         cusass_word *out, const cusass_form *form,
                                                         uint64_t lo, uint64_t hi) {
   const char *text = in->modifiers;
-  if (!look_up_modifiers(form->lexicon, &text, &lo, &hi))
+  if (!look_up_modifiers(form->modifier_index, &text, &lo, &hi))
     return (text == in->modifiers ? finish_after_alias : finish_by_search)(in, out, form, lo, hi);
   return finish_after_modifiers(in, out, form, lo, hi);
 }
@@ -194,7 +194,7 @@ static CUSASS_APART cusass_status finish_with_modifiers(const cusass_instruction
 static CUSASS_INLINE cusass_status finish_with_rows(const cusass_instruction *in, cusass_word *out,
                                                     const cusass_form *form, uint64_t lo,
                                                     uint64_t hi) {
-  if (*in->modifiers || form->lexicon->required)
+  if (*in->modifiers || form->modifier_index->required)
     return finish_with_modifiers(in, out, form, lo, hi);
   return finish_after_modifiers(in, out, form, lo, hi);
 }
@@ -216,9 +216,9 @@ static inline uint64_t load_control(const cusass_instruction *in) {
   return load_text((const char *)in + offsetof(cusass_instruction, control));
 }
 
-static CUSASS_APART cusass_status finish_in_doubt(const cusass_instruction *in, cusass_word *out,
-                                                  const cusass_form *form, uint64_t lo,
-                                                  uint64_t hi) {
+static CUSASS_APART cusass_status finish_unusual(const cusass_instruction *in, cusass_word *out,
+                                                 const cusass_form *form, uint64_t lo,
+                                                 uint64_t hi) {
   /* The bits of a barrier that is given, though the form fixes it at "none". */
   cusass_word clashes = {0, ~cusass_control_bits(load_control(in)) & form->fixed.value.hi &
                                 CUSASS_CONTROL_MASK};
@@ -232,25 +232,25 @@ static CUSASS_APART cusass_status finish_in_doubt(const cusass_instruction *in, 
 
 cusass_status cusass_finish_encoding(const cusass_instruction *in, cusass_word *out,
                                      const cusass_form *form, uint64_t lo, uint64_t hi,
-                                     uint64_t doubt) {
+                                     uint64_t unusual) {
   const uint64_t named = CUSASS_HEAD(KIND, 0xff) | CUSASS_HEAD(FLAGS, 0xff);
   const uint64_t free_bits = CUSASS_HEAD(FLAGS, CUSASS_NOT) | CUSASS_HEAD(REG, CUSASS_PT);
   uint64_t guard;
   CUSASS_COPY(&guard, &in->guard, sizeof guard);
   guard = guard & named ? guard ^ CUSASS_HEAD(KIND, form->guard) : CUSASS_HEAD(REG, CUSASS_PT);
-  doubt |= (guard & (named | CUSASS_HEAD(REG, 0xffff)) & ~free_bits) | (uintptr_t)in->guard.text;
+  unusual |= (guard & (named | CUSASS_HEAD(REG, 0xffff)) & ~free_bits) | (uintptr_t)in->guard.text;
   /* Flags alone are no guard, though they pass the test above where the form has none. */
   if (form->guard)
     lo |= ((guard >> CUSASS_HEAD_REG & 7) | (guard >> CUSASS_HEAD_FLAGS & CUSASS_NOT) * 2)
           << CUSASS_GUARD_BIT;
   else
-    doubt |= in->guard.flags;
+    unusual |= in->guard.flags;
 
   uint64_t control = load_control(in);
   hi |= cusass_control_bits(control);
-  doubt |= cusass_control_excess(control);
-  if (CUSASS_SELDOM(doubt))
-    return finish_in_doubt(in, out, form, lo, hi);
+  unusual |= cusass_control_excess(control);
+  if (CUSASS_SELDOM(unusual))
+    return finish_unusual(in, out, form, lo, hi);
   return finish_with_rows(in, out, form, lo, hi);
 }
 

@@ -140,7 +140,7 @@ static bool narrow_operand(const struct offer *offer, unsigned from, unsigned to
   bool lacks_descriptor =
       printer->kind == CUSASS_MEMORY && taker->style & CUSASS_STYLE_HIDES_DESCRIPTOR;
   if (!(kinds_fit(printer->kind, taker->kind) || lacks_descriptor) ||
-      (kind_is_address(taker->kind) && !narrow_address(printer, taker, words)))
+      (cusass_is_address(taker->kind) && !narrow_address(printer, taker, words)))
     return false;
   for (unsigned part = 0; printer->kind == taker->kind && part < CUSASS_PARTS; part++) {
     const cusass_field *field = &taker->parts[part];
@@ -170,7 +170,8 @@ static void add_if_modifiers_meet(struct offer *offer, cusass_pattern words) {
   offer->modifiers_known = true;
   narrow(&words, offer->modifiers.mask, offer->modifiers.value);
   if (offer->printer->guard && offer->printer->guard != offer->taker->guard)
-    narrow(&words, landmark_bits(LANDMARK_GUARD), (cusass_word){CUSASS_PT << CUSASS_GUARD_BIT, 0});
+    narrow(&words, common_field_bits(COMMON_GUARD),
+           (cusass_word){CUSASS_PT << CUSASS_GUARD_BIT, 0});
   if (offer->modifiers_meet)
     ambiguity_add(offer->ambiguity, words);
 }

@@ -78,8 +78,8 @@ static inline cusass_word cell_bits(const struct cell *cell) {
   return word_range(cell->start, cell->width);
 }
 
-/* Checks that a label lies where its landmark does. */
-bool check_landmark(const struct cell *cell, enum landmark landmark);
+/* Checks that a label lies where its common does. */
+bool check_common_field(const struct cell *cell, enum common_field common);
 /* Checks that the table's values are as wide as its bits in the grid. */
 bool check_table_width(const struct drawn_table *table, cusass_word bits);
 /* Turns `GE.` into `.GE`. Any other safe text is taken as it is. */

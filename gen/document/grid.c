@@ -98,8 +98,8 @@ bool read_grid(struct source *source, struct drawing *drawing) {
   return true;
 }
 
-bool check_landmark(const struct cell *cell, enum landmark landmark) {
-  cusass_word bits = landmark_bits(landmark);
+bool check_common_field(const struct cell *cell, enum common_field common) {
+  cusass_word bits = common_field_bits(common);
   if (word_equal(bits, cell_bits(cell)))
     return true;
   unsigned first = word_next(bits, 0);

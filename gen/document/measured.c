@@ -93,11 +93,11 @@ static bool claim(struct span *label, const struct cell *cell, const struct draw
       form->unprinted.value = word_or(form->unprinted.value, bits);
     return true;
   }
-  unsigned found = take_one_of(label, landmark_names, LANDMARKS);
-  if (found < LANDMARKS) {
-    if (found == LANDMARK_GUARD || found == LANDMARK_UNIFORM_GUARD)
-      form->guard = found == LANDMARK_GUARD ? CUSASS_P : CUSASS_UP;
-    return check_landmark(cell, found);
+  unsigned found = take_one_of(label, common_field_names, COMMON_FIELDS);
+  if (found < COMMON_FIELDS) {
+    if (found == COMMON_GUARD || found == COMMON_UNIFORM_GUARD)
+      form->guard = found == COMMON_GUARD ? CUSASS_P : CUSASS_UP;
+    return check_common_field(cell, found);
   }
   found = take_one_of(label, role_names, ROLES);
   if (found < ROLES)

@@ -75,7 +75,7 @@ static bool read_field_attribute(struct span *line, cusass_slot *slot, unsigned 
     return expect_value(line, CUSASS_INT, &field->bias);
   if (take(line, "constant")) {
     *constants |= (uint8_t)(1U << part);
-    return expect_value(line, part_kind(slot->kind, part), &field->bias) &&
+    return expect_value(line, cusass_part_kind(slot->kind, part), &field->bias) &&
            (!field->width || FAIL(where, "a constant can have no bits in the grid"));
   }
   unsigned exponent_bits = 0;
@@ -119,9 +119,9 @@ static bool read_operand(struct span *line, struct form *form, struct settled *s
 
 static bool read_shown_barriers(struct span *line, struct form *form) {
   do {
-    if (take(line, landmark_names[LANDMARK_WRITE_BARRIER]))
+    if (take(line, common_field_names[COMMON_WRITE_BARRIER]))
       form->traits |= CUSASS_FORM_SHOWS_WRITE_BARRIER;
-    else if (take(line, landmark_names[LANDMARK_READ_BARRIER]))
+    else if (take(line, common_field_names[COMMON_READ_BARRIER]))
       form->traits |= CUSASS_FORM_SHOWS_READ_BARRIER;
     else
       return expected(line, "w-bar or r-bar");
@@ -268,7 +268,7 @@ static bool read_uses(struct span line, struct form *form) {
       return expected(&line, "READ, WRITE or READ_WRITE");
     if (!expect(&line, "operand") || !expect_field(&line, form, &use.operand, &use.part))
       return false;
-    if (part_kind(form->slots[use.operand].kind, use.part) > CUSASS_UP)
+    if (cusass_part_kind(form->slots[use.operand].kind, use.part) > CUSASS_UP)
       return FAIL(line.where, "only R, UR, P and UP registers are read or written");
     if (form->uses.count == MAX_USES)
       return FAIL(line.where, "the form has more than the limit of %d uses", MAX_USES);

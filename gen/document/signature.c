@@ -18,7 +18,7 @@ static bool is_kind(struct span text, unsigned kind, cusass_slot *slot) {
   *slot = (cusass_slot){.kind = (uint8_t)kind};
   if (kind != CUSASS_MEMORY && !take(&text, kind_names[kind]))
     return false;
-  if (kind_is_address(kind) && !(take(&text, "[") && read_terms(&text, slot)))
+  if (cusass_is_address(kind) && !(take(&text, "[") && read_terms(&text, slot)))
     return false;
   if (kind >= CUSASS_CONSTANT)
     slot->parts[CUSASS_PART_OUTER].traits = CUSASS_FIELD_PRESENT;

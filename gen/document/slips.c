@@ -71,7 +71,7 @@ static const struct usual_places *built_in_places(void) {
 static enum content content_of_part(const cusass_slot *slot, unsigned part) {
   if (slot->kind == CUSASS_CONSTANT && part == CUSASS_PART_OUTER)
     return CONTENT_BANK;
-  switch (part_kind(slot->kind, part)) {
+  switch (cusass_part_kind(slot->kind, part)) {
   case CUSASS_R:
     return CONTENT_R;
   case CUSASS_UR:
@@ -101,7 +101,7 @@ static enum content content_of_operand(const struct drawing *drawing, struct spa
   for (const cusass_slot *slot = drawing->slots; slot < drawing->slots + drawing->slot_count;
        slot++) {
     for (unsigned part = 0; part < CUSASS_PARTS; part++) {
-      if ((kind_is_address(slot->kind) ? slot_has(slot, part) : !part) && !number--)
+      if ((cusass_is_address(slot->kind) ? slot_has(slot, part) : !part) && !number--)
         return content_of_part(slot, part);
     }
   }

@@ -47,7 +47,7 @@ static bool stays_within(const struct form *form, const cusass_field *field, int
 
 static const char *field_fault(const struct form *form, const cusass_slot *slot, unsigned part) {
   const cusass_field *field = &slot->parts[part];
-  cusass_kind kind = part_kind(slot->kind, part);
+  cusass_kind kind = cusass_part_kind(slot->kind, part);
   if (kind == CUSASS_FLOAT)
     return float_fault(field);
   if (field->exponent_bits)
@@ -126,19 +126,19 @@ static bool tables_are_sound(const struct form *form, cusass_buffer *why) {
 
 /* Operands may share bits with operands, and tables with tables. Nothing else may. */
 static bool bits_are_sound(const struct form *form, cusass_buffer *why) {
-  enum { FIXED, UNPRINTED, LANDMARK, OPERAND, TABLE, OWNERS };
+  enum { FIXED, UNPRINTED, COMMON, OPERAND, TABLE, OWNERS };
   static const char *const names[OWNERS] = {
       "a constant", "an unprinted bit", "the guard or a control field", "an operand", "a table"};
   cusass_word owned[OWNERS] = {form->fixed.mask, form->unprinted.mask};
-  for (enum landmark landmark = 0; landmark < LANDMARKS; landmark++) {
-    cusass_word bits = landmark_bits(landmark);
-    bool is_barrier = landmark == LANDMARK_WRITE_BARRIER || landmark == LANDMARK_READ_BARRIER;
-    if (form_has_landmark(form, landmark))
-      owned[LANDMARK] = word_or(owned[LANDMARK], bits);
+  for (enum common_field common = 0; common < COMMON_FIELDS; common++) {
+    cusass_word bits = common_field_bits(common);
+    bool is_barrier = common == COMMON_WRITE_BARRIER || common == COMMON_READ_BARRIER;
+    if (form_has_common_field(form, common))
+      owned[COMMON] = word_or(owned[COMMON], bits);
     else if (is_barrier && word_any(word_without(bits, form->fixed.value)))
-      return REFUSE(why, "`%s` must be a field, or fixed at 1 1 1", landmark_names[landmark]);
-    else if (!is_barrier && landmark > LANDMARK_UNIFORM_GUARD)
-      return REFUSE(why, "the grid has no `%s`", landmark_names[landmark]);
+      return REFUSE(why, "`%s` must be a field, or fixed at 1 1 1", common_field_names[common]);
+    else if (!is_barrier && common > COMMON_UNIFORM_GUARD)
+      return REFUSE(why, "the grid has no `%s`", common_field_names[common]);
   }
   for (unsigned i = 0; i < form->slot_count; i++)
     owned[OPERAND] = word_or(owned[OPERAND], slot_bits(&form->slots[i]));

@@ -62,10 +62,10 @@ static void say_operand_lines(cusass_buffer *out, const struct form *form, unsig
   say(out, "operand %u: ", operand);
   size_t content = out->size;
   say_slot_attributes(out, content, slot);
-  if (!kind_is_address(slot->kind))
+  if (!cusass_is_address(slot->kind))
     say_field(out, content, slot, scalar_part(slot->kind));
   end_line(out, line, content);
-  for (unsigned part = 0; kind_is_address(slot->kind) && part < CUSASS_PARTS; part++) {
+  for (unsigned part = 0; cusass_is_address(slot->kind) && part < CUSASS_PARTS; part++) {
     line = out->size;
     say_part(out, form, operand, part);
     say(out, ": ");

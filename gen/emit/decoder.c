@@ -21,14 +21,15 @@ static bool rows_stand_at_their_values(const struct table *table) {
 }
 
 /* For each value, one more than its row's index; 0 where it is illegal. */
-static struct symbol add_index(struct constants *constants, const struct table *table) {
+static struct symbol add_index(const struct emission *emission, const struct table *table) {
   size_t size = (size_t)1 << word_count(table->bits);
   size_t *numbers = allocate(size, sizeof *numbers);
   for (size_t i = 0; i < table->rows.count; i++)
     numbers[table->rows.items[i].value] = i + 1;
   bool is_small = table->rows.count <= UINT8_MAX;
-  return constant_add_index(constants, is_small ? CONSTANT_SMALL_INDEX : CONSTANT_LARGE_INDEX,
-                            numbers, size);
+  return constant_add_index(emission->constants,
+                            is_small ? CONSTANT_SMALL_INDEX : CONSTANT_LARGE_INDEX,
+                            table_purpose(emission->form, table).text, numbers, size);
 }
 
 static void say_row_lookup(const struct emission *emission, size_t index) {
@@ -42,7 +43,7 @@ static void say_row_lookup(const struct emission *emission, size_t index) {
   } else if (rows_stand_at_their_values(table)) {
     say_gathered(code, pieces, CUSASS_TABLE_PIECES);
   } else {
-    say(code, "%s[", add_index(emission->constants, table).text);
+    say(code, "%s[", add_index(emission, table).text);
     say_gathered(code, pieces, CUSASS_TABLE_PIECES);
     say(code, "] - 1U");
   }
@@ -66,7 +67,7 @@ static void say_number(cusass_buffer *code, const cusass_slot *slot, unsigned pa
   const cusass_field *field = &slot->parts[part];
   if (!field->width) {
     int64_t absent =
-        kind_is_address(slot->kind) ? (int64_t)cusass_absent_part(slot->kind, part) : 0;
+        cusass_is_address(slot->kind) ? (int64_t)cusass_absent_part(slot->kind, part) : 0;
     say(code, "%" PRId64, slot_has(slot, part) ? field->bias : absent);
     return;
   }
@@ -131,7 +132,7 @@ static void say_operand(cusass_buffer *code, const struct form *form, unsigned i
     else
       say(code, ", NULL");
   }
-  say(code, ");\n");
+  say(code, "); /* %s */\n", form->operand_names[index]);
 }
 
 void emit_decoder(const struct emission *emission) {

@@ -4,49 +4,74 @@
 #include "gen/model/layout.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
-static void say_c_pieces(cusass_buffer *code, const cusass_piece *pieces, unsigned most) {
-  say(code, "{{%u, %u}", pieces[0].start, pieces[0].width);
-  for (unsigned i = 1; i < most && pieces[i].width; i++)
-    say(code, ", {%u, %u}", pieces[i].start, pieces[i].width);
-  say(code, "}");
-}
+static const char *const style_constants[STYLES] = {
+    "OPTIONAL",        "NO_COMMA",  "SPACED",         "SUFFIX_IN_BARS", "KEEPS_RZ",
+    "DROPS_RZ_SUFFIX", "DROPS_URZ", "UNSIGNED_ALONE", "ZERO_ALONE",     "HIDES_DESCRIPTOR"};
+static const char *const field_traits[] = {"PRESENT", "SIGNED", "INVERTED"};
+static const char *const form_traits[] = {"SHOWS_WRITE_BARRIER", "SHOWS_READ_BARRIER", "USES_KNOWN",
+                                          "HAS_TARGET"};
+static const char *const table_roles[ROLES] = {"MODIFIER", "TEXT", "FLAGS"};
+static const char *const use_modes[] = {"READ", "WRITE"};
 
+/* These two leave out a member that is zero. */
 static void say_member(cusass_buffer *code, const char *member, long value) {
   if (value)
     say(code, ", .%s = %ld", member, value);
 }
 
+static void say_flags_member(cusass_buffer *code, const char *member, const char *prefix,
+                             const char *const *names, unsigned flags) {
+  if (flags)
+    say(code, ", .%s = ", member);
+  say_c_flags(code, prefix, names, flags);
+}
+
+static void say_field(cusass_buffer *code, const cusass_field *field) {
+  say(code, "{.width = %u", field->width);
+  if (field->width) {
+    say(code, ", ");
+    say_c_pieces(code, field->pieces, CUSASS_FIELD_PIECES);
+  }
+  say_flags_member(code, "traits", "FIELD_", field_traits, field->traits);
+  say_member(code, "shift", field->shift);
+  say_member(code, "exponent_bits", field->exponent_bits);
+  say_member(code, "bias", field->bias);
+  say(code, "}");
+}
+
 static struct symbol add_slot(struct constants *constants, const cusass_slot *slot) {
   cusass_buffer body = {0};
   say(&body, ".kind = CUSASS_%s", c_kind_names[slot->kind]);
-  say_member(&body, "default_flags", slot->default_flags);
-  say_member(&body, "style", slot->style);
+  say_flags_member(&body, "style", "STYLE_", style_constants, slot->style);
+  say_flags_member(&body, "default_flags", "", c_flag_names, slot->default_flags);
   say_member(&body, "default_value", slot->default_value);
-  const uint8_t *flags = slot->flag_bits;
-  if (flags[0] | flags[1] | flags[2] | flags[3] | flags[4])
-    say(&body, ", .flag_bits = {%u, %u, %u, %u, %u}", flags[0], flags[1], flags[2], flags[3],
-        flags[4]);
+  for (unsigned flag = 0; flag < CUSASS_FLAGS; flag++) {
+    if (slot->flag_bits[flag])
+      say(&body, ", FLAG_BIT(%s) = %u", c_flag_names[flag], slot->flag_bits[flag]);
+  }
   for (unsigned part = 0; part < CUSASS_PARTS; part++) {
-    const cusass_field *field = &slot->parts[part];
     if (!slot_has(slot, part))
       continue;
-    say(&body, ",\n  .parts[%u] = {", part);
-    say_c_pieces(&body, field->pieces, CUSASS_FIELD_PIECES);
-    say(&body, ", %u, %u, %u, %u, %" PRId32 "}", field->traits, field->width, field->shift,
-        field->exponent_bits, field->bias);
+    say(&body, ",\n  .parts[CUSASS_PART_%s] = ", c_part_names[part]);
+    say_field(&body, &slot->parts[part]);
   }
   return constant_add(constants, CONSTANT_SLOT, &body);
 }
 
-static struct symbol add_rows(struct constants *constants, const cusass_table *table) {
+static struct symbol add_rows(const struct emission *emission, const struct table *table) {
   cusass_buffer body = {0};
-  for (const cusass_row *row = table->rows; row < table->rows + table->row_count; row++) {
-    say_bytes(&body, "\n  {", 4);
+  for (const cusass_row *row = table->rows.items; row < table->rows.items + table->rows.count;
+       row++) {
+    say(&body, "\n  {.value = %u, SPELT(", row->value);
     say_string(&body, row->text);
-    say(&body, ", %u, %u, %u},", row->length, row->flags, row->value);
+    say(&body, ")");
+    say_flags_member(&body, "flags", "", c_flag_names, row->flags);
+    say(&body, "},");
   }
-  return constant_add(constants, CONSTANT_ROWS, &body);
+  return constant_add_for(emission->constants, CONSTANT_ROWS,
+                          table_purpose(emission->form, table).text, &body);
 }
 
 /* Names the list, unless it is empty, on a line of the descriptor. */
@@ -63,10 +88,17 @@ static void say_slots_and_tables(struct emission *emission, const cusass_form *f
   say_list_member(emission, "SLOTS", CONSTANT_SLOTS, &body);
   for (unsigned i = 0; i < form->table_count; i++) {
     const cusass_table *table = &form->tables[i];
-    emission->rows[i] = add_rows(emission->constants, table);
-    say(&body, "\n  {%s, %u, %u, %u, %u, ", emission->rows[i].text, table->row_count, table->role,
-        table->operand, table->shared);
-    say_c_pieces(&body, table->pieces, CUSASS_TABLE_PIECES);
+    emission->rows[i] = add_rows(emission, &emission->form->tables.items[i]);
+    say(&body, "\n  {ROWS(%s), .role = CUSASS_TABLE_%s", emission->rows[i].text,
+        table_roles[table->role]);
+    if (table->role != CUSASS_TABLE_MODIFIER)
+      say(&body, ", .operand = %u", table->operand);
+    if (table->shared)
+      say(&body, ", .shared = %#x", table->shared);
+    if (table->pieces[0].width) {
+      say(&body, ", ");
+      say_c_pieces(&body, table->pieces, CUSASS_TABLE_PIECES);
+    }
     say(&body, "},");
   }
   say_list_member(emission, "TABLES", CONSTANT_TABLES, &body);
@@ -99,9 +131,9 @@ static void say_suspect(cusass_buffer *code, const cusass_pattern *illegal, size
 static void say_exceptions(const struct emission *emission, const cusass_form *form) {
   cusass_buffer body = {0};
   for (unsigned i = 0; i < form->exception_count; i++) {
-    say(&body, "\n  {");
+    say(&body, "\n  {.when = ");
     say_c_pattern(&body, &form->exceptions[i].when);
-    say(&body, ", ");
+    say(&body, ", .flip = ");
     say_c_word(&body, form->exceptions[i].flip);
     say(&body, "},");
   }
@@ -112,32 +144,52 @@ static void say_aliases(const struct emission *emission, const cusass_form *form
   cusass_buffer body = {0};
   for (unsigned i = 0; i < form->alias_count; i++) {
     const cusass_alias *alias = &form->aliases[i];
-    say(&body, "\n  {");
+    say(&body, "\n  {.text = ");
     say_string(&body, alias->text);
-    say(&body, ", %u, {", alias->condition_count);
-    for (unsigned k = 0; !k || k < alias->condition_count; k++) {
+    say_member(&body, "condition_count", alias->condition_count);
+    for (unsigned k = 0; k < alias->condition_count; k++) {
       const cusass_condition *condition = &alias->conditions[k];
-      say(&body, "%s{%u, %d, %s%#" PRIx64 "}", k ? ", " : "", condition->operand,
-          condition->one_bit, condition->value < 0 ? "(int64_t)" : "", (uint64_t)condition->value);
+      say(&body, ", .conditions[%u] = {.operand = %u, %s.value = %s%#" PRIx64 "}", k,
+          condition->operand, condition->one_bit ? ".one_bit = true, " : "",
+          condition->value < 0 ? "(int64_t)" : "", (uint64_t)condition->value);
     }
-    say(&body, "}},");
+    say(&body, "},");
   }
   say_list_member(emission, "ALIASES", CONSTANT_ALIASES, &body);
+}
+
+void say_c_use(cusass_buffer *code, const cusass_use *use, const char *counts) {
+  say(code, "{.operand = %u, .part = CUSASS_PART_%s", use->operand, c_part_names[use->part]);
+  say_flags_member(code, "mode", "", use_modes, use->mode);
+  if (counts) {
+    say(code, ", .counts = %s, ", counts);
+    say_c_pieces(code, use->pieces, CUSASS_TABLE_PIECES);
+  } else {
+    say(code, ", .count = %u", use->count);
+  }
+  say(code, "},");
+}
+
+static struct symbol add_counts(const struct emission *emission, const struct use *use) {
+  cusass_buffer body = {0};
+  for (size_t i = 0; i < use->counts.count; i++) {
+    say_item(&body, i);
+    say(&body, "%u", use->counts.items[i]);
+  }
+  struct symbol purpose;
+  snprintf(purpose.text, sizeof purpose.text, "%s_%s_%u",
+           emission->form->operand_names[use->operand], part_names[use->part],
+           word_next(use->bits, 0));
+  return constant_add_for(emission->constants, CONSTANT_COUNTS, purpose.text, &body);
 }
 
 static void say_uses(const struct emission *emission, const cusass_form *form) {
   cusass_buffer body = {0};
   for (unsigned i = 0; i < form->use_count; i++) {
-    const cusass_use *use = &form->uses[i];
-    cusass_buffer counts = {0};
-    for (size_t k = 0; use->counts && k < emission->form->uses.items[i].counts.count; k++) {
-      say_item(&counts, k);
-      say(&counts, "%u", use->counts[k]);
-    }
-    say(&body, "\n  {%u, %u, %u, %u, ", use->operand, use->part, use->mode, use->count);
-    say_c_pieces(&body, use->pieces, CUSASS_TABLE_PIECES);
-    say(&body, ", %s},",
-        use->counts ? constant_add(emission->constants, CONSTANT_COUNTS, &counts).text : "NULL");
+    say(&body, "\n  ");
+    say_c_use(&body, &form->uses[i],
+              form->uses[i].counts ? add_counts(emission, &emission->form->uses.items[i]).text
+                                   : NULL);
   }
   say_list_member(emission, "USES", CONSTANT_USES, &body);
 }
@@ -153,14 +205,14 @@ void emit_descriptor(struct emission *emission, const struct ambiguity *ambiguit
   cusass_form *form = describe_form(emission->form);
   say(code, "FORM(%s, %s, %s, .guard = CUSASS_%s", emission->set, form->name, form->mnemonic,
       c_kind_names[form->guard]);
-  say_member(code, "traits", form->traits);
+  say_flags_member(code, "traits", "FORM_", form_traits, form->traits);
   say(code, ",\n  .fixed = ");
   say_c_pattern(code, &form->fixed);
   say(code, ",\n  .unprinted = ");
   say_c_pattern(code, &form->unprinted);
   say(code, ",\n  .schedules = %s", add_schedules(emission->constants, form->schedules).text);
   say_slots_and_tables(emission, form);
-  say(code, ",\n  .lexicon = &%s", emit_lexicon(emission, ambiguity->splits).text);
+  say(code, ",\n  .modifier_index = &%s", emit_modifier_index(emission, ambiguity->splits).text);
   say_exceptions(emission, form);
   say_patterns(emission, "ILLEGAL", form->illegal, form->illegal_count);
   say_suspect(code, form->illegal, form->illegal_count);

@@ -29,7 +29,7 @@ static void emit_forms(cusass_buffer *code, const char *set, const struct form *
     by_name[i] = (struct ranked_form){forms[i], i};
   qsort(by_name, count, sizeof *by_name, compare_names);
 
-  struct constants constants = {0};
+  struct constants constants = {.set = set, .mnemonic = forms[0]->mnemonic};
   cusass_buffer functions = {0};
   for (size_t i = 0; i < count; i++) {
     struct emission emission = {
@@ -73,9 +73,9 @@ void emit_document(cusass_buffer *code, const char *set, const struct set_docume
 
   say(code, "#include \"cusass_generated.h\"\n\n");
   emit_forms(code, set, forms, count);
-  say(code, "\nstatic const cusass_sieve sieves_%s_%s[] = {\n", set, document->document.mnemonic);
+  say(code, "\nstatic const cusass_filter filters_%s_%s[] = {\n", set, document->document.mnemonic);
   for (size_t i = 0; i < count; i++)
-    emit_sieve(code, forms[i]);
+    emit_filter(code, forms[i]);
   say(code, "};\n");
   say(code, "\nMNEMONIC(%s, %s,\n", set, document->document.mnemonic);
   for (size_t i = 0; i < count; i++)

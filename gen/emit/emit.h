@@ -2,6 +2,7 @@
 #ifndef GEN_EMIT_H
 #define GEN_EMIT_H
 
+#include "constants.h"
 #include "gen/check/ambiguity.h"
 #include "gen/check/overlaps.h"
 #include "output.h"
@@ -17,56 +18,14 @@ void emit_timing(cusass_buffer *code, const char *set, const struct timing *timi
 
 /* ---- Its parts ------------------------------------------------------------------------------ */
 
-/* Constants that a file's forms share. Each is named after a hash of its text, so that no name
- * depends on another form. Later kinds refer to earlier ones. */
-enum constant_kind {
-  CONSTANT_ROWS,
-  CONSTANT_SMALL_INDEX,
-  CONSTANT_LARGE_INDEX,
-  CONSTANT_TABLES,
-  CONSTANT_ENTRIES,
-  CONSTANT_LEXICON,
-  CONSTANT_SLOT,
-  CONSTANT_SLOTS,
-  CONSTANT_SCHEDULES,
-  CONSTANT_PATTERNS,
-  CONSTANT_EXCEPTIONS,
-  CONSTANT_ALIASES,
-  CONSTANT_COUNTS,
-  CONSTANT_USES,
-  CONSTANT_FACTS,
-  CONSTANT_KINDS
-};
-
-struct symbol {
-  char text[24];
-};
-
-struct constant {
-  enum constant_kind kind;
-  struct symbol name;
-  char *body;
-};
-
-struct constants {
-  ARRAY(struct constant) list;
-};
-
-uint64_t hash_text(const char *text, unsigned seed);
-/* The hash as eight letters for a name. */
-struct symbol hash_letters(const char *text, unsigned seed);
-
-/* Takes over `body`, the text between the initialiser's braces, and leaves it empty. */
-struct symbol constant_add(struct constants *constants, enum constant_kind kind,
-                           cusass_buffer *body);
-/* An array of numbers, most of which may be 0. Takes over `numbers`. */
-struct symbol constant_add_index(struct constants *constants, enum constant_kind kind,
-                                 size_t *numbers, size_t size);
-/* Writes each once, and frees them. */
-void constants_write(struct constants *constants, cusass_buffer *code);
-
 /* Pieces of C. Text from a document comes out as a plain string literal, whatever it holds. */
 void say_string(cusass_buffer *code, const char *text);
+/* Appends a modifier, suffix or name as it is spelt in C: `.STRONG.GPU` is STRONG_GPU. */
+void append_choice_name(char *name, size_t size, const char *text);
+/* `CUSASS_NEG | CUSASS_ABS`, where bit i of `flags` is names[i]. */
+void say_c_flags(cusass_buffer *code, const char *prefix, const char *const *names, unsigned flags);
+/* The member `.pieces`, for at least one piece. */
+void say_c_pieces(cusass_buffer *code, const cusass_piece *pieces, unsigned most);
 void say_c_word(cusass_buffer *code, cusass_word word);
 void say_c_pattern(cusass_buffer *code, const cusass_pattern *pattern);
 /* The form's fixed modifiers and operand kinds, fit for a comment, and the same as a comment line.
@@ -90,6 +49,8 @@ struct emission {
   struct symbol rows[MAX_TABLES]; /* of each table, once the descriptor is written */
 };
 
+/* An item of a list of uses. `counts` names its array, if it has one. */
+void say_c_use(cusass_buffer *code, const cusass_use *use, const char *counts);
 void emit_descriptor(struct emission *emission, const struct ambiguity *ambiguity);
 struct symbol emit_facts(const struct emission *emission);
 void emit_mnemonic_constants(cusass_buffer *code, const struct set *set);
@@ -101,11 +62,11 @@ size_t count_open_tables(const struct form *form);
 const cusass_row *unprinted_row(const struct table *table);
 void emit_decoder(const struct emission *emission);
 /* `splits` if the form's modifiers can be cut into rows in several ways. */
-struct symbol emit_lexicon(const struct emission *emission, bool splits);
+struct symbol emit_modifier_index(const struct emission *emission, bool splits);
 /* `claimants` are the forms of one document that allow the opcode. */
 void emit_selector(cusass_buffer *code, const char *set, unsigned opcode,
                    const struct claimant *claimants, size_t count);
-void emit_sieve(cusass_buffer *code, const struct form *form);
+void emit_filter(cusass_buffer *code, const struct form *form);
 /* For qsort of pointers to forms: those that compilers write come first, then the more specific. */
 int compare_for_assembler(const void *a, const void *b);
 void emit_document(cusass_buffer *code, const char *set, const struct set_document *document,

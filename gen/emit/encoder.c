@@ -6,6 +6,7 @@
 #include "gen/model/layout.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,7 +37,7 @@ size_t count_open_tables(const struct form *form) {
 }
 
 /* Of rows with one text, it holds the first. */
-static struct symbol add_text_index(struct constants *constants, const struct table *table) {
+static struct symbol add_text_index(const struct emission *emission, const struct table *table) {
   size_t size = 1;
   while (size < 2 * table->rows.count)
     size *= 2;
@@ -48,7 +49,10 @@ static struct symbol add_text_index(struct constants *constants, const struct ta
       at = (at + 1) % size;
     numbers[at] = numbers[at] ? numbers[at] : i + 1;
   }
-  return constant_add_index(constants, CONSTANT_LARGE_INDEX, numbers, size);
+  struct symbol purpose;
+  snprintf(purpose.text, sizeof purpose.text, "%.*s_by_text", NAME_SIZE,
+           table_purpose(emission->form, table).text);
+  return constant_add_index(emission->constants, CONSTANT_LARGE_INDEX, purpose.text, numbers, size);
 }
 
 static void say_text(const struct emission *emission, const struct table *table) {
@@ -57,7 +61,7 @@ static void say_text(const struct emission *emission, const struct table *table)
   say(emission->code, ", FROM_%sTEXT(%u, %s, ", is_long ? "HASHED_" : "", table->operand,
       emission->rows[table - emission->form->tables.items].text);
   if (is_long)
-    say(emission->code, "%s, ", add_text_index(emission->constants, table).text);
+    say(emission->code, "%s, ", add_text_index(emission, table).text);
   say(emission->code, "%d)", plain ? plain->value : -1);
   say_move_steps(emission->code, &struct_steps, table->bits);
 }
@@ -67,7 +71,8 @@ static void say_operand(const struct emission *emission, unsigned index) {
   const struct table *text = operand_table(form, CUSASS_TABLE_TEXT, index);
   cusass_buffer *code = emission->code;
   const cusass_slot *slot = &form->slots[index];
-  say(code, "  OPERAND%s(%u, %s)", text ? "_WITH_TEXT" : "", index, c_kind_names[slot->kind]);
+  say(code, "  /* %s */ OPERAND%s(%u, %s)", form->operand_names[index], text ? "_WITH_TEXT" : "",
+      index, c_kind_names[slot->kind]);
   if (slot->style & CUSASS_STYLE_OPTIONAL)
     say_default(code, slot);
   say_operand_steps(code, &struct_steps, slot);

@@ -55,15 +55,14 @@ static void say_cases(cusass_buffer *code, const struct form_facts *facts) {
   say(code, "\n  .cases = (const cusass_fact_case[]){");
   for (unsigned i = 0; i < facts->case_count; i++)
     say_case(code, &facts->cases[i]);
-  say(code, "},");
+  say(code, "\n  },");
   if (!facts->choices.count)
     return;
   cusass_piece pieces[CUSASS_TABLE_PIECES] = {{0, 0}};
   word_pieces(facts->bits, pieces, CUSASS_TABLE_PIECES);
-  say(code, "\n  .pieces = {");
-  for (unsigned i = 0; i < CUSASS_TABLE_PIECES && pieces[i].width; i++)
-    say(code, "%s{%u, %u}", i ? ", " : "", pieces[i].start, pieces[i].width);
-  say(code, "},\n  .choices = (const uint8_t[]){");
+  say(code, "\n  ");
+  say_c_pieces(code, pieces, CUSASS_TABLE_PIECES);
+  say(code, ",\n  .choices = (const uint8_t[]){");
   for (size_t i = 0; i < facts->choices.count; i++) {
     say_item(code, i);
     say(code, "%u", facts->choices.items[i]);
@@ -72,17 +71,16 @@ static void say_cases(cusass_buffer *code, const struct form_facts *facts) {
 }
 
 static void say_added_uses(cusass_buffer *code, const struct form_facts *facts) {
-  static const char *const modes[] = {"0", "CUSASS_READ", "CUSASS_WRITE",
-                                      "CUSASS_READ | CUSASS_WRITE"};
   if (facts->uses_known)
     say(code, "\n  .uses_known = true,");
   if (!facts->use_count)
     return;
   say(code, "\n  .replaced = %#x, .use_count = %u, .uses = (const cusass_use[]){", facts->replaced,
       facts->use_count);
-  for (const cusass_use *use = facts->uses; use < facts->uses + facts->use_count; use++)
-    say(code, "\n    {.operand = %u, .part = CUSASS_PART_%s, .mode = %s, .count = %u},",
-        use->operand, c_part_names[use->part], modes[use->mode], use->count);
+  for (const cusass_use *use = facts->uses; use < facts->uses + facts->use_count; use++) {
+    say(code, "\n    ");
+    say_c_use(code, use, NULL);
+  }
   say(code, "},");
 }
 
@@ -90,10 +88,11 @@ struct symbol emit_facts(const struct emission *emission) {
   struct form_facts facts = form_facts(emission->form);
   cusass_buffer body = {0};
   say_common_facts(&body, &facts.facts);
+  struct symbol purpose = hash_letters(body.data, (unsigned)word_count(facts.bits));
   say_cases(&body, &facts);
   say_added_uses(&body, &facts);
   form_facts_free(&facts);
-  return constant_add(emission->constants, CONSTANT_FACTS, &body);
+  return constant_add_for(emission->constants, CONSTANT_FACTS, purpose.text, &body);
 }
 
 void emit_mnemonic_constants(cusass_buffer *code, const struct set *set) {

@@ -8,7 +8,7 @@
 int64_t field_value(const cusass_slot *slot, unsigned part, cusass_word word) {
   const cusass_field *field = &slot->parts[part];
   if (!(field->traits & CUSASS_FIELD_PRESENT))
-    return kind_is_address(slot->kind) && part != CUSASS_PART_OUTER && part != CUSASS_PART_VALUE
+    return cusass_is_address(slot->kind) && part != CUSASS_PART_OUTER && part != CUSASS_PART_VALUE
                ? CUSASS_RZ
                : 0;
   if (!field->width)

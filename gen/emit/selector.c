@@ -1,4 +1,4 @@
-/* Tells apart the forms of a mnemonic that share an opcode, with a multiplication for a branch. */
+/* Tells apart the forms of a mnemonic that share an opcode, by a hash of the bits that differ. */
 #include "emit.h"
 #include "gen/model/search.h"
 
@@ -181,8 +181,9 @@ void emit_selector(cusass_buffer *code, const char *set, unsigned opcode,
   const struct form *choices[MOST_CHOICES] = {NULL};
   find_multiplier(&selector, cells, cell_count, choices);
 
-  say(code, "SELECTOR(%s, %s, 0x%03x, %#" PRIx64 ", %#" PRIx64 ", %#" PRIx64 ", %u,", set,
-      claimants[0].form->mnemonic, opcode, selector.mask.lo, selector.mask.hi, selector.multiplier,
+  say(code, "SELECTOR(%s, %s, 0x%03x, .mask = ", set, claimants[0].form->mnemonic, opcode);
+  say_c_word(code, selector.mask);
+  say(code, ", .multiplier = %#" PRIx64 ", .shift = %u, .choices = FORMS{", selector.multiplier,
       selector.shift);
   size_t size = cell_count == 1 ? 1 : (size_t)1 << (64 - selector.shift);
   for (size_t i = 0; i < size; i++) {
@@ -191,7 +192,7 @@ void emit_selector(cusass_buffer *code, const char *set, unsigned opcode,
     else if (i + 1 == size)
       say(code, "\n  [%zu] = NULL,", i);
   }
-  say(code, "\n);\n");
+  say(code, "\n});\n");
   if (count > 1)
     emit_picker(code, set, &rivals);
 }

@@ -173,20 +173,22 @@ static void emit_dispatch(cusass_buffer *code, const struct set_emission *emissi
   emit_mnemonics(code, emission);
   if (emission->set->timing)
     say(code, "extern const struct cusass_timing cusass_%s_timing;\n\n", name);
-  say(code, "const cusass_set cusass_%s = {decoders_%s, by_opcode_%s, by_hash_%s, mnemonics_%s, ",
+  say(code,
+      "const cusass_set cusass_%s = {\n  .decoders = decoders_%s,\n  .by_opcode = by_opcode_%s,\n"
+      "  .by_hash = by_hash_%s,\n  .mnemonics = mnemonics_%s,\n  .spacing = ",
       name, name, name, name, name);
   say_c_word(code, emission->set->spacing);
-  say(code, ", NAMES{\n  STRING(\"%s\"),\n", name);
+  say(code, ",\n  .names = NAMES{\n    STRING(\"%s\"),\n", name);
   for (size_t i = 0; i < emission->set->also.count; i++)
-    say(code, "  STRING(\"%s\"),\n", set_identifier(emission->set->also.items[i].text).text);
-  say(code, "  NULL}, NAMES{\n");
+    say(code, "    STRING(\"%s\"),\n", set_identifier(emission->set->also.items[i].text).text);
+  say(code, "    NULL},\n  .synonyms = NAMES{\n");
   for (size_t i = 0; i < emission->set->synonyms.count; i++)
-    say(code, "  STRING(\"%s\"), STRING(\"%s\"),\n", emission->set->synonyms.items[i].other.text,
+    say(code, "    STRING(\"%s\"), STRING(\"%s\"),\n", emission->set->synonyms.items[i].other.text,
         emission->set->synonyms.items[i].name.text);
+  say(code, "    NULL},\n");
   if (emission->set->timing)
-    say(code, "  NULL}, &cusass_%s_timing};\n", name);
-  else
-    say(code, "  NULL}, NULL};\n");
+    say(code, "  .timing = &cusass_%s_timing,\n", name);
+  say(code, "};\n");
 }
 
 /* The files to compile, relative to the set's folder. The dispatch tables come last. */

@@ -268,7 +268,7 @@ static void add_uses(const struct form *form, unsigned operand, const struct rul
   const cusass_slot *slot = &form->slots[operand];
   out->replaced |= 1U << operand;
   for (unsigned part = 0; part < CUSASS_PART_VALUE && out->use_count < MAX_USES; part++) {
-    bool is_register = slot_has(slot, part) && part_kind(slot->kind, part) != CUSASS_INT;
+    bool is_register = slot_has(slot, part) && cusass_part_kind(slot->kind, part) != CUSASS_INT;
     if (!is_register && (slot->kind != CUSASS_NAME || part != CUSASS_PART_REG))
       continue;
     /* An outer register holds a 64-bit descriptor. */

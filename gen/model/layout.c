@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-const char *const landmark_names[LANDMARKS] = {
+const char *const common_field_names[COMMON_FIELDS] = {
     "predicate", "uniform predicate", "stall", "y", "w-bar", "r-bar", "b-mask"};
 const char *const kind_names[KINDS] = {
     "", "R", "UR",   "P",    "UP",    "B",     "INT_IMM",    "FIMM",   "TARGET",  "NAME",
@@ -17,33 +17,23 @@ const char *const evidence_names[EVIDENCES] = {"compiled", "parent", "sibling", 
 const char *const role_names[ROLES] = {"modi", "text", "flags"};
 const char *const mode_names[4] = {NULL, "READ", "WRITE", "READ_WRITE"};
 
-cusass_word landmark_bits(enum landmark landmark) {
-  static const cusass_piece places[LANDMARKS] = {
+cusass_word common_field_bits(enum common_field common) {
+  static const cusass_piece places[COMMON_FIELDS] = {
       {CUSASS_GUARD_BIT, 4}, {CUSASS_GUARD_BIT, 4},         {CUSASS_STALL_BIT, 4},
       {CUSASS_YIELD_BIT, 1}, {CUSASS_WRITE_BARRIER_BIT, 3}, {CUSASS_READ_BARRIER_BIT, 3},
       {CUSASS_WAIT_BIT, 6}};
-  return cusass_scatter(&places[landmark], 1, UINT64_MAX);
+  return cusass_scatter(&places[common], 1, UINT64_MAX);
 }
 
-bool form_has_landmark(const struct form *form, enum landmark landmark) {
-  if (landmark == LANDMARK_GUARD || landmark == LANDMARK_UNIFORM_GUARD)
-    return form->guard == (landmark == LANDMARK_GUARD ? CUSASS_P : CUSASS_UP);
-  return !word_meets(form->fixed.mask, landmark_bits(landmark));
-}
-
-cusass_kind part_kind(unsigned kind, unsigned part) {
-  if (!kind_is_address(kind))
-    return (cusass_kind)kind;
-  if (part == CUSASS_PART_OUTER)
-    return kind == CUSASS_CONSTANT ? CUSASS_INT : CUSASS_UR;
-  if (part == CUSASS_PART_VALUE)
-    return CUSASS_INT;
-  return part == CUSASS_PART_REG ? CUSASS_R : CUSASS_UR;
+bool form_has_common_field(const struct form *form, enum common_field common) {
+  if (common == COMMON_GUARD || common == COMMON_UNIFORM_GUARD)
+    return form->guard == (common == COMMON_GUARD ? CUSASS_P : CUSASS_UP);
+  return !word_meets(form->fixed.mask, common_field_bits(common));
 }
 
 const char *null_register(cusass_kind kind, int32_t *number) {
   static const char *const names[] = {NULL, "RZ", "URZ", "PT", "UPT"};
-  *number = kind < CUSASS_P ? CUSASS_RZ : CUSASS_PT;
+  *number = kind == CUSASS_R || kind == CUSASS_UR ? CUSASS_RZ : CUSASS_PT;
   return kind < COUNT_OF(names) ? names[kind] : NULL;
 }
 

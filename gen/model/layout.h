@@ -3,6 +3,7 @@
 #define GEN_LAYOUT_H
 
 #include "bits.h"
+#include "cusass_codec.h"
 #include "model.h"
 
 enum { FORMAT_WITH_ROW_ENDS = 2, FORMAT_VERSION = 2 };
@@ -32,21 +33,21 @@ enum {
 };
 
 /* The fields that lie at the same place in every form. */
-enum landmark {
-  LANDMARK_GUARD,
-  LANDMARK_UNIFORM_GUARD,
-  LANDMARK_STALL,
-  LANDMARK_YIELD,
-  LANDMARK_WRITE_BARRIER,
-  LANDMARK_READ_BARRIER,
-  LANDMARK_WAIT,
-  LANDMARKS
+enum common_field {
+  COMMON_GUARD,
+  COMMON_UNIFORM_GUARD,
+  COMMON_STALL,
+  COMMON_YIELD,
+  COMMON_WRITE_BARRIER,
+  COMMON_READ_BARRIER,
+  COMMON_WAIT,
+  COMMON_FIELDS
 };
 
-extern const char *const landmark_names[LANDMARKS];
-cusass_word landmark_bits(enum landmark landmark);
+extern const char *const common_field_names[COMMON_FIELDS];
+cusass_word common_field_bits(enum common_field common);
 /* Whether the form has that field, and not fixed bits or an operand in its place. */
-bool form_has_landmark(const struct form *form, enum landmark landmark);
+bool form_has_common_field(const struct form *form, enum common_field common);
 
 enum { KINDS = CUSASS_DESC_MEMORY + 1, STYLES = 10, EVIDENCES = EVIDENCE_NONE + 1, ROLES = 3 };
 
@@ -60,21 +61,15 @@ extern const char *const evidence_names[EVIDENCES];
 extern const char *const role_names[ROLES]; /* in the grid */
 extern const char *const mode_names[4];     /* by CUSASS_READ and CUSASS_WRITE */
 
-static inline bool kind_is_address(unsigned kind) {
-  return kind >= CUSASS_MEMORY;
-}
-
 static inline bool slot_has(const cusass_slot *slot, unsigned part) {
   return slot->parts[part].traits & CUSASS_FIELD_PRESENT;
 }
 
 /* The one part of a register or a number. */
 static inline unsigned scalar_part(unsigned kind) {
-  return kind < CUSASS_INT ? CUSASS_PART_REG : CUSASS_PART_VALUE;
+  return cusass_is_register(kind) ? CUSASS_PART_REG : CUSASS_PART_VALUE;
 }
 
-/* What a part holds: a kind of register, or CUSASS_INT, CUSASS_FLOAT or CUSASS_TARGET. */
-cusass_kind part_kind(unsigned kind, unsigned part);
 /* RZ, URZ, PT or UPT and its number; NULL for other kinds. */
 const char *null_register(cusass_kind kind, int32_t *number);
 

@@ -98,7 +98,7 @@ void form_default_name(const struct form *form, char name[NAME_SIZE]) {
     const cusass_slot *slot = &form->slots[i];
     append(name, "_");
     append(name, kinds[slot->kind]);
-    for (unsigned part = 0; slot->kind >= CUSASS_MEMORY && part < CUSASS_PARTS; part++)
+    for (unsigned part = 0; cusass_is_address(slot->kind) && part < CUSASS_PARTS; part++)
       append(name, slot->parts[part].traits & CUSASS_FIELD_PRESENT ? parts[part] : "");
   }
 }

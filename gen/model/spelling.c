@@ -16,7 +16,7 @@ void say_head(cusass_buffer *phrase, const struct form *form) {
 
 void say_kind(cusass_buffer *phrase, const cusass_slot *slot) {
   say(phrase, "%s", kind_names[slot->kind]);
-  if (!kind_is_address(slot->kind))
+  if (!cusass_is_address(slot->kind))
     return;
   say(phrase, "[");
   size_t start = phrase->size;
@@ -31,7 +31,7 @@ void say_kind(cusass_buffer *phrase, const cusass_slot *slot) {
 
 void say_part(cusass_buffer *phrase, const struct form *form, unsigned operand, unsigned part) {
   say(phrase, "operand %u", operand);
-  if (kind_is_address(form->slots[operand].kind))
+  if (cusass_is_address(form->slots[operand].kind))
     say(phrase, ".%s", part_names[part]);
 }
 
@@ -89,7 +89,7 @@ void say_field_attributes(cusass_buffer *phrase, size_t start, const cusass_slot
   }
   if (!field->width) {
     say_attribute(phrase, start, "constant ");
-    say_value(phrase, part_kind(slot->kind, part), field->bias);
+    say_value(phrase, cusass_part_kind(slot->kind, part), field->bias);
   } else if (field->bias) {
     say_attribute(phrase, start, "bias ");
     say(phrase, "%" PRId32, field->bias);
@@ -153,9 +153,9 @@ void say_uses(cusass_buffer *phrase, const struct form *form) {
 void say_shown_barriers(cusass_buffer *phrase, const struct form *form) {
   size_t start = phrase->size;
   if (form->traits & CUSASS_FORM_SHOWS_WRITE_BARRIER)
-    say_attribute(phrase, start, landmark_names[LANDMARK_WRITE_BARRIER]);
+    say_attribute(phrase, start, common_field_names[COMMON_WRITE_BARRIER]);
   if (form->traits & CUSASS_FORM_SHOWS_READ_BARRIER)
-    say_attribute(phrase, start, landmark_names[LANDMARK_READ_BARRIER]);
+    say_attribute(phrase, start, common_field_names[COMMON_READ_BARRIER]);
 }
 
 void say_schedule(cusass_buffer *phrase, uint32_t schedule) {
@@ -213,10 +213,10 @@ void say_label(cusass_buffer *label, const struct form *form, unsigned bit) {
     say_separator(label, 0, " & ");
     say(label, "(%d)", word_has(form->unprinted.value, bit));
   }
-  for (enum landmark landmark = 0; landmark < LANDMARKS; landmark++) {
-    if (word_has(landmark_bits(landmark), bit) && form_has_landmark(form, landmark)) {
+  for (enum common_field common = 0; common < COMMON_FIELDS; common++) {
+    if (word_has(common_field_bits(common), bit) && form_has_common_field(form, common)) {
       say_separator(label, 0, " & ");
-      say(label, "%s", landmark_names[landmark]);
+      say(label, "%s", common_field_names[common]);
     }
   }
   for (unsigned i = 0; i < form->slot_count; i++)

@@ -95,7 +95,8 @@ static enum fact_kind class_of(const struct form *form, unsigned operand) {
   const cusass_slot *slot = &form->slots[operand];
   if (slot->kind == CUSASS_NAME)
     return NAMED;
-  if (kind_is_address(slot->kind) && slot->kind != CUSASS_CONSTANT && slot->kind != CUSASS_BINDLESS)
+  if (cusass_is_address(slot->kind) && slot->kind != CUSASS_CONSTANT &&
+      slot->kind != CUSASS_BINDLESS)
     return ADDRESS;
   if (is_predicate(slot))
     return is_written(form, operand) ? TEST : CONDITION;
@@ -229,7 +230,7 @@ static bool uses_uniform_register(const struct form *form) {
   bool uses = form->guard == CUSASS_UP;
   for (const cusass_slot *slot = form->slots; slot < form->slots + form->slot_count; slot++) {
     for (unsigned part = 0; part < CUSASS_PARTS; part++) {
-      cusass_kind kind = part_kind(slot->kind, part);
+      cusass_kind kind = cusass_part_kind(slot->kind, part);
       uses |= slot_has(slot, part) && (kind == CUSASS_UR || kind == CUSASS_UP);
     }
   }

@@ -46,19 +46,19 @@ static uint32_t legal_schedule(unsigned reuse, unsigned used, bool variable_late
 
 bool infer_control(struct study *study) {
   struct form *form = study->form;
-  if (!(study->landmarks & (1U << LANDMARK_GUARD | 1U << LANDMARK_UNIFORM_GUARD)) || !form->guard)
+  if (!(study->common_fields & (1U << COMMON_GUARD | 1U << COMMON_UNIFORM_GUARD)) || !form->guard)
     return LEAVE_OUT(study, study->drawing->halves[0].where, "the page does not show its guard");
   size_t first = 0;
   const struct published_fact *fact = next_fact(study, FACT_REUSE, &first);
   unsigned used = fact ? place_reuse(form, fact->body) : 0;
-  bool has_write_barrier = form_has_landmark(form, LANDMARK_WRITE_BARRIER);
+  bool has_write_barrier = form_has_common_field(form, COMMON_WRITE_BARRIER);
   for (unsigned reuse = 0; reuse < REUSE_SETTINGS; reuse++)
     form->schedules[reuse] =
         legal_schedule(reuse % 8, used, !fact && (study->spaced || !has_write_barrier));
   form->unprinted.mask = word_deposit(~used, word_range(CUSASS_REUSE_BIT, REUSE_BITS));
   if (study->spaced && has_write_barrier)
     form->traits |= CUSASS_FORM_SHOWS_WRITE_BARRIER;
-  if (study->spaced && form_has_landmark(form, LANDMARK_READ_BARRIER))
+  if (study->spaced && form_has_common_field(form, COMMON_READ_BARRIER))
     form->traits |= CUSASS_FORM_SHOWS_READ_BARRIER;
   return true;
 }

@@ -46,17 +46,17 @@ static bool read_operand_label(struct study *study, const struct cell *cell, str
 }
 
 /* The pages have the two barriers' labels the wrong way round, so either label serves for both. */
-static bool read_landmark(struct study *study, const struct cell *cell, enum landmark landmark) {
-  if (landmark == LANDMARK_WRITE_BARRIER || landmark == LANDMARK_READ_BARRIER) {
-    enum landmark drawn = landmark;
-    landmark =
-        cell->start < CUSASS_READ_BARRIER_BIT ? LANDMARK_WRITE_BARRIER : LANDMARK_READ_BARRIER;
-    if (landmark != drawn)
+static bool read_common_field(struct study *study, const struct cell *cell,
+                              enum common_field common) {
+  if (common == COMMON_WRITE_BARRIER || common == COMMON_READ_BARRIER) {
+    enum common_field drawn = common;
+    common = cell->start < CUSASS_READ_BARRIER_BIT ? COMMON_WRITE_BARRIER : COMMON_READ_BARRIER;
+    if (common != drawn)
       REPAIR(study, cell->label.where, "bits %u-%u are %s, not %s", cell->start, cell->start + 2,
-             landmark_names[landmark], landmark_names[drawn]);
+             common_field_names[common], common_field_names[drawn]);
   }
-  study->landmarks |= 1U << landmark;
-  return check_landmark(cell, landmark);
+  study->common_fields |= 1U << common;
+  return check_common_field(cell, common);
 }
 
 static bool read_label(struct study *study, const struct cell *cell) {
@@ -72,13 +72,13 @@ static bool read_label(struct study *study, const struct cell *cell) {
     return at_end(&label) || (expect_number(&label, UINT8_MAX, &group) && expect_end(&label));
   }
   /* Below the control fields, Y is a modifier. */
-  unsigned landmark = take_one_of(&label, landmark_names, LANDMARKS);
-  if (landmark < LANDMARKS && (cell->start > 100 || !span_is(cell->label, "Y")))
-    return expect_end(&label) && read_landmark(study, cell, landmark);
+  unsigned common = take_one_of(&label, common_field_names, COMMON_FIELDS);
+  if (common < COMMON_FIELDS && (cell->start > 100 || !span_is(cell->label, "Y")))
+    return expect_end(&label) && read_common_field(study, cell, common);
   label = cell->label;
   unsigned flag = take_one_of(&label, flag_names, CUSASS_FLAGS);
   if (flag == REUSE_FLAG) {
-    study->landmarks |= 1U << LANDMARKS;
+    study->common_fields |= 1U << COMMON_FIELDS;
     if (cell->start == CUSASS_REUSE_BIT && cell->width == REUSE_BITS)
       return true;
   } else if (cell->width == 1 && flag < CUSASS_FLAGS) {
@@ -136,7 +136,7 @@ static bool check_registers(const struct study *study) {
   enum { WIDEST_DRAWN_REGISTER = 10 };
   for (unsigned i = 0; i < study->leaf_count; i++) {
     const struct leaf *leaf = &study->leaves[i];
-    if (part_kind(study->form->slots[leaf->operand].kind, leaf->part) < CUSASS_INT &&
+    if (cusass_part_kind(study->form->slots[leaf->operand].kind, leaf->part) < CUSASS_INT &&
         word_count(leaf->drawn) > WIDEST_DRAWN_REGISTER)
       return FAIL(leaf->where, "the grid is cut short: operand %u is a register, not %u bits wide",
                   i, word_count(leaf->drawn));
@@ -153,8 +153,8 @@ bool read_labels(struct study *study) {
       return false;
   }
   unsigned needed =
-      1U << LANDMARK_STALL | 1U << LANDMARK_YIELD | 1U << LANDMARK_WAIT | 1U << LANDMARKS;
-  if (needed & ~study->landmarks)
+      1U << COMMON_STALL | 1U << COMMON_YIELD | 1U << COMMON_WAIT | 1U << COMMON_FIELDS;
+  if (needed & ~study->common_fields)
     return FAIL(drawing->halves[1].where,
                 "the grid is cut short: it needs stall, y, b-mask and reuse");
   for (unsigned i = 0; i < drawing->table_count; i++) {

@@ -18,8 +18,8 @@ static cusass_word with_neighbours(cusass_word bits) {
 
 /* What the facts call a leaf. */
 static const char *subject_of(const cusass_slot *slot, unsigned part) {
-  cusass_kind kind = part_kind(slot->kind, part);
-  if (kind != CUSASS_INT || !kind_is_address(slot->kind))
+  cusass_kind kind = cusass_part_kind(slot->kind, part);
+  if (kind != CUSASS_INT || !cusass_is_address(slot->kind))
     return kind_names[kind];
   if (part == CUSASS_PART_OUTER)
     return "bank";

@@ -36,8 +36,8 @@ struct study {
   ARRAY(struct drawn_choice) modifiers;
   ARRAY(struct drawn_choice) suffixes;
   ARRAY(const struct cell *) flags;
-  unsigned landmarks; /* a bit for each that the grid has */
-  bool spaced;        /* a space before the `;`: the barriers take effect */
+  unsigned common_fields; /* a bit for each that the grid has */
+  bool spaced;            /* a space before the `;`: the barriers take effect */
 };
 
 /* The next fact of that kind from `*index` on, or NULL. */

@@ -75,7 +75,7 @@ bool infer_uses(struct study *study) {
     return true;
   for (unsigned i = 0; i < study->leaf_count; i++) {
     const cusass_slot *slot = &form->slots[study->leaves[i].operand];
-    cusass_kind kind = part_kind(slot->kind, study->leaves[i].part);
+    cusass_kind kind = cusass_part_kind(slot->kind, study->leaves[i].part);
     uses[i] = (struct drawn_use){0};
     if (kind == CUSASS_P || kind == CUSASS_UP)
       uses[i] = (struct drawn_use){predicate_mode(study, slot), kind, 1};

@@ -22,13 +22,13 @@ static cusass_status choose_control(cusass_binding *binding) {
   return CUSASS_OK;
 }
 
-/* Tries the forms whose sieves the line passes, or else those that it does not. */
+/* Tries the forms whose filters the line passes, or else those that it does not. */
 static inline bool try_forms(cusass_binding *binding, const cusass_mnemonic *mnemonic,
                              bool passing) {
   const uint64_t key = binding->line->key;
-  const cusass_sieve *sieves = mnemonic->sieves;
+  const cusass_filter *filters = mnemonic->filters;
   for (size_t i = 0, count = mnemonic->form_count; i < count; i++) {
-    if (((key & sieves[i].mask) == sieves[i].value) != passing)
+    if (((key & filters[i].mask) == filters[i].value) != passing)
       continue;
     if (cusass_bind(binding, mnemonic->forms[i]))
       return true;

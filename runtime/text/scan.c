@@ -321,12 +321,12 @@ static bool scan_operands(scanner *s, cusass_line *out) {
         break;
       at = s->at;
     }
-    uint64_t kind_class = cusass_sieve_class(out->tokens[count].operand.kind);
+    uint64_t kind_class = cusass_filter_class(out->tokens[count].operand.kind);
     classes |= kind_class << used;
     used += kind_class ? 3 : 0;
   }
   out->token_count = count;
-  out->key = cusass_sieve_modifiers(out->instruction.modifiers) | (classes & UINT32_MAX);
+  out->key = cusass_filter_modifiers(out->instruction.modifiers) | (classes & UINT32_MAX);
   return true;
 }
 

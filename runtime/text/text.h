@@ -119,7 +119,7 @@ typedef struct cusass_line {
   char mnemonic[CUSASS_MNEMONIC_SIZE];
   uint16_t guard_offset, mnemonic_offset, modifiers_offset, bits_offset;
   unsigned token_count;
-  uint64_t key; /* for the sieves */
+  uint64_t key; /* for the filters */
   cusass_token tokens[CUSASS_MAX_OPERANDS];
   char strings[CUSASS_LINE_SIZE + 2 * CUSASS_MAX_OPERANDS]; /* the tokens' texts */
 } cusass_line;

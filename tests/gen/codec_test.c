@@ -36,7 +36,7 @@ static bool is_legal(const struct form *form, cusass_word word) {
 
 static int64_t read_part(const cusass_slot *slot, unsigned part, cusass_word word) {
   const cusass_field *field = &slot->parts[part];
-  cusass_kind kind = part_kind(slot->kind, part);
+  cusass_kind kind = cusass_part_kind(slot->kind, part);
   if (!slot_has(slot, part))
     return kind == CUSASS_INT ? 0 : CUSASS_RZ;
   uint64_t ones = ((uint64_t)1 << field->width) - 1;
@@ -75,7 +75,7 @@ static bool operand_is_in_word(const struct form *form, unsigned index, cusass_o
               same_text(operand.text, text ? table_row(text, word)->text : NULL);
   const int64_t parts[CUSASS_PARTS] = {operand.outer, operand.reg, operand.ureg, operand.value};
   for (unsigned part = 0; part < CUSASS_PARTS; part++) {
-    if (slot_has(slot, part) || (kind_is_address(slot->kind) && part != CUSASS_PART_OUTER))
+    if (slot_has(slot, part) || (cusass_is_address(slot->kind) && part != CUSASS_PART_OUTER))
       same &= parts[part] == read_part(slot, part, word);
   }
   return same;
@@ -87,20 +87,20 @@ static uint64_t barrier_bits(uint8_t barrier) {
 }
 
 static bool control_is_in_word(cusass_control control, cusass_word word) {
-  const uint64_t fields[LANDMARKS] = {[LANDMARK_STALL] = control.stall,
-                                      [LANDMARK_YIELD] = control.no_yield,
-                                      [LANDMARK_WRITE_BARRIER] =
-                                          barrier_bits(control.write_barrier),
-                                      [LANDMARK_READ_BARRIER] = barrier_bits(control.read_barrier),
-                                      [LANDMARK_WAIT] = control.wait_mask};
+  const uint64_t fields[COMMON_FIELDS] = {
+      [COMMON_STALL] = control.stall,
+      [COMMON_YIELD] = control.no_yield,
+      [COMMON_WRITE_BARRIER] = barrier_bits(control.write_barrier),
+      [COMMON_READ_BARRIER] = barrier_bits(control.read_barrier),
+      [COMMON_WAIT] = control.wait_mask};
   bool same = true;
-  for (enum landmark landmark = LANDMARK_STALL; landmark < LANDMARKS; landmark++)
-    same &= fields[landmark] == word_extract(word, landmark_bits(landmark));
+  for (enum common_field common = COMMON_STALL; common < COMMON_FIELDS; common++)
+    same &= fields[common] == word_extract(word, common_field_bits(common));
   return same;
 }
 
 static bool guard_is_in_word(const struct form *form, cusass_operand guard, cusass_word word) {
-  uint64_t bits = form->guard ? word_extract(word, landmark_bits(LANDMARK_GUARD)) : CUSASS_PT;
+  uint64_t bits = form->guard ? word_extract(word, common_field_bits(COMMON_GUARD)) : CUSASS_PT;
   return (!guard.kind || guard.kind == form->guard) && same_text(guard.text, NULL) &&
          (guard.kind ? guard.reg : CUSASS_PT) == bits % 8 &&
          guard.flags == (bits > CUSASS_PT ? CUSASS_NOT : 0);

@@ -98,8 +98,8 @@ START_TEST(bra_has_a_split_target_and_no_barriers) {
   expect_form(form, "BRA_P_UP_I: 87-89 cNOT=90; 24-26; 16-23 34-81, signed, scale 4;"
                     " [85-86 0= 1=.INC 2=.DEC] [32-33 1=.U] [84 0= 1=.ANY]");
   ck_assert_uint_eq(form->slots[2].kind, CUSASS_TARGET);
-  ck_assert(!form_has_landmark(form, LANDMARK_WRITE_BARRIER));
-  ck_assert(!form_has_landmark(form, LANDMARK_READ_BARRIER));
+  ck_assert(!form_has_common_field(form, COMMON_WRITE_BARRIER));
+  ck_assert(!form_has_common_field(form, COMMON_READ_BARRIER));
 }
 END_TEST
 

@@ -102,9 +102,9 @@ static void make_slot(struct form *form, unsigned operand) {
   slot->kind = (uint8_t)(1 + below(KINDS - 1));
   for (unsigned part = 0; part < CUSASS_PARTS; part++) {
     bool present = part == CUSASS_PART_OUTER ? slot->kind >= CUSASS_CONSTANT : below(3);
-    if (!kind_is_address(slot->kind))
+    if (!cusass_is_address(slot->kind))
       present = slot->kind != CUSASS_NAME && part == scalar_part(slot->kind);
-    cusass_kind kind = part_kind(slot->kind, part);
+    cusass_kind kind = cusass_part_kind(slot->kind, part);
     if (present)
       make_field(&slot->parts[part], kind, part);
     if (present && kind <= CUSASS_UP && form->traits & CUSASS_FORM_USES_KNOWN && below(2))
@@ -150,7 +150,7 @@ static void make_tables(struct form *form) {
 static void settle_bits(struct form *form) {
   cusass_word rest = word_or(word_range(0, CUSASS_STALL_BIT), word_range(CUSASS_REUSE_BIT, 6));
   if (form->guard)
-    rest = word_without(rest, landmark_bits(LANDMARK_GUARD));
+    rest = word_without(rest, common_field_bits(COMMON_GUARD));
   for (unsigned i = 0; i < form->slot_count; i++)
     rest = word_without(rest, slot_bits(&form->slots[i]));
   for (size_t i = 0; i < form->tables.count; i++)
@@ -159,10 +159,10 @@ static void settle_bits(struct form *form) {
   form->unprinted.value = some_of(form->unprinted.mask);
   form->fixed.mask = word_without(rest, form->unprinted.mask);
   form->fixed.value = some_of(form->fixed.mask);
-  for (enum landmark barrier = LANDMARK_WRITE_BARRIER; barrier < LANDMARK_WAIT; barrier++) {
+  for (enum common_field barrier = COMMON_WRITE_BARRIER; barrier < COMMON_WAIT; barrier++) {
     if (below(2)) {
-      form->fixed.mask = word_or(form->fixed.mask, landmark_bits(barrier));
-      form->fixed.value = word_or(form->fixed.value, landmark_bits(barrier));
+      form->fixed.mask = word_or(form->fixed.mask, common_field_bits(barrier));
+      form->fixed.value = word_or(form->fixed.value, common_field_bits(barrier));
     }
   }
 }

@@ -19,7 +19,7 @@ static void add_specials_from(const cusass_slot *slot, unsigned part, cusass_wor
   }
   const cusass_field *field = &slot->parts[part];
   bool is_value = part == CUSASS_PART_VALUE;
-  if (!field->width || kind_is_address(slot->kind))
+  if (!field->width || cusass_is_address(slot->kind))
     add_specials_from(slot, part + 1, word, out);
   if (!field->width)
     return;
@@ -40,7 +40,7 @@ void add_special_words(const struct form *form, cusass_word base, word_list *out
   for (size_t i = 0; i < form->tables.count; i++) {
     const struct table *table = &form->tables.items[i];
     const cusass_slot *slot = &form->slots[table->operand];
-    if (table->role != CUSASS_TABLE_TEXT || !kind_is_address(slot->kind))
+    if (table->role != CUSASS_TABLE_TEXT || !cusass_is_address(slot->kind))
       continue;
     for (size_t row = 0; row < table->rows.count && row < MOST_SUFFIX_ROWS; row++) {
       cusass_word value = word_deposit(table->rows.items[row].value, table->bits);

@@ -12,19 +12,6 @@
 
 enum { MOST_SEARCH_STEPS = 1 << 22, MOST_COMBINATIONS = 1 << 14 };
 
-void append_choice_name(char *name, size_t size, const char *text) {
-  size_t length = strlen(name);
-  for (bool starts_word = true; *text && length + 2 < size; text++) {
-    bool counts = isalnum((unsigned char)*text) || *text == '_';
-    if (counts && starts_word && length)
-      name[length++] = '_';
-    if (counts)
-      name[length++] = *text;
-    starts_word = !counts;
-  }
-  name[length] = '\0';
-}
-
 /* Should two names of one list ever share an id, the compiler refuses its switch. */
 static uint32_t id_of(const char *name) {
   uint64_t hash = hash_text(name, 0) >> 32;

@@ -13,18 +13,19 @@
 
 static const struct step_spelling typed_steps = {" && ", "CUSASS_"};
 
-static struct typed_symbol name_after(const struct typed_emission *emission, const char *kind,
-                                      cusass_buffer *body) {
-  struct typed_symbol name;
+static struct symbol name_for(struct typed_emission *emission, const char *kind,
+                              const char *purpose, cusass_buffer *body) {
+  struct symbol name;
   say_bytes(body, "", 0);
-  snprintf(name.text, sizeof name.text, "cusass_%s_%s_%s_%s", emission->set, kind,
-           emission->mnemonic, hash_letters(body->data, 0).text);
-  return name;
+  snprintf(name.text, sizeof name.text, "cusass_%s_%s_%s_%.*s", emission->set, kind,
+           emission->mnemonic, NAME_SIZE, purpose);
+  return claim_name(&emission->claims, name.text, body->data);
 }
 
 /* Takes over `body`, the list's lines. */
-static struct typed_symbol define_list(struct typed_emission *emission, cusass_buffer *body) {
-  struct typed_symbol name = name_after(emission, "choices", body);
+static struct symbol define_list(struct typed_emission *emission, const char *kind,
+                                 const char *purpose, cusass_buffer *body) {
+  struct symbol name = name_for(emission, kind, purpose, body);
   cusass_buffer text = {0};
   say(&text, "#define %s(X, id)%s\nCUSASS_FINDER(%s)\n", name.text, body->data, name.text);
   PUSH(emission->definitions, text.data);
@@ -44,8 +45,7 @@ static void say_id(struct typed_emission *emission, cusass_buffer *body,
   PUSH(emission->definitions, text.data);
 }
 
-struct typed_symbol define_modifiers(struct typed_emission *emission,
-                                     const struct typed_plan *plan) {
+struct symbol define_modifiers(struct typed_emission *emission, const struct typed_plan *plan) {
   cusass_buffer body = {0};
   for (size_t i = 0; i < plan->form->tables.count; i++) {
     const struct planned_table *group = &plan->tables[i];
@@ -60,11 +60,13 @@ struct typed_symbol define_modifiers(struct typed_emission *emission,
       say(&body, "CUSASS_CHOICE(%u, %u))", group->start, group->choices.items[k].value);
     }
   }
-  return body.size ? define_list(emission, &body) : (struct typed_symbol){"cusass_no_modifiers"};
+  return body.size ? define_list(emission, "modifiers", modifiers_purpose(plan->form).text, &body)
+                   : (struct symbol){"cusass_no_modifiers"};
 }
 
-static struct typed_symbol define_operand_choices(struct typed_emission *emission,
-                                                  const struct planned_table *table) {
+static struct symbol define_operand_choices(struct typed_emission *emission,
+                                            const struct typed_plan *plan, size_t index) {
+  const struct planned_table *table = &plan->tables[index];
   cusass_buffer body = {0};
   if (table->choices.count == 1 && table->choices.items[0].id && table->usual >= 0)
     say(&body, " \\\n  X(id, 0, %d)", table->usual);
@@ -72,14 +74,14 @@ static struct typed_symbol define_operand_choices(struct typed_emission *emissio
     say_id(emission, &body, &table->choices.items[k]);
     say(&body, "%u)", table->choices.items[k].value);
   }
-  return define_list(emission, &body);
+  return define_list(emission, "choices",
+                     table_purpose(plan->form, &plan->form->tables.items[index]).text, &body);
 }
 
-static struct typed_symbol define_schedules(struct typed_emission *emission,
-                                            const struct form *form) {
+static struct symbol define_schedules(struct typed_emission *emission, const struct form *form) {
   cusass_buffer body = {0};
   say_schedules(&body, form->schedules);
-  struct typed_symbol name = name_after(emission, "schedules", &body);
+  struct symbol name = name_for(emission, "schedules", hash_letters(body.data, 0).text, &body);
   cusass_buffer text = {0};
   say(&text, "static const uint32_t %s[] = {%s\n};\n", name.text, body.data);
   PUSH(emission->definitions, text.data);
@@ -118,7 +120,7 @@ static void say_operand(struct typed_emission *emission, const struct typed_plan
     if (table->operand != index)
       continue;
     say(code, " && CUSASS_FROM_%s(%s)", table->role == CUSASS_TABLE_TEXT ? "TEXT" : "FLAGS",
-        define_operand_choices(emission, &plan->tables[i]).text);
+        define_operand_choices(emission, plan, i).text);
     say_placing(code, plan, i);
   }
 }
@@ -155,7 +157,10 @@ static void say_cluster(struct typed_emission *emission, const struct typed_plan
         combination->bits);
   }
   say(emission->code, " &&\n    CUSASS_FROM_KEY(%s, %#" PRIx64 ")",
-      define_list(emission, &body).text, mask);
+      define_list(emission, "combinations",
+                  table_purpose(plan->form, &plan->form->tables.items[first]).text, &body)
+          .text,
+      mask);
   say_move_steps(emission->code, &typed_steps, cluster_bits(plan->form, cluster));
 }
 

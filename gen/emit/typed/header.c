@@ -22,7 +22,7 @@ static void emit_call(struct typed_emission *emission, cusass_buffer *calls, cus
   say(calls, "#define cusass_%s_%s%s(...) CUSASS_CALL(cusass_%s_list_%s%s, \"%s\", __VA_ARGS__)\n",
       set, prefix, name, set, prefix, name, name);
   say(lists, "#define cusass_%s_list_%s%s(MODIFIERS, FORM, n)", set, prefix, name);
-  struct typed_symbol choices;
+  struct symbol choices;
   for (const struct typed_plan *plan = plans; plan < plans + count; plan++) {
     if (plan == plans || !same_modifiers(plan - 1, plan)) {
       choices = define_modifiers(emission, plan);
@@ -61,7 +61,7 @@ void emit_typed_header(cusass_buffer *code, const char *set, const struct docume
   struct typed_plans plans = plan_document(document);
   cusass_buffer lists = {0};
   cusass_buffer encoders = {0};
-  struct typed_emission emission = {set, document->mnemonic, {0}, &encoders};
+  struct typed_emission emission = {set, document->mnemonic, {0}, &encoders, {0}};
   say(code, "#ifndef CUSASS_TYPED_%s_%s_H\n#define CUSASS_TYPED_%s_%s_H\n\n", set,
       document->mnemonic, set, document->mnemonic);
   say(code, "#include \"cusass_call.h\"\n\n"
@@ -89,6 +89,7 @@ void emit_typed_header(cusass_buffer *code, const char *set, const struct docume
   say(code, "\n/* ---- The rest is not for programs to use, but for the ids ---- */\n\n");
   write_definitions(code, emission.definitions.items, emission.definitions.count);
   say(code, "%s\n%s\n#endif\n", encoders.size ? encoders.data : "", lists.data);
+  claims_free(&emission.claims);
   free(encoders.data);
   free(lists.data);
   plans_free(&plans);

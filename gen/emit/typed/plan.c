@@ -112,20 +112,29 @@ static size_t next_group(const struct typed_plan *plan, size_t from) {
   return from;
 }
 
+/* The value for no choice is left aside, since each encoder has its own. */
+static bool same_choices(const struct planned_table *a, const struct planned_table *b) {
+  const struct choice *left = a->choices.items;
+  const struct choice *right = b->choices.items;
+  if (a->start != b->start || a->choices.count != b->choices.count ||
+      (a->usual < 0) != (b->usual < 0))
+    return false;
+  for (size_t named = a->choices.count - (a->usual >= 0); named; named--, left++, right++) {
+    left += !left->id;
+    right += !right->id;
+    if (left->id != right->id || left->value != right->value)
+      return false;
+  }
+  return true;
+}
+
 bool same_modifiers(const struct typed_plan *a, const struct typed_plan *b) {
   size_t i = next_group(a, 0);
   size_t k = next_group(b, 0);
   for (; i < MAX_TABLES && k < MAX_TABLES; i = next_group(a, i + 1), k = next_group(b, k + 1)) {
-    const struct planned_table *left = &a->tables[i];
-    const struct planned_table *right = &b->tables[k];
-    if (left->start != right->start || left->choices.count != right->choices.count ||
+    if (!same_choices(&a->tables[i], &b->tables[k]) ||
         strcmp(a->form->tables.items[i].name, b->form->tables.items[k].name) != 0)
       return false;
-    for (size_t n = 0; n < left->choices.count; n++) {
-      if (left->choices.items[n].id != right->choices.items[n].id ||
-          left->choices.items[n].value != right->choices.items[n].value)
-        return false;
-    }
   }
   return i == k;
 }

@@ -66,7 +66,5 @@ const char *constructor_name(unsigned tag);
 
 /* The part of planning that looks at tables. It may set `obstacle`. */
 void plan_tables(struct typed_plan *plan);
-/* Appends a modifier, suffix or name as it is spelt in C: `.STRONG.GPU` is STRONG_GPU. */
-void append_choice_name(char *name, size_t size, const char *text);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef GEN_EMIT_TYPED_TYPED_H
 #define GEN_EMIT_TYPED_TYPED_H
 
-#include "gen/model/phrase.h"
+#include "gen/emit/constants.h"
 #include "plan.h"
 
 /* The header of one mnemonic. It depends on no other document, so a child set can include it. */
@@ -18,20 +18,16 @@ void say_typed_call(cusass_buffer *out, const char *set, const struct typed_plan
 
 /* ---- Its parts ------------------------------------------------------------------------------ */
 
-/* A header on its way. Its forms share definitions, each named after a hash of its text. */
+/* A header on its way. Its forms share definitions, which are named as constants are. */
 struct typed_emission {
   const char *set, *mnemonic;
   ARRAY(char *) definitions;
   cusass_buffer *code;
-};
-
-struct typed_symbol {
-  char text[2 * NAME_SIZE];
+  struct claims claims;
 };
 
 /* Defines the list of a form's modifiers for CUSASS_CALL, and gives its name. */
-struct typed_symbol define_modifiers(struct typed_emission *emission,
-                                     const struct typed_plan *plan);
+struct symbol define_modifiers(struct typed_emission *emission, const struct typed_plan *plan);
 void emit_typed_encoder(struct typed_emission *emission, const struct typed_plan *plan);
 /* The comment above a call, which lists its `count` forms and their choices. */
 void emit_reference(cusass_buffer *code, const char *set, const struct typed_plan *plans,

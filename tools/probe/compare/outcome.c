@@ -77,7 +77,7 @@ static bool try_styles(struct fitting *fitting, size_t index, cusass_slot *slot,
       return true;
   }
   unsigned last =
-      kind_is_address(slot->kind) ? CUSASS_STYLE_ZERO_ALONE : CUSASS_STYLE_SUFFIX_IN_BARS;
+      cusass_is_address(slot->kind) ? CUSASS_STYLE_ZERO_ALONE : CUSASS_STYLE_SUFFIX_IN_BARS;
   for (unsigned style = CUSASS_STYLE_SUFFIX_IN_BARS; style <= last; style *= 2) {
     changed = *slot;
     changed.style ^= (uint16_t)style;

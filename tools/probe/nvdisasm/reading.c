@@ -37,7 +37,7 @@ static void normalise(cusass_token *token, bool relative, uint64_t address) {
     operand->kind = CUSASS_TARGET;
     operand->value = (int64_t)((uint64_t)operand->value - address - CUSASS_WORD_BYTES);
   }
-  if (operand->kind != CUSASS_NAME && !kind_is_address(operand->kind))
+  if (operand->kind != CUSASS_NAME && !cusass_is_address(operand->kind))
     token->parts = (uint8_t)(1U << scalar_part(operand->kind));
 }
 

@@ -16,7 +16,7 @@ void find_register_layout(const struct form *form, struct register_layout *out) 
     if (slot->kind == CUSASS_INT && slot->parts[CUSASS_PART_VALUE].width <= SELECTOR_BITS)
       out->selectors = word_or(out->selectors, field_bits(&slot->parts[CUSASS_PART_VALUE]));
     for (unsigned part = 0; part < CUSASS_PARTS; part++) {
-      cusass_kind kind = part_kind(slot->kind, part);
+      cusass_kind kind = cusass_part_kind(slot->kind, part);
       if (!slot_has(slot, part) || !kind_is_tracked(kind))
         continue;
       out->parts[out->part_count++] = (struct register_part){operand, part, ranks[kind]++, kind};

@@ -55,14 +55,14 @@ static int compare_entries(const void *a, const void *b) {
                                        : memcmp(left->text, right->text, sizeof left->text);
 }
 
-static size_t hash_entry(const cusass_lexicon *lexicon, const cusass_entry *entry) {
-  return cusass_first_modifier_hash(lexicon, cusass_load_half((const unsigned char *)entry->text));
+static size_t hash_entry(const cusass_modifier_index *lookup, const cusass_entry *entry) {
+  return cusass_first_modifier_hash(lookup, cusass_load_half((const unsigned char *)entry->text));
 }
 
 /* A collision costs an encoder a mispredicted branch, so this takes the multiplier with fewest. */
-static void choose_hash(cusass_lexicon *lexicon, const entry_list *entries) {
+static void choose_hash(cusass_modifier_index *lookup, const entry_list *entries) {
   enum { MULTIPLIERS_TRIED = 200 };
-  cusass_lexicon trial = {.shift = 63, .multiplier = 1};
+  cusass_modifier_index trial = {.shift = 63, .multiplier = 1};
   while ((size_t)1 << (64 - trial.shift) < 2 * entries->count)
     trial.shift--;
   unsigned *last_used = allocate((size_t)1 << (64 - trial.shift), sizeof *last_used);
@@ -75,21 +75,22 @@ static void choose_hash(cusass_lexicon *lexicon, const entry_list *entries) {
       collisions += *cell == turn;
       *cell = turn;
     }
-    lexicon->multiplier = collisions < fewest ? trial.multiplier : lexicon->multiplier;
+    lookup->multiplier = collisions < fewest ? trial.multiplier : lookup->multiplier;
     fewest = collisions < fewest ? collisions : fewest;
   }
-  lexicon->shift = trial.shift;
+  lookup->shift = trial.shift;
   free(last_used);
 }
 
-/* The first of each chain stands at its hash, and the others after the last hash. */
-static struct symbol add_hash_table(struct constants *constants, const entry_list *entries,
-                                    const cusass_lexicon *lexicon) {
-  size_t size = (size_t)1 << (64 - lexicon->shift);
+/* The first of each chain stands at its hash, and the others after the last hash. A new row may
+ * move them all, so they share one line. */
+static struct symbol add_hash_table(const struct emission *emission, const entry_list *entries,
+                                    const cusass_modifier_index *lookup) {
+  size_t size = (size_t)1 << (64 - lookup->shift);
   cusass_entry *cells = allocate(size + entries->count, sizeof *cells);
   size_t end = size;
   for (size_t i = 0; i < entries->count; i++) {
-    cusass_entry *cell = &cells[hash_entry(lexicon, &entries->items[i])];
+    cusass_entry *cell = &cells[hash_entry(lookup, &entries->items[i])];
     while (cell->next)
       cell = &cells[cell->next];
     if (cell->length) {
@@ -102,16 +103,17 @@ static struct symbol add_hash_table(struct constants *constants, const entry_lis
   for (size_t i = 0; i < end; i++) {
     const cusass_entry *cell = &cells[i];
     if (cell->length) {
-      say(&body, "\n  [%zu] = ENTRY(", i);
+      say(&body, "[%zu] = ENTRY(", i);
       say_string(&body, cell->text);
-      say(&body, ", %d, %u, %#" PRIx64 ", %#" PRIx64 "),", __builtin_ctz(cell->table_bit),
+      say(&body, ", %d, %u, %#" PRIx64 ", %#" PRIx64 "), ", __builtin_ctz(cell->table_bit),
           cell->next, cell->flip.lo, cell->flip.hi);
     } else if (i + 1 == end) {
-      say(&body, "\n  [%zu] = {.length = 0},", i);
+      say(&body, "[%zu] = {.length = 0}", i);
     }
   }
   free(cells);
-  return constant_add(constants, CONSTANT_ENTRIES, &body);
+  return constant_add_for(emission->constants, CONSTANT_ENTRIES,
+                          modifiers_purpose(emission->form).text, &body);
 }
 
 static bool modifiers_share_bits(const struct form *form) {
@@ -132,27 +134,31 @@ static bool leaves_room(const struct form *form) {
   return length <= CUSASS_MODIFIERS_SIZE;
 }
 
-struct symbol emit_lexicon(const struct emission *emission, bool splits) {
+struct symbol emit_modifier_index(const struct emission *emission, bool splits) {
   const struct form *form = emission->form;
   bool usable = !splits && !modifiers_share_bits(form) && leaves_room(form);
-  cusass_lexicon lexicon = {.required = usable ? 0 : UINT32_MAX};
+  cusass_modifier_index lookup = {.required = usable ? 0 : UINT32_MAX};
   entry_list entries = {0};
   for (size_t i = 0; usable && i < modifier_table_count(form); i++) {
     const struct table *table = &form->tables.items[i];
     const cusass_row *unprinted = unprinted_row(table);
     cusass_word plain = word_deposit(unprinted ? unprinted->value : 0, table->bits);
-    lexicon.plain = word_or(lexicon.plain, plain);
-    lexicon.required |= unprinted ? 0 : 1U << i;
+    lookup.plain = word_or(lookup.plain, plain);
+    lookup.required |= unprinted ? 0 : 1U << i;
     add_entries(&entries, table, i, plain);
   }
   if (entries.count)
     qsort(entries.items, entries.count, sizeof *entries.items, compare_entries);
-  choose_hash(&lexicon, &entries);
+  choose_hash(&lookup, &entries);
   cusass_buffer body = {0};
-  say_c_word(&body, lexicon.plain);
-  say(&body, ", %s, %#" PRIx64 ", %#x, %u, %zu",
-      add_hash_table(emission->constants, &entries, &lexicon).text, lexicon.multiplier,
-      lexicon.required, lexicon.shift, count_open_tables(form));
+  say(&body, ".plain = ");
+  say_c_word(&body, lookup.plain);
+  say(&body,
+      ", .entries = %s, .multiplier = %#" PRIx64
+      ", .shift = %u, .required = %#x, .open_tables = %zu",
+      add_hash_table(emission, &entries, &lookup).text, lookup.multiplier, lookup.shift,
+      lookup.required, count_open_tables(form));
   free(entries.items);
-  return constant_add(emission->constants, CONSTANT_LEXICON, &body);
+  return constant_add_for(emission->constants, CONSTANT_MODIFIER_INDEX,
+                          modifiers_purpose(form).text, &body);
 }
