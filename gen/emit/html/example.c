@@ -36,8 +36,8 @@ static void choose_row(struct form *form, const struct table *table) {
 /* `used` counts the registers of each kind so far. Their numbers suit a run of up to eight. */
 static uint64_t example_value(const cusass_slot *slot, unsigned part, unsigned *used) {
   const cusass_field *field = &slot->parts[part];
-  cusass_kind kind = part_kind(slot->kind, part);
-  if (slot->style & CUSASS_STYLE_OPTIONAL && !kind_is_address(slot->kind))
+  cusass_kind kind = cusass_part_kind(slot->kind, part);
+  if (slot->style & CUSASS_STYLE_OPTIONAL && !cusass_is_address(slot->kind))
     return (uint64_t)slot->default_value >> field->shift;
   if (kind == CUSASS_FLOAT) /* This is 2.0 in any format. */
     return (uint64_t)1 << (field->width - 2);
@@ -70,16 +70,16 @@ static void choose_operands(struct form *form) {
 }
 
 static void choose_control(struct form *form) {
-  cusass_word schedule = word_or(landmark_bits(LANDMARK_STALL), landmark_bits(LANDMARK_YIELD));
+  cusass_word schedule = word_or(common_field_bits(COMMON_STALL), common_field_bits(COMMON_YIELD));
   cusass_word barriers =
-      word_or(landmark_bits(LANDMARK_WRITE_BARRIER), landmark_bits(LANDMARK_READ_BARRIER));
+      word_or(common_field_bits(COMMON_WRITE_BARRIER), common_field_bits(COMMON_READ_BARRIER));
   cusass_word legal = {form->schedules[0], 0};
   unsigned setting = word_has(legal, STALL_OF_ONE) ? STALL_OF_ONE : word_next(legal, 0);
   try_to_fix(form, schedule, word_deposit(setting, schedule));
   try_to_fix(form, barriers, barriers);
   if (form->guard)
-    try_to_fix(form, landmark_bits(LANDMARK_GUARD),
-               word_deposit(CUSASS_PT, landmark_bits(LANDMARK_GUARD)));
+    try_to_fix(form, common_field_bits(COMMON_GUARD),
+               word_deposit(CUSASS_PT, common_field_bits(COMMON_GUARD)));
 }
 
 bool find_example(const struct form *form, cusass_word *word, char text[CUSASS_TEXT_SIZE]) {

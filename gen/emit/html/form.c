@@ -65,8 +65,8 @@ static void say_operand_bits(cusass_buffer *page, const struct form *form, unsig
       continue;
     say_separator(page, start, "<br>");
     size_t line = page->size;
-    if (kind_is_address(slot->kind))
-      say(page, "%s ", kind_names[part_kind(slot->kind, part)]);
+    if (cusass_is_address(slot->kind))
+      say(page, "%s ", kind_names[cusass_part_kind(slot->kind, part)]);
     say_pieces(page, &slot->parts[part]);
     say_field_attributes(page, line, slot, part);
   }

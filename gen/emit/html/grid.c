@@ -24,7 +24,7 @@ static bool find_in_operand(const struct form *form, unsigned operand, unsigned 
   const char *detail = NULL;
   for (unsigned part = 0; part < CUSASS_PARTS; part++) {
     if (word_has(field_bits(&slot->parts[part]), bit))
-      detail = !kind_is_address(slot->kind)                                    ? ""
+      detail = !cusass_is_address(slot->kind)                                  ? ""
                : part == CUSASS_PART_OUTER && slot->kind != CUSASS_DESC_MEMORY ? "bank"
                                                                                : parts[part];
   }
@@ -63,18 +63,19 @@ static bool find_in_group(const struct form *form, size_t index, unsigned bit,
 }
 
 static void find_owner(const struct form *form, unsigned bit, struct owner *owner) {
-  static const char *const controls[LANDMARKS][2] = {{"guard", "guard predicate"},
-                                                     {"uniform guard", "uniform guard predicate"},
-                                                     {"stall", "stall cycles"},
-                                                     {"yield", "0 to yield"},
-                                                     {"write bar", "write barrier"},
-                                                     {"read bar", "read barrier"},
-                                                     {"wait mask", "barriers to wait for"}};
+  static const char *const controls[COMMON_FIELDS][2] = {
+      {"guard", "guard predicate"},
+      {"uniform guard", "uniform guard predicate"},
+      {"stall", "stall cycles"},
+      {"yield", "0 to yield"},
+      {"write bar", "write barrier"},
+      {"read bar", "read barrier"},
+      {"wait mask", "barriers to wait for"}};
   *owner = (struct owner){{"fixed"}, "", "fixed"};
   if (word_has(form->unprinted.mask, bit))
     *owner = (struct owner){{"free"}, "", "not printed; encoders write this value"};
-  for (enum landmark field = 0; field < LANDMARKS; field++) {
-    if (word_has(landmark_bits(field), bit) && form_has_landmark(form, field)) {
+  for (enum common_field field = 0; field < COMMON_FIELDS; field++) {
+    if (word_has(common_field_bits(field), bit) && form_has_common_field(form, field)) {
       owner->colour = (struct colour){"control"};
       DESCRIBE(label, "%s", controls[field][0]);
       DESCRIBE(title, "%s", controls[field][1]);

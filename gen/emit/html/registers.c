@@ -85,13 +85,13 @@ void say_registers_used(cusass_buffer *page, const struct form *form,
     const struct use *use = &form->uses.items[i];
     if (use->operand != operand)
       continue;
-    say_access(page, start, part_kind(kind, use->part), use->mode);
-    say_counts(page, form, use, kind_names[part_kind(kind, use->part)]);
+    say_access(page, start, cusass_part_kind(kind, use->part), use->mode);
+    say_counts(page, form, use, kind_names[cusass_part_kind(kind, use->part)]);
   }
   for (const cusass_use *use = facts->uses; use < facts->uses + facts->use_count; use++) {
     if (use->operand != operand)
       continue;
-    cusass_kind file = part_kind(kind, use->part);
+    cusass_kind file = cusass_part_kind(kind, use->part);
     say_access(page, start, file, use->mode);
     if (file != CUSASS_NAME)
       say(page, "%u %s", use->count, kind_names[file]);
