@@ -34,7 +34,7 @@ library_files = $(foreach library,$2,$(abspath $(firstword \
 $(GATHER): $(call objects,$(BUILD),tests/conformance/gather.c tests/conformance/words.c) $(BUILD)/parts/gen.a
 	$(call step,LINK) $(LINK) $^ -lelf -o $@
 $(JUDGE): $(call objects,$(BUILD),$(filter-out %/gather.c %/pages.c,$(wildcard tests/conformance/*.c))) \
-  $(addprefix $(BUILD)/,parts/support.a parts/probe.a parts/gen.a libcusass.a)
+  $(addprefix $(BUILD)/,parts/support.a parts/probe.a parts/gen.a parts/lib.a libcusass.a)
 	$(call step,LINK) $(LINK) -no-pie $^ -pthread -lm -o $@
 
 need-%: FORCE

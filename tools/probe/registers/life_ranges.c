@@ -1,14 +1,15 @@
 #include "life_ranges.h"
 
+#include "cusass_cubin.h"
 #include "gen/model/phrase.h"
 #include "tools/probe/nvdisasm/nvdisasm.h"
 
-#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* nvdisasm's analysis takes time quadratic in a function's length, so the functions are short. */
-enum { FUNCTION_WORDS = 32, NAME_BYTES = 16 };
+/* nvdisasm's analysis takes time quadratic in a kernel's length, so the kernels are short. The two
+ * limits on one run keep them fewer than a cubin can hold. */
+enum { KERNEL_WORDS = 32, QUESTIONS_PER_RUN = 4096 * KERNEL_WORDS, GROUPS_PER_RUN = 4096 };
 
 void mark_run(struct marks *marks, cusass_access run) {
   for (unsigned number = run.first; number < run.first + run.count && number < FILE_REGISTERS;
@@ -80,100 +81,82 @@ bool read_range_line(struct range_columns *columns, const char *line, struct mar
   return true;
 }
 
-/* The code of one run of nvdisasm. */
+/* The code of one run of nvdisasm. Its kernels are named f0, f1 and so on. */
 struct program {
   ARRAY(cusass_word) words;
-  ARRAY(struct question *) asked; /* for each word; NULL for the one that ends a function */
-  ARRAY(Elf64_Sym) symbols;
+  ARRAY(struct question *) asked; /* for each word; NULL for the one that ends a kernel */
+  ARRAY(size_t) starts;           /* each kernel's first word, and then the count of words */
 };
 
-enum { NAMES_SECTION = 1, SYMBOLS_SECTION, CODE_SECTION, SECTIONS };
-static const char section_names[] = "\0.strtab\0.symtab\0.text.all";
+static const char section_prefix[] = ".text.f";
 
 static void lay_out(struct program *program, cusass_word ending, struct question *questions,
                     size_t count) {
-  PUSH(program->symbols, (Elf64_Sym){0});
-  size_t start = 0;
+  PUSH(program->starts, 0);
   for (size_t i = 0; i < count; i++) {
     if (questions[i].answered) {
       PUSH(program->words, questions[i].word);
       PUSH(program->asked, &questions[i]);
     }
-    size_t length = program->words.count - start;
+    size_t length = program->words.count - program->starts.items[program->starts.count - 1];
     bool last = i + 1 == count || questions[i + 1].group != questions[i].group;
-    if (length == 0 || (length < FUNCTION_WORDS && !last))
+    if (length == 0 || (length < KERNEL_WORDS && !last))
       continue;
     PUSH(program->words, ending);
     PUSH(program->asked, NULL);
-    Elf64_Sym symbol = {(Elf64_Word)(sizeof section_names + program->symbols.count * NAME_BYTES),
-                        ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
-                        0x10, /* a kernel */
-                        CODE_SECTION,
-                        start * CUSASS_WORD_BYTES,
-                        (length + 1) * CUSASS_WORD_BYTES};
-    PUSH(program->symbols, symbol);
-    start = program->words.count;
+    PUSH(program->starts, program->words.count);
   }
 }
 
-/* The least that nvdisasm takes for a cubin. It runs only on little-endian hosts, so structs do. */
-static unsigned char *build_cubin(const struct program *program, unsigned sm, size_t *size) {
-  size_t symbols_size = program->symbols.count * sizeof(Elf64_Sym);
-  size_t code_size = program->words.count * CUSASS_WORD_BYTES;
-  size_t names_size = sizeof section_names + program->symbols.count * NAME_BYTES;
-  size_t code = 384; /* past the headers */
-  size_t symbols = code + code_size;
-  size_t names = symbols + symbols_size;
-  struct {
-    Elf64_Ehdr file;
-    Elf64_Shdr sections[SECTIONS];
-  } headers = {
-      {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT,
-                   sm < 75 ? 0x33 : 0x41, sm < 75 ? 7 : 8},
-       .e_type = ET_EXEC,
-       .e_machine = EM_CUDA,
-       .e_version = EV_CURRENT,
-       .e_shoff = sizeof(Elf64_Ehdr),
-       .e_flags = sm < 75 ? 0x500 | sm << 16 | sm : 0x6000004 | sm << 8,
-       .e_ehsize = sizeof(Elf64_Ehdr),
-       .e_shentsize = sizeof(Elf64_Shdr),
-       .e_shnum = SECTIONS,
-       .e_shstrndx = NAMES_SECTION},
-      {{0},
-       {1, SHT_STRTAB, 0, 0, names, names_size, 0, 0, 1, 0},
-       {9, SHT_SYMTAB, 0, 0, symbols, symbols_size, NAMES_SECTION, 1, 8, sizeof(Elf64_Sym)},
-       {17, SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 0, code, code_size, SYMBOLS_SECTION, 1, 128,
-        0}}};
-  *size = names + names_size;
-  unsigned char *cubin = allocate(*size, 1);
-  memcpy(cubin, &headers, sizeof headers);
-  for (size_t i = 0; i < program->words.count; i++)
-    cusass_store(cubin + code + i * CUSASS_WORD_BYTES, program->words.items[i]);
-  memcpy(cubin + symbols, program->symbols.items, symbols_size);
-  memcpy(cubin + names, section_names, sizeof section_names);
-  for (size_t i = 1; i < program->symbols.count; i++)
-    snprintf((char *)cubin + names + program->symbols.items[i].st_name, NAME_BYTES, "f%u",
-             (unsigned)i);
-  return cubin;
+static bool write_cubin(const struct program *program, unsigned sm, cusass_buffer *out) {
+  size_t count = program->starts.count - 1;
+  cusass_kernel **kernels = (cusass_kernel **)allocate(count, sizeof *kernels);
+  bool done = true;
+  for (size_t i = 0; done && i < count; i++) {
+    char name[32];
+    snprintf(name, sizeof name, "f%zu", i);
+    done = (kernels[i] = cusass_kernel_new(name, (cusass_arch){sm, 0}, NULL)) != NULL;
+    for (size_t k = program->starts.items[i]; done && k < program->starts.items[i + 1]; k++)
+      done = cusass_kernel_append(kernels[i], (cusass_statement){.word = program->words.items[k]});
+  }
+  cusass_module module = {.kernels = kernels, .kernel_count = count, .unchecked = true};
+  cusass_report report = {0};
+  done = done && cusass_write_module(&module, out, &report);
+  if (!done)
+    fprintf(stderr, "error: cannot write a cubin for nvdisasm: %s\n",
+            report.errors ? cusass_report_error(&report) : "out of memory");
+  cusass_report_free(&report);
+  for (size_t i = 0; i < count; i++)
+    cusass_kernel_free(kernels[i]);
+  free((void *)kernels);
+  return done;
 }
 
-static struct question *asked_at(const struct program *program, const char *address) {
-  size_t index = strtoull(address, NULL, 16) / CUSASS_WORD_BYTES;
-  return index < program->asked.count ? program->asked.items[index] : NULL;
+/* Returns the question at a place in a kernel, or NULL. */
+static struct question *asked_at(const struct program *program, size_t kernel, uint64_t address) {
+  if (kernel >= program->starts.count - 1)
+    return NULL;
+  size_t index = program->starts.items[kernel] + address / CUSASS_WORD_BYTES;
+  return index < program->starts.items[kernel + 1] ? program->asked.items[index] : NULL;
 }
 
-/* nvdisasm leaves out words that nothing reaches. */
+/* nvdisasm leaves out the words that nothing reaches, and so they stay unanswered. */
 static void read_listing(const struct program *program, char *listing) {
   for (size_t i = 0; i < program->asked.count; i++) {
     if (program->asked.items[i])
       program->asked.items[i]->answered = false;
   }
   struct range_columns columns = {0};
+  size_t kernel = SIZE_MAX;
   for (char *line = NULL; (line = strsep(&listing, "\n"));) {
     struct marks marks = {0};
     (void)read_range_line(&columns, line, &marks);
     line += strspn(line, " \t");
-    struct question *question = strncmp(line, "/*", 2) == 0 ? asked_at(program, line + 2) : NULL;
+    if (strncmp(line, section_prefix, strlen(section_prefix)) == 0)
+      kernel = strtoul(line + strlen(section_prefix), NULL, 10);
+    struct question *question = strncmp(line, "/*", 2) == 0
+                                    ? asked_at(program, kernel, strtoull(line + 2, NULL, 16))
+                                    : NULL;
     if (question) {
       question->answered = true;
       question->marks = marks;
@@ -185,9 +168,15 @@ static void read_listing(const struct program *program, char *listing) {
  * of the jumps that the errors name, and returns whether there were any. */
 static bool withdraw_jumps(const struct program *program, const char *errors,
                            struct question *questions, size_t count) {
+  static const char address_prefix[] = "', pc= ";
   bool withdrew = false;
-  for (const char *at = errors; (at = strstr(at, "pc= ")); at++) {
-    const struct question *jump = asked_at(program, at + 4);
+  for (const char *at = errors; (at = strstr(at, section_prefix)); at++) {
+    char *end = NULL;
+    size_t kernel = strtoul(at + strlen(section_prefix), &end, 10);
+    const struct question *jump =
+        strncmp(end, address_prefix, strlen(address_prefix)) == 0
+            ? asked_at(program, kernel, strtoull(end + strlen(address_prefix), NULL, 16))
+            : NULL;
     if (!jump || !jump->answered)
       continue;
     withdrew = true;
@@ -221,11 +210,11 @@ static enum progress run_program(const struct program *program, unsigned sm,
                                  struct question *questions, size_t count) {
   static const char *const arguments[] = {"nvdisasm", "-plr",       "-lrm", "narrow",
                                           "-c",       "/dev/stdin", NULL};
-  size_t size = 0;
-  unsigned char *cubin = build_cubin(program, sm, &size);
+  cusass_buffer cubin = {0};
   struct nvdisasm_output output;
-  bool ran = nvdisasm_run(arguments, cubin, size, &output);
-  free(cubin);
+  bool ran =
+      write_cubin(program, sm, &cubin) && nvdisasm_run(arguments, cubin.data, cubin.size, &output);
+  cusass_buffer_free(&cubin);
   if (!ran)
     return BROKEN;
   bool withdrew = false;
@@ -248,7 +237,7 @@ static enum progress put_questions(unsigned sm, cusass_word ending, struct quest
     progress = program.words.count ? run_program(&program, sm, questions, count) : SETTLED;
     free(program.words.items);
     free(program.asked.items);
-    free(program.symbols.items);
+    free(program.starts.items);
   }
   return progress;
 }
@@ -277,11 +266,11 @@ static bool bisect_refused(unsigned sm, cusass_word ending, struct question *que
   return true;
 }
 
-bool ask_ranges(unsigned sm, cusass_word ending, struct question *questions, size_t count) {
+static bool ask_some(unsigned sm, cusass_word ending, struct question *questions, size_t count) {
   /* Until nvdisasm has answered, `answered` marks the questions that have not been withdrawn. */
   for (size_t i = 0; i < count; i++)
     questions[i].answered = true;
-  enum progress progress = count ? put_questions(sm, ending, questions, count) : SETTLED;
+  enum progress progress = put_questions(sm, ending, questions, count);
   if (progress != REFUSED)
     return progress == SETTLED;
   struct question harmless = {.word = ending, .answered = true};
@@ -289,4 +278,16 @@ bool ask_ranges(unsigned sm, cusass_word ending, struct question *questions, siz
     return bisect_refused(sm, ending, questions, count);
   fprintf(stderr, "error: nvdisasm -plr refuses an empty kernel for sm_%u\n", sm);
   return false;
+}
+
+bool ask_ranges(unsigned sm, cusass_word ending, struct question *questions, size_t count) {
+  for (size_t first = 0, end = 0; first < count; first = end) {
+    while (end < count && ((end - first < QUESTIONS_PER_RUN &&
+                            questions[end].group - questions[first].group < GROUPS_PER_RUN) ||
+                           questions[end].group == questions[end - 1].group))
+      end++;
+    if (!ask_some(sm, ending, questions + first, end - first))
+      return false;
+  }
+  return true;
 }
