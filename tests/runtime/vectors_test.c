@@ -91,8 +91,15 @@ START_TEST(every_form_gives_the_recorded_text) {
     snprintf(path, sizeof path, "tests/conformance/vectors/%s.tsv", name);
     FILE *file = fopen(path, "r");
     ck_assert_msg(file, "%s is missing: run `make vectors`", path);
-    check_vectors(set, file, depth++, &coverage);
+    check_vectors(set, file, depth, &coverage);
     fclose(file);
+    /* Only sets with hand-kept forms have this file. Without it, those forms lack a vector. */
+    snprintf(path, sizeof path, "tests/conformance/vectors/hand-kept/%s.tsv", name);
+    if ((file = fopen(path, "r"))) {
+      check_vectors(set, file, depth, &coverage);
+      fclose(file);
+    }
+    depth++;
   } while (find_parent(name));
   for (const cusass_form *form = NULL; (form = cusass_next_form(set, form));) {
     if (!*depth_of(&coverage, form))
