@@ -10,7 +10,7 @@ static cusass_word *latest_word(const struct reader *reader) {
   return &reader->block.kernel->statements.items[latest_index(reader)].word;
 }
 
-static bool add_reference(struct reader *reader, struct reference reference) {
+bool add_reference(struct reader *reader, struct reference reference) {
   reference.index = latest_index(reader);
   return !reader->stopped && has_memory(reader, APPEND(reader->block.references, reference));
 }

@@ -57,7 +57,7 @@ void next_block(struct reader *reader, const char *name) {
   block->earlier = block->open_labels = block->labels.count = block->addresses.count = 0;
   block->next_address = 1; /* which no comment can continue */
   block->latest_hex.index = NOWHERE;
-  block->shared_arrays = 0;
+  block->shared_arrays = block->least_registers = block->least_barriers = 0;
   block->uses_dynamic_shared = block->has_notes = false;
   names_clear(&block->label_names);
   clear_symbols(&block->symbols);

@@ -238,6 +238,11 @@ static bool complete_kernel(struct reader *reader) {
     return false;
   if (placement.original && !cusass_kernel_tie(block->kernel, placement.original, reader->report))
     return false;
+  cusass_resources *resources = &block->kernel->resources;
+  if (resources->registers < block->least_registers)
+    resources->registers = block->least_registers;
+  if (resources->barriers < block->least_barriers)
+    resources->barriers = block->least_barriers;
   if (block->listed.has_automatic && !listing->is_snippet && !assign_control(reader))
     return false;
   return (placement.original && !block->listed.has_automatic) ||

@@ -90,19 +90,15 @@ static void read_header_flags(struct reader *reader) {
                        find_text(reader->cursor.at, reader->cursor.line_end, "ACCELERATORS"));
 }
 
-/* CuAssembler's users raise these two counts by hand. */
+/* CuAssembler's users raise these two counts by hand. They may be lower than those that count, in
+ * .nv.info, so they never lower any. */
 static void read_section_counts(struct reader *reader) {
-  cusass_kernel *kernel = reader->block.kernel;
   int registers = number_after(reader, "shi_registers=");
   int barriers = number_after(reader, "shf_barriers=");
-  if (registers >= 0) {
-    kernel->resources.registers = (uint32_t)registers;
-    kernel->given |= CUSASS_GIVEN_REGISTERS;
-  }
-  if (barriers >= 0) {
-    kernel->resources.barriers = (uint32_t)barriers;
-    kernel->given |= CUSASS_GIVEN_BARRIERS;
-  }
+  if (registers > 0)
+    reader->block.least_registers = (uint32_t)registers;
+  if (barriers > 0)
+    reader->block.least_barriers = (uint32_t)barriers;
   skip_line(reader);
 }
 

@@ -133,6 +133,7 @@ struct block {
   struct names files;     /* each has its place in the kernel's, from 1 */
   uint16_t file;          /* the cursor's */
   uint32_t shared_arrays; /* the bytes that have names */
+  uint32_t least_registers, least_barriers;
   bool uses_dynamic_shared;
   bool has_notes; /* some line had NVIDIA's scheduling notes */
 };

@@ -104,7 +104,7 @@ static const cusass_annotation *old_relocation(const cusass_statement *statement
   if (!original || !statement->origin || statement->origin > original->statements.count)
     return NULL;
   CUSASS_EACH_ANNOTATION(each, original, &original->statements.items[statement->origin - 1]) {
-    if (each->kind == CUSASS_ANNOTATION_RELOCATION && !each->type && each->operand == operand)
+    if (each->kind == CUSASS_ANNOTATION_RELOCATION && (each->type || each->operand == operand))
       return each;
   }
   return NULL;

@@ -8,7 +8,8 @@
 /* One instruction as it was written. */
 struct written {
   const char *text, *end;
-  uint64_t address; /* from its address comment, or NO_ADDRESS */
+  const char *annotations; /* the first, or NULL */
+  uint64_t address;        /* from its address comment, or NO_ADDRESS */
   struct hex_comments hex;
 };
 
@@ -56,7 +57,8 @@ bool starts_tail(const char *at, const char *end);
 /* False after a complaint. */
 bool read_notes(struct reader *reader, const struct written *written, const char *tail,
                 struct notes *notes);
-/* These two add to the latest statement. */
+/* These add to the latest statement. */
+bool add_reference(struct reader *reader, struct reference reference);
 void read_annotations(struct reader *reader, const char *tail, const char *end);
 void add_operand_reference(struct reader *reader, const struct written *written,
                            const struct placeholder *placeholder, const cusass_form *form,

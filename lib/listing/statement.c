@@ -22,7 +22,7 @@ struct attempt {
 
 static bool find_label(void *user, const char *name, size_t length, uint64_t *address) {
   struct attempt *attempt = user;
-  if (is_digit(*name) || (!attempt->takes_any_name && *name != '.'))
+  if (is_digit(*name) || (!attempt->takes_any_name && *name != '.' && *name != '$'))
     return false;
   attempt->label->size = 0;
   buffer_add(attempt->label, name, length);
@@ -56,24 +56,6 @@ static bool relative_target(const cusass_form *form, cusass_word word, uint64_t 
   return form && cusass_form_has_target(form) && cusass_get_target(form, word, address, target);
 }
 
-/* Whether the word has no label, or has it as its relative operand. */
-static inline bool find_branch(const struct attempt *attempt, struct branch *branch) {
-  const cusass_form *form = attempt->result.form;
-  *branch = (struct branch){0};
-  if (!has_label(attempt)) {
-    if (relative_target(form, attempt->result.word, attempt->context.address, &branch->number))
-      branch->form = form;
-    return true;
-  }
-  const cusass_facts *facts = cusass_form_facts(form);
-  if (facts->target_operand != attempt->result.label_operand || facts->is_absolute ||
-      attempt->label->failed)
-    return false;
-  branch->form = form;
-  branch->label = use_label(attempt->reader, name_in(attempt->label));
-  return true;
-}
-
 /* A branch's label is its last operand. */
 static size_t label_column(const struct reader *reader, const char *text, const char *end) {
   while (end > text && !is_name_character(end[-1]))
@@ -81,6 +63,54 @@ static size_t label_column(const struct reader *reader, const char *text, const 
   while (end > text && (is_name_character(end[-1]) || end[-1] == '(' || end[-1] == '`'))
     end--;
   return (size_t)(end - reader->cursor.line_start) + 1;
+}
+
+static bool is_label_relative(const cusass_assembly *result) {
+  const cusass_facts *facts = cusass_form_facts(result->form);
+  return facts->target_operand == result->label_operand && !facts->is_absolute;
+}
+
+/* Whether the result's label, if it has one, cannot be a symbol. */
+static inline bool has_plain_label(const struct attempt *attempt) {
+  return !has_label(attempt) ||
+         (!attempt->label->failed &&
+          (is_label_relative(&attempt->result) || !strncmp(attempt->label->data, ".L", 2)));
+}
+
+/* Notes the latest statement's relative operand, which is a number. */
+static void add_numeric_branch(const struct attempt *attempt, const struct written *written) {
+  struct reader *reader = attempt->reader;
+  struct branch branch = {.form = attempt->result.form};
+  uint64_t old_target = 0;
+  if (!relative_target(branch.form, attempt->result.word, attempt->context.address, &branch.number))
+    return;
+  branch.is_unchanged = written->hex.halves == 2 && written->address != NO_ADDRESS &&
+                        relative_target(cusass_classify(reader->set, written->hex.word),
+                                        written->hex.word, written->address, &old_target) &&
+                        old_target == branch.number;
+  add_branch(reader, branch);
+}
+
+/* Notes the places that the latest statement names. It was assembled as it stands. */
+static void add_places(const struct attempt *attempt, const struct written *written) {
+  struct reader *reader = attempt->reader;
+  bool is_relative = has_label(attempt) && is_label_relative(&attempt->result);
+  if (!is_relative)
+    add_numeric_branch(attempt, written);
+  if (!has_label(attempt))
+    return;
+  uint32_t label = use_label(reader, name_in(attempt->label));
+  cusass_location where = location_of(reader, written->text);
+  where.column = label_column(reader, written->text, written->end);
+  if (is_relative)
+    add_branch(reader, (struct branch){
+                           .label = label, .form = attempt->result.form, .column = where.column});
+  else
+    add_reference(reader, (struct reference){.kind = REFERENCE_OPERAND,
+                                             .operand = (uint8_t)attempt->result.label_operand,
+                                             .is_label = true,
+                                             .name = label,
+                                             .where = where});
 }
 
 /* ---- Lines as cusass prints them ------------------------------------------------------------ */
@@ -95,40 +125,58 @@ static inline const char *past_own_address(const char *at, const char *end, uint
                                                                                        : at;
 }
 
-/* The start of the next line, if nothing but a `//` comment is left of this one; else NULL. */
-static inline const char *past_line_end(const char *at, const char *end) {
-  if (looking_at(at, end, ";\n"))
-    return at + 2;
-  const char *newline = memchr(at, '\n', end - at < 4096 ? (size_t)(end - at) : 4096);
-  if (!newline || *at != ';')
-    return NULL;
-  at = past_blanks(at + 1, newline);
-  return at == newline || looking_at(at, newline, "//") ? newline + 1 : NULL;
+/* Whether nothing but a `//` comment follows the statement, which ends just before `at`. */
+static bool ends_line(const char *at, const char *newline) {
+  at = past_blanks(at, newline);
+  return at == newline || looking_at(at, newline, "//");
 }
 
 static inline bool read_usual_line(struct reader *reader, struct attempt *attempt) {
+  enum { LONGEST_LINE = CUSASS_TEXT_SIZE, SHORTEST_LINE = 8, READ_AHEAD = 2048 };
   struct cursor *cursor = &reader->cursor;
+  const char *start = cursor->next_line;
   uint64_t address = 0;
-  const char *text = past_own_address(cursor->next_line, cursor->end, &address);
+  const char *text = past_own_address(start, cursor->end, &address);
   if (!looking_at(text, cursor->end, "["))
     return false;
+  size_t limit = (size_t)(cursor->end - text);
+  /* The processor's own prefetching stops at each page's end. */
+  __builtin_prefetch(text + (limit < READ_AHEAD ? 0 : READ_AHEAD));
+  const char *newline = memchr(text, '\n', limit < LONGEST_LINE ? limit : LONGEST_LINE);
+  /* A line with an annotation would fail, which takes longer than this test. */
+  if (!newline || newline - text < SHORTEST_LINE || newline[-3] == '*' || newline[-4] == '*')
+    return false;
   place_attempt(attempt, address);
-  if (cusass_assemble_line(reader->set, reader->cache, text, (size_t)(cursor->end - text),
-                           &attempt->context, &attempt->result, NULL))
+  if (cusass_assemble_line(reader->set, reader->cache, text, limit, &attempt->context,
+                           &attempt->result, NULL))
     return false;
-  const char *end = text + attempt->result.length - 1;
-  const char *next = past_line_end(end, cursor->end);
-  struct branch branch;
-  if (!next || !find_branch(attempt, &branch))
+  const char *end = text + attempt->result.length;
+  if ((end != newline && !ends_line(end, newline)) || !has_plain_label(attempt))
     return false;
-  cursor->line_start = cursor->next_line;
-  cursor->next_line = next;
+  cursor->line_start = start;
+  cursor->next_line = newline + 1;
   cursor->line++;
   add_statement(reader, text, address, attempt->result.word);
-  if (branch.form) {
-    branch.column = label_column(reader, text, end);
-    add_branch(reader, branch);
-  }
+  if (has_label(attempt) || (attempt->result.form && cusass_form_has_target(attempt->result.form)))
+    add_places(attempt, &(struct written){.text = text, .end = end, .address = address});
+  return true;
+}
+
+/* Passes a line such as `.L12:`. */
+static bool read_usual_label(struct reader *reader) {
+  struct cursor *cursor = &reader->cursor;
+  const char *start = cursor->next_line;
+  if (!looking_at(start, cursor->end, ".L"))
+    return false;
+  const char *end = start + 2;
+  while (end < cursor->end && end - start < 16 && is_digit(*end))
+    end++;
+  if (!looking_at(end, cursor->end, ":\n"))
+    return false;
+  cursor->line_start = start;
+  cursor->next_line = end + 2;
+  cursor->line++;
+  define_label(reader, start, name_between(start, end));
   return true;
 }
 
@@ -146,7 +194,12 @@ void read_usual_lines(struct reader *reader) {
   start_attempt(&attempt, reader);
   size_t room = kernel->statements.capacity < CUSASS_MAX_STATEMENTS ? kernel->statements.capacity
                                                                     : CUSASS_MAX_STATEMENTS;
-  while (kernel->statements.count < room && read_usual_line(reader, &attempt))
+  /* Only between two calls can a piece be handed over. */
+  size_t last_label =
+      reader->listing->in_pieces && !block->listed.has_name ? block->next_offer : room;
+  while (kernel->statements.count < room &&
+         (read_usual_line(reader, &attempt) ||
+          (kernel->statements.count < last_label && read_usual_label(reader))))
     continue;
   reader->cursor.at = reader->cursor.line_end = reader->cursor.line_start;
 }
@@ -179,11 +232,14 @@ static bool find_end(const struct reader *reader, struct written *written) {
       break;
     if (is_comment && is_plain && is_prefix_alone(written->text, at))
       read_address_comment(at, end, &written->address);
-    is_plain &= *at == '(' && !close;
+    if (close && !is_comment && !written->annotations)
+      written->annotations = at;
+    is_plain &= *at == '(';
     at = close ? close + 2 : looking_at(at, end, "(*") ? end : at + 1;
   }
   written->end = at;
-  return is_plain;
+  return is_plain && (!written->annotations ||
+                      past_blanks(find_text(written->annotations + 2, at, "*)") + 2, at) == at);
 }
 
 /* ---- Assembling ----------------------------------------------------------------------------- */
@@ -275,27 +331,17 @@ static void add_references(struct attempt *attempt, const struct written *writte
   }
 }
 
-/* Notes a relative operand that is a number, or a label that needed no rewriting. */
-static void add_written_branch(struct reader *reader, const struct written *written,
-                               struct branch branch) {
-  uint64_t old_target = 0;
-  branch.is_unchanged = written->hex.halves == 2 && written->address != NO_ADDRESS &&
-                        relative_target(cusass_classify(reader->set, written->hex.word),
-                                        written->hex.word, written->address, &old_target) &&
-                        old_target == branch.number;
-  add_branch(reader, branch);
-}
-
-static bool assemble_as_it_stands(struct attempt *attempt, const struct written *written) {
-  struct reader *reader = attempt->reader;
-  struct branch branch = {0};
-  if (assemble_text(attempt, name_between(written->text, written->end), NULL) ||
-      !find_branch(attempt, &branch))
+/* The text before the annotations, if there are any, must need no rewriting. */
+static bool assemble_as_it_stands(struct attempt *attempt, const struct written *whole) {
+  struct written written = *whole;
+  written.end = whole->annotations ? whole->annotations : whole->end;
+  if (assemble_text(attempt, name_between(written.text, written.end), NULL) ||
+      !has_plain_label(attempt))
     return false;
-  add_statement(reader, written->text, written->address, attempt->result.word);
-  branch.column = branch.label ? label_column(reader, written->text, written->end) : 0;
-  if (branch.form)
-    add_written_branch(reader, written, branch);
+  add_statement(attempt->reader, written.text, written.address, attempt->result.word);
+  add_places(attempt, &written);
+  if (whole->annotations)
+    read_annotations(attempt->reader, whole->annotations, whole->end);
   return true;
 }
 
@@ -324,12 +370,10 @@ static bool assemble_with_care(struct attempt *attempt, const struct written *wr
     (void)cusass_set_reuse(word, rewriting->reuse);
   const cusass_form *form = attempt->result.form;
   size_t branches = reader->block.branches.count;
-  struct branch branch = {.form = form};
   if (form)
     add_references(attempt, written, rewriting, form);
-  if (branches == reader->block.branches.count &&
-      relative_target(form, *word, attempt->context.address, &branch.number))
-    add_written_branch(reader, written, branch);
+  if (branches == reader->block.branches.count)
+    add_numeric_branch(attempt, written);
   read_annotations(reader, rewriting->tail, written->end);
   return true;
 }

@@ -27,7 +27,10 @@ for cubin in "$@"; do
     # shellcheck disable=SC2086
     PATH=$release/bin:$PATH $command "$cubin" >"$work/listing" 2>/dev/null || continue
     listings=$((listings + 1))
-    { gives_its_words "$work/listing" && gives_the_cubin "$work/listing"; } || miss "$command $cubin"
+    gives_its_words "$work/listing" || miss "$command $cubin, as raw words"
+    # This view leaves out code that cannot be reached.
+    case $command in *-plr) continue ;; esac
+    gives_the_cubin "$work/listing" || miss "$command $cubin, with --into"
     if grep -q '?trans' "$work/listing"; then
       # NVIDIA's text hides the bits of a NaN, so those lines keep their comments.
       sed '/NAN/{n;b;}; s|/\* 0x[0-9a-f]* \*/||' "$work/listing" >"$work/notes"

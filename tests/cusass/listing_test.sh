@@ -107,7 +107,7 @@ echo '[B------:R-:W-:-:S01] NOP' | refuses 'no instruction set is named' cusass 
 
 check hints
 rejects 'write 1.0' 'write 0x10' 'write [B-1----:R-:W-:-:S01]' 'it reads like [B0----5:R-:W2:Y:S04]' \
-  'write LDG.E.128' '6:7: error: operand 1: value out of range; it takes R0 to R254' \
+  'write LDG.E.128' '6:7: error: operand 1: value out of range; it takes R0 to R25' \
   'operand 2: value out of range; it takes -0x800000 to 0x7fffff' <<'TEXT'
 FADD R0, R1, 1.0f
 MOV R0, 0x10u

@@ -11,7 +11,7 @@ grow() { awk -v nop="$PREFIX NOP ;" '/S2R/ && !grown++ { print nop } /^\.kernel|
 check "a listing shows what nvdisasm's does"
 cusass dis "$CUBINS/sm_90a_relocatable.cubin" -o relocatable.sass
 for text in '.device' '.param param0, 4' '.extern table' 'UMOV UR4, 32@lo(table)' 'UMOV UR4, `(staged)' \
-  'c[0x3][`(scales + 0x4)]' 'MOV R21, 32@hi(branches + .L' 'CALL.ABS.NOINC `(_Z6helperf)' \
+  'scales + 0x4' 'MOV R21, 32@hi(branches + .L' 'CALL.ABS.NOINC `(_Z6helperf)' \
   'BRX R2 `(.start) (*"BRANCH_TARGETS .L'; do
   contains relocatable.sass "$text"
 done

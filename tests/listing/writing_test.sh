@@ -168,7 +168,7 @@ rejects "3:9: error: unknown name 'm'" \
   'a register that does not exist' \
   "9:6: error: 'r1' would be read as a register" \
   "10:8: error: 'n' is defined already" \
-  'wrong kind of operand' \
+  '11:14: error: operand 3: no form matches' \
   'a leading 0 could mean octal' \
   'more than 64 bits' \
   "14:9: error: unknown name or label 'late'" \
