@@ -55,25 +55,32 @@ static void check_waits(struct hazard_finder *finder, uint32_t index, const stru
   }
 }
 
-/* Names the dependence that falls shortest, since mending that one mostly mends the others. */
+/* Names each instruction that is too close once, by the register that falls shortest. */
 static void check_stalls(struct hazard_finder *finder, uint32_t index, const struct step *step) {
   struct window *window = &finder->window;
-  struct finding worst = {.step = index, .kind = FINDING_SHORT_STALL};
+  finding_list *findings = finder->findings;
+  size_t first = findings->count;
   window_find(window, step, step->guard);
   for (size_t i = 0; i < window->found.count; i++) {
     const struct dependence *dependence = &window->found.items[i];
+    const struct event *event = dependence->event;
     uint8_t needed = dependence_bounds(finder->flow.steps.timing, dependence).needed;
-    int age = event_age(window, dependence->event);
-    if (needed - age <= worst.want - worst.have)
+    int age = event_age(window, event);
+    if (age >= needed)
       continue;
-    worst.other = dependence->event->step;
-    worst.number = dependence->event->number;
-    worst.dependence = dependence->kind;
-    worst.have = (uint8_t)age;
-    worst.want = needed;
+    struct finding finding = {
+        index,        event->step, event->number, FINDING_SHORT_STALL, dependence->kind,
+        (uint8_t)age, needed};
+    size_t k = first;
+    while (k < findings->count && findings->items[k].other != event->step)
+      k++;
+    if (first == findings->count)
+      note_hazard(finder, SAID_STALL, finding);
+    else if (k == findings->count)
+      finder->failed |= !APPEND(*findings, finding);
+    else if (needed > findings->items[k].want)
+      findings->items[k] = finding;
   }
-  if (worst.want)
-    note_hazard(finder, SAID_STALL, worst);
 }
 
 /* Whether control goes from the block's end to code that is not in the kernel. */
@@ -134,6 +141,8 @@ static int compare_findings(const void *a, const void *b) {
   const struct finding *right = b;
   if (left->step != right->step)
     return left->step < right->step ? -1 : 1;
+  if (left->other != right->other)
+    return left->other > right->other ? -1 : 1;
   return left->kind != right->kind ? left->kind - right->kind : left->want - right->want;
 }
 
