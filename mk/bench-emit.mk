@@ -1,6 +1,7 @@
 # Typed encoders against hand-written shifts, under each compiler. The last line is that of $(CC).
 
 BENCH_COMPILERS ?= $(filter-out $(CC),$(notdir $(shell command -v clang))) $(CC)
+BENCHMARKS += bench-emit
 
 ## bench-emit        time the typed encoders against hand-written shifts (BENCH_COMPILERS)
 .PHONY: bench-emit

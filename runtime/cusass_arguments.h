@@ -21,14 +21,16 @@
 #define CUSASS_WIDE_OPERANDS(X)                                                                    \
   X(imm, I)                                                                                        \
   X(fimm, F)                                                                                       \
-  X(branch, TARGET) X(mem, MEM) X(mem_ur, MEM_UR) X(mem_r_ur, MEM_R_UR) X(mem_at, MEM_AT)          \
-      X(global, GLOBAL) X(const, CONST) X(const_r, CONST_R) X(const_ur, CONST_UR) X(cx, CX)        \
-          X(cx_r, CX_R) X(cx_ur, CX_UR) X(attr, ATTR) X(attr_r, ATTR_R) X(attr_ur, ATTR_UR)        \
-              X(tmem, TMEM) X(desc, DESC) X(gdesc, GDESC) X(idesc, IDESC)
+  X(branch, TARGET)                                                                                \
+  X(mem, MEM) X(mem_ur, MEM_UR) X(mem_r_ur, MEM_R_UR) X(mem_at, MEM_AT) X(global, GLOBAL)          \
+      X(const, CONST) X(const_r, CONST_R) X(const_ur, CONST_UR) X(cx, CX) X(cx_r, CX_R)            \
+          X(cx_ur, CX_UR) X(attr, ATTR) X(attr_r, ATTR_R) X(attr_ur, ATTR_UR) X(tmem, TMEM)        \
+              X(desc, DESC) X(gdesc, GDESC) X(idesc, IDESC)
 #define CUSASS_OPTIONS(X)                                                                          \
   X(guard, IF_P)                                                                                   \
   X(uniform_guard, IF_UP)                                                                          \
-  X(stall_option, STALL) X(no_yield_option, NO_YIELD) X(write_option, WRITE) X(read_option, READ)  \
+  X(stall_option, STALL)                                                                           \
+  X(no_yield_option, NO_YIELD) X(write_option, WRITE) X(read_option, READ)                         \
       X(control_option, CONTROL) X(wait_option, WAIT) X(some_modifier, SOME_MODIFIER)
 
 #define CUSASS_LIST_TAG(name, tag) CUSASS_TAG_##tag,
@@ -84,8 +86,9 @@ CUSASS_FOLDED cusass_wide_value cusass_wide_value_of(uint32_t outer, uint32_t re
   return wide;
 }
 
+/* `reg` marks a null pointer, which must not pass for a distance of zero. */
 CUSASS_FOLDED cusass_wide_value cusass_label_value(cusass_code_label *label) {
-  return cusass_wide_value_of(0, 0, 0, 0, 0, label);
+  return cusass_wide_value_of(0, !label, 0, 0, 0, label);
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names */

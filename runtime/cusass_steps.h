@@ -291,7 +291,7 @@ CUSASS_FOLDED bool cusass_step_target(cusass_draft *d) {
                                        : 0;
     d->operand.value = words * CUSASS_WORD_BYTES;
   }
-  return true;
+  return cusass_unless(d, d->operand.reg != 0, CUSASS_UNKNOWN_LABEL);
 }
 
 /* ---- Tables --------------------------------------------------------------------------------- */

@@ -47,6 +47,8 @@
 
 /* ---- Addresses. `r` is a cusass_reg and `ur` a cusass_ureg; offsets count bytes -------------- */
 
+/* As in the assembly, RZ may be left out: cusass_MEM_AT(0x10) also suits a form with [R+I]. */
+
 /* [R2+0x10], [UR4+0x10], [R2+UR4+0x10] and [0x10] */
 #define cusass_MEM(r, offset) CUSASS_ADDRESS(mem, 0, r, cusass_URZ, offset)
 #define cusass_MEM_UR(ur, offset) CUSASS_ADDRESS(mem_ur, 0, cusass_RZ, ur, offset)

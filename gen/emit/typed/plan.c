@@ -49,18 +49,31 @@ const char *constructor_name(unsigned tag) {
   return operand_types[tag].constructor;
 }
 
+static unsigned find_tag(cusass_kind kind, bool has_reg, bool has_ureg) {
+  for (unsigned tag = 1; tag < COUNT_OF(operand_types); tag++) {
+    if (operand_types[tag].kind == kind && operand_types[tag].has_reg == has_reg &&
+        operand_types[tag].has_ureg == has_ureg)
+      return tag;
+  }
+  return CUSASS_TAG_NONE;
+}
+
 static unsigned tag_of(const cusass_slot *slot) {
   bool is_descriptor =
       slot->kind == CUSASS_DESC || slot->kind == CUSASS_GDESC || slot->kind == CUSASS_IDESC;
   if (is_descriptor && slot_has(slot, CUSASS_PART_VALUE))
     return CUSASS_TAG_NONE;
-  for (unsigned tag = 1; tag < COUNT_OF(operand_types); tag++) {
-    if (operand_types[tag].kind == slot->kind &&
-        operand_types[tag].has_reg == slot_has(slot, CUSASS_PART_REG) &&
-        operand_types[tag].has_ureg == slot_has(slot, CUSASS_PART_UREG))
-      return tag;
-  }
-  return CUSASS_TAG_NONE;
+  return find_tag(slot->kind, slot_has(slot, CUSASS_PART_REG), slot_has(slot, CUSASS_PART_UREG));
+}
+
+/* Where the assembly leaves RZ out of an address, a call may too. This gives the type for that. */
+static unsigned tag_without_rz(const struct typed_plan *plan, unsigned operand) {
+  const cusass_slot *slot = &plan->form->slots[operand];
+  const struct table *suffixes = operand_table(plan->form, CUSASS_TABLE_TEXT, operand);
+  if (!cusass_is_address(slot->kind) || !slot_has(slot, CUSASS_PART_REG) ||
+      slot->style & CUSASS_STYLE_KEEPS_RZ || (suffixes && !unprinted_row(suffixes)))
+    return CUSASS_TAG_NONE;
+  return find_tag(slot->kind, false, slot_has(slot, CUSASS_PART_UREG));
 }
 
 static bool has_shape(const struct typed_plan *plan, uint64_t shape) {
@@ -79,9 +92,15 @@ static void add_overloads(struct typed_plan *plan, unsigned operand, struct over
       PUSH(plan->overloads, so_far);
     return;
   }
-  add_overloads(plan, operand + 1,
-                (struct overload){so_far.shape << TAG_BITS | plan->tags[operand],
-                                  so_far.present | 1U << operand});
+  struct overload written = {so_far.shape << TAG_BITS, so_far.present | 1U << operand,
+                             so_far.omits_rz};
+  unsigned shorter = tag_without_rz(plan, operand);
+  add_overloads(
+      plan, operand + 1,
+      (struct overload){written.shape | plan->tags[operand], written.present, written.omits_rz});
+  if (shorter)
+    add_overloads(plan, operand + 1,
+                  (struct overload){written.shape | shorter, written.present, true});
   if (plan->form->slots[operand].style & CUSASS_STYLE_OPTIONAL)
     add_overloads(plan, operand + 1, so_far);
 }
@@ -97,13 +116,14 @@ static void plan_form(struct typed_plan *plan, const struct form *form) {
   unsigned optional = 0;
   for (unsigned i = 0; i < form->slot_count; i++) {
     optional += form->slots[i].style & CUSASS_STYLE_OPTIONAL;
+    optional += tag_without_rz(plan, i) != 0;
     if (!(plan->tags[i] = tag_of(&form->slots[i])))
       plan->obstacle = "cusass_typed.h has no such address";
   }
   if (optional > MOST_OPTIONAL_OPERANDS)
     plan->obstacle = "it has too many optional operands";
   if (!plan->obstacle)
-    add_overloads(plan, 0, (struct overload){0, 0});
+    add_overloads(plan, 0, (struct overload){0});
 }
 
 static size_t next_group(const struct typed_plan *plan, size_t from) {
@@ -190,6 +210,36 @@ static void gather_runs(struct typed_plan *plans, size_t count) {
   }
 }
 
+static int compare_shapes(const void *a, const void *b) {
+  return (*(const uint64_t *)a > *(const uint64_t *)b) -
+         (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+/* An address without RZ belongs to a form that has no register there, if the call has one. */
+static void prefer_exact_addresses(struct typed_plan *plans, size_t count) {
+  ARRAY(uint64_t) exact = {0};
+  for (const struct typed_plan *plan = plans; plan < plans + count; plan++) {
+    for (size_t i = 0; i < plan->overloads.count; i++) {
+      if (!plan->overloads.items[i].omits_rz)
+        PUSH(exact, plan->overloads.items[i].shape);
+    }
+  }
+  if (!exact.count)
+    return;
+  qsort(exact.items, exact.count, sizeof *exact.items, compare_shapes);
+  for (struct typed_plan *plan = plans; plan < plans + count; plan++) {
+    size_t kept = 0;
+    for (size_t i = 0; i < plan->overloads.count; i++) {
+      struct overload overload = plan->overloads.items[i];
+      if (!overload.omits_rz ||
+          !bsearch(&overload.shape, exact.items, exact.count, sizeof *exact.items, compare_shapes))
+        plan->overloads.items[kept++] = overload;
+    }
+    plan->overloads.count = kept;
+  }
+  free(exact.items);
+}
+
 struct typed_plans plan_document(const struct document *document) {
   struct typed_plans plans = {allocate(document->forms.count, sizeof *plans.items),
                               document->forms.count};
@@ -200,6 +250,7 @@ struct typed_plans plan_document(const struct document *document) {
     while (end < plans.count && !strcmp(plans.items[first].call, plans.items[end].call))
       end++;
     gather_runs(plans.items + first, end - first);
+    prefer_exact_addresses(plans.items + first, end - first);
     for (size_t i = first; i < end; i++) {
       for (size_t k = first; k < i && !plans.items[i].is_shadowed; k++)
         plans.items[i].is_shadowed = shadows(&plans.items[k], &plans.items[i]);

@@ -34,6 +34,7 @@ struct combination {
 struct overload {
   uint64_t shape;
   unsigned present;
+  bool omits_rz; /* from an address */
 };
 
 struct typed_plan {
