@@ -1,12 +1,14 @@
 #!/bin/sh
-# deps.sh [GOAL...]: installs what is missing for the build and the tests. The goals `lint` and
-# `fuzz` add their tools, and `ci` those with which no test is skipped.
+# deps.sh [GOAL...]: installs what is missing for the build and the tests. The goals `python`,
+# `lint` and `fuzz` add their tools, and `ci` those with which no test is skipped.
 set -eu
 missing=
 trial=$(mktemp)
 trap 'rm -f "$trial"' EXIT
 
 need_program() { command -v "$1" >/dev/null || missing="$missing ${2:-$1}"; }
+python=${PYTHON:-/usr/bin/python3}
+need_module() { "$python" -c "import $1" 2>/dev/null || missing="$missing $2"; }
 # need_code PACKAGE HEADER COMPILER [FLAG...]
 need_code() {
   package=$1 header=$2
@@ -35,8 +37,20 @@ esac
 case $goals in *' fuzz '* | *' ci '*)
   need_code 'clang libclang-rt-dev' stdio.h clang -fsanitize=fuzzer-no-link,address ;;
 esac
+case $goals in *' lint '* | *' ci '*)
+  need_module flake8 python3-flake8
+  need_module mypy python3-mypy ;;
+esac
+case $goals in *' python '* | *' lint '* | *' ci '*)
+  need_module setuptools python3-setuptools
+  need_module wheel python3-wheel
+  "$python" -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' \
+    2>/dev/null || missing="$missing python3-dev" ;;
+esac
 case $goals in *' ci '*)
-  for program in g++ cmake python3; do need_program $program; done ;;
+  need_module ensurepip python3-venv
+  need_module pip python3-pip
+  for program in g++ cmake git; do need_program $program; done ;;
 esac
 
 [ -n "$missing" ] || exit 0

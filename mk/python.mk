@@ -1,7 +1,7 @@
 # The Python package. setup.py calls the goal `python`.
 
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
-PYTHON_INCLUDES = -isystem $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')
+PYTHON_INCLUDES = -isystem $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))' 2>/dev/null)
 PYTHON_OBJECTS := $(call objects,$(BUILD),$(wildcard python/*.c))
 PYTHON_MODULE := $(BUILD)/python/cusass/__init__.abi3.so
 PYTHON_ENV = PYTHON='$(PYTHON)' PYTHONPATH='$(abspath $(BUILD))/python' PYTHONDONTWRITEBYTECODE=1
@@ -15,7 +15,9 @@ $(PYTHON_MODULE): $(PYTHON_OBJECTS) $(BUILD)/parts/lib.a $(BUILD)/libcusass.a
 ## python            build the Python module into build/python (PYTHON=python3)
 python: $(PYTHON_MODULE)
 
-script-python/module script-python/package: python
+# Without Python's headers, the tests say that they skipped.
+HAVE_PYTHON = $(wildcard $(lastword $(PYTHON_INCLUDES))/Python.h)
+script-python/module: $(if $(filter test test-% script-%,$(GOALS)),$(if $(HAVE_PYTHON),python))
 script-python/%: TEST_ENV += $(PYTHON_ENV)
 
 lint: lint-python
