@@ -1,18 +1,17 @@
 /* Builds `@!P2 DSETP.GE.AND P1, PT, -R4, c[0x3][0x10], P5` without text. */
-#include "cusass_sm90a_published.h"
+#include "cusass_sm90a_published_typed.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 int main(void) {
-  cusass_instruction dsetp = {.control = {.stall = 1, .no_yield = true},
-                              .guard = cusass_not(cusass_p(2)),
-                              .modifiers = ".GE.AND",
-                              .operands = {cusass_p(1), cusass_p(CUSASS_PT),
-                                           cusass_neg(cusass_r(4)), cusass_c(0x3, 0x10),
-                                           cusass_p(5)}};
   cusass_word word;
-  cusass_status status = cusass_sm90a_published_encode_DSETP_P_P_R_cI_P(&dsetp, &word);
+  cusass_code code = cusass_code_begin(NULL, &word, 1);
+  cusass_sm90a_published_DSETP(&code, cusass_P(1), cusass_PT, cusass_NEG(cusass_R(4)),
+                               cusass_CONST(3, 0x10), cusass_P(5), cusass_MOD(GE), cusass_MOD(AND),
+                               cusass_IF(cusass_NOT(cusass_P(2))), cusass_STALL(1),
+                               cusass_NO_YIELD);
+  cusass_status status = cusass_code_end(&code);
   if (status != CUSASS_OK) {
     fprintf(stderr, "%s: %s\n", cusass_status_field(status), cusass_status_cause(status));
     return 1;

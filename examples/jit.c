@@ -122,7 +122,7 @@ static struct value emit_kernel(cusass_builder *builder, const char *expression)
   cusass_reg x_address = cusass_R(X_ADDRESS);
   cusass_reg y_address = cusass_R(Y_ADDRESS);
   cusass_ureg global = cusass_UR(4);
-  cusass_code_label done = {0};
+  cusass_code_label done = {0, 0};
 
   cusass_sm90a_S2R(code, index, cusass_NAME(SR_TID_X));
   cusass_sm90a_S2R(code, block, cusass_NAME(SR_CTAID_X));
@@ -153,7 +153,8 @@ static bool run(const void *cubin, const float expected[COUNT]) {
   float a = sample_a;
   uint64_t x = driver_upload(sample_x, sizeof sample_x);
   uint64_t y = driver_upload(sample_y, sizeof sample_y);
-  driver_launch(driver_load(cubin, "map"), 1, 32, 0, (void *[]){&n, &a, &x, &y});
+  void *arguments[] = {&n, &a, &x, &y};
+  driver_launch(driver_load(cubin, "map"), 1, 32, 0, arguments);
   float results[COUNT];
   driver_download(results, y, sizeof results);
   bool same = true;
@@ -178,8 +179,8 @@ int main(int argc, char **argv) {
   cusass_builder builder;
   cusass_builder_begin(&builder, &cusass_sm90a, "map");
   struct value result = emit_kernel(&builder, argc > 1 ? argv[1] : "a*x+y*y");
-  cusass_buffer cubin = {0};
-  cusass_report report = {0};
+  cusass_buffer cubin = {NULL, 0, 0, false};
+  cusass_report report = {{NULL, 0, 0}, 0};
   bool done = cusass_builder_finish(&builder, &cubin, &report);
   if (!done)
     fprintf(stderr, "jit: %s\n", cusass_report_error(&report));

@@ -23,7 +23,8 @@ script-python/%: TEST_ENV += $(PYTHON_ENV)
 lint: lint-python
 $(BUILD)/lint/python/%: LINT_FLAGS += $(PYTHON_INCLUDES)
 lint-python: python
-	@$(PYTHON) -m flake8 --max-line-length 100 --extend-ignore E301,E302,E704 setup.py \
+	@$(PYTHON) -m flake8 --max-line-length 100 --extend-ignore E704 \
+	  --per-file-ignores '*.pyi:E301,E302,F821' setup.py \
 	  python/cusass/__init__.pyi $(call files_under,python tests examples,*.py)
 	@MYPYPATH=python $(PYTHON) -m mypy --no-error-summary -p cusass
 	@MYPYPATH=python $(PYTHON) -m mypy --no-error-summary setup.py $(wildcard examples/*.py)

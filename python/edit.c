@@ -13,11 +13,13 @@ static bool take_only_kernel(void *user, cusass_kernel *kernel, const cusass_lis
   return true;
 }
 
-static cusass_kernel *read_text(const cusass_kernel *model, const char *text, Py_ssize_t length) {
+static cusass_kernel *read_text(const cusass_kernel *model, const char *text, Py_ssize_t length,
+                                bool is_snippet) {
   cusass_listing listing = {.text = {(const unsigned char *)text, (size_t)length},
                             .file = "<text>",
                             .set = model->set,
                             .arch = model->arch,
+                            .is_snippet = is_snippet,
                             .include = cusass_include_from_disk};
   cusass_kernel *kernels[2] = {NULL, NULL};
   cusass_report report = {0};
@@ -74,7 +76,7 @@ static PyObject *edit_at(struct kernel *kernel, PyObject *place, cusass_edit edi
                          Py_ssize_t length) {
   cusass_kernel *piece = NULL;
   PyObject *added = NULL;
-  if (kernel_model(kernel) && (!text || (piece = read_text(kernel->model, text, length))) &&
+  if (kernel_model(kernel) && (!text || (piece = read_text(kernel->model, text, length, true))) &&
       find_index(kernel, place, edit.removed, &edit.index)) {
     struct shift shift = {edit.index, edit.removed, piece ? piece->statements.count : 0};
     cusass_report report = {0};
@@ -130,7 +132,7 @@ int kernel_set_listing(struct kernel *kernel, PyObject *value, void *unused) {
   Py_ssize_t length = 0;
   cusass_kernel *edited = NULL;
   if (!PyArg_Parse(value ? value : Py_None, "s#;a listing is text", &text, &length) ||
-      !kernel_model(kernel) || !(edited = read_text(kernel->model, text, length)))
+      !kernel_model(kernel) || !(edited = read_text(kernel->model, text, length, false)))
     return -1;
   cusass_report report = {0};
   bool done = false;

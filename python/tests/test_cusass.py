@@ -156,7 +156,8 @@ class Editing(unittest.TestCase):
         _, add = self.kernel.insert(1, "S2R R40, SR_LANEID\nIADD3 R41, R40, 1, RZ")
         self.assertIsNone(add.stall)
         self.assertEqual(self.kernel.check(), ())
-        saved = self.saved()
+        with self.assertWarnsRegex(UserWarning, "registers"):
+            saved = self.saved()
         setter, waiter = saved.instructions[1:3]
         self.assertTrue(waiter.wait_mask >> setter.write_barrier & 1)
         self.assertGreater(saved.registers, 41)
@@ -227,17 +228,21 @@ def use_everything():
         raise AssertionError("no error")
 
 
+class MallocInfo(ctypes.Structure):
+    _fields_ = [("before", ctypes.c_size_t * 7), ("in_use", ctypes.c_size_t),
+                ("after", ctypes.c_size_t * 2)]
+
+
 def heap_bytes():
     """What malloc has handed out, which covers the C library."""
     mallinfo = ctypes.CDLL(None).mallinfo2
-    mallinfo.restype = type("Info", (ctypes.Structure,), {"_fields_": [("n", ctypes.c_size_t * 10)]})
-    return lambda: mallinfo().n[7]
+    mallinfo.restype = MallocInfo
+    return mallinfo().in_use
 
 
 class Leaks(unittest.TestCase):
     def test_nothing_grows(self):
         rounds = 300
-        in_use = heap_bytes()
 
         def measure():
             with warnings.catch_warnings():
@@ -245,7 +250,7 @@ class Leaks(unittest.TestCase):
                 for _ in range(rounds):
                     use_everything()
             gc.collect()
-            return sys.getallocatedblocks(), in_use(), sys.getrefcount(None)
+            return sys.getallocatedblocks(), heap_bytes(), sys.getrefcount(None)
 
         before = measure()
         after = measure()

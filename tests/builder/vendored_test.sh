@@ -44,6 +44,7 @@ for compiler in g++ clang++; do
   check "$compiler: the examples are C++17 too"
   for example in "$ROOT"/examples/*.c "$ROOT"/examples/cmake/*.c; do
     $compiler -x c++ -std=c++17 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -I"$ROOT/runtime" \
-      -I"$ROOT/lib/builder" -I"$ROOT/lib/kernel" -I"$ROOT/lib/base" -I"$OUT/sm90a" "$example"
+      -I"$ROOT/lib/builder" -I"$ROOT/lib/kernel" -I"$ROOT/lib/base" -I"$OUT/sm90a" \
+      -I"$OUT/sm90a_published" "$example"
   done
 done

@@ -15,7 +15,7 @@ before=$(ls -i pair)
 vendor pair
 equal "$(ls -i pair)" "$before"
 
-sed 's/cusass_sm90a_published.h/cusass.h/' "$ROOT/examples/dsetp.c" >dsetp.c
+sed 's/cusass_sm90a_published.h/cusass.h/' "$ROOT/tests/project/struct_example.c" >dsetp.c
 for compiler in gcc clang; do
   command -v $compiler >/dev/null || { skip "$compiler" && continue; }
   check "$compiler: no warnings, and only cusass_ names"

@@ -9,9 +9,9 @@ check python/tests
 "$PYTHON" "$ROOT/python/tests/test_cusass.py"
 
 blocks python
-check "a library's spills: local_array has a table of 32 words, and stores 16 more"
+check "a library's spills: cuobjdump shows 8 STL.128 and 14 STL in local_array"
 exits 0 "$PYTHON" python-1.python "$kernels"
-equal "$(sed 's/: .* accesses,//' stdout)" 'local_array 192 bytes stored'
+equal "$(sed 's/: .* accesses,//' stdout)" 'local_array 184 bytes stored'
 
 check 'clock reads around a loop'
 exits 0 "$PYTHON" python-2.python "$kernels" collatz timed.fatbin
