@@ -15,7 +15,7 @@ class BuildWithMake(build_ext):
         build = Path("build/package")
         variables = [f"BUILD={build}", f"OUT={build}/out", f"PYTHON={sys.executable}"]
         subprocess.run(["make", "python", *variables], check=True)
-        module = Path(self.get_ext_fullpath(extension.name))
+        module = Path(self.get_ext_fullpath(extension.name))  # type: ignore[no-untyped-call]
         module.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(build / "python/cusass/__init__.abi3.so", module)
 

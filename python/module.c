@@ -106,19 +106,23 @@ static PyMethodDef functions[] = {
      "The text that assemble() turns into `code`; with `plain`, nvdisasm's text."},
     {0}};
 
-static PyStructSequence_Field finding_fields[] = {{"severity", "'error', 'warning' or 'note'."},
-                                                  {"message", "The cause, and the fix."},
-                                                  {"kernel", "The kernel's name, or None."},
-                                                  {"address", "Of the instruction, or None."},
-                                                  {"line", "In the text, from 1; or None."},
-                                                  {"column", "In the line, from 1; or None."},
-                                                  {0}};
-static PyStructSequence_Field memory_fields[] = {
+struct field {
+  const char *name, *doc;
+};
+
+static const struct field finding_fields[] = {{"severity", "'error', 'warning' or 'note'."},
+                                              {"message", "The cause, and the fix."},
+                                              {"kernel", "The kernel's name, or None."},
+                                              {"address", "Of the instruction, or None."},
+                                              {"line", "In the text, from 1; or None."},
+                                              {"column", "In the line, from 1; or None."},
+                                              {0}};
+static const struct field memory_fields[] = {
     {"space", "'global', 'shared', 'local', 'constant', 'generic' and so on."},
     {"access", "'load', 'store', 'atomic' or 'cache'."},
     {"bytes", "Per thread; None where a register or a descriptor decides."},
     {0}};
-static PyStructSequence_Field operand_fields[] = {
+static const struct field operand_fields[] = {
     {"kind", "As in `cusass dis --json`: 'R', 'UR', 'P', 'int', 'memory', 'constant' and so on."},
     {"text", "As a listing spells it."},
     {"reg", "The register's number, also inside an address. RZ is 255, and PT is 7."},
@@ -132,14 +136,14 @@ static PyStructSequence_Field operand_fields[] = {
     {"inverted", "!P1 or ~R1"},
     {"reuse", "R1.reuse"},
     {0}};
-static PyStructSequence_Field block_fields[] = {
+static const struct field block_fields[] = {
     {"instructions", "A tuple."},
     {"successors", "The blocks that may follow, as indices into Kernel.blocks."},
     {"loop", "The index of the head of the innermost loop that holds it, or None."},
     {"loop_depth", "How many loops hold it."},
     {"is_reachable", "False for padding and dead code."},
     {0}};
-static PyStructSequence_Field parameter_fields[] = {
+static const struct field parameter_fields[] = {
     {"offset", "The parameter is c[0x0][offset]."}, {"size", "In bytes."}, {0}};
 
 static bool add_type(PyObject *module, PyTypeObject **type, PyType_Spec *spec) {
@@ -147,13 +151,34 @@ static bool add_type(PyObject *module, PyTypeObject **type, PyType_Spec *spec) {
   return *type && !PyModule_AddType(module, *type);
 }
 
+static bool set_doc(PyObject *object, const char *doc) {
+  PyObject *text = object ? PyUnicode_FromString(doc) : NULL;
+  bool done = text && !PyObject_SetAttrString(object, "__doc__", text);
+  Py_XDECREF(text);
+  return done;
+}
+
+/* Makes a collections.namedtuple. */
 static bool add_record(PyObject *module, PyTypeObject **type, const char *name, const char *doc,
-                       PyStructSequence_Field *fields) {
-  PyStructSequence_Desc description = {name, doc, fields, 0};
-  while (fields[description.n_in_sequence].name)
-    description.n_in_sequence++;
-  *type = PyStructSequence_NewType(&description);
-  return *type && !PyModule_AddType(module, *type);
+                       const struct field *fields) {
+  PyObject *names = PyList_New(0);
+  for (const struct field *field = fields; names && field->name; field++)
+    list_append(&names, PyUnicode_FromString(field->name));
+  PyObject *collections = names ? PyImport_ImportModule("collections") : NULL;
+  PyObject *record =
+      collections ? PyObject_CallMethod(collections, "namedtuple", "sO", name, names) : NULL;
+  PyObject *home = record ? PyModule_GetNameObject(module) : NULL;
+  bool done = home && !PyObject_SetAttrString(record, "__module__", home) && set_doc(record, doc);
+  for (const struct field *field = fields; done && field->name; field++) {
+    PyObject *property = PyObject_GetAttrString(record, field->name);
+    done = set_doc(property, field->doc);
+    Py_XDECREF(property);
+  }
+  Py_XDECREF(home);
+  Py_XDECREF(collections);
+  Py_XDECREF(names);
+  *type = (PyTypeObject *)record;
+  return done && !PyModule_AddType(module, *type);
 }
 
 static bool add_error(PyObject *module) {
@@ -178,13 +203,12 @@ PyMODINIT_FUNC PyInit_cusass(void) {
       add_type(module, &types.binary, &binary_spec) &&
       add_type(module, &types.kernel, &kernel_spec) &&
       add_type(module, &types.instruction, &instruction_spec) &&
-      add_record(module, &types.finding, "cusass.Finding", "An error or a warning.",
-                 finding_fields) &&
-      add_record(module, &types.memory, "cusass.Memory", "An access to memory.", memory_fields) &&
-      add_record(module, &types.operand, "cusass.Operand",
+      add_record(module, &types.finding, "Finding", "An error or a warning.", finding_fields) &&
+      add_record(module, &types.memory, "Memory", "An access to memory.", memory_fields) &&
+      add_record(module, &types.operand, "Operand",
                  "One operand. A member that its kind lacks is None.", operand_fields) &&
-      add_record(module, &types.block, "cusass.Block", "A basic block.", block_fields) &&
-      add_record(module, &types.parameter, "cusass.Parameter", "A kernel's parameter.",
+      add_record(module, &types.block, "Block", "A basic block.", block_fields) &&
+      add_record(module, &types.parameter, "Parameter", "A kernel's parameter.",
                  parameter_fields) &&
       !PyModule_AddStringConstant(module, "__version__", CUSASS_VERSION))
     return module;

@@ -16,9 +16,9 @@ PyObject *number_or_none(bool known, long long number) {
 }
 
 PyObject *record_new(PyTypeObject *type, PyObject *members) {
-  PyObject *record = members ? PyStructSequence_New(type) : NULL;
+  PyObject *record = members ? PyType_GenericAlloc(type, PyTuple_Size(members)) : NULL;
   for (Py_ssize_t i = 0; record && i < PyTuple_Size(members); i++)
-    PyStructSequence_SetItem(record, i, Py_NewRef(PyTuple_GetItem(members, i)));
+    PyTuple_SetItem(record, i, Py_NewRef(PyTuple_GetItem(members, i)));
   Py_XDECREF(members);
   return record;
 }

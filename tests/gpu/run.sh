@@ -2,7 +2,8 @@
 # Runs edited, reassigned, rebuilt and repacked kernels on the first GPU, and compares their output
 # with that of ptxas's own. It needs only the built programs: no compiler and no CUDA toolkit.
 . tests/support/shell.sh
-. tests/gpu/prepare.sh
+# shellcheck source=tests/gpu/prepare.sh
+. "$ROOT/tests/gpu/prepare.sh"
 deadline=$(($(date +%s) + 420))
 failures=0
 
