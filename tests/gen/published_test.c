@@ -207,6 +207,42 @@ START_TEST(general_rules_mend_a_form_or_leave_it_out) {
 }
 END_TEST
 
+/* These are drawn as on the sm_89 pages. An empty outcome is a form that is left out. */
+static const struct {
+  unsigned sm;
+  struct page page;
+} by_architecture[] = {
+    {89, {"LDG P", "@P0 LDG P5 ;", "K", "64-66=operand 0;", "", "LDG_P: 64-66, inverted;"}},
+    {89, {"P2R INT_IMM", "@P0 P2R 0x0;", "K", "32-63=operand 0;", "", "P2R_I: 32-63, signed;"}},
+    {90, {"P2R INT_IMM", "@P0 P2R 0x0;", "K", "32-63=operand 0;", "", "P2R_I: 32-63;"}},
+    {0, {"P2R INT_IMM", "@P0 P2R 0x0;", "K", "32-63=operand 0;", "", ""}},
+    {0, {"MOV R", "@P0 MOV R0;", "K", "16-23=operand 0;", "", "MOV_R: 16-23;"}},
+    {86, {"MOV R", "@P0 MOV R0;", "K", "16-23=operand 0;", "", ""}},
+    {89, {"F2I.U64", "@P0 F2I.U64;", "K", "84-85=modi 1;", "Modifier Group 1\n", ""}}};
+
+START_TEST(facts_hold_only_where_they_were_checked) {
+  const struct page *page = &by_architecture[_i].page;
+  cusass_buffer text = {0};
+  say_page(&text, page);
+  ck_assert(document_parse("doc", text.data, text.size, by_architecture[_i].sm, &document, &notes));
+  free(text.data);
+  ck_assert_uint_eq(document.forms.count, *page->outcome != 0);
+  if (*page->outcome)
+    expect_form(&document.forms.items[0], page->outcome);
+  else
+    ck_assert(has_note(": warning: left out"));
+}
+END_TEST
+
+START_TEST(an_indirect_branch_adds_a_number) {
+  cusass_buffer text = {0};
+  say_page(&text, &(struct page){"BRX R, INT_IMM", "@P0 BRX R0 0x10;", "K",
+                                 "24-31=operand 0;33-81=operand 1;", "", ""});
+  parse(text);
+  ck_assert_uint_eq(document.forms.items[0].slots[1].kind, CUSASS_INT);
+}
+END_TEST
+
 START_TEST(repeated_keys_get_names_that_do_not_depend_on_order) {
   const struct page twins[] = {{"MOV R", "@P0 MOV R0;", "K", "16-23=operand 0;", "", ""},
                                {"MOV R", "@P0 MOV R0;", "K", "0=1;16-23=operand 0;", "", ""}};
@@ -232,5 +268,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, bra_has_a_split_target_and_no_barriers);
   tcase_add_test(tests, i2i_takes_its_order_from_the_distilled_line);
   tcase_add_loop_test(tests, general_rules_mend_a_form_or_leave_it_out, 0, COUNT_OF(pages));
+  tcase_add_loop_test(tests, facts_hold_only_where_they_were_checked, 0, COUNT_OF(by_architecture));
+  tcase_add_test(tests, an_indirect_branch_adds_a_number);
   tcase_add_test(tests, repeated_keys_get_names_that_do_not_depend_on_order);
 }

@@ -98,7 +98,7 @@ lacks stdout _UR
 lacks stdout BRA
 
 mkdir base child alias
-sed -n '/^...document$/,/^11 X16/p' "$ROOT/docs/documents.md" | sed 1d >base/LDS.txt
+sed -n '/^...document$/,/^checksum/p' "$ROOT/docs/documents.md" | sed 1d >base/LDS.txt
 
 # changed SED_SCRIPT LINE
 changed() {

@@ -22,12 +22,15 @@ for source in generating-*.c; do
 done
 
 command -v git >/dev/null || { skip "generating.md's commands: no git" && exit; }
-mkdir pages
+mkdir -p spec/sm89 spec/sm90a
+echo 'parent sm89' >spec/sm90a/set.facts
+ln -s spec/sm89 pages
 cp "$ROOT/spec/sm90a_published/DSETP.txt" pages
-git init -q . && git add pages
+git init -q . && git add spec
 git update-ref refs/remotes/origin/main \
   "$(git -c user.name=test -c user.email=test@example.invalid commit-tree -m pages "$(git write-tree)")"
 cp "$ROOT/spec/sm90a_published/I2I.txt" pages
+cusass-gen spec -o out
 make() { project_make "$@"; }
 for script in generating-*.sh; do
   check "$script"
@@ -35,5 +38,6 @@ for script in generating-*.sh; do
   . "./$script"
 done >stdout
 contains stdout DSETP.c
-contains stdout 'I2I_S32_SAT_R_R: added'
+contains stdout 'sm90a: I2I_S32_SAT_R_R: added'
+[ -f reference/I2I.html ]
 [ -f third_party/cusass.c ]
