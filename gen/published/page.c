@@ -56,6 +56,37 @@ static void drop_repeats(struct document *document, cusass_report *notes) {
   document->forms.count = kept;
 }
 
+/* Whether a form that fixes more bits decodes every word of this one. That happens where a named
+ * operand has only one legal value. */
+static bool is_hidden_by_narrower_form(const struct document *document, const struct form *form) {
+  cusass_pattern words = form->fixed;
+  for (size_t i = 0; i < form->tables.count; i++) {
+    const struct table *table = &form->tables.items[i];
+    if (table->rows.count == 1) {
+      words.mask = word_or(words.mask, table->bits);
+      words.value = word_or(words.value, word_deposit(table->rows.items[0].value, table->bits));
+    }
+  }
+  for (size_t i = 0; i < document->forms.count; i++) {
+    const cusass_pattern *other = &document->forms.items[i].fixed;
+    if (pattern_covers(other, &words) && pattern_covers(&form->fixed, other) &&
+        !word_equal(other->mask, form->fixed.mask))
+      return true;
+  }
+  return false;
+}
+
+static void drop_hidden_forms(struct document *document, cusass_report *notes) {
+  struct form *forms = document->forms.items;
+  for (size_t i = document->forms.count; i--;) {
+    if (!is_hidden_by_narrower_form(document, &forms[i]))
+      continue;
+    REPORT_NOTE(notes, forms[i].where, "passed over a form whose words are all a narrower form's");
+    form_free(&forms[i]);
+    memmove(&forms[i], &forms[i + 1], (--document->forms.count - i) * sizeof *forms);
+  }
+}
+
 struct page {
   unsigned sm;
   cusass_report *notes;
@@ -72,6 +103,7 @@ bool read_page(struct source *source, unsigned sm, struct document *document,
   bool read = read_forms(source, read_form, &page, document, notes);
   if (read) {
     drop_repeats(document, notes);
+    drop_hidden_forms(document, notes);
     tell_names_apart(document);
   }
   return read;

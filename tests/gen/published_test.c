@@ -234,6 +234,18 @@ START_TEST(facts_hold_only_where_they_were_checked) {
 }
 END_TEST
 
+START_TEST(a_form_that_no_word_reaches_is_passed_over) {
+  cusass_buffer text = {0};
+  say_page(&text, &(struct page){"OUT SNOWFLAKE", "@P0 OUT ???0;", "OUT_SNOWFLAKE",
+                                 "16-23=operand 0;", "", ""});
+  say_page(&text, &(struct page){"OUT", "@P0 OUT;", "OUT",
+                                 "16=1;17=1;18=1;19=1;20=1;21=1;22=1;23=1;", "", ""});
+  parse(text);
+  ck_assert_uint_eq(document.forms.count, 1);
+  ck_assert_str_eq(document.forms.items[0].name, "OUT");
+}
+END_TEST
+
 START_TEST(an_indirect_branch_adds_a_number) {
   cusass_buffer text = {0};
   say_page(&text, &(struct page){"BRX R, INT_IMM", "@P0 BRX R0 0x10;", "K",
@@ -269,6 +281,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, i2i_takes_its_order_from_the_distilled_line);
   tcase_add_loop_test(tests, general_rules_mend_a_form_or_leave_it_out, 0, COUNT_OF(pages));
   tcase_add_loop_test(tests, facts_hold_only_where_they_were_checked, 0, COUNT_OF(by_architecture));
+  tcase_add_test(tests, a_form_that_no_word_reaches_is_passed_over);
   tcase_add_test(tests, an_indirect_branch_adds_a_number);
   tcase_add_test(tests, repeated_keys_get_names_that_do_not_depend_on_order);
 }
