@@ -108,6 +108,7 @@ bool rebuild_as_module(cusass_span in, cusass_buffer *out, struct edit_tally *ta
 static const char *find_section_difference(const cusass_span files[2], Elf *elves[2]) {
   size_t names = 0;
   bool had_mercury = false;
+  bool has_other_text = false;
   Elf_Scn *written = NULL;
   elf_getshdrstrndx(elves[0], &names);
   for (Elf_Scn *section = NULL; (section = elf_nextscn(elves[0], section));) {
@@ -120,6 +121,10 @@ static const char *find_section_difference(const cusass_span files[2], Elf *elve
     const char *name = elf_strptr(elves[0], names, a.sh_name);
     if (!(written = elf_nextscn(elves[1], written)) || !gelf_getshdr(written, &b))
       return name;
+    if (!strcmp(name, ".nv_debug_ptx_txt") && a.sh_size != b.sh_size) {
+      has_other_text = true;
+      continue;
+    }
     bool has_bytes = a.sh_type != SHT_NOBITS && a.sh_type != 0x70000007 && a.sh_type != 0x7000000a;
     uint64_t offset = b.sh_offset;
     b.sh_offset = a.sh_offset;
@@ -129,10 +134,10 @@ static const char *find_section_difference(const cusass_span files[2], Elf *elve
   }
   GElf_Ehdr a;
   GElf_Ehdr b;
-  bool lost_mercury = had_mercury && !elf_nextscn(elves[1], written) &&
+  bool is_explained = (had_mercury || has_other_text) && !elf_nextscn(elves[1], written) &&
                       gelf_getehdr(elves[0], &a) && gelf_getehdr(elves[1], &b) &&
-                      b.e_flags == (a.e_flags ^ 6) && a.e_phnum == b.e_phnum;
-  return lost_mercury ? NULL : "the layout";
+                      b.e_flags == (a.e_flags ^ (had_mercury ? 6 : 0)) && a.e_phnum == b.e_phnum;
+  return is_explained ? NULL : "the layout";
 }
 
 const char *find_cubin_difference(cusass_span original, cusass_span written) {

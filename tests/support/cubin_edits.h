@@ -24,7 +24,8 @@ bool remove_strewn_nops(cusass_span in, cusass_buffer *out, struct edit_tally *t
 bool rebuild_as_module(cusass_span in, cusass_buffer *out, struct edit_tally *tally);
 
 /* NULL if two cubins are the same bytes, or else the first part that differs. If only `original`
- * has Mercury sections, its others must all be the same, as libelf reads them. */
+ * has Mercury sections, or if they quote different PTX, all other sections must be the same, as
+ * libelf reads them. */
 const char *find_cubin_difference(cusass_span original, cusass_span written);
 
 #endif
