@@ -2,6 +2,7 @@
 #include "cusass_analysis.h"
 #include "cusass_container.h"
 #include "jobs.h"
+#include "lib/kernel/compare.h"
 #include "lib/listing/scanner.h"
 
 #include <stdlib.h>
@@ -265,8 +266,8 @@ static const cusass_kernel *find_original(void *user, const cusass_kernel *kerne
 static bool take_kernel(void *user, cusass_kernel *kernel, const cusass_listed *listed,
                         cusass_report *report) {
   struct into_job *job = user;
-  (void)listed;
-  bool done = replace_tied(job->cubin, job->index, kernel, job->original, job->flags, report);
+  bool done = listed->is_unchanged || is_same_kernel(kernel, job->original) ||
+              replace_tied(job->cubin, job->index, kernel, job->original, job->flags, report);
   job->has_failed |= !done;
   cusass_kernel_free(kernel);
   return done;

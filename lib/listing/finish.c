@@ -1,6 +1,7 @@
 /* Completes a kernel at its end: gives its branches their labels, ties it to its original, has its
  * control fields chosen, and hands it over. */
 #include "cusass_analysis.h"
+#include "lib/kernel/compare.h"
 #include "reader.h"
 
 #include <inttypes.h>
@@ -221,6 +222,16 @@ static void resolve_block(struct reader *reader, struct placement *placement) {
   resolve_references(reader, block->listed.address, placement->original);
 }
 
+/* Most kernels of a listing are unedited, and comparing is quicker than tying. */
+static bool tie_to_original(struct reader *reader, const cusass_kernel *original) {
+  cusass_kernel *kernel = reader->block.kernel;
+  if (kernel->given & CUSASS_GIVEN_REFERENCES && !reader->block.listed.has_automatic &&
+      kernel->statements.count == original->statements.count &&
+      cusass_kernel_lay_out(kernel, NULL) && is_same_kernel(kernel, original))
+    return reader->block.listed.is_unchanged = true;
+  return cusass_kernel_tie(kernel, original, reader->report);
+}
+
 static bool complete_kernel(struct reader *reader) {
   struct block *block = &reader->block;
   const cusass_listing *listing = reader->listing;
@@ -236,7 +247,7 @@ static bool complete_kernel(struct reader *reader) {
   free(placement.by_origin);
   if (reader->stopped || reader->complaints.errors)
     return false;
-  if (placement.original && !cusass_kernel_tie(block->kernel, placement.original, reader->report))
+  if (placement.original && !tie_to_original(reader, placement.original))
     return false;
   cusass_resources *resources = &block->kernel->resources;
   if (resources->registers < block->least_registers)

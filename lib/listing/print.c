@@ -33,8 +33,7 @@ static inline char *put_plain(char *at, const cusass_set *set, cusass_word word,
 }
 
 /* The place of a statement's target, or 0 if the target is printed as a number. */
-static inline uint32_t statement_target(const cusass_printer *printer, size_t index) {
-  cusass_label target = printer->kernel->statements.items[index].target;
+static inline uint32_t statement_target(const cusass_printer *printer, cusass_label target) {
   if (target <= CUSASS_START)
     return 0;
   uint32_t place = printer->kernel->labels.items[target].index;
@@ -51,22 +50,25 @@ static uint32_t word_target(const cusass_printer *printer, const cusass_instruct
   return printer->places[target / CUSASS_WORD_BYTES];
 }
 
-static inline bool is_symbolic(const cusass_printer *printer, size_t index) {
-  const cusass_statement *statement = &printer->kernel->statements.items[index];
-  if (statement->annotations || !statement->target)
-    return statement->annotations;
-  const cusass_form *form = cusass_classify(printer->set, statement->word);
-  return statement_target(printer, index) & NAMED_PLACE || (form && !cusass_form_has_target(form));
-}
-
+/* NULL for a statement that print_symbolic must print. */
 static inline char *put_lossless(char *at, const cusass_printer *printer, size_t index) {
-  cusass_instruction instruction;
+  const cusass_statement *statement =
+      printer->kernel ? &printer->kernel->statements.items[index] : NULL;
   cusass_word word = printer_word(printer, index);
+  cusass_instruction instruction;
+  if (statement && statement->annotations)
+    return NULL;
   if (cusass_decode(printer->set, word, &instruction))
     return put_word(PUT(at, ".inst "), word);
+  uint32_t target = 0;
+  if (!statement) {
+    target = word_target(printer, &instruction, index);
+  } else if (statement->target) {
+    target = statement_target(printer, statement->target);
+    if (target & NAMED_PLACE || !cusass_form_has_target(instruction.form))
+      return NULL;
+  }
   char label[LABEL_BYTES];
-  uint32_t target = printer->kernel ? statement_target(printer, index)
-                                    : word_target(printer, &instruction, index);
   if (target)
     *put_numbered_label(label, target) = '\0';
   return at + cusass_format_lossless(printer->set, &instruction, index * CUSASS_WORD_BYTES,
@@ -94,8 +96,9 @@ static inline char *print_instruction(const cusass_printer *printer, size_t inde
     at = put_address(at, comment, index);
   if (!printer->places)
     return put_plain(at, printer->set, printer_word(printer, index), index);
-  if (!printer->kernel || !is_symbolic(printer, index))
-    return put_lossless(at, printer, index);
+  char *end = put_lossless(at, printer, index);
+  if (end)
+    return end;
   buffer_keep(out, at);
   print_symbolic(printer, index, out);
   return buffer_room(out, 1);

@@ -186,11 +186,15 @@ static char *put_accesses(char *at, const cusass_access *accesses, int count, un
   if (count < 0)
     return PUT(at, "null");
   *at++ = '[';
+  uint64_t seen = 0; /* a filter: registers that differ in it need no search */
   for (int i = 0; i < count; i++) {
     unsigned end = accesses[i].mode & mode ? (unsigned)accesses[i].first + accesses[i].count : 0;
-    for (unsigned reg = accesses[i].first; reg < end; reg++)
-      if (!listed_earlier(accesses, i, mode, reg))
+    for (unsigned reg = accesses[i].first; reg < end; reg++) {
+      uint64_t bit = (uint64_t)1 << (reg + 13U * accesses[i].kind) % 64;
+      if (!(seen & bit) || !listed_earlier(accesses, i, mode, reg))
         at = PUT(put_number(put_name(PUT(at, "\""), kind_entry(accesses[i].kind)), reg), "\",");
+      seen |= bit;
+    }
   }
   return close_list(at);
 }
@@ -224,7 +228,9 @@ static char *put_instruction(char *at, const cusass_set *set, const cusass_instr
     at = put_operand(at, instruction, i, address);
   at = put_control(close_list(at), instruction->origin, instruction->control);
   cusass_flow flow = cusass_get_flow(form, instruction->origin);
-  at = stpcpy(PUT(at, ",\"flow\":\""), cusass_flow_name((cusass_flow_kind)flow.kind));
+  at = PUT(at, ",\"flow\":\"");
+  at = flow.kind == CUSASS_FLOW_NEXT ? PUT(at, "next")
+                                     : stpcpy(at, cusass_flow_name((cusass_flow_kind)flow.kind));
   at = put_memory(PUT(at, "\",\"memory\":"), cusass_get_memory(form, instruction->origin));
   cusass_access accesses[CUSASS_MAX_ACCESSES];
   int count = cusass_word_accesses(form, instruction->origin, accesses);

@@ -290,8 +290,11 @@ void print_attribute_name(unsigned id, cusass_buffer *out) {
 static void print_attribute(const cusass_annotation *attribute, cusass_buffer *out) {
   print_text(out, " (*\"");
   print_attribute_name(attribute->type, out);
-  for (unsigned i = 0; i < attribute->cell_count && i < COUNT_OF(attribute->cells); i++)
-    buffer_print(out, "%s0x%" PRIx32, i ? ", " : " ", attribute->cells[i]);
+  for (unsigned i = 0; i < attribute->cell_count && i < COUNT_OF(attribute->cells); i++) {
+    char cell[sizeof ", 0x12345678"];
+    char *end = put_hex(i ? PUT(cell, ", 0x") : PUT(cell, " 0x"), attribute->cells[i], 1);
+    buffer_add(out, cell, (size_t)(end - cell));
+  }
   print_text(out, "\"*)");
 }
 
