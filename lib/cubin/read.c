@@ -283,19 +283,21 @@ static void read_info(struct reading *reading, bool calls_indirectly) {
 /* ---- Code ----------------------------------------------------------------------------------- */
 
 struct flow_census {
-  bool calls, calls_indirectly, has_unusual_addresses;
+  ARRAY(uint32_t) calls_and_returns;
+  bool calls_indirectly, has_unusual_addresses;
 };
 
 static struct flow_census read_targets(struct reading *reading) {
   cusass_kernel *kernel = reading->kernel;
-  struct flow_census census = {false, false, false};
+  struct flow_census census = {0};
   for (size_t i = 0; i < kernel->statements.count; i++) {
     const cusass_form *form;
     const cusass_facts *facts = facts_of_word(kernel->set, kernel->statements.items[i].word, &form);
     if (facts->flow == CUSASS_FLOW_NEXT && !facts->target && facts->role != CUSASS_ROLE_LOAD_PC)
       continue;
     bool is_call = facts->flow == CUSASS_FLOW_CALL;
-    census.calls |= is_call;
+    if (is_call || facts->flow == CUSASS_FLOW_RETURN)
+      reading->failed |= !APPEND(census.calls_and_returns, (uint32_t)i);
     census.calls_indirectly |= is_call && facts->is_indirect && !facts->is_absolute;
     census.has_unusual_addresses |= facts->role == CUSASS_ROLE_LOAD_PC ||
                                     (facts->flow == CUSASS_FLOW_BRANCH && facts->is_indirect);
@@ -345,7 +347,10 @@ static void read_code(struct reading *reading) {
   if (!reading->failed)
     read_relocations(reading);
   struct flow_census census = read_targets(reading);
-  reading->failed |= census.calls && !resolve_return_addresses(kernel);
+  reading->failed |= census.calls_and_returns.count &&
+                     !resolve_return_addresses(kernel, census.calls_and_returns.items,
+                                               census.calls_and_returns.count);
+  free(census.calls_and_returns.items);
   read_info(reading, census.calls_indirectly);
   if (census.has_unusual_addresses)
     check_unusual_addresses(reading);

@@ -7,6 +7,7 @@
 enum {
   LOAD_WINDOW = 256,   /* how far before its call we look for a return address */
   OWN_PC_WINDOW = 32,  /* likewise for an instruction that loads its own address */
+  RETURN_WINDOW = 32,  /* how far before a return we look for its address */
   CALLEE_WINDOW = 4096 /* how far into a function we look for its return */
 };
 
@@ -86,36 +87,49 @@ static unsigned sole_register(const cusass_kernel *kernel, size_t index, unsigne
   return found;
 }
 
-/* The register in which the callee expects its return address, or CUSASS_RZ. Any function stands
- * for the callee of an indirect call, since those all follow one convention. */
+/* Follows a return's register back through moves, as far as `start`. Gives the register that it
+ * came from, or CUSASS_RZ; then `*source` is the last statement that wrote it. */
+static unsigned trace_return_register(const cusass_kernel *kernel, size_t start, size_t end,
+                                      size_t *source) {
+  unsigned found = sole_register(kernel, end, CUSASS_READ);
+  for (size_t i = end; i-- > start && found != CUSASS_RZ;) {
+    if (sole_register(kernel, i, CUSASS_WRITE) == found) {
+      found = sole_register(kernel, i, CUSASS_READ);
+      *source = i;
+    }
+  }
+  return found;
+}
+
+/* The register in which the callee expects its return address, or CUSASS_RZ. Functions that are
+ * called through a pointer all follow one convention. */
 static unsigned return_register(const cusass_kernel *kernel, size_t call) {
   enum { CONVENTIONAL_REGISTER = 20 };
   cusass_label target = kernel->statements.items[call].target;
   if (target <= CUSASS_START || target >= kernel->labels.count)
     return CONVENTIONAL_REGISTER;
   size_t start = kernel->labels.items[target].index;
-  for (size_t end = start; end < kernel->statements.count && end - start < CALLEE_WINDOW; end++) {
-    if (facts_at(kernel, end)->flow != CUSASS_FLOW_RETURN)
-      continue;
-    unsigned found = sole_register(kernel, end, CUSASS_READ);
-    for (size_t i = end; i-- > start && found != CUSASS_RZ;)
-      if (sole_register(kernel, i, CUSASS_WRITE) == found)
-        found = sole_register(kernel, i, CUSASS_READ);
-    return found;
-  }
+  size_t source = NO_PLACE;
+  for (size_t end = start; end < kernel->statements.count && end - start < CALLEE_WINDOW; end++)
+    if (facts_at(kernel, end)->flow == CUSASS_FLOW_RETURN)
+      return trace_return_register(kernel, start, end, &source);
   return CUSASS_RZ;
 }
 
-static bool loads_offset_of(const cusass_kernel *kernel, size_t index, size_t place) {
+/* The place whose offset the statement loads as a plain number, or NO_PLACE. */
+static size_t place_loaded_by(const cusass_kernel *kernel, size_t index) {
   const cusass_statement *statement = &kernel->statements.items[index];
   const cusass_form *form;
   const cusass_facts *facts = facts_of_word(kernel->set, statement->word, &form);
   int64_t value = 0;
   return facts->role == CUSASS_ROLE_LOAD_NUMBER &&
-         cusass_get_value(form, statement->word, (unsigned)facts->role_operand, &value) &&
-         (uint64_t)value == offset_of_index(place) &&
-         !find_annotation(kernel, index, CUSASS_ANNOTATION_OFFSET) &&
-         !find_annotation(kernel, index, CUSASS_ANNOTATION_RELOCATION);
+                 cusass_get_value(form, statement->word, (unsigned)facts->role_operand, &value) &&
+                 (uint64_t)value < offset_of_index(kernel->statements.count) &&
+                 !(value % CUSASS_WORD_BYTES) &&
+                 !find_annotation(kernel, index, CUSASS_ANNOTATION_OFFSET) &&
+                 !find_annotation(kernel, index, CUSASS_ANNOTATION_RELOCATION)
+             ? (size_t)value / CUSASS_WORD_BYTES
+             : NO_PLACE;
 }
 
 /* The statement from `first` up to the call that loads the offset of `place`, or NO_PLACE. */
@@ -124,7 +138,7 @@ static size_t find_offset_load(const cusass_kernel *kernel, size_t first, size_t
   size_t found = NO_PLACE;
   size_t count = 0;
   for (size_t i = first; i < call; i++) {
-    if (loads_offset_of(kernel, i, place)) {
+    if (place_loaded_by(kernel, i) == place) {
       found = i;
       count++;
     }
@@ -133,7 +147,7 @@ static size_t find_offset_load(const cusass_kernel *kernel, size_t first, size_t
     return found;
   unsigned wanted = return_register(kernel, call);
   for (size_t i = call; wanted != CUSASS_RZ && i-- > first;)
-    if (loads_offset_of(kernel, i, place) && sole_register(kernel, i, CUSASS_WRITE) == wanted)
+    if (place_loaded_by(kernel, i) == place && sole_register(kernel, i, CUSASS_WRITE) == wanted)
       return i;
   return NO_PLACE;
 }
@@ -162,15 +176,34 @@ static bool resolve_call(cusass_kernel *kernel, size_t call, size_t after_previo
          (own == NO_PLACE || annotate_offset(kernel, own_load, own, CUSASS_ANCHOR_NEXT));
 }
 
-bool resolve_return_addresses(cusass_kernel *kernel) {
+/* Where a function has one caller, ptxas may load the address just before the return instead. */
+static bool resolve_return(cusass_kernel *kernel, size_t index, bool *loaded) {
+  size_t load = NO_PLACE;
+  trace_return_register(kernel, index > RETURN_WINDOW ? index - RETURN_WINDOW : 0, index, &load);
+  size_t place = load == NO_PLACE ? NO_PLACE : place_loaded_by(kernel, load);
+  if (!follows_call(kernel, place) || (load < place && place <= index))
+    return true;
+  loaded[place] = true;
+  return annotate_offset(kernel, load, place, CUSASS_ANCHOR_PREVIOUS);
+}
+
+bool resolve_return_addresses(cusass_kernel *kernel, const uint32_t *sites, size_t count) {
   bool *loaded = find_loaded_places(kernel);
   bool done = loaded != NULL;
+  bool is_complete = true;
+  for (size_t i = 0; done && i < count; i++)
+    is_complete &= loaded[sites[i] + 1] || facts_at(kernel, sites[i])->flow != CUSASS_FLOW_CALL ||
+                   is_call_as_branch(kernel, sites[i]);
+  for (size_t i = 0; done && !is_complete && i < count; i++)
+    if (facts_at(kernel, sites[i])->flow == CUSASS_FLOW_RETURN)
+      done = resolve_return(kernel, sites[i], loaded);
   size_t after_previous_call = 0;
-  for (size_t i = 0; done && i < kernel->statements.count; i++) {
-    if (facts_at(kernel, i)->flow != CUSASS_FLOW_CALL || is_call_as_branch(kernel, i))
+  for (size_t i = 0; done && !is_complete && i < count; i++) {
+    size_t call = sites[i];
+    if (facts_at(kernel, call)->flow != CUSASS_FLOW_CALL || is_call_as_branch(kernel, call))
       continue;
-    done = loaded[i + 1] || resolve_call(kernel, i, after_previous_call);
-    after_previous_call = i + 1;
+    done = loaded[call + 1] || resolve_call(kernel, call, after_previous_call);
+    after_previous_call = call + 1;
   }
   free(loaded);
   return done;

@@ -13,8 +13,8 @@ bool serves_call(const cusass_kernel *kernel, size_t index);
 
 /* Gives an offset annotation to each number that is the return address of a call that has none
  * yet. Where several numbers fit and it cannot tell which is meant, it leaves them all. False when
- * memory runs out. */
-bool resolve_return_addresses(cusass_kernel *kernel);
+ * memory runs out. `sites` are the indices of all calls and returns, in order. */
+bool resolve_return_addresses(cusass_kernel *kernel, const uint32_t *sites, size_t count);
 
 /* Refuses each call that would not return to the instruction after it, other than those that stand
  * as they stood in `original`, which may be NULL. The kernel is laid out. */

@@ -4,6 +4,7 @@
 #include "lib/base/span.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 bool resolve_target(cusass_kernel *kernel, size_t index, const cusass_form *form) {
   uint64_t offset = 0;
@@ -43,12 +44,14 @@ static bool report_lost_target(const cusass_kernel *kernel, size_t index, const 
 
 bool resolve_kernel(cusass_kernel *kernel, const cusass_kernel *original, cusass_report *report) {
   bool done = true;
-  bool has_calls = false;
+  ARRAY(uint32_t) sites = {0};
   for (size_t i = 0; i < kernel->statements.count; i++) {
     const cusass_statement *statement = &kernel->statements.items[i];
     const cusass_form *form;
     const cusass_facts *facts = facts_of_word(kernel->set, statement->word, &form);
-    has_calls |= facts->flow == CUSASS_FLOW_CALL;
+    if ((facts->flow == CUSASS_FLOW_CALL || facts->flow == CUSASS_FLOW_RETURN) &&
+        !APPEND(sites, (uint32_t)i))
+      done = report_no_memory(report);
     if (!has_relative_operand(facts) || statement->target ||
         find_annotation(kernel, i, CUSASS_ANNOTATION_JUMP) ||
         find_annotation(kernel, i, CUSASS_ANNOTATION_RELOCATION) || resolve_target(kernel, i, form))
@@ -58,7 +61,10 @@ bool resolve_kernel(cusass_kernel *kernel, const cusass_kernel *original, cusass
         original->statements.items[i].target)
       done = report_lost_target(kernel, i, form, report);
   }
-  return done && (!has_calls || resolve_return_addresses(kernel) || report_no_memory(report));
+  done = done && (!sites.count || resolve_return_addresses(kernel, sites.items, sites.count) ||
+                  report_no_memory(report));
+  free(sites.items);
+  return done;
 }
 
 bool cusass_kernel_resolve(cusass_kernel *kernel, cusass_report *report) {

@@ -17,7 +17,7 @@ nvcc -ptx -arch="$sm" -Wno-deprecated-gpu-targets $source_flags twins.cu -o twin
 for twin in short long; do
   [ "$twin" = short ] && filling='' || filling=$(yes ' pmevent 2;' | head -n "$count" | tr -d '\n')
   # The cubin records the source's name and time, which should not depend on where it is built.
-  sed "s/pmevent 1;/&$filling/; s/^\([[:space:]]*\.file[[:space:]]*1\) .*/\1 \"twins.cu\"/" twins.ptx >twin.ptx
+  sed "s/pmevent 1;/&$filling/; /^[[:space:]]*\.file/s,\".*/\([^/]*\"\).*,\"\1," twins.ptx >twin.ptx
   # shellcheck disable=SC2086
   ptxas -arch="$sm" $flags twin.ptx -o twin.cubin
   if [ "$variant" = linked ]; then nvlink --suppress-stack-size-warning -arch="$sm" twin.cubin -o linked.cubin && mv linked.cubin twin.cubin; fi
