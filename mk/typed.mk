@@ -32,6 +32,6 @@ test-typed-forms: $(SETS:%=$(TYPED)/%) $(TYPED)/random
 	@for set in $(SETS); do $(TYPED)/$$set $(SPEC)/$$set || exit; done
 	@$(TYPED)/random $(RANDOM)/random --random
 
-## conformance-typed compare typed and struct encoders for every form, compiled with -O2
+## conformance-typed compare typed and struct encoders for every form, at -O2; try misuse under clang too
 conformance-typed:
-	@$(MAKE) TYPED_CFLAGS=-O2 test-typed-forms
+	@$(MAKE) TYPED_CFLAGS=-O2 OTHER_COMPILERS=1 test-typed-forms script-typed/compile
