@@ -33,7 +33,9 @@ void cusass_code_place(cusass_code *code, cusass_code_label *label) {
       code->fault_index = use - 1;
     }
     uint64_t distance = link / CUSASS_WORD_BYTES - 1;
-    use = distance && distance < use ? use - (size_t)distance : 0;
+    bool is_first = !distance || distance >= use;
+    code->open_uses -= is_first ? (uint32_t)use - 1 : 0;
+    use = is_first ? 0 : use - (size_t)distance;
   }
   label->last_use = 0;
 }

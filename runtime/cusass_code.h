@@ -31,7 +31,8 @@ typedef struct cusass_code {
   cusass_status status;
   size_t fault_index;
   const char *fault_call;
-  uint32_t open_labels; /* those that are used and not yet placed */
+  /* How many labels are used and not yet placed, and the sum of the indexes of their first uses. */
+  uint32_t open_labels, open_uses;
 } cusass_code;
 
 /* A place in one buffer's code. Zeroed, it is unused and not yet placed. Until it is placed, the
@@ -43,8 +44,8 @@ typedef struct cusass_code_label {
 /* `set` may be NULL in a program without labels, which then links none of the set's tables. */
 static inline cusass_code cusass_code_begin(const cusass_set *set, cusass_word *words,
                                             size_t capacity) {
-  cusass_code code = {set, words, words, capacity ? words + capacity : words, NULL, NULL, 0,
-                      0,   NULL,  0};
+  cusass_word *end = capacity ? words + capacity : words;
+  cusass_code code = {set, words, words, end, NULL, NULL, 0, 0, NULL, 0, 0};
   return code;
 }
 
@@ -86,11 +87,13 @@ static inline void cusass_code_append(cusass_code *code, cusass_word word) {
  * Placing it twice is a fault. */
 void cusass_code_place(cusass_code *code, cusass_code_label *label);
 
-/* Gives the first fault, if any. A label that is used and never placed is one. After a fault, the
- * words are of no use. */
+/* Gives the first fault, if any. After one, the words are of no use. A label that is used and never
+ * placed is a fault; if it is the only one, `fault_index` is its first branch. */
 CUSASS_MUST_CHECK static inline cusass_status cusass_code_end(cusass_code *code) {
-  if (code->open_labels)
+  if (code->open_labels && !code->status) {
     cusass_code_refuse(code, CUSASS_UNKNOWN_LABEL, "cusass_code_end");
+    code->fault_index = code->open_labels == 1 ? code->open_uses : code->fault_index;
+  }
   return code->status;
 }
 

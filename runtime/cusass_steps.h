@@ -123,8 +123,10 @@ CUSASS_FOLDED void cusass_close_call(cusass_call *call, bool encoded, const char
   }
   code->next = next;
   if (call->label && !call->label->place && !code->status) {
+    uint32_t count = (uint32_t)cusass_code_count(code);
     code->open_labels += !call->label->last_use;
-    call->label->last_use = (uint32_t)cusass_code_count(code);
+    code->open_uses += call->label->last_use ? 0 : count - 1;
+    call->label->last_use = count;
   }
 }
 

@@ -46,12 +46,12 @@ for mnemonic in BRA DSETP I2I; do
   rm -r fewer
 done
 
-check 'a change to one form changes only its lines, and writes only its file'
+check 'a change to one form changes only its lines, and writes only its files'
 cp -R out before
-snapshot out | grep -v I2I.c >kept
+snapshot out | grep -v 'I2I\.[ch]' >kept
 awk '!done && /^0*1 S8\.?$/ { sub(/S8/, "S9"); done = 1 } 1' "$published/I2I.txt" >spec/sm90a/I2I.txt
 generate
-snapshot out | grep -v I2I.c | cmp - kept
+snapshot out | grep -v 'I2I\.[ch]' | cmp - kept
 changed_forms() {
   for file; do awk '/^\/\* /, /^$/ { printf "%s%s", $0, $0 == "" ? "\n" : " " }' "$file"; done |
     sort | uniq -u | sed -n 's/.*FORM(sm90a, \([^,]*\),.*/\1/p' | sort -u
@@ -140,3 +140,13 @@ fresh_spec
 for number in $(seq 513); do sed "s/I2I/I${number}I/g" "$published/I2I.txt" >"spec/sm90a/I${number}I.txt"; done
 exits 1 cusass-gen spec/sm90a -o out
 contains stderr 'past the limit of 512 forms an opcode'
+
+check 'a new modifier changes a few lines'
+mkdir -p loads/sm90a
+cp "$ROOT/spec/sm90a/LDS.txt" loads/sm90a
+exits 0 cusass-gen loads/sm90a -o loads/before
+sed 's/^110 128\.$/&\n111 256./; s/2 4 - slots/2 4 8 slots/' "$ROOT/spec/sm90a/LDS.txt" >loads/sm90a/LDS.txt
+exits 0 cusass-gen loads/sm90a -o loads/after
+exits 1 diff -r loads/before loads/after
+contains stdout '{.value = 7, SPELT(".256")},'
+[ "$(grep -c '^>' stdout)" -le 9 ] || fail "too many: $(cat stdout)"

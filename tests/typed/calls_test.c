@@ -219,12 +219,16 @@ START_TEST(labels_work_both_ways_while_the_buffer_grows) {
 }
 
 START_TEST(a_label_is_placed_once) {
-  cusass_code_label missing = {0}, twice = {0}, without_set = {0}, beyond = {0};
+  cusass_code_label missing = {0}, placed = {0}, twice = {0}, without_set = {0}, beyond = {0};
   begin();
   cusass_sm90a_NOP(&code);
+  cusass_sm90a_BRA(&code, cusass_TO(&placed));
   cusass_sm90a_BRA(&code, cusass_TO(&missing));
-  cusass_sm90a_NOP(&code);
+  cusass_sm90a_BRA(&code, cusass_TO(&placed));
+  cusass_sm90a_BRA(&code, cusass_TO(&missing));
+  cusass_code_place(&code, &placed);
   ck_assert_uint_eq(cusass_code_end(&code), CUSASS_UNKNOWN_LABEL);
+  ck_assert_uint_eq(code.fault_index, 2);
 
   begin();
   cusass_code_place(&code, &twice);
