@@ -120,9 +120,9 @@ GETTER(instruction, memory) {
     access = cusass_get_memory(form, instruction->word);
   if (access.kind == CUSASS_MEMORY_NONE)
     Py_RETURN_NONE;
-  return record_new(types.memory, Py_BuildValue("ssN", cusass_space_name(access.space),
-                                                cusass_memory_kind_name(access.kind),
-                                                number_or_none(access.bytes, access.bytes)));
+  return RECORD(types.memory, text_or_none(cusass_space_name(access.space)),
+                text_or_none(cusass_memory_kind_name(access.kind)),
+                number_or_none(access.bytes, access.bytes));
 }
 
 GETTER(instruction, target) {

@@ -94,7 +94,8 @@ GETTER(kernel, parameters) {
   for (size_t i = 0; list && i < model->parameters.count; i++) {
     const cusass_parameter *parameter = &model->parameters.items[i];
     unsigned offset = cusass_parameter_base(model->arch) + parameter->offset;
-    list_append(&list, record_new(types.parameter, Py_BuildValue("II", offset, parameter->size)));
+    list_append(&list, RECORD(types.parameter, PyLong_FromUnsignedLong(offset),
+                              PyLong_FromUnsignedLong(parameter->size)));
   }
   return tuple_of(list);
 }
@@ -111,11 +112,9 @@ static PyObject *block_of(struct kernel *kernel, const cusass_graph *graph, size
     if (edge->kind == CUSASS_EDGE_NEXT || edge->kind == CUSASS_EDGE_BRANCH)
       list_append(&successors, PyLong_FromUnsignedLong(edge->to));
   }
-  return record_new(types.block,
-                    Py_BuildValue("NNNIN", instructions_new(kernel, block->first, block->count),
-                                  tuple_of(successors),
-                                  number_or_none(block->loop != CUSASS_NO_BLOCK, block->loop),
-                                  block->loop_depth, PyBool_FromLong(block->is_reachable)));
+  return RECORD(types.block, instructions_new(kernel, block->first, block->count),
+                tuple_of(successors), number_or_none(block->loop != CUSASS_NO_BLOCK, block->loop),
+                PyLong_FromUnsignedLong(block->loop_depth), PyBool_FromLong(block->is_reachable));
 }
 
 GETTER(kernel, blocks) {

@@ -124,8 +124,11 @@ int instruction_set_control(struct instruction *instruction, PyObject *value, vo
 /* Bytes that are no UTF-8 stay as they are, as in file names. NULL gives None. */
 PyObject *text_or_none(const char *text);
 PyObject *number_or_none(bool known, long long number);
-/* A record of `type` from a tuple of its members. It takes the reference; NULL passes through. */
-PyObject *record_new(PyTypeObject *type, PyObject *members);
+/* A named tuple. It takes the members' references, and gives NULL if any is NULL. */
+PyObject *record_new(PyTypeObject *type, PyObject *const *members, size_t count);
+#define RECORD(type, ...)                                                                          \
+  record_new(type, (PyObject *[]){__VA_ARGS__},                                                    \
+             sizeof((PyObject *[]){__VA_ARGS__}) / sizeof(PyObject *))
 /* Takes the item's reference. After any failure, `*list` is released and NULL. */
 void list_append(PyObject **list, PyObject *item);
 /* Takes the list's reference; NULL passes through. */

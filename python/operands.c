@@ -53,16 +53,13 @@ static PyObject *operand_of(const cusass_operand *operand, const char *text, siz
   bool has_outer = members & HAS_OUTER;
   bool has_bank = operand->kind == CUSASS_CONSTANT;
 #define FLAG(flag) PyBool_FromLong(operand->flags &(flag))
-  return record_new(
-      types.operand,
-      Py_BuildValue("ssNNNNNsNNNN", cusass_kind_name(operand->kind), text,
-                    number_or_none(members & HAS_REG, operand->reg),
-                    number_or_none(members & HAS_UREG, operand->ureg),
-                    number_or_none(has_bank, operand->outer),
-                    number_or_none(has_outer && !has_bank, operand->outer), value,
-                    operand->kind != CUSASS_NAME && operand->text ? operand->text : "",
-                    FLAG(CUSASS_NEG), FLAG(CUSASS_ABS), FLAG(CUSASS_NOT | CUSASS_INVERT),
-                    FLAG(CUSASS_REUSE)));
+  return RECORD(
+      types.operand, text_or_none(cusass_kind_name(operand->kind)), text_or_none(text),
+      number_or_none(members & HAS_REG, operand->reg),
+      number_or_none(members & HAS_UREG, operand->ureg), number_or_none(has_bank, operand->outer),
+      number_or_none(has_outer && !has_bank, operand->outer), value,
+      text_or_none(operand->kind != CUSASS_NAME && operand->text ? operand->text : ""),
+      FLAG(CUSASS_NEG), FLAG(CUSASS_ABS), FLAG(CUSASS_NOT | CUSASS_INVERT), FLAG(CUSASS_REUSE));
 }
 
 GETTER(instruction, operands) {
@@ -91,6 +88,15 @@ GETTER(instruction, guard) {
   return operand_of(&decoded.guard, text + 1, 0);
 }
 
+/* A borrowed reference. Each name is made only once. */
+static PyObject *register_name(unsigned kind, unsigned number) {
+  static PyObject *names[CUSASS_B + 1][2 * CUSASS_RZ];
+  PyObject **name = &names[kind][number];
+  if (!*name)
+    *name = PyUnicode_FromFormat("%s%u", cusass_kind_name(kind), number);
+  return *name;
+}
+
 static PyObject *registers_of(struct instruction *instruction, unsigned mode) {
   cusass_instruction decoded;
   cusass_access accesses[CUSASS_MAX_ACCESSES];
@@ -100,11 +106,9 @@ static PyObject *registers_of(struct instruction *instruction, unsigned mode) {
   PyObject *list = PyList_New(0);
   for (const cusass_access *run = accesses; run < accesses + count; run++) {
     for (unsigned i = 0; list && run->mode & mode && i < run->count; i++) {
-      PyObject *name = PyUnicode_FromFormat("%s%u", cusass_kind_name(run->kind), run->first + i);
-      if (name && PySequence_Contains(list, name))
-        Py_DECREF(name);
-      else
-        list_append(&list, name);
+      PyObject *name = register_name(run->kind, run->first + i);
+      if (!name || !PySequence_Contains(list, name))
+        list_append(&list, Py_XNewRef(name));
     }
   }
   return tuple_of(list);

@@ -15,11 +15,16 @@ PyObject *number_or_none(bool known, long long number) {
   return known ? PyLong_FromLongLong(number) : Py_NewRef(Py_None);
 }
 
-PyObject *record_new(PyTypeObject *type, PyObject *members) {
-  PyObject *record = members ? PyType_GenericAlloc(type, PyTuple_Size(members)) : NULL;
-  for (Py_ssize_t i = 0; record && i < PyTuple_Size(members); i++)
-    PyTuple_SetItem(record, i, Py_NewRef(PyTuple_GetItem(members, i)));
-  Py_XDECREF(members);
+PyObject *record_new(PyTypeObject *type, PyObject *const *members, size_t count) {
+  PyObject *record = PyType_GenericAlloc(type, (Py_ssize_t)count);
+  for (size_t i = 0; i < count; i++) {
+    if (!members[i])
+      Py_CLEAR(record);
+    if (record)
+      PyTuple_SetItem(record, (Py_ssize_t)i, members[i]);
+    else
+      Py_XDECREF(members[i]);
+  }
   return record;
 }
 
@@ -48,12 +53,11 @@ cusass_span bytes_span(PyObject *bytes) {
 static PyObject *finding_of(const cusass_message *message) {
   static const char *const severities[] = {"note", "warning", "error"};
   const cusass_location *where = &message->where;
-  return record_new(types.finding,
-                    Py_BuildValue("sNNNNN", severities[message->severity],
-                                  text_or_none(message->text), text_or_none(where->kernel),
-                                  number_or_none(where->has_address, (long long)where->address),
-                                  number_or_none(where->line, (long long)where->line),
-                                  number_or_none(where->column, (long long)where->column)));
+  return RECORD(types.finding, text_or_none(severities[message->severity]),
+                text_or_none(message->text), text_or_none(where->kernel),
+                number_or_none(where->has_address, (long long)where->address),
+                number_or_none(where->line, (long long)where->line),
+                number_or_none(where->column, (long long)where->column));
 }
 
 PyObject *findings_of(const cusass_report *report) {
