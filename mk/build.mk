@@ -44,7 +44,8 @@ all: $(PROGRAMS) $(foreach name,$(LIBRARY_NAMES),$(BUILD)/$(name).a $(BUILD)/$(n
 # ---- Generated sources ---------------------------------------------------------------------------
 
 # A facts file, a style sheet or a script becomes a list of bytes, to #include in an array.
-EMBED = $(call step,EMBED) od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+AS_BYTES = od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'
+EMBED = $(call step,EMBED) <$< $(AS_BYTES) >$@
 $(BUILD)/include/%.inc: spec/% ; $(EMBED)
 $(BUILD)/include/%.inc: gen/emit/html/% ; $(EMBED)
 
