@@ -7,7 +7,7 @@ set -eu
 layers() {
   cat <<'END'
 runtime/        -
-lib/base/       runtime/cusass.h
+lib/base/       runtime/cusass.h runtime/hex.h
 lib/kernel/     lib/base/ runtime/cusass.h
 lib/analysis/   lib/base/ lib/kernel/ runtime/cusass
 lib/cubin/      lib/base/ lib/kernel/ runtime/cusass.h <elf <gelf <libelf

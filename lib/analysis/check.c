@@ -3,6 +3,7 @@
 
 #include "lib/base/buffer.h"
 #include "lib/base/report.h"
+#include "lib/kernel/kernel.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,11 +21,6 @@ static struct register_name name_register(unsigned number) {
   snprintf(name.text, sizeof name.text, "%s%u", files[file],
            (uint16_t)(number - first_of_file(file)));
   return name;
-}
-
-static const char *mnemonic_at(const cusass_kernel *kernel, uint32_t index) {
-  const cusass_form *form = cusass_classify(kernel->set, kernel->statements.items[index].word);
-  return form ? cusass_form_mnemonic(form) : "word";
 }
 
 /* "the LDG at line 18". The address is added where a repetition puts both on one line. */

@@ -1,5 +1,6 @@
 #include "buffer.h"
 
+#include "runtime/hex.h"
 #include "span.h"
 
 #include <stdio.h>
@@ -89,17 +90,8 @@ void buffer_name(cusass_buffer *buffer, const char *name) {
     buffer_quote(buffer, name);
 }
 
-/* Eight digits at once: each nibble gets a byte of its own, and then becomes a character. */
-static char *put_eight_digits(char *at, uint64_t number) {
-  const uint64_t ones = 0x0101010101010101;
-  uint64_t bytes = (number >> 16 & 0xffff) | (number & 0xffff) << 32;
-  bytes = (bytes >> 8 & 0x000000ff000000ff) | (bytes & 0x000000ff000000ff) << 16;
-  bytes = (bytes >> 4 & 0x000f000f000f000f) | (bytes & 0x000f000f000f000f) << 8;
-  uint64_t letters = (bytes + 6 * ones) >> 4 & ones;
-  cusass_store_half((unsigned char *)at, bytes + '0' * ones + letters * ('a' - '0' - 10));
-  return at + 8;
-}
-
 char *put_hex64(char *at, uint64_t number) {
-  return put_eight_digits(put_eight_digits(at, number >> 32), number);
+  cusass_store_hex32(at, (uint32_t)(number >> 32));
+  cusass_store_hex32(at + 8, (uint32_t)number);
+  return at + 16;
 }

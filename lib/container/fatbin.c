@@ -160,7 +160,7 @@ static bool make_entry(const cusass_binary *binary, size_t index, enum packing p
     if (old->replacement.size)
       describe_mercury(&entry, plain);
     size_t header_size = entry.size;
-    pack(packing, tightly, plain, &entry);
+    pack_image(packing, tightly, plain, &entry);
     set_flags(&entry, FLAG_LZ4 | FLAG_ZSTD,
               packing == PACKING_ZSTD  ? FLAG_ZSTD
               : packing == PACKING_LZ4 ? FLAG_LZ4

@@ -7,7 +7,7 @@
 /* Higher levels gain nothing on cubins, and need more memory to unpack. */
 enum { TIGHT_ZSTD_LEVEL = 19 };
 
-void pack(enum packing packing, bool tightly, cusass_span plain, cusass_buffer *out) {
+void pack_image(enum packing packing, bool tightly, cusass_span plain, cusass_buffer *out) {
   if (packing == PACKING_NONE) {
     buffer_add(out, plain.data, plain.size);
     return;

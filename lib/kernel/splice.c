@@ -6,8 +6,8 @@
 #include <string.h>
 
 /* Gives a target that has no label the kernel's label at that address. */
-static bool bind_address(cusass_kernel *kernel, const cusass_kernel *piece, size_t index,
-                         cusass_statement *statement, cusass_report *report) {
+static bool label_for_address(cusass_kernel *kernel, const cusass_kernel *piece, size_t index,
+                              cusass_statement *statement, cusass_report *report) {
   const cusass_form *form = cusass_classify(kernel->set, statement->word);
   uint64_t address = 0;
   if (!form || !cusass_form_has_target(form) ||
@@ -78,7 +78,7 @@ static bool copy_statements(cusass_kernel *kernel, const cusass_kernel *piece,
                           "attributes; edit the kernel's whole listing");
     out[i] = (cusass_statement){
         .word = statement->word, .target = statement->target, .flags = statement->flags};
-    if (!statement->target && !bind_address(kernel, piece, i, &out[i], report))
+    if (!statement->target && !label_for_address(kernel, piece, i, &out[i], report))
       return false;
   }
   return true;

@@ -1,5 +1,6 @@
 /* An instruction as nvdisasm prints it. Short pieces are copied whole and the cursor moves by their
  * true length, because a branch on each would be mispredicted. */
+#include "runtime/hex.h"
 #include "text.h"
 
 typedef struct short_text {
@@ -63,13 +64,7 @@ static inline char *put_eight_digits(char *out, uint32_t value, unsigned least) 
                    (value >> 16 != 0) + (value >> 20 != 0) + (value >> 24 != 0) +
                    (value >> 28 != 0);
   count = count < least ? least : count;
-  /* One nibble a byte, the highest in the lowest. */
-  uint64_t nibbles = value << (32 - 4 * count);
-  nibbles = (nibbles >> 16 | nibbles << 32) & 0x0000ffff0000ffff;
-  nibbles = (nibbles >> 8 | nibbles << 16) & 0x00ff00ff00ff00ff;
-  nibbles = (nibbles >> 4 | nibbles << 8) & 0x0f0f0f0f0f0f0f0f;
-  uint64_t letters = (nibbles + 0x0606060606060606) >> 4 & 0x0101010101010101;
-  cusass_store_half((unsigned char *)out, nibbles + 0x3030303030303030 + letters * 39);
+  cusass_store_hex32(out, value << (32 - 4 * count));
   return out + count;
 }
 
@@ -81,7 +76,7 @@ char *cusass_put_digits(char *out, uint64_t value, unsigned least) {
   return put_eight_digits(out, (uint32_t)value, least);
 }
 
-static inline char *put_hex(char *out, uint64_t value, bool is_signed) {
+static inline char *put_hex_number(char *out, uint64_t value, bool is_signed) {
   bool negative = is_signed & (bool)(value >> 63);
   out = put_if(out, negative, '-');
   out[0] = '0', out[1] = 'x';
@@ -124,13 +119,13 @@ static char *put_sum(char *out, const cusass_slot *slot, const cusass_operand *o
 
   uint64_t offset = (uint64_t)operand->value;
   if (out != start)
-    return offset ? put_hex(put_if(out, true, '+'), offset, true) : out;
+    return offset ? put_hex_number(put_if(out, true, '+'), offset, true) : out;
   if (!offset && (has_base || has_uniform) && !(slot->style & CUSASS_STYLE_ZERO_ALONE))
     return put_register(out, has_base ? CUSASS_R : CUSASS_UR, CUSASS_RZ);
   const cusass_field *field = &slot->parts[CUSASS_PART_VALUE];
   if (slot->style & CUSASS_STYLE_UNSIGNED_ALONE && field->width)
     offset &= UINT64_MAX >> (64 - field->width - field->shift);
-  return put_hex(out, offset, true);
+  return put_hex_number(out, offset, true);
 }
 
 static char *put_address(char *out, const cusass_slot *slot, const cusass_operand *operand,
@@ -139,7 +134,7 @@ static char *put_address(char *out, const cusass_slot *slot, const cusass_operan
     out = put_spelling(put_if(out, slot->style & CUSASS_STYLE_HIDES_DESCRIPTOR, 'h'), slot->kind);
     if (slot->kind >= CUSASS_CONSTANT) {
       *out++ = '[';
-      out = slot->kind == CUSASS_CONSTANT ? put_hex(out, operand->outer, false)
+      out = slot->kind == CUSASS_CONSTANT ? put_hex_number(out, operand->outer, false)
                                           : put_register(out, CUSASS_UR, operand->outer);
       *out++ = ']';
       out = put_if(out, slot->style & CUSASS_STYLE_SPACED, ' ');
@@ -154,7 +149,7 @@ static char *put_value(char *out, const cusass_slot *slot, const cusass_operand 
   const cusass_field *field = &slot->parts[CUSASS_PART_VALUE];
   uint64_t value = (uint64_t)operand->value;
   if (slot->kind == CUSASS_INT)
-    return put_hex(out, value, field->width < 64 || field->traits & CUSASS_FIELD_SIGNED);
+    return put_hex_number(out, value, field->width < 64 || field->traits & CUSASS_FIELD_SIGNED);
   if (slot->kind >= CUSASS_MEMORY)
     return put_address(out, slot, operand, view->lossless);
   if (slot->kind == CUSASS_FLOAT)
@@ -162,7 +157,7 @@ static char *put_value(char *out, const cusass_slot *slot, const cusass_operand 
   if (slot->kind == CUSASS_NAME)
     return out;
   if (!view->label)
-    return put_hex(out, view->address + CUSASS_WORD_BYTES + value, true);
+    return put_hex_number(out, view->address + CUSASS_WORD_BYTES + value, true);
   out = put_string(put_string(out, "`(", 2), view->label, CUSASS_MAX_LABEL);
   view->label = NULL; /* it stands for the first target only */
   return put_if(out, true, ')');

@@ -68,8 +68,7 @@ START_TEST(labels_calls_and_shared_memory_survive_growth) {
   cusass_sm90a_EXIT(code);
   cusass_code_place(code, &routine);
   cusass_sm90a_MOV(code, cusass_R(5), cusass_RZ);
-  cusass_sm90a_RET_REL(code, cusass_R(4), cusass_TARGET(-16 * (FILLER + 5)),
-                   cusass_MOD(NODEC));
+  cusass_sm90a_RET_REL(code, cusass_R(4), cusass_TARGET(-16 * (FILLER + 5)), cusass_MOD(NODEC));
   cusass_buffer cubin = {0};
   cusass_buffer text = {0};
   cusass_report report = {0};

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs the examples in docs/c-interface.md and docs/generating.md.
+# Runs the examples in docs/c-interface.md, generating.md and vendoring.md.
 . tests/support/shell.sh
 
 blocks c-interface
@@ -32,7 +32,8 @@ git update-ref refs/remotes/origin/main \
 cp "$ROOT/spec/sm90a_published/I2I.txt" pages
 cusass-gen spec -o out
 make() { project_make "$@"; }
-for script in generating-*.sh; do
+blocks vendoring
+for script in generating-*.sh vendoring-*.sh; do
   check "$script"
   # shellcheck disable=SC1090 # written above
   . "./$script"
