@@ -267,7 +267,7 @@ static void add_line(struct difference *difference, size_t side, size_t index) {
     version->printer = cusass_printer_of_kernel(version->sequence.kernel, NULL);
   cusass_span line = {NULL, 0};
   if (version->printer)
-    line = instruction_lines(version->printer, index, index + 1, &difference->scratch);
+    line = instruction_lines(version->printer, index, index + 1, false, &difference->scratch);
   difference->out->failed |= !line.size;
   if (!line.size)
     return;

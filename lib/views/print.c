@@ -20,16 +20,15 @@ bool cusass_print_name(const char *name, cusass_buffer *out) {
 }
 
 cusass_span instruction_lines(const cusass_printer *printer, size_t first, size_t end,
-                              cusass_buffer *memory) {
+                              bool with_labels, cusass_buffer *memory) {
   buffer_resize(memory, 0);
   cusass_print_range(printer, first, end, memory);
   char *kept = memory->data;
-  bool in_heading = first == 0;
   for (char *line = memory->data; line && *line;) {
     size_t length = strcspn(line, "\n");
+    bool wanted = line[0] == '/' || (with_labels && length && line[length - 1] == ':');
     length += line[length] == '\n';
-    in_heading &= strncmp(line, "/*", 2) != 0;
-    if (!in_heading && line[0] == '/') {
+    if (wanted) {
       memmove(kept, line, length);
       kept += length;
     }
@@ -181,9 +180,10 @@ static void add_blocks(const cusass_kernel *kernel, const cusass_graph *graph,
   for (uint32_t i = 0; functions && i < graph->blocks.count; i++) {
     const cusass_block *block = &graph->blocks.items[i];
     if (block->is_reachable)
-      add_block(graph, i, functions[block->first],
-                instruction_lines(printer, block->first, block->first + block->count, &memory),
-                out);
+      add_block(
+          graph, i, functions[block->first],
+          instruction_lines(printer, block->first, block->first + block->count, true, &memory),
+          out);
   }
   out->failed |= !functions || memory.failed;
   cusass_buffer_free(&memory);
@@ -199,6 +199,7 @@ bool cusass_print_graph(const cusass_kernel *kernel, const cusass_print_options 
   }
   cusass_print_options text = options ? *options : (cusass_print_options){0};
   text.color = text.no_addresses = false;
+  text.demangle = NULL;
   text.style = text.style == CUSASS_STYLE_JSON ? CUSASS_STYLE_PLAIN : text.style;
   cusass_printer *printer = cusass_printer_of_kernel(kernel, &text);
   cusass_buffer symbol = {0};

@@ -4,9 +4,9 @@
 
 #include "cusass_listing.h"
 
-/* The lines of those instructions and their comments, without labels or directives. They lie in
+/* The lines of those instructions and their comments, without directives. They lie in
  * `memory`. The printer must show addresses, and no colour. */
 cusass_span instruction_lines(const cusass_printer *printer, size_t first, size_t end,
-                              cusass_buffer *memory);
+                              bool with_labels, cusass_buffer *memory);
 
 #endif

@@ -26,7 +26,7 @@ echo 'extern "C" void saxpy(); int main(int argc, char **) { if (argc > 9) saxpy
 "${CXX:-c++}" -c main.cpp
 targets='-gencode arch=compute_90,code=[sm_90,compute_90] -gencode arch=compute_120f,code=sm_120f'
 
-for packing in none speed size; do
+for packing in none speed balance; do
   all=-Xfatbin=-compress-all
   [ $packing != none ] || all=
   # shellcheck disable=SC2086

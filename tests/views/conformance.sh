@@ -35,6 +35,11 @@ compare() {
     done
     agree "  but for registers that are not yet set" && return
   fi
+  if [ "$1" = resources ]; then
+    awk 'NR == FNR { if (!$3) blank[$1, $2]; next } ($1, $2) in blank { $3 = 0 } 1' \
+      "$work/theirs" "$work/ours" | sort >"$work/kept" && mv "$work/kept" "$work/ours"
+    agree "  but for device functions, for which cuobjdump gives no registers" && return
+  fi
   status=1
   head -n 10 "$work/differences"
 }
