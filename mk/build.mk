@@ -13,6 +13,11 @@ INCLUDES := -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -I. -Iruntime $(LIB_INCLUDES) 
 LIBRARY_FLAGS := -fPIC -fno-semantic-interposition -ffunction-sections -fdata-sections \
   -fno-tree-slp-vectorize
 LIB_LIBS := -ldw -lelf -lzstd -llz4 -liberty
+# Loading these as shared libraries takes longer than listing a small kernel does, so the cusass
+# program holds its own copies where the system has them. PROGRAM_LIBS='$(LIB_LIBS)' opts out.
+has_archives = $(if $(filter-out /%,$(foreach name,$1,$(shell $(CC) -print-file-name=lib$(name:-l%=%).a))),,yes)
+STATIC_LIBS = -Wl,-Bstatic $(LIB_LIBS) -lz -Wl,-Bdynamic
+PROGRAM_LIBS ?= $(if $(call has_archives,$(LIB_LIBS) -lz),$(STATIC_LIBS),$(LIB_LIBS))
 TOOL_LIBS := $(LIB_LIBS) -pthread
 COMPILE = $(CC) -std=c11 $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) $(OWN_FLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
@@ -148,7 +153,7 @@ $1/cusass-probe: $1/obj/tools/probe/main.o $1/parts/probe.a $1/parts/gen.a $1/pa
 	$$(call step,LINK) $$(LINK) $2 $$^ $$(TOOL_LIBS) -lm -o $$@
 # Relocating every set's descriptors would take longer than a small listing does.
 $1/cusass: $1/obj/tools/cusass/main.o $1/parts/tool.a $1/parts/lib.a $1/libcusass.a
-	$$(call step,LINK) $$(LINK) $2 -no-pie $$^ $$(TOOL_LIBS) -o $$@
+	$$(call step,LINK) $$(LINK) $2 -no-pie $$^ $$(PROGRAM_LIBS) -pthread -o $$@
 
 -include $(call files_under,$1/obj,*.d)
 endef

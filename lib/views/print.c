@@ -100,6 +100,7 @@ enum { STRING_BYTES = 2000, MAX_TITLE_BYTES = 200, LONGEST_ESCAPE = 8 };
 
 /* Appends printable text inside a quoted string. Each of its lines is set flush left. */
 static void add_label_text(cusass_span text, cusass_buffer *out) {
+  static const bool is_special[256] = {['\n'] = true, ['&'] = true, ['"'] = true, ['\\'] = true};
   for (size_t done = 0; done < text.size;) {
     size_t end = text.size - done > STRING_BYTES ? done + STRING_BYTES : text.size;
     char *at = buffer_room(out, (end - done + 1) * LONGEST_ESCAPE);
@@ -107,14 +108,14 @@ static void add_label_text(cusass_span text, cusass_buffer *out) {
       return;
     for (; done < end; done++) {
       char c = (char)text.data[done];
-      if (c == '\n')
+      if (!is_special[text.data[done]])
+        *at++ = c;
+      else if (c == '\n')
         at = PUT(at, "\\l");
       else if (c == '&') /* It would start an entity. */
         at = PUT(at, "&amp;");
-      else if (c == '"' || c == '\\')
-        at = put_bytes(PUT(at, "\\"), &c, 1);
       else
-        *at++ = c;
+        at = put_bytes(PUT(at, "\\"), &c, 1);
     }
     buffer_keep(out, done < text.size ? PUT(at, "\" + \"") : at);
   }

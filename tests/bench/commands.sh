@@ -14,6 +14,18 @@ row() {
 instructions_of() { cusass list --json "$@" | sed 's/.*"instructions":\([0-9]*\).*/\1/'; }
 sum() { awk '{ sum += $1 } END { print sum }'; }
 
+# edit LISTING BINARY: makes edited.sass, with an instruction inserted at the start of each kernel.
+# The few kernels that refuse to grow stay as they are.
+edit() {
+  sed '\,^/\*0000,a [B------:R-:W-:Y:S01] NOP ;' "$1" >edited.sass
+  cusass as edited.sass --into "$2" -o /dev/null 2>log && return
+  awk -F : 'FILENAME == "log" { refused[$2]; next }
+    /^\.kernel/ { kernel++ } FILENAME == ARGV[2] { if (FNR in refused) spared[kernel]; next }
+    !(kernel in spared && /^\[/)' log edited.sass kernel=0 ./edited.sass >spared.sass
+  echo "$set: $(($(wc -l <edited.sass) - $(wc -l <spared.sass))) kernels of ${2##*/} refuse the edit"
+  mv spared.sass edited.sass
+}
+
 time_raw_words() {
   count=$(($(wc -c <raw.bin) / 16))
   cusass dis -b "$set" raw.bin -o raw.sass
@@ -27,8 +39,8 @@ time_raw_words() {
 # time_cubin TABLE CUBIN RUNS: every command that reads or writes a cubin.
 time_cubin() {
   cusass dis "$2" -o cubin.sass
-  with_edits <cubin.sass >edited.sass
-  without_control <cubin.sass >automatic.sass
+  edit cubin.sass "$2"
+  sed 's/\[B[-0-5]*:R.:W.:.:S..\] //; s/\.reuse//g' cubin.sass >automatic.sass
   cusass as edited.sass --into "$2" -o edited.cubin 2>log
   row "$1" 'nvdisasm, cubin' $(($3 / 5)) nvdisasm "$2"
   row "$1" 'dis of a cubin' "$3" cusass dis -j 1 "$2"
@@ -55,14 +67,15 @@ time_lines() {
 
 time_library() {
   count=1
-  cusass dis --arch "$arch" "$LIBRARY" | with_edits | awk '$1 == ".cubin" && ++cubins > 20 { exit } 1' >part.sass
+  cusass dis --arch "$arch" "$LIBRARY" | awk '$1 == ".cubin" && ++cubins > 20 { exit } 1' >part.sass
+  edit part.sass "$LIBRARY"
   row library 'dis, one thread' 2 cusass dis -j 1 --arch "$arch" "$LIBRARY"
   for command in dis check list stats; do
     row library $command 2 cusass $command --arch "$arch" "$LIBRARY"
   done
   row library extract 1 cusass extract --arch "$arch" "$LIBRARY" -o cubins
   row library diff 1 cusass diff --arch "$arch" "$LIBRARY" "$LIBRARY"
-  row library 'as --into, 20 cubins edited' 1 cusass as part.sass --into "$LIBRARY" -o /dev/null
+  row library 'as --into, 20 cubins edited' 1 cusass as edited.sass --into "$LIBRARY" -o /dev/null
 }
 
 # The largest cubin has the most instructions. The small one is the first that has just one kernel,
