@@ -103,7 +103,9 @@ static void read_format(struct reader *reader) {
     reader->stopped = true;
     return;
   }
-  if (reader->block.listed.has_name)
+  /* Listings may be joined, and raw words' listing may stand under a `.kernel` of its own. */
+  if (reader->block.listed.has_name && reader->block.kernel &&
+      reader->block.kernel->statements.count)
     next_block(reader, NULL);
   reader->format = (unsigned)(*at - '0');
   reader->outside_code = false;
