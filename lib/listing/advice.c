@@ -260,6 +260,24 @@ static bool advise_number_suffix(const struct refusal *refusal, cusass_buffer *m
   return true;
 }
 
+/* From sm_90 on, a 64-bit address names the register that holds its descriptor. */
+static bool advise_descriptor(const struct refusal *refusal, cusass_buffer *message) {
+  const char *at = refusal->text + refusal->diagnostic.offset;
+  const char *end = refusal->text + refusal->length;
+  const char *close =
+      refusal->diagnostic.operand >= 0 && looking_at(at, end, "[") ? find_text(at, end, "]") : NULL;
+  if (!close || CUSASS_ERROR(refusal->status) == CUSASS_NO_DESCRIPTOR ||
+      !would_assemble(refusal, refusal->diagnostic.offset, refusal->diagnostic.offset,
+                      name_of_string("desc[UR4]")))
+    return false;
+  buffer_print(
+      message,
+      "this address needs a descriptor; load c[memory_descriptor] into a pair such as UR4, "
+      "and write desc[UR4]%.*s",
+      SHOWN(name_between(at, close + 1)));
+  return true;
+}
+
 /* Moves each barrier's digit in the wait mask to its own place. */
 static bool advise_prefix(const struct refusal *refusal, cusass_buffer *message) {
   const char *end = refusal->text + refusal->length;
@@ -366,7 +384,7 @@ static bool advise_fix(const struct refusal *refusal, cusass_buffer *message) {
   if (refusal->is_brief || refusal->diagnostic.offset > refusal->length)
     return false;
   return (error == CUSASS_SYNTAX && advise_prefix(refusal, message)) ||
-         advise_number_suffix(refusal, message) ||
+         advise_number_suffix(refusal, message) || advise_descriptor(refusal, message) ||
          (refusal->diagnostic.form && CUSASS_PLACE(refusal->status) == CUSASS_AT_MODIFIERS &&
           advise_order(refusal, message));
 }

@@ -42,6 +42,12 @@ void complain_at(struct reader *reader, size_t order, cusass_location where, con
 }
 
 bool complain_of_expression(struct reader *reader, const struct expression *expression) {
+  uint32_t label = expression->culprit.length
+                       ? names_find(&reader->block.label_names, reader->scope, expression->culprit)
+                       : 0;
+  if (label && label_at(reader, label)->index != NOWHERE)
+    return COMPLAIN(reader, expression->at, "in a sum, a label is written `(%.*s)",
+                    SHOWN(expression->culprit));
   if (expression->culprit.length)
     return COMPLAIN(reader, expression->at, "%s '%.*s'", expression->fault,
                     SHOWN(expression->culprit));

@@ -82,7 +82,7 @@ bool take_placement(struct reader *reader, uint32_t alignment, int64_t *offset) 
 }
 
 bool in_kernel(struct reader *reader) {
-  if (!has_set(reader, past_blanks(reader->cursor.line_start, reader->cursor.line_end))) {
+  if (!has_set(reader, reader->cursor.at)) {
     skip_line(reader);
     return false;
   }

@@ -120,6 +120,7 @@ static void read_symbol_type(struct reader *reader) {
 /* The number is the low byte up to ELF ABI 7, and the next byte from ABI 8 on. */
 static void read_elf_flags(struct reader *reader) {
   int64_t flags = 0;
+  reader->is_cuassembler = true;
   if (take_number(reader, 0, UINT32_MAX, &flags))
     choose_numbered_arch(reader, (int)((flags & 0xff) >= 20 ? flags & 0xff : flags >> 8 & 0xff),
                          (flags & 0xff) >= 20 && flags & 0x800);
@@ -201,6 +202,9 @@ static const char *format_of_line(const char *at, const char *end) {
            "the program or its cubin";
   if (match_words(at, end, "{ \""))
     return "this is JSON, which is only for reading; " DISASSEMBLE "the binary without --json";
+  if (match_words(at, end, ".fileheader") || match_words(at, end, ".sectionheader"))
+    return "this is CuAssembler's first format, which it no longer reads itself; " DISASSEMBLE
+           "the cubin";
   if (match_words(at, end, ".address_size"))
     return "this is PTX, not SASS; compile it with ptxas, and " DISASSEMBLE "the cubin";
   return NULL;
@@ -214,7 +218,7 @@ const char *foreign_format(cusass_span text) {
     while (line_end < end && *line_end != '\n' && *line_end != '\r')
       line_end++;
     if (match_words(at, line_end, ".cusass") || match_words(at, line_end, "fatbin") ||
-        match_words(at, line_end, ".kernel") || match_words(at, line_end, ".section"))
+        match_words(at, line_end, ".kernel") || match_words(at, line_end, ".section ."))
       return NULL;
     const char *fault = format_of_line(at, line_end);
     if (fault)

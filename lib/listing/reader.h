@@ -176,7 +176,7 @@ struct reader {
   bool set_refused;                     /* and reported, so that its code is passed over */
   bool outside_code;                    /* in another tool's headings or data sections */
   bool has_sections, has_data_sections; /* as nvdisasm's listings do */
-  bool is_cuobjdump, has_code, stopped, failed;
+  bool is_cuobjdump, is_cuassembler, has_code, stopped, failed;
   cusass_buffer cubin; /* the name after `.cubin` */
 
   cusass_location open_comment; /* its line is 0 if there is none */

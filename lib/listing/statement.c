@@ -34,13 +34,18 @@ static bool has_label(const struct attempt *attempt) {
   return attempt->result.label_operand >= 0;
 }
 
+/* In CuAssembler's files too, 0F gives the bits of any float field. */
+static bool has_raw_floats(const struct reader *reader) {
+  return reader->format == 1 || reader->is_cuassembler;
+}
+
 static void start_attempt(struct attempt *attempt, struct reader *reader) {
   const cusass_control *given = reader->listing->control;
   *attempt = (struct attempt){.reader = reader,
                               .context = {.control = given ? given : &UNCHOSEN,
                                           .find_label = find_label,
                                           .user = attempt,
-                                          .is_format_1 = reader->format == 1},
+                                          .is_format_1 = has_raw_floats(reader)},
                               .label_value = PLACEHOLDER,
                               .label = &reader->label};
 }

@@ -108,7 +108,7 @@ echo '[B------:R-:W-:-:S01] NOP' | refuses 'no instruction set is named' cusass 
 check hints
 rejects 'write 1.0' 'write 0x10' 'write [B-1----:R-:W-:-:S01]' 'it reads like [B0----5:R-:W2:Y:S04]' \
   'write LDG.E.128' '6:7: error: operand 1: value out of range; it takes R0 to R25' \
-  'operand 2: value out of range; it takes -0x800000 to 0x7fffff' <<'TEXT'
+  'operand 2: value out of range; it takes -0x800000 to 0x7fffff' 'write desc[UR4][R2.64]' <<'TEXT'
 FADD R0, R1, 1.0f
 MOV R0, 0x10u
 [B1-----:R-:W-:-:S01] NOP
@@ -116,6 +116,7 @@ MOV R0, 0x10u
 LDG.128.E R4, desc[UR4][R2.64]
 LDG.E R300, desc[UR4][R2.64]
 LDS R0, [R1+0x1000000]
+LDG.E R0, [R2.64]
 TEXT
 
 check lines without a prefix wait for what they read
