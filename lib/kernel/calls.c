@@ -5,8 +5,9 @@
 #include <stdlib.h>
 
 enum {
-  LOAD_WINDOW = 256,   /* how far before its call we look for a return address */
-  OWN_PC_WINDOW = 32,  /* likewise for an instruction that loads its own address */
+  LOAD_WINDOW = 32, /* how far before its call a return address is nearly always loaded */
+  FAR_LOAD_WINDOW = 256, /* and how far we look otherwise */
+  OWN_PC_WINDOW = 32, /* how far we look for an instruction that loads its own address */
   RETURN_WINDOW = 32,  /* how far before a return we look for its address */
   CALLEE_WINDOW = 4096 /* how far into a function we look for its return */
 };
@@ -164,11 +165,13 @@ static bool annotate_offset(cusass_kernel *kernel, size_t load, size_t place,
  * earlier instruction, less that instruction's offset, plus the offset after the call. */
 static bool resolve_call(cusass_kernel *kernel, size_t call, size_t after_previous_call) {
   size_t own = find_own_address_load(kernel, call);
-  size_t farthest = call > LOAD_WINDOW ? call - LOAD_WINDOW : 0;
-  size_t first = own != NO_PLACE                  ? own
-                 : after_previous_call > farthest ? after_previous_call
-                                                  : farthest;
-  size_t load = find_offset_load(kernel, first, call, call + 1);
+  size_t first = own;
+  size_t load = NO_PLACE;
+  for (size_t window = LOAD_WINDOW; load == NO_PLACE && window <= FAR_LOAD_WINDOW; window *= 8) {
+    if (own == NO_PLACE)
+      first = call - after_previous_call > window ? call - window : after_previous_call;
+    load = find_offset_load(kernel, first, call, call + 1);
+  }
   size_t own_load = own == NO_PLACE ? NO_PLACE : find_offset_load(kernel, first, call, own);
   if (load == NO_PLACE || (own != NO_PLACE && own_load == NO_PLACE))
     return true;
