@@ -5,11 +5,11 @@
 #include <stdlib.h>
 
 enum {
-  LOAD_WINDOW = 32, /* how far before its call a return address is nearly always loaded */
+  LOAD_WINDOW = 32,      /* how far before its call a return address is nearly always loaded */
   FAR_LOAD_WINDOW = 256, /* and how far we look otherwise */
-  OWN_PC_WINDOW = 32, /* how far we look for an instruction that loads its own address */
-  RETURN_WINDOW = 32,  /* how far before a return we look for its address */
-  CALLEE_WINDOW = 4096 /* how far into a function we look for its return */
+  OWN_PC_WINDOW = 32,    /* how far we look for an instruction that loads its own address */
+  RETURN_WINDOW = 32,    /* how far before a return we look for its address */
+  CALLEE_WINDOW = 4096   /* how far into a function we look for its return */
 };
 
 #define NO_PLACE SIZE_MAX

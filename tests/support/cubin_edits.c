@@ -87,24 +87,6 @@ bool remove_strewn_nops(cusass_span in, cusass_buffer *out, struct edit_tally *t
   return edit_kernels(in, sweep, 0, out, tally);
 }
 
-bool rebuild_as_module(cusass_span in, cusass_buffer *out, struct edit_tally *tally) {
-  cusass_cubin *cubin = cusass_cubin_open(in, NULL, cusass_find_set, &tally->report);
-  size_t count = cubin ? cusass_cubin_kernel_count(cubin) : 0;
-  cusass_kernel **kernels = calloc(count + 1, sizeof(cusass_kernel *));
-  bool done = cubin && kernels;
-  for (size_t i = 0; done && i < count; i++)
-    done = (kernels[i] = cusass_cubin_read(cubin, i, &tally->report)) != NULL;
-  cusass_module module = {.kernels = kernels, .kernel_count = count};
-  module.constants = done ? cusass_cubin_constants(cubin, &module.constant_count) : NULL;
-  done = done && cusass_write_module(&module, out, &tally->report);
-  tally->kernels += count;
-  for (size_t i = 0; kernels && i < count; i++)
-    cusass_kernel_free(kernels[i]);
-  free(kernels);
-  cusass_cubin_close(cubin);
-  return done;
-}
-
 static const char *find_section_difference(const cusass_span files[2], Elf *elves[2]) {
   size_t names = 0;
   bool had_mercury = false;

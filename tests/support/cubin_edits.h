@@ -20,9 +20,6 @@ bool rewrite_unchanged(cusass_span in, cusass_buffer *out, struct edit_tally *ta
 bool strew_nops(cusass_span in, uint64_t seed, cusass_buffer *out, struct edit_tally *tally);
 bool remove_strewn_nops(cusass_span in, cusass_buffer *out, struct edit_tally *tally);
 
-/* Makes a new cubin of the kernels and constants. */
-bool rebuild_as_module(cusass_span in, cusass_buffer *out, struct edit_tally *tally);
-
 /* NULL if two cubins are the same bytes, or else the first part that differs. If only `original`
  * has Mercury sections, or if they quote different PTX, all other sections must be the same, as
  * libelf reads them. */
