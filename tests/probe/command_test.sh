@@ -91,6 +91,10 @@ if have_set sm90a; then
   equal "$(grep -c 'evidence: compiled' coded/I2I.txt)" 1
   sed -n '/^key: I2I.*_R_R$/,+3p' coded/I2I.txt >grid
   equal "$(tail -n 1 grid | cut -f 25-33 | tr '\t' .)" '(1)........operand 1'
+  # Code with another form, I2I with an immediate, must not undo what the first code showed.
+  printf '\070\170\001\377\004\0\0\0\0\0\0\0\0\342\017\0' >code.bin
+  exits 0 env KNOWN=sm90a cusass-probe --arch sm_90a --only I2I --code code.bin -o coded
+  equal "$(grep -c 'evidence: compiled' coded/I2I.txt)" 2
   cp coded/I2I.txt learned
   exits 0 env KNOWN=sm90a cusass-probe --arch sm_90a --only I2I -o coded
   cmp learned coded/I2I.txt
@@ -113,6 +117,11 @@ contains stderr 'no FROB'
 printf short >short.bin
 exits 1 cusass-probe --arch sm90a --code short.bin -o spec/sm90a
 contains stderr 'ends inside a word'
+printf 'sixteen letters.' >text.bin
+exits 1 cusass-probe --arch sm90a --code text.bin -o spec/sm90a
+contains stderr 'refuses too many'
+exits 1 cusass-probe --arch sm90a --code /dev/null -o spec/sm90a
+contains stderr 'is empty'
 diff -r first spec/sm90a
 
 check 'usage errors'

@@ -9,7 +9,8 @@ struct corpus {
   word_list by_opcode[OPCODES];
 };
 
-/* Adds a file of raw words. Prints the cause of a failure. */
-bool corpus_add(struct corpus *corpus, const char *path);
+/* Adds a file of raw words, unless it does not look like code for the target. Prints the cause
+ * of a failure. */
+bool corpus_add(struct corpus *corpus, const struct target *target, const char *path);
 
 #endif

@@ -74,7 +74,7 @@ static bool measure(struct options *options) {
   struct survey survey = {.corpus = &corpus, .target = target, .verbose = options->verbose};
   bool done = store_open(&store) && target_open(target, &store.old) && is_same_release(&store);
   for (size_t i = 0; done && i < options->code.count; i++)
-    done = corpus_add(&corpus, options->code.items[i]);
+    done = corpus_add(&corpus, target, options->code.items[i]);
   if (done && !store.has_corpus && !store.old.documents.count && !store.parent_name)
     fprintf(stderr, "%s: note: without --code or --parent, unprinted bits are guesses\n",
             store.folder);

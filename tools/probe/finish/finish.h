@@ -13,10 +13,10 @@ void reveal_descriptors(struct document *document);
 void name_forms(struct document *document);
 
 /* Sets the unprinted bits as compilers do, and puts the compilers' row first among rows with the
- * same text. `parent` is the same mnemonic on the parent architecture, or NULL. The forms must
- * have their names. */
+ * same text. A form that the corpus lacks keeps what `old` learned from compiled code, or else
+ * takes the values of `parent`. Either may be NULL. The forms must have their names. */
 void learn_unprinted_bits(struct document *document, const struct corpus *corpus,
-                          const struct document *parent);
+                          const struct document *parent, const struct document *old);
 
 /* On sm_70, either of two bits makes some operands print `.reuse`, while an operand of a form has
  * one reuse bit, the one that compilers write. This appends a form for the words with the other. */

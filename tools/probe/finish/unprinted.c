@@ -190,22 +190,25 @@ static void copy_row_order(struct table *table, const struct table *model) {
   memcpy(table->rows.items, model->rows.items, model->rows.count * sizeof *model->rows.items);
 }
 
-static bool inherit(struct form *form, const struct document *parent) {
-  for (size_t i = 0; parent && i < parent->forms.count; i++) {
-    const struct form *model = &parent->forms.items[i];
-    if (strcmp(model->name, form->name) != 0 ||
-        !word_equal(model->unprinted.mask, form->unprinted.mask) ||
-        !word_equal(table_bits(model), table_bits(form)))
-      continue;
-    form->unprinted.value = model->unprinted.value;
-    form->evidence = model->evidence == EVIDENCE_COMPILED ? EVIDENCE_PARENT : model->evidence;
-    for (size_t k = 0; k < model->exceptions.count; k++)
-      PUSH(form->exceptions, model->exceptions.items[k]);
-    for (size_t k = 0; k < form->tables.count && k < model->tables.count; k++)
-      copy_row_order(&form->tables.items[k], &model->tables.items[k]);
-    return true;
+/* Returns the document's form of the same name, if it has the same unprinted bits and tables. */
+static const struct form *find_namesake(const struct form *form, const struct document *document) {
+  for (size_t i = 0; document && i < document->forms.count; i++) {
+    const struct form *other = &document->forms.items[i];
+    if (strcmp(other->name, form->name) == 0 &&
+        word_equal(other->unprinted.mask, form->unprinted.mask) &&
+        word_equal(table_bits(other), table_bits(form)))
+      return other;
   }
-  return false;
+  return NULL;
+}
+
+static void inherit(struct form *form, const struct form *model) {
+  form->unprinted.value = model->unprinted.value;
+  form->evidence = model->evidence == EVIDENCE_COMPILED ? EVIDENCE_PARENT : model->evidence;
+  for (size_t k = 0; k < model->exceptions.count; k++)
+    PUSH(form->exceptions, model->exceptions.items[k]);
+  for (size_t k = 0; k < form->tables.count && k < model->tables.count; k++)
+    copy_row_order(&form->tables.items[k], &model->tables.items[k]);
 }
 
 /* Returns the value that makes an operand do nothing: its default, or else RZ, URZ or PT. */
@@ -274,13 +277,23 @@ static void copy_from_siblings(struct form *form, const struct document *documen
 }
 
 void learn_unprinted_bits(struct document *document, const struct corpus *corpus,
-                          const struct document *parent) {
+                          const struct document *parent, const struct document *old) {
   bool *settled = allocate(document->forms.count, sizeof *settled);
   for (size_t i = 0; i < document->forms.count; i++) {
     struct form *form = &document->forms.items[i];
     form->evidence = EVIDENCE_NONE;
-    settled[i] = inherit(form, parent);
     variant_list variants = find_variants(form, corpus);
+    const struct form *earlier = variants.count ? NULL : find_namesake(form, old);
+    if (earlier && earlier->evidence == EVIDENCE_COMPILED) {
+      inherit(form, earlier);
+      form->evidence = EVIDENCE_COMPILED;
+      settled[i] = true;
+      continue;
+    }
+    const struct form *model = find_namesake(form, parent);
+    if (model)
+      inherit(form, model);
+    settled[i] = model != NULL;
     cusass_exception none = {{{0, 0}, {0, 0}}, {0, 0}};
     if (variants.count) {
       if (!settled[i] || !explains_all(form, &variants, &none))

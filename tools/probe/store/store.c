@@ -135,12 +135,13 @@ static bool finish_documents(const struct store *store, const struct corpus *cor
   ARRAY(struct form *) forms = {0};
   for (size_t i = 0; i < documents->count; i++) {
     struct document *document = &documents->items[i];
-    const struct document *old =
-        store->has_corpus ? NULL : find_document(&store->old, document->mnemonic);
+    const struct set_document *entry = find_set_document(&store->old, document->mnemonic);
+    const struct document *old = entry && !store->has_corpus ? &entry->document : NULL;
     reveal_descriptors(document);
     name_forms(document);
     learn_unprinted_bits(document, corpus,
-                         old ? old : find_document(&store->parent, document->mnemonic));
+                         old ? old : find_document(&store->parent, document->mnemonic),
+                         entry && !entry->owner ? &entry->document : NULL);
     add_reuse_variants(document);
     copy_evidence(document, old);
     for (size_t k = 0; k < document->forms.count; k++)
