@@ -34,12 +34,12 @@ static bool within_limits(const struct loader *loader) {
 }
 
 /* A file with such a name and other content is a document that was emptied or overwritten. */
-static bool is_named_after_mnemonic(const struct loader *loader, const char *path) {
+static bool is_named_after_mnemonic(const struct loader *loader, const char *path, bool is_empty) {
   const char *name = strrchr(path, '/') + 1;
   const char *ending = name + strcspn(name, ".");
   char mnemonic[MNEMONIC_SIZE];
   return span_copy((struct span){name, (size_t)(ending - name), {0}}, mnemonic, sizeof mnemonic) &&
-         (!strcasecmp(ending, ".txt") || !strcasecmp(ending, ".html")) &&
+         (is_empty || !strcasecmp(ending, ".txt") || !strcasecmp(ending, ".html")) &&
          loader->reader->is_mnemonic(mnemonic);
 }
 
@@ -48,7 +48,8 @@ static bool load_document(struct loader *loader, char *path, unsigned owner) {
   struct set_document entry = {.path = path, .owner = owner};
   cusass_buffer bytes = {0};
   bool read = read_file(path, &bytes);
-  if (read && (is_document(bytes.data, bytes.size) || is_named_after_mnemonic(loader, path))) {
+  if (read &&
+      (is_document(bytes.data, bytes.size) || is_named_after_mnemonic(loader, path, !bytes.size))) {
     read = loader->reader->parse(path, bytes.data, bytes.size, loader->sm, &entry.document,
                                  owner ? NULL : &loader->set->notes);
     loader->bytes += bytes.size;

@@ -69,8 +69,7 @@ static bool is_hidden_by_narrower_form(const struct document *document, const st
   }
   for (size_t i = 0; i < document->forms.count; i++) {
     const cusass_pattern *other = &document->forms.items[i].fixed;
-    if (pattern_covers(other, &words) && pattern_covers(&form->fixed, other) &&
-        !word_equal(other->mask, form->fixed.mask))
+    if (pattern_covers(other, &words) && word_count(other->mask) > word_count(form->fixed.mask))
       return true;
   }
   return false;

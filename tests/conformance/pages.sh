@@ -59,3 +59,4 @@ differing=$((decoded - $(figure real.text)))
 echo "$name: $decoded of cuRAND's $words words decoded, $differing to other text than nvdisasm's"
 [ $((100 * decoded)) -ge $((least_words * words)) ] || fail "under $least_words% are decoded"
 [ "$differing" = 0 ] || fail "some differ"
+echo "$name: for $(figure real.wrong) of them, the text alone gives another word"

@@ -77,7 +77,7 @@ refused new 'new/page.htm:17:'
 
 check 'bad folders'
 fresh && cp new/BRA.txt new/copy.txt && refused new 'BRA also has the document new/BRA.txt'
-fresh && : >new/BRA.txt && refused new 'new/BRA.txt:1:1: error: the file holds no instruction'
+fresh && : >new/FADD.tsv && refused new 'new/FADD.tsv:1:1: error: the file holds no instruction'
 fresh && echo '<h1>404</h1>' >new/FADD.html && refused new 'FADD.html:1:5: error: the file holds no'
 fresh && mv new/BRA.txt bra && iconv -t UTF-16 bra >new/bra && refused new 'save the file as UTF-8'
 fresh && mv new/BRA.txt bra && sed "s/$tab/,/g; s/^[dB].*/\"&\"/" bra >new/a.csv && refused new a.csv:
