@@ -20,26 +20,26 @@ typedef struct line_shape {
   unsigned guard;    /* its kind */
   bool has_control;
   size_t length;
-  unsigned char text[SCANNED_BYTES + 8]; /* zeros follow it, up to SHAPE_SIZE */
+  unsigned char text[SCANNED_BYTES + 8]; /* with zeros up to SHORT_SHAPE, or else SHAPE_SIZE */
 } line_shape;
 
 static CUSASS_INLINE const char *read_line_control(const char *at, const cusass_context *context,
                                                    line_shape *out) {
-  cusass_control control;
   out->has_control = *at == '[' || context->origin;
   if (*at == '[') {
-    if (!cusass_read_exact_control(at, &control))
+    unsigned stall = 0;
+    if (!cusass_read_exact_control(at, &stall, &out->bits.hi) || stall > 15)
       return NULL;
-    at += CUSASS_CONTROL_LENGTH;
-    at += *at == ' ';
-  } else if (context->origin) {
-    control = cusass_get_control(*context->origin);
-  } else if (context->control) {
-    control = *context->control;
-  } else {
-    return NULL;
+    out->bits.hi |= (uint64_t)stall << (CUSASS_STALL_BIT - 64);
+    return at + CUSASS_CONTROL_LENGTH + (at[CUSASS_CONTROL_LENGTH] == ' ');
   }
-  uint64_t bytes = cusass_control_bytes(&control);
+  if (context->origin) {
+    out->bits.hi = context->origin->hi & CUSASS_CONTROL_MASK;
+    return at;
+  }
+  if (!context->control)
+    return NULL;
+  uint64_t bytes = cusass_control_bytes(context->control);
   out->bits.hi = cusass_control_bits(bytes);
   return cusass_control_excess(bytes) ? NULL : at;
 }
@@ -70,7 +70,7 @@ static CUSASS_INLINE bool find_shape(const char *at, const cusass_context *conte
   if (!(at = read_line_guard(at, out)) || !cusass_is_letter(*at))
     return false;
   out->start = at;
-  memset(out->text, 0, SHAPE_SIZE);
+  memset(out->text, 0, SHORT_SHAPE);
   uint64_t state = IN_WORD;
   size_t length = 0;
   const char *end = at + SCANNED_BYTES;
@@ -84,6 +84,8 @@ static CUSASS_INLINE bool find_shape(const char *at, const cusass_context *conte
     at += 8;
   } while ((state & 63) != AT_END && at < end);
   out->text[length] = 0;
+  if (CUSASS_SELDOM(length >= SHORT_SHAPE && length < SHAPE_SIZE))
+    memset(out->text + length, 0, SHAPE_SIZE - length);
   out->length = length;
   return (state & 63) == AT_END && length < SHAPE_SIZE;
 }
@@ -119,16 +121,14 @@ cusass_cache *cusass_start_cache(void *memory, size_t size) {
 }
 
 static inline size_t hash_shape(const line_shape *shape) {
+  const uint64_t odd = 0x9e3779b97f4a7c15U;
   uint64_t hash = 0;
-  for (size_t i = 0; i < SHORT_SHAPE; i += 16) {
-    uint64_t pair = cusass_load_half(shape->text + i) * (0x9e3779b97f4a7c15U + 2 * i) ^
-                    cusass_load_half(shape->text + i + 8) * (0xc2b2ae3d27d4eb4fU + 2 * i);
-    hash += pair ^ pair >> 29;
-  }
-  if (CUSASS_SELDOM(shape->length > SHORT_SHAPE))
-    for (size_t i = SHORT_SHAPE; i < SHAPE_SIZE; i += 8)
-      hash = (hash ^ hash >> 29 ^ cusass_load_half(shape->text + i)) * 0x9e3779b97f4a7c15U;
-  return (size_t)(hash * 0x9e3779b97f4a7c15U >> 48);
+#pragma GCC unroll 6
+  for (size_t i = 0; i < SHORT_SHAPE; i += 8)
+    hash += cusass_load_half(shape->text + i) * (0x2f0b4c47U + 0x0132a5b6U * i);
+  for (size_t i = SHORT_SHAPE; CUSASS_SELDOM(i < shape->length); i += 8)
+    hash = (hash ^ hash >> 32) * odd + cusass_load_half(shape->text + i);
+  return (size_t)((hash ^ hash >> 32) * odd >> 48);
 }
 
 static inline bool has_shape(const shape_entry *entry, const line_shape *shape) {
@@ -156,14 +156,14 @@ static inline uint16_t *find_shape_slot(cusass_cache *cache, const line_shape *s
 
 /* These two return how many digits there are, or 0 if there are too many. */
 static inline size_t read_register_digits(const char *at, uint64_t *value) {
-  uint64_t second = (unsigned char)at[1] - (uint64_t)'0';
-  uint64_t third = (unsigned char)at[2] - (uint64_t)'0';
-  uint64_t has_second = second < 10;
-  uint64_t has_third = has_second & (third < 10);
-  *value = (unsigned char)at[0] - (uint64_t)'0';
-  *value += (*value * 9 + second) & (0 - has_second);
-  *value += (*value * 9 + third) & (0 - has_third);
-  return has_third & cusass_is_digit(at[3]) ? 0 : 1 + has_second + has_third;
+  const uint64_t ones = 0x0101010101010101;
+  uint64_t digits = cusass_load_half((const unsigned char *)at) ^ '0' * ones;
+  size_t count = cusass_bytes_before((digits | (digits + 0x76 * ones)) & 0x80 * ones);
+  if (CUSASS_SELDOM(count > 3))
+    return 0;
+  digits <<= 24 - 8 * count;
+  *value = (digits & 0xff) * 100 + (digits >> 8 & 0xff) * 10 + (digits >> 16 & 0xff);
+  return count;
 }
 
 static inline size_t read_hex_digits(const char *at, uint64_t *value) {
@@ -182,11 +182,8 @@ static inline size_t read_hex_digits(const char *at, uint64_t *value) {
   return count;
 }
 
-static inline void flip_number(cusass_word *word, const shape_number *number, uint64_t raw) {
-  uint64_t bits = raw << number->start % 64;
-  uint64_t is_high = 0 - (uint64_t)(number->start / 64);
-  word->lo ^= bits & ~is_high;
-  word->hi ^= bits & is_high;
+static inline void flip_number(uint64_t halves[2], const shape_number *number, uint64_t raw) {
+  halves[number->start / 64] ^= raw << number->start % 64;
 }
 
 /* Returns the length of the label or number, or 0 if it cannot go in the word. */
@@ -225,8 +222,8 @@ static CUSASS_APART bool alias_holds(const shape_entry *entry, cusass_word word)
 static CUSASS_INLINE const char *fill_shape(const shape_entry *entry, const line_shape *shape,
                                             const cusass_context *context, cusass_word *out) {
   const cusass_form *form = entry->form;
-  cusass_word word = {entry->word.lo | (form->guard ? shape->bits.lo : 0),
-                      entry->word.hi | shape->bits.hi};
+  uint64_t halves[2] = {entry->word.lo | (form->guard ? shape->bits.lo : 0),
+ entry->word.hi | shape->bits.hi};
   const char *start = shape->start; /* moves on by what the shape lacks */
   bool is_unusual = shape->guard && shape->guard != form->guard;
   const shape_number *end = entry->numbers + entry->number_count;
@@ -235,22 +232,24 @@ static CUSASS_INLINE const char *fill_shape(const shape_entry *entry, const line
     size_t length;
     if (number->kind == NUMBER_REGISTER) {
       length = read_register_digits(start + number->place, &value);
-      flip_number(&word, number, value);
+      flip_number(halves, number, value);
     } else if (number->kind == NUMBER_HEX) {
       length = read_hex_digits(start + number->place, &value);
       uint64_t raw = value >> number->shift;
       is_unusual |= raw << number->shift != value;
-      flip_number(&word, number,
+      flip_number(halves, number,
                   (number->is_negative ? 0 - raw : raw) & CUSASS_ONES(number->width));
     } else {
-      cusass_word filled = word;
+      cusass_word filled = {halves[0], halves[1]};
       length = fill_slowly(entry, number, start + number->place, context, &filled);
-      word = filled;
+      halves[0] = filled.lo;
+      halves[1] = filled.hi;
     }
     if (CUSASS_SELDOM(!length || value > number->most))
       return NULL;
     start += length;
   }
+  const cusass_word word = {halves[0], halves[1]};
   if (CUSASS_SELDOM(is_unusual || !cusass_matches(&form->fixed, word) ||
                     !cusass_has_schedule(form, word.hi) || cusass_find_illegal(form, word)))
     return NULL;
@@ -271,7 +270,7 @@ static void add_shape(cusass_cache *cache, const char *text, const line_shape *s
       !fill_shape(entry, shape, binding->context, &again) || again.lo != binding->word.lo ||
       again.hi != binding->word.hi)
     return;
-  memcpy(entry->shape, shape->text, SHAPE_SIZE);
+  memcpy(entry->shape, shape->text, shape->length);
   *slot = (uint16_t)++cache->count;
   if (cache->count == cache->capacity)
     empty_cache(cache);

@@ -1,11 +1,17 @@
 /* Text that pins every bit of its word. */
 #include "text.h"
 
+/* Writes `[B------:R-:W0:-:S02] `, eight bytes at a time. */
 static char *put_control(char *out, const cusass_control *control) {
-  uint64_t text[3];
-  cusass_spell_control(control, text);
-  for (size_t i = 0; i < 3; i++)
-    cusass_store_half((unsigned char *)out + 8 * i, text[i]);
+  const uint64_t barriers = 0x363534333231302d; /* -0123456 */
+  unsigned char *bytes = (unsigned char *)out;
+  uint64_t tens = control->stall / 10U;
+  cusass_store_half(bytes, cusass_spell_waits(control->wait_mask));
+  cusass_store_half(bytes + 8, CUSASS_CONTROL_MIDDLE |
+                                   (barriers >> control->read_barrier % 8 * 8 & 0xff) << 16 |
+                                   (barriers >> control->write_barrier % 8 * 8 & 0xff) << 40 |
+                                   (uint64_t)(control->no_yield ? '-' : 'Y') << 56);
+  cusass_store_half(bytes + 16, 0x205d3030533aU + (tens << 16) + ((control->stall - 10 * tens) << 24));
   return out + CUSASS_CONTROL_LENGTH + 1;
 }
 

@@ -1,8 +1,17 @@
 /* Reads `[B------:R-:W0:-:S02]`. */
 #include "text.h"
 
+static bool read_exact_control(const char *text, cusass_control *out) {
+  cusass_word word = {0, 0};
+  unsigned stall = 0;
+  bool read = cusass_read_exact_control(text, &stall, &word.hi);
+  *out = cusass_get_control(word);
+  out->stall = (uint8_t)stall;
+  return read;
+}
+
 bool cusass_scan_control(const char **at, cusass_control *out) {
-  if (cusass_read_exact_control(*at, out)) {
+  if (read_exact_control(*at, out)) {
     *at += CUSASS_CONTROL_LENGTH;
     return true;
   }
@@ -14,7 +23,7 @@ bool cusass_scan_control(const char **at, cusass_control *out) {
       tidy[length++] = '0';
     tidy[length++] = cusass_upper(*end++);
   }
-  bool read = cusass_read_exact_control(tidy, out);
+  bool read = read_exact_control(tidy, out);
   *at = read ? end : *at;
   return read;
 }

@@ -63,9 +63,10 @@ CUSASS_INTERNAL char *cusass_put_end(char *out, const cusass_set *set,
                                      const cusass_instruction *instruction);
 enum { CUSASS_CONTROL_LENGTH = 21 };
 
-/* The bytes of `[B------:R-:W0:-:S02] `, eight to a number, so that they stay in registers. */
-static inline void cusass_spell_control(const cusass_control *control, uint64_t text[3]) {
-  const uint64_t barriers = 0x363534333231302d; /* -0123456 */
+#define CUSASS_CONTROL_MIDDLE UINT64_C(0x003a00573a00523a) /* :R.:W.:. */
+
+/* The eight bytes of `[B0-2---`. */
+static inline uint64_t cusass_spell_waits(unsigned wait_mask) {
 #define WAIT(mask, i) (uint64_t)((mask) >> (i)&1 ? '0' + (i) : '-') << (16 + 8 * (i))
 #define WAITS(mask)                                                                                \
   (0x425bU | WAIT(mask, 0) | WAIT(mask, 1) | WAIT(mask, 2) | WAIT(mask, 3) | WAIT(mask, 4) |       \
@@ -73,12 +74,7 @@ static inline void cusass_spell_control(const cusass_control *control, uint64_t 
   static const uint64_t waits[] = {CUSASS_TIMES_64(WAITS, 0)};
 #undef WAIT
 #undef WAITS
-  uint64_t tens = control->stall / 10U;
-  text[0] = waits[control->wait_mask % 64];
-  text[1] = 0x003a00573a00523aU | (barriers >> control->read_barrier % 8 * 8 & 0xff) << 16 |
-            (barriers >> control->write_barrier % 8 * 8 & 0xff) << 40 |
-            (uint64_t)(control->no_yield ? '-' : 'Y') << 56;
-  text[2] = 0x205d3030533aU + (tens << 16) + ((control->stall - 10 * tens) << 24);
+  return waits[wait_mask % 64];
 }
 
 /* At least `least` hexadecimal digits, without 0x. */
@@ -133,25 +129,27 @@ CUSASS_INTERNAL cusass_status cusass_scan(const char *text, size_t length, bool 
 CUSASS_INTERNAL size_t cusass_replace_synonyms(const char *const *synonyms, const char *text,
                                                size_t length, char out[CUSASS_LINE_SIZE]);
 
-static inline uint8_t cusass_read_barrier(unsigned char c) {
-  return (uint8_t)(CUSASS_BARRIER(c % 8U) * (c >> 4 & 1U));
-}
-
-/* Takes each field from its place, and then checks the whole by writing it again. */
-static inline bool cusass_read_exact_control(const char *text, cusass_control *out) {
+/* Reads a prefix that is spelled just as cusass_format_lossless has it. It gives the stall, which may
+ * be too large, apart from the other fields, which it gives as they stand in a word's high half. */
+static inline bool cusass_read_exact_control(const char *text, unsigned *stall, uint64_t *hi) {
+  /* A field's bits, and 8 to show that the character is allowed. */
+  static const uint8_t barriers[256] = {['0'] = 8,  ['1'] = 9,  ['2'] = 10, ['3'] = 11,
+                                        ['4'] = 12, ['5'] = 13, ['6'] = 14, ['-'] = 15};
+  static const uint8_t yields[256] = {['Y'] = 8, ['-'] = 9};
   const unsigned char *bytes = (const unsigned char *)text;
-  uint64_t digits = cusass_load_half(bytes) >> 20 & 0x010101010101U;
   /* Digits have bit 4, and `-` has not. */
-  cusass_control control = {.stall = (uint8_t)(bytes[18] % 16 * 10 + bytes[19] % 16),
-                            .no_yield = bytes[15] == '-',
-                            .write_barrier = cusass_read_barrier(bytes[13]),
-                            .read_barrier = cusass_read_barrier(bytes[10]),
-                            .wait_mask = (uint8_t)(digits * 0x0102040810204080U >> 56)};
-  uint64_t again[3];
-  cusass_spell_control(&control, again);
-  *out = control;
-  return !((again[0] ^ cusass_load_half(bytes)) | (again[1] ^ cusass_load_half(bytes + 8)) |
-           (again[2] ^ cusass_load_half(bytes + 16)) << 24);
+  uint64_t waits = (cusass_load_half(bytes) >> 20 & 0x010101010101U) * 0x0102040810204080U >> 56;
+  unsigned read = barriers[bytes[10]], write = barriers[bytes[13]], yield = yields[bytes[15]];
+  unsigned tens = bytes[18] - (unsigned)'0', ones = bytes[19] - (unsigned)'0';
+  *stall = 10 * tens + ones;
+  *hi = (waits << (CUSASS_WAIT_BIT - CUSASS_YIELD_BIT) |
+         (read & 7) << (CUSASS_READ_BARRIER_BIT - CUSASS_YIELD_BIT) |
+         (write & 7) << (CUSASS_WRITE_BARRIER_BIT - CUSASS_YIELD_BIT) | (yield & 1))
+        << (CUSASS_YIELD_BIT - 64);
+  return cusass_load_half(bytes) == cusass_spell_waits((unsigned)waits) &&
+         (cusass_load_half(bytes + 8) & 0x00ff00ffff00ffffU) == CUSASS_CONTROL_MIDDLE &&
+         (cusass_load_half(bytes + 16) & 0xff0000ffffU) == 0x5d0000533aU /* :S..] */ &&
+         read & write & yield & 8 && tens < 10 && ones < 10;
 }
 
 /* These read NUL-ended text, with CUSASS_SLACK readable bytes after the NUL, and move `*at` past
@@ -235,8 +233,12 @@ static inline uint64_t cusass_bytes_within(uint64_t bytes, unsigned low, unsigne
 
 /* How many bytes, from the lowest, come before the first whose top bit is set in `marks`. */
 static inline unsigned cusass_bytes_before(uint64_t marks) {
+#ifdef __GNUC__
+  return marks ? (unsigned)__builtin_ctzll(marks) / 8 : 8;
+#else
   uint64_t below = ((marks & (0 - marks)) - 1) >> 7 & 0x0101010101010101;
   return (unsigned)(below * 0x0101010101010101 >> 56);
+#endif
 }
 
 /* Whether `at` starts with `word`, in any case, and the word ends there. */
