@@ -540,6 +540,23 @@ size_t cusass_format_operand(const cusass_instruction *instruction, unsigned ind
 /* `DSETP P, P, R, c[I][I], P`, with a ? after each optional operand. */
 size_t cusass_format_signature(const cusass_form *form, char *out);
 
+/* Real code has few shapes once its numbers are taken out. A cache remembers them, so that the
+ * functions that take one give the same results at twice the speed or more. It serves one thread,
+ * and starts again when it is given another set or another of those functions. NULL is no cache. */
+typedef struct cusass_cache cusass_cache;
+
+enum { CUSASS_CACHE_SIZE = 1 << 20, CUSASS_LEAST_CACHE_SIZE = 1 << 14 };
+
+/* Makes an empty cache in memory from malloc, which the caller frees afterwards. CUSASS_CACHE_SIZE
+ * suits a whole library. Returns NULL if `memory` is NULL or too small. */
+cusass_cache *cusass_start_cache(void *memory, size_t size);
+
+/* cusass_decode, then cusass_format or cusass_format_lossless; "" for a word that is refused. */
+size_t cusass_disassemble(const cusass_set *set, cusass_cache *cache, cusass_word word,
+                          uint64_t address, char *out);
+size_t cusass_disassemble_lossless(const cusass_set *set, cusass_cache *cache, cusass_word word,
+                                   uint64_t address, const char *label, char *out);
+
 /* Where a line of text stands. Zeroed, or as NULL: at address 0, with nothing else known. */
 typedef struct cusass_context {
   uint64_t address;
@@ -568,16 +585,6 @@ cusass_status cusass_assemble(const cusass_set *set, const char *text, size_t le
                               const cusass_context *context, cusass_word *out,
                               cusass_diagnostic *diagnostic);
 
-/* Remembers how lines are encoded, by their shape: their text without its numbers. It gives the
- * same words and refusals several times faster. It serves one thread at a time. */
-typedef struct cusass_cache cusass_cache;
-
-enum { CUSASS_CACHE_SIZE = 1 << 20, CUSASS_LEAST_CACHE_SIZE = 1 << 12 };
-
-/* Makes an empty cache in memory from malloc, which the caller frees afterwards. CUSASS_CACHE_SIZE
- * holds the shapes of a whole library. Returns NULL if `memory` is NULL or too small. */
-cusass_cache *cusass_start_cache(void *memory, size_t size);
-
 typedef struct cusass_assembly {
   cusass_word word;
   const cusass_form *form; /* NULL for `.inst` */
@@ -587,7 +594,7 @@ typedef struct cusass_assembly {
 } cusass_assembly;
 
 /* cusass_assemble for the text up to the first `;` or newline, or else all `limit` bytes. It is
- * fastest when the limit is well past the line's end. `cache` may be NULL. */
+ * fastest when the limit is well past the line's end. */
 cusass_status cusass_assemble_line(const cusass_set *set, cusass_cache *cache, const char *text,
                                    size_t limit, const cusass_context *context,
                                    cusass_assembly *out, cusass_diagnostic *diagnostic);

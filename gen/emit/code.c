@@ -8,10 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *const c_kind_names[CUSASS_DESC_MEMORY + 1] = {
-    "NONE",  "R",      "UR",       "P",        "UP",         "B",    "INT",
-    "FLOAT", "TARGET", "NAME",     "MEMORY",   "ATTRIBUTE",  "TMEM", "DESC",
-    "GDESC", "IDESC",  "CONSTANT", "BINDLESS", "DESC_MEMORY"};
 const char *const c_part_names[CUSASS_PARTS] = {"OUTER", "REG", "UREG", "VALUE"};
 const char *const c_flag_names[CUSASS_FLAGS] = {"NEG", "ABS", "NOT", "INVERT", "REUSE"};
 

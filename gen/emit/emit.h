@@ -5,6 +5,7 @@
 #include "constants.h"
 #include "gen/check/ambiguity.h"
 #include "gen/check/overlaps.h"
+#include "gen/model/layout.h"
 #include "output.h"
 
 /* `name` is the set's name in C. */
@@ -36,7 +37,6 @@ void say_schedules(cusass_buffer *code, const uint32_t *schedules);
 /* Starts the next of many short items, on a new line after every sixteen. */
 void say_item(cusass_buffer *code, size_t index);
 
-extern const char *const c_kind_names[CUSASS_DESC_MEMORY + 1];
 extern const char *const c_part_names[CUSASS_PARTS];
 extern const char *const c_flag_names[CUSASS_FLAGS];
 

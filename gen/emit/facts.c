@@ -1,6 +1,6 @@
 /* A form's facts, and the constants that name mnemonics, as C. */
 #include "emit.h"
-#include "gen/facts/rules.h"
+#include "gen/facts/instructions.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #include "instructions.h"
 
 #include "cusass_codec.h"
-#include "gen/emit/emit.h"
+#include "gen/model/layout.h"
 #include "rules.h"
 
 #include <stdlib.h>

@@ -34,6 +34,11 @@ struct widening {
 
 struct widening form_widening(const struct form *form);
 
+/* As the facts file spells them. In capitals and with `_` for `-`, they end the constants' names.
+ */
+extern const char *const target_kind_names[CUSASS_TARGET_KINDS];
+extern const char *const instruction_role_names[CUSASS_ROLES];
+
 /* The value of a mnemonic's CUSASS_OP_ constant. It depends on the name alone. */
 uint32_t mnemonic_constant(const char *mnemonic);
 

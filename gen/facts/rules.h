@@ -51,9 +51,4 @@ void rules_free(struct rules *rules);
 /* NULL if the mnemonic is not described. */
 const struct mnemonic_facts *find_mnemonic_facts(const struct rules *rules, const char *name);
 
-/* As the facts file spells them. In capitals and with `_` for `-`, they end the constants' names.
- */
-extern const char *const target_kind_names[CUSASS_TARGET_KINDS];
-extern const char *const instruction_role_names[CUSASS_ROLES];
-
 #endif

@@ -7,6 +7,10 @@ const char *const common_field_names[COMMON_FIELDS] = {
 const char *const kind_names[KINDS] = {
     "", "R", "UR",   "P",    "UP",    "B",     "INT_IMM",    "FIMM",   "TARGET",  "NAME",
     "", "a", "tmem", "desc", "gdesc", "idesc", "c[INT_IMM]", "cx[UR]", "desc[UR]"};
+const char *const c_kind_names[KINDS] = {"NONE",   "R",         "UR",       "P",          "UP",
+                                         "B",      "INT",       "FLOAT",    "TARGET",     "NAME",
+                                         "MEMORY", "ATTRIBUTE", "TMEM",     "DESC",       "GDESC",
+                                         "IDESC",  "CONSTANT",  "BINDLESS", "DESC_MEMORY"};
 const char *const part_names[CUSASS_PARTS] = {"outer", "reg", "ureg", "value"};
 const char *const term_names[CUSASS_PARTS] = {NULL, "R", "UR", "INT_IMM"};
 const char *const flag_names[CUSASS_FLAGS] = {"cNEG", "cABS", "cNOT", "cINV", "reuse"};

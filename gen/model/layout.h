@@ -53,6 +53,7 @@ enum { KINDS = CUSASS_DESC_MEMORY + 1, STYLES = 10, EVIDENCES = EVIDENCE_NONE + 
 
 /* In a signature: the whole of a plain operand, or what comes before an address's last bracket. */
 extern const char *const kind_names[KINDS];
+extern const char *const c_kind_names[KINDS];      /* as in cusass_kind, without CUSASS_ */
 extern const char *const part_names[CUSASS_PARTS]; /* operand 3.value */
 extern const char *const term_names[CUSASS_PARTS]; /* [R+UR+INT_IMM] */
 extern const char *const flag_names[CUSASS_FLAGS];

@@ -109,7 +109,7 @@ static bool describe_word(const cusass_set *set, cusass_word word, cusass_word *
   cusass_instruction instruction;
   if (cusass_decode(set, word, &instruction) != CUSASS_OK)
     return false;
-  cusass_view view = {0, NULL, false};
+  cusass_view view = {.address = 0};
   *cusass_put_body(text, &instruction, &view) = '\0';
   return cusass_set_control(control, instruction.control) == CUSASS_OK;
 }

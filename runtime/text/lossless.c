@@ -1,30 +1,13 @@
 /* Text that pins every bit of its word. */
-#include "text.h"
+#include "put.h"
 
-/* Writes `[B------:R-:W0:-:S02] `, eight bytes at a time. */
-static char *put_control(char *out, const cusass_control *control) {
-  const uint64_t barriers = 0x363534333231302d; /* -0123456 */
-  unsigned char *bytes = (unsigned char *)out;
-  uint64_t tens = control->stall / 10U;
-  cusass_store_half(bytes, cusass_spell_waits(control->wait_mask));
-  cusass_store_half(bytes + 8, CUSASS_CONTROL_MIDDLE |
-                                   (barriers >> control->read_barrier % 8 * 8 & 0xff) << 16 |
-                                   (barriers >> control->write_barrier % 8 * 8 & 0xff) << 40 |
-                                   (uint64_t)(control->no_yield ? '-' : 'Y') << 56);
-  cusass_store_half(bytes + 16, 0x205d3030533aU + (tens << 16) + ((control->stall - 10 * tens) << 24));
-  return out + CUSASS_CONTROL_LENGTH + 1;
-}
-
-/* False for nearly all compiled code, which so need not be assembled again. */
-static bool may_lose_bits(const cusass_instruction *instruction) {
+bool cusass_may_lose_bits(const cusass_instruction *instruction) {
   const cusass_form *form = instruction->form;
   cusass_word origin = instruction->origin;
   cusass_pattern usual = {form->unprinted.mask, cusass_usual_bits(form, origin)};
-  bool has_origin = cusass_matches(&form->fixed, origin);
-  bool doubtful = has_origin && !cusass_matches(&usual, origin);
-  for (unsigned i = 0; i < form->ambiguous_count; i++)
-    doubtful |= !has_origin || cusass_matches(&form->ambiguous[i], origin);
-  return doubtful;
+  if (!cusass_matches(&form->fixed, origin))
+    return form->ambiguous_count != 0;
+  return !cusass_matches(&usual, origin) || cusass_is_ambiguous(form, origin);
 }
 
 static char *put_bits(char *out, cusass_word word, cusass_word mask) {
@@ -92,10 +75,11 @@ size_t cusass_format_lossless(const cusass_set *set, const cusass_instruction *i
   *out = '\0';
   if (!instruction->form)
     return 0;
-  cusass_view view = {address, label, true};
-  char *end = cusass_put_body(put_control(out, &instruction->control), instruction, &view);
+  cusass_view view = {.address = address, .label = label, .lossless = true};
+  cusass_word controlled = cusass_controlled_origin(instruction);
+  char *end = cusass_put_body(cusass_put_control(out, controlled.hi), instruction, &view);
   cusass_word word;
-  if (may_lose_bits(instruction) && cusass_encode(instruction, &word) == CUSASS_OK) {
+  if (cusass_may_lose_bits(instruction) && cusass_encode(instruction, &word) == CUSASS_OK) {
     uint64_t target = 0;
     (void)cusass_branch_target(instruction, address, &target);
     cusass_context context = {.address = address, .find_label = find_own_target, .user = &target};
@@ -103,5 +87,6 @@ size_t cusass_format_lossless(const cusass_set *set, const cusass_instruction *i
     if (!end)
       return put_raw_word(out, word);
   }
-  return (size_t)(cusass_put_end(end, set, instruction) - out);
+  const cusass_pattern unspaced = cusass_unspaced_words(set, instruction->form);
+  return (size_t)(cusass_put_end(end, &unspaced, controlled) - out);
 }

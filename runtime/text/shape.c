@@ -6,7 +6,6 @@ typedef struct shape_lesson {
   const char *text;
   const cusass_binding *binding;
   shape_entry *entry;
-  cusass_word varying; /* the bits that other lines of the shape may have otherwise */
   unsigned varying_operands;
 } shape_lesson;
 
@@ -60,7 +59,8 @@ static bool learn_number(shape_lesson *lesson, const char *at, size_t place, uns
   shape_entry *entry = lesson->entry;
   unsigned operand = operand_at(lesson->binding, (size_t)(at - lesson->text));
   unsigned part = operand < CUSASS_MAX_OPERANDS ? part_at(lesson, operand, at, kind) : CUSASS_PARTS;
-  if (part == CUSASS_PARTS || entry->number_count == MOST_NUMBERS)
+  if (part == CUSASS_PARTS || entry->number_count == MOST_NUMBERS ||
+      !cusass_part_stands_alone(entry->form, operand, part))
     return false;
   const cusass_slot *slot = entry->form->slots[operand];
   const cusass_field *field = &slot->parts[part];
@@ -82,8 +82,6 @@ static bool learn_number(shape_lesson *lesson, const char *at, size_t place, uns
   bool is_inverted = field->traits & CUSASS_FIELD_INVERTED;
   entry->word.lo = (entry->word.lo & ~bits.lo) | (is_inverted ? bits.lo : 0);
   entry->word.hi = (entry->word.hi & ~bits.hi) | (is_inverted ? bits.hi : 0);
-  lesson->varying.lo |= bits.lo;
-  lesson->varying.hi |= bits.hi;
   lesson->varying_operands |= 1U << operand;
   return true;
 }
@@ -103,35 +101,6 @@ static bool learn_numbers(shape_lesson *lesson, const char *at) {
   return true;
 }
 
-/* Whether a number's bits are its own alone, and decide nothing else in the word. */
-static bool numbers_stand_alone(const shape_lesson *lesson) {
-  const cusass_form *form = lesson->entry->form;
-  cusass_word varying = lesson->varying;
-  cusass_word seen = {0, 0};
-  uint64_t shared = 0;
-  for (unsigned i = 0; i < form->slot_count; i++) {
-    for (unsigned part = 0; part < CUSASS_PARTS; part++) {
-      cusass_word bits =
-          cusass_scatter(form->slots[i]->parts[part].pieces, CUSASS_FIELD_PIECES, UINT64_MAX);
-      shared |= (bits.lo & seen.lo) | (bits.hi & seen.hi);
-      seen = (cusass_word){seen.lo | bits.lo, seen.hi | bits.hi};
-    }
-    for (unsigned flag = 0; flag < CUSASS_FLAGS; flag++) {
-      cusass_piece bit = {form->slots[i]->flag_bits[flag], 1};
-      shared |= bit.start ? cusass_gather(&bit, 1, varying) : 0;
-    }
-  }
-  for (unsigned i = 0; i < form->table_count; i++)
-    shared |= cusass_gather(form->tables[i].pieces, CUSASS_TABLE_PIECES, varying);
-  for (unsigned i = 0; i < form->exception_count; i++)
-    shared |= (form->exceptions[i].when.mask.lo & varying.lo) |
-              (form->exceptions[i].when.mask.hi & varying.hi);
-  /* Such a word may not be the first that its text would get. */
-  for (unsigned i = 0; i < form->ambiguous_count; i++)
-    shared |= cusass_matches(&form->ambiguous[i], lesson->binding->word);
-  return !shared;
-}
-
 /* The alias in the text, if other numbers could make it fail or an earlier one hold. */
 static const cusass_alias *fragile_alias(const shape_lesson *lesson) {
   const cusass_form *form = lesson->entry->form;
@@ -142,8 +111,7 @@ static const cusass_alias *fragile_alias(const shape_lesson *lesson) {
   for (const cusass_alias *other = form->aliases; other <= alias; other++) {
     for (unsigned i = 0; i < other->condition_count; i++) {
       const cusass_condition *condition = &other->conditions[i];
-      bool wants_rz = cusass_is_register(form->slots[condition->operand]->kind) &&
-                      !condition->one_bit && condition->value == CUSASS_RZ;
+      bool wants_rz = cusass_asks_for_rz(condition, form->slots[condition->operand]);
       if (lesson->varying_operands >> condition->operand & 1 && (!wants_rz || other == alias))
         return alias;
     }
@@ -168,15 +136,17 @@ bool cusass_learn_shape(const char *text, const char *mnemonic, const cusass_bin
                         shape_entry *entry) {
   const cusass_form *form = binding->form;
   const cusass_pattern *braces = &binding->line->bits;
-  if (!form || binding->depends_on_numbers || braces->mask.lo | braces->mask.hi)
+  /* An ambiguous word may not be the first that its text would get. */
+  if (!form || binding->depends_on_numbers || braces->mask.lo | braces->mask.hi ||
+      cusass_is_ambiguous(form, binding->word))
     return false;
   shape_lesson lesson = {.text = text, .binding = binding, .entry = entry};
-  lesson.varying = (cusass_word){form->guard ? 15U << CUSASS_GUARD_BIT : 0, CUSASS_CONTROL_MASK};
-  *entry = (shape_entry){
-      .word = {binding->word.lo & ~lesson.varying.lo, binding->word.hi & ~lesson.varying.hi},
-      .form = form,
-      .label_operand = (int8_t)binding->label_operand};
-  if (!learn_numbers(&lesson, mnemonic) || !numbers_stand_alone(&lesson) || !places_vary(&lesson))
+  uint64_t guard = form->guard ? 15U << CUSASS_GUARD_BIT : 0;
+  *entry =
+      (shape_entry){.word = {binding->word.lo & ~guard, binding->word.hi & ~CUSASS_CONTROL_MASK},
+                    .form = form,
+                    .label_operand = (int8_t)binding->label_operand};
+  if (!learn_numbers(&lesson, mnemonic) || !places_vary(&lesson))
     return false;
   entry->alias = fragile_alias(&lesson);
   return true;

@@ -3,7 +3,7 @@
 #ifndef CUSASS_SHAPE_H
 #define CUSASS_SHAPE_H
 
-#include "text.h"
+#include "cache.h"
 
 enum { SHAPE_SIZE = 96, MOST_NUMBERS = 10 };
 
@@ -98,6 +98,8 @@ typedef struct shape_entry {
   unsigned char shape[SHAPE_SIZE];
   shape_number numbers[MOST_NUMBERS];
 } shape_entry;
+
+_Static_assert(sizeof(shape_entry) <= CUSASS_CACHE_ENTRY_SIZE, "a shape fits in an entry");
 
 /* Fills in all of the entry but its `shape`, from a line that was just assembled afresh and whose
  * shape starts at `mnemonic`. False if other numbers might need more than being put in their

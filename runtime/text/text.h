@@ -18,6 +18,27 @@ static inline bool cusass_has_part(const cusass_slot *slot, unsigned part) {
   return slot->parts[part].traits & CUSASS_FIELD_PRESENT;
 }
 
+/* Whether the word's text may assemble to another word. */
+static inline bool cusass_is_ambiguous(const cusass_form *form, cusass_word word) {
+  for (unsigned i = 0; i < form->ambiguous_count; i++) {
+    if (cusass_matches(&form->ambiguous[i], word))
+      return true;
+  }
+  return false;
+}
+
+/* How many bits lie above the highest that is set, of which there is one. */
+static inline unsigned cusass_zeros_above(uint32_t bits) {
+#ifdef __GNUC__
+  return (unsigned)__builtin_clz(bits);
+#else
+  unsigned count = 0;
+  while (!(bits << count >> 31))
+    count++;
+  return count;
+#endif
+}
+
 /* What stands before an operand's number or first bracket, by kind. */
 typedef struct cusass_spelling {
   char text[7];
@@ -43,30 +64,43 @@ static inline const cusass_spelling *cusass_spell(unsigned kind) {
   return &spellings[kind];
 }
 
-/* ---- Writing. Each function returns the end of its text, and may scribble a little past it. ---
- */
+/* ---- Writing. As in put.h, each function returns the end of its text. ------------------------ */
 
 /* A finite double as nvdisasm prints it: like %.20g, and from 1e9 like %.20e. */
 CUSASS_INTERNAL char *cusass_put_decimal(char *out, uint64_t bits);
+
+/* Where the formatter wrote the number of one part of an operand. RZ and PT are no numbers. */
+typedef struct cusass_mark {
+  const char *start, *end;
+  uint8_t operand, part;
+  bool is_signed;
+} cusass_mark;
+
+typedef struct cusass_marks {
+  unsigned count;
+  cusass_mark list[CUSASS_MAX_OPERANDS * CUSASS_PARTS];
+} cusass_marks;
 
 typedef struct cusass_view {
   uint64_t address;
   const char *label;
   bool lossless;
+  cusass_marks *marks; /* to fill in, or NULL */
+  unsigned operand;    /* being written */
 } cusass_view;
 
 /* The instruction from its guard to its last operand. */
 CUSASS_INTERNAL char *cusass_put_body(char *out, const cusass_instruction *instruction,
                                       cusass_view *view);
-/* The `;`, with nvdisasm's spacing, and the NUL that the returned end points at. */
-CUSASS_INTERNAL char *cusass_put_end(char *out, const cusass_set *set,
-                                     const cusass_instruction *instruction);
+/* False for nearly all compiled code, whose lossless text so need not be assembled again. */
+CUSASS_INTERNAL bool cusass_may_lose_bits(const cusass_instruction *instruction);
+
 enum { CUSASS_CONTROL_LENGTH = 21 };
 
 #define CUSASS_CONTROL_MIDDLE UINT64_C(0x003a00573a00523a) /* :R.:W.:. */
 
 /* The eight bytes of `[B0-2---`. */
-static inline uint64_t cusass_spell_waits(unsigned wait_mask) {
+static inline uint64_t cusass_spell_waits(uint64_t wait_mask) {
 #define WAIT(mask, i) (uint64_t)((mask) >> (i)&1 ? '0' + (i) : '-') << (16 + 8 * (i))
 #define WAITS(mask)                                                                                \
   (0x425bU | WAIT(mask, 0) | WAIT(mask, 1) | WAIT(mask, 2) | WAIT(mask, 3) | WAIT(mask, 4) |       \
@@ -76,9 +110,6 @@ static inline uint64_t cusass_spell_waits(unsigned wait_mask) {
 #undef WAITS
   return waits[wait_mask % 64];
 }
-
-/* At least `least` hexadecimal digits, without 0x. */
-CUSASS_INTERNAL char *cusass_put_digits(char *out, uint64_t value, unsigned least);
 
 /* ---- Reading -------------------------------------------------------------------------------- */
 
@@ -129,12 +160,13 @@ CUSASS_INTERNAL cusass_status cusass_scan(const char *text, size_t length, bool 
 CUSASS_INTERNAL size_t cusass_replace_synonyms(const char *const *synonyms, const char *text,
                                                size_t length, char out[CUSASS_LINE_SIZE]);
 
-/* Reads a prefix that is spelled just as cusass_format_lossless has it. It gives the stall, which may
- * be too large, apart from the other fields, which it gives as they stand in a word's high half. */
+/* Reads a prefix that is spelled just as cusass_format_lossless has it. It gives the stall, which
+ * may be too large, apart from the other fields, which it gives as they stand in a word's high
+ * half. */
 static inline bool cusass_read_exact_control(const char *text, unsigned *stall, uint64_t *hi) {
   /* A field's bits, and 8 to show that the character is allowed. */
-  static const uint8_t barriers[256] = {['0'] = 8,  ['1'] = 9,  ['2'] = 10, ['3'] = 11,
-                                        ['4'] = 12, ['5'] = 13, ['6'] = 14, ['-'] = 15};
+  static const uint8_t barriers[256] = {
+      ['0'] = 8, ['1'] = 9, ['2'] = 10, ['3'] = 11, ['4'] = 12, ['5'] = 13, ['6'] = 14, ['-'] = 15};
   static const uint8_t yields[256] = {['Y'] = 8, ['-'] = 9};
   const unsigned char *bytes = (const unsigned char *)text;
   /* Digits have bit 4, and `-` has not. */
@@ -146,7 +178,7 @@ static inline bool cusass_read_exact_control(const char *text, unsigned *stall, 
          (read & 7) << (CUSASS_READ_BARRIER_BIT - CUSASS_YIELD_BIT) |
          (write & 7) << (CUSASS_WRITE_BARRIER_BIT - CUSASS_YIELD_BIT) | (yield & 1))
         << (CUSASS_YIELD_BIT - 64);
-  return cusass_load_half(bytes) == cusass_spell_waits((unsigned)waits) &&
+  return cusass_load_half(bytes) == cusass_spell_waits(waits) &&
          (cusass_load_half(bytes + 8) & 0x00ff00ffff00ffffU) == CUSASS_CONTROL_MIDDLE &&
          (cusass_load_half(bytes + 16) & 0xff0000ffffU) == 0x5d0000533aU /* :S..] */ &&
          read & write & yield & 8 && tens < 10 && ones < 10;

@@ -1,4 +1,5 @@
-/* A cache changes no result: each line gives what cusass_assemble gives for it. */
+/* A cache changes no result: lines give what cusass_assemble gives, and words what the formatters
+ * give. */
 #include "cusass.h"
 #include "tests/support/random_forms.h"
 #include "tests/support/suite.h"
@@ -71,6 +72,23 @@ static size_t vary(const char *text, char *out, uint64_t *random) {
   return (size_t)(end - out);
 }
 
+/* SEED in the environment gives other cases. */
+static uint64_t first_seed(void) {
+  const char *seed = getenv("SEED");
+  return seed ? strtoull(seed, NULL, 10) : 1;
+}
+
+/* Compilers' values for the unprinted bits keep braces, which are never cached, out of its text. */
+static cusass_word usual_member(const cusass_set *set, const cusass_form *form, uint64_t *random) {
+  cusass_word word;
+  cusass_instruction instruction;
+  if (!random_member(set, form, random, &word) || cusass_decode(set, word, &instruction))
+    ck_abort_msg("no word decodes as %s", cusass_form_name(form));
+  instruction.origin = (cusass_word){0, 0};
+  (void)cusass_encode(&instruction, &word);
+  return word;
+}
+
 static void check_word(const cusass_set *set, cusass_cache *cache, cusass_word word,
                        uint64_t *random) {
   const cusass_control control = {.stall = 2};
@@ -79,10 +97,7 @@ static void check_word(const cusass_set *set, cusass_cache *cache, cusass_word w
   char text[CUSASS_TEXT_SIZE];
   char varied[2 * CUSASS_TEXT_SIZE];
   if (cusass_decode(set, word, &instruction))
-    ck_abort_msg("a random word does not decode");
-  /* Compilers' values for the unprinted bits keep braces out of the text. */
-  instruction.origin = (cusass_word){0, 0};
-  (void)cusass_encode(&instruction, &word);
+    ck_abort_msg("an encoded word does not decode");
   size_t length = cusass_format_lossless(set, &instruction, context.address,
                                          random_below(random, 2) ? "L400" : NULL, text);
   expect_same(set, cache, text, length, &context);
@@ -100,17 +115,69 @@ START_TEST(every_form_gives_the_same_with_a_cache) {
   void *memory = malloc(CUSASS_CACHE_SIZE / 16);
   cusass_cache *cache = cusass_start_cache(memory, CUSASS_CACHE_SIZE / 16);
   ck_assert_ptr_nonnull(cache);
-  const char *seed = getenv("SEED");
-  uint64_t random = seed ? strtoull(seed, NULL, 10) : 1;
+  uint64_t random = first_seed();
   for (const cusass_form *form = NULL; (form = cusass_next_form(set, form));) {
-    for (unsigned i = 0; i < WORDS_PER_FORM; i++) {
-      cusass_word word;
-      if (!random_member(set, form, &random, &word))
-        ck_abort_msg("no word decodes as %s", cusass_form_name(form));
-      check_word(set, cache, word, &random);
-    }
+    for (unsigned i = 0; i < WORDS_PER_FORM; i++)
+      check_word(set, cache, usual_member(set, form, &random), &random);
   }
   free(memory);
+}
+
+/* Gives one of the word's fields other bits: all zeros, all ones, one bit more or less, or any. */
+static cusass_word vary_word(const cusass_form *form, cusass_word word, uint64_t *random) {
+  unsigned count = cusass_form_operand_count(form);
+  size_t place = count && random_below(random, 4) ? CUSASS_AT_OPERAND + random_below(random, count)
+                                                  : random_below(random, CUSASS_AT_OPERAND);
+  cusass_word bits = cusass_form_bits(form, (unsigned)place);
+  if (place >= CUSASS_AT_OPERAND) {
+    const cusass_field *field =
+        &form->slots[place - CUSASS_AT_OPERAND]->parts[random_below(random, CUSASS_PARTS)];
+    bits = field->width ? cusass_scatter(field->pieces, CUSASS_FIELD_PIECES, UINT64_MAX) : bits;
+  }
+  const cusass_word values[] = {{0, 0},
+                                bits,
+                                word_xor(word, word_bit((unsigned)random_below(random, WORD_BITS))),
+                                word_deposit((uint64_t)1 << random_below(random, 8), bits),
+                                random_word(random),
+                                random_word(random)};
+  return word_merge(word, bits, values[random_below(random, sizeof values / sizeof *values)]);
+}
+
+static void expect_same_text(const cusass_set *set, cusass_cache *const caches[2], cusass_word word,
+                             uint64_t address) {
+  const char *label = address & 16 ? "L" : NULL;
+  char expected[2][CUSASS_TEXT_SIZE];
+  char cached[2][CUSASS_TEXT_SIZE];
+  cusass_instruction instruction = {.form = NULL};
+  (void)cusass_decode(set, word, &instruction);
+  bool same = cusass_format(set, &instruction, address, expected[0]) ==
+              cusass_disassemble(set, caches[0], word, address, cached[0]);
+  same &= cusass_format_lossless(set, &instruction, address, label, expected[1]) ==
+          cusass_disassemble_lossless(set, caches[1], word, address, label, cached[1]);
+  for (size_t i = 0; i < 2; i++) {
+    if (!same || strcmp(expected[i], cached[i]) != 0)
+      ck_abort_msg("%s: the cache changes\n%.300s\n%.300s", cusass_set_name(set), expected[i],
+                   cached[i]);
+  }
+}
+
+START_TEST(every_form_has_the_same_text_with_a_cache) {
+  const cusass_set *set = cusass_sets[_i];
+  void *memory[] = {malloc(CUSASS_CACHE_SIZE / 8), malloc(CUSASS_CACHE_SIZE / 8)};
+  cusass_cache *const caches[] = {cusass_start_cache(memory[0], CUSASS_CACHE_SIZE / 8),
+                                  cusass_start_cache(memory[1], CUSASS_CACHE_SIZE / 8)};
+  ck_assert(caches[0] && caches[1]);
+  uint64_t random = first_seed();
+  for (const cusass_form *form = NULL; (form = cusass_next_form(set, form));) {
+    cusass_word word = usual_member(set, form, &random);
+    for (unsigned i = 0; i < 2 * VARIANTS_PER_WORD; i++) {
+      cusass_word varied = vary_word(form, word, &random);
+      expect_same_text(set, caches, varied, 16 * random_below(&random, 32));
+      word = cusass_classify(set, varied) == form && !random_below(&random, 4) ? varied : word;
+    }
+  }
+  free(memory[0]);
+  free(memory[1]);
 }
 
 /* In each pair, the second line has the first's shape and needs more than its numbers put in. */
@@ -170,6 +237,7 @@ void add_tests(TCase *tests) {
   while (cusass_sets[sets])
     sets++;
   tcase_add_loop_test(tests, every_form_gives_the_same_with_a_cache, 0, sets);
+  tcase_add_loop_test(tests, every_form_has_the_same_text_with_a_cache, 0, sets);
   tcase_add_loop_test(tests, like_shapes_are_told_apart, 0, sizeof pairs / sizeof *pairs);
   tcase_add_test(tests, a_line_tells_its_end_its_label_and_its_control);
 }

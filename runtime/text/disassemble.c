@@ -1,0 +1,379 @@
+/* From a word to its text, by templates. Words that differ only in their plain registers and
+ * integers have the same text around those numbers. The formatter writes the first such word, which
+ * leaves its text behind as a template, and later words only fill in their numbers. */
+#include "cache.h"
+#include "put.h"
+
+enum { MOST_HOLES = 8, TEMPLATE_TEXT_SIZE = 144, SHORT_PIECE = 16, FIRST_PIECE = 32 };
+
+/* Makes a word's key, from the fields that may vary in the first form seen with its opcode. Of a
+ * register or an offset the key keeps one bit: whether it is RZ, PT or zero, which change the text
+ * around them. Finding the form first would take longer than all the rest. */
+typedef struct key_masks {
+  cusass_word kept;
+  cusass_word inverted;        /* turns a zero offset into ones, as RZ and PT are */
+  cusass_word lowest, highest; /* those bits of each such field */
+  cusass_word lower;           /* all its bits but the highest */
+  const cusass_form *form;
+  uint8_t parts[CUSASS_MAX_OPERANDS]; /* bit CUSASS_PART_x for each of its parts that may vary */
+} key_masks;
+
+enum hole_kind { HOLE_REGISTER, HOLE_UNSIGNED, HOLE_SIGNED, HOLE_TARGET };
+
+/* A number, and the piece of the template's text that follows it. */
+typedef struct template_hole {
+  uint8_t kind;
+  uint8_t half;
+  uint8_t above, beside; /* how many bits of the half lie above the field, and outside it */
+  uint8_t shift;
+  uint8_t piece, piece_length;
+} template_hole;
+
+typedef struct text_template {
+  cusass_word key;
+  cusass_pattern words; /* in all but the holes, the guard and the control fields */
+  uint32_t schedules;   /* as in cusass_form, for these words' reuse bits */
+  uint8_t guard, hole_count, first_length;
+  bool needs_checks; /* some numbers may make a word illegal, ambiguous or another form's */
+  template_hole holes[MOST_HOLES];
+  cusass_pattern unspaced;
+  const cusass_form *form;
+  char text[TEMPLATE_TEXT_SIZE + SHORT_PIECE]; /* without the guard, the numbers and the `;` */
+} text_template;
+
+_Static_assert(sizeof(text_template) <= CUSASS_CACHE_ENTRY_SIZE, "a template fits in an entry");
+
+/* Adding 1 to a field's lower bits carries into its highest only if they are all ones. */
+#define KEY_HALF(half)                                                                             \
+  ((word.half & masks->kept.half) |                                                                \
+   ((((word.half ^ masks->inverted.half) & masks->lower.half) + masks->lowest.half) &              \
+    (word.half ^ masks->inverted.half) & masks->highest.half))
+
+static inline cusass_word word_key(const key_masks *masks, cusass_word word) {
+  return (cusass_word){KEY_HALF(lo), KEY_HALF(hi)};
+}
+
+#undef KEY_HALF
+
+/* The slot that holds the word's template, or else the free one for it, or NULL. */
+static CUSASS_INLINE uint16_t *find_template_slot(const cusass_cache *cache, cusass_word key,
+                                                  cusass_word word) {
+  uint64_t hash = key.lo + key.hi * 0xc2b2ae3d27d4eb4fU;
+  for (size_t probe = 0; probe < CUSASS_CACHE_PROBES; probe++) {
+    uint16_t *slot = cusass_cache_slot(cache, hash, probe);
+    if (!*slot)
+      return slot;
+    const text_template *other = cusass_cache_entry(cache, *slot);
+    if (other->key.lo == key.lo && other->key.hi == key.hi && cusass_matches(&other->words, word))
+      return slot;
+  }
+  return NULL;
+}
+
+/* ---- Which of a form's fields may vary ------------------------------------------------------- */
+
+static bool decides_alias(const cusass_form *form, unsigned operand) {
+  bool decides = false;
+  for (unsigned i = 0; i < form->alias_count; i++) {
+    for (unsigned k = 0; k < form->aliases[i].condition_count; k++) {
+      const cusass_condition *condition = &form->aliases[i].conditions[k];
+      decides |=
+          condition->operand == operand && !cusass_asks_for_rz(condition, form->slots[operand]);
+    }
+  }
+  return decides;
+}
+
+static bool can_vary(const cusass_form *form, unsigned operand, unsigned part) {
+  const cusass_slot *slot = form->slots[operand];
+  const cusass_field *field = &slot->parts[part];
+  cusass_kind kind = cusass_part_kind(slot->kind, part);
+  if (field->width < 2 || slot->style & CUSASS_STYLE_OPTIONAL || decides_alias(form, operand) ||
+      !cusass_part_stands_alone(form, operand, part))
+    return false;
+  if (kind == CUSASS_TARGET)
+    return form->sheet->facts.target_operand == (int)operand && !form->sheet->facts.is_absolute;
+  if (field->pieces[0].width != field->width || field->bias ||
+      field->traits & CUSASS_FIELD_INVERTED)
+    return false;
+  if (kind == CUSASS_INT)
+    return part == CUSASS_PART_VALUE && field->width + field->shift < 64;
+  bool is_predicate = kind == CUSASS_P || kind == CUSASS_UP;
+  return cusass_is_register(kind) && !field->shift && field->traits == CUSASS_FIELD_PRESENT &&
+         (is_predicate ? field->width == 3 : field->width <= 8);
+}
+
+static void add_bits(cusass_word *word, const cusass_field *field, uint64_t raw) {
+  cusass_word bits = cusass_scatter(field->pieces, CUSASS_FIELD_PIECES, raw);
+  *word = (cusass_word){word->lo | bits.lo, word->hi | bits.hi};
+}
+
+/* The guard, and the control fields but for the yield bit, which shows or hides .reuse. */
+static cusass_word bits_outside_templates(const cusass_form *form) {
+  return (cusass_word){form->guard ? 15U << CUSASS_GUARD_BIT : 0,
+                       CUSASS_CONTROL_MASK & ~((uint64_t)1 << (CUSASS_YIELD_BIT - 64))};
+}
+
+/* Here `kept` gathers the bits that are not kept. */
+static void add_field(key_masks *masks, const cusass_slot *slot, unsigned part) {
+  const cusass_field *field = &slot->parts[part];
+  add_bits(&masks->kept, field, UINT64_MAX);
+  if (part == CUSASS_PART_VALUE && !cusass_is_address(slot->kind))
+    return;
+  add_bits(&masks->inverted, field, part == CUSASS_PART_VALUE ? UINT64_MAX : 0);
+  add_bits(&masks->lowest, field, 1);
+  add_bits(&masks->lower, field, CUSASS_ONES(field->width - 1));
+  add_bits(&masks->highest, field, (uint64_t)1 << (field->width - 1));
+}
+
+static key_masks find_masks(const cusass_form *form) {
+  key_masks masks = {.kept = bits_outside_templates(form), .form = form};
+  for (unsigned i = 0; i < form->slot_count; i++) {
+    for (unsigned part = 0; part < CUSASS_PARTS; part++) {
+      if (!can_vary(form, i, part))
+        continue;
+      add_field(&masks, form->slots[i], part);
+      masks.parts[i] |= (uint8_t)(1U << part);
+    }
+  }
+  masks.kept = (cusass_word){~masks.kept.lo, ~masks.kept.hi};
+  return masks;
+}
+
+static bool agree_within(cusass_word bits, cusass_word a, cusass_word b) {
+  return !(((a.lo ^ b.lo) & bits.lo) | ((a.hi ^ b.hi) & bits.hi));
+}
+
+/* Whether the part may vary, and the key tells what its text depends on. */
+static bool is_hole(const key_masks *masks, const cusass_form *form, unsigned operand,
+                    unsigned part) {
+  if (form == masks->form)
+    return masks->parts[operand] >> part & 1;
+  if (!can_vary(form, operand, part))
+    return false;
+  key_masks own = {.kept = {0, 0}};
+  add_field(&own, form->slots[operand], part);
+  return agree_within(own.kept, own.inverted, masks->inverted) &&
+         agree_within(own.kept, own.lowest, masks->lowest) &&
+         agree_within(own.kept, own.lower, masks->lower) &&
+         agree_within(own.kept, own.highest, masks->highest);
+}
+
+static bool may_meet(const cusass_pattern *words, const cusass_pattern *others, size_t count) {
+  bool found = false;
+  for (const cusass_pattern *other = others; count--; other++) {
+    cusass_word both = {words->mask.lo & other->mask.lo, words->mask.hi & other->mask.hi};
+    found |= agree_within(both, words->value, other->value);
+  }
+  return found;
+}
+
+static bool may_be_another_form(const cusass_set *set, const text_template *template) {
+  const cusass_selector *const *selectors =
+      set->by_opcode[template->words.value.lo & CUSASS_ONES(CUSASS_OPCODE_BITS)];
+  for (; *selectors; selectors++) {
+    const cusass_mnemonic *mnemonic = (*selectors)->mnemonic;
+    for (size_t i = 0; mnemonic && i < mnemonic->form_count; i++) {
+      const cusass_form *other = mnemonic->forms[i];
+      if (other != template->form && may_meet(&template->words, &other->fixed, 1))
+        return true;
+    }
+  }
+  return false;
+}
+
+/* ---- Templates ------------------------------------------------------------------------------- */
+
+static template_hole hole_for(const cusass_slot *slot, unsigned part, bool is_signed) {
+  const cusass_field *field = &slot->parts[part];
+  unsigned start = field->pieces[0].start;
+  is_signed &= (field->traits & CUSASS_FIELD_SIGNED) != 0;
+  return (template_hole){.kind = slot->kind == CUSASS_TARGET ? HOLE_TARGET
+                                 : part != CUSASS_PART_VALUE ? HOLE_REGISTER
+                                 : is_signed                 ? HOLE_SIGNED
+                                                             : HOLE_UNSIGNED,
+                         .half = (uint8_t)(start / 64),
+                         .above = (uint8_t)(64 - start % 64 - field->pieces[0].width),
+                         .beside = (uint8_t)(64 - field->pieces[0].width),
+                         .shift = field->shift};
+}
+
+/* Writes the template's text and holes, and adds the holes to `varying`. False if they do not fit.
+ */
+static bool cut_text(const key_masks *masks, const cusass_instruction *instruction, bool lossless,
+                     cusass_word *varying, text_template *out) {
+  char text[CUSASS_TEXT_SIZE];
+  cusass_marks marks;
+  marks.count = 0;
+  cusass_view view = {.lossless = lossless, .marks = &marks};
+  cusass_instruction unguarded = *instruction;
+  unguarded.guard = cusass_default();
+  const char *end = cusass_put_body(text, &unguarded, &view);
+  const char *rest = text;
+  size_t size = 0;
+  uint8_t *length = &out->first_length;
+  for (unsigned i = 0; i <= marks.count; i++) {
+    const cusass_mark *mark = i < marks.count ? &marks.list[i] : NULL;
+    const cusass_slot *slot = mark ? out->form->slots[mark->operand] : NULL;
+    if (mark && !is_hole(masks, out->form, mark->operand, mark->part)) {
+      if (slot->kind == CUSASS_TARGET) /* it would keep the text of its first address */
+        return false;
+      continue;
+    }
+    size_t piece = (size_t)((mark ? mark->start : end) - rest);
+    if (size + piece > TEMPLATE_TEXT_SIZE || (mark && out->hole_count == MOST_HOLES))
+      return false;
+    memcpy(out->text + size, rest, piece);
+    size += piece;
+    *length = (uint8_t)piece;
+    if (mark) {
+      template_hole *hole = &out->holes[out->hole_count++];
+      *hole = hole_for(slot, mark->part, mark->is_signed);
+      hole->piece = (uint8_t)size;
+      length = &hole->piece_length;
+      rest = mark->end;
+      add_bits(varying, &slot->parts[mark->part], UINT64_MAX);
+    }
+  }
+  return true;
+}
+
+/* A descriptor that the plain text hides has no mark, yet may vary. */
+static void add_hidden_descriptors(const key_masks *masks, const cusass_form *form,
+                                   cusass_word *varying) {
+  for (unsigned i = 0; i < form->slot_count; i++) {
+    if (form->slots[i]->style & CUSASS_STYLE_HIDES_DESCRIPTOR &&
+        is_hole(masks, form, i, CUSASS_PART_OUTER))
+      add_bits(varying, &form->slots[i]->parts[CUSASS_PART_OUTER], UINT64_MAX);
+  }
+}
+
+static bool make_template(const cusass_set *set, const key_masks *masks,
+                          const cusass_instruction *instruction, bool lossless,
+                          text_template *out) {
+  const cusass_form *form = instruction->form;
+  const cusass_word word = instruction->origin;
+  *out = (text_template){.key = word_key(masks, word),
+                         .schedules = form->schedules[cusass_get_reuse(word)],
+                         .guard = form->guard,
+                         .unspaced = cusass_unspaced_words(set, form),
+                         .form = form};
+  cusass_word varying = bits_outside_templates(form);
+  if ((lossless && cusass_may_lose_bits(instruction)) ||
+      !cut_text(masks, instruction, lossless, &varying, out))
+    return false;
+  add_hidden_descriptors(masks, form, &varying);
+  cusass_word mask = {~varying.lo | form->fixed.mask.lo, ~varying.hi | form->fixed.mask.hi};
+  out->words = (cusass_pattern){mask, {word.lo & mask.lo, word.hi & mask.hi}};
+  out->needs_checks =
+      may_meet(&out->words, form->illegal, form->illegal_count) ||
+      may_meet(&out->words, form->ambiguous, lossless ? form->ambiguous_count : 0) ||
+      may_be_another_form(set, out);
+  return true;
+}
+
+/* One copy of a fixed size serves for nearly every piece. */
+static CUSASS_INLINE char *put_piece(char *out, const char *piece, size_t length, size_t usual) {
+  memcpy(out, piece, usual);
+  if (CUSASS_SELDOM(length > usual))
+    memcpy(out, piece, length);
+  return out + length;
+}
+
+static CUSASS_INLINE char *fill_template(char *out, const text_template *template, cusass_word word,
+                                         uint64_t address, const char *label) {
+  const uint64_t halves[2] = {word.lo, word.hi};
+  out = put_piece(out, template->text, template->first_length, FIRST_PIECE);
+  const template_hole *end = template->holes + template->hole_count;
+  for (const template_hole *hole = template->holes; hole < end; hole++) {
+    uint64_t top = halves[hole->half] << hole->above;
+    uint64_t value = top >> hole->beside;
+    if (hole->kind == HOLE_REGISTER) {
+      out = cusass_put_numeral(out, (unsigned)value);
+    } else if (hole->kind != HOLE_TARGET) {
+      uint64_t sign = hole->kind == HOLE_SIGNED ? CUSASS_SIGN_BIT >> hole->beside : 0;
+      out = cusass_put_hex(out, ((value ^ sign) - sign) << hole->shift, true);
+    } else {
+      uint64_t target = 0;
+      (void)cusass_get_target(template->form, word, address, &target);
+      out = cusass_put_target(out, target, label);
+    }
+    out = put_piece(out, template->text + hole->piece, hole->piece_length, SHORT_PIECE);
+  }
+  return out;
+}
+
+static inline uint16_t *masks_slot(cusass_cache *cache, cusass_word word) {
+  return &cache->by_opcode[word.lo & CUSASS_ONES(CUSASS_OPCODE_BITS)];
+}
+
+/* Adds the opcode's masks and the word's template, where the cache lacks them. */
+static void learn_word(const cusass_set *set, cusass_cache *cache,
+                       const cusass_instruction *instruction, bool lossless) {
+  const cusass_word word = instruction->origin;
+  cusass_prepare_cache(cache, set,
+                       lossless ? CUSASS_CACHES_LOSSLESS_TEXT : CUSASS_CACHES_PLAIN_TEXT);
+  uint16_t *slot = masks_slot(cache, word);
+  if (!*slot) {
+    *(key_masks *)cusass_next_entry(cache) = find_masks(instruction->form);
+    cusass_keep_entry(cache, slot);
+  }
+  const key_masks *masks = cusass_cache_entry(cache, *slot);
+  slot = find_template_slot(cache, word_key(masks, word), word);
+  if (slot && !*slot && make_template(set, masks, instruction, lossless, cusass_next_entry(cache)))
+    cusass_keep_entry(cache, slot);
+}
+
+static CUSASS_APART size_t format_and_learn(const cusass_set *set, cusass_cache *cache,
+                                            cusass_word word, uint64_t address, const char *label,
+                                            bool lossless, char *out) {
+  cusass_instruction instruction;
+  *out = '\0';
+  if (cusass_decode(set, word, &instruction) != CUSASS_OK)
+    return 0;
+  if (cache)
+    learn_word(set, cache, &instruction, lossless);
+  return lossless ? cusass_format_lossless(set, &instruction, address, label, out)
+                  : cusass_format(set, &instruction, address, out);
+}
+
+static CUSASS_INLINE const text_template *find_template(const cusass_set *set, cusass_cache *cache,
+                                                        cusass_word word, bool lossless) {
+  if (!cache || cache->set != set ||
+      cache->job != (lossless ? CUSASS_CACHES_LOSSLESS_TEXT : CUSASS_CACHES_PLAIN_TEXT) ||
+      !*masks_slot(cache, word))
+    return NULL;
+  const key_masks *masks = cusass_cache_entry(cache, *masks_slot(cache, word));
+  const uint16_t *slot = find_template_slot(cache, word_key(masks, word), word);
+  return slot && *slot ? cusass_cache_entry(cache, *slot) : NULL;
+}
+
+static CUSASS_APART bool passes_checks(const cusass_set *set, const cusass_form *form,
+                                       cusass_word word, bool lossless) {
+  return !cusass_find_illegal(form, word) && !(lossless && cusass_is_ambiguous(form, word)) &&
+         cusass_classify(set, word) == form;
+}
+
+static CUSASS_INLINE size_t disassemble(const cusass_set *set, cusass_cache *cache,
+                                        cusass_word word, uint64_t address, const char *label,
+                                        bool lossless, char *out) {
+  const text_template *template = find_template(set, cache, word, lossless);
+  if (CUSASS_SELDOM(
+          !template || !(template->schedules >> (word.hi >> (CUSASS_STALL_BIT - 64) & 31) & 1) ||
+          (template->needs_checks && !passes_checks(set, template->form, word, lossless))))
+    return format_and_learn(set, cache, word, address, label, lossless, out);
+  char *end = lossless ? cusass_put_control(out, word.hi) : out;
+  end = cusass_put_guard(end, template->guard, word.lo >> CUSASS_GUARD_BIT & 15);
+  end = fill_template(end, template, word, address, label);
+  return (size_t)(cusass_put_end(end, &template->unspaced, word) - out);
+}
+
+size_t cusass_disassemble(const cusass_set *set, cusass_cache *cache, cusass_word word,
+                          uint64_t address, char *out) {
+  return disassemble(set, cache, word, address, NULL, false, out);
+}
+
+size_t cusass_disassemble_lossless(const cusass_set *set, cusass_cache *cache, cusass_word word,
+                                   uint64_t address, const char *label, char *out) {
+  return disassemble(set, cache, word, address, label, true, out);
+}
