@@ -2,7 +2,6 @@
 #include "cusass_analysis.h"
 #include "cusass_container.h"
 #include "jobs.h"
-#include "lib/kernel/compare.h"
 #include "lib/listing/scanner.h"
 
 #include <stdlib.h>
@@ -266,7 +265,7 @@ static const cusass_kernel *find_original(void *user, const cusass_kernel *kerne
 static bool take_kernel(void *user, cusass_kernel *kernel, const cusass_listed *listed,
                         cusass_report *report) {
   struct into_job *job = user;
-  bool done = listed->is_unchanged || is_same_kernel(kernel, job->original) ||
+  bool done = listed->is_unchanged ||
               replace_tied(job->cubin, job->index, kernel, job->original, job->flags, report);
   job->has_failed |= !done;
   cusass_kernel_free(kernel);

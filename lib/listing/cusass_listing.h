@@ -93,7 +93,7 @@ typedef struct cusass_listed {
   uint64_t address;      /* where it starts; only code without a name starts above 0 */
   bool has_name;         /* false for code above any `.kernel` */
   bool has_automatic;    /* some line had no control fields, so the reader chose them */
-  bool is_unchanged;     /* it was found equal to its `original`, and so was not tied to it */
+  bool is_unchanged;     /* it equals its `original`, and so need not be tied to it */
 } cusass_listed;
 
 /* A listing, ours or another tool's. All but `text` may be zero. */

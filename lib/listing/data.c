@@ -199,13 +199,9 @@ static bool parse_real(struct name text, unsigned size, uint64_t *bits) {
 
 static bool take_real(struct reader *reader, unsigned size) {
   const char *at = reader->cursor.at;
-  struct expression expression = expression_at(reader, at, reader->cursor.line_end);
   struct value value;
-  if (!evaluate(&expression, &value)) {
-    skip_line(reader);
-    return complain_of_expression(reader, &expression);
-  }
-  reader->cursor.at = expression.at;
+  if (!take_value(reader, &value))
+    return false;
   struct name text = value.real;
   bool is_negative = value.sign;
   if (is_plain_number(&value) && !value.is_pattern) {

@@ -42,17 +42,23 @@ bool take_name(struct reader *reader, const char *what) {
   return has_memory(reader, !reader->name.failed);
 }
 
-bool take_number(struct reader *reader, int64_t least, int64_t most, int64_t *number) {
-  const char *at = reader->cursor.at;
-  struct expression expression = expression_at(reader, at, reader->cursor.line_end);
-  struct value value;
-  if (!evaluate(&expression, &value)) {
+bool take_value(struct reader *reader, struct value *value) {
+  struct expression expression = expression_at(reader, reader->cursor.at, reader->cursor.line_end);
+  if (!evaluate(&expression, value) || (value->reg.kind && !fold_register(&expression, value))) {
     skip_line(reader);
     return complain_of_expression(reader, &expression);
   }
+  reader->cursor.at = expression.at;
+  return true;
+}
+
+bool take_number(struct reader *reader, int64_t least, int64_t most, int64_t *number) {
+  const char *at = reader->cursor.at;
+  struct value value;
+  if (!take_value(reader, &value))
+    return false;
   if (!is_plain_number(&value) || value.number < least || value.number > most)
     return REFUSE_LINE(reader, at, "expected an integer from %" PRId64 " to %" PRId64, least, most);
-  reader->cursor.at = expression.at;
   *number = value.number;
   return true;
 }
@@ -196,12 +202,8 @@ static void read_extern(struct reader *reader) {
 
 static bool take_set_value(struct reader *reader, struct value *value) {
   const char *at = reader->cursor.at;
-  struct expression expression = expression_at(reader, at, reader->cursor.line_end);
-  if (!evaluate(&expression, value) || (value->reg.kind && !fold_register(&expression, value))) {
-    skip_line(reader);
-    return complain_of_expression(reader, &expression);
-  }
-  reader->cursor.at = expression.at;
+  if (!take_value(reader, value))
+    return false;
   return !value->reference.length ||
          REFUSE_LINE(reader, at, ".set takes a register, a number or a constant's address");
 }

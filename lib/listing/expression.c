@@ -1,5 +1,7 @@
 #include "expression.h"
 
+#include "printer.h"
+
 enum { MAX_DEPTH = 64 };
 
 static bool fail(struct expression *expression, const char *at, const char *fault) {
@@ -49,10 +51,11 @@ struct register_term register_named(struct name name) {
 
 void print_register(struct register_term term, cusass_buffer *out) {
   const struct register_file *file = file_of(term.kind);
+  print_text(out, cusass_kind_name(term.kind));
   if (term.number == file->idle)
-    buffer_print(out, "%s%c", file->prefix, file->idle_letter);
+    buffer_add_number(out, (unsigned char)file->idle_letter & ~0x20U, 1);
   else
-    buffer_print(out, "%s%u", file->prefix, term.number);
+    buffer_print(out, "%u", term.number);
 }
 
 bool fold_register(struct expression *expression, struct value *value) {

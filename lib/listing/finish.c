@@ -229,7 +229,17 @@ static bool tie_to_original(struct reader *reader, const cusass_kernel *original
       kernel->statements.count == original->statements.count &&
       cusass_kernel_lay_out(kernel, NULL) && is_same_kernel(kernel, original))
     return reader->block.listed.is_unchanged = true;
-  return cusass_kernel_tie(kernel, original, reader->report);
+  if (!cusass_kernel_tie(kernel, original, reader->report))
+    return false;
+  reader->block.listed.is_unchanged = is_same_kernel(kernel, original);
+  return true;
+}
+
+static void raise_count(uint32_t *count, uint32_t least, cusass_listed *listed) {
+  if (*count < least) {
+    *count = least;
+    listed->is_unchanged = false;
+  }
 }
 
 static bool complete_kernel(struct reader *reader) {
@@ -250,10 +260,8 @@ static bool complete_kernel(struct reader *reader) {
   if (placement.original && !tie_to_original(reader, placement.original))
     return false;
   cusass_resources *resources = &block->kernel->resources;
-  if (resources->registers < block->least_registers)
-    resources->registers = block->least_registers;
-  if (resources->barriers < block->least_barriers)
-    resources->barriers = block->least_barriers;
+  raise_count(&resources->registers, block->least_registers, &block->listed);
+  raise_count(&resources->barriers, block->least_barriers, &block->listed);
   if (block->listed.has_automatic && !listing->is_snippet && !assign_control(reader))
     return false;
   return (placement.original && !block->listed.has_automatic) ||

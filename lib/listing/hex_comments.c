@@ -72,7 +72,8 @@ void note_stray(struct reader *reader, const char *at) {
   const struct cursor *cursor = &reader->cursor;
   uint64_t half = 0;
   /* Behind anything else, it is what remains of a line that was commented out. */
-  if (before_blanks(cursor->line_start, at) != cursor->line_start || !read_half(at, cursor->line_end, &half))
+  if (before_blanks(cursor->line_start, at) != cursor->line_start ||
+      !read_half(at, cursor->line_end, &half))
     return;
   size_t column = (size_t)(at - cursor->line_start);
   if (!reader->strays.count) {

@@ -147,8 +147,12 @@ struct symbol *define_symbol(struct reader *reader, const char *at, struct name 
     (void)COMPLAIN(reader, at, "'%.*s' is defined already", SHOWN(name));
     return NULL;
   }
-  if ((!old && !can_define(reader, at, name)) || !has_memory(reader, keep_text(&symbol)))
+  if (!old && !can_define(reader, at, name))
     return NULL;
+  if (!keep_text(&symbol)) {
+    has_memory(reader, false);
+    return NULL;
+  }
   if (old) {
     free(old->text);
     *old = symbol;

@@ -254,7 +254,7 @@ static bool looks_like_label(const struct symbolic_line *line,
     return false;
   if (*symbol == '.')
     return true;
-  return !(facts->is_absolute && facts->target_operand == relocation->operand) &&
+  return !(facts->is_absolute && facts->target_operand == (int)relocation->operand) &&
          (!strcmp(symbol, kernel->name) ||
           cusass_kernel_find_label(kernel, symbol, strlen(symbol)));
 }

@@ -363,6 +363,7 @@ bool read_directive(struct reader *reader);
 bool take_comma(struct reader *reader); /* never complains */
 bool at_directive_end(struct reader *reader);
 bool take_name(struct reader *reader, const char *what); /* into reader->name */
+bool take_value(struct reader *reader, struct value *value);
 bool take_number(struct reader *reader, int64_t least, int64_t most, int64_t *number);
 bool end_directive(struct reader *reader);
 #define REFUSE_LINE(reader, at, ...)                                                               \
@@ -393,7 +394,7 @@ const char *foreign_format(cusass_span text);
 /* Resolves the block, and hands its kernel over or frees it. */
 void finish_block(struct reader *reader);
 /* The kernel's label for one of the reader's, or 0 if that is not placed in this piece. */
-cusass_label kernel_label(struct reader *reader, uint32_t label);
+cusass_label kernel_label(struct reader *reader, uint32_t number);
 /* Follows `outer`. */
 uint32_t final_label(const struct reader *reader, uint32_t label);
 /* Whether it means the start of the kernel. */

@@ -201,7 +201,7 @@ static bool means_symbol(const struct reader *reader, const struct reference *re
   const cusass_facts *facts = cusass_form_facts(
       cusass_classify(kernel->set, kernel->statements.items[reference->index].word));
   return reader->has_sections ||
-         (facts->is_absolute && facts->target_operand == reference->operand);
+         (facts->is_absolute && facts->target_operand == (int)reference->operand);
 }
 
 static bool make_annotation(struct reader *reader, const struct reference *reference, uint64_t base,

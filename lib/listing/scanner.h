@@ -15,7 +15,7 @@ static inline bool is_letter(char c) {
 }
 
 static inline char lower_case(char c) {
-  return is_letter(c) ? (char)(c | 0x20) : c;
+  return (char)(is_letter(c) ? c | 0x20 : c);
 }
 
 static inline bool is_blank(char c) {

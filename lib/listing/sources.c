@@ -21,7 +21,9 @@ static const char *keep_path(struct reader *reader, struct name path) {
       free(copy);
     }
   }
-  return has_memory(reader, place && *place) ? reader->paths.items[*place - 1] : NULL;
+  uint32_t number = place ? *place : 0;
+  has_memory(reader, number);
+  return number ? reader->paths.items[number - 1] : NULL;
 }
 
 static const char *check_is_text(cusass_span text) {

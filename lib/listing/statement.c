@@ -118,6 +118,16 @@ static void add_places(const struct attempt *attempt, const struct written *writ
                                              .where = where});
 }
 
+static void mark_automatic(struct reader *reader, const char *at) {
+  cusass_kernel *kernel = reader->block.kernel;
+  kernel->statements.items[kernel->statements.count - 1].flags |= CUSASS_STATEMENT_AUTOMATIC;
+  if (reader->block.earlier && !reader->block.listed.has_automatic)
+    (void)COMPLAIN(reader, at,
+                   "control fields are chosen for a kernel as a whole; put `.kernel NAME` above "
+                   "code as long as this");
+  reader->block.listed.has_automatic = true;
+}
+
 /* ---- Lines as cusass prints them ------------------------------------------------------------ */
 
 /* Passes the address with which our own lines start. */
@@ -142,7 +152,9 @@ static inline bool read_usual_line(struct reader *reader, struct attempt *attemp
   const char *start = cursor->next_line;
   uint64_t address = 0;
   const char *text = past_own_address(start, cursor->end, &address);
-  if (!looking_at(text, cursor->end, "["))
+  /* Without a prefix, the line may be one of NVIDIA's that has no scheduling note. */
+  if (text == cursor->end ||
+      (*text != '[' && (reader->block.has_notes || (*text != '@' && !is_letter(*text)))))
     return false;
   size_t limit = (size_t)(cursor->end - text);
   /* The processor's own prefetching stops at each page's end. */
@@ -162,6 +174,8 @@ static inline bool read_usual_line(struct reader *reader, struct attempt *attemp
   cursor->next_line = newline + 1;
   cursor->line++;
   add_statement(reader, text, address, attempt->result.word);
+  if (!attempt->result.has_control && !reader->listing->control)
+    mark_automatic(reader, text);
   if (has_label(attempt) || (attempt->result.form && cusass_form_has_target(attempt->result.form)))
     add_places(attempt, &(struct written){.text = text, .end = end, .address = address});
   return true;
@@ -383,16 +397,6 @@ static bool assemble_with_care(struct attempt *attempt, const struct written *wr
   return true;
 }
 
-static void mark_automatic(struct reader *reader, const struct written *written) {
-  cusass_kernel *kernel = reader->block.kernel;
-  kernel->statements.items[kernel->statements.count - 1].flags |= CUSASS_STATEMENT_AUTOMATIC;
-  if (reader->block.earlier && !reader->block.listed.has_automatic)
-    (void)COMPLAIN(reader, written->text,
-                   "control fields are chosen for a kernel as a whole; put `.kernel NAME` above "
-                   "code as long as this");
-  reader->block.listed.has_automatic = true;
-}
-
 static bool assemble_statement(struct reader *reader, const struct written *written,
                                bool is_plain) {
   static const cusass_control unnoted = {0};
@@ -422,7 +426,7 @@ static bool assemble_statement(struct reader *reader, const struct written *writ
   if (has_hex)
     check_hex_comments(reader, written->hex.word, written->address, attempt.result.has_control);
   else if (!is_unnoted && !reader->listing->control)
-    mark_automatic(reader, written);
+    mark_automatic(reader, written->text);
   return true;
 }
 

@@ -26,7 +26,7 @@ cusass as "$CUBINS/saxpy.format1.sass" --into "$CUBINS/sm_90.cubin" -o - | cmp -
 echo '.cusass 3' | rejects "in.sass:1:9: error: this cusass reads listing formats 1 to 2, not '3'"
 
 check hand-written text
-equal "$(assemble --control '[B------:R-:W-:-:S05]' <<'TEXT'
+equal "$(cusass as -b sm90a --control "$PREFIX" - -o - <<'TEXT' | words -
 /* A comment
    of two lines; */
   @p0 bra done  # 0xc0 bytes on

@@ -5,7 +5,7 @@ export SAMPLES="$ROOT/tests/listing/samples"
 export PREFIX='[B------:R-:W-:-:S05]'
 
 # Assembles standard input, and prints the words.
-assemble() { cusass as -b sm90a "$@" - -o out.bin && words out.bin; }
+assemble() { cusass as -b sm90a - -o out.bin && words out.bin; }
 
 # rejects MESSAGE...: standard input gets just these errors, each found in its own line.
 rejects() {

@@ -4,7 +4,7 @@
 . tests/listing/helpers.sh
 needs sm90a
 
-without_addresses() { sed 's|^/\*[0-9a-f]*\*/ ||' "$@"; }
+without_addresses() { sed 's|^/\*[0-9a-f]*\*/ ||'; }
 # Adds a NOP before each kernel's first S2R.
 grow() { awk -v nop="$PREFIX NOP ;" '/S2R/ && !grown++ { print nop } /^\.kernel|Function :|\.section/ { grown = 0 } 1' "$1"; }
 

@@ -156,7 +156,7 @@ cmp whole.cubin again.cubin
 check the example in the manual
 blocks listings
 cusass as listings-1.sass -o scale.cubin
-cusass check scale.cubin
+exits 0 cusass check scale.cubin
 equal "$(cusass dis scale.cubin | grep -c LDG)" 4
 
 check mistakes in names and expressions
