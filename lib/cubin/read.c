@@ -18,6 +18,11 @@ void pin_kernel(struct reading *reading, const char *format, ...) {
   va_end(values);
 }
 
+bool can_read_on(const struct reading *reading) {
+  return !reading->failed &&
+         reading->kernel->storage->string_bytes / 4 <= reading->cubin->bytes.size;
+}
+
 static bool starts_instruction(const struct reading *reading, uint64_t offset) {
   return !(offset % CUSASS_WORD_BYTES) && offset < reading->source->summary.code.size;
 }
@@ -37,7 +42,7 @@ static void annotate_at_offset(struct reading *reading, uint64_t offset,
 static void read_functions(struct reading *reading) {
   const cusass_cubin *cubin = reading->cubin;
   cusass_kernel *kernel = reading->kernel;
-  for (uint32_t i = 0; i < reading->source->function_count && !reading->failed; i++) {
+  for (uint32_t i = 0; i < reading->source->function_count && can_read_on(reading); i++) {
     uint32_t symbol = cubin->functions[reading->source->first_function + i];
     const char *name = symbol_name(cubin, symbol);
     size_t length = strlen(name);
@@ -202,14 +207,20 @@ static cusass_label *find_function_starts(const cusass_kernel *kernel) {
   return starts;
 }
 
-/* A function that is neither called nor pointed to must be reached in some way that we miss. */
-static void check_functions_are_reached(struct reading *reading, cusass_label *starts) {
+/* A function that is neither called nor pointed to must be reached in some way that we miss. Of
+ * two pointers to one function, one must be a number that merely looks like it. */
+static void check_function_pointers(struct reading *reading, cusass_label *starts) {
   const cusass_kernel *kernel = reading->kernel;
+  for (size_t i = 0; i < kernel->pointers.count; i++) {
+    uint32_t index = kernel->labels.items[kernel->pointers.items[i].label].index;
+    if (kernel->pointers.items[i].size == 8 && !starts[index])
+      pin_kernel(reading, "two constants look like the pointer to its function at 0x%" PRIx64,
+                 offset_of_index(index));
+    starts[index] = 0;
+  }
   for (size_t i = 0; i < kernel->statements.count; i++)
     if (kernel->statements.items[i].target)
       starts[kernel->labels.items[kernel->statements.items[i].target].index] = 0;
-  for (size_t i = 0; i < kernel->pointers.count; i++)
-    starts[kernel->labels.items[kernel->pointers.items[i].label].index] = 0;
   for (size_t i = 0; i < kernel->statements.count; i++)
     if (starts[i])
       pin_kernel(reading, "the pointer to its function at 0x%" PRIx64 " cannot be found",
@@ -231,7 +242,7 @@ static void read_pointers(struct reading *reading, const cusass_label *cells,
     reading->failed |= pointer.label && !APPEND(kernel->pointers, pointer);
   }
   if (starts && !reading->failed)
-    check_functions_are_reached(reading, starts);
+    check_function_pointers(reading, starts);
   free(starts);
 }
 
@@ -376,6 +387,7 @@ bool read_kernel(struct reading *reading, const cusass_cubin *cubin, size_t inde
   kernel->is_entry = source->summary.is_entry;
   kernel->resources = source->summary.resources;
   read_code(reading);
+  bool is_whole = can_read_on(reading);
   kernel->given = CUSASS_GIVEN_ALL;
   if (cubin->unknown_attribute)
     pin_kernel(reading, "the cubin has the unknown attribute 0x%02x, which may hold offsets",
@@ -386,11 +398,13 @@ bool read_kernel(struct reading *reading, const cusass_cubin *cubin, size_t inde
     const char *file = cusass_kernel_keep(kernel, cubin->file, strlen(cubin->file));
     reading->failed |= !file || !APPEND(kernel->files, file);
   }
-  if (!reading->failed)
+  if (is_whole && !reading->failed)
     return true;
   cusass_kernel_free(kernel);
   reading->kernel = NULL;
-  return report_no_memory(report);
+  return reading->failed
+             ? report_no_memory(report)
+             : REPORT_ERROR(report, cubin_location(cubin, source), "the names of symbols overlap");
 }
 
 cusass_kernel *cusass_cubin_read(const cusass_cubin *cubin, size_t index, cusass_report *report) {

@@ -18,6 +18,9 @@ struct reading {
 bool read_kernel(struct reading *reading, const cusass_cubin *cubin, size_t index,
                  cusass_report *report);
 
+/* False once memory has run out, or names that overlap in the file have outgrown it. */
+bool can_read_on(const struct reading *reading);
+
 /* Notes why the code cannot move, unless there is a reason already. */
 void pin_kernel(struct reading *reading, const char *format, ...) CUSASS_PRINTS(2);
 

@@ -127,7 +127,7 @@ void read_relocations(struct reading *reading) {
   for (unsigned has_addend = 0; has_addend < 2; has_addend++) {
     const struct cubin_section *table =
         &reading->cubin->sections[has_addend ? reading->source->rela : reading->source->rel];
-    for (size_t i = 0; i < relocation_count(table) && !reading->failed; i++)
+    for (size_t i = 0; i < relocation_count(table) && can_read_on(reading); i++)
       read_relocation(reading, relocation_at(table, i), has_addend);
   }
 }

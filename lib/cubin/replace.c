@@ -163,13 +163,43 @@ static bool check_needs(struct replacing *replacing) {
                           replacing->report);
 }
 
-/* A linked function runs within the counts of whichever kernel calls it. */
+static bool has_attribute_entry(const cusass_cubin *cubin, const struct cubin_kernel *kernel,
+                                unsigned id) {
+  cusass_span rest = section_bytes(cubin, kernel->info);
+  for (struct info_entry entry; next_info_entry(&rest, &entry);)
+    if (entry.id == id)
+      return true;
+  return false;
+}
+
+static bool check_caller(const struct replacing *replacing, const struct cubin_kernel *caller) {
+  const cusass_resources *now = &replacing->kernel->resources;
+  const cusass_resources *old = &replacing->original->resources;
+  const cusass_resources *allowed = &caller->summary.resources;
+  if ((now->registers > old->registers && now->registers > allowed->registers) ||
+      (now->barriers > old->barriers && now->barriers > allowed->barriers))
+    return REFUSE_KERNEL(replacing,
+                         "this function needs %" PRIu32 " registers and %" PRIu32
+                         " barriers, but the kernel %s, which may call it, has %" PRIu32
+                         " and %" PRIu32 "; raise those first, in a run of its own",
+                         now->registers, now->barriers, caller->summary.name, allowed->registers,
+                         allowed->barriers);
+  return !replacing->needs.reads_block_z ||
+         has_attribute_entry(replacing->cubin, caller, ATTRIBUTE_CTAIDZ_USED) ||
+         REFUSE_KERNEL(replacing,
+                       "this function reads the block's z index, which the kernel %s, which may "
+                       "call it, does not declare",
+                       caller->summary.name);
+}
+
+/* A linked function runs with what its callers declare. Any kernel that makes calls may be one. */
 static bool check_callers(const struct replacing *replacing) {
   const cusass_cubin *cubin = replacing->cubin;
   const cusass_resources *now = &replacing->kernel->resources;
   const cusass_resources *old = &replacing->original->resources;
   cusass_span graph = section_bytes(cubin, cubin->call_graph);
-  bool grows = now->registers > old->registers || now->barriers > old->barriers;
+  bool grows = now->registers > old->registers || now->barriers > old->barriers ||
+               replacing->needs.reads_block_z;
   if (replacing->source->summary.is_entry || cubin->is_relocatable)
     return true;
   if (now->stack > old->stack || (grows && !graph.size))
@@ -178,17 +208,8 @@ static bool check_callers(const struct replacing *replacing) {
   for (size_t at = 0; grows && at < graph.size / INFO_CELL_BYTES; at += 2) {
     const struct cubin_kernel *caller =
         kernel_in_section(cubin, symbol_at(cubin, info_cell(graph, at)).section);
-    if (!caller || !caller->summary.is_entry)
-      continue;
-    const cusass_resources *allowed = &caller->summary.resources;
-    if ((now->registers > old->registers && now->registers > allowed->registers) ||
-        (now->barriers > old->barriers && now->barriers > allowed->barriers))
-      return REFUSE_KERNEL(replacing,
-                           "this function needs %" PRIu32 " registers and %" PRIu32
-                           " barriers, but the kernel %s, which may call it, has %" PRIu32
-                           " and %" PRIu32 "; raise those first, in a run of its own",
-                           now->registers, now->barriers, caller->summary.name, allowed->registers,
-                           allowed->barriers);
+    if (caller && caller->summary.is_entry && !check_caller(replacing, caller))
+      return false;
   }
   return true;
 }

@@ -30,6 +30,7 @@ void cusass_kernel_free(cusass_kernel *kernel) {
     free(kernel->storage->strings.items[i]);
   free(kernel->storage->strings.items);
   free(kernel->storage->labels_by_name.slots);
+  free(kernel->storage->symbols.slots);
   free(kernel->storage->labels_by_index.items);
   free(kernel->parameters.items);
   free(kernel->attributes.items);
@@ -49,12 +50,29 @@ const char *cusass_kernel_keep(cusass_kernel *kernel, const char *text, size_t l
     return NULL;
   }
   *put_bytes(copy, text, length) = '\0';
+  kernel->storage->string_bytes += length;
   return copy;
 }
 
 /* Replaces a string, unless it is NULL, by the kernel's own copy. */
 static bool keep_in_place(cusass_kernel *kernel, const char **text) {
   return !*text || (*text = cusass_kernel_keep(kernel, *text, strlen(*text)));
+}
+
+static bool keep_symbol(cusass_kernel *kernel, const char **symbol) {
+  struct cusass_kernel_storage *storage = kernel->storage;
+  if (!*symbol)
+    return true;
+  uint32_t known = name_table_find(&storage->symbols, *symbol, strlen(*symbol));
+  if (known) {
+    *symbol = storage->strings.items[known - 1];
+    return true;
+  }
+  uint32_t *value =
+      keep_in_place(kernel, symbol) ? name_table_value(&storage->symbols, *symbol) : NULL;
+  if (value)
+    *value = (uint32_t)storage->strings.count;
+  return value != NULL;
 }
 
 static bool index_label_name(cusass_kernel *kernel, cusass_label label) {
@@ -91,7 +109,7 @@ cusass_kernel *cusass_kernel_copy(const cusass_kernel *kernel) {
   for (cusass_label i = 0; done && i < copy->labels.count; i++)
     done = keep_in_place(copy, &copy->labels.items[i].name) && index_label_name(copy, i);
   for (size_t i = 0; done && i < copy->annotations.count; i++)
-    done = keep_in_place(copy, &copy->annotations.items[i].symbol);
+    done = keep_symbol(copy, &copy->annotations.items[i].symbol);
   for (size_t i = 0; done && i < copy->files.count; i++)
     done = keep_in_place(copy, &copy->files.items[i]);
   if (done)
@@ -212,7 +230,7 @@ bool cusass_kernel_annotate(cusass_kernel *kernel, size_t index, cusass_annotati
   uint32_t added = (uint32_t)kernel->annotations.count;
   annotation.next = 0;
   if (index >= kernel->statements.count || added == UINT32_MAX ||
-      !keep_in_place(kernel, &annotation.symbol) || !APPEND(kernel->annotations, annotation))
+      !keep_symbol(kernel, &annotation.symbol) || !APPEND(kernel->annotations, annotation))
     return false;
   uint32_t *first = &kernel->statements.items[index].annotations;
   uint32_t *link = first;

@@ -9,7 +9,9 @@
 
 struct cusass_kernel_storage {
   ARRAY(char *) strings;
+  size_t string_bytes;
   struct name_table labels_by_name;
+  struct name_table symbols; /* 1 + the index of the string, which all its relocations share */
   /* Built when first needed. An item may be out of date, so readers check it. */
   ARRAY(cusass_label) labels_by_index;
   /* The ends of the chain that grew last, so that a long jump table takes linear time. */
