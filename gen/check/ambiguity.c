@@ -1,10 +1,12 @@
-/* Follows the assembler: it gives a line to the first form, and the first choice of optional slots,
- * that can take it. Each test here narrows a pattern to the words for which that could happen. */
+/* The assembler gives a line to the first form, and the first choice of optional operands, that can
+ * take it. So a line that one form, the printer, writes may go to another, the taker. Each test
+ * here narrows a pattern to the printer's words for which that could happen. */
 #include "ambiguity.h"
 
 #include "cusass_codec.h"
 #include "gen/model/layout.h"
-#include "overlaps.h"
+#include "modifiers.h"
+#include "repeats.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -42,13 +44,14 @@ static void narrow(cusass_pattern *words, cusass_word mask, cusass_word value) {
   words->value = word_merge(words->value, mask, value);
 }
 
-bool hull_narrow(struct hull hull, const struct table *table, cusass_pattern *words) {
-  narrow(words, word_deposit(hull.ones ^ hull.zeros, table->bits),
-         word_deposit(hull.ones, table->bits));
-  return hull.ones | hull.zeros;
+bool narrow_to_common_bits(struct common_bits common, const struct table *table,
+                           cusass_pattern *words) {
+  narrow(words, word_deposit(common.ones ^ common.zeros, table->bits),
+         word_deposit(common.ones, table->bits));
+  return common.ones | common.zeros;
 }
 
-/* False if the part never holds that number. */
+/* Narrows to the words in which the part has that number. It is false if there are none. */
 static bool narrow_part(const cusass_slot *slot, unsigned part, uint64_t number,
                         cusass_pattern *words) {
   const cusass_field *field = &slot->parts[part];
@@ -82,15 +85,15 @@ static bool narrow_text(const struct table *printer, const struct table *taker,
   for (size_t i = 0; i < count; i++)
     texts[i] = taker ? taker->rows.items[i].text : "";
   qsort((void *)texts, count, sizeof *texts, compare_texts);
-  struct hull hull = {0, 0};
+  struct common_bits common = {0, 0};
   for (size_t i = 0; i < (printer ? printer->rows.count : 1); i++) {
     const cusass_row *row = printer ? &printer->rows.items[i] : &unprinted;
     const char *text = row->text;
     if (bsearch((const void *)&text, (void *)texts, count, sizeof *texts, compare_texts))
-      hull_add(&hull, row);
+      common_bits_add(&common, row);
   }
   free((void *)texts);
-  return printer ? hull_narrow(hull, printer, words) : hull.zeros != 0;
+  return printer ? narrow_to_common_bits(common, printer, words) : common.zeros != 0;
 }
 
 static bool narrow_to_default(const struct form *form, unsigned index, cusass_pattern *words) {
@@ -103,7 +106,7 @@ static bool narrow_to_default(const struct form *form, unsigned index, cusass_pa
 
 /* A float may print as a decimal integer. */
 static bool kinds_fit(unsigned printed, unsigned wanted) {
-  bool is_number = printed >= CUSASS_INT && printed <= CUSASS_TARGET;
+  bool is_number = printed == CUSASS_INT || printed == CUSASS_FLOAT || printed == CUSASS_TARGET;
   return printed == wanted || (is_number && (wanted == CUSASS_INT || wanted == CUSASS_TARGET));
 }
 
@@ -176,7 +179,8 @@ static void add_if_modifiers_meet(struct offer *offer, cusass_pattern words) {
     ambiguity_add(offer->ambiguity, words);
 }
 
-/* Returns true at the printer's own reading, after which the assembler tries no other. */
+/* Tries each way to give the printed operands to the taker's, in the assembler's order. It returns
+ * true on reaching the way that the printer meant, since the assembler stops there. */
 static bool line_up(struct offer *offer, unsigned slot, unsigned used, bool is_own,
                     cusass_pattern words) {
   if (slot == offer->taker->slot_count) {
@@ -206,7 +210,7 @@ static bool holds_place(const struct form *form, unsigned defaults, unsigned ind
   return false;
 }
 
-/* Offers the lines in which the slots of `defaults` are at their defaults. */
+/* `defaults` has a bit for each optional operand that the line leaves at its default. */
 static void offer_lines(struct offer *offer, unsigned defaults) {
   const struct form *form = offer->printer;
   cusass_pattern words = {{0, 0}, {0, 0}};

@@ -24,25 +24,18 @@ static inline bool take_steps(struct ambiguity *ambiguity, size_t steps) {
 }
 
 void ambiguity_add(struct ambiguity *ambiguity, cusass_pattern pattern);
-/* Words with a row that the encoder would pass over for another with the same text. */
-void add_repeated_rows(struct ambiguity *ambiguity, const struct form *form);
-/* Words whose modifiers the encoder would divide otherwise. */
-void add_other_splits(struct ambiguity *ambiguity, const struct form *form);
-/* Whether `other` can take modifiers that `form` prints. It narrows `words` to those that do. */
-bool modifiers_meet(struct ambiguity *ambiguity, const struct form *form, const struct form *other,
-                    cusass_pattern *words);
-
 /* The bits on which some rows of a table agree. Zeroed, it has no rows. */
-struct hull {
+struct common_bits {
   uint16_t ones, zeros;
 };
 
-static inline void hull_add(struct hull *hull, const cusass_row *row) {
-  hull->ones |= row->value;
-  hull->zeros |= (uint16_t)~row->value;
+static inline void common_bits_add(struct common_bits *common, const cusass_row *row) {
+  common->ones |= row->value;
+  common->zeros |= (uint16_t)~row->value;
 }
 
-/* Sets those bits in `words`. False if the hull is empty. */
-bool hull_narrow(struct hull hull, const struct table *table, cusass_pattern *words);
+/* Sets those bits in `words`. It is false if there were no rows. */
+bool narrow_to_common_bits(struct common_bits common, const struct table *table,
+                           cusass_pattern *words);
 
 #endif

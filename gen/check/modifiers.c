@@ -1,5 +1,5 @@
-/* Whether two sequences of modifier tables can print the same text. */
-#include "ambiguity.h"
+#include "modifiers.h"
+
 #include "cusass_codec.h"
 #include "gen/model/layout.h"
 
@@ -9,13 +9,14 @@
 enum { PRINTER, TAKER, SIDES };
 enum { UNKNOWN, MEETS, MISSES };
 
-/* Table 0 of each side holds the aliases. */
+/* A search for a text that both forms can print, one row of each table after another. The aliases
+ * count as table 0 of each side. */
 struct meeting {
   struct table aliases[SIDES];
   const struct form *forms[SIDES];
   size_t counts[SIDES];
   struct ambiguity *ambiguity;
-  struct hull hulls[MAX_TABLES + 1]; /* of the printer's rows that take part */
+  struct common_bits common[MAX_TABLES + 1]; /* of the printer's rows that take part */
   uint8_t known[MAX_TABLES + 2][MAX_TABLES + 2];
 };
 
@@ -29,7 +30,7 @@ static const struct table *table_at(const struct meeting *meeting, unsigned side
   return index ? &meeting->forms[side]->tables.items[index - 1] : &meeting->aliases[side];
 }
 
-/* Takes a row on the side that is behind. False if its text goes another way. */
+/* Adds a row to the side that has printed less. It is false if the two texts then disagree. */
 static bool advance(struct progress *at, const cusass_row *row, size_t pending_length) {
   at->next[at->behind]++;
   if (row->length <= pending_length) {
@@ -45,7 +46,7 @@ static bool advance(struct progress *at, const cusass_row *row, size_t pending_l
 
 static bool meet(struct meeting *meeting, struct progress at);
 
-/* Tries every row, so that the hulls are complete. */
+/* Tries every row, so that the common bits account for all rows that can match. */
 static bool meet_by_rows(struct meeting *meeting, struct progress at) {
   size_t index = at.next[at.behind];
   if (index == meeting->counts[at.behind])
@@ -63,7 +64,7 @@ static bool meet_by_rows(struct meeting *meeting, struct progress at) {
     if (!row->length)
       unprinted = meets ? MEETS : MISSES;
     if (meets && at.behind == PRINTER)
-      hull_add(&meeting->hulls[index], row);
+      common_bits_add(&meeting->common[index], row);
     any |= meets;
   }
   return any;
@@ -82,11 +83,11 @@ static bool meet(struct meeting *meeting, struct progress at) {
 }
 
 static bool meet_and_narrow(struct meeting *meeting, struct progress at, cusass_pattern *words) {
-  memset(meeting->hulls, 0, sizeof meeting->hulls);
+  memset(meeting->common, 0, sizeof meeting->common);
   memset(meeting->known, UNKNOWN, sizeof meeting->known);
   bool meets = meet(meeting, at);
   for (size_t i = 1; meets && i < meeting->counts[PRINTER]; i++)
-    hull_narrow(meeting->hulls[i], table_at(meeting, PRINTER, i), words);
+    narrow_to_common_bits(meeting->common[i], table_at(meeting, PRINTER, i), words);
   return meets;
 }
 
@@ -145,7 +146,7 @@ static void add_splits_at(struct ambiguity *ambiguity, struct meeting *meeting, 
 void add_other_splits(struct ambiguity *ambiguity, const struct form *form) {
   struct meeting meeting;
   begin_meeting(&meeting, ambiguity, form, form);
-  /* The last table can hand no text on to another. */
+  /* The last table is left out, since no table after it could take the rest of a row's text. */
   for (size_t i = 0; i + 1 < meeting.counts[PRINTER]; i++)
     add_splits_at(ambiguity, &meeting, i);
   ambiguity->splits |= !ambiguity->steps_left;

@@ -18,8 +18,8 @@ struct opcode {
   bool contested; /* fixed bits alone do not tell its mnemonics apart */
 };
 
-/* Gives all OPCODES of them. Where two forms accept one word, and no form is the most specific for
- * it, it prints an error that names both and clears `*sound`. */
+/* Returns an array of OPCODES entries. Where two forms accept one word, and no form is the most
+ * specific for it, this prints an error that names both and clears `*sound`. */
 struct opcode *check_overlaps(const struct set *set, bool *sound);
 void opcodes_free(struct opcode *opcodes);
 

@@ -1,8 +1,7 @@
-/* Rows that repeat another's text. Tables that share bits are looked at together. */
-#include "ambiguity.h"
+#include "repeats.h"
+
 #include "cusass_codec.h"
 #include "gen/model/bits.h"
-#include "overlaps.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -79,7 +78,7 @@ static bool only_repeats(const struct reading *readings, size_t count, uint32_t 
   return true;
 }
 
-/* Widens each repeat's pattern as far as it can go, so that there are few. */
+/* Drops from each repeat's pattern every bit that it does not need, so that few patterns remain. */
 static void cover_repeats(struct ambiguity *ambiguity, cusass_word bits,
                           const struct reading *readings, size_t count) {
   bool *covered = allocate(count, sizeof *covered);

@@ -1,6 +1,6 @@
 /* What changed between two sets, form by form and field by field. */
-#ifndef GEN_DIFF_H
-#define GEN_DIFF_H
+#ifndef GEN_DOCUMENT_DIFF_H
+#define GEN_DOCUMENT_DIFF_H
 
 #include "gen/model/set.h"
 

@@ -1,6 +1,7 @@
 #include "document.h"
 
 #include "measured.h"
+#include "remarks.h"
 #include "slips.h"
 #include "validate.h"
 

@@ -1,6 +1,8 @@
 #include "drawing.h"
 
 #include "facts.h"
+#include "grid.h"
+#include "signature.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* One form as its document lays it out, before any meaning is given to its labels. */
-#ifndef GEN_READ_DRAWING_H
-#define GEN_READ_DRAWING_H
+#ifndef GEN_DOCUMENT_DRAWING_H
+#define GEN_DOCUMENT_DRAWING_H
 
 #include "source.h"
 
@@ -69,17 +69,11 @@ bool scope_matches(struct span patterns, const cusass_buffer *name);
 
 /* `Modifier Group 2`, `Operand 1 operand modifiers` and the like. */
 bool expect_heading(struct span *span, cusass_role *role, unsigned *number);
-/* Fills in the mnemonic and the operands from the signature. */
-bool read_signature(struct drawing *drawing);
-/* Reads the two rulers and their cells. */
-bool read_grid(struct source *source, struct drawing *drawing);
 
 static inline cusass_word cell_bits(const struct cell *cell) {
   return word_range(cell->start, cell->width);
 }
 
-/* Checks that a label lies where its common does. */
-bool check_common_field(const struct cell *cell, enum common_field common);
 /* Checks that the table's values are as wide as its bits in the grid. */
 bool check_table_width(const struct drawn_table *table, cusass_word bits);
 /* Turns `GE.` into `.GE`. Any other safe text is taken as it is. */

@@ -1,5 +1,5 @@
-/* The rulers and cells of a form. */
-#include "drawing.h"
+#include "grid.h"
+
 #include "slips.h"
 
 #include <string.h>

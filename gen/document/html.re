@@ -1,4 +1,4 @@
-#include "source.h"
+#include "html.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* What lines and words look like. */
-#ifndef GEN_READ_LEXER_H
-#define GEN_READ_LEXER_H
+#ifndef GEN_DOCUMENT_LEXER_H
+#define GEN_DOCUMENT_LEXER_H
 
 #include "span.h"
 

@@ -1,6 +1,8 @@
 #include "measured.h"
 
 #include "gen/model/spelling.h"
+#include "grid.h"
+#include "remarks.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -24,7 +26,7 @@ bool expect_operand(struct span *span, const struct form *form, unsigned *operan
   if (!expect_operand_index(span, form, operand))
     return false;
   const cusass_slot *slot = &form->slots[*operand];
-  *part = slot->kind < CUSASS_NAME ? scalar_part(slot->kind) : CUSASS_PARTS;
+  *part = kind_is_scalar(slot->kind) ? scalar_part(slot->kind) : CUSASS_PARTS;
   if (!take(span, "."))
     return true;
   struct span name = *span;

@@ -1,7 +1,7 @@
-/* The plain lines of a measured form, which say what a grid cannot. */
-#include "measured.h"
+#include "remarks.h"
 
 #include "gen/model/search.h"
+#include "measured.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -188,7 +188,7 @@ static bool read_condition(struct span *line, const struct form *form,
   if (!expect(line, "operand") || !expect_operand(line, form, &operand, &part))
     return false;
   cusass_kind kind = (cusass_kind)form->slots[operand].kind;
-  if (kind > CUSASS_INT)
+  if (!cusass_is_register(kind) && kind != CUSASS_INT)
     return FAIL(line->where, "an alias can depend on registers and integers only");
   if (!expect(line, "is"))
     return false;
@@ -268,7 +268,7 @@ static bool read_uses(struct span line, struct form *form) {
       return expected(&line, "READ, WRITE or READ_WRITE");
     if (!expect(&line, "operand") || !expect_field(&line, form, &use.operand, &use.part))
       return false;
-    if (cusass_part_kind(form->slots[use.operand].kind, use.part) > CUSASS_UP)
+    if (!kind_is_tracked(cusass_part_kind(form->slots[use.operand].kind, use.part)))
       return FAIL(line.where, "only R, UR, P and UP registers are read or written");
     if (form->uses.count == MAX_USES)
       return FAIL(line.where, "the form has more than the limit of %d uses", MAX_USES);

@@ -33,7 +33,7 @@ static bool within_limits(const struct loader *loader) {
          loader->rows <= MAX_SET_ROWS;
 }
 
-/* A file with such a name and other content is a document that was emptied or overwritten. */
+/* Such a file was a document, even if it has since been emptied or overwritten. */
 static bool is_named_after_mnemonic(const struct loader *loader, const char *path, bool is_empty) {
   const char *name = strrchr(path, '/') + 1;
   const char *ending = name + strcspn(name, ".");

@@ -1,6 +1,6 @@
 /* The file `set.facts` in a set's folder. */
-#ifndef GEN_READ_SET_FACTS_H
-#define GEN_READ_SET_FACTS_H
+#ifndef GEN_DOCUMENT_SET_FACTS_H
+#define GEN_DOCUMENT_SET_FACTS_H
 
 #include "set.h"
 

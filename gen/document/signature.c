@@ -1,5 +1,4 @@
-/* A form's first line: `DSETP P, P, R, c[INT_IMM][INT_IMM], P`. */
-#include "drawing.h"
+#include "signature.h"
 
 static bool read_terms(struct span *text, cusass_slot *slot) {
   bool first = true;
@@ -20,9 +19,9 @@ static bool is_kind(struct span text, unsigned kind, cusass_slot *slot) {
     return false;
   if (cusass_is_address(kind) && !(take(&text, "[") && read_terms(&text, slot)))
     return false;
-  if (kind >= CUSASS_CONSTANT)
+  if (kind_has_outer(kind))
     slot->parts[CUSASS_PART_OUTER].traits = CUSASS_FIELD_PRESENT;
-  else if (kind < CUSASS_NAME)
+  else if (kind_is_scalar(kind))
     slot->parts[scalar_part(kind)].traits = CUSASS_FIELD_PRESENT;
   return at_end(&text);
 }

@@ -1,5 +1,6 @@
 #include "source.h"
 
+#include "html.h"
 #include "lib/base/file.h"
 
 #include <inttypes.h>

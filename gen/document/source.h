@@ -1,6 +1,6 @@
 /* A file's text, line by line. */
-#ifndef GEN_READ_SOURCE_H
-#define GEN_READ_SOURCE_H
+#ifndef GEN_DOCUMENT_SOURCE_H
+#define GEN_DOCUMENT_SOURCE_H
 
 #include "gen/model/phrase.h"
 #include "lexer.h"
@@ -33,8 +33,5 @@ struct checksum {
 
 /* Sums up all lines but the `checksum:` line. Blank lines and blanks around a line do not count. */
 struct checksum text_checksum(const char *text, size_t length);
-
-/* Renders a page as the published text files have it. */
-void render_html(struct span html, struct source *out);
 
 #endif

@@ -1,6 +1,6 @@
 /* A stretch of input that knows its place, and ways to take words off its front. */
-#ifndef GEN_READ_SPAN_H
-#define GEN_READ_SPAN_H
+#ifndef GEN_DOCUMENT_SPAN_H
+#define GEN_DOCUMENT_SPAN_H
 
 #include "gen/model/error.h"
 #include "gen/model/layout.h"
@@ -20,11 +20,11 @@ struct span take_bytes(struct span *span, size_t length);
 struct span take_until(struct span *span, char separator);
 struct span span_trimmed(struct span span);
 bool span_is(struct span span, const char *text);
-/* False if it does not fit with its NUL. */
+/* Copies the text with a NUL, or returns false if that does not fit. */
 bool span_copy(struct span span, char *out, size_t size);
 
-/* The rest pass over blanks first. A take_ that finds nothing leaves the span otherwise unchanged;
- * an expect_ reports the error. */
+/* The functions below skip blanks first. When the input does not match, those named take_ consume
+ * nothing more, and those named expect_ report an error. */
 bool at_end(struct span *span);
 bool at_digit(struct span *span);
 bool expect_end(struct span *span);

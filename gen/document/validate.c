@@ -17,7 +17,7 @@ static const char *float_fault(const cusass_field *field) {
 }
 
 static int64_t highest_number(cusass_kind kind) {
-  if (kind == CUSASS_P || kind == CUSASS_UP)
+  if (kind_is_predicate(kind))
     return CUSASS_PT;
   return kind == CUSASS_INT ? UINT16_MAX - 1 : CUSASS_RZ;
 }
@@ -67,7 +67,7 @@ static const char *slot_fault(const struct form *form, unsigned operand) {
   const cusass_slot *slot = &form->slots[operand];
   if (slot->kind == CUSASS_NAME && !operand_table(form, CUSASS_TABLE_TEXT, operand))
     return "is a name, and has no table of names";
-  if (slot->kind < CUSASS_INT &&
+  if (cusass_is_register(slot->kind) &&
       (slot->default_value < 0 || slot->default_value > highest_number(slot->kind)))
     return "defaults to a register that does not exist";
   const struct table *flags = operand_table(form, CUSASS_TABLE_FLAGS, operand);

@@ -1,6 +1,6 @@
 /* What every form must satisfy by itself, so that later stages can trust it. */
-#ifndef GEN_READ_VALIDATE_H
-#define GEN_READ_VALIDATE_H
+#ifndef GEN_DOCUMENT_VALIDATE_H
+#define GEN_DOCUMENT_VALIDATE_H
 
 #include "gen/model/layout.h"
 #include "gen/model/phrase.h"

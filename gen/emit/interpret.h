@@ -2,12 +2,7 @@
 #ifndef GEN_EMIT_INTERPRET_H
 #define GEN_EMIT_INTERPRET_H
 
-#include "gen/model/model.h"
-
-/* Whether the kind is R, UR, P or UP: the register files that `nvdisasm -plr` tracks. */
-static inline bool kind_is_tracked(unsigned kind) {
-  return kind == CUSASS_R || kind == CUSASS_UR || kind == CUSASS_P || kind == CUSASS_UP;
-}
+#include "gen/model/layout.h"
 
 /* Returns a field's value as a cusass_operand would hold it. */
 int64_t field_value(const cusass_slot *slot, unsigned part, cusass_word word);

@@ -66,6 +66,29 @@ static inline bool slot_has(const cusass_slot *slot, unsigned part) {
   return slot->parts[part].traits & CUSASS_FIELD_PRESENT;
 }
 
+/* Whether the kind is R, UR, P or UP: the register files that `nvdisasm -plr` tracks. */
+static inline bool kind_is_tracked(unsigned kind) {
+  return kind == CUSASS_R || kind == CUSASS_UR || kind == CUSASS_P || kind == CUSASS_UP;
+}
+
+static inline bool kind_is_predicate(unsigned kind) {
+  return kind == CUSASS_P || kind == CUSASS_UP;
+}
+
+static inline bool kind_is_data_register(unsigned kind) {
+  return kind == CUSASS_R || kind == CUSASS_UR;
+}
+
+/* Whether the operand is one register or one number, and so has one field. */
+static inline bool kind_is_scalar(unsigned kind) {
+  return kind != CUSASS_NAME && !cusass_is_address(kind);
+}
+
+/* Whether the address has two pairs of brackets, as c[0x0][0x10] does. */
+static inline bool kind_has_outer(unsigned kind) {
+  return kind == CUSASS_CONSTANT || kind == CUSASS_BINDLESS || kind == CUSASS_DESC_MEMORY;
+}
+
 /* The one part of a register or a number. */
 static inline unsigned scalar_part(unsigned kind) {
   return cusass_is_register(kind) ? CUSASS_PART_REG : CUSASS_PART_VALUE;

@@ -10,7 +10,7 @@ void say(cusass_buffer *phrase, const char *format, ...) __attribute__((format(p
 void say_list(cusass_buffer *phrase, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 void say_bytes(cusass_buffer *phrase, const char *bytes, size_t length);
-/* Nothing at `start`, else the separator. */
+/* Appends the separator, unless nothing has been written since `start`. */
 void say_separator(cusass_buffer *phrase, size_t start, const char *separator);
 /* Shortens it to `length`. */
 void unsay(cusass_buffer *phrase, size_t length);

@@ -1,6 +1,6 @@
 /* Changes several files of a folder together, with the atomic writes of lib/base/file.h. */
-#ifndef GEN_REPLACE_H
-#define GEN_REPLACE_H
+#ifndef GEN_MODEL_REPLACE_H
+#define GEN_MODEL_REPLACE_H
 
 #include "phrase.h"
 

@@ -1,4 +1,4 @@
-/* The parts of a form in the words of a measured document.  */
+/* The parts of a form in the words of a measured document. Each comment shows an example. */
 #ifndef GEN_MODEL_SPELLING_H
 #define GEN_MODEL_SPELLING_H
 

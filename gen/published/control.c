@@ -1,11 +1,11 @@
 /* The guard, the reuse flags and the legal schedules of a published form. */
-#include "study.h"
+#include "published.h"
 
 enum { SOURCE_A = 24, SOURCE_B = 32, SOURCE_C = 64, REUSE_SOURCES = 3 };
 enum { UNDER_YIELD = 0xfffe, WITHOUT_YIELD = 0x0ffe0000 };
 
-/* An immediate, a constant or a uniform register always lies in B's bits. When it is the third
- * source, the second moves to C's. */
+/* The three sources, A, B and C, start at bits 24, 32 and 64. An immediate, a constant or a uniform
+ * register always lies in B's bits, so when it is the third source, the second moves to C's. */
 static bool has_moved_to_c(const struct form *form, unsigned operand) {
   for (unsigned i = operand + 1; i < form->slot_count; i++) {
     if (form->slots[i].kind != CUSASS_R &&
@@ -44,21 +44,23 @@ static uint32_t legal_schedule(unsigned reuse, unsigned used, bool variable_late
   return (under_yield ? UNDER_YIELD : 0U) | (without_yield ? WITHOUT_YIELD : 0U);
 }
 
-bool infer_control(struct study *study) {
-  struct form *form = study->form;
-  if (!(study->common_fields & (1U << COMMON_GUARD | 1U << COMMON_UNIFORM_GUARD)) || !form->guard)
-    return LEAVE_OUT(study, study->drawing->halves[0].where, "the page does not show its guard");
+bool infer_control(struct inference *inference) {
+  struct form *form = inference->form;
+  if (!(inference->common_fields & (1U << COMMON_GUARD | 1U << COMMON_UNIFORM_GUARD)) ||
+      !form->guard)
+    return LEAVE_OUT(inference, inference->drawing->halves[0].where,
+                     "the page does not show its guard");
   size_t first = 0;
-  const struct published_fact *fact = next_fact(study, FACT_REUSE, &first);
+  const struct published_fact *fact = next_fact(inference, FACT_REUSE, &first);
   unsigned used = fact ? place_reuse(form, fact->body) : 0;
   bool has_write_barrier = form_has_common_field(form, COMMON_WRITE_BARRIER);
   for (unsigned reuse = 0; reuse < REUSE_SETTINGS; reuse++)
     form->schedules[reuse] =
-        legal_schedule(reuse % 8, used, !fact && (study->spaced || !has_write_barrier));
+        legal_schedule(reuse % 8, used, !fact && (inference->spaced || !has_write_barrier));
   form->unprinted.mask = word_deposit(~used, word_range(CUSASS_REUSE_BIT, REUSE_BITS));
-  if (study->spaced && has_write_barrier)
+  if (inference->spaced && has_write_barrier)
     form->traits |= CUSASS_FORM_SHOWS_WRITE_BARRIER;
-  if (study->spaced && form_has_common_field(form, COMMON_READ_BARRIER))
+  if (inference->spaced && form_has_common_field(form, COMMON_READ_BARRIER))
     form->traits |= CUSASS_FORM_SHOWS_READ_BARRIER;
   return true;
 }

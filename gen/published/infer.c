@@ -1,31 +1,32 @@
-#include "study.h"
+#include "published.h"
 
-#include "gen/document/measured.h"
+#include "gen/document/remarks.h"
 #include "gen/document/validate.h"
 #include "gen/model/search.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-const struct published_fact *next_fact(const struct study *study, enum fact_kind kind,
+const struct published_fact *next_fact(const struct inference *inference, enum fact_kind kind,
                                        size_t *index) {
-  while (*index < study->facts.count) {
-    const struct published_fact *fact = study->facts.items[(*index)++];
+  while (*index < inference->facts.count) {
+    const struct published_fact *fact = inference->facts.items[(*index)++];
     if (fact->kind == kind)
       return fact;
   }
   return NULL;
 }
 
-void leave_out(struct study *study, cusass_location where, const char *format, ...) {
+void leave_out(struct inference *inference, cusass_location where, const char *format, ...) {
   cusass_buffer why = {0};
   va_list arguments;
   va_start(arguments, format);
   say_list(&why, format, arguments);
   va_end(arguments);
-  REPORT_WARNING(study->notes, where, "left out %.*s: %s", QUOTED(study->drawing->key), why.data);
+  REPORT_WARNING(inference->notes, where, "left out %.*s: %s", QUOTED(inference->drawing->key),
+                 why.data);
   free(why.data);
-  study->left_out = true;
+  inference->left_out = true;
 }
 
 bool has_modifier(struct span text, struct span patterns) {
@@ -37,11 +38,11 @@ bool has_modifier(struct span text, struct span patterns) {
   return false;
 }
 
-bool drop_if_refused(struct study *study, struct span row) {
+bool drop_if_refused(struct inference *inference, struct span row) {
   const struct published_fact *fact = NULL;
-  FOR_EACH_FACT(fact, study, FACT_NEVER) {
+  FOR_EACH_FACT(fact, inference, FACT_NEVER) {
     if (!memchr(fact->body.text, ',', fact->body.length) && has_modifier(row, fact->body)) {
-      REPAIR(study, row.where, "dropped `%.*s`: its effect is not what the page shows",
+      REPAIR(inference, row.where, "dropped `%.*s`: its effect is not what the page shows",
              QUOTED(row));
       return true;
     }
@@ -60,23 +61,23 @@ static struct span take_sample(struct span *text) {
   return take_bytes(text, length);
 }
 
-static bool read_distilled(struct study *study) {
-  const struct drawing *drawing = study->drawing;
+static bool read_distilled(struct inference *inference) {
+  const struct drawing *drawing = inference->drawing;
   struct span text = drawing->distilled;
   text.length -= text.length && text.text[text.length - 1] == ';';
-  study->spaced = text.length && text.text[text.length - 1] == ' ';
+  inference->spaced = text.length && text.text[text.length - 1] == ' ';
   if (take(&text, "@"))
-    study->form->guard = span_is(take_word(&text), "UP0") ? CUSASS_UP : CUSASS_P;
-  study->head = take_word(&text);
-  struct span head = study->head;
+    inference->form->guard = span_is(take_word(&text), "UP0") ? CUSASS_UP : CUSASS_P;
+  inference->head = take_word(&text);
+  struct span head = inference->head;
   if (!span_is(take_until(&head, '.'), drawing->mnemonic))
     return FAIL(head.where, "the distilled line should show %s, as the signature does",
                 drawing->mnemonic);
   unsigned count = 0;
   for (; count < drawing->slot_count && !at_end(&text); count++) {
     if (count && !take(&text, ","))
-      study->form->slots[count].style |= CUSASS_STYLE_NO_COMMA;
-    study->samples[count] = take_sample(&text);
+      inference->form->slots[count].style |= CUSASS_STYLE_NO_COMMA;
+    inference->samples[count] = take_sample(&text);
   }
   if (count < drawing->slot_count || !at_end(&text))
     return FAIL(text.where, "the distilled line should have the signature's %u operands",
@@ -84,14 +85,14 @@ static bool read_distilled(struct study *study) {
   return true;
 }
 
-/* A fact may hold on some of the architectures that the facts were checked on, and not on others.
- */
-static bool gather_facts(struct study *study, const struct published_facts *facts, unsigned sm) {
+/* Keeps the facts whose scope has this form, and which hold on its architecture. */
+static bool gather_facts(struct inference *inference, const struct published_facts *facts,
+                         unsigned sm) {
   if (sm && !list_has_architecture(facts->checked, sm))
-    return LEAVE_OUT(study, study->form->where,
+    return LEAVE_OUT(inference, inference->form->where,
                      "the repairs that it needs were checked on %.*s, and not on sm_%u",
                      QUOTED(facts->checked), sm);
-  cusass_buffer name = scope_name(study->drawing, study->head);
+  cusass_buffer name = scope_name(inference->drawing, inference->head);
   bool depends_on_architecture = false;
   for (size_t i = 0; i < facts->list.count; i++) {
     const struct published_fact *fact = &facts->list.items[i];
@@ -99,21 +100,21 @@ static bool gather_facts(struct study *study, const struct published_facts *fact
       continue;
     depends_on_architecture |= fact->architectures.length != 0;
     if (!fact->architectures.length || list_has_architecture(fact->architectures, sm))
-      PUSH(study->facts, fact);
+      PUSH(inference->facts, fact);
   }
   free(name.data);
   return sm || !depends_on_architecture ||
-         LEAVE_OUT(study, study->form->where,
+         LEAVE_OUT(inference, inference->form->where,
                    "its repairs depend on the architecture; name that with --arch");
 }
 
-static bool apply_facts(struct study *study, enum fact_kind kind,
+static bool apply_facts(struct inference *inference, enum fact_kind kind,
                         bool (*read)(struct span *, struct form *)) {
   const struct published_fact *fact = NULL;
-  FOR_EACH_FACT(fact, study, kind) {
+  FOR_EACH_FACT(fact, inference, kind) {
     struct span body = fact->body;
     do {
-      if (!read(&body, study->form))
+      if (!read(&body, inference->form))
         return false;
     } while (take(&body, ","));
     if (!expect_end(&body))
@@ -133,30 +134,31 @@ static void drop_idle_patterns(struct form *form) {
   form->illegal.count = kept;
 }
 
-static bool check_result(struct study *study) {
-  struct form *form = study->form;
+static bool check_result(struct inference *inference) {
+  struct form *form = inference->form;
   drop_idle_patterns(form);
   cusass_buffer why = {0};
   cusass_word example;
-  bool sound = form_is_sound(form, &why) || LEAVE_OUT(study, form->where, "%s", why.data);
+  bool sound = form_is_sound(form, &why) || LEAVE_OUT(inference, form->where, "%s", why.data);
   free(why.data);
   return sound && (forms_overlap(form, form, &example) ||
-                   LEAVE_OUT(study, form->where, "the page shows no legal word of it"));
+                   LEAVE_OUT(inference, form->where, "the page shows no legal word of it"));
 }
 
 enum verdict infer_form(const struct drawing *drawing, const struct published_facts *facts,
                         unsigned sm, struct form *form, cusass_report *notes) {
   cusass_report found = {0};
-  struct study study = {.drawing = drawing, .form = form, .notes = &found};
+  struct inference inference = {.drawing = drawing, .form = form, .notes = &found};
   bool kept = !drawing->remarks.count ||
               FAIL(drawing->remarks.items[0].where,
                    "a published page has no such lines; a measured document begins with "
                    "`measured document, format %d`",
                    FORMAT_VERSION);
-  kept = kept && read_distilled(&study) && read_labels(&study) && gather_facts(&study, facts, sm) &&
-         infer_modifiers(&study) && infer_operands(&study) && infer_control(&study) &&
-         infer_uses(&study) && apply_facts(&study, FACT_ILLEGAL, read_illegal) &&
-         apply_facts(&study, FACT_ALIAS, read_alias) && check_result(&study);
+  kept = kept && read_distilled(&inference) && read_labels(&inference) &&
+         gather_facts(&inference, facts, sm) && infer_modifiers(&inference) &&
+         infer_operands(&inference) && infer_control(&inference) && infer_uses(&inference) &&
+         apply_facts(&inference, FACT_ILLEGAL, read_illegal) &&
+         apply_facts(&inference, FACT_ALIAS, read_alias) && check_result(&inference);
   form_default_name(form, form->name);
   /* The repairs of a form that is left out are of no interest. */
   for (size_t i = 0; notes && i < found.messages.count; i++) {
@@ -165,11 +167,11 @@ enum verdict infer_form(const struct drawing *drawing, const struct published_fa
       report_add(notes, note->severity, note->where, "%s", note->text);
   }
   cusass_report_free(&found);
-  free((void *)study.facts.items);
-  free(study.modifiers.items);
-  free(study.suffixes.items);
-  free((void *)study.flags.items);
+  free((void *)inference.facts.items);
+  free(inference.modifiers.items);
+  free(inference.suffixes.items);
+  free((void *)inference.flags.items);
   if (kept)
     return VERDICT_KEPT;
-  return study.left_out ? VERDICT_LEFT_OUT : VERDICT_DAMAGED;
+  return inference.left_out ? VERDICT_LEFT_OUT : VERDICT_DAMAGED;
 }

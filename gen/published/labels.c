@@ -1,44 +1,47 @@
 /* What each cell and table of a published grid belongs to. */
-#include "study.h"
+#include "gen/document/grid.h"
+#include "published.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 
 /* The pages have a word of their own for each kind of name, and the key repeats it. */
-static bool is_named_kind(const struct study *study, struct span kind) {
+static bool is_named_kind(const struct inference *inference, struct span kind) {
   cusass_buffer patterns = {0};
   say(&patterns, "*_%.*s *_%.*s_*", QUOTED(kind), QUOTED(kind));
-  bool named = is_identifier(kind) &&
-               list_matches((struct span){patterns.data, patterns.size, {0}}, study->drawing->key);
+  bool named = is_identifier(kind) && list_matches((struct span){patterns.data, patterns.size, {0}},
+                                                   inference->drawing->key);
   free(patterns.data);
   return named;
 }
 
-static bool list_leaves(struct study *study) {
-  for (unsigned i = 0; i < study->form->slot_count; i++) {
-    cusass_slot *slot = &study->form->slots[i];
-    struct span kind = study->drawing->operands[i];
+static bool list_operands(struct inference *inference) {
+  for (unsigned i = 0; i < inference->form->slot_count; i++) {
+    cusass_slot *slot = &inference->form->slots[i];
+    struct span kind = inference->drawing->operands[i];
     if (slot->kind == CUSASS_NONE || slot->kind == CUSASS_NAME || slot->kind == CUSASS_TARGET) {
-      if (!is_named_kind(study, kind))
+      if (!is_named_kind(inference, kind))
         return FAIL(kind.where, "unknown operand kind `%.*s`", QUOTED(kind));
       slot->kind = CUSASS_NAME;
     }
     for (unsigned part = 0; part <= CUSASS_PARTS; part++) {
       if (part < CUSASS_PARTS ? slot_has(slot, part) : slot->kind == CUSASS_NAME)
-        study->leaves[study->leaf_count++] = (struct leaf){i, part, {0, 0}, kind.where};
+        inference->operands[inference->operand_count++] =
+            (struct drawn_operand){i, part, {0, 0}, kind.where};
     }
   }
   return true;
 }
 
-static bool read_operand_label(struct study *study, const struct cell *cell, struct span label) {
+static bool read_operand_label(struct inference *inference, const struct cell *cell,
+                               struct span label) {
   unsigned index = 0;
   if (!expect_number(&label, UINT8_MAX, &index) || !expect_end(&label))
     return false;
-  if (index >= study->leaf_count)
+  if (index >= inference->operand_count)
     return FAIL(cell->label.where, "unknown operand %u: the signature has %u", index,
-                study->leaf_count);
-  struct leaf *leaf = &study->leaves[index];
+                inference->operand_count);
+  struct drawn_operand *leaf = &inference->operands[index];
   if (!word_any(leaf->drawn))
     leaf->where = cell->label.where;
   leaf->drawn = word_or(leaf->drawn, cell_bits(cell));
@@ -46,47 +49,47 @@ static bool read_operand_label(struct study *study, const struct cell *cell, str
 }
 
 /* The pages have the two barriers' labels the wrong way round, so either label serves for both. */
-static bool read_common_field(struct study *study, const struct cell *cell,
+static bool read_common_field(struct inference *inference, const struct cell *cell,
                               enum common_field common) {
   if (common == COMMON_WRITE_BARRIER || common == COMMON_READ_BARRIER) {
     enum common_field drawn = common;
     common = cell->start < CUSASS_READ_BARRIER_BIT ? COMMON_WRITE_BARRIER : COMMON_READ_BARRIER;
     if (common != drawn)
-      REPAIR(study, cell->label.where, "bits %u-%u are %s, not %s", cell->start, cell->start + 2,
-             common_field_names[common], common_field_names[drawn]);
+      REPAIR(inference, cell->label.where, "bits %u-%u are %s, not %s", cell->start,
+             cell->start + 2, common_field_names[common], common_field_names[drawn]);
   }
-  study->common_fields |= 1U << common;
+  inference->common_fields |= 1U << common;
   return check_common_field(cell, common);
 }
 
-static bool read_label(struct study *study, const struct cell *cell) {
+static bool read_label(struct inference *inference, const struct cell *cell) {
   struct span label = cell->label;
   if (take(&label, "operand"))
-    return read_operand_label(study, cell, label);
+    return read_operand_label(inference, cell, label);
   if (take(&label, "modi")) {
     unsigned group = 0;
     if (at_end(&label))
-      PUSH(study->suffixes, (struct drawn_choice){cell, NULL});
+      PUSH(inference->suffixes, (struct drawn_choice){cell, NULL});
     else
-      PUSH(study->modifiers, (struct drawn_choice){cell, NULL});
+      PUSH(inference->modifiers, (struct drawn_choice){cell, NULL});
     return at_end(&label) || (expect_number(&label, UINT8_MAX, &group) && expect_end(&label));
   }
   /* Below the control fields, Y is a modifier. */
   unsigned common = take_one_of(&label, common_field_names, COMMON_FIELDS);
   if (common < COMMON_FIELDS && (cell->start > 100 || !span_is(cell->label, "Y")))
-    return expect_end(&label) && read_common_field(study, cell, common);
+    return expect_end(&label) && read_common_field(inference, cell, common);
   label = cell->label;
   unsigned flag = take_one_of(&label, flag_names, CUSASS_FLAGS);
   if (flag == REUSE_FLAG) {
-    study->common_fields |= 1U << COMMON_FIELDS;
+    inference->common_fields |= 1U << COMMON_FIELDS;
     if (cell->start == CUSASS_REUSE_BIT && cell->width == REUSE_BITS)
       return true;
   } else if (cell->width == 1 && flag < CUSASS_FLAGS) {
-    PUSH(study->flags, cell);
+    PUSH(inference->flags, cell);
     return expect_end(&label);
   } else if (cell->width == 1 && !islower((unsigned char)label.text[0]) &&
              (is_row_text(label) || names_illegal_value(label))) {
-    PUSH(study->modifiers, (struct drawn_choice){cell, NULL});
+    PUSH(inference->modifiers, (struct drawn_choice){cell, NULL});
     return true;
   }
   return FAIL(cell->label.where, "`%.*s` over bits %u-%u is an unknown label, or its row is cut",
@@ -132,11 +135,12 @@ static bool pair_tables(const struct drawing *drawing, cusass_role role,
 }
 
 /* A row that was cut after a label looks like a long field, since trailing cells are left out. */
-static bool check_registers(const struct study *study) {
+static bool check_registers(const struct inference *inference) {
   enum { WIDEST_DRAWN_REGISTER = 10 };
-  for (unsigned i = 0; i < study->leaf_count; i++) {
-    const struct leaf *leaf = &study->leaves[i];
-    if (cusass_part_kind(study->form->slots[leaf->operand].kind, leaf->part) < CUSASS_INT &&
+  for (unsigned i = 0; i < inference->operand_count; i++) {
+    const struct drawn_operand *leaf = &inference->operands[i];
+    if (cusass_is_register(
+            cusass_part_kind(inference->form->slots[leaf->operand].kind, leaf->part)) &&
         word_count(leaf->drawn) > WIDEST_DRAWN_REGISTER)
       return FAIL(leaf->where, "the grid is cut short: operand %u is a register, not %u bits wide",
                   i, word_count(leaf->drawn));
@@ -144,27 +148,28 @@ static bool check_registers(const struct study *study) {
   return true;
 }
 
-bool read_labels(struct study *study) {
-  const struct drawing *drawing = study->drawing;
-  if (!list_leaves(study))
+bool read_labels(struct inference *inference) {
+  const struct drawing *drawing = inference->drawing;
+  if (!list_operands(inference))
     return false;
   for (unsigned i = 0; i < drawing->cell_count; i++) {
-    if (!read_label(study, &drawing->cells[i]))
+    if (!read_label(inference, &drawing->cells[i]))
       return false;
   }
   unsigned needed =
       1U << COMMON_STALL | 1U << COMMON_YIELD | 1U << COMMON_WAIT | 1U << COMMON_FIELDS;
-  if (needed & ~study->common_fields)
+  if (needed & ~inference->common_fields)
     return FAIL(drawing->halves[1].where,
                 "the grid is cut short: it needs stall, y, b-mask and reuse");
   for (unsigned i = 0; i < drawing->table_count; i++) {
     const struct drawn_table *table = &drawing->tables[i];
-    if (table->role == CUSASS_TABLE_TEXT && table->number >= study->leaf_count)
+    if (table->role == CUSASS_TABLE_TEXT && table->number >= inference->operand_count)
       return FAIL(table->heading.where, "unknown operand %u: the signature has %u", table->number,
-                  study->leaf_count);
+                  inference->operand_count);
   }
-  return check_registers(study) &&
-         pair_tables(drawing, CUSASS_TABLE_MODIFIER, study->modifiers.items,
-                     study->modifiers.count) &&
-         pair_tables(drawing, CUSASS_TABLE_TEXT, study->suffixes.items, study->suffixes.count);
+  return check_registers(inference) &&
+         pair_tables(drawing, CUSASS_TABLE_MODIFIER, inference->modifiers.items,
+                     inference->modifiers.count) &&
+         pair_tables(drawing, CUSASS_TABLE_TEXT, inference->suffixes.items,
+                     inference->suffixes.count);
 }

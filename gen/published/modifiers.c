@@ -5,12 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool add_row(struct study *study, struct table *table, cusass_word word, struct span text) {
+static bool add_row(struct inference *inference, struct table *table, cusass_word word,
+                    struct span text) {
   cusass_row row = {.value = (uint16_t)word_extract(word, table->bits)};
   if (names_illegal_value(text))
     return true;
   if (text.length + 1 >= sizeof row.text || !is_row_text(text))
-    return FAIL(study->head.where, "`%.*s` is no modifier", QUOTED(text));
+    return FAIL(inference->head.where, "`%.*s` is no modifier", QUOTED(text));
   if (text.length)
     row.length = (uint8_t)snprintf(row.text, sizeof row.text, ".%.*s", QUOTED(text));
   PUSH(table->rows, row);
@@ -18,7 +19,7 @@ static bool add_row(struct study *study, struct table *table, cusass_word word, 
 }
 
 /* Where several cells bear on one place, the page shows each only with the others at 0. */
-static bool make_table(struct study *study, const struct places *places, unsigned place,
+static bool make_table(struct inference *inference, const struct places *places, unsigned place,
                        struct table *table) {
   struct span base = places->list[place].base;
   unsigned editors = 0;
@@ -29,22 +30,23 @@ static bool make_table(struct study *study, const struct places *places, unsigne
     }
   }
   if (word_count(table->bits) > CUSASS_TABLE_BITS)
-    return LEAVE_OUT(study, base.where, "a modifier depends on over %d bits", CUSASS_TABLE_BITS);
-  bool made = add_row(study, table, (cusass_word){0, 0}, base);
+    return LEAVE_OUT(inference, base.where, "a modifier depends on over %d bits",
+                     CUSASS_TABLE_BITS);
+  bool made = add_row(inference, table, (cusass_word){0, 0}, base);
   for (size_t i = 0; i < places->editors.count; i++) {
     const struct editor *editor = &places->editors.items[i];
     for (size_t k = 1; made && editor->places >> place & 1 && k < editor->edits.count; k++) {
       const struct edit *edit = &editor->edits.items[k];
-      made = add_row(study, table, word_deposit(edit->value, editor->bits),
+      made = add_row(inference, table, word_deposit(edit->value, editor->bits),
                      edit->changed >> place & 1 ? edit->texts[place] : base);
     }
   }
   if (editors > 1)
-    REPAIR(study, study->head.where, "%u groups depend on each other, so only one may be nonzero",
-           editors);
+    REPAIR(inference, inference->head.where,
+           "%u groups depend on each other, so only one may be nonzero", editors);
   return made && (table->rows.count ||
-                  LEAVE_OUT(study, base.where, "no row gives a legal modifier in place of `%.*s`",
-                            QUOTED(base)));
+                  LEAVE_OUT(inference, base.where,
+                            "no row gives a legal modifier in place of `%.*s`", QUOTED(base)));
 }
 
 static bool table_has(const struct table *table, struct span patterns) {
@@ -56,10 +58,10 @@ static bool table_has(const struct table *table, struct span patterns) {
 }
 
 /* earlier[p] gathers the places that are printed before p. */
-static void order_by_facts(const struct study *study, const struct table *tables, unsigned count,
-                           place_set *earlier) {
+static void order_by_facts(const struct inference *inference, const struct table *tables,
+                           unsigned count, place_set *earlier) {
   const struct published_fact *fact = NULL;
-  FOR_EACH_FACT(fact, study, FACT_ORDER) {
+  FOR_EACH_FACT(fact, inference, FACT_ORDER) {
     place_set passed = 0;
     for (struct span list = fact->body; !at_end(&list);) {
       struct span pattern = take_item(&list);
@@ -86,18 +88,19 @@ static const char *example_text(const struct table *table) {
   return table->rows.items[row].text;
 }
 
-static bool put_in_order(struct study *study, const struct places *places) {
-  struct table *tables = study->form->tables.items;
+static bool put_in_order(struct inference *inference, const struct places *places) {
+  struct table *tables = inference->form->tables.items;
   place_set earlier[MAX_PLACES] = {0};
   for (unsigned i = 0; i < places->distilled_count; i++)
     earlier[i] = (1U << i) - 1;
-  order_by_facts(study, tables, places->count, earlier);
+  order_by_facts(inference, tables, places->count, earlier);
   struct table ordered[MAX_PLACES];
   for (unsigned i = 0; i < places->count; i++) {
     for (unsigned k = 0; k < i; k++) {
       if ((earlier[i] >> k & 1) == (earlier[k] >> i & 1))
-        return LEAVE_OUT(study, study->head.where, "the print order of %s and %s is unknown",
-                         example_text(&tables[k]), example_text(&tables[i]));
+        return LEAVE_OUT(inference, inference->head.where,
+                         "the print order of %s and %s is unknown", example_text(&tables[k]),
+                         example_text(&tables[i]));
     }
   }
   for (unsigned i = 0; i < places->count; i++)
@@ -139,17 +142,17 @@ static void forbid_pairs(struct form *form, struct span body) {
   free(seconds.items);
 }
 
-bool infer_modifiers(struct study *study) {
+bool infer_modifiers(struct inference *inference) {
   struct places places;
-  bool made = find_places(study, &places);
+  bool made = find_places(inference, &places);
   for (unsigned place = 0; made && place < places.count; place++) {
-    PUSH(study->form->tables, (struct table){.role = CUSASS_TABLE_MODIFIER});
-    made = make_table(study, &places, place, &study->form->tables.items[place]);
+    PUSH(inference->form->tables, (struct table){.role = CUSASS_TABLE_MODIFIER});
+    made = make_table(inference, &places, place, &inference->form->tables.items[place]);
   }
-  made = made && put_in_order(study, &places);
+  made = made && put_in_order(inference, &places);
   const struct published_fact *fact = NULL;
-  FOR_EACH_FACT(fact, study, FACT_NEVER) {
-    forbid_pairs(study->form, fact->body);
+  FOR_EACH_FACT(fact, inference, FACT_NEVER) {
+    forbid_pairs(inference->form, fact->body);
   }
   places_free(&places);
   return made;

@@ -3,10 +3,10 @@
  * A page's tables were made by changing one cell of the distilled word at a time. Row 0 lists the
  * modifiers that vanish at value 1; any other row lists those that the rest of the distilled text
  * lacks. So a row is an edit of that text, which is a sequence of places. */
-#ifndef GEN_INFER_PLACES_H
-#define GEN_INFER_PLACES_H
+#ifndef GEN_PUBLISHED_PLACES_H
+#define GEN_PUBLISHED_PLACES_H
 
-#include "study.h"
+#include "published.h"
 
 enum { MAX_PLACES = MAX_TABLES };
 
@@ -19,6 +19,7 @@ struct edit {
   struct span texts[MAX_PLACES];
 };
 
+/* One cell of the grid, and the edit for each of its values. */
 struct editor {
   cusass_word bits;
   place_set places;         /* that it changes, or whose distilled text its row 0 names */
@@ -37,7 +38,7 @@ struct places {
   ARRAY(struct editor) editors;
 };
 
-bool find_places(struct study *study, struct places *places);
+bool find_places(struct inference *inference, struct places *places);
 void places_free(struct places *places);
 
 #endif

@@ -1,5 +1,6 @@
 /* Any text is a document or gets an error. What is read comes back from its measured document. */
-/* seeds: spec/sm90a_published/?*.txt spec/sm90a/[BL]??.txt spec/sm90a/S2R.txt */
+/* seeds: spec/sm90a_published/?*.txt spec/sm90a/[BL]??.txt spec/sm90a/S2R.txt
+ * tests/gen/format1/?*.txt */
 #include "gen/document/diff.h"
 #include "gen/document/write.h"
 #include "gen/load.h"

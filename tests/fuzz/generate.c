@@ -2,6 +2,7 @@
  * inside string literals and comments. */
 /* seeds: spec/sm90a_published/I2I.txt spec/sm90a/IABS.txt spec/sm90a/LDS.txt spec/sm90a/BRA.txt */
 #include "gen/emit/emit.h"
+#include "gen/emit/html/html.h"
 #include "gen/load.h"
 
 #include <stdlib.h>
@@ -40,6 +41,10 @@ int LLVMFuzzerTestOneInput(const unsigned char *data, size_t size) {
     if (strchr(output.files.items[i].name.data, '/') || !is_tame(output.files.items[i].text.data))
       abort();
   }
+  output_free(&output);
+  output = (struct output){0};
+  if (sound)
+    emit_html(&set, "fuzz", false, &output);
   output_free(&output);
   opcodes_free(opcodes);
   set_free(&set);

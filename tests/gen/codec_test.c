@@ -57,7 +57,7 @@ static bool operand_is_in_word(const struct form *form, unsigned index, cusass_o
                                cusass_word word) {
   const cusass_slot *slot = &form->slots[index];
   if (!operand.kind && !operand.flags && slot->style & CUSASS_STYLE_OPTIONAL) {
-    bool is_register = slot->kind < CUSASS_INT;
+    bool is_register = cusass_is_register(slot->kind);
     operand = cusass_suffix(cusass_make(slot->kind, 0,
                                         is_register ? (unsigned)slot->default_value : CUSASS_RZ,
                                         CUSASS_URZ, slot->default_value),

@@ -101,20 +101,20 @@ static void make_slot(struct form *form, unsigned operand) {
   cusass_slot *slot = &form->slots[operand];
   slot->kind = (uint8_t)(1 + below(KINDS - 1));
   for (unsigned part = 0; part < CUSASS_PARTS; part++) {
-    bool present = part == CUSASS_PART_OUTER ? slot->kind >= CUSASS_CONSTANT : below(3);
+    bool present = part == CUSASS_PART_OUTER ? kind_has_outer(slot->kind) : below(3);
     if (!cusass_is_address(slot->kind))
       present = slot->kind != CUSASS_NAME && part == scalar_part(slot->kind);
     cusass_kind kind = cusass_part_kind(slot->kind, part);
     if (present)
       make_field(&slot->parts[part], kind, part);
-    if (present && kind <= CUSASS_UP && form->traits & CUSASS_FORM_USES_KNOWN && below(2))
+    if (present && kind_is_tracked(kind) && form->traits & CUSASS_FORM_USES_KNOWN && below(2))
       add_use(form, operand, part);
   }
   if (slot->kind == CUSASS_FLOAT && slot->parts[CUSASS_PART_VALUE].width < 4) {
     slot->kind = CUSASS_INT;
     slot->parts[CUSASS_PART_VALUE].exponent_bits = 0;
   }
-  if (operand && slot[-1].kind < CUSASS_INT && !below(4)) {
+  if (operand && cusass_is_register(slot[-1].kind) && !below(4)) {
     unclaimed = word_or(unclaimed, slot_bits(slot));
     while (form->uses.count && form->uses.items[form->uses.count - 1].operand == operand)
       free(form->uses.items[--form->uses.count].counts.items);
@@ -128,7 +128,7 @@ static void make_slot(struct form *form, unsigned operand) {
     slot->flag_bits[below(2) ? 0 : 2] = (uint8_t)bit;
   if (!slot->flag_bits[REUSE_FLAG] && below(2))
     slot->flag_bits[REUSE_FLAG] = (uint8_t)(CUSASS_REUSE_BIT + below(REUSE_BITS));
-  if (slot->kind <= CUSASS_INT && !below(4))
+  if ((cusass_is_register(slot->kind) || slot->kind == CUSASS_INT) && !below(4))
     add_alias(form, operand);
 }
 
