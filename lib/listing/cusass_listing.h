@@ -37,6 +37,9 @@ typedef struct cusass_print_options {
   void (*comment_beside)(void *user, size_t index, cusass_buffer *out);
   /* Gives JSON's `file` and `line`. False makes both null. */
   bool (*source)(void *user, size_t index, const char **file, uint32_t *line);
+  /* Gives the calling thread's cache, which is about to serve `count` instructions; or NULL. A
+   * cache that outlasts the call makes many short pieces as quick as one long one. */
+  cusass_cache *(*cache)(void *user, size_t count);
 } cusass_print_options;
 
 /* Appends what stands once above the kernels of a file: `.cusass 2`, or nothing in other styles. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 enum { LINE_BYTES = CUSASS_TEXT_SIZE + 64, LABEL_BYTES = 24, COMMENT_COLUMN = 88 };
+enum { WORTH_A_CACHE = 4096 }; /* instructions */
 
 /* The comment that starts a line. Sixteen lines in a row differ in only one digit of it. */
 struct address_comment {
@@ -25,54 +26,48 @@ static inline char *put_address(char *at, struct address_comment *comment, size_
   return at;
 }
 
-static inline char *put_plain(char *at, const cusass_set *set, cusass_word word, size_t index) {
-  cusass_instruction instruction;
-  if (cusass_decode(set, word, &instruction))
-    return put_word(PUT(at, ".inst "), word);
-  return at + cusass_format(set, &instruction, index * CUSASS_WORD_BYTES, at);
+/* `length` is that of the word's text at `at`, which is 0 if it has none. */
+static inline char *end_instruction(char *at, size_t length, cusass_word word) {
+  return length ? at + length : put_word(PUT(at, ".inst "), word);
 }
 
-/* The place of a statement's target, or 0 if the target is printed as a number. */
-static inline uint32_t statement_target(const cusass_printer *printer, cusass_label target) {
-  if (target <= CUSASS_START)
-    return 0;
-  uint32_t place = printer->kernel->labels.items[target].index;
-  return place <= printer->count ? printer->places[place] : 0;
+static inline char *put_plain(char *at, const cusass_printer *printer, size_t index) {
+  cusass_word word = printer_word(printer, index);
+  return end_instruction(
+      at, cusass_disassemble(printer->set, printer->cache, word, index * CUSASS_WORD_BYTES, at),
+      word);
 }
 
-static uint32_t word_target(const cusass_printer *printer, const cusass_instruction *instruction,
-                            size_t index) {
-  uint64_t target = 0;
-  if (!cusass_form_has_target(instruction->form) ||
-      !cusass_branch_target(instruction, index * CUSASS_WORD_BYTES, &target) ||
-      target % CUSASS_WORD_BYTES || target / CUSASS_WORD_BYTES > printer->count)
-    return 0;
-  return printer->places[target / CUSASS_WORD_BYTES];
+/* The place of a statement's target: 0 if it is printed as a number, and NAMED_PLACE if only
+ * print_symbolic can print it. */
+static uint32_t statement_target(const cusass_printer *printer, const cusass_statement *statement) {
+  const cusass_form *form = cusass_classify(printer->set, statement->word);
+  uint32_t index = printer->kernel->labels.items[statement->target].index;
+  if (form && !cusass_form_has_target(form))
+    return NAMED_PLACE;
+  return statement->target > CUSASS_START && index <= printer->count ? printer->places[index] : 0;
 }
 
 /* NULL for a statement that print_symbolic must print. */
 static inline char *put_lossless(char *at, const cusass_printer *printer, size_t index) {
-  const cusass_statement *statement =
-      printer->kernel ? &printer->kernel->statements.items[index] : NULL;
   cusass_word word = printer_word(printer, index);
-  cusass_instruction instruction;
-  if (statement && statement->annotations)
-    return NULL;
-  if (cusass_decode(printer->set, word, &instruction))
-    return put_word(PUT(at, ".inst "), word);
   uint32_t target = 0;
-  if (!statement) {
-    target = word_target(printer, &instruction, index);
-  } else if (statement->target) {
-    target = statement_target(printer, statement->target);
-    if (target & NAMED_PLACE || !cusass_form_has_target(instruction.form))
+  if (printer->kernel) {
+    const cusass_statement *statement = &printer->kernel->statements.items[index];
+    target = statement->target ? statement_target(printer, statement) : 0;
+    if (statement->annotations || target & NAMED_PLACE)
       return NULL;
+  } else if (printer->may_branch[word.lo % OPCODES]) {
+    target = printer->places[find_target_index(printer, index)];
   }
   char label[LABEL_BYTES];
   if (target)
     *put_numbered_label(label, target) = '\0';
-  return at + cusass_format_lossless(printer->set, &instruction, index * CUSASS_WORD_BYTES,
-                                     target ? label : NULL, at);
+  return end_instruction(at,
+                         cusass_disassemble_lossless(printer->set, printer->cache, word,
+                                                     index * CUSASS_WORD_BYTES,
+                                                     target ? label : NULL, at),
+                         word);
 }
 
 static void print_plain_lines(const cusass_printer *shared, size_t first, size_t end,
@@ -81,7 +76,7 @@ static void print_plain_lines(const cusass_printer *shared, size_t first, size_t
   struct address_comment comment = {0};
   char *at = NULL;
   for (size_t i = first; i < end && (at = buffer_room(out, LINE_BYTES)); i++) {
-    at = put_plain(put_address(at, &comment, i), printer.set, printer_word(&printer, i), i);
+    at = put_plain(put_address(at, &comment, i), &printer, i);
     buffer_keep(out, PUT(at, "\n"));
   }
 }
@@ -95,7 +90,7 @@ static inline char *print_instruction(const cusass_printer *printer, size_t inde
   if (!printer->options.no_addresses)
     at = put_address(at, comment, index);
   if (!printer->places)
-    return put_plain(at, printer->set, printer_word(printer, index), index);
+    return put_plain(at, printer, index);
   char *end = put_lossless(at, printer, index);
   if (end)
     return end;
@@ -165,11 +160,16 @@ void cusass_print_range(const cusass_printer *printer, size_t first, size_t end,
   size_t start = out->size;
   if (!first && printer->name)
     print_heading(printer, out);
+  cusass_printer own = *printer;
+  void *memory = !options->cache && end - first >= WORTH_A_CACHE ? malloc(CUSASS_CACHE_SIZE) : NULL;
+  own.cache = options->cache ? options->cache(options->user, end - first)
+                             : cusass_start_cache(memory, CUSASS_CACHE_SIZE);
   if (printer->places || options->hex || options->no_addresses || options->comment_above ||
       options->comment_beside)
-    print_lines(printer, first, end, out);
+    print_lines(&own, first, end, out);
   else
-    print_plain_lines(printer, first, end, out);
+    print_plain_lines(&own, first, end, out);
+  free(memory);
   if (end == printer->count && printer->places && printer->places[end])
     print_place(printer, end, out);
   if (options->color)
@@ -213,6 +213,7 @@ cusass_printer *cusass_printer_of_code(const cusass_set *set, cusass_span code, 
 void cusass_printer_free(cusass_printer *printer) {
   if (printer) {
     free(printer->places);
+    free(printer->may_branch);
     free(printer->next_named);
   }
   free(printer);

@@ -6,8 +6,6 @@
 
 /* ---- Naming the places ---------------------------------------------------------------------- */
 
-enum { OPCODES = 1 << 12 };
-
 /* Rules out most words as branches by their lowest bits, which is cheaper than classifying them. */
 static void find_branch_opcodes(const cusass_set *set, bool may_branch[OPCODES]) {
   for (const cusass_form *form = NULL; (form = cusass_next_form(set, form));) {
@@ -25,19 +23,27 @@ static void find_branch_opcodes(const cusass_set *set, bool may_branch[OPCODES])
 }
 
 /* Address 0 stays a number, because a return names it as its base, whatever stands there. */
-static void mark_targets(cusass_printer *printer) {
-  bool may_branch[OPCODES] = {false};
+size_t find_target_index(const cusass_printer *printer, size_t index) {
+  cusass_word word = printer_word(printer, index);
+  const cusass_form *form = cusass_classify(printer->set, word);
+  uint64_t target = 0;
+  if (!form || !cusass_form_has_target(form) ||
+      !cusass_get_target(form, word, index * CUSASS_WORD_BYTES, &target) ||
+      target % CUSASS_WORD_BYTES || target / CUSASS_WORD_BYTES > printer->count)
+    return 0;
+  return (size_t)(target / CUSASS_WORD_BYTES);
+}
+
+static bool mark_targets(cusass_printer *printer) {
+  bool *may_branch = printer->may_branch = calloc(OPCODES, sizeof *may_branch);
+  if (!may_branch)
+    return false;
   find_branch_opcodes(printer->set, may_branch);
-  for (size_t i = 0; i < printer->count; i++) {
-    cusass_word word = printer_word(printer, i);
-    cusass_instruction instruction;
-    uint64_t target = 0;
-    if (may_branch[word.lo % OPCODES] && !cusass_decode(printer->set, word, &instruction) &&
-        cusass_form_has_target(instruction.form) &&
-        cusass_branch_target(&instruction, i * CUSASS_WORD_BYTES, &target) && target &&
-        target % CUSASS_WORD_BYTES == 0 && target / CUSASS_WORD_BYTES <= printer->count)
-      printer->places[target / CUSASS_WORD_BYTES] = 1;
-  }
+  for (size_t i = 0; i < printer->count; i++)
+    if (may_branch[cusass_load(printer->code + i * CUSASS_WORD_BYTES).lo % OPCODES])
+      printer->places[find_target_index(printer, i)] = 1;
+  printer->places[0] = 0;
+  return true;
 }
 
 static bool is_bare_name(const char *name) {
@@ -74,10 +80,8 @@ static bool mark_labels(cusass_printer *printer) {
 
 bool find_places(cusass_printer *printer) {
   printer->places = calloc(printer->count + 1, sizeof *printer->places);
-  if (!printer->places || (printer->kernel && !mark_labels(printer)))
+  if (!printer->places || !(printer->kernel ? mark_labels(printer) : mark_targets(printer)))
     return false;
-  if (!printer->kernel)
-    mark_targets(printer);
   uint32_t number = 0;
   for (size_t i = 0; i <= printer->count; i++)
     if (printer->places[i] == 1)
@@ -161,13 +165,9 @@ struct symbolic_line {
 };
 
 static bool format_word(const struct symbolic_line *line, cusass_word word, char *text) {
-  cusass_instruction instruction;
-  bool has_label = line->statement->target > CUSASS_START;
-  if (cusass_decode(line->printer->set, word, &instruction))
-    return false;
-  cusass_format_lossless(line->printer->set, &instruction, line->address, has_label ? ".L" : NULL,
-                         text);
-  return true;
+  const char *label = line->statement->target > CUSASS_START ? ".L" : NULL;
+  return cusass_disassemble_lossless(line->printer->set, line->printer->cache, word, line->address,
+                                     label, text);
 }
 
 /* The operand that an annotation fills, or -1. */

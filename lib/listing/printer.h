@@ -29,6 +29,8 @@ struct cusass_printer {
   /* In the lossless style, what stands before each instruction and after the last: 0, the number of
    * an unnamed label, or NAMED_PLACE with the first named label. */
   uint32_t *places;
+  bool *may_branch;     /* for bare code, by the lowest bits of a word */
+  cusass_cache *cache;  /* only in the copy that one call works with */
   uint32_t *next_named; /* for each named label, the next at its place */
 };
 
@@ -53,6 +55,10 @@ static inline uint32_t natural_alignment(uint64_t size) {
 
 /* ---- print_symbols.c ---- */
 
+enum { OPCODES = 1 << 12 };
+
+/* In bare code, the index of the place that a word branches to; 0 if that gets no label. */
+size_t find_target_index(const cusass_printer *printer, size_t index);
 /* Fills `places` and `next_named`. False without memory. */
 bool find_places(cusass_printer *printer);
 /* `.L12` */

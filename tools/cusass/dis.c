@@ -46,6 +46,7 @@ static cusass_print_options print_options(const struct options *options) {
                                 .hex = options->hex,
                                 .color = wants_color(options),
                                 .demangle = add_demangled,
+                                .cache = thread_cache,
                                 .comment_above = options->lines ? add_source : NULL,
                                 .comment_beside = options->live ? add_live : NULL,
                                 .source = options->lines ? get_source : NULL};

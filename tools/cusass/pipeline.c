@@ -9,6 +9,8 @@
 
 enum { MAX_CORES = 32, SLOTS_PER_THREAD = 3, OPEN_BYTES = 32 << 20, WORTH_A_THREAD = 128 << 10 };
 
+enum { WORTH_A_CACHE = 2048 }; /* instructions */
+
 struct unit {
   bool open;
   size_t pieces, started, finished;
@@ -123,6 +125,21 @@ static bool work_on_next(struct pipeline *pipeline) {
   return true;
 }
 
+/* What a thread keeps for thread_cache. */
+static _Thread_local struct {
+  void *memory;
+  cusass_cache *cache;
+  size_t instructions;
+} own;
+
+cusass_cache *thread_cache(void *user, size_t count) {
+  (void)user;
+  own.instructions += count;
+  if (!own.memory && own.instructions >= WORTH_A_CACHE)
+    own.cache = cusass_start_cache(own.memory = malloc(CUSASS_CACHE_SIZE), CUSASS_CACHE_SIZE);
+  return own.cache;
+}
+
 static void *run_thread(void *argument) {
   struct pipeline *pipeline = argument;
   pthread_mutex_lock(&pipeline->lock);
@@ -133,6 +150,8 @@ static void *run_thread(void *argument) {
       pthread_cond_wait(&pipeline->changed, &pipeline->lock);
   pthread_cond_broadcast(&pipeline->changed);
   release(pipeline);
+  free(own.memory);
+  own.memory = own.cache = NULL;
   return NULL;
 }
 

@@ -29,4 +29,7 @@ struct stages {
  * delivered and none had an error. `threads` may be 0, for one per core. */
 bool pipeline_run(const struct stages *stages, unsigned threads);
 
+/* For cusass_print_options: the calling thread's cache, which lasts until its pipeline ends. */
+cusass_cache *thread_cache(void *user, size_t count);
+
 #endif
