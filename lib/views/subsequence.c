@@ -7,7 +7,8 @@
 
 #include <stdlib.h>
 
-enum { MAX_EDITS = 400 };
+/* The search may go as far as LEAST_EDITS, and in a long kernel as far as these allow. */
+enum { LEAST_EDITS = 400, CELLS_PER_INSTRUCTION = 2, STEPS_PER_INSTRUCTION = 400 };
 
 /* The part of both sequences between their common start and their common end. */
 struct middle {
@@ -52,16 +53,17 @@ static void pair_along_path(const struct middle *middle, int64_t *cells, int64_t
   }
 }
 
-/* False if it takes more than `most` edits. */
+/* False if it takes more than `most` edits, or too long. */
 static bool match_exactly(const struct middle *middle, int64_t *cells, int64_t most) {
   const struct key *a = middle->a->keys + middle->start;
   const struct key *b = middle->b->keys + middle->start;
-  for (int64_t edits = 0; edits <= most; edits++) {
+  int64_t steps_left = STEPS_PER_INSTRUCTION * (middle->a_count + middle->b_count);
+  for (int64_t edits = 0; edits <= most && steps_left > 0; edits++) {
     for (int64_t deletions = 0; deletions <= edits; deletions++) {
       int64_t x = after_edit(cells, edits, deletions);
       int64_t y = x + edits - 2 * deletions;
-      for (; x < middle->a_count && y < middle->b_count && keys_are_equal(&a[x], &b[y]); y++)
-        x++;
+      for (; x < middle->a_count && y < middle->b_count && keys_are_equal(&a[x], &b[y]); y++, x++)
+        steps_left--;
       row_of(cells, edits)[deletions] = x;
       if (x >= middle->a_count && y >= middle->b_count) {
         pair_along_path(middle, cells, edits, deletions);
@@ -127,8 +129,10 @@ bool match_sequences(struct sequence *a, struct sequence *b) {
   if (start == a_end || start == b_end)
     return true;
   struct middle middle = {a, b, start, (int64_t)(a_end - start), (int64_t)(b_end - start)};
-  int64_t most = middle.a_count + middle.b_count;
-  most = most < MAX_EDITS ? most : MAX_EDITS;
+  int64_t count = middle.a_count + middle.b_count;
+  int64_t most = count < LEAST_EDITS ? count : LEAST_EDITS;
+  while (most < count && most * most / 2 < CELLS_PER_INSTRUCTION * count)
+    most++;
   int64_t *cells = malloc((size_t)((most + 1) * (most + 2) / 2) * sizeof *cells);
   bool done = cells && (match_exactly(&middle, cells, most) || match_roughly(&middle));
   free(cells);

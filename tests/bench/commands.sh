@@ -42,7 +42,7 @@ time_cubin() {
   edit cubin.sass "$2"
   sed 's/\[B[-0-5]*:R.:W.:.:S..\] //; s/\.reuse//g' cubin.sass >automatic.sass
   cusass as edited.sass --into "$2" -o edited.cubin 2>log
-  row "$1" 'nvdisasm, cubin' $(($3 / 5)) nvdisasm "$2"
+  row "$1" 'nvdisasm, cubin' $(($3 / 10 + 1)) nvdisasm "$2"
   row "$1" 'dis of a cubin' "$3" cusass dis -j 1 "$2"
   row "$1" 'as --into, with an edit' "$3" cusass as edited.sass --into "$2" -o /dev/null
   row "$1" 'as --into, unedited' "$3" cusass as cubin.sass --into "$2" -o /dev/null
@@ -50,6 +50,10 @@ time_cubin() {
   row "$1" 'as, control codes assigned' "$3" cusass as automatic.sass --into "$2" -o /dev/null
   row "$1" stats "$3" cusass stats -j 1 "$2"
   row "$1" diff "$3" -1 cusass diff -j 1 "$2" edited.cubin
+}
+
+# time_views TABLE CUBIN RUNS
+time_views() {
   row "$1" 'nvdisasm -plr' 1 nvdisasm -plr -lrm narrow "$2"
   row "$1" 'dis --live' "$3" cusass dis -j 1 --live "$2"
   row "$1" 'nvdisasm -bbcfg' 1 nvdisasm -bbcfg "$2"
@@ -78,19 +82,21 @@ time_library() {
   row library 'as --into, 20 cubins edited' 1 cusass as edited.sass --into "$LIBRARY" -o /dev/null
 }
 
-# The largest cubin has the most instructions. The small one is the first that has just one kernel,
-# of 100 to 500 instructions, or else the one that comes nearest.
+# Chooses three cubins: the one with the most instructions; the same among those in which no kernel
+# has 255 registers, which nvdisasm -plr refuses; and the first with one kernel of 100 to 500
+# instructions, or else with the fewest kernels.
 choose_inputs() {
   cusass extract --arch "$arch" "$LIBRARY" -o cubins >/dev/null
   cusass list --json --arch "$arch" "$LIBRARY" |
-    sed 's/.*"cubin":"\([^"]*\)".*"instructions":\([0-9]*\).*/\1 \2/' |
-    awk '{ size[$1] += $2; kernels[$1]++; if (kernels[$1] == 1) order[++count] = $1 }
+    sed 's/.*"cubin":"\([^"]*\)".*"instructions":\([0-9]*\),"registers":\([0-9]*\).*/\1 \2 \3/' |
+    awk '{ size[$1] += $2; full[$1] += $3 == 255; if (!kernels[$1]++) order[++count] = $1 }
       END { for (i = 1; i <= count; i++) { name = order[i]
           if (size[name] > size[largest]) largest = name
+          if (size[name] > size[viewed] && !full[name]) viewed = name
           miss = kernels[name] - 1 + (size[name] < 100 || size[name] > 500) * 1000
           if (!small || miss < least) { small = name; least = miss } }
-        print "cubins/" largest, "cubins/" small }' >chosen
-  read -r largest small <chosen
+        print "cubins/" largest, "cubins/" viewed, "cubins/" small }' >chosen
+  read -r largest viewed small <chosen
   cusass dis --arch "$arch" "$LIBRARY" |
     awk -v most="$WORDS" '$1 == ".kernel" && words >= most { exit } /^\/\*/ { words++ } 1' |
     cusass as - -o raw.bin
@@ -113,10 +119,13 @@ for set in "$@"; do
   echo "$set: $(($(wc -c <raw.bin) / 16)) raw words; ${largest#*/} with $count instructions;" \
     "${small#*/} with $(instructions_of "$small" | sum)"
   time_cubin code "$largest" 5
+  count=$(instructions_of "$viewed" | sum)
+  time_views code "$viewed" 3
   time_raw_words
   if command -v nvcc >/dev/null; then time_lines; fi
   count=1
   time_cubin small "$small" 20
+  time_views small "$small" 20
   time_library
   rm -r cubins
 done

@@ -104,6 +104,7 @@ exits 0 cusass dis mixed.a
 contains stderr 'warning: sm_250 is not built in'
 contains stdout '// mixed.1.sm_250.cubin is left out'
 contains stdout '.cubin mixed.2.sm_90.cubin'
+exits 2 cusass diff mixed.a mixed.a
 exits 1 cusass dis --arch sm_250 --arch sm_90 mixed.a
 
 check the plain listing has the kernels and text that cuobjdump has

@@ -56,6 +56,11 @@ void progress_clear(void) {
   progress.visible = false;
 }
 
+void progress_make_way(int descriptor) {
+  if (progress.visible && isatty(descriptor))
+    progress_clear();
+}
+
 /* ---- Messages ------------------------------------------------------------------------------- */
 
 void add_message(const cusass_message *message, cusass_buffer *text) {

@@ -41,11 +41,13 @@ static inline void *zeroed(size_t count, size_t size) {
   return allocated(calloc(count ? count : 1, size));
 }
 
-/* Shows how far a slow command has come, if standard error is a terminal that the output does not
- * go to. One thread at a time may call these. */
+/* Shows how far a slow command has come, if standard error is a terminal. One thread at a time may
+ * call these. */
 void progress_start(const struct options *options, const char *name);
 void progress_show(uint64_t done, uint64_t total);
 void progress_clear(void);
+/* Clears it if text for that descriptor would land on the terminal. */
+void progress_make_way(int descriptor);
 
 bool wants_color(const struct options *options);
 /* Appends a terminal's escape sequence, such as "1;31", if `color` holds. "" ends it. */

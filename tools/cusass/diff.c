@@ -275,6 +275,7 @@ int command_diff(const struct options *options) {
   struct walk walk = {.options = options,
                       .cubins = true,
                       .needs_set = true,
+                      .needs_all_sets = true,
                       .visit_kernel = note_kernel,
                       .take_kernel = keep_kernel,
                       .deliver = keep_entries};

@@ -129,9 +129,11 @@ static bool dis_binary(const struct options *options, const struct input_file *i
 /* ---- Raw words ------------------------------------------------------------------------------ */
 
 struct raw_job {
+  const struct input_file *input;
   struct output_file *output;
   cusass_printer *printer;
   size_t count, piece_lines;
+  size_t written_lines, released_bytes;
 };
 
 static uint64_t weigh_piece(void *state, size_t piece) {
@@ -149,7 +151,10 @@ static void print_piece(void *state, size_t piece, size_t part, struct result *r
 }
 
 static bool write_piece(void *state, const cusass_buffer *text) {
-  return write_output(((struct raw_job *)state)->output, text);
+  struct raw_job *job = state;
+  job->written_lines += job->piece_lines;
+  release_input(job->input, &job->released_bytes, job->written_lines * CUSASS_WORD_BYTES);
+  return write_output(job->output, text);
 }
 
 /* For the views that follow the flow, the words count as one kernel. */
@@ -187,7 +192,8 @@ static bool dis_raw(const struct options *options, const struct input_file *inpu
   cusass_buffer_free(&heading);
   if (options->live || options->cfg)
     return dis_raw_kernel(options, input, output);
-  struct raw_job job = {.output = output,
+  struct raw_job job = {.input = input,
+                        .output = output,
                         .printer = allocated(cusass_printer_of_code(
                             options->set, input->bytes, NULL, (cusass_arch){0}, &print)),
                         .count = input->bytes.size / CUSASS_WORD_BYTES,

@@ -35,7 +35,7 @@ static void end_with_cut_file(int signal_number, siginfo_t *signal, void *contex
   _exit(trouble_status());
 }
 
-void watch_for_cut_files(void) {
+static void watch_for_cut_files(void) {
   sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = end_with_cut_file, .sa_flags = SA_SIGINFO},
             NULL);
 }
@@ -53,6 +53,13 @@ void close_input(struct input_file *input) {
     if (watched[i] == input)
       watched[i] = NULL;
   input_file_close(input);
+}
+
+void release_input(const struct input_file *input, size_t *released, size_t read) {
+  if (read < *released + RELEASE_BYTES)
+    return;
+  input_file_release(input, span_part(input->bytes, *released, read - *released));
+  *released = read;
 }
 
 static bool look_up(const char *path, int standard, struct stat *status) {
@@ -76,8 +83,8 @@ bool open_output(struct output_file *output, const struct options *options) {
 
 bool write_output(struct output_file *output, const cusass_buffer *text) {
   need_memory(!text->failed);
-  if (text->size && !output->destination)
-    progress_clear();
+  if (text->size)
+    progress_make_way(output->descriptor);
   return output_file_write(output, text->data, text->size);
 }
 
@@ -98,13 +105,7 @@ bool write_text(const char *path, cusass_buffer *text) {
 
 static void follow_reading(void *state, size_t bytes) {
   struct listing_reader *reader = state;
-  if (bytes < reader->released)
-    reader->released = 0; /* A second pass has begun. */
-  if (bytes - reader->released < RELEASE_BYTES)
-    return;
-  input_file_release(reader->input,
-                     span_part(reader->input->bytes, reader->released, bytes - reader->released));
-  reader->released = bytes;
+  release_input(reader->input, &reader->released, bytes);
   progress_show(bytes, reader->input->bytes.size);
 }
 

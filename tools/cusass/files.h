@@ -8,8 +8,8 @@
 /* Maps the file, and makes sure of a message if it is cut short while it is read. */
 bool open_input(struct input_file *input, const char *path);
 void close_input(struct input_file *input);
-/* The same promise for a file that the library maps. */
-void watch_for_cut_files(void);
+/* Lets the system drop the pages before `read`, once they are enough. `*released` starts at 0. */
+void release_input(const struct input_file *input, size_t *released, size_t read);
 
 /* Opens -o, or else standard output. It must not be one of the command's arguments. */
 bool open_output(struct output_file *output, const struct options *options);

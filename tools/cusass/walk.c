@@ -261,11 +261,12 @@ static bool check_sets(const struct run *run) {
   cusass_report report = {0};
   for (size_t i = 0; i < missing.messages.count; i++) {
     const cusass_message *message = &missing.messages.items[i];
-    if (any_known && !run->walk->options->archs.count)
+    if (any_known && !run->walk->needs_all_sets && !run->walk->options->archs.count)
       REPORT_WARNING(&report, message->where, "%s, so its code is left out", message->text);
     else
-      (void)REPORT_ERROR(&report, message->where, "%s; `cusass --version` lists the sets",
-                         message->text);
+      (void)REPORT_ERROR(&report, message->where, "%s; %s", message->text,
+                         any_known ? "choose the other architectures with --arch"
+                                   : "`cusass --version` lists the sets");
   }
   cusass_report_free(&missing);
   return print_report(&report);

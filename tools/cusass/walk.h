@@ -28,8 +28,9 @@ struct walk {
   const struct options *options;
   struct output_file *output;
   void *state;
-  bool cubins, ptx; /* the kinds of image to visit */
-  bool needs_set;   /* warn of architectures that are not built in, and pass over their code */
+  bool cubins, ptx;    /* the kinds of image to visit */
+  bool needs_set;      /* warn of architectures that are not built in, and pass over their code */
+  bool needs_all_sets; /* that is an error */
   /* The text per instruction, or a like measure of the work. Kernels are cut into excerpts if
    * `splits_kernels` holds. */
   size_t line_bytes;
