@@ -47,7 +47,7 @@ static uint64_t example_value(const cusass_slot *slot, unsigned part, unsigned *
     return ++used[kind] % CUSASS_PT;
   if (part == CUSASS_PART_OUTER)
     return 0;
-  return field->width > 5 ? EXAMPLE_NUMBER >> field->shift : 1;
+  return field->width > 5 ? (uint64_t)EXAMPLE_NUMBER >> field->shift : 1;
 }
 
 static void choose_operands(struct form *form) {
