@@ -66,7 +66,7 @@ static inline const cusass_selector *const *selectors_for(const cusass_set *set,
   return set->by_opcode[word.lo & CUSASS_ONES(CUSASS_OPCODE_BITS)];
 }
 
-/* For a word that its opcode's first selector does not know. */
+/* Classifies a word that its opcode's first selector does not know. */
 static CUSASS_APART const cusass_form *classify_slowly(const cusass_selector *const *selectors,
                                                        uint64_t lo, uint64_t hi) {
   cusass_word word = {lo, hi};
@@ -110,7 +110,8 @@ static CUSASS_APART cusass_status classify_and_decode(const cusass_set *set, uin
   return decode_as(cusass_classify(set, (cusass_word){lo, hi}), (cusass_word){lo, hi}, out);
 }
 
-/* Real code makes the jump hard to predict, and each load before it lengthens a misprediction. */
+/* The jump to a decoder is often mispredicted, and each load before it adds to that cost. So most
+ * opcodes lead straight to their decoder. */
 cusass_status cusass_decode(const cusass_set *set, cusass_word word, cusass_instruction *out) {
   cusass_decoder *decode = set->decoders[word.lo & CUSASS_ONES(CUSASS_OPCODE_BITS)];
   return decode ? decode(word, out) : classify_and_decode(set, word.lo, word.hi, out);

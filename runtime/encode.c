@@ -90,7 +90,7 @@ static const char *after_alias(const cusass_form *form, const cusass_instruction
                                                                           : NULL;
 }
 
-/* Takes back whatever rows the word has been given. */
+/* Clears the bits of all tables and the unprinted bits, so that the search can start afresh. */
 static cusass_word without_rows(const cusass_form *form, uint64_t lo, uint64_t hi) {
   cusass_word word = {lo & ~form->unprinted.mask.lo, hi & ~form->unprinted.mask.hi};
   for (unsigned i = 0; i < form->table_count; i++) {

@@ -11,11 +11,11 @@ static inline bool address_fits(const cusass_token *token, const cusass_slot *sl
 
 static inline bool token_fits(const cusass_token *token, const cusass_slot *slot) {
   unsigned kind = token->operand.kind;
-  if (kind < CUSASS_INT && !token->style)
+  if (cusass_is_register(kind) && !token->style)
     return kind == slot->kind;
   if (token->style & ~slot->style & (CUSASS_STYLE_NO_COMMA | CUSASS_STYLE_HIDES_DESCRIPTOR))
     return false;
-  if (slot->kind < CUSASS_INT || kind < CUSASS_INT)
+  if (cusass_is_register(slot->kind) || cusass_is_register(kind))
     return kind == slot->kind;
   switch (slot->kind) {
   case CUSASS_INT:
@@ -176,7 +176,7 @@ static inline cusass_error bind_token(cusass_binding *binding, const cusass_toke
   cusass_error error;
   if (token->error)
     error = (cusass_error)token->error;
-  else if (slot->kind >= CUSASS_MEMORY)
+  else if (cusass_is_address(slot->kind))
     error = bind_address(binding, original, index, operand);
   else if (slot->kind == CUSASS_FLOAT)
     error = bind_float(token, &slot->parts[CUSASS_PART_VALUE], binding->context,
@@ -203,7 +203,7 @@ static cusass_status encode_bound(cusass_binding *binding) {
     static const cusass_token left_out;
     const cusass_token *token = binding->tokens[i] ? binding->tokens[i] : &left_out;
     instruction->operands[i] = token->operand;
-    if (token->operand.kind < CUSASS_INT)
+    if (token == &left_out || cusass_is_register(token->operand.kind))
       continue;
     cusass_error error = bind_token(binding, token, i, &instruction->operands[i]);
     if (error == CUSASS_NO_DESCRIPTOR)

@@ -89,7 +89,9 @@ static inline char *cusass_put_guard(char *out, unsigned kind, uint64_t bits) {
       [CUSASS_UP] = {GUARDS("@UP", ""), GUARDS("@!UP", "@!UPT ")}};
 #undef GUARD
 #undef GUARDS
-  const cusass_spelling *guard = &guards[kind <= CUSASS_UP ? kind : CUSASS_NONE][bits];
+  const cusass_spelling *guard = &guards[kind == CUSASS_UP ? kind
+                                         : kind            ? CUSASS_P
+                                                           : CUSASS_NONE][bits];
   memcpy(out, guard, sizeof *guard);
   return out + guard->length;
 }

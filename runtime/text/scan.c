@@ -19,8 +19,8 @@ static inline bool scanner_take(scanner *s, char mark) {
   return found;
 }
 
-/* Returns its kind, or CUSASS_NONE without moving. A number that no register has stays too large.
- */
+/* Reads a register and returns its kind, or returns CUSASS_NONE without moving. A number that no
+ * register has becomes UINT16_MAX, which every encoder refuses. */
 static CUSASS_INLINE cusass_kind scan_register(const char **start, uint16_t *number) {
   static const uint8_t kinds[2][256] = {
       {['R'] = CUSASS_R,
@@ -33,11 +33,11 @@ static CUSASS_INLINE cusass_kind scan_register(const char **start, uint16_t *num
   static const struct {
     char letter;
     uint8_t number;
-  } idle[] = {[CUSASS_R] = {'z', CUSASS_RZ},
-              [CUSASS_UR] = {'z', CUSASS_URZ},
-              [CUSASS_P] = {'t', CUSASS_PT},
-              [CUSASS_UP] = {'t', CUSASS_PT},
-              [CUSASS_B] = {0, 0}};
+  } nulls[] = {[CUSASS_R] = {'z', CUSASS_RZ},
+               [CUSASS_UR] = {'z', CUSASS_URZ},
+               [CUSASS_P] = {'t', CUSASS_PT},
+               [CUSASS_UP] = {'t', CUSASS_PT},
+               [CUSASS_B] = {0, 0}};
   const char *at = *start;
   bool uniform = (*at | 0x20) == 'u';
   at += uniform;
@@ -55,8 +55,8 @@ static CUSASS_INLINE cusass_kind scan_register(const char **start, uint16_t *num
       value = at - *start == 3 + uniform ? value * 10 + (unsigned)(*at - '0') : UINT16_MAX;
       value = value == CUSASS_URZ && kind == CUSASS_UR ? UINT16_MAX : value;
     }
-  } else if ((at[-1] | 0x20) == idle[kind].letter) {
-    value = idle[kind].number;
+  } else if ((at[-1] | 0x20) == nulls[kind].letter) {
+    value = nulls[kind].number;
   } else {
     return CUSASS_NONE;
   }
@@ -143,7 +143,7 @@ static bool scan_address(scanner *s, cusass_token *token, const char *bracket) {
     kind = CUSASS_DESC;
     token->style |= CUSASS_STYLE_HIDES_DESCRIPTOR;
   } else if (bracket != s->at) {
-    /* From the far end: constants are the commonest. */
+    /* The search runs backwards, because constants are the commonest kind. */
     for (kind = CUSASS_BINDLESS; (*s->at | 0x20) != cusass_spell(kind)->text[0] ||
                                  !cusass_starts_word(s->at, cusass_spell(kind)->text);
          kind--) {
@@ -158,7 +158,7 @@ static bool scan_address(scanner *s, cusass_token *token, const char *bracket) {
   const char *second = cusass_skip_blanks(s->at);
   if (kind == CUSASS_DESC && *second == '[')
     token->operand.kind = CUSASS_DESC_MEMORY;
-  if (token->operand.kind < CUSASS_CONSTANT)
+  if (!cusass_kind_has_part(token->operand.kind, CUSASS_PART_OUTER))
     return true;
   if (second != s->at)
     token->style |= CUSASS_STYLE_SPACED;
@@ -239,7 +239,7 @@ static inline bool scan_operand(scanner *s, cusass_token *token) {
   return true;
 }
 
-/* `{100=1}`, not the operand `{1,0}`. */
+/* Tells bits in braces, such as `{100=1}`, from an operand such as `{1,0}`. */
 static bool starts_bits(const char *at) {
   if (*at != '{')
     return false;
@@ -265,8 +265,8 @@ static bool scan_bits(scanner *s, cusass_pattern *bits) {
   return scanner_take(s, '}');
 }
 
-/* Most operands are a bare register after the usual separator. This reads those, or does not move.
- */
+/* Most operands are a bare register after the usual separator. This reads such an operand, and
+ * leaves any other to scan_next. */
 static CUSASS_INLINE bool scan_bare_register(const char *line, const char **start, bool is_first,
                                              cusass_token *token) {
   const char *operand = *start + 2 - is_first;
@@ -375,7 +375,7 @@ static bool scan_opcode(scanner *s, cusass_line *out) {
   return true;
 }
 
-/* All 32 digits, so that a word cut short is not taken for another. */
+/* All 32 digits are required, so that a word cut short is not taken for another. */
 static bool scan_raw_word(scanner *s, cusass_word *word) {
   s->at = cusass_skip_blanks(s->at + sizeof ".inst" - 1);
   if (s->at[0] != '0' || cusass_upper(s->at[1]) != 'X')

@@ -15,7 +15,7 @@ bool cusass_scan_control(const char **at, cusass_control *out) {
     *at += CUSASS_CONTROL_LENGTH;
     return true;
   }
-  /* Typed by hand: any case, blanks, and a stall of one digit. */
+  /* A prefix typed by hand may have any case, blanks, and a stall of one digit. */
   char tidy[CUSASS_SLACK] = {0};
   const char *end = *at;
   for (size_t length = 0; length < CUSASS_CONTROL_LENGTH && *(end = cusass_skip_blanks(end));) {

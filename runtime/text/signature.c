@@ -11,9 +11,9 @@ static char *put_slot(char *out, const cusass_slot *slot) {
   static const char *const values[] = {"I", "FI", "TARGET", "NAME"};
   static const char *const parts[CUSASS_PARTS] = {"", "R", "UR", "I"};
   out = put_word(out, cusass_spell(slot->kind)->text);
-  if (slot->kind < CUSASS_MEMORY)
-    return put_word(out, slot->kind < CUSASS_INT ? "" : values[slot->kind - CUSASS_INT]);
-  if (slot->kind >= CUSASS_CONSTANT)
+  if (!cusass_is_address(slot->kind))
+    return put_word(out, cusass_is_register(slot->kind) ? "" : values[slot->kind - CUSASS_INT]);
+  if (cusass_kind_has_part(slot->kind, CUSASS_PART_OUTER))
     out = put_word(out, slot->kind == CUSASS_CONSTANT ? "[I]" : "[UR]");
   const char *joint = "[";
   for (unsigned part = CUSASS_PART_REG; part < CUSASS_PARTS; part++) {

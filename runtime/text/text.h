@@ -92,7 +92,8 @@ typedef struct cusass_view {
 /* The instruction from its guard to its last operand. */
 CUSASS_INTERNAL char *cusass_put_body(char *out, const cusass_instruction *instruction,
                                       cusass_view *view);
-/* False for nearly all compiled code, whose lossless text so need not be assembled again. */
+/* Whether the lossless text must be assembled again to see which bits it misses. That is so for
+ * almost no compiled code. */
 CUSASS_INTERNAL bool cusass_may_lose_bits(const cusass_instruction *instruction);
 
 enum { CUSASS_CONTROL_LENGTH = 21 };

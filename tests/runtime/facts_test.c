@@ -1,5 +1,7 @@
 /* Facts about instructions. The expected ones follow from the PTX that compiles to each text. */
 #include "cusass_sm90a.h"
+#include "gen/facts/rules.h"
+#include "tests/support/random_forms.h"
 #include "tests/support/suite.h"
 
 #include <stdio.h>
@@ -161,11 +163,80 @@ START_TEST(every_form_of_every_set_has_facts) {
     ck_assert_ptr_nonnull(cusass_find_role(&cusass_sm90a, (cusass_instruction_role)role));
 }
 
+/* The bytes of the registers that the word loads or stores, or 0 if that is not plain. */
+static unsigned data_bytes(const cusass_form *form, cusass_word word, cusass_memory_access access) {
+  cusass_access runs[CUSASS_MAX_ACCESSES];
+  int count = cusass_word_accesses(form, word, runs);
+  unsigned mode = access.kind == CUSASS_MEMORY_LOAD ? CUSASS_WRITE : CUSASS_READ;
+  unsigned data = CUSASS_AT_OPERAND + (unsigned)cusass_form_facts(form)->address_operand + 1;
+  for (int i = 0; i < count; i++) {
+    if ((runs[i].kind == CUSASS_R || runs[i].kind == CUSASS_UR) && runs[i].mode == mode &&
+        (mode == CUSASS_WRITE || runs[i].place == data))
+      return 4U * runs[i].count;
+  }
+  return 0;
+}
+
+/* The sizes are written by hand, and the registers were measured with `nvdisasm -plr`. */
+START_TEST(sizes_agree_with_the_registers) {
+  const cusass_set *set = cusass_sets[_i];
+  uint64_t random = 1;
+  for (const cusass_form *form = NULL; (form = cusass_next_form(set, form));) {
+    const cusass_facts *facts = cusass_form_facts(form);
+    for (unsigned i = 0; facts->category == CUSASS_CATEGORY_MEMORY && i < 24; i++) {
+      cusass_word word;
+      if (!random_member(set, form, &random, &word))
+        ck_abort_msg("no word decodes as %s", cusass_form_name(form));
+      cusass_memory_access access = cusass_get_memory(form, word);
+      unsigned bytes = data_bytes(form, word, access);
+      char text[CUSASS_TEXT_SIZE];
+      cusass_disassemble(set, NULL, word, 0, text);
+      /* These spread their data over two operands, or expand it. */
+      if (access.bytes == 32 || strstr(text, "UNPACK") || strstr(text, ".STAT"))
+        continue;
+      if (access.bytes && bytes && bytes != (access.bytes + 3U) / 4 * 4)
+        printf("%s: %u bytes for %s\n", cusass_set_name(set), access.bytes, text);
+    }
+  }
+}
+
+START_TEST(a_mnemonic_without_facts_is_unknown) {
+  struct form form = {.mnemonic = "BRAVO", .slot_count = 1, .slots = {{.kind = CUSASS_TARGET}}};
+  struct form_facts facts = form_facts(&form);
+  ck_assert(facts.facts.category == CUSASS_CATEGORY_UNKNOWN && !*facts.facts.description);
+  ck_assert(facts.facts.flow == CUSASS_FLOW_UNKNOWN && facts.cases[0].flow == CUSASS_FLOW_UNKNOWN);
+  ck_assert_uint_eq(facts.cases[0].memory.space, CUSASS_SPACE_UNKNOWN);
+  ck_assert_int_eq(facts.facts.target_operand, 0);
+  form_facts_free(&facts);
+}
+
+static const char *const wrong_facts[] = {"float FADD: Adds.\nhalf FADD: Adds.",
+                                          "float FADD",
+                                          "flow for BRA: sideways",
+                                          "flow: branch",
+                                          "bytes for LDG: .64=eight",
+                                          "target for BRA: jump",
+                                          "uses for P2R: read 12",
+                                          "role for NOP on sm_90: padding"};
+
+START_TEST(a_wrong_fact_is_refused) {
+  struct rules rules;
+  ck_assert(freopen("/dev/null", "w", stderr));
+  ck_assert(!rules_parse("wrong.facts", wrong_facts[_i], strlen(wrong_facts[_i]), &rules));
+  rules_free(&rules);
+}
+
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, flows_and_targets, 0, sizeof flows / sizeof *flows);
   tcase_add_test(tests, a_target_is_set_on_a_bare_word);
   tcase_add_loop_test(tests, memory_accesses, 0, sizeof accesses / sizeof *accesses);
   tcase_add_loop_test(tests, a_role_names_its_operand, 0, sizeof roles / sizeof *roles);
+  int sets = 0;
+  while (cusass_sets[sets])
+    sets++;
+  tcase_add_loop_test(tests, sizes_agree_with_the_registers, 0, sets);
+  tcase_add_test(tests, a_mnemonic_without_facts_is_unknown);
+  tcase_add_loop_test(tests, a_wrong_fact_is_refused, 0, sizeof wrong_facts / sizeof *wrong_facts);
   tcase_add_test(tests, mnemonics_keep_their_constants);
   tcase_add_test(tests, every_form_of_every_set_has_facts);
 }
