@@ -195,7 +195,7 @@ START_TEST(sizes_agree_with_the_registers) {
       if (access.bytes == 32 || strstr(text, "UNPACK") || strstr(text, ".STAT"))
         continue;
       if (access.bytes && bytes && bytes != (access.bytes + 3U) / 4 * 4)
-        printf("%s: %u bytes for %s\n", cusass_set_name(set), access.bytes, text);
+        ck_abort_msg("%s: %u bytes for %s", cusass_set_name(set), access.bytes, text);
     }
   }
 }
