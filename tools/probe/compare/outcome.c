@@ -68,7 +68,7 @@ static bool try_styles(struct fitting *fitting, size_t index, cusass_slot *slot,
                        const cusass_operand *operand) {
   cusass_slot changed = *slot;
   int64_t value = cusass_scalar(operand);
-  if ((kind_is_tracked(slot->kind) || slot->kind == CUSASS_B || slot->kind == CUSASS_INT) &&
+  if ((cusass_is_register(slot->kind) || slot->kind == CUSASS_INT) &&
       !(slot->style & CUSASS_STYLE_OPTIONAL) && value == (int32_t)value) {
     changed.style |= CUSASS_STYLE_OPTIONAL;
     changed.default_value = (int32_t)value;

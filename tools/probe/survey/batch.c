@@ -19,12 +19,16 @@ struct batch {
   ARRAY(struct attempt) attempts;
 };
 
-const struct form *form_of(const struct opcode_forms *found, cusass_word word) {
-  for (size_t i = 0; i < found->forms.count; i++) {
-    if (form_accepts(&found->forms.items[i], word))
-      return &found->forms.items[i];
-  }
-  return NULL;
+/* Returns the index of the form that takes the word, or the count of forms. */
+static size_t find_form(const struct opcode_forms *found, cusass_word word) {
+  size_t i = 0;
+  while (i < found->forms.count && !form_accepts(&found->forms.items[i], word))
+    i++;
+  return i;
+}
+
+bool has_form(const struct opcode_forms *found, cusass_word word) {
+  return find_form(found, word) < found->forms.count;
 }
 
 /* Whether a known form refuses the word only because a following register runs past the last
@@ -69,7 +73,7 @@ static void prune_seeds(struct opcode_forms *found) {
   for (size_t i = 0; i < seeds->count; i++) {
     struct seed seed = seeds->items[i];
     if (is_abandoned(found, seed.signature) || overflows(found, seed.word) ||
-        form_of(found, seed.word))
+        has_form(found, seed.word))
       continue;
     if (exhausted)
       PUSH(found->abandoned, seed.signature);
@@ -135,10 +139,10 @@ static cusass_word refused_bits(const struct form *form, cusass_word word) {
 static void find_attempt_fields(void *item) {
   struct attempt *attempt = item;
   struct study *study = &attempt->study;
-  const struct form *known =
-      find_fields(study, true) ? form_of(attempt->batch->found, study->base) : NULL;
-  if (!known)
+  const struct opcode_forms *found = attempt->batch->found;
+  if (!find_fields(study, true) || !has_form(found, study->base))
     return;
+  const struct form *known = &found->forms.items[find_form(found, study->base)];
   /* Changing the seed's operand values led to a known form, so the seed is a special case that
    * this form refuses. Start again, keeping the values that make it one. */
   struct study fresh = {
@@ -203,7 +207,7 @@ static bool replaces(const struct study *study, const struct form *other, cusass
 
 /* Resolves each overlap between the study's form and the known ones, or fails the study. */
 static void resolve_overlaps(struct opcode_forms *found, struct study *study) {
-  for (size_t i = found->forms.count; found->forms.items && i-- && !study->failure;) {
+  for (size_t i = found->forms.count; i-- && !study->failure;) {
     struct form *other = &found->forms.items[i];
     cusass_word example;
     if (!forms_overlap(&study->form, other, &example))
@@ -223,15 +227,15 @@ static void resolve_overlaps(struct opcode_forms *found, struct study *study) {
 static void keep_result(struct opcode_forms *found, struct study *study) {
   for (size_t i = 0; i < study->new_seeds.count; i++)
     PUSH(found->seeds, study->new_seeds.items[i]);
-  if (!study->failure && form_of(found, study->base))
-    study->failure = form_of(found, study->seed.word) ? NULL : "its base is another form's";
+  if (!study->failure && has_form(found, study->base))
+    study->failure = has_form(found, study->seed.word) ? NULL : "its base is another form's";
   else if (!study->failure)
     resolve_overlaps(found, study);
   if (study->failure) {
     PUSH(found->abandoned, study->seed.signature);
     if (found->verbose)
       report_failure(study);
-  } else if (!form_of(found, study->base)) {
+  } else if (!has_form(found, study->base)) {
     PUSH(found->forms, study->form);
     PUSH(found->bases, study->base);
     study->form = (struct form){0};

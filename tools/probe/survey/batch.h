@@ -18,8 +18,8 @@ struct opcode_forms {
   bool verbose;
 };
 
-/* Returns the form that takes the word, or NULL. */
-const struct form *form_of(const struct opcode_forms *found, cusass_word word);
+/* Whether one of the forms takes the word. */
+bool has_form(const struct opcode_forms *found, cusass_word word);
 /* Returns false, with no seeds left, when there was nothing to study. */
 bool study_batch(struct opcode_forms *found);
 /* Frees the lists, but not what the forms own. */

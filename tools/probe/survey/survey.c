@@ -58,7 +58,7 @@ static cusass_word random_opcode_word(struct opcode *opcode, size_t turn) {
 static void add_seeds(struct opcode *opcode, word_list *words) {
   size_t count = 0;
   for (size_t i = 0; i < words->count; i++) {
-    if (!form_of(&opcode->found, words->items[i]))
+    if (!has_form(&opcode->found, words->items[i]))
       words->items[count++] = words->items[i];
   }
   const struct answer *answers = ask(words->items, count);
@@ -99,7 +99,7 @@ static void add_compiled_seeds(struct opcode *opcode, word_list *words) {
   const word_list *compiled = opcode->found.compiled;
   size_t unexplained = 0;
   for (size_t i = 0; i < compiled->count; i++) {
-    if (form_of(&opcode->found, compiled->items[i]))
+    if (has_form(&opcode->found, compiled->items[i]))
       continue;
     cusass_word word = word_merge(compiled->items[i], control_bits, stalled_control);
     /* Reservoir sampling gives each word the same chance. */
