@@ -248,16 +248,17 @@ static void put_list(struct attribute_input *input, unsigned id, cusass_buffer *
   if (!input->is_listed[id] && id != ATTRIBUTE_EXITS)
     return;
   put_info_entry(out, INFO_CELLS, id, NULL, 0);
-  for (size_t i = 0; i < kernel->statements.count; i++) {
-    if (id == ATTRIBUTE_EXITS) {
-      if (facts_at(kernel, i)->flow == CUSASS_FLOW_EXIT)
-        put_cell(out, offset_of_index(i));
-    } else if (kernel->statements.items[i].annotations) {
-      if (id == ATTRIBUTE_BRANCH_TARGETS)
-        put_branch_targets(kernel, i, out);
-      else
-        put_listed_items(kernel, i, id, out);
-    }
+  const struct index_list *sites = &input->needs->sites;
+  for (size_t i = 0; id == ATTRIBUTE_EXITS && i < sites->count; i++)
+    if (facts_at(kernel, sites->items[i])->flow == CUSASS_FLOW_EXIT)
+      put_cell(out, offset_of_index(sites->items[i]));
+  for (size_t i = 0; id != ATTRIBUTE_EXITS && i < kernel->statements.count; i++) {
+    if (!kernel->statements.items[i].annotations)
+      continue;
+    if (id == ATTRIBUTE_BRANCH_TARGETS)
+      put_branch_targets(kernel, i, out);
+    else
+      put_listed_items(kernel, i, id, out);
   }
   if (out->failed)
     return;

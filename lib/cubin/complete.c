@@ -23,7 +23,12 @@ size_t length_without_padding(const cusass_kernel *kernel) {
   while (length && words_are_equal(statements[length - 1].word, padding_word()) &&
          !statements[length - 1].annotations)
     length--;
-  for (size_t i = 0; length < kernel->statements.count && i < kernel->statements.count; i++)
+  size_t reach = length;
+  for (cusass_label label = 0; label < kernel->labels.count; label++)
+    reach = reach_label(kernel, label, reach);
+  if (reach == length)
+    return length;
+  for (size_t i = 0; i < kernel->statements.count; i++)
     if (statements[i].target)
       length = reach_label(kernel, statements[i].target, length);
   for (size_t i = 0; i < kernel->annotations.count; i++)
@@ -191,10 +196,15 @@ static bool check_statement_flow(const cusass_kernel *kernel, const cusass_kerne
   return true;
 }
 
-bool check_control_flow(const cusass_kernel *kernel, const cusass_kernel *original,
-                        cusass_report *report) {
+bool check_control_flow(const cusass_kernel *kernel, const struct index_list *sites,
+                        const cusass_kernel *original, cusass_report *report) {
   bool done = true;
-  for (size_t i = 0; i < kernel->statements.count; i++)
-    done &= check_statement_flow(kernel, original, i, report);
-  return done && check_return_addresses(kernel, original, report);
+  for (size_t i = 0, site = 0; i < kernel->statements.count; i++) {
+    const cusass_statement *statement = &kernel->statements.items[i];
+    bool is_site = site < sites->count && sites->items[site] == i;
+    site += is_site;
+    if (is_site || statement->flags || statement->target || statement->annotations)
+      done &= check_statement_flow(kernel, original, i, report);
+  }
+  return done && check_return_addresses(kernel, sites, original, report);
 }

@@ -2,6 +2,7 @@
 #ifndef LIB_CUBIN_COMPLETE_H
 #define LIB_CUBIN_COMPLETE_H
 
+#include "lib/kernel/kernel.h"
 #include "target.h"
 
 /* How many statements come before the padding. */
@@ -16,9 +17,10 @@ bool pad_kernel(cusass_kernel *kernel, const struct cubin_target *target,
 bool has_jump_table(const cusass_kernel *kernel, size_t index);
 
 /* Refuses code whose control fields are open, or whose branches, calls and jump tables are not all
- * known to arrive at the right instruction. It excuses what `original`, unless NULL, has too. */
-bool check_control_flow(const cusass_kernel *kernel, const cusass_kernel *original,
-                        cusass_report *report);
+ * known to arrive at the right instruction. It excuses what `original`, unless NULL, has too.
+ * `sites` come from find_control_statements. */
+bool check_control_flow(const cusass_kernel *kernel, const struct index_list *sites,
+                        const cusass_kernel *original, cusass_report *report);
 
 /* An embedded function runs up to the next one, or to the end of the padding. */
 struct function_extent {

@@ -136,7 +136,9 @@ static bool complete_module_kernel(struct module_writer *writer, size_t index) {
                                               module_constant_bytes(writer->module), 0},
                                .parameter_base = base};
   if (!(refuse_relocations(kernel, report) && cusass_kernel_resolve(kernel, report) &&
-        cusass_kernel_lay_out(kernel, report) && check_control_flow(kernel, NULL, report) &&
+        cusass_kernel_lay_out(kernel, report) &&
+        (find_control_statements(kernel, &needs->sites) || report_no_memory(report)) &&
+        check_control_flow(kernel, &needs->sites, NULL, report) &&
         settle_resources(kernel, NULL, &limits, needs, report)))
     return false;
   if (needs->uses_tensor_memory && !states_attribute(kernel, ATTRIBUTE_TCGEN05_1CTA_USED) &&
@@ -575,6 +577,8 @@ bool cusass_write_module(const cusass_module *module, cusass_buffer *out, cusass
     for (size_t i = 0; i < count; i++)
       done &= complete_module_kernel(&writer, i);
   done = done && write_module_image(&writer, out);
+  for (size_t i = 0; writer.kernels && i < count; i++)
+    free(writer.kernels[i].needs.sites.items);
   free(writer.kernels);
   free(writer.image.sections);
   cusass_buffer_free(&writer.section_names);

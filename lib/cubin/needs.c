@@ -29,14 +29,6 @@ struct survey {
   size_t widest;      /* the statement that needs them */
 };
 
-const cusass_statement *unchanged_statement(const cusass_statement *statement,
-                                            const cusass_kernel *original) {
-  if (!original || !statement->origin || statement->origin > original->statements.count)
-    return NULL;
-  const cusass_statement *old = &original->statements.items[statement->origin - 1];
-  return words_are_equal(operation_bits(old->word), operation_bits(statement->word)) ? old : NULL;
-}
-
 /* How many registers a kernel must declare for this word; 0 if it uses none. */
 static uint32_t registers_for_word(const cusass_form *form, cusass_word word) {
   cusass_access runs[CUSASS_MAX_ACCESSES];
@@ -129,6 +121,7 @@ static bool survey_statement(struct survey *survey, size_t index, bool is_old) {
     survey->registers = registers;
     survey->widest = index;
   }
+  survey->needs->sets_registers |= facts->role == CUSASS_ROLE_SET_REGISTERS;
   survey->needs->uses_tensor_memory |= facts->space == CUSASS_SPACE_TENSOR;
   bool has_role = facts->role_operand >= 0 && (facts->role == CUSASS_ROLE_BLOCK_BARRIER ||
                                                facts->role == CUSASS_ROLE_READ_SPECIAL);
@@ -301,11 +294,10 @@ bool settle_resources(cusass_kernel *kernel, const cusass_kernel *original,
   bool trusts_original = original && !has_shrunk(kernel, original);
   bool changes_count = false;
   bool done = true;
+  for (size_t i = 0; i < needs->sites.count; i++)
+    changes_count |= facts_at(kernel, needs->sites.items[i])->role == CUSASS_ROLE_SET_REGISTERS;
   for (size_t i = 0; i < kernel->statements.count; i++) {
     bool is_old = unchanged_statement(&kernel->statements.items[i], original) != NULL;
-    bool sets_registers = facts_at(kernel, i)->role == CUSASS_ROLE_SET_REGISTERS;
-    changes_count |= sets_registers;
-    needs->sets_registers |= sets_registers && !is_old;
     if (!is_old || !trusts_original)
       done &= survey_statement(&survey, i, is_old);
   }

@@ -2,6 +2,7 @@
 #ifndef LIB_CUBIN_NEEDS_H
 #define LIB_CUBIN_NEEDS_H
 
+#include "lib/kernel/kernel.h"
 #include "target.h"
 
 enum { MOST_REGISTERS = 255, MOST_BARRIERS = 16, CONSTANT_BANKS_KNOWN = 5 };
@@ -16,18 +17,16 @@ struct code_limits {
 };
 
 struct code_needs {
+  struct index_list sites; /* from find_control_statements; the owner frees them */
   bool reads_block_z, sets_registers, uses_tensor_memory;
 };
 
 /* Raises the counts of registers and barriers to what the code needs, and refuses code that needs
  * more than it can have. Where no resource has shrunk, it trusts the instructions that are the same
- * in `original`, which may be NULL; `needs` then leaves those out. */
+ * in `original`, which may be NULL; `needs` then leaves those out. Its `sites` are filled in
+ * already. */
 bool settle_resources(cusass_kernel *kernel, const cusass_kernel *original,
                       const struct code_limits *limits, struct code_needs *needs,
                       cusass_report *report);
-
-/* The statement that this one was in `original`, if only its control fields differ; or NULL. */
-const cusass_statement *unchanged_statement(const cusass_statement *statement,
-                                            const cusass_kernel *original);
 
 #endif

@@ -294,7 +294,7 @@ static void read_info(struct reading *reading, bool calls_indirectly) {
 /* ---- Code ----------------------------------------------------------------------------------- */
 
 struct flow_census {
-  ARRAY(uint32_t) calls_and_returns;
+  struct index_list calls_and_returns;
   bool calls_indirectly, has_unusual_addresses;
 };
 
@@ -359,8 +359,7 @@ static void read_code(struct reading *reading) {
     read_relocations(reading);
   struct flow_census census = read_targets(reading);
   reading->failed |= census.calls_and_returns.count &&
-                     !resolve_return_addresses(kernel, census.calls_and_returns.items,
-                                               census.calls_and_returns.count);
+                     !resolve_return_addresses(kernel, &census.calls_and_returns);
   free(census.calls_and_returns.items);
   read_info(reading, census.calls_indirectly);
   if (census.has_unusual_addresses)

@@ -263,6 +263,13 @@ static bool put_if_different(struct attribute_input *now, struct attribute_input
   return differs;
 }
 
+static bool has_exits(const cusass_kernel *kernel) {
+  for (size_t i = 0; i < kernel->statements.count; i++)
+    if (facts_at(kernel, i)->flow == CUSASS_FLOW_EXIT)
+      return true;
+  return false;
+}
+
 /* Lists of offsets are made anew. Other attributes keep their bytes unless the kernel changes them,
  * since they may come from another release of ptxas. */
 static bool write_info(const struct replacing *replacing) {
@@ -292,12 +299,9 @@ static bool write_info(const struct replacing *replacing) {
     else if (states[entry.id] != WRITTEN)
       buffer_add(out, entry.whole.data, entry.whole.size);
   }
-  /* NVIDIA's hand-assembled kernels list no exits, and a kernel that had none may gain some. */
-  size_t end = out->size;
-  if (states[ATTRIBUTE_EXITS] == ABSENT)
-    put_attribute(&old, ATTRIBUTE_EXITS, out);
-  states[ATTRIBUTE_EXITS] |= out->size > end;
-  buffer_resize(out, end);
+  /* NVIDIA's hand-assembled kernels list no exits, but a kernel that had none may gain some. */
+  if (states[ATTRIBUTE_EXITS] == ABSENT && has_exits(replacing->original))
+    states[ATTRIBUTE_EXITS] = KEPT;
   for (unsigned id = 0; id < ATTRIBUTE_IDS; id++)
     if (states[id] == ABSENT && !replacing->reading->is_opaque[id])
       put_if_different(&now, &old, id, out);
@@ -372,7 +376,8 @@ static bool make_replacement(struct replacing *replacing, unsigned options) {
   if (!length_without_padding(kernel) && length_without_padding(original))
     return REFUSE_KERNEL(replacing, "the kernel has no instructions");
   if (!(replacing->result = calloc(1, sizeof *replacing->result)) ||
-      !pad_kernel(kernel, replacing->cubin->target, original))
+      !pad_kernel(kernel, replacing->cubin->target, original) ||
+      !find_control_statements(kernel, &replacing->needs.sites))
     return report_no_memory(replacing->report);
   if (!keep_function_labels(replacing))
     return false;
@@ -380,7 +385,7 @@ static bool make_replacement(struct replacing *replacing, unsigned options) {
   replacing->result->remaps = moved || options & CUSASS_ALWAYS_REWRITE;
   replacing->result->allows_stale_debug_info = options & CUSASS_STALE_DEBUG_INFO;
   if (!((!moved || check_moving(replacing, options)) &&
-        check_control_flow(kernel, original, replacing->report) &&
+        check_control_flow(kernel, &replacing->needs.sites, original, replacing->report) &&
         check_described_operands(replacing) && check_needs(replacing) && check_sizes(replacing) &&
         check_callers(replacing) && write_own_sections(replacing)))
     return false;
@@ -397,8 +402,12 @@ bool cusass_cubin_replace(cusass_cubin *cubin, size_t index, cusass_kernel *kern
   struct reading reading;
   if (!read_kernel(&reading, cubin, index, report))
     return false;
-  struct replacing replacing = {cubin,  reading.source, &reading, reading.kernel,
-                                kernel, report,         {0},      NULL};
+  struct replacing replacing = {.cubin = cubin,
+                                .source = reading.source,
+                                .reading = &reading,
+                                .original = reading.kernel,
+                                .kernel = kernel,
+                                .report = report};
   bool done = cusass_kernel_tie(kernel, reading.kernel, report) && check_parameters(&replacing) &&
               ((!(options & CUSASS_ALWAYS_REWRITE) && is_same_kernel(kernel, reading.kernel)) ||
                make_replacement(&replacing, options));
@@ -411,6 +420,7 @@ bool cusass_cubin_replace(cusass_cubin *cubin, size_t index, cusass_kernel *kern
   }
   if (done)
     *slot = replacing.result;
+  free(replacing.needs.sites.items);
   cusass_kernel_free(reading.kernel);
   return done;
 }

@@ -41,7 +41,8 @@ static cusass_word lasting_bits(const cusass_kernel *kernel, size_t index, bool 
   return operation_bits(word);
 }
 
-static bool is_same_instruction(const struct alignment *alignment, size_t index, size_t before) {
+static inline bool is_same_instruction(const struct alignment *alignment, size_t index,
+                                       size_t before) {
   if (index >= alignment->count || before >= alignment->old_count)
     return false;
   const cusass_statement *now = &alignment->statements[index];
@@ -188,6 +189,20 @@ static size_t count_wrong_hints(const struct alignment *alignment) {
   return wrong;
 }
 
+/* The usual case: lines were only inserted, or only deleted, and every hint is right. */
+static bool hints_settle_all(const struct alignment *alignment) {
+  size_t tied = 0;
+  uint32_t last = 0;
+  for (size_t i = 0; i < alignment->count; i++) {
+    uint32_t hint = alignment->hints[i] = alignment->statements[i].origin;
+    if (hint && (hint <= last || !is_same_instruction(alignment, i, hint - 1)))
+      return false;
+    last = hint ? hint : last;
+    tied += hint != 0;
+  }
+  return tied == alignment->count || tied == alignment->old_count;
+}
+
 bool align_with_original(cusass_kernel *kernel, const cusass_kernel *original, uint32_t *sources,
                          bool *guessed) {
   struct alignment alignment = {.kernel = kernel,
@@ -195,8 +210,11 @@ bool align_with_original(cusass_kernel *kernel, const cusass_kernel *original, u
                                 .statements = kernel->statements.items,
                                 .count = kernel->statements.count,
                                 .old_count = original->statements.count,
-                                .hints = sources,
-                                .claimed = malloc(original->statements.count + 1)};
+                                .hints = sources};
+  *guessed = false;
+  if (hints_settle_all(&alignment))
+    return true;
+  alignment.claimed = malloc(alignment.old_count + 1);
   for (size_t i = 0; i < alignment.count; i++)
     sources[i] = alignment.statements[i].origin;
   bool done = alignment.claimed && align_equal_instructions(&alignment);
@@ -207,7 +225,6 @@ bool align_with_original(cusass_kernel *kernel, const cusass_kernel *original, u
   }
   if (done && alignment.untied)
     align_changed_instructions(&alignment);
-  *guessed = false;
   for (size_t i = 0; i < alignment.count; i++) {
     uint32_t origin = alignment.statements[i].origin;
     *guessed |= origin && origin != sources[i];

@@ -1,7 +1,5 @@
 #include "calls.h"
 
-#include "kernel.h"
-
 #include <stdlib.h>
 
 enum {
@@ -63,12 +61,17 @@ bool serves_call(const cusass_kernel *kernel, size_t index) {
   return false;
 }
 
+static bool calls_embedded_function(const cusass_kernel *kernel, size_t call) {
+  cusass_label target = kernel->statements.items[call].target;
+  return target < kernel->labels.count && kernel->labels.items[target].is_function;
+}
+
 /* Compilers also use a call as a conditional branch, which never returns. */
 static bool is_call_as_branch(const cusass_kernel *kernel, size_t call) {
-  cusass_label target = kernel->statements.items[call].target;
+  if (calls_embedded_function(kernel, call) || !kernel->statements.items[call].target)
+    return false;
   cusass_flow flow = flow_at(kernel, call);
-  return flow.is_conditional && !flow.is_indirect && target && target < kernel->labels.count &&
-         !kernel->labels.items[target].is_function;
+  return flow.is_conditional && !flow.is_indirect;
 }
 
 /* The only general register that the statement reads, or writes; CUSASS_RZ if there is no such. */
@@ -164,7 +167,8 @@ static bool annotate_offset(cusass_kernel *kernel, size_t load, size_t place,
 /* Before sm_90, a call to the driver makes its return address from three parts: the address of an
  * earlier instruction, less that instruction's offset, plus the offset after the call. */
 static bool resolve_call(cusass_kernel *kernel, size_t call, size_t after_previous_call) {
-  size_t own = find_own_address_load(kernel, call);
+  size_t own =
+      calls_embedded_function(kernel, call) ? NO_PLACE : find_own_address_load(kernel, call);
   size_t first = own;
   size_t load = NO_PLACE;
   for (size_t window = LOAD_WINDOW; load == NO_PLACE && window <= FAR_LOAD_WINDOW; window *= 8) {
@@ -190,19 +194,20 @@ static bool resolve_return(cusass_kernel *kernel, size_t index, bool *loaded) {
   return annotate_offset(kernel, load, place, CUSASS_ANCHOR_PREVIOUS);
 }
 
-bool resolve_return_addresses(cusass_kernel *kernel, const uint32_t *sites, size_t count) {
+bool resolve_return_addresses(cusass_kernel *kernel, const struct index_list *sites) {
   bool *loaded = find_loaded_places(kernel);
   bool done = loaded != NULL;
   bool is_complete = true;
-  for (size_t i = 0; done && i < count; i++)
-    is_complete &= loaded[sites[i] + 1] || facts_at(kernel, sites[i])->flow != CUSASS_FLOW_CALL ||
-                   is_call_as_branch(kernel, sites[i]);
-  for (size_t i = 0; done && !is_complete && i < count; i++)
-    if (facts_at(kernel, sites[i])->flow == CUSASS_FLOW_RETURN)
-      done = resolve_return(kernel, sites[i], loaded);
+  for (size_t i = 0; done && i < sites->count; i++)
+    is_complete &= loaded[sites->items[i] + 1] ||
+                   facts_at(kernel, sites->items[i])->flow != CUSASS_FLOW_CALL ||
+                   is_call_as_branch(kernel, sites->items[i]);
+  for (size_t i = 0; done && !is_complete && i < sites->count; i++)
+    if (facts_at(kernel, sites->items[i])->flow == CUSASS_FLOW_RETURN)
+      done = resolve_return(kernel, sites->items[i], loaded);
   size_t after_previous_call = 0;
-  for (size_t i = 0; done && !is_complete && i < count; i++) {
-    size_t call = sites[i];
+  for (size_t i = 0; done && !is_complete && i < sites->count; i++) {
+    size_t call = sites->items[i];
     if (facts_at(kernel, call)->flow != CUSASS_FLOW_CALL || is_call_as_branch(kernel, call))
       continue;
     done = loaded[call + 1] || resolve_call(kernel, call, after_previous_call);
@@ -233,6 +238,8 @@ static size_t index_before(const struct call_check *check, size_t index) {
 
 static bool check_one_call(const struct call_check *check, size_t call) {
   const cusass_kernel *kernel = check->kernel;
+  if (check->loaded[call + 1] && calls_embedded_function(kernel, call))
+    return true;
   size_t before = index_before(check, call);
   size_t own = find_own_address_load(kernel, call);
   size_t own_before =
@@ -262,12 +269,12 @@ static bool check_one_call(const struct call_check *check, size_t call) {
                       "put its return label directly after it");
 }
 
-bool check_return_addresses(const cusass_kernel *kernel, const cusass_kernel *original,
-                            cusass_report *report) {
+bool check_return_addresses(const cusass_kernel *kernel, const struct index_list *sites,
+                            const cusass_kernel *original, cusass_report *report) {
   struct call_check check = {kernel, original, NULL, NULL, report};
   bool done = true;
-  for (size_t i = 0; i < kernel->statements.count; i++) {
-    if (facts_at(kernel, i)->flow != CUSASS_FLOW_CALL)
+  for (size_t i = 0; i < sites->count; i++) {
+    if (facts_at(kernel, sites->items[i])->flow != CUSASS_FLOW_CALL)
       continue;
     if (!check.loaded) {
       check.loaded = find_loaded_places(kernel);
@@ -277,7 +284,7 @@ bool check_return_addresses(const cusass_kernel *kernel, const cusass_kernel *or
       done = report_no_memory(report);
       break;
     }
-    done &= check_one_call(&check, i);
+    done &= check_one_call(&check, sites->items[i]);
   }
   free(check.loaded);
   free(check.loaded_before);

@@ -3,7 +3,7 @@
 #ifndef LIB_KERNEL_CALLS_H
 #define LIB_KERNEL_CALLS_H
 
-#include "cusass_kernel.h"
+#include "kernel.h"
 
 /* Whether a call stands just before `index`. */
 bool follows_call(const cusass_kernel *kernel, size_t index);
@@ -14,11 +14,12 @@ bool serves_call(const cusass_kernel *kernel, size_t index);
 /* Gives an offset annotation to each number that is the return address of a call that has none
  * yet. Where several numbers fit and it cannot tell which is meant, it leaves them all. False when
  * memory runs out. `sites` are the indices of all calls and returns, in order. */
-bool resolve_return_addresses(cusass_kernel *kernel, const uint32_t *sites, size_t count);
+bool resolve_return_addresses(cusass_kernel *kernel, const struct index_list *sites);
 
 /* Refuses each call that would not return to the instruction after it, other than those that stand
- * as they stood in `original`, which may be NULL. The kernel is laid out. */
-bool check_return_addresses(const cusass_kernel *kernel, const cusass_kernel *original,
-                            cusass_report *report);
+ * as they stood in `original`, which may be NULL. The kernel is laid out, and `sites` include
+ * all its calls. */
+bool check_return_addresses(const cusass_kernel *kernel, const struct index_list *sites,
+                            const cusass_kernel *original, cusass_report *report);
 
 #endif

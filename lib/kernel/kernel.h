@@ -46,6 +46,15 @@ static inline cusass_word operation_bits(cusass_word word) {
   return (cusass_word){word.lo, word.hi & ((UINT64_C(1) << FIRST_CONTROL_BIT) - 1)};
 }
 
+/* The statement that this one was in `original`, if only its control fields differ; or NULL. */
+static inline const cusass_statement *unchanged_statement(const cusass_statement *statement,
+                                                          const cusass_kernel *original) {
+  if (!original || !statement->origin || statement->origin > original->statements.count)
+    return NULL;
+  const cusass_statement *old = &original->statements.items[statement->origin - 1];
+  return words_are_equal(operation_bits(old->word), operation_bits(statement->word)) ? old : NULL;
+}
+
 /* The facts of a word's form. A word without a form, whose `*form` is NULL, has none of note. */
 static inline const cusass_facts *facts_of_word(const cusass_set *set, cusass_word word,
                                                 const cusass_form **form) {
@@ -75,8 +84,19 @@ bool falls_through(const cusass_kernel *kernel, size_t index);
  * there, or memory runs out. */
 bool resolve_target(cusass_kernel *kernel, size_t index, const cusass_form *form);
 
-/* cusass_kernel_resolve, which here excuses a target that `original`, unless NULL, lacks too. */
-bool resolve_kernel(cusass_kernel *kernel, const cusass_kernel *original, cusass_report *report);
+/* cusass_kernel_resolve, which excuses a target that `original`, unless NULL, lacks too. With
+ * `only_changes`, it passes over instructions that needed nothing in the original. */
+bool resolve_kernel(cusass_kernel *kernel, const cusass_kernel *original, bool only_changes,
+                    cusass_report *report);
+
+struct index_list {
+  uint32_t *items;
+  size_t count, capacity;
+};
+
+/* Lists the statements that may leave the straight path or change the register count, so that
+ * checks need not classify every word again. False when memory runs out. */
+bool find_control_statements(const cusass_kernel *kernel, struct index_list *list);
 
 /* Whether both words have a form, and the same mnemonic. */
 bool have_same_mnemonic(const cusass_set *set, cusass_word a, cusass_word b);

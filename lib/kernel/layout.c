@@ -42,11 +42,15 @@ static bool report_lost_target(const cusass_kernel *kernel, size_t index, const 
   return report_no_memory(report);
 }
 
-bool resolve_kernel(cusass_kernel *kernel, const cusass_kernel *original, cusass_report *report) {
+bool resolve_kernel(cusass_kernel *kernel, const cusass_kernel *original, bool only_changes,
+                    cusass_report *report) {
   bool done = true;
-  ARRAY(uint32_t) sites = {0};
+  struct index_list sites = {0};
   for (size_t i = 0; i < kernel->statements.count; i++) {
     const cusass_statement *statement = &kernel->statements.items[i];
+    const cusass_statement *old = only_changes ? unchanged_statement(statement, original) : NULL;
+    if (old && !old->target && !old->annotations)
+      continue;
     const cusass_form *form;
     const cusass_facts *facts = facts_of_word(kernel->set, statement->word, &form);
     if ((facts->flow == CUSASS_FLOW_CALL || facts->flow == CUSASS_FLOW_RETURN) &&
@@ -61,14 +65,24 @@ bool resolve_kernel(cusass_kernel *kernel, const cusass_kernel *original, cusass
         original->statements.items[i].target)
       done = report_lost_target(kernel, i, form, report);
   }
-  done = done && (!sites.count || resolve_return_addresses(kernel, sites.items, sites.count) ||
-                  report_no_memory(report));
+  done = done &&
+         (!sites.count || resolve_return_addresses(kernel, &sites) || report_no_memory(report));
   free(sites.items);
   return done;
 }
 
 bool cusass_kernel_resolve(cusass_kernel *kernel, cusass_report *report) {
-  return resolve_kernel(kernel, NULL, report);
+  return resolve_kernel(kernel, NULL, false, report);
+}
+
+bool find_control_statements(const cusass_kernel *kernel, struct index_list *list) {
+  for (size_t i = 0; i < kernel->statements.count; i++) {
+    const cusass_facts *facts = facts_at(kernel, i);
+    if ((facts->flow != CUSASS_FLOW_NEXT || facts->role == CUSASS_ROLE_SET_REGISTERS) &&
+        !APPEND(*list, (uint32_t)i))
+      return false;
+  }
+  return true;
 }
 
 static bool check_label_is_placed(const cusass_kernel *kernel, size_t index, cusass_label label,

@@ -334,6 +334,7 @@ bool cusass_kernel_tie(cusass_kernel *kernel, const cusass_kernel *original,
                         cusass_arch_name(kernel->arch).text, cusass_arch_name(original->arch).text);
   struct tie tie = {.kernel = kernel, .original = original, .report = report};
   bool guessed = false;
+  bool is_symbolic = kernel->given & CUSASS_GIVEN_REFERENCES;
   tie.sources = malloc((kernel->statements.count + 1) * sizeof *tie.sources);
   bool done = (tie.sources && align_with_original(kernel, original, tie.sources, &guessed) &&
                carry_declarations(kernel, original)) ||
@@ -343,5 +344,6 @@ bool cusass_kernel_tie(cusass_kernel *kernel, const cusass_kernel *original,
   free(tie.earliest);
   if (done)
     kernel->given = CUSASS_GIVEN_ALL;
-  return done && resolve_kernel(kernel, original, report) && cusass_kernel_lay_out(kernel, report);
+  return done && resolve_kernel(kernel, original, is_symbolic, report) &&
+         cusass_kernel_lay_out(kernel, report);
 }
