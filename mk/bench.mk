@@ -16,7 +16,7 @@ $(BUILD)/bench/process: $(BUILD)/obj/tests/bench/process.o
 ## bench             time nvdisasm and each interface (BENCH_ARCHS, BENCH_LIBRARY, BENCH_WORDS)
 .PHONY: bench bench-commands bench-growth
 bench:
-	@for goal in bench-commands bench-growth $(BENCHMARKS); do $(MAKE) $$goal || exit; done
+	@for goal in bench-commands bench-growth $(sort $(BENCHMARKS)); do $(MAKE) $$goal || exit; done
 bench-commands: $(BUILD)/bench/library $(BUILD)/bench/process $(BUILD)/cusass
 	@$(BENCH_ENV) sh tests/bench/commands.sh $(BENCH_ARCHS)
 bench-growth: $(BUILD)/bench/library $(BUILD)/bench/process $(BUILD)/cusass $(BUILD)/cusass-gen

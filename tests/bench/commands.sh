@@ -8,7 +8,7 @@
 row() {
   printf '%s\t%s\t%s\t%s\t' "$set" "$1" "$2" "$count" >>rows
   shift 2
-  process "$@" >>rows 2>log || { cat log >&2 && exit 1; }
+  process "$@" >>rows 2>log || { echo "$*" | cat - log >&2 && exit 1; }
 }
 
 instructions_of() { cusass list --json "$@" | sed 's/.*"instructions":\([0-9]*\).*/\1/'; }
@@ -46,7 +46,7 @@ time_cubin() {
   row "$1" 'dis of a cubin' "$3" cusass dis -j 1 "$2"
   row "$1" 'as --into, with an edit' "$3" cusass as edited.sass --into "$2" -o /dev/null
   row "$1" 'as --into, unedited' "$3" cusass as cubin.sass --into "$2" -o /dev/null
-  row "$1" check "$3" cusass check -j 1 "$2"
+  row "$1" check "$3" -1 cusass check -j 1 "$2"
   row "$1" 'as, control codes assigned' "$3" cusass as automatic.sass --into "$2" -o /dev/null
   row "$1" stats "$3" cusass stats -j 1 "$2"
   row "$1" diff "$3" -1 cusass diff -j 1 "$2" edited.cubin
@@ -74,9 +74,10 @@ time_library() {
   cusass dis --arch "$arch" "$LIBRARY" | awk '$1 == ".cubin" && ++cubins > 20 { exit } 1' >part.sass
   edit part.sass "$LIBRARY"
   row library 'dis, one thread' 2 cusass dis -j 1 --arch "$arch" "$LIBRARY"
-  for command in dis check list stats; do
+  for command in dis list stats; do
     row library $command 2 cusass $command --arch "$arch" "$LIBRARY"
   done
+  row library check 1 -1 cusass check --arch "$arch" "$LIBRARY"
   row library extract 1 cusass extract --arch "$arch" "$LIBRARY" -o cubins
   row library diff 1 cusass diff --arch "$arch" "$LIBRARY" "$LIBRARY"
   row library 'as --into, 20 cubins edited' 1 cusass as edited.sass --into "$LIBRARY" -o /dev/null

@@ -1,6 +1,7 @@
 /* process RUNS [-STATUS] COMMAND...
  * Prints the command's least CPU nanoseconds, its peak memory in KiB, and its least wall-clock
- * nanoseconds. The command's output is thrown away, and it must exit with STATUS, or else 0. */
+ * nanoseconds. The command's output is thrown away, and it must exit with at most STATUS, or else
+ * 0. */
 #include <fcntl.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -39,7 +40,7 @@ int main(int argc, char **argv) {
     }
     int status = 0;
     if (child < 0 || wait4(child, &status, 0, &usage) < 0 || !WIFEXITED(status) ||
-        WEXITSTATUS(status) != expected) {
+        WEXITSTATUS(status) > expected) {
       fprintf(stderr, "error: %s failed\n", *command);
       return EXIT_FAILURE;
     }

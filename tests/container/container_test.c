@@ -65,10 +65,10 @@ START_TEST(long_names_are_demangled_but_not_explosive_ones) {
   cusass_buffer name = {0};
   cusass_buffer text = {0};
   buffer_print(&name, "_Z1f");
-  for (int i = 0; i < 3000; i++)
-    buffer_print(&name, "i");
+  for (int i = 0; i < 500; i++)
+    buffer_print(&name, "5Shape");
   ck_assert(cusass_demangle(name.data, &text));
-  ck_assert_uint_eq(text.size, strlen("f()") + 3000 * strlen("int, ") - strlen(", "));
+  ck_assert_uint_eq(text.size, strlen("f()") + 500 * strlen("Shape, ") - strlen(", "));
 
   /* Each parameter is a template of the one before it, twice. */
   name.size = text.size = 0;
