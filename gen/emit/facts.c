@@ -88,7 +88,7 @@ struct symbol emit_facts(const struct emission *emission) {
   struct form_facts facts = form_facts(emission->form);
   cusass_buffer body = {0};
   say_common_facts(&body, &facts.facts);
-  struct symbol purpose = hash_letters(body.data, (unsigned)word_count(facts.bits));
+  struct symbol purpose = hash_letters(body.data, 2 * word_count(facts.bits) + facts.uses_known);
   say_cases(&body, &facts);
   say_added_uses(&body, &facts);
   form_facts_free(&facts);

@@ -97,10 +97,11 @@ check 'a full disk leaves the folder as it was'
 fresh_spec
 rm spec/sm90a/DSETP.txt
 generate
+# BRA's files are written first and fit, so the failure has something to take back.
 cp "$published/DSETP.txt" spec/sm90a
-sed -i 's/DIV/DAV/' spec/sm90a/BRA.txt
+sed -n '1,/^11 INVALID3/p' "$published/BRA.txt" >spec/sm90a/BRA.txt
 snapshot out >kept
-(ulimit -f $(($(wc -c <out/BRA.c) / 512 + 2)) && exits 1 cusass-gen spec/sm90a -o out)
+(ulimit -f $(($(wc -c <before/DSETP.c) / 512 - 1)) && exits 1 cusass-gen spec/sm90a -o out)
 contains stderr 'out/DSETP.c: error: File too large'
 snapshot out | cmp - kept
 if [ -w /dev/full ] && cusass-gen --diff "$published" spec/sm90a >/dev/full 2>stderr; then

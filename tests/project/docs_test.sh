@@ -16,9 +16,10 @@ fi
 
 check 'generating.md shows real output'
 blocks generating
+cusass-gen "$ROOT/spec/sm90a_published" -o published
 for source in generating-*.c; do
   grep -F -A "$(($(wc -l <"$source") - 1))" "$(head -n 1 "$source")" \
-    "$ROOT/out/sm90a_published/BRA.c" | diff - "$source"
+    published/BRA.c | diff - "$source"
 done
 
 command -v git >/dev/null || { skip "generating.md's commands: no git" && exit; }
