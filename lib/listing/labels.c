@@ -143,6 +143,9 @@ struct symbol *define_symbol(struct reader *reader, const char *at, struct name 
   struct symbols *symbols =
       outlasts || !reader->block.listed.has_name ? &reader->symbols : &reader->block.symbols;
   struct symbol *old = find_in(symbols, name);
+  struct symbol *outer = old || !symbol.is_variable ? NULL : find_in(&reader->symbols, name);
+  /* A .set between two kernels may well be meant for the second. */
+  old = outer && outer->is_variable && !outer->value.bank ? outer : old;
   if (old && !(old->is_variable && symbol.is_variable)) {
     (void)COMPLAIN(reader, at, "'%.*s' is defined already", SHOWN(name));
     return NULL;

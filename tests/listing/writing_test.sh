@@ -94,6 +94,10 @@ next:
 end: EXIT
 TEXT
 
+check a name from above the kernels can be set again between them
+printf '.set n, 1\n.kernel a\nMOV R0, n\n.set n, 2\n.kernel b\nMOV R0, n\n' | means 'MOV R0, 0x1
+MOV R0, 0x2'
+
 check .align pads
 printf 'EXIT\n.align 64\nloop: BRA loop\n.align 16\nEXIT\n' | means 'EXIT
 NOP
