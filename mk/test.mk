@@ -26,7 +26,7 @@ $(SUITES:%=sanitized-%): sanitized-%: $(SAN)/tests/%
 $(SCRIPTS:%=script-%): script-%: all
 	@$(TEST_ENV) sh tests/$*_test.sh
 # The tests of the cusass program also run it under the sanitizers, whose findings exit with 99.
-PROGRAM_SCRIPTS := $(filter-out cusass/walk,$(filter cusass/%,$(SCRIPTS)))
+PROGRAM_SCRIPTS := $(filter-out cusass/walk,$(filter cusass/% listing/%,$(SCRIPTS)))
 .PHONY: $(PROGRAM_SCRIPTS:%=sanitized-%)
 $(PROGRAM_SCRIPTS:%=sanitized-%): sanitized-%: $(SAN)/cusass
 	@$(TEST_ENV) BUILD='$(abspath $(SAN))' ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \

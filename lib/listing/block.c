@@ -3,6 +3,9 @@
 
 #include <stdlib.h>
 
+/* Once code has proved to be long, its pieces are small enough to stay in the processor's cache. */
+enum { LATER_PIECE_STATEMENTS = 1 << 12 };
+
 void note_file(struct reader *reader) {
   struct block *block = &reader->block;
   const char *file = reader->cursor.file;
@@ -93,6 +96,7 @@ void offer_piece(struct reader *reader) {
     return;
   finish_kernel(reader, "");
   block->earlier = count;
+  block->next_offer = LATER_PIECE_STATEMENTS;
 }
 
 static bool grow_statements(struct reader *reader, const char *at) {
@@ -103,7 +107,7 @@ static bool grow_statements(struct reader *reader, const char *at) {
     reader->stopped = true;
     return false;
   }
-  size_t least = reader->block.earlier ? 2 * PIECE_STATEMENTS : 256;
+  size_t least = reader->block.earlier ? 2 * LATER_PIECE_STATEMENTS : 256;
   return has_memory(reader, RESERVE(kernel->statements, kernel->statements.count < least
                                                             ? least
                                                             : kernel->statements.count + 1));

@@ -117,7 +117,8 @@ typedef struct cusass_listing {
   /* The jobs of cusass_assemble.h set the rest themselves. These callbacks get the taker's `user`.
    */
 
-  /* Long code outside any kernel may come as several kernels, which saves memory. */
+  /* Only the words are wanted: branches need get no labels, and long code outside any kernel may
+   * come as several kernels, which saves memory. */
   bool in_pieces;
   /* Gives the kernel that this one is to replace, or NULL after reporting an error. The reader then
    * ties the two, and leaves it to the cubin to know the symbols. */

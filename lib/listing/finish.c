@@ -9,8 +9,9 @@
 
 /* What the address comments say about the block as a whole. */
 struct placement {
-  uint64_t base;  /* the address of the block's first statement */
-  bool has_moved; /* some line does not stand at the address in its comment */
+  uint64_t base;     /* the address of the block's first statement */
+  bool has_moved;    /* some line does not stand at the address in its comment */
+  bool needs_labels; /* otherwise only the words are wanted, and they are final */
   const cusass_kernel *original;
   uint32_t *by_origin; /* for each old statement: 0, 1 + the line that has its address, or SHARED */
 };
@@ -112,12 +113,13 @@ static bool settle_number(struct reader *reader, const struct placement *placeme
              branch->number);
 }
 
-/* The address of a label that the kernel lacks: it is in an earlier piece, or nowhere. */
-static bool settle_label(struct reader *reader, const struct branch *branch, uint64_t address,
-                         uint64_t *target) {
+/* The address of a label that gets none in the kernel, or that is defined nowhere. */
+static bool settle_label(struct reader *reader, const struct branch *branch, uint64_t base,
+                         uint64_t address, uint64_t *target) {
   uint32_t label = final_label(reader, branch->label);
-  size_t index = is_start_label(reader, label) ? 0 : label_at(reader, label)->index;
-  *target = index == NOWHERE ? address + CUSASS_WORD_BYTES : index * CUSASS_WORD_BYTES;
+  size_t index = label_at(reader, label)->index;
+  index = index == NOWHERE && is_start_label(reader, label) ? 0 : index;
+  *target = index == NOWHERE ? address + CUSASS_WORD_BYTES : base + index * CUSASS_WORD_BYTES;
   if (index != NOWHERE)
     return true;
   struct name name = label_name(reader, label);
@@ -135,12 +137,13 @@ static void resolve_branch(struct reader *reader, const struct placement *placem
                            const struct branch *branch) {
   cusass_kernel *kernel = reader->block.kernel;
   cusass_statement *statement = &kernel->statements.items[branch->index];
-  if (branch->label && (statement->target = kernel_label(reader, branch->label)))
+  if (branch->label && placement->needs_labels &&
+      (statement->target = kernel_label(reader, branch->label)))
     return;
   uint64_t start = placement->base + reader->block.earlier * CUSASS_WORD_BYTES;
   uint64_t address = start + (uint64_t)branch->index * CUSASS_WORD_BYTES;
   uint64_t target = 0;
-  if (!(branch->label ? settle_label(reader, branch, address, &target)
+  if (!(branch->label ? settle_label(reader, branch, placement->base, address, &target)
                       : settle_number(reader, placement, branch, &target)))
     return;
   if (cusass_set_target(branch->form, &statement->word, address, target)) {
@@ -148,10 +151,8 @@ static void resolve_branch(struct reader *reader, const struct placement *placem
     return;
   }
   uint64_t index = (target - start) / CUSASS_WORD_BYTES;
-  bool needs_labels = !reader->listing->is_snippet &&
-                      (!reader->listing->in_pieces || reader->block.listed.has_automatic);
-  if (!needs_labels || branch->label || target % CUSASS_WORD_BYTES ||
-      index > kernel->statements.count)
+  if (!placement->needs_labels || reader->listing->is_snippet || branch->label ||
+      target % CUSASS_WORD_BYTES || index > kernel->statements.count)
     return;
   statement->target = !index && cusass_form_facts(branch->form)->target == CUSASS_TARGET_BASE
                           ? CUSASS_START
@@ -212,7 +213,8 @@ static void resolve_block(struct reader *reader, struct placement *placement) {
     set_origins(reader, placement);
   check_moved_hex_comments(reader, placement->original);
   /* Labels that people named stay in the kernel, even if nothing uses them. */
-  for (uint32_t label = 1; block->listed.has_name && label <= block->labels.count; label++) {
+  for (uint32_t label = 1;
+       placement->needs_labels && block->listed.has_name && label <= block->labels.count; label++) {
     struct name name = label_name(reader, label);
     if (label_at(reader, label)->is_function || (name.length && *name.text != '.'))
       kernel_label(reader, label);
@@ -246,6 +248,7 @@ static bool complete_kernel(struct reader *reader) {
   struct block *block = &reader->block;
   const cusass_listing *listing = reader->listing;
   struct placement placement = place_block(block);
+  placement.needs_labels = !listing->in_pieces || block->listed.has_automatic;
   block->listed.cubin = reader->cubin.data;
   block->listed.address = placement.base + block->earlier * CUSASS_WORD_BYTES;
   if (reader->format > 1 && !reader->has_sections && !reader->is_cuobjdump)
@@ -265,6 +268,7 @@ static bool complete_kernel(struct reader *reader) {
   if (block->listed.has_automatic && !listing->is_snippet && !assign_control(reader))
     return false;
   return (placement.original && !block->listed.has_automatic) ||
+         (!placement.needs_labels && !block->references.count) ||
          cusass_kernel_lay_out(block->kernel, reader->report);
 }
 

@@ -31,7 +31,7 @@ static bool assemble_new(const struct options *options, cusass_listing *listing,
   bool done = false;
   if (options->cubin || has_extension(options->output, ".cubin")) {
     /* Only a cubin tells sm_90a from sm_90, which share their set. */
-    if (options->set && cusass_parse_arch(options->set_name).variant)
+    if (options->set)
       listing->arch = cusass_parse_arch(options->set_name);
     done = cusass_assemble_cubin(listing, flags, &bytes, report);
   } else if (output.destination) {
