@@ -6,6 +6,7 @@ void cusass_empty_cache(cusass_cache *cache) {
   if (!cache->count)
     return;
   memset(cache->slots, 0, (cache->mask + 1) * sizeof *cache->slots);
+  memset(cache->coming, 0, sizeof cache->coming);
   memset(cache->by_opcode, 0, sizeof cache->by_opcode);
   cache->count = 0;
 }
@@ -27,24 +28,29 @@ cusass_cache *cusass_start_cache(void *memory, size_t size) {
   return cache;
 }
 
-bool cusass_part_stands_alone(const cusass_form *form, unsigned operand, unsigned part) {
-  const cusass_piece *own = form->slots[operand]->parts[part].pieces;
-  cusass_word bits = cusass_scatter(own, CUSASS_FIELD_PIECES, UINT64_MAX);
-  uint64_t shared = 0;
+static void add_pieces_to(cusass_word *bits, const cusass_piece *pieces, unsigned count) {
+  cusass_word more = cusass_scatter(pieces, count, UINT64_MAX);
+  *bits = (cusass_word){bits->lo | more.lo, bits->hi | more.hi};
+}
+
+cusass_word cusass_entangled_bits(const cusass_form *form) {
+  cusass_word seen = {0, 0};
+  cusass_word found = {0, 0};
   for (unsigned i = 0; i < form->slot_count; i++) {
     const cusass_slot *slot = form->slots[i];
-    for (unsigned other = 0; other < CUSASS_PARTS; other++) {
-      if (i != operand || other != part)
-        shared |= cusass_gather(slot->parts[other].pieces, CUSASS_FIELD_PIECES, bits);
+    for (const cusass_field *field = slot->parts; field < slot->parts + CUSASS_PARTS; field++) {
+      cusass_word bits = cusass_scatter(field->pieces, CUSASS_FIELD_PIECES, UINT64_MAX);
+      found = (cusass_word){found.lo | (seen.lo & bits.lo), found.hi | (seen.hi & bits.hi)};
+      seen = (cusass_word){seen.lo | bits.lo, seen.hi | bits.hi};
     }
-    for (unsigned flag = 0; flag < CUSASS_FLAGS; flag++) {
-      cusass_piece bit = {slot->flag_bits[flag], 1};
-      shared |= bit.start ? cusass_gather(&bit, 1, bits) : 0;
-    }
+    for (unsigned flag = 0; flag < CUSASS_FLAGS; flag++)
+      add_pieces_to(&found, &(cusass_piece){slot->flag_bits[flag], 1}, slot->flag_bits[flag] != 0);
   }
   for (unsigned i = 0; i < form->table_count; i++)
-    shared |= cusass_gather(form->tables[i].pieces, CUSASS_TABLE_PIECES, bits);
-  for (unsigned i = 0; i < form->exception_count; i++)
-    shared |= cusass_gather(own, CUSASS_FIELD_PIECES, form->exceptions[i].when.mask);
-  return !shared;
+    add_pieces_to(&found, form->tables[i].pieces, CUSASS_TABLE_PIECES);
+  for (unsigned i = 0; i < form->exception_count; i++) {
+    found.lo |= form->exceptions[i].when.mask.lo;
+    found.hi |= form->exceptions[i].when.mask.hi;
+  }
+  return found;
 }

@@ -16,8 +16,15 @@ enum {
   /* With a power of two, all entries would start in the same few sets of the processor's cache. */
   CUSASS_CACHE_ENTRY_SIZE = 320,
   /* A search gives up after this many slots, so that no input can make it slow. */
-  CUSASS_CACHE_PROBES = 16
+  CUSASS_CACHE_PROBES = 16,
+  CUSASS_COMING_WORDS = 8
 };
+
+/* What cusass_look_ahead has found. */
+typedef struct cusass_coming_word {
+  cusass_word word;
+  const void *entry; /* or NULL */
+} cusass_coming_word;
 
 struct cusass_cache {
   const cusass_set *set;
@@ -26,7 +33,8 @@ struct cusass_cache {
   size_t mask;            /* of an index into `slots`, of which a quarter at most are used */
   uint16_t *slots;        /* 1 + the index of an entry, or 0 */
   unsigned char *entries;
-  uint16_t by_opcode[1 << CUSASS_OPCODE_BITS]; /* like `slots`, for entries that need no hash */
+  cusass_coming_word coming[CUSASS_COMING_WORDS]; /* by address */
+  uint16_t by_opcode[1 << CUSASS_OPCODE_BITS];    /* like `slots`, for entries that need no hash */
 };
 
 CUSASS_INTERNAL void cusass_empty_cache(cusass_cache *cache);
@@ -64,8 +72,12 @@ static inline bool cusass_asks_for_rz(const cusass_condition *condition, const c
   return cusass_is_register(slot->kind) && !condition->one_bit && condition->value == CUSASS_RZ;
 }
 
-/* Whether the part's bits are its own alone, and decide nothing else in the word. */
-CUSASS_INTERNAL bool cusass_part_stands_alone(const cusass_form *form, unsigned operand,
-                                              unsigned part);
+/* The bits that two fields share, or that decide anything else in the word. A number can simply be
+ * put in a field that has none of them. */
+CUSASS_INTERNAL cusass_word cusass_entangled_bits(const cusass_form *form);
+
+static inline bool cusass_field_meets(const cusass_field *field, cusass_word bits) {
+  return cusass_gather(field->pieces, CUSASS_FIELD_PIECES, bits) != 0;
+}
 
 #endif

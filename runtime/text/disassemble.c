@@ -43,6 +43,11 @@ typedef struct text_template {
 
 _Static_assert(sizeof(text_template) <= CUSASS_CACHE_ENTRY_SIZE, "a template fits in an entry");
 
+/* The yield bit, if it decides whether the word shows a .reuse. */
+static inline uint64_t shown_reuse(cusass_word word) {
+  return word.hi & (uint64_t)(word.hi >> (CUSASS_REUSE_BIT - 64) != 0) << (CUSASS_YIELD_BIT - 64);
+}
+
 /* Adding 1 to a field's lower bits carries into its highest only if they are all ones. */
 #define KEY_HALF(half)                                                                             \
   ((word.half & masks->kept.half) |                                                                \
@@ -50,7 +55,7 @@ _Static_assert(sizeof(text_template) <= CUSASS_CACHE_ENTRY_SIZE, "a template fit
     (word.half ^ masks->inverted.half) & masks->highest.half))
 
 static inline cusass_word word_key(const key_masks *masks, cusass_word word) {
-  return (cusass_word){KEY_HALF(lo), KEY_HALF(hi)};
+  return (cusass_word){KEY_HALF(lo), KEY_HALF(hi) | shown_reuse(word)};
 }
 
 #undef KEY_HALF
@@ -84,12 +89,13 @@ static bool decides_alias(const cusass_form *form, unsigned operand) {
   return decides;
 }
 
-static bool can_vary(const cusass_form *form, unsigned operand, unsigned part) {
+static bool can_vary(const cusass_form *form, cusass_word entangled, unsigned operand,
+                     unsigned part) {
   const cusass_slot *slot = form->slots[operand];
   const cusass_field *field = &slot->parts[part];
   cusass_kind kind = cusass_part_kind(slot->kind, part);
   if (field->width < 2 || slot->style & CUSASS_STYLE_OPTIONAL || decides_alias(form, operand) ||
-      !cusass_part_stands_alone(form, operand, part))
+      cusass_field_meets(field, entangled))
     return false;
   if (kind == CUSASS_TARGET)
     return form->sheet->facts.target_operand == (int)operand && !form->sheet->facts.is_absolute;
@@ -108,10 +114,9 @@ static void add_bits(cusass_word *word, const cusass_field *field, uint64_t raw)
   *word = (cusass_word){word->lo | bits.lo, word->hi | bits.hi};
 }
 
-/* The guard, and the control fields but for the yield bit, which shows or hides .reuse. */
+/* The guard and the control fields. */
 static cusass_word bits_outside_templates(const cusass_form *form) {
-  return (cusass_word){form->guard ? 15U << CUSASS_GUARD_BIT : 0,
-                       CUSASS_CONTROL_MASK & ~((uint64_t)1 << (CUSASS_YIELD_BIT - 64))};
+  return (cusass_word){form->guard ? 15U << CUSASS_GUARD_BIT : 0, CUSASS_CONTROL_MASK};
 }
 
 /* Here `kept` gathers the bits that are not kept. */
@@ -128,9 +133,10 @@ static void add_field(key_masks *masks, const cusass_slot *slot, unsigned part) 
 
 static key_masks find_masks(const cusass_form *form) {
   key_masks masks = {.kept = bits_outside_templates(form), .form = form};
+  const cusass_word entangled = cusass_entangled_bits(form);
   for (unsigned i = 0; i < form->slot_count; i++) {
     for (unsigned part = 0; part < CUSASS_PARTS; part++) {
-      if (!can_vary(form, i, part))
+      if (!can_vary(form, entangled, i, part))
         continue;
       add_field(&masks, form->slots[i], part);
       masks.parts[i] |= (uint8_t)(1U << part);
@@ -144,19 +150,27 @@ static bool agree_within(cusass_word bits, cusass_word a, cusass_word b) {
   return !(((a.lo ^ b.lo) & bits.lo) | ((a.hi ^ b.hi) & bits.hi));
 }
 
-/* Whether the part may vary, and the key tells what its text depends on. */
-static bool is_hole(const key_masks *masks, const cusass_form *form, unsigned operand,
-                    unsigned part) {
+/* Gives the form's parts that may vary, and of which the key tells what their text depends on. */
+static void find_holes(const key_masks *masks, const cusass_form *form,
+                       uint8_t holes[CUSASS_MAX_OPERANDS]) {
+  memcpy(holes, masks->parts, sizeof masks->parts);
   if (form == masks->form)
-    return masks->parts[operand] >> part & 1;
-  if (!can_vary(form, operand, part))
-    return false;
-  key_masks own = {.kept = {0, 0}};
-  add_field(&own, form->slots[operand], part);
-  return agree_within(own.kept, own.inverted, masks->inverted) &&
-         agree_within(own.kept, own.lowest, masks->lowest) &&
-         agree_within(own.kept, own.lower, masks->lower) &&
-         agree_within(own.kept, own.highest, masks->highest);
+    return;
+  const cusass_word entangled = cusass_entangled_bits(form);
+  for (unsigned i = 0; i < form->slot_count; i++) {
+    holes[i] = 0;
+    for (unsigned part = 0; part < CUSASS_PARTS; part++) {
+      if (!can_vary(form, entangled, i, part))
+        continue;
+      key_masks own = {.kept = {0, 0}};
+      add_field(&own, form->slots[i], part);
+      if (agree_within(own.kept, own.inverted, masks->inverted) &&
+          agree_within(own.kept, own.lowest, masks->lowest) &&
+          agree_within(own.kept, own.lower, masks->lower) &&
+          agree_within(own.kept, own.highest, masks->highest))
+        holes[i] |= (uint8_t)(1U << part);
+    }
+  }
 }
 
 static bool may_meet(const cusass_pattern *words, const cusass_pattern *others, size_t count) {
@@ -200,7 +214,7 @@ static template_hole hole_for(const cusass_slot *slot, unsigned part, bool is_si
 
 /* Writes the template's text and holes, and adds the holes to `varying`. False if they do not fit.
  */
-static bool cut_text(const key_masks *masks, const cusass_instruction *instruction, bool lossless,
+static bool cut_text(const uint8_t *holes, const cusass_instruction *instruction, bool lossless,
                      cusass_word *varying, text_template *out) {
   char text[CUSASS_TEXT_SIZE];
   cusass_marks marks;
@@ -215,7 +229,7 @@ static bool cut_text(const key_masks *masks, const cusass_instruction *instructi
   for (unsigned i = 0; i <= marks.count; i++) {
     const cusass_mark *mark = i < marks.count ? &marks.list[i] : NULL;
     const cusass_slot *slot = mark ? out->form->slots[mark->operand] : NULL;
-    if (mark && !is_hole(masks, out->form, mark->operand, mark->part)) {
+    if (mark && !(holes[mark->operand] >> mark->part & 1)) {
       if (slot->kind == CUSASS_TARGET) /* it would keep the text of its first address */
         return false;
       continue;
@@ -239,11 +253,10 @@ static bool cut_text(const key_masks *masks, const cusass_instruction *instructi
 }
 
 /* A descriptor that the plain text hides has no mark, yet may vary. */
-static void add_hidden_descriptors(const key_masks *masks, const cusass_form *form,
+static void add_hidden_descriptors(const uint8_t *holes, const cusass_form *form,
                                    cusass_word *varying) {
   for (unsigned i = 0; i < form->slot_count; i++) {
-    if (form->slots[i]->style & CUSASS_STYLE_HIDES_DESCRIPTOR &&
-        is_hole(masks, form, i, CUSASS_PART_OUTER))
+    if (form->slots[i]->style & CUSASS_STYLE_HIDES_DESCRIPTOR && holes[i] >> CUSASS_PART_OUTER & 1)
       add_bits(varying, &form->slots[i]->parts[CUSASS_PART_OUTER], UINT64_MAX);
   }
 }
@@ -258,11 +271,13 @@ static bool make_template(const cusass_set *set, const key_masks *masks,
                          .guard = form->guard,
                          .unspaced = cusass_unspaced_words(set, form),
                          .form = form};
+  uint8_t holes[CUSASS_MAX_OPERANDS];
+  find_holes(masks, form, holes);
   cusass_word varying = bits_outside_templates(form);
   if ((lossless && cusass_may_lose_bits(instruction)) ||
-      !cut_text(masks, instruction, lossless, &varying, out))
+      !cut_text(holes, instruction, lossless, &varying, out))
     return false;
-  add_hidden_descriptors(masks, form, &varying);
+  add_hidden_descriptors(holes, form, &varying);
   cusass_word mask = {~varying.lo | form->fixed.mask.lo, ~varying.hi | form->fixed.mask.hi};
   out->words = (cusass_pattern){mask, {word.lo & mask.lo, word.hi & mask.hi}};
   out->needs_checks =
@@ -337,15 +352,36 @@ static CUSASS_APART size_t format_and_learn(const cusass_set *set, cusass_cache 
                   : cusass_format(set, &instruction, address, out);
 }
 
-static CUSASS_INLINE const text_template *find_template(const cusass_set *set, cusass_cache *cache,
-                                                        cusass_word word, bool lossless) {
-  if (!cache || cache->set != set ||
-      cache->job != (lossless ? CUSASS_CACHES_LOSSLESS_TEXT : CUSASS_CACHES_PLAIN_TEXT) ||
-      !*masks_slot(cache, word))
+/* The cache's job is plain or lossless text. */
+static CUSASS_INLINE const text_template *find_template(cusass_cache *cache, cusass_word word) {
+  if (!*masks_slot(cache, word))
     return NULL;
   const key_masks *masks = cusass_cache_entry(cache, *masks_slot(cache, word));
   const uint16_t *slot = find_template_slot(cache, word_key(masks, word), word);
   return slot && *slot ? cusass_cache_entry(cache, *slot) : NULL;
+}
+
+static inline cusass_coming_word *coming_word(cusass_cache *cache, uint64_t address) {
+  return &cache->coming[address / CUSASS_WORD_BYTES % CUSASS_COMING_WORDS];
+}
+
+/* Finding a template is a long chain of loads, and filling one in mispredicts a branch or two. Done
+ * early, the loads are not waited for after each of those. A cache for another job has no masks. */
+void cusass_look_ahead(cusass_cache *cache, cusass_word word, uint64_t address) {
+  if (cache)
+    *coming_word(cache, address) = (cusass_coming_word){word, find_template(cache, word)};
+}
+
+static CUSASS_INLINE const text_template *template_for(const cusass_set *set, cusass_cache *cache,
+                                                       cusass_word word, uint64_t address,
+                                                       bool lossless) {
+  if (!cache || cache->set != set ||
+      cache->job != (lossless ? CUSASS_CACHES_LOSSLESS_TEXT : CUSASS_CACHES_PLAIN_TEXT))
+    return NULL;
+  const cusass_coming_word *coming = coming_word(cache, address);
+  if (coming->word.lo == word.lo && coming->word.hi == word.hi && coming->entry)
+    return coming->entry;
+  return find_template(cache, word);
 }
 
 static CUSASS_APART bool passes_checks(const cusass_set *set, const cusass_form *form,
@@ -357,7 +393,7 @@ static CUSASS_APART bool passes_checks(const cusass_set *set, const cusass_form 
 static CUSASS_INLINE size_t disassemble(const cusass_set *set, cusass_cache *cache,
                                         cusass_word word, uint64_t address, const char *label,
                                         bool lossless, char *out) {
-  const text_template *template = find_template(set, cache, word, lossless);
+  const text_template *template = template_for(set, cache, word, address, lossless);
   if (CUSASS_SELDOM(
           !template || !(template->schedules >> (word.hi >> (CUSASS_STALL_BIT - 64) & 31) & 1) ||
           (template->needs_checks && !passes_checks(set, template->form, word, lossless))))

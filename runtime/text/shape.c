@@ -6,6 +6,7 @@ typedef struct shape_lesson {
   const char *text;
   const cusass_binding *binding;
   shape_entry *entry;
+  cusass_word entangled;
   unsigned varying_operands;
 } shape_lesson;
 
@@ -60,7 +61,7 @@ static bool learn_number(shape_lesson *lesson, const char *at, size_t place, uns
   unsigned operand = operand_at(lesson->binding, (size_t)(at - lesson->text));
   unsigned part = operand < CUSASS_MAX_OPERANDS ? part_at(lesson, operand, at, kind) : CUSASS_PARTS;
   if (part == CUSASS_PARTS || entry->number_count == MOST_NUMBERS ||
-      !cusass_part_stands_alone(entry->form, operand, part))
+      cusass_field_meets(&entry->form->slots[operand]->parts[part], lesson->entangled))
     return false;
   const cusass_slot *slot = entry->form->slots[operand];
   const cusass_field *field = &slot->parts[part];
@@ -140,7 +141,8 @@ bool cusass_learn_shape(const char *text, const char *mnemonic, const cusass_bin
   if (!form || binding->depends_on_numbers || braces->mask.lo | braces->mask.hi ||
       cusass_is_ambiguous(form, binding->word))
     return false;
-  shape_lesson lesson = {.text = text, .binding = binding, .entry = entry};
+  shape_lesson lesson = {
+      .text = text, .binding = binding, .entry = entry, .entangled = cusass_entangled_bits(form)};
   uint64_t guard = form->guard ? 15U << CUSASS_GUARD_BIT : 0;
   *entry =
       (shape_entry){.word = {binding->word.lo & ~guard, binding->word.hi & ~CUSASS_CONTROL_MASK},

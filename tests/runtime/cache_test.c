@@ -172,7 +172,10 @@ START_TEST(every_form_has_the_same_text_with_a_cache) {
     cusass_word word = usual_member(set, form, &random);
     for (unsigned i = 0; i < 2 * VARIANTS_PER_WORD; i++) {
       cusass_word varied = vary_word(form, word, &random);
-      expect_same_text(set, caches, varied, 16 * random_below(&random, 32));
+      uint64_t address = 16 * random_below(&random, 32);
+      /* A hint may be right, wrong or missing. */
+      cusass_look_ahead(caches[i % 2], random_below(&random, 2) ? varied : word, address);
+      expect_same_text(set, caches, varied, address);
       word = cusass_classify(set, varied) == form && !random_below(&random, 4) ? varied : word;
     }
   }
