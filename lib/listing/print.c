@@ -31,7 +31,14 @@ static inline char *end_instruction(char *at, size_t length, cusass_word word) {
   return length ? at + length : put_word(PUT(at, ".inst "), word);
 }
 
+static inline void look_ahead(const cusass_printer *printer, size_t index) {
+  if (index + 2 < printer->count)
+    cusass_look_ahead(printer->cache, printer_word(printer, index + 2),
+                      (index + 2) * CUSASS_WORD_BYTES);
+}
+
 static inline char *put_plain(char *at, const cusass_printer *printer, size_t index) {
+  look_ahead(printer, index);
   cusass_word word = printer_word(printer, index);
   return end_instruction(
       at, cusass_disassemble(printer->set, printer->cache, word, index * CUSASS_WORD_BYTES, at),
@@ -50,6 +57,7 @@ static uint32_t statement_target(const cusass_printer *printer, const cusass_sta
 
 /* NULL for a statement that print_symbolic must print. */
 static inline char *put_lossless(char *at, const cusass_printer *printer, size_t index) {
+  look_ahead(printer, index);
   cusass_word word = printer_word(printer, index);
   uint32_t target = 0;
   if (printer->kernel) {
