@@ -95,6 +95,10 @@ uint64_t moved_start(const struct moves *moves, uint64_t offset) {
 uint64_t moved_end(const struct moves *moves, uint64_t start, uint64_t end) {
   uint64_t new_start = moved_start(moves, start);
   bool ends_section = end == offset_of_index(moves->old_count);
+  /* CUDA 11 ends the last frame one instruction short of the section. */
+  if (end + CUSASS_WORD_BYTES == offset_of_index(moves->old_count) && start < end &&
+      !function_that_started_at(moves, end) && new_start < offset_of_index(moves->count))
+    return offset_of_index(moves->count - 1);
   if ((ends_section && !start) || (!ends_section && !function_that_started_at(moves, end))) {
     uint64_t new_end = moved_offset(moves, end);
     return new_end > new_start ? new_end : new_start;
