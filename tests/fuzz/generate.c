@@ -8,22 +8,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each line has paired quotes, no escape but an octal one, and a comment only up to its end. */
+/* The code is plain ASCII. Each string ends on its line and has only octal escapes, and comments
+ * open and close in turn. */
 static bool is_tame(const char *code) {
-  for (const char *line = code; *line; line = strchr(line, '\n') + 1) {
-    size_t length = strcspn(line, "\n");
-    size_t quotes = 0;
-    for (size_t i = 0; i < length; i++) {
-      quotes += line[i] == '"';
-      if (line[i] < ' ' || line[i] > '~' || (line[i] == '\\' && !strchr("0123", line[i + 1])) ||
-          (!strncmp(line + i, "*/", 2) && i + 2 < length) ||
-          (!strncmp(line + i, "/*", 2) && strncmp(line + length - 2, "*/", 2) != 0))
-        return false;
-    }
-    if (quotes % 2)
+  bool in_string = false;
+  bool in_comment = false;
+  for (const char *at = code; *at; at++) {
+    if (*at == '\n' ? in_string : *at < ' ' || *at > '~')
       return false;
+    if (*at == '\\' && !strchr(in_string ? "0123" : "\n", at[1]))
+      return false;
+    in_string ^= *at == '"' && !in_comment;
+    bool opens = !strncmp(at, "/*", 2);
+    if (!in_string && (opens || !strncmp(at, "*/", 2))) {
+      if (opens == in_comment)
+        return false;
+      in_comment = opens;
+      at++;
+    }
   }
-  return true;
+  return !in_string && !in_comment;
 }
 
 int LLVMFuzzerTestOneInput(const unsigned char *data, size_t size) {
