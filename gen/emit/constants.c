@@ -110,9 +110,10 @@ struct symbol modifiers_purpose(const struct form *form) {
 
 static struct symbol keep(struct constants *constants, enum constant_kind kind, struct symbol name,
                           cusass_buffer *body) {
-  struct constant constant = {kind, strdup(name.text), body->data};
-  need_memory(constant.name);
-  PUSH(constants->list, constant);
+  PUSH(constants->list, (struct constant){kind, NULL, body->data});
+  char **copy = &constants->list.items[constants->list.count - 1].name;
+  *copy = strdup(name.text);
+  need_memory(*copy);
   *body = (cusass_buffer){0};
   return name;
 }

@@ -91,3 +91,8 @@ for compiler in "$CC -std=c11 -xc" "${CXX:-c++} -std=c++17 -xc++" ${OTHER_COMPIL
   grep -qiE '4470614327976192|fe20002f26100' constant.s || fail 'the word is no constant'
   lacks constant.s cusass_
 done
+
+check "one file can hold every set's calls"
+for set in $SETS; do echo "#include \"$OUT/$set/cusass_${set}_typed.h\""; done >sets.c
+compiler="$CC -std=c11"
+compile -Werror -fsyntax-only sets.c

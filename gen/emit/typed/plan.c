@@ -49,6 +49,12 @@ const char *constructor_name(unsigned tag) {
   return operand_types[tag].constructor;
 }
 
+static int compare_numbers(const void *a, const void *b) {
+  uint64_t left = *(const uint64_t *)a;
+  uint64_t right = *(const uint64_t *)b;
+  return (left > right) - (left < right);
+}
+
 static unsigned find_tag(cusass_kind kind, bool has_reg, bool has_ureg) {
   for (unsigned tag = 1; tag < COUNT_OF(operand_types); tag++) {
     if (operand_types[tag].kind == kind && operand_types[tag].has_reg == has_reg &&
@@ -112,7 +118,11 @@ static void plan_form(struct typed_plan *plan, const struct form *form) {
   for (size_t i = 0; i < modifier_table_count(form); i++) {
     if (!plan->tables[i].is_group)
       append_choice_name(plan->call, sizeof plan->call, form->tables.items[i].rows.items[0].text);
+    for (size_t k = 0; plan->tables[i].is_group && k < plan->tables[i].choices.count; k++)
+      PUSH(plan->modifier_ids, plan->tables[i].choices.items[k].id);
   }
+  if (plan->modifier_ids.count)
+    qsort(plan->modifier_ids.items, plan->modifier_ids.count, sizeof(uint64_t), compare_numbers);
   unsigned optional = 0;
   for (unsigned i = 0; i < form->slot_count; i++) {
     optional += form->slots[i].style & CUSASS_STYLE_OPTIONAL;
@@ -121,7 +131,7 @@ static void plan_form(struct typed_plan *plan, const struct form *form) {
       plan->obstacle = "cusass_typed.h has no such address";
   }
   if (optional > MOST_OPTIONAL_OPERANDS)
-    plan->obstacle = "it has too many optional operands";
+    plan->obstacle = "it has too many parts that may be left out";
   if (!plan->obstacle)
     add_overloads(plan, 0, (struct overload){0});
 }
@@ -160,17 +170,11 @@ bool same_modifiers(const struct typed_plan *a, const struct typed_plan *b) {
 }
 
 static bool offers_any(const struct typed_plan *plan, const struct planned_table *wanted) {
-  enum { MOST_COMPARISONS = 1 << 20 };
-  for (size_t i = next_group(plan, 0); i < MAX_TABLES; i = next_group(plan, i + 1)) {
-    const struct planned_table *group = &plan->tables[i];
-    if (group->choices.count * wanted->choices.count > MOST_COMPARISONS)
+  for (size_t i = 0; plan->modifier_ids.count && i < wanted->choices.count; i++) {
+    uint64_t id = wanted->choices.items[i].id;
+    if (bsearch(&id, plan->modifier_ids.items, plan->modifier_ids.count, sizeof id,
+                compare_numbers))
       return true;
-    for (size_t k = 0; k < group->choices.count; k++) {
-      for (size_t n = 0; n < wanted->choices.count; n++) {
-        if (group->choices.items[k].id == wanted->choices.items[n].id)
-          return true;
-      }
-    }
   }
   return false;
 }
@@ -210,11 +214,6 @@ static void gather_runs(struct typed_plan *plans, size_t count) {
   }
 }
 
-static int compare_shapes(const void *a, const void *b) {
-  return (*(const uint64_t *)a > *(const uint64_t *)b) -
-         (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
 /* An address without RZ belongs to a form that has no register there, if the call has one. */
 static void prefer_exact_addresses(struct typed_plan *plans, size_t count) {
   ARRAY(uint64_t) exact = {0};
@@ -226,13 +225,13 @@ static void prefer_exact_addresses(struct typed_plan *plans, size_t count) {
   }
   if (!exact.count)
     return;
-  qsort(exact.items, exact.count, sizeof *exact.items, compare_shapes);
+  qsort(exact.items, exact.count, sizeof *exact.items, compare_numbers);
   for (struct typed_plan *plan = plans; plan < plans + count; plan++) {
     size_t kept = 0;
     for (size_t i = 0; i < plan->overloads.count; i++) {
       struct overload overload = plan->overloads.items[i];
       if (!overload.omits_rz ||
-          !bsearch(&overload.shape, exact.items, exact.count, sizeof *exact.items, compare_shapes))
+          !bsearch(&overload.shape, exact.items, exact.count, sizeof *exact.items, compare_numbers))
         plan->overloads.items[kept++] = overload;
     }
     plan->overloads.count = kept;
@@ -267,6 +266,7 @@ void plans_free(struct typed_plans *plans) {
       free(plan->combinations[i].items);
     }
     free(plan->overloads.items);
+    free(plan->modifier_ids.items);
   }
   free(plans->items);
 }

@@ -46,7 +46,8 @@ struct typed_plan {
   unsigned tags[CUSASS_MAX_OPERANDS];
   ARRAY(struct overload) overloads; /* the first has every operand */
   struct planned_table tables[MAX_TABLES];
-  uint64_t required; /* the `start` bits of the groups without a usual value */
+  ARRAY(uint64_t) modifier_ids; /* of all the groups, sorted */
+  uint64_t required;            /* the `start` bits of the groups without a usual value */
   /* By the index of each cluster's first table. */
   ARRAY(struct combination) combinations[MAX_TABLES];
 };
