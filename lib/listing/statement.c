@@ -130,45 +130,56 @@ static void mark_automatic(struct reader *reader, const char *at) {
 
 /* ---- Lines as cusass prints them ------------------------------------------------------------ */
 
-/* Passes the address with which our own lines start. */
-static inline const char *past_own_address(const char *at, const char *end, uint64_t *address) {
+enum { SHORTEST_REST = 32, READ_AHEAD = 2048 };
+
+/* Passes the address with which our own lines start. At least SHORTEST_REST bytes follow. */
+static inline const char *past_own_address(const char *at, uint64_t *address) {
   *address = NO_ADDRESS;
-  if (!looking_at(at, end, "/*"))
+  if (memcmp(at, "/*", 2) != 0)
     return at;
-  const char *after = read_hex(at + 2, end, address);
-  return looking_at(after, end, "*/ ") && is_address_comment(*address, after - at - 2) ? after + 3
-                                                                                       : at;
+  const char *after = read_hex(at + 2, at + 2 + 16, address);
+  return !memcmp(after, "*/ ", 3) && is_address_comment(*address, after - at - 2) ? after + 3 : at;
 }
 
-/* Whether nothing but a `//` comment follows the statement, which ends just before `at`. */
-static bool ends_line(const char *at, const char *newline) {
-  at = past_blanks(at, newline);
-  return at == newline || looking_at(at, newline, "//");
+static inline const char *find_newline(const char *at, const char *end) {
+  return memchr(at, '\n', end - at < CUSASS_TEXT_SIZE ? (size_t)(end - at) : CUSASS_TEXT_SIZE);
+}
+
+/* A line with an annotation would be refused, which takes much longer than this test. */
+static inline bool may_have_annotation(const char *text, const char *end) {
+  const char *newline = find_newline(text, end);
+  return !newline || newline - text < 4 || newline[-3] == '*' || newline[-4] == '*';
+}
+
+/* The line's end, if nothing but a `//` comment is left of it; else NULL. */
+static const char *past_line_comment(const char *at, const char *end) {
+  const char *newline = find_newline(at, end);
+  at = newline ? past_blanks(at, newline) : NULL;
+  return at == newline || looking_at(at, newline, "//") ? newline : NULL;
 }
 
 static inline bool read_usual_line(struct reader *reader, struct attempt *attempt) {
-  enum { LONGEST_LINE = CUSASS_TEXT_SIZE, SHORTEST_LINE = 8, READ_AHEAD = 2048 };
   struct cursor *cursor = &reader->cursor;
   const char *start = cursor->next_line;
-  uint64_t address = 0;
-  const char *text = past_own_address(start, cursor->end, &address);
-  /* Without a prefix, the line may be one of NVIDIA's that has no scheduling note. */
-  if (text == cursor->end ||
-      (*text != '[' && (reader->block.has_notes || (*text != '@' && !is_letter(*text)))))
+  const char *end = cursor->end;
+  if (end - start < SHORTEST_REST)
     return false;
-  size_t limit = (size_t)(cursor->end - text);
   /* The processor's own prefetching stops at each page's end. */
-  __builtin_prefetch(text + (limit < READ_AHEAD ? 0 : READ_AHEAD));
-  const char *newline = memchr(text, '\n', limit < LONGEST_LINE ? limit : LONGEST_LINE);
-  /* A line with an annotation would fail, which takes longer than this test. */
-  if (!newline || newline - text < SHORTEST_LINE || newline[-3] == '*' || newline[-4] == '*')
+  __builtin_prefetch(start + (end - start < READ_AHEAD ? 0 : READ_AHEAD));
+  uint64_t address = 0;
+  const char *text = past_own_address(start, &address);
+  /* Without a prefix, the line may be one of NVIDIA's that has no scheduling note. */
+  if (*text != '[' && (reader->block.has_notes || (*text != '@' && !is_letter(*text))))
+    return false;
+  if (reader->block.listed.has_name && may_have_annotation(text, end))
     return false;
   place_attempt(attempt, address);
-  if (cusass_assemble_line(reader->set, reader->cache, text, limit, &attempt->context,
-                           &attempt->result, NULL))
+  if (cusass_assemble_line(reader->set, reader->cache, text, (size_t)(end - text),
+                           &attempt->context, &attempt->result, NULL))
     return false;
-  const char *end = text + attempt->result.length;
-  if ((end != newline && !ends_line(end, newline)) || !has_plain_label(attempt))
+  const char *after = text + attempt->result.length;
+  const char *newline = after < end && *after == '\n' ? after : past_line_comment(after, end);
+  if (!newline || !has_plain_label(attempt))
     return false;
   cursor->line_start = start;
   cursor->next_line = newline + 1;
@@ -177,7 +188,7 @@ static inline bool read_usual_line(struct reader *reader, struct attempt *attemp
   if (!attempt->result.has_control && !reader->listing->control)
     mark_automatic(reader, text);
   if (has_label(attempt) || (attempt->result.form && cusass_form_has_target(attempt->result.form)))
-    add_places(attempt, &(struct written){.text = text, .end = end, .address = address});
+    add_places(attempt, &(struct written){.text = text, .end = after, .address = address});
   return true;
 }
 
