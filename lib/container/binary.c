@@ -82,7 +82,7 @@ static const char *scan(cusass_binary *binary) {
   if (is_archive(binary->bytes))
     return archive_scan(binary);
   const char *fault = binary_scan_member(binary, binary->bytes);
-  if (!fault)
+  if (binary->storage->members.count)
     binary->kind = binary->storage->members.items[0].kind;
   return fault;
 }

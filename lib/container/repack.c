@@ -48,7 +48,7 @@ static void note_stale(const cusass_binary *binary, cusass_image_kind kind, cons
                        const char *consequence, cusass_report *report) {
   struct arch_list stale = {0};
   for (size_t i = 0; i < binary->storage->bundles.count; i++)
-    if (first_replaced(binary, &binary->storage->bundles.items[i]))
+    if (binary->images.items && first_replaced(binary, &binary->storage->bundles.items[i]))
       gather_stale(binary, &binary->storage->bundles.items[i], kind, &stale);
   cusass_buffer names = {0};
   for (size_t i = 0; i < stale.count; i++)

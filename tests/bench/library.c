@@ -10,7 +10,13 @@
 #include <time.h>
 
 /* A batch's structs are still in the first-level cache, as those that a JIT has just built are. */
-enum { BATCH = 32, WORDS_PER_TIMING = 4096, PASSES = 3, RANDOM_WORDS = 1 << 20 };
+enum {
+  BATCH = 32,
+  WORDS_PER_TIMING = 4096,
+  PASSES = 3,
+  CLOCK_TRIES = 1000,
+  RANDOM_WORDS = 1 << 20
+};
 
 struct batch {
   const cusass_set *set;
@@ -118,6 +124,17 @@ static double nanoseconds(void) {
   return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
+/* The least of many tries, since the thread may lose its core during any one. */
+static double cost_of_clock(void) {
+  static double least;
+  for (unsigned i = least ? CLOCK_TRIES : 0; i < CLOCK_TRIES; i++) {
+    double start = nanoseconds();
+    double time = nanoseconds() - start;
+    least = !i || time < least ? time : least;
+  }
+  return least;
+}
+
 static double time_words(const struct interface *interface, struct batch *batch,
                          const cusass_word *words, size_t count, size_t *failed) {
   size_t most = interface->prepare ? BATCH : count;
@@ -127,10 +144,10 @@ static double time_words(const struct interface *interface, struct batch *batch,
     batch->count = count - first < most ? count - first : most;
     if (interface->prepare)
       interface->prepare(batch);
-    double before = nanoseconds();
     double start = nanoseconds();
     *failed += interface->timed(batch);
-    total += nanoseconds() - start - (start - before); /* less what reading the clock takes */
+    double end = nanoseconds();
+    total += end - start - cost_of_clock();
   }
   return total;
 }

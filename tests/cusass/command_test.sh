@@ -21,7 +21,7 @@ while IFS='|' read -r theirs ours; do
 done <<'END'
 dis -hex -g -plr|dis --hex --lines --live
 dis -c -bbcfg|dis --cfg
-dis -cfg|dis --cfg
+-cfg|dis --cfg
 -sass -arch=sm_90 -fun spill,other|dis --kernel spill
 -res-usage -arch sm_90|list
 END
@@ -47,6 +47,9 @@ cusass dis -j1 -- -g | grep -q FFMA
 check a binary is neither raw words nor a listing
 refuses 'this is a cubin, not raw words' cusass dis -b SM90 "$cubin"
 refuses 'the binary goes after --into' cusass as "$cubin" --into "$cubin" -o out
+
+check "raw words do not pass for a container"
+cusass dis "$cubin" | refuses 'only --into' cusass as - -o k.fatbin
 
 check a descriptor is written through
 echo first >log

@@ -23,6 +23,11 @@ static bool write_code(void *output, cusass_span code, cusass_report *report) {
 
 static bool assemble_new(const struct options *options, cusass_listing *listing,
                          cusass_report *report) {
+  static const char *const containers[] = {".fatbin", ".o", ".a", ".so"};
+  for (size_t i = 0; i < COUNT_OF(containers); i++)
+    if (has_extension(options->output, containers[i]))
+      return complain(options->output,
+                      "only --into writes such a file; name raw words *.bin, and a cubin *.cubin");
   struct output_file output;
   if (!open_output(&output, options))
     return false;

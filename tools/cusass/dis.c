@@ -160,8 +160,8 @@ static bool write_piece(void *state, const cusass_buffer *text) {
 /* For the views that follow the flow, the words count as one kernel. */
 static bool dis_raw_kernel(const struct options *options, const struct input_file *input,
                            struct output_file *output) {
-  cusass_kernel *kernel =
-      allocated(cusass_kernel_new("code", cusass_parse_arch(options->set_name), options->set));
+  cusass_kernel *kernel = allocated(cusass_kernel_new(
+      options->cfg ? "code" : "", cusass_parse_arch(options->set_name), options->set));
   for (size_t at = 0; at < input->bytes.size; at += CUSASS_WORD_BYTES)
     need_memory(cusass_kernel_append(
         kernel, (cusass_statement){.word = cusass_load(input->bytes.data + at)}));

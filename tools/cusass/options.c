@@ -80,6 +80,7 @@ struct parser {
   char **argv;
   char given[COUNT_OF(OPTIONS)];        /* the letters so far */
   const struct foreign_option *implied; /* one that stands for a command */
+  bool has_foreign_view;                /* such as -hex, with which nvdisasm needs no command */
 };
 
 static const struct option *find_option(int letter) {
@@ -203,6 +204,7 @@ static bool take_foreign(struct parser *parser, const struct foreign_option *for
     return strncmp(foreign->command, "extract", strlen("extract")) != 0 ||
            complain(NULL, "for %s, use `cusass %s FILE`", word, foreign->command);
   }
+  parser->has_foreign_view |= strchr("XLEG", foreign->letter) != NULL;
   if (foreign->letter != 'F' && foreign->letter != 'A')
     return take_option(parser, foreign->letter, NULL);
   const char *equals = strchr(word, '=');
@@ -277,7 +279,9 @@ static bool check_options(const struct command *command, const char *given) {
 }
 
 /* Takes the command off the arguments, unless an option such as -sass stands for it. */
-static bool choose_command(struct options *options, const struct foreign_option *implied) {
+static bool choose_command(const struct parser *parser) {
+  struct options *options = parser->options;
+  const struct foreign_option *implied = parser->implied;
   const char **words = options->arguments.items;
   options->command = options->arguments.count ? find_command(words[0]) : NULL;
   if (options->command) {
@@ -285,8 +289,8 @@ static bool choose_command(struct options *options, const struct foreign_option 
     return !implied || options->command == find_command(implied->command) ||
            complain(NULL, "for %s, use `cusass %s FILE`", implied->names[0], implied->command);
   }
-  if (implied)
-    return (options->command = find_command(implied->command)) != NULL;
+  if (implied || parser->has_foreign_view)
+    return (options->command = find_command(implied ? implied->command : "dis")) != NULL;
   static const char commands[] = "dis, as, check, list, extract, stats, diff, explain or forms";
   return options->arguments.count
              ? complain(NULL, "no command is called '%s'; name one of %s", words[0], commands)
@@ -322,9 +326,10 @@ bool options_parse(struct options *options, int argc, char **argv) {
   for (int i = optind + 1; i < argc; i++)
     need_memory(APPEND(options->arguments, argv[i]));
   set_switches(options, parser.given);
+  options->help |= options->arguments.count && !strcmp(options->arguments.items[0], "help");
   if (options->help || options->version)
     return true;
-  if (!choose_command(options, parser.implied))
+  if (!choose_command(&parser) || !options->command)
     return false;
   const struct command *command = options->command;
   if (options->arguments.count < command->fewest_arguments)
