@@ -25,13 +25,13 @@ cusass_span instruction_lines(const cusass_printer *printer, size_t first, size_
   cusass_print_range(printer, first, end, memory);
   char *kept = memory->data;
   for (char *line = memory->data; line && *line;) {
-    size_t length = strcspn(line, "\n");
+    const char *newline = strchr(line, '\n');
+    size_t length = newline ? (size_t)(newline - line) : strlen(line);
     bool wanted = line[0] == '/' || (with_labels && length && line[length - 1] == ':');
     length += line[length] == '\n';
-    if (wanted) {
+    if (wanted && kept != line)
       memmove(kept, line, length);
-      kept += length;
-    }
+    kept += wanted ? length : 0;
     line += length;
   }
   buffer_resize(memory, kept ? (size_t)(kept - memory->data) : 0);
@@ -98,26 +98,29 @@ void cusass_print_live(const cusass_live *live, cusass_buffer *out) {
 /* Graphviz refuses a quoted string of 16 KiB, so longer ones are joined with `+`. */
 enum { STRING_BYTES = 2000, MAX_TITLE_BYTES = 200, LONGEST_ESCAPE = 8 };
 
-/* Appends printable text inside a quoted string. Each of its lines is set flush left. */
+/* `\l` ends a line that is set flush left, and `&` would start an entity. */
+static char *put_escape(char *at, char c) {
+  return c == '\n' ? PUT(at, "\\l") : c == '&' ? PUT(at, "&amp;") : put_bytes(PUT(at, "\\"), &c, 1);
+}
+
+/* Appends printable text inside a quoted string. A NUL must follow the text, but none be in it. */
 static void add_label_text(cusass_span text, cusass_buffer *out) {
-  static const bool is_special[256] = {['\n'] = true, ['&'] = true, ['"'] = true, ['\\'] = true};
-  for (size_t done = 0; done < text.size;) {
-    size_t end = text.size - done > STRING_BYTES ? done + STRING_BYTES : text.size;
-    char *at = buffer_room(out, (end - done + 1) * LONGEST_ESCAPE);
+  const char *rest = (const char *)text.data;
+  for (size_t done = 0; done < text.size; done += STRING_BYTES) {
+    size_t left = text.size - done;
+    const char *end = rest + (left < STRING_BYTES ? left : STRING_BYTES);
+    char *at = buffer_room(out, (size_t)(end - rest + 1) * LONGEST_ESCAPE);
     if (!at)
       return;
-    for (; done < end; done++) {
-      char c = (char)text.data[done];
-      if (!is_special[text.data[done]])
-        *at++ = c;
-      else if (c == '\n')
-        at = PUT(at, "\\l");
-      else if (c == '&') /* It would start an entity. */
-        at = PUT(at, "&amp;");
-      else
-        at = put_bytes(PUT(at, "\\"), &c, 1);
+    while (rest < end) {
+      size_t plain = strcspn(rest, "\n&\"\\");
+      plain = plain < (size_t)(end - rest) ? plain : (size_t)(end - rest);
+      at = put_bytes(at, rest, plain);
+      rest += plain;
+      if (rest < end)
+        at = put_escape(at, *rest++);
     }
-    buffer_keep(out, done < text.size ? PUT(at, "\" + \"") : at);
+    buffer_keep(out, left > STRING_BYTES ? PUT(at, "\" + \"") : at);
   }
 }
 
@@ -134,6 +137,17 @@ static void add_title(const char *name, cusass_buffer *out) {
   cusass_buffer_free(&title);
 }
 
+/* Appends a block's name, which is its address, and what follows it. */
+static void add_node(const char *before, const cusass_block *block, const char *after,
+                     cusass_buffer *out) {
+  char *at = buffer_room(out, strlen(before) + sizeof "b0123456789" + strlen(after));
+  if (!at)
+    return;
+  at = put_hex(PUT(put_bytes(at, before, strlen(before)), "b"),
+               (uint64_t)block->first * CUSASS_WORD_BYTES, 4);
+  buffer_keep(out, put_bytes(at, after, strlen(after)));
+}
+
 static void add_edges(const cusass_graph *graph, uint32_t from, cusass_buffer *out) {
   const cusass_block *block = &graph->blocks.items[from];
   for (uint32_t i = 0; i < block->edge_count; i++) {
@@ -141,11 +155,12 @@ static void add_edges(const cusass_graph *graph, uint32_t from, cusass_buffer *o
     const cusass_block *to = &graph->blocks.items[edge->to];
     if (!to->is_reachable)
       continue;
-    const char *style = edge->kind == CUSASS_EDGE_CALL     ? " [style=dashed]"
-                        : edge->is_back                    ? " [color=red, penwidth=2]"
-                        : edge->kind == CUSASS_EDGE_BRANCH ? " [color=blue]"
-                                                           : "";
-    buffer_print(out, "  b%03" PRIx32 "0 -> b%03" PRIx32 "0%s;\n", block->first, to->first, style);
+    const char *style = edge->kind == CUSASS_EDGE_CALL     ? " [style=dashed];\n"
+                        : edge->is_back                    ? " [color=red, penwidth=2];\n"
+                        : edge->kind == CUSASS_EDGE_BRANCH ? " [color=blue];\n"
+                                                           : ";\n";
+    add_node("  ", block, " -> ", out);
+    add_node("", to, style, out);
   }
 }
 
@@ -153,7 +168,7 @@ static void add_block(const cusass_graph *graph, uint32_t index, const char *fun
                       cusass_span lines, cusass_buffer *out) {
   static const char *const shades[] = {"#fff6d5", "#ffe9a8", "#ffd97d", "#ffc861"};
   const cusass_block *block = &graph->blocks.items[index];
-  buffer_print(out, "  b%03" PRIx32 "0 [label=\"", block->first);
+  add_node("  ", block, " [label=\"", out);
   if (function) {
     add_title(function, out);
     buffer_print(out, ":\\l");
@@ -165,7 +180,7 @@ static void add_block(const cusass_graph *graph, uint32_t index, const char *fun
     buffer_print(out, "\", style=filled, fillcolor=\"%s",
                  shades[block->loop_depth < COUNT_OF(shades) ? block->loop_depth - 1
                                                              : COUNT_OF(shades) - 1]);
-  buffer_print(out, "\"];\n");
+  buffer_add(out, "\"];\n", strlen("\"];\n"));
   add_edges(graph, index, out);
 }
 
