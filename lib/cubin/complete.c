@@ -71,7 +71,9 @@ bool pad_kernel(cusass_kernel *kernel, const struct cubin_target *target,
   kernel->statements.count = count;
   for (size_t label = CUSASS_START + 1; label < kernel->labels.count; label++) {
     cusass_label_place *place = &kernel->labels.items[label];
-    if (place->index > length && place->index <= listed_count)
+    if (place->index == listed_count)
+      place->index = (uint32_t)count;
+    else if (place->index > length && place->index < listed_count)
       place->index = (uint32_t)length;
   }
   return true;
@@ -171,6 +173,15 @@ static bool check_indirect_branch(const cusass_kernel *kernel, const cusass_kern
                       mnemonic_at(kernel, index));
 }
 
+static bool names_end(const cusass_kernel *kernel, const cusass_statement *statement) {
+  uint64_t end = offset_of_index(kernel->statements.count);
+  CUSASS_EACH_ANNOTATION(annotation, kernel, statement) {
+    if (offset_of_label(kernel, annotation->label) >= end)
+      return true;
+  }
+  return offset_of_label(kernel, statement->target) >= end;
+}
+
 static bool check_statement_flow(const cusass_kernel *kernel, const cusass_kernel *original,
                                  size_t index, cusass_report *report) {
   const cusass_statement *statement = &kernel->statements.items[index];
@@ -179,10 +190,9 @@ static bool check_statement_flow(const cusass_kernel *kernel, const cusass_kerne
     return KERNEL_ERROR(report, kernel, index,
                         "the control fields of this %s are still to be chosen",
                         mnemonic_at(kernel, index));
-  if (statement->target &&
-      kernel->labels.items[statement->target].index >= kernel->statements.count)
+  if (names_end(kernel, statement))
     return KERNEL_ERROR(report, kernel, index,
-                        "the target lies past the kernel's last instruction");
+                        "this names a label after the kernel's last instruction");
   if (facts->flow == CUSASS_FLOW_BRANCH && facts->is_indirect && !facts->is_absolute)
     return check_indirect_branch(kernel, original, index, report);
   if (statement->annotations && find_annotation(kernel, index, CUSASS_ANNOTATION_JUMP))

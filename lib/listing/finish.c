@@ -99,7 +99,8 @@ static bool settle_number(struct reader *reader, const struct placement *placeme
   if (!placement->has_moved || !branch->number ||
       (index < statement_count(reader)
            ? listed_address(block, index) == branch->number
-           : listed_address(block, own) == placement->base + own * CUSASS_WORD_BYTES))
+           : !placement->original &&
+                 listed_address(block, own) == placement->base + own * CUSASS_WORD_BYTES))
     return true;
   size_t place = placement->original && keeps_old_target(reader, branch, placement->original)
                      ? find_old_place(placement, branch->number)

@@ -118,6 +118,11 @@ refuses 'code has moved across 0x320' edit_old branches "$(swap 0310)"
 refuses 'unclear what became of that' edit_old branches \
   "/SHFL/d; \,^/\*0040,i $SLOW SHFL.UP PT, R5, R5, 0x1, 0x1f ;"
 
+check a number still means its old line when the kernel has shrunk to end before it
+edit_old branches '\,^/\*0150,s/`(.L_420)/0x420/; /NOP/d
+\,^/\*0\(2[ef]\|3[0a-f]\|4[014-9]\|5[0-8]\),d'
+shows '/*0150*/ BRA 0x370'
+
 check a call returns to the instruction after it
 refuses 'it would return elsewhere' edit branches "/CALL/a $NOP"
 refuses 'it would return elsewhere' edit branches "s/MOV R10, \`(.L5)/MOV R10, 0x180/; \,^/\*0040,i $NOP"
@@ -137,6 +142,7 @@ cubin=$CUBINS/sm_90.cubin
 check targets and tables
 refuses '0x4000' edit saxpy "/FFMA/i $SLOW BRA 0x4000 ;"
 refuses '0x158' edit saxpy "s/@P0 EXIT/@P0 BRA 0x158/"
+refuses "after the kernel's last instruction" edit saxpy "s/@P0 EXIT/@P0 BRA end/; \$a end:"
 refuses 'absolute address' edit saxpy "s/@P0 EXIT/@P0 JMP 0x120/"
 refuses 'no jump table' edit branches 's/TARGETS .L4,.L1,/TARGETS .L1,.L4,/'
 edit branches 's/TARGETS .L4,.L1,/TARGETS .L1,.L4,/; s/^.word `(.L4), `(.L1)/.word `(.L1), `(.L4)/'
