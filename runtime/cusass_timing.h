@@ -38,20 +38,27 @@ enum {
   CUSASS_TIMING_ACCUMULATES = 1 << 4,
   /* UR sources are read late too. */
   CUSASS_TIMING_LATE_UNIFORM = 1 << 5,
-  /* Without an R result, its predicate comes with the read barrier. */
+  /* Its predicate result comes already with the read barrier. */
   CUSASS_TIMING_EARLY_PREDICATE = 1 << 6,
   /* It may add to the result of an earlier member of its queue without a wait. */
   CUSASS_TIMING_CHAINS = 1 << 7,
   /* It closes a group of copies, on the barrier that a counting wait names. */
   CUSASS_TIMING_COMMITS = 1 << 8,
-  /* The rest are habits of compilers. Results of fixed latency land before it issues. */
+  /* The next five are habits of compilers. Results of fixed latency land before it issues. */
   CUSASS_TIMING_SETTLES = 1 << 9,
   /* No barrier is outstanding when it issues. */
   CUSASS_TIMING_DRAINS = 1 << 10,
   /* It sets a barrier, and the next instruction waits on that. */
   CUSASS_TIMING_FENCES = 1 << 11,
   /* Its least stall is no accident, so a shorter one draws a warning. */
-  CUSASS_TIMING_HOLDS = 1 << 12
+  CUSASS_TIMING_HOLDS = 1 << 12,
+  /* Likewise its spacing. */
+  CUSASS_TIMING_SPACED = 1 << 13,
+  /* The warp goes on only once the earlier members of its queue have read their sources. */
+  CUSASS_TIMING_FLUSHES = 1 << 14,
+  /* It may be a load that later accesses must not pass. Compilers say so by a padding instruction
+   * that waits for it. */
+  CUSASS_TIMING_ACQUIRES = 1 << 15
 };
 
 typedef struct cusass_timing_key {

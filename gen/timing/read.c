@@ -7,9 +7,9 @@
 enum { MOST_KEYS = 1024, MOST_CYCLES = 250 };
 
 const char *const timing_trait_names[TIMING_TRAITS] = {
-    "variable",     "unseen",          "always-signals", "halves",  "accumulates",
-    "late-uniform", "early-predicate", "chains",         "commits", "settles",
-    "drains",       "fences",          "holds"};
+    "variable",        "unseen", "always-signals", "halves",  "accumulates", "late-uniform",
+    "early-predicate", "chains", "commits",        "settles", "drains",      "fences",
+    "holds",           "spaced", "flushes",        "acquires"};
 const char *const timing_file_names[CUSASS_FILES] = {"R", "UR", "P", "UP"};
 const char *const timing_dependence_names[CUSASS_DEPENDENCES] = {
     "read-after-write", "write-after-write", "guarded-write-after-write", "write-after-read"};

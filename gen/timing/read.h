@@ -5,7 +5,7 @@
 #include "gen/document/facts.h"
 #include "gen/model/timing.h"
 
-enum { TIMING_TRAITS = 13 };
+enum { TIMING_TRAITS = 16 };
 
 /* How the file spells each bit of a key's traits, each register file and each dependence. */
 extern const char *const timing_trait_names[TIMING_TRAITS];

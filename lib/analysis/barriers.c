@@ -57,7 +57,7 @@ static struct deadline find_deadline(const struct barrier_chooser *chooser,
   uint32_t drain = earlier_position(NEVER, chooser->next_drain);
   struct deadline deadline = {drain, drain, NEVER};
   EACH_RUN(run, &chooser->flow->steps, step) {
-    uint32_t *position = run->is_write ? &deadline.results : &deadline.sources;
+    uint32_t *position = run_needs_write_barrier(step, run) ? &deadline.results : &deadline.sources;
     for (unsigned number = run->first; run->is_late && number < run->first + run->count; number++) {
       *position = earlier_position(*position, chooser->next[true][number]);
       if (run->is_write)
@@ -179,12 +179,8 @@ static void choose_for_runs(struct barrier_chooser *chooser, uint32_t index, str
   bool has_results = false;
   bool has_sources = false;
   EACH_RUN(run, &chooser->flow->steps, step)
-    *(run->is_write ? &has_results : &has_sources) |= run->is_late;
-  if (has_results && step_signals_on_read(&chooser->flow->steps, step)) {
-    deadline.sources = earlier_position(deadline.sources, deadline.results);
-    has_results = false;
-    has_sources = true;
-  } else if (!has_results && step_is(step, CUSASS_TIMING_ALWAYS_SIGNALS)) {
+    *(run_needs_write_barrier(step, run) ? &has_results : &has_sources) |= run->is_late;
+  if (!has_results && step_is(step, CUSASS_TIMING_ALWAYS_SIGNALS)) {
     deadline.results = deadline.sources;
     has_results = true;
   }

@@ -101,6 +101,10 @@ static void describe_finding(const cusass_kernel *kernel, const struct finding *
     buffer_print(out, "this %s stalls %u, where compilers give it at least %u", mnemonic,
                  finding->have, finding->want);
     break;
+  case FINDING_UNUSUAL_GAP:
+    buffer_print(out, "this %s follows %s by %u cycles, where compilers leave %u", mnemonic, other,
+                 finding->have, finding->want);
+    break;
   case FINDING_RAW_WORD:
     buffer_print(out, "this word is no known instruction, so it was not checked");
     break;

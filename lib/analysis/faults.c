@@ -5,8 +5,8 @@
 enum { REUSE_POSITIONS = 4, REUSE_BANKS = 2, REUSE_FLAG_INDEX = 4 };
 
 struct cached_operand {
-  uint16_t first, count; /* a count of 0 for none */
-  uint32_t writer;       /* 1 + the step that has written it since, or 0 */
+  uint16_t number;
+  uint32_t writer; /* 1 + the step that has written it since, or 0 */
 };
 
 struct fault_finder {
@@ -22,17 +22,15 @@ static void note_fault(struct fault_finder *finder, struct finding finding) {
 }
 
 /* The next read of a position and bank uses up what is cached there. */
-static void read_cached(struct fault_finder *finder, uint32_t index, const struct register_run *run,
+static void read_cached(struct fault_finder *finder, uint32_t index, uint16_t number,
                         unsigned position, bool is_flagged) {
-  unsigned bank = run->first % REUSE_BANKS;
+  unsigned bank = number % REUSE_BANKS;
   unsigned bit = 1U << (position * REUSE_BANKS + bank);
   struct cached_operand *cached = &finder->cache[position][bank];
-  if (finder->cached & bit && cached->first == run->first && cached->writer)
-    note_fault(finder, (struct finding){.step = index,
-                                        .other = cached->writer - 1,
-                                        .number = run->first,
-                                        .kind = FINDING_STALE_REUSE});
-  *cached = (struct cached_operand){run->first, run->count, 0};
+  if (finder->cached & bit && cached->number == number && cached->writer)
+    note_fault(finder,
+               (struct finding){index, cached->writer - 1, number, .kind = FINDING_STALE_REUSE});
+  *cached = (struct cached_operand){number, 0};
   finder->cached = is_flagged ? finder->cached | bit : finder->cached & ~bit;
 }
 
@@ -48,11 +46,12 @@ static void check_reuse(struct fault_finder *finder, uint32_t index, const struc
       continue;
     unsigned bit = step->form->slots[run->operand]->flag_bits[REUSE_FLAG_INDEX];
     unsigned position = bit - CUSASS_REUSE_BIT;
-    if (!run->is_write && position < REUSE_POSITIONS)
-      read_cached(finder, index, run, position, flags >> position & 1);
+    for (unsigned i = 0;
+         !run->is_write && position < REUSE_POSITIONS && i < run->count && i < REUSE_BANKS; i++)
+      read_cached(finder, index, (uint16_t)(run->first + i), position, flags >> position & 1);
     for (unsigned i = 0; run->is_write && finder->cached >> i; i++) {
       struct cached_operand *cached = &finder->cache[i / REUSE_BANKS][i % REUSE_BANKS];
-      if (cached->first < run->first + run->count && run->first < cached->first + cached->count)
+      if (cached->number >= run->first && cached->number < run->first + run->count)
         cached->writer = index + 1;
     }
   }
@@ -64,7 +63,7 @@ static void check_own_stall(struct fault_finder *finder, uint32_t index, const s
   unsigned fresh = step->write_barrier | step->read_barrier;
   if (step->stall < BARRIER_DELAY && fresh && step->falls_through &&
       index + 1 < finder->flow->steps.list.count) {
-    fresh &= ALL_BARRIERS & (step[1].waits | step[1].emptied | step[1].counted);
+    fresh &= step[1].waits;
     if (fresh)
       note_fault(finder, (struct finding){.step = index + 1,
                                           .other = index,
@@ -81,7 +80,21 @@ static void check_own_stall(struct fault_finder *finder, uint32_t index, const s
                                 .want = step->key->least_stall});
 }
 
-static void check_statement(struct fault_finder *finder, uint32_t index) {
+static void check_spacing(struct fault_finder *finder, const cusass_block *block, uint32_t index) {
+  const struct step *steps = finder->flow->steps.list.items;
+  const cusass_timing_key *key = steps[index].key;
+  unsigned gap = 0;
+  for (uint32_t i = index; i-- > block->first && (gap += steps[i].stall) < key->spacing;) {
+    if (steps[i].key->class_port == key->class_port) {
+      note_fault(finder, (struct finding){index, i, .kind = FINDING_UNUSUAL_GAP,
+                                          .have = (uint8_t)gap, .want = key->spacing});
+      break;
+    }
+  }
+}
+
+static void check_statement(struct fault_finder *finder, const cusass_block *block,
+                            uint32_t index) {
   const struct steps *steps = &finder->flow->steps;
   const struct step *step = &steps->list.items[index];
   struct finding finding = {.step = index, .other = index};
@@ -102,6 +115,8 @@ static void check_statement(struct fault_finder *finder, uint32_t index) {
     }
   }
   check_own_stall(finder, index, step);
+  if (step_is(step, CUSASS_TIMING_SPACED))
+    check_spacing(finder, block, index);
   if (steps->has_reuse)
     check_reuse(finder, index, step);
 }
@@ -115,7 +130,7 @@ bool find_local_faults(const struct flow *flow, finding_list *findings) {
     if (!block->is_reachable)
       continue;
     for (uint32_t i = block->first; i <= last; i++)
-      check_statement(&finder, i);
+      check_statement(&finder, block, i);
     /* A raw word may be an exit, a callee need not return, and a jump may hide what is dead. */
     bool may_stop = !step->form || (step->flow == CUSASS_FLOW_CALL && !step->falls_through) ||
                     flow->has_unknown_jump;

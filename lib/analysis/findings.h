@@ -14,9 +14,10 @@ enum finding_kind {
   FINDING_MISALIGNED,   /* the run must start at a multiple of `want` */
   FINDING_RUNS_OFF,
   FINDING_UNASSIGNED,
-  /* The rest are warnings. */
+
   FINDING_STALE_REUSE,   /* `other` wrote the register */
   FINDING_UNUSUAL_STALL, /* `have`, where compilers give at least `want` */
+  FINDING_UNUSUAL_GAP,   /* likewise, since `other` */
   FINDING_RAW_WORD,
   FINDING_UNKNOWN_TIMING,
   FINDING_UNKNOWN_JUMP,
@@ -34,9 +35,11 @@ struct finding {
 typedef ARRAY(struct finding) finding_list;
 
 static inline bool finding_is_error(enum finding_kind kind) {
-  return kind != FINDING_STALE_REUSE && kind != FINDING_UNUSUAL_STALL && kind != FINDING_RAW_WORD &&
-         kind != FINDING_UNKNOWN_TIMING && kind != FINDING_UNKNOWN_JUMP &&
-         kind != FINDING_PENDING_AT_EXIT;
+  static const unsigned warnings = 1U << FINDING_STALE_REUSE | 1U << FINDING_UNUSUAL_STALL |
+                                   1U << FINDING_UNUSUAL_GAP | 1U << FINDING_RAW_WORD |
+                                   1U << FINDING_UNKNOWN_TIMING | 1U << FINDING_UNKNOWN_JUMP |
+                                   1U << FINDING_PENDING_AT_EXIT;
+  return !(warnings >> kind & 1);
 }
 
 /* Adds the kernel's findings in the order of the code. False when memory runs out. */

@@ -18,7 +18,7 @@ int cusass_needs_barrier(const cusass_set *set, cusass_word word) {
     const struct step *step = steps.list.items;
     needs = 0;
     EACH_RUN(run, &steps, step) {
-      bool is_write = run->is_write && !step_signals_on_read(&steps, step);
+      bool is_write = run_needs_write_barrier(step, run);
       if (run->is_late && step_takes_barrier(step, is_write))
         needs |= is_write ? CUSASS_NEEDS_WRITE_BARRIER : CUSASS_NEEDS_READ_BARRIER;
     }

@@ -40,6 +40,7 @@ static void remove_pending(struct pending_state *state, size_t index) {
 void tracker_clear(struct tracker *tracker, unsigned barriers) {
   struct pending_state *now = &tracker->now;
   now->outstanding &= (uint8_t)~barriers;
+  now->acquiring &= (uint8_t)~barriers;
   for (size_t i = now->list.count; i-- > 0;)
     if (now->list.items[i].barriers & barriers)
       remove_pending(now, i);
@@ -125,12 +126,21 @@ static void wait_by_operands(struct tracker *tracker, const struct step *step) {
   }
 }
 
+static void flush_sources(struct pending_state *now, unsigned queue) {
+  for (size_t i = now->list.count; i-- > 0;)
+    if (!now->list.items[i].is_write && now->list.items[i].queue == queue &&
+        !now->list.items[i].is_automatic)
+      remove_pending(now, i);
+}
+
 /* A barrier of a later member of a queue covers the earlier members. */
 static void set_barriers(struct tracker *tracker, const struct step *step) {
   unsigned both = step->write_barrier | step->read_barrier;
   const uint8_t queues[2] = {step->key->source_queue, step->key->result_queue};
   const unsigned covers[2] = {both, step->write_barrier};
   tracker->now.outstanding |= (uint8_t)both;
+  if (step_is(step, CUSASS_TIMING_ACQUIRES))
+    tracker->now.acquiring |= step->write_barrier;
   if (!(both & tracker->counted) && !queues[false] && !queues[true])
     return;
   for (size_t i = 0; i < tracker->now.list.count; i++) {
@@ -179,21 +189,21 @@ static bool add_pending(struct tracker *tracker, struct pending_state *state,
 static void add_late_runs(struct tracker *tracker, uint32_t index) {
   const struct step *step = &tracker->steps->list.items[index];
   uint8_t both = step->write_barrier | step->read_barrier;
-  uint8_t for_results = step_signals_on_read(tracker->steps, step) ? both : step->write_barrier;
+
   bool is_group = step_has_role(step, CUSASS_ROLE_GROUP_MMA);
   EACH_RUN(run, tracker->steps, step) {
     if (!run->is_late)
       continue;
-    struct pending pending = {.step = index,
-                              .first = run->first,
-                              .port = step->key->port,
-                              .count = run->count,
-                              .guard = step->guard,
-                              .barriers = run->is_write ? for_results : both,
-                              .queue =
-                                  run->is_write ? step->key->result_queue : step->key->source_queue,
-                              .is_write = run->is_write,
-                              .is_automatic = step->is_automatic && !is_group};
+    struct pending pending = {
+        .step = index,
+        .first = run->first,
+        .port = step->key->port,
+        .count = run->count,
+        .guard = step->guard,
+        .barriers = run_needs_write_barrier(step, run) ? step->write_barrier : both,
+        .queue = run->is_write ? step->key->result_queue : step->key->source_queue,
+        .is_write = run->is_write,
+        .is_automatic = step->is_automatic && !is_group};
     if (register_set_meets(&tracker->busy[run->is_write], run->first, 1))
       add_pending(tracker, &tracker->now, pending);
     else
@@ -222,6 +232,8 @@ void tracker_issue(struct tracker *tracker, uint32_t index) {
   const struct step *step = &tracker->steps->list.items[index];
   if (step->counted | step->emptied)
     wait_by_operands(tracker, step);
+  if (step_is(step, CUSASS_TIMING_FLUSHES))
+    flush_sources(&tracker->now, step->key->source_queue);
   if (step->write_barrier | step->read_barrier)
     set_barriers(tracker, step);
   if (step->has_late_runs)
@@ -236,6 +248,7 @@ void tracker_load(struct tracker *tracker, uint32_t place) {
   memset(tracker->busy, 0, sizeof tracker->busy);
   tracker->guards = 0;
   now->outstanding = stored->outstanding;
+  now->acquiring = stored->acquiring;
   now->unwaited = stored->unwaited;
   now->list.count = 0;
   if (!RESERVE(now->list, stored->list.count)) {
@@ -253,9 +266,11 @@ void tracker_load(struct tracker *tracker, uint32_t place) {
 static bool merge_pending(struct tracker *tracker, const struct pending_state *from,
                           struct pending_state *to, enum arrival how) {
   uint8_t unwaited = how == BY_CALL ? UINT8_MAX : from->unwaited;
-  bool changed = (from->outstanding & ~to->outstanding) || (unwaited & ~to->unwaited);
+  bool changed = (from->outstanding & ~to->outstanding) || (from->acquiring & ~to->acquiring) ||
+                 (unwaited & ~to->unwaited);
   bool was_empty = !to->list.count;
   to->outstanding |= from->outstanding;
+  to->acquiring |= from->acquiring;
   to->unwaited |= unwaited;
   if (was_empty && !RESERVE(to->list, from->list.count)) {
     tracker->failed = true;

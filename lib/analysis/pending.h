@@ -22,6 +22,7 @@ struct pending {
 struct pending_state {
   ARRAY(struct pending) list;
   uint8_t outstanding; /* the barriers that have been set, and perhaps not waited on */
+  uint8_t acquiring;   /* those of them that a step with CUSASS_TIMING_ACQUIRES has set */
   uint8_t unwaited;    /* those that some path has not waited on since the function was called */
 };
 

@@ -186,8 +186,10 @@ bool steps_add_word(struct steps *steps, const cusass_set *set, cusass_word word
                     bool is_automatic) {
   cusass_instruction instruction;
   /* Whatever the control fields of an automatic word hold must not keep it from decoding. */
-  if (is_automatic)
-    cusass_set_control(&word, (cusass_control){.stall = 1, .no_yield = true});
+  if (is_automatic) {
+    cusass_set_control(&word, (cusass_control){.stall = 1});
+    cusass_set_reuse(&word, 0);
+  }
   bool decodes = cusass_decode(set, word, &instruction) == CUSASS_OK;
   return add_step(steps, word, decodes ? &instruction : NULL, is_automatic);
 }
@@ -209,13 +211,4 @@ bool steps_read(struct steps *steps, const cusass_kernel *kernel) {
 void steps_free(struct steps *steps) {
   free(steps->list.items);
   free(steps->runs.items);
-}
-
-bool step_signals_on_read(const struct steps *steps, const struct step *step) {
-  if (!step_is(step, CUSASS_TIMING_EARLY_PREDICATE))
-    return false;
-  EACH_RUN(run, steps, step)
-    if (run->is_write && run->file == CUSASS_FILE_R)
-      return false;
-  return true;
 }

@@ -102,7 +102,11 @@ static inline uint8_t barrier_number(unsigned mask) {
   return number;
 }
 
-/* Whether the step's results come with its read barrier rather than its write barrier. */
-bool step_signals_on_read(const struct steps *steps, const struct step *step);
+/* For the other late runs, either barrier will do. */
+static inline bool run_needs_write_barrier(const struct step *step,
+                                           const struct register_run *run) {
+  return run->is_write &&
+         !(run->file == CUSASS_FILE_P && step_is(step, CUSASS_TIMING_EARLY_PREDICATE));
+}
 
 #endif

@@ -69,6 +69,8 @@ static void place_block_waits(void *self, uint32_t index) {
     if (step->is_automatic && block_step_has_habit(flow, index, i, CUSASS_TIMING_DRAINS))
       step->waits |= tracker->now.outstanding & ALL_BARRIERS &
                      (step_is(step, CUSASS_TIMING_FENCES) ? ALL_BARRIERS : ~placer->copy_barriers);
+    if (step->is_automatic && step_has_role(step, CUSASS_ROLE_PADDING))
+      step->waits |= tracker->now.acquiring;
     tracker_wait(tracker, step->waits);
     for (struct pending *pending; (pending = tracker_find(tracker, step, &run));) {
       unsigned barrier = pending_barrier(pending, &flow->steps.list.items[pending->step]);

@@ -105,12 +105,13 @@ static bool tell_reassigned(const struct reassign_tally *tally) {
   size_t closer = count_closer_pairs(tally, &compared);
   printf("%zu of %zu stripped kernels pass, %zu with padding; stalls %.1f%% of ptxas's; %zu of %zu "
          "pairs "
-         "closer; %.1f%% of %zu results waited for earlier; %zu of %zu groups of copies on another "
+         "closer; %.1f%% of %zu results waited for earlier, %.1f%% later; %zu of %zu groups of "
+         "copies on another "
          "barrier\n",
          tally->kernels - tally->failures, tally->kernels, tally->padded_kernels,
          percent(tally->our_stalls, tally->their_stalls), closer, compared,
-         percent(tally->early_waits, tally->results), tally->results, tally->other_commits,
-         tally->commits);
+         percent(tally->early_waits, tally->results), tally->results,
+         percent(tally->late_waits, tally->results), tally->other_commits, tally->commits);
   return !tally->failures && !closer && !tally->other_commits &&
          percent(tally->our_stalls, tally->their_stalls) <= 105;
 }

@@ -1,6 +1,7 @@
 #include "reassign.h"
 
 #include "gen/model/memory.h"
+#include "tools/probe/random.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@ enum { REGISTERS = 256, LONGEST_DISTANCE = 40 };
 struct latest_write {
   const cusass_form *form;
   cusass_word word;
+  uint64_t name; /* a hash of what name_instruction gives */
   size_t time;
 };
 
@@ -28,15 +30,19 @@ static int name_instruction(const cusass_set *set, const cusass_form *form, cusa
   return sprintf(out, "%.12s%.32s ", cusass_form_mnemonic(form), instruction.modifiers);
 }
 
-static struct pair_distance *find_pair(struct reassign_tally *tally, const char *name) {
-  size_t hash = 0;
-  for (const char *c = name; *c; c++)
-    hash = hash * 131 + (unsigned char)*c;
+static uint64_t hash_instruction(const cusass_set *set, const cusass_form *form, cusass_word word) {
+  uint64_t hash = cusass_form_facts(form)->mnemonic;
+  char name[sizeof((struct pair_distance *)NULL)->name];
+  if (cusass_form_facts(form)->category == CUSASS_CATEGORY_TENSOR)
+    for (int i = name_instruction(set, form, word, name); i-- > 0;)
+      hash = hash * 131 + (unsigned char)name[i];
+  return scramble(hash);
+}
+
+static struct pair_distance *find_pair(struct reassign_tally *tally, uint64_t key) {
   for (size_t tries = 0; tries < PAIR_SLOTS; tries++) {
-    struct pair_distance *pair = &tally->pairs[(hash + tries) % PAIR_SLOTS];
-    if (!*pair->name)
-      snprintf(pair->name, sizeof pair->name, "%s", name);
-    if (!strcmp(pair->name, name))
+    struct pair_distance *pair = &tally->pairs[(key + tries) % PAIR_SLOTS];
+    if (!pair->key || pair->key == key)
       return pair;
   }
   abort();
@@ -47,29 +53,35 @@ static void note_pair(struct reassign_tally *tally, const cusass_set *set,
                       cusass_access access, bool is_ours) {
   static const char *const files[] = {"", "R", "UR", "P", "UP"};
   static const unsigned unseen[] = {0, 8, 13, 14, 12};
-  char name[sizeof tally->pairs->name];
-  int length = name_instruction(set, write->form, write->word, name);
-  length += access.place == CUSASS_AT_GUARD
-                ? sprintf(name + length, "guard ")
-                : name_instruction(set, read->form, read->word, name + length);
-  sprintf(name + length, "%s", files[access.kind]);
-  struct pair_distance *pair = find_pair(tally, name);
+  bool is_guard = access.place == CUSASS_AT_GUARD;
+  uint64_t key = scramble(write->name + 3 * (is_guard ? 0 : read->name) + access.kind);
+  struct pair_distance *pair = find_pair(tally, key);
+  if (!pair->key) {
+    const cusass_facts *facts = cusass_form_facts(write->form);
+    char *end = pair->name + name_instruction(set, write->form, write->word, pair->name);
+    end += is_guard ? sprintf(end, "guard ") : name_instruction(set, read->form, read->word, end);
+    sprintf(end, "%s", files[access.kind]);
+    pair->key = key;
+    pair->unseen = facts->category == CUSASS_CATEGORY_TENSOR ? 15 : unseen[access.kind];
+    if (facts->role == CUSASS_ROLE_GROUP_MMA ||
+        cusass_needs_barrier(set, write->word) & CUSASS_NEEDS_WRITE_BARRIER)
+      pair->unseen = 0;
+  }
   unsigned *closest = is_ours ? &pair->ours : &pair->theirs;
   unsigned distance = (unsigned)(read->time - write->time);
   if (!*closest || distance < *closest)
     *closest = distance;
-  pair->unseen =
-      cusass_form_facts(write->form)->category == CUSASS_CATEGORY_TENSOR ? 14 : unseen[access.kind];
 }
 
-/* Results of variable latency are left out, and so are guarded writes. */
+/* Guarded writes are left out. */
 static void note_pairs(const cusass_kernel *kernel, struct reassign_tally *tally, bool is_ours) {
   static struct latest_write writes[CUSASS_UP + 1][REGISTERS];
   static size_t time;
   time += LONGEST_DISTANCE;
   for (size_t i = 0; i < kernel->statements.count; i++) {
     cusass_word word = kernel->statements.items[i].word;
-    struct latest_write now = {cusass_classify(kernel->set, word), word, time};
+    struct latest_write now = {cusass_classify(kernel->set, word), word, 0, time};
+    now.name = now.form ? hash_instruction(kernel->set, now.form, word) : 0;
     cusass_access accesses[CUSASS_MAX_ACCESSES];
     int count = now.form ? cusass_word_accesses(now.form, word, accesses) : 0;
     bool is_guarded = count > 0 && accesses[0].place == CUSASS_AT_GUARD;
@@ -79,8 +91,7 @@ static void note_pairs(const cusass_kernel *kernel, struct reassign_tally *tally
            n++) {
         const struct latest_write *write =
             &writes[accesses[k].kind][(accesses[k].first + n) % REGISTERS];
-        if (write->form && time - write->time < LONGEST_DISTANCE &&
-            !(cusass_needs_barrier(kernel->set, write->word) & CUSASS_NEEDS_WRITE_BARRIER))
+        if (write->form && time - write->time < LONGEST_DISTANCE)
           note_pair(tally, kernel->set, write, &now, accesses[k], is_ours);
       }
     }
@@ -104,7 +115,7 @@ size_t count_closer_pairs(const struct reassign_tally *tally, size_t *compared) 
   size_t closer = 0;
   *compared = 0;
   for (const struct pair_distance *pair = tally->pairs; pair < tally->pairs + PAIR_SLOTS; pair++) {
-    *compared += pair->ours != 0;
+    *compared += pair->ours && pair->unseen;
     if (!pair->ours || pair->ours >= pair->unseen || (pair->theirs && pair->theirs <= pair->ours))
       continue;
     printf("closer than ptxas: %s: %u against %u\n", pair->name, pair->ours, pair->theirs);
@@ -114,7 +125,7 @@ size_t count_closer_pairs(const struct reassign_tally *tally, size_t *compared) 
 }
 
 /* The origin of the first statement of the block that waits on the write barrier of the one at
- * `index`, or 0. Without one, that of a later statement of its mnemonic stands in. */
+ * `index`, or 0. */
 static uint32_t first_wait(const cusass_kernel *kernel, size_t index, size_t end) {
   const cusass_statement *statements = kernel->statements.items;
   uint8_t barrier = cusass_get_control(statements[index].word).write_barrier;
@@ -145,6 +156,7 @@ static void compare_barriers(const cusass_kernel *theirs, const cusass_kernel *o
     uint32_t their_wait = first_wait(theirs, origin, their_end);
     tally->results++;
     tally->early_waits += our_wait && (!their_wait || our_wait < their_wait);
+    tally->late_waits += their_wait && (!our_wait || their_wait < our_wait);
   }
 }
 

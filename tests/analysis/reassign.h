@@ -8,16 +8,19 @@ enum { PAIR_SLOTS = 1 << 15 };
 
 /* How closely a read follows a write of fixed latency in straight code, for a pair of mnemonics. */
 struct pair_distance {
+  uint64_t key; /* 0 in an empty slot */
   char name[112];
   unsigned theirs, ours; /* 0 if never */
-  unsigned unseen;       /* what the assigner gives a pair that it has never seen, at least */
+  unsigned unseen;       /* what the assigner gives a pair that it has never seen, at least; 0 for a
+                            result with a barrier */
 };
 
 struct reassign_tally {
   size_t kernels, failures; /* of the assigner, or of the check after it */
   size_t their_stalls, our_stalls;
   size_t padded_kernels;
-  size_t results, early_waits;   /* of variable latency; those waited for earlier than by ptxas */
+  /* Results of variable latency, and those waited for earlier or later than by ptxas. */
+  size_t results, early_waits, late_waits;
   size_t commits, other_commits; /* groups of copies; those on another barrier than ptxas's */
   struct pair_distance pairs[PAIR_SLOTS];
 };

@@ -12,6 +12,8 @@ enum {
   LEAST_WITNESSES = 2,
   /* It takes this many to demand more than the table of a neighbouring architecture does. */
   MANY_WITNESSES = 50,
+  /* A class has variable latency if more than one of this many results has a barrier. */
+  VARIABLE_SHARE = 4,
   /* A spacing counts if it is the only cause of a stall in one of this many cases. */
   SPACING_SHARE = 100,
   /* How much longer than any reader seen another one may need, and than a single reader seen. */
@@ -103,30 +105,41 @@ static void say_named(struct timing_writer *writer, unsigned value, const char *
   cusass_buffer_free(&head);
 }
 
-/* A class is variable if any of its keys sets a barrier, since a rare key may be covered by later
- * members of its queue in all its cases. Matrix products are left to the hand-kept facts, since a
- * few kernels give them barriers that ptxas does without. */
+/* A class is judged as a whole, since later members of its queue may cover a rare key in all its
+ * cases. Some library kernels set barriers that ptxas does without, so the chains decide where they
+ * can. */
+static uint16_t judge_class(const struct timing_writer *writer, size_t class) {
+  struct key_evidence sum = {.cases = class == CUSASS_KEY_GUARD || class == CUSASS_KEY_BINDLESS};
+  unsigned traits = 0;
+  for (size_t k = CUSASS_FIRST_KEY; k < writer->timing->keys.count; k++) {
+    const struct key_evidence *key = &writer->book->keys[k];
+    if (writer->timing->names.items[k].class != class)
+      continue;
+    traits |=
+        writer->timing->keys.items[k].traits & (CUSASS_TIMING_VARIABLE | CUSASS_TIMING_ACCUMULATES);
+    sum.cases += key->cases;
+    sum.with_barrier += key->with_barrier;
+    sum.results += key->results;
+    sum.result_signals += key->result_signals;
+    sum.chain_results += key->chain_results;
+    sum.chain_signals += key->chain_signals;
+  }
+  if (sum.chain_results ? sum.chain_signals
+      : sum.results     ? sum.result_signals > sum.results / VARIABLE_SHARE
+                        : sum.with_barrier)
+    traits |= CUSASS_TIMING_VARIABLE;
+  return (uint16_t)(sum.cases ? traits : traits | CUSASS_TIMING_UNSEEN);
+}
+
 static void find_traits(struct timing_writer *writer) {
   struct timing *timing = writer->timing;
-  for (size_t i = 0; i < timing->classes.count; i++) {
-    const struct timing_class *class = &timing->classes.items[i];
-    bool is_seen = i == CUSASS_KEY_GUARD || i == CUSASS_KEY_BINDLESS;
-    uint16_t traits = 0;
-    for (size_t k = CUSASS_FIRST_KEY; k < timing->keys.count; k++) {
-      if (timing->names.items[k].class != i)
-        continue;
-      is_seen |= writer->book->keys[k].cases != 0;
-      traits |= timing->keys.items[k].traits & (CUSASS_TIMING_VARIABLE | CUSASS_TIMING_ACCUMULATES);
-      if (writer->book->keys[k].with_barrier && !(traits & CUSASS_TIMING_ACCUMULATES))
-        traits |= CUSASS_TIMING_VARIABLE;
-    }
-    for (unsigned k = 0; k < class->port_count; k++)
-      writer->class_traits[class->port + k] = is_seen ? traits : traits | CUSASS_TIMING_UNSEEN;
-  }
+  for (size_t i = 0; i < timing->classes.count; i++)
+    for (unsigned k = 0; k < timing->classes.items[i].port_count; k++)
+      writer->class_traits[timing->classes.items[i].port + k] = judge_class(writer, i);
   for (size_t k = 0; k < timing->keys.count; k++) {
     const struct key_evidence *evidence = &writer->book->keys[k];
     timing->keys.items[k].traits |= writer->class_traits[timing->keys.items[k].class_port];
-    if (evidence->resultless_signals > evidence->resultless / 2)
+    if (evidence->bare_signals > (evidence->cases - evidence->results) / 2)
       timing->keys.items[k].traits |= CUSASS_TIMING_ALWAYS_SIGNALS;
   }
 }
@@ -271,17 +284,30 @@ static void say_class_pairs(struct timing_writer *writer, unsigned dependence, u
   }
 }
 
+/* What ptxas does is enough, unless the architecture's own table asks for more. */
+static void find_closest_reads(struct timing_writer *writer, unsigned file, unsigned port,
+                               unsigned class_port) {
+  for (size_t k = 0; k < writer->timing->keys.count; k++) {
+    const cusass_timing_key *reader = &writer->timing->keys.items[k];
+    for (unsigned offset = 0; offset < key_port_count(reader); offset++) {
+      unsigned closest = *closest_read(writer->book, file, port, reader->port + offset);
+      if (closest && writer->published.is_own_table)
+        closest =
+            greater(closest, *published_cycles(&writer->published, CUSASS_READ_AFTER_WRITE, file,
+                                               class_port, reader->class_port + offset));
+      writer->key_ports.values[reader->port + offset] =
+          closest < writer->worst_writes[class_port][file] ? closest : 0;
+    }
+  }
+}
+
 static void say_key_pairs(struct timing_writer *writer, unsigned file) {
-  struct column *ports = &writer->key_ports;
   for (size_t k = 0; k < writer->timing->keys.count; k++) {
     const cusass_timing_key *key = &writer->timing->keys.items[k];
     for (unsigned offset = 0; offset < key_port_count(key); offset++) {
-      for (unsigned reader = 0; reader < ports->count; reader++) {
-        unsigned closest = *closest_read(writer->book, file, key->port + offset, reader);
-        ports->values[reader] =
-            closest < writer->worst_writes[key->class_port + offset][file] ? closest : 0;
-      }
-      say_row(writer, "enough", CUSASS_READ_AFTER_WRITE, file, ports, key->port + offset);
+      find_closest_reads(writer, file, key->port + offset, key->class_port + offset);
+      say_row(writer, "enough", CUSASS_READ_AFTER_WRITE, file, &writer->key_ports,
+              key->port + offset);
     }
   }
 }

@@ -60,6 +60,13 @@ static uint8_t least_counted(const uint32_t counts[LONGEST_GAP + 1], uint32_t sh
   return 0;
 }
 
+void evidence_end_chains(struct evidence_book *book) {
+  for (struct key_evidence *key = book->keys; key < book->keys + book->tables.key_count; key++) {
+    key->chain_results = key->results;
+    key->chain_signals = key->result_signals;
+  }
+}
+
 void evidence_turn_to_witnesses(struct evidence_book *book) {
   book->counts_witnesses = true;
   for (size_t i = 0; i < book->tables.key_count; i++) {
@@ -102,8 +109,9 @@ static void note_step(struct evidence_book *book, const struct step *step, int g
   key->cases++;
   key->stalls[step->stall]++;
   key->with_barrier += (step->write_barrier | step->read_barrier) != 0;
-  key->resultless += !has_result;
-  key->resultless_signals += !has_result && step->write_barrier;
+  key->results += has_result;
+  key->result_signals += has_result && step->write_barrier;
+  key->bare_signals += !has_result && step->write_barrier;
   if (gap && step->run_count > (step->guard != NO_GUARD)) {
     book->classes[step->key->class_port].gaps[gap < LONGEST_GAP ? gap : LONGEST_GAP]++;
     book->classes[step->key->class_port].cases++;

@@ -22,7 +22,9 @@ struct pair_evidence {
 
 struct key_evidence {
   uint32_t cases, with_barrier;
-  uint32_t resultless, resultless_signals; /* the latter have a write barrier */
+  uint32_t results, result_signals;      /* the cases with a result; those with a write barrier */
+  uint32_t chain_results, chain_signals; /* the same, of the chains alone */
+  uint32_t bare_signals;                 /* a write barrier without a result */
   uint32_t stalls[LONGEST_GAP + 1];
   uint8_t least_stall, usual_stall;
 };
@@ -54,6 +56,8 @@ struct evidence_book *evidence_new(unsigned sm, struct timing *timing,
 void evidence_free(struct evidence_book *book);
 
 void evidence_add_code(struct evidence_book *book, cusass_span code);
+/* Notes that all the code so far was the chains. */
+void evidence_end_chains(struct evidence_book *book);
 /* Ends the first round. */
 void evidence_turn_to_witnesses(struct evidence_book *book);
 

@@ -78,6 +78,7 @@ static bool gather_evidence(struct evidence_book *book, const struct timing_job 
   bool fits = false;
   bool read = read_cubin(book, chains, job->arch.sm) ||
               FAIL(whole_file(job->folder), "the cubin that ptxas wrote cannot be read");
+  evidence_end_chains(book);
   for (size_t i = 0; read && i < job->cubin_count; i++)
     read = read_path(book, job->cubins[i], job->arch.sm, &found);
   /* Chains have no branches, barriers or copies, and would leave all those to the worst case. */
