@@ -45,6 +45,10 @@ struct timing_writer {
   uint8_t (*worst_writes)[CUSASS_FILES], (*worst_reads)[CUSASS_FILES], (*landings)[CUSASS_FILES];
 };
 
+static uint8_t greater(unsigned a, unsigned b) {
+  return (uint8_t)(a > b ? a : b);
+}
+
 static struct column column_new(size_t count) {
   return (struct column){count, allocate(count, sizeof(struct set_name)),
                          allocate(count, sizeof(unsigned))};
@@ -168,14 +172,15 @@ static void say_keys(struct timing_writer *writer) {
   say(writer->out, "\n");
   for (size_t k = 0; k < count; k++) {
     const struct key_evidence *evidence = &writer->book->keys[k];
-    values[k] = (unsigned)evidence->least_stall << 8 | evidence->usual_stall;
+    values[k] =
+        (unsigned)evidence->least_stall << 8 | greater(evidence->usual_stall, keys[k].usual_stall);
   }
   say_column(writer->out, &writer->keys, "stall", 2);
   for (size_t k = 0; k < count; k++) {
     const struct gap_evidence *class = &writer->book->classes[keys[k].class_port];
     bool is_habit =
         class->witnesses > LEAST_WITNESSES && class->witnesses >= class->cases / SPACING_SHARE;
-    values[k] = is_habit && class->usual < LONGEST_GAP ? class->usual : 0;
+    values[k] = greater(is_habit && class->usual < LONGEST_GAP ? class->usual : 0, keys[k].spacing);
   }
   say_column(writer->out, &writer->keys, "spacing", 1);
 }
@@ -192,10 +197,6 @@ static unsigned needed_cycles(const struct timing_writer *writer, unsigned depen
       (published && (writer->published.is_own_table || pair->witnesses < MANY_WITNESSES));
   unsigned cycles = is_capped && published < pair->closest ? published : pair->closest;
   return pair->witnesses >= LEAST_WITNESSES && cycles > 1 ? cycles : 0;
-}
-
-static uint8_t greater(unsigned a, unsigned b) {
-  return (uint8_t)(a > b ? a : b);
 }
 
 /* The bounds for dependences that were never seen. A write that was never seen at all gets 0. */
