@@ -80,16 +80,20 @@ static void check_own_stall(struct fault_finder *finder, uint32_t index, const s
                                 .want = step->key->least_stall});
 }
 
+/* Without optimisation, ptxas gives the longest stall everywhere and no padding. */
 static void check_spacing(struct fault_finder *finder, const cusass_block *block, uint32_t index) {
   const struct step *steps = finder->flow->steps.list.items;
   const cusass_timing_key *key = steps[index].key;
   unsigned gap = 0;
+  bool is_unoptimised = true;
   for (uint32_t i = index; i-- > block->first && (gap += steps[i].stall) < key->spacing;) {
-    if (steps[i].key->class_port == key->class_port) {
+    is_unoptimised &= steps[i].stall == LONGEST_STALL;
+    if (steps[i].key->class_port != key->class_port)
+      continue;
+    if (!is_unoptimised)
       note_fault(finder, (struct finding){index, i, .kind = FINDING_UNUSUAL_GAP,
                                           .have = (uint8_t)gap, .want = key->spacing});
-      break;
-    }
+    break;
   }
 }
 

@@ -114,6 +114,9 @@ static void check_block(void *self, uint32_t index) {
   for (uint32_t i = block->first; i < block->first + block->count; i++) {
     const struct step *step = &finder->flow.steps.list.items[i];
     tracker_wait(&finder->tracker, step->waits);
+    /* A raw word may wait in ways of its own, so what was pending can no longer be judged. */
+    if (!step->form)
+      finder->tracker.now.list.count = 0;
     if (finder->tracker.now.list.count)
       check_waits(finder, i, step);
     check_stalls(finder, i, step);

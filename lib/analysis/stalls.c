@@ -12,6 +12,7 @@ struct stall_chooser {
   event_list *stored;
   const cusass_block *block;             /* the current one */
   uint32_t last_of_class[UINT8_MAX + 1]; /* 1 + the latest step with each class port */
+  int ahead; /* the cycles from now to the step of a successor that is being looked at */
   struct window window;
 };
 
@@ -50,7 +51,7 @@ static void lengthen(struct stall_chooser *chooser, uint32_t first, uint32_t end
 
 static void let_age(struct stall_chooser *chooser, const struct event *event, uint32_t end,
                     int age) {
-  int missing = age - event_age(&chooser->window, event);
+  int missing = age - event_age(&chooser->window, event) - chooser->ahead;
   if (missing > 0)
     lengthen(chooser, event->is_inherited ? chooser->block->first : event->step, end, missing);
 }
@@ -120,20 +121,17 @@ static void look_ahead(struct stall_chooser *chooser, const cusass_block *next, 
   const struct step *steps = chooser->flow->steps.list.items;
   uint32_t end = chooser->block->first + chooser->block->count;
   bool can_pay = false;
-  int ahead = 0;
-  uint32_t i = next->first;
-  for (; i < next->first + next->count && ahead < horizon; i++) {
+  for (uint32_t i = next->first; i < next->first + next->count && chooser->ahead < horizon; i++) {
     make_room(chooser, &steps[i], NO_GUARD, end);
     if (step_has_habit(&steps[i], CUSASS_TIMING_SETTLES))
       settle(chooser, end, step_is(&steps[i], CUSASS_TIMING_SETTLES));
     can_pay |= steps[i].is_automatic;
-    ahead += steps[i].stall;
-    chooser->window.now += steps[i].stall;
+    chooser->ahead += steps[i].stall;
   }
   /* A short block of written steps cannot pay for its own successors. */
-  if (ahead < horizon && !can_pay && next->edge_count)
+  if (chooser->ahead < horizon && !can_pay && next->edge_count)
     settle(chooser, end, false);
-  chooser->window.now -= ahead;
+  chooser->ahead = 0;
 }
 
 static void run_stalls_across(void *self, uint32_t index) {

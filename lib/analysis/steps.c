@@ -64,7 +64,9 @@ static struct register_run make_run(const struct step *step, cusass_access acces
   unsigned room = first_of_file(file + 1) - 1 - first;
   bool is_late = is_write || file == CUSASS_FILE_R ||
                  (file == CUSASS_FILE_UR && step_is(step, CUSASS_TIMING_LATE_UNIFORM));
-  unsigned variable = CUSASS_TIMING_VARIABLE | (step->is_automatic ? CUSASS_TIMING_UNSEEN : 0);
+  bool is_variable = step_is(step, CUSASS_TIMING_VARIABLE) ||
+                     (step->is_automatic && step_is(step, CUSASS_TIMING_UNSEEN) &&
+                      step_takes_barrier(step, is_write));
   bool is_wide = access.count > 1 && (file == CUSASS_FILE_R || file == CUSASS_FILE_UR);
   return (struct register_run){.first = (uint16_t)first,
                                .port = step->key->port,
@@ -76,7 +78,7 @@ static struct register_run make_run(const struct step *step, cusass_access acces
                                             : access.count == 2 ? 2
                                                                 : 4,
                                .is_write = is_write,
-                               .is_late = is_late && step_is(step, variable)};
+                               .is_late = is_late && is_variable};
 }
 
 static void shift_port(struct register_run *run, unsigned by) {

@@ -119,7 +119,8 @@ static void make_program(struct program *program, const char *set, uint64_t seed
     if (program->written[i].jump == JUMP_BRANCH || program->written[i].jump == JUMP_CALL)
       kernel->statements.items[i].target =
           cusass_kernel_label_at(kernel, program->written[i].target);
-  kernel->labels.items[cusass_kernel_label_at(kernel, MAIN_LENGTH)].is_function = true;
+  cusass_label function = cusass_kernel_label_at(kernel, MAIN_LENGTH);
+  kernel->labels.items[function].is_function = true;
   ck_assert(cusass_assign_control(kernel, NULL));
 }
 

@@ -34,7 +34,7 @@ assigns() {
 s1='[B------:R-:W-:-:S01]' s2='[B------:R-:W-:-:S02]' s5='[B------:R-:W-:-:S05]'
 w0='[B------:R-:W0:-:S02]' b0='[B0-----:R-:W-:-:S05]' end="| $s5 EXIT"
 
-finds 1 'k.sass:4:24: error: R0 is read here, but the FADD at line 3 may not have written it; the stalls between them sum to 2, and must be at least 4' \
+finds 1 'k.sass:4:2: error: R0 is read here, but the FADD at line 3 may not have written it; the stalls between them sum to 2, and must be at least 4' \
   "$s2 FADD R0, R1, R2 | $s5 FADD R3, R0, R0 $end"
 finds 1 'R2 is read here, but the LDS at line 3 may not have written it; wait on barrier 0' \
   "$w0 LDS R2, [R1] | $s5 FADD R3, R2, R2 $end"
@@ -51,7 +51,7 @@ finds 1 'control can run off the end' "$s5 @P0 EXIT | $s1 NOP"
 finds 0 'warning: R0 may come from the reuse cache here, although the FADD at line 3 has written it' \
   "$s5 FADD R0, R0.reuse, R2 | $s5 FADD R3, R0, R2 $end"
 finds 0 'warning: this EXIT stalls 1, where compilers give it at least 5' "$s1 EXIT"
-finds 0 'warning: this word is no known instruction' ".inst 0x0 $end"
+finds 0 'warning: this word is no known instruction' ".inst 0x00000000000000000000000000000000 $end"
 finds 0 'warning: the targets of this BRX are not known' "$s5 BRX R2 -0x10 $end"
 
 # Hazards along a loop's way back, an entry of a jump table, a call and a return.
@@ -91,6 +91,10 @@ contains k.out ':W3:-:S02] LDS R2'
 contains k.out '[B----4-:R-:W-:-:S01] FADD R6'
 finds 1 'the FADD at line 3 may not have written it' "$s1 FADD R0, R1, R2 | FADD R3, R0, R0 | EXIT"
 
+# Looking into one successor must not hide a result from the other.
+passes 'ISETP.LT.AND P1, PT, R0, R1, PT | @P0 BRA far | @P1 EXIT | far: FADD R2, R2, R2 |' \
+  'FADD R2, R2, R2 | FADD R2, R2, R2 | @P1 EXIT | EXIT'
+
 assigns 'LDGDEPBAR | LDS R2, [R1] | DEPBAR.LE SB2, 0x0 | EXIT'
 contains k.out ':W2:-:S01] LDGDEPBAR'
 
@@ -100,8 +104,8 @@ contains k.out 'S09] NOP'
 
 # ptxas orders memory by waits that no register calls for.
 assigns 'LDG.E.STRONG.SM R4, desc[UR4][R2.64] | NOP | LDG.E R5, desc[UR4][R2.64] | CCTL.IVALL | EXIT'
-contains k.out '[B0-----:R-:W-:-:S01] NOP'
-lacks k.out '[B------:R-:W-:-:S01] CCTL'
+contains k.out '[B0-----:R-:W-:-:S02] NOP'
+contains k.out '[B0-----:R-:W-:-:S01] CCTL'
 assigns 'FENCE.VIEW.ASYNC.S | NOP | EXIT'
 contains k.out ':W0:-:S02] FENCE'
 contains k.out '[B0-----:R-:W-:-:S01] NOP'

@@ -186,8 +186,8 @@ static void say_keys(struct timing_writer *writer) {
 }
 
 /* The head of spec/latencies.facts says how a published figure bears on this. */
-static unsigned needed_cycles(const struct timing_writer *writer, unsigned dependence,
-                              unsigned file, unsigned first, unsigned second) {
+static unsigned witnessed_cycles(const struct timing_writer *writer, unsigned dependence,
+                                 unsigned file, unsigned first, unsigned second) {
   const struct pair_evidence *pair = pair_evidence(writer->book, dependence, file, first, second);
   unsigned published = *published_cycles(&writer->published, dependence, file, first, second);
   bool is_plain = dependence == CUSASS_READ_AFTER_WRITE &&
@@ -197,6 +197,31 @@ static unsigned needed_cycles(const struct timing_writer *writer, unsigned depen
       (published && (writer->published.is_own_table || pair->witnesses < MANY_WITNESSES));
   unsigned cycles = is_capped && published < pair->closest ? published : pair->closest;
   return pair->witnesses >= LEAST_WITNESSES && cycles > 1 ? cycles : 0;
+}
+
+static bool ever_reads(const struct timing_writer *writer, unsigned port) {
+  for (unsigned first = 0; first < writer->class_ports.count; first++)
+    if (pair_evidence(writer->book, CUSASS_READ_AFTER_WRITE, CUSASS_FILE_R, first, port)->cases)
+      return true;
+  return false;
+}
+
+/* Few pairs that start with a matrix product have witnesses, but its result takes about as long for
+ * any reader that is no product. `needed` has the witnessed figures, and gets the others. */
+static void infer_from_product(const struct timing_writer *writer, unsigned first,
+                               unsigned *needed) {
+  unsigned least = 0;
+  for (unsigned port = 0; port < writer->class_ports.count; port++)
+    if (needed[port] && !(writer->class_traits[port] & CUSASS_TIMING_ACCUMULATES) &&
+        (!least || needed[port] < least))
+      least = needed[port];
+  for (unsigned port = 0; least > READER_MARGIN && port < writer->class_ports.count; port++) {
+    unsigned closest =
+        pair_evidence(writer->book, CUSASS_READ_AFTER_WRITE, CUSASS_FILE_R, first, port)->closest;
+    if (!needed[port] && !(writer->class_traits[port] & CUSASS_TIMING_ACCUMULATES) &&
+        ever_reads(writer, port))
+      needed[port] = closest && closest < least - READER_MARGIN ? closest : least - READER_MARGIN;
+  }
 }
 
 /* The bounds for dependences that were never seen. A write that was never seen at all gets 0. */
@@ -212,7 +237,8 @@ static void find_worst(struct timing_writer *writer, unsigned port, unsigned fil
     unsigned seen =
         pair_evidence(writer->book, CUSASS_READ_AFTER_WRITE, file, port, second)->closest_certain;
     closest = seen && (!closest || seen < closest) ? seen : closest;
-    landing = greater(landing, needed_cycles(writer, CUSASS_READ_AFTER_WRITE, file, port, second));
+    landing =
+        greater(landing, witnessed_cycles(writer, CUSASS_READ_AFTER_WRITE, file, port, second));
   }
   unsigned margin = file == CUSASS_FILE_R ? READER_MARGIN : 0;
   unsigned worst = published[CUSASS_READ_AFTER_WRITE];
@@ -273,7 +299,10 @@ static void say_class_pairs(struct timing_writer *writer, unsigned dependence, u
     unsigned worst = (dependence == CUSASS_WRITE_AFTER_READ ? writer->worst_reads
                                                             : writer->worst_writes)[first][file];
     for (unsigned second = 0; second < ports->count; second++)
-      ports->values[second] = needed_cycles(writer, dependence, file, first, second);
+      ports->values[second] = witnessed_cycles(writer, dependence, file, first, second);
+    if (dependence == CUSASS_READ_AFTER_WRITE && file == CUSASS_FILE_R &&
+        writer->class_traits[first] & CUSASS_TIMING_ACCUMULATES)
+      infer_from_product(writer, first, ports->values);
     say_row(writer, "needed", dependence, file, ports, first);
     for (unsigned second = 0; second < ports->count; second++) {
       unsigned closest =
