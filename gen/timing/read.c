@@ -71,6 +71,8 @@ static bool add_key(struct timing *timing, struct span class_name, struct span k
   if (key.class == timing->classes.count)
     PUSH(timing->classes, class);
   size_t index = find_key(timing, key_name);
+  if (index < CUSASS_FIRST_KEY && index < timing->names.count)
+    return FAIL(key_name.where, "the name %.*s is reserved", QUOTED(key_name));
   if (index == timing->names.count) {
     PUSH(timing->names, key);
     PUSH(timing->keys, (cusass_timing_key){0});

@@ -111,12 +111,12 @@ static void check_statement(struct fault_finder *finder, const cusass_block *blo
     finding.kind = step->form ? FINDING_UNKNOWN_TIMING : FINDING_RAW_WORD;
     note_fault(finder, finding);
   }
-  EACH_RUN(run, steps, step) {
-    if (run->first & (run->alignment - 1)) {
-      note_fault(finder, (struct finding){index, index, run->first, FINDING_MISALIGNED,
-                                          .want = run->alignment});
-      break;
-    }
+  if (step->is_misaligned) {
+    const struct register_run *run = &steps->runs.items[step->first_run];
+    while (run->first % run->alignment == 0)
+      run++;
+    note_fault(finder, (struct finding){index, index, run->first, FINDING_MISALIGNED,
+                                        .want = run->alignment});
   }
   check_own_stall(finder, index, step);
   if (step_is(step, CUSASS_TIMING_SPACED))

@@ -213,13 +213,7 @@ static void add_late_runs(struct tracker *tracker, uint32_t index) {
 }
 
 /* A guard says nothing once its predicate has been written. */
-static void forget_guards(struct tracker *tracker, const struct step *step) {
-  uint32_t written = 0;
-  EACH_RUN(run, tracker->steps, step)
-    if (run->is_write && run->first >= FIRST_P)
-      written |= ((1U << run->count) - 1) << (run->first - FIRST_P);
-  if (!(written & tracker->guards))
-    return;
+static void forget_guards(struct tracker *tracker, uint32_t written) {
   tracker->guards &= ~written;
   for (size_t i = 0; i < tracker->now.list.count; i++) {
     struct pending *pending = &tracker->now.list.items[i];
@@ -238,8 +232,8 @@ void tracker_issue(struct tracker *tracker, uint32_t index) {
     set_barriers(tracker, step);
   if (step->has_late_runs)
     add_late_runs(tracker, index);
-  if (tracker->guards)
-    forget_guards(tracker, step);
+  if (tracker->guards & step->written_predicates)
+    forget_guards(tracker, step->written_predicates);
 }
 
 void tracker_load(struct tracker *tracker, uint32_t place) {
@@ -283,7 +277,10 @@ static bool merge_pending(struct tracker *tracker, const struct pending_state *f
     pending.is_inherited |= how == BY_CALL;
     if (was_empty)
       to->list.items[to->list.count++] = pending;
-    changed |= was_empty || add_pending(tracker, to, pending);
+    /* Paths mostly agree, and in the same order, which saves the search. */
+    bool is_known = i < to->list.count && pending_are_alike(&to->list.items[i], &pending) &&
+                    pending_outlasts(&to->list.items[i], &pending);
+    changed |= was_empty || (!is_known && add_pending(tracker, to, pending));
   }
   return changed;
 }

@@ -93,6 +93,9 @@ static struct register_run *add_runs(struct step *step, const cusass_access *acc
     if (!(access->mode & (is_write ? CUSASS_WRITE : CUSASS_READ)) || access->kind == CUSASS_B)
       continue;
     *out = make_run(step, *access, is_write);
+    step->is_misaligned |= (out->first & (out->alignment - 1)) != 0;
+    if (is_write && out->first >= FIRST_P)
+      step->written_predicates |= (uint16_t)(((1U << out->count) - 1) << (out->first - FIRST_P));
     if (access->place == CUSASS_AT_GUARD) {
       out->port = out->class_port = CUSASS_KEY_GUARD;
     } else if (out->file == CUSASS_FILE_UR) {

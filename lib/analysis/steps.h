@@ -45,6 +45,7 @@ struct step {
   const cusass_timing_key *key;
   uint32_t first_run; /* its reads come before its writes */
   uint16_t stall;     /* in cycles; the assigner may ask for more than one statement can give */
+  uint16_t written_predicates; /* a bit for each, from FIRST_P */
   uint8_t run_count, guard;
   uint8_t write_barrier, read_barrier, waits;
   /* What its operands wait for: `emptied` to reach zero, and `counted` to fall to `count`. */
@@ -53,6 +54,7 @@ struct step {
   bool falls_through;  /* the next statement may follow at once */
   bool is_automatic;   /* as in the statement */
   bool has_late_runs;  /* see register_run */
+  bool is_misaligned;  /* likewise */
   bool hides_accesses; /* its runs are not known */
 };
 

@@ -102,14 +102,13 @@ static void hide_writes(struct window *window, unsigned number) {
 void window_issue(struct window *window, uint32_t index) {
   const struct step *step = &window->steps->list.items[index];
   const cusass_class_port *ports = window->steps->timing->class_ports;
-  unsigned written = 0;
+  unsigned written = step->written_predicates;
   if (window->events.count > 2 * window->pruned_count + EVENTS_PER_PRUNING)
     prune_events(window);
   EACH_RUN(run, window->steps, step) {
     cusass_bounds worst = ports[run->class_port].worst[run->is_write][run->file];
     uint8_t horizon = window->wants_enough ? worst.enough : worst.needed;
-    if (run->is_write && run->first >= FIRST_P)
-      written |= ((1U << run->count) - 1) << (run->first - FIRST_P);
+
     for (unsigned i = 0; run->is_write && step->guard == NO_GUARD && i < run->count; i++)
       if (window->latest[true][run->first + i])
         hide_writes(window, run->first + i);

@@ -10,6 +10,8 @@
 
 enum {
   LEAST_WITNESSES = 2,
+  /* A rarer write is left to the worst case, which keeps the file short. */
+  LEAST_CASES = 8,
   /* It takes this many to demand more than the table of a neighbouring architecture does. */
   MANY_WITNESSES = 50,
   /* A class has variable latency if more than one of this many results has a barrier. */
@@ -186,8 +188,8 @@ static void say_keys(struct timing_writer *writer) {
 }
 
 /* The head of spec/latencies.facts says how a published figure bears on this. */
-static unsigned witnessed_cycles(const struct timing_writer *writer, unsigned dependence,
-                                 unsigned file, unsigned first, unsigned second) {
+static unsigned needed_cycles(const struct timing_writer *writer, unsigned dependence,
+                              unsigned file, unsigned first, unsigned second) {
   const struct pair_evidence *pair = pair_evidence(writer->book, dependence, file, first, second);
   unsigned published = *published_cycles(&writer->published, dependence, file, first, second);
   bool is_plain = dependence == CUSASS_READ_AFTER_WRITE &&
@@ -196,18 +198,22 @@ static unsigned witnessed_cycles(const struct timing_writer *writer, unsigned de
       !is_plain ||
       (published && (writer->published.is_own_table || pair->witnesses < MANY_WITNESSES));
   unsigned cycles = is_capped && published < pair->closest ? published : pair->closest;
-  return pair->witnesses >= LEAST_WITNESSES && cycles > 1 ? cycles : 0;
-}
-
-static bool ever_reads(const struct timing_writer *writer, unsigned port) {
-  for (unsigned first = 0; first < writer->class_ports.count; first++)
-    if (pair_evidence(writer->book, CUSASS_READ_AFTER_WRITE, CUSASS_FILE_R, first, port)->cases)
-      return true;
-  return false;
+  if (pair->witnesses >= LEAST_WITNESSES)
+    return cycles > 1 ? cycles : 0;
+  if (!writer->book->touches[first][file][dependence != CUSASS_WRITE_AFTER_READ] ||
+      !writer->book->touches[second][file][dependence != CUSASS_READ_AFTER_WRITE])
+    return 0;
+  if (!pair->closest &&
+      writer->class_traits[first] & writer->class_traits[second] & CUSASS_TIMING_ACCUMULATES)
+    return 0;
+  /* Without witnesses, a published figure stands unless compiled code speaks against it. */
+  bool is_confirmed = writer->published.is_own_table ? !pair->closest || pair->closest >= published
+                                                     : pair->closest == published;
+  return is_confirmed && !(writer->class_traits[first] & CUSASS_TIMING_VARIABLE) ? published : 0;
 }
 
 /* Few pairs that start with a matrix product have witnesses, but its result takes about as long for
- * any reader that is no product. `needed` has the witnessed figures, and gets the others. */
+ * any reader, unless that adds to it. `needed` has the known figures, and gets the others. */
 static void infer_from_product(const struct timing_writer *writer, unsigned first,
                                unsigned *needed) {
   unsigned least = 0;
@@ -218,8 +224,8 @@ static void infer_from_product(const struct timing_writer *writer, unsigned firs
   for (unsigned port = 0; least > READER_MARGIN && port < writer->class_ports.count; port++) {
     unsigned closest =
         pair_evidence(writer->book, CUSASS_READ_AFTER_WRITE, CUSASS_FILE_R, first, port)->closest;
-    if (!needed[port] && !(writer->class_traits[port] & CUSASS_TIMING_ACCUMULATES) &&
-        ever_reads(writer, port))
+    if (!needed[port] && (closest || (!(writer->class_traits[port] & CUSASS_TIMING_ACCUMULATES) &&
+                                      writer->book->touches[port][CUSASS_FILE_R][false])))
       needed[port] = closest && closest < least - READER_MARGIN ? closest : least - READER_MARGIN;
   }
 }
@@ -237,8 +243,7 @@ static void find_worst(struct timing_writer *writer, unsigned port, unsigned fil
     unsigned seen =
         pair_evidence(writer->book, CUSASS_READ_AFTER_WRITE, file, port, second)->closest_certain;
     closest = seen && (!closest || seen < closest) ? seen : closest;
-    landing =
-        greater(landing, witnessed_cycles(writer, CUSASS_READ_AFTER_WRITE, file, port, second));
+    landing = greater(landing, needed_cycles(writer, CUSASS_READ_AFTER_WRITE, file, port, second));
   }
   unsigned margin = file == CUSASS_FILE_R ? READER_MARGIN : 0;
   unsigned worst = published[CUSASS_READ_AFTER_WRITE];
@@ -299,16 +304,17 @@ static void say_class_pairs(struct timing_writer *writer, unsigned dependence, u
     unsigned worst = (dependence == CUSASS_WRITE_AFTER_READ ? writer->worst_reads
                                                             : writer->worst_writes)[first][file];
     for (unsigned second = 0; second < ports->count; second++)
-      ports->values[second] = witnessed_cycles(writer, dependence, file, first, second);
+      ports->values[second] = needed_cycles(writer, dependence, file, first, second);
     if (dependence == CUSASS_READ_AFTER_WRITE && file == CUSASS_FILE_R &&
         writer->class_traits[first] & CUSASS_TIMING_ACCUMULATES)
       infer_from_product(writer, first, ports->values);
     say_row(writer, "needed", dependence, file, ports, first);
     for (unsigned second = 0; second < ports->count; second++) {
-      unsigned closest =
-          pair_evidence(writer->book, dependence, file, first, second)->closest_certain;
-      ports->values[second] =
-          closest < worst && dependence != CUSASS_READ_AFTER_WRITE ? closest : 0;
+      const struct pair_evidence *pair =
+          pair_evidence(writer->book, dependence, file, first, second);
+      bool is_worth_a_line = pair->closest_certain < worst && pair->cases >= LEAST_CASES &&
+                             dependence != CUSASS_READ_AFTER_WRITE;
+      ports->values[second] = is_worth_a_line ? pair->closest_certain : 0;
     }
     say_row(writer, "enough", dependence, file, ports, first);
   }

@@ -101,8 +101,10 @@ static struct pair_evidence *evidence_of(const struct evidence_book *book,
 static void note_step(struct evidence_book *book, const struct step *step, int gap) {
   struct key_evidence *key = &book->keys[step->key - book->tables.keys];
   bool has_result = false;
-  EACH_RUN(run, &book->steps, step)
+  EACH_RUN(run, &book->steps, step) {
     has_result |= run->is_write;
+    book->touches[run->class_port][run->file][run->is_write] = true;
+  }
   if (!step->form)
     return;
   book->instructions++;

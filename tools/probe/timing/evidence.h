@@ -47,6 +47,8 @@ struct evidence_book {
   uint8_t *closest_reads; /* by file, and the ports of a writing and a reading key */
   struct key_evidence *keys;
   struct gap_evidence *classes; /* by their first ports */
+  bool touches[UINT8_MAX + 1][CUSASS_FILES]
+              [2]; /* by class port: it has been seen to read, or write */
   struct steps steps;
   struct window window;
 };
