@@ -149,7 +149,7 @@ static void describe_mercury(cusass_buffer *header, cusass_span cubin) {
 
 /* Makes the entry of image `index` anew, and leaves it in `best` if that is empty or larger. */
 static bool make_entry(const cusass_binary *binary, size_t index, enum packing packing,
-                       bool tightly, cusass_buffer *best, cusass_report *report) {
+                       enum effort effort, cusass_buffer *best, cusass_report *report) {
   const struct entry *old = &binary->storage->entries.items[index];
   cusass_buffer memory = {0};
   cusass_buffer entry = {0};
@@ -160,7 +160,7 @@ static bool make_entry(const cusass_binary *binary, size_t index, enum packing p
     if (old->replacement.size)
       describe_mercury(&entry, plain);
     size_t header_size = entry.size;
-    pack_image(packing, tightly, plain, &entry);
+    pack_image(packing, effort, plain, &entry);
     set_flags(&entry, FLAG_LZ4 | FLAG_ZSTD,
               packing == PACKING_ZSTD  ? FLAG_ZSTD
               : packing == PACKING_LZ4 ? FLAG_LZ4
@@ -198,8 +198,12 @@ static cusass_span entry_bytes(const struct entry *old, const cusass_buffer *mad
                     : (cusass_span){old->header.data, old->header.size + old->payload.size};
 }
 
-/* Each round runs only while the fatbin does not fit, so that as little as possible changes. */
-enum round { PACK_AS_BEFORE, SQUEEZE_REPLACED, SQUEEZE_OTHERS, ROUNDS };
+/* The first round packs the replaced cubins as they were packed before. The others run only while
+ * the fatbin does not fit, so that as little as possible changes. */
+static const struct round {
+  bool takes_replaced; /* or else their neighbours */
+  enum effort effort;
+} ROUNDS[] = {{true, EFFORT_LOW}, {true, EFFORT_MEDIUM}, {true, EFFORT_HIGH}, {false, EFFORT_HIGH}};
 
 bool fatbin_rebuild(const cusass_binary *binary, const struct bundle *fatbin, size_t room,
                     cusass_buffer *out, cusass_report *report) {
@@ -211,17 +215,17 @@ bool fatbin_rebuild(const cusass_binary *binary, const struct bundle *fatbin, si
   enum packing strongest = PACKING_NONE;
   size_t size = fatbin->size;
   bool done = true;
-  for (enum round round = PACK_AS_BEFORE; round < ROUNDS; round++) {
-    bool squeezing = round != PACK_AS_BEFORE;
+  for (const struct round *round = ROUNDS; round < ROUNDS + COUNT_OF(ROUNDS); round++) {
+    bool squeezing = round > ROUNDS;
     if (squeezing && size > room && !strongest)
       strongest = strongest_packing(binary);
     for (size_t i = 0; done && i < fatbin->image_count && (!squeezing || size > room); i++) {
-      if ((round == SQUEEZE_OTHERS) == (entries[i].replacement.size > 0) ||
+      if (round->takes_replaced != (entries[i].replacement.size > 0) ||
           images[i].kind == CUSASS_IMAGE_OTHER)
         continue;
       size -= entry_bytes(&entries[i], &made[i]).size;
       done = make_entry(binary, fatbin->first_image + i, squeezing ? strongest : entries[i].packing,
-                        squeezing, &made[i], report);
+                        round->effort, &made[i], report);
       size += entry_bytes(&entries[i], &made[i]).size;
     }
   }

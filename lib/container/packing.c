@@ -4,10 +4,11 @@
 #include <lz4hc.h>
 #include <zstd.h>
 
-/* Higher levels gain nothing on cubins, and need more memory to unpack. */
-enum { TIGHT_ZSTD_LEVEL = 19 };
+/* By effort. Higher levels of zstd gain nothing on cubins, and need more memory to unpack. */
+static const int ZSTD_LEVELS[] = {ZSTD_CLEVEL_DEFAULT, 9, 19};
+static const int LZ4_LEVELS[] = {LZ4HC_CLEVEL_MIN, LZ4HC_CLEVEL_DEFAULT, LZ4HC_CLEVEL_MAX};
 
-void pack_image(enum packing packing, bool tightly, cusass_span plain, cusass_buffer *out) {
+void pack_image(enum packing packing, enum effort effort, cusass_span plain, cusass_buffer *out) {
   if (packing == PACKING_NONE) {
     buffer_add(out, plain.data, plain.size);
     return;
@@ -17,12 +18,10 @@ void pack_image(enum packing packing, bool tightly, cusass_span plain, cusass_bu
   char *at = buffer_room(out, room);
   if (!at)
     return;
-  size_t size =
-      packing == PACKING_ZSTD
-          ? ZSTD_compress(at, room, plain.data, plain.size,
-                          tightly ? TIGHT_ZSTD_LEVEL : ZSTD_CLEVEL_DEFAULT)
-          : (size_t)LZ4_compress_HC((const char *)plain.data, at, (int)plain.size, (int)room,
-                                    tightly ? LZ4HC_CLEVEL_MAX : LZ4HC_CLEVEL_MIN);
+  size_t size = packing == PACKING_ZSTD
+                    ? ZSTD_compress(at, room, plain.data, plain.size, ZSTD_LEVELS[effort])
+                    : (size_t)LZ4_compress_HC((const char *)plain.data, at, (int)plain.size,
+                                              (int)room, LZ4_LEVELS[effort]);
   /* With that much room, both fail only for lack of memory. */
   if (!size || ZSTD_isError(size))
     out->failed = true;

@@ -4,8 +4,11 @@
 
 #include "binary.h"
 
-/* Appends `plain`, which is within MAX_IMAGE_BYTES. Packing `tightly` is many times slower. */
-void pack_image(enum packing packing, bool tightly, cusass_span plain, cusass_buffer *out);
+/* Each takes several times as long as the one before. */
+enum effort { EFFORT_LOW, EFFORT_MEDIUM, EFFORT_HIGH };
+
+/* Appends `plain`, which is within MAX_IMAGE_BYTES. */
+void pack_image(enum packing packing, enum effort effort, cusass_span plain, cusass_buffer *out);
 
 /* Like cusass_binary_unpack, but PTX keeps the NULs that end it. */
 bool binary_unpack_whole(const cusass_binary *binary, size_t index, cusass_buffer *memory,
