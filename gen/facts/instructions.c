@@ -24,12 +24,14 @@ struct outcome {
   } fixed;
 };
 
-static const struct rules *built_in_rules(void) {
-  static const unsigned char text[] = {
+static const unsigned char built_in_text[] = {
 #include "instructions.facts.inc"
-  };
+};
+
+static const struct rules *built_in_rules(void) {
   static struct rules rules;
-  if (!rules.list.count && !rules_parse("spec/instructions.facts", text, sizeof text, &rules))
+  if (!rules.list.count &&
+      !rules_parse("spec/instructions.facts", built_in_text, sizeof built_in_text, &rules))
     exit(EXIT_FAILURE);
   return &rules;
 }

@@ -182,14 +182,14 @@ static bool may_meet(const cusass_pattern *words, const cusass_pattern *others, 
   return found;
 }
 
-static bool may_be_another_form(const cusass_set *set, const text_template *template) {
+static bool may_be_another_form(const cusass_set *set, const text_template *entry) {
   const cusass_selector *const *selectors =
-      set->by_opcode[template->words.value.lo & CUSASS_ONES(CUSASS_OPCODE_BITS)];
+      set->by_opcode[entry->words.value.lo & CUSASS_ONES(CUSASS_OPCODE_BITS)];
   for (; *selectors; selectors++) {
     const cusass_mnemonic *mnemonic = (*selectors)->mnemonic;
     for (size_t i = 0; mnemonic && i < mnemonic->form_count; i++) {
       const cusass_form *other = mnemonic->forms[i];
-      if (other != template->form && may_meet(&template->words, &other->fixed, 1))
+      if (other != entry->form && may_meet(&entry->words, &other->fixed, 1))
         return true;
     }
   }
@@ -295,12 +295,12 @@ static CUSASS_INLINE char *put_piece(char *out, const char *piece, size_t length
   return out + length;
 }
 
-static CUSASS_INLINE char *fill_template(char *out, const text_template *template, cusass_word word,
+static CUSASS_INLINE char *fill_template(char *out, const text_template *entry, cusass_word word,
                                          uint64_t address, const char *label) {
   const uint64_t halves[2] = {word.lo, word.hi};
-  out = put_piece(out, template->text, template->first_length, FIRST_PIECE);
-  const template_hole *end = template->holes + template->hole_count;
-  for (const template_hole *hole = template->holes; hole < end; hole++) {
+  out = put_piece(out, entry->text, entry->first_length, FIRST_PIECE);
+  const template_hole *end = entry->holes + entry->hole_count;
+  for (const template_hole *hole = entry->holes; hole < end; hole++) {
     uint64_t top = halves[hole->half] << hole->above;
     uint64_t value = top >> hole->beside;
     if (hole->kind == HOLE_REGISTER) {
@@ -310,10 +310,10 @@ static CUSASS_INLINE char *fill_template(char *out, const text_template *templat
       out = cusass_put_hex(out, ((value ^ sign) - sign) << hole->shift, true);
     } else {
       uint64_t target = 0;
-      (void)cusass_get_target(template->form, word, address, &target);
+      (void)cusass_get_target(entry->form, word, address, &target);
       out = cusass_put_target(out, target, label);
     }
-    out = put_piece(out, template->text + hole->piece, hole->piece_length, SHORT_PIECE);
+    out = put_piece(out, entry->text + hole->piece, hole->piece_length, SHORT_PIECE);
   }
   return out;
 }
@@ -393,15 +393,15 @@ static CUSASS_APART bool passes_checks(const cusass_set *set, const cusass_form 
 static CUSASS_INLINE size_t disassemble(const cusass_set *set, cusass_cache *cache,
                                         cusass_word word, uint64_t address, const char *label,
                                         bool lossless, char *out) {
-  const text_template *template = template_for(set, cache, word, address, lossless);
-  if (CUSASS_SELDOM(
-          !template || !(template->schedules >> (word.hi >> (CUSASS_STALL_BIT - 64) & 31) & 1) ||
-          (template->needs_checks && !passes_checks(set, template->form, word, lossless))))
+  const text_template *entry = template_for(set, cache, word, address, lossless);
+  if (CUSASS_SELDOM(!entry ||
+                    !(entry->schedules >> (word.hi >> (CUSASS_STALL_BIT - 64) & 31) & 1) ||
+                    (entry->needs_checks && !passes_checks(set, entry->form, word, lossless))))
     return format_and_learn(set, cache, word, address, label, lossless, out);
   char *end = lossless ? cusass_put_control(out, word.hi) : out;
-  end = cusass_put_guard(end, template->guard, word.lo >> CUSASS_GUARD_BIT & 15);
-  end = fill_template(end, template, word, address, label);
-  return (size_t)(cusass_put_end(end, &template->unspaced, word) - out);
+  end = cusass_put_guard(end, entry->guard, word.lo >> CUSASS_GUARD_BIT & 15);
+  end = fill_template(end, entry, word, address, label);
+  return (size_t)(cusass_put_end(end, &entry->unspaced, word) - out);
 }
 
 size_t cusass_disassemble(const cusass_set *set, cusass_cache *cache, cusass_word word,

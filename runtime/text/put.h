@@ -80,7 +80,7 @@ static inline char *cusass_put_target(char *out, uint64_t address, const char *l
 /* `@!P0 `, from a guard's kind and its four bits; or nothing. */
 static inline char *cusass_put_guard(char *out, unsigned kind, uint64_t bits) {
 #define GUARD(text)                                                                                \
-  { text, sizeof text - 1 }
+  { "" text, sizeof(text) - 1 }
 #define GUARDS(start, last)                                                                        \
   GUARD(start "0 "), GUARD(start "1 "), GUARD(start "2 "), GUARD(start "3 "), GUARD(start "4 "),   \
       GUARD(start "5 "), GUARD(start "6 "), GUARD(last)

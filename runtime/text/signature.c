@@ -8,11 +8,14 @@ static char *put_word(char *out, const char *text) {
 }
 
 static char *put_slot(char *out, const cusass_slot *slot) {
-  static const char *const values[] = {"I", "FI", "TARGET", "NAME"};
+  static const char *const values[CUSASS_KINDS] = {[CUSASS_INT] = "I",
+                                                   [CUSASS_FLOAT] = "FI",
+                                                   [CUSASS_TARGET] = "TARGET",
+                                                   [CUSASS_NAME] = "NAME"};
   static const char *const parts[CUSASS_PARTS] = {"", "R", "UR", "I"};
   out = put_word(out, cusass_spell(slot->kind)->text);
   if (!cusass_is_address(slot->kind))
-    return put_word(out, cusass_is_register(slot->kind) ? "" : values[slot->kind - CUSASS_INT]);
+    return put_word(out, values[slot->kind] ? values[slot->kind] : "");
   if (cusass_kind_has_part(slot->kind, CUSASS_PART_OUTER))
     out = put_word(out, slot->kind == CUSASS_CONSTANT ? "[I]" : "[UR]");
   const char *joint = "[";

@@ -65,7 +65,7 @@ static size_t vary(const char *text, char *out, uint64_t *random) {
       *end++ = *at++;
   }
   static const char bytes[] = "0123456789-- ,;.\n!RUPZTYx(\xb0";
-  if (!random_below(random, 3))
+  if (end > out && !random_below(random, 3))
     out[random_below(random, random_below(random, 2) ? 30 : (size_t)(end - out))] =
         bytes[random_below(random, sizeof bytes)];
   memset(end, '\n', PADDING);

@@ -79,7 +79,7 @@ START_TEST(a_target_is_set_on_a_bare_word) {
     ck_assert_uint_eq(cusass_set_target(sample.form, &sample.word, ADDRESS, 0x20), CUSASS_OK);
     cusass_status status = cusass_set_target(sample.form, &sample.word, ADDRESS, 0x22);
     ck_assert_uint_eq(CUSASS_ERROR(status), CUSASS_MISALIGNED);
-    ck_assert_mem_eq(&sample.word, &expected, sizeof expected);
+    ck_assert(sample.word.lo == expected.lo && sample.word.hi == expected.hi);
   }
   struct sample nop = assemble("NOP");
   ck_assert_uint_eq(cusass_set_target(nop.form, &nop.word, 0, 0), CUSASS_WRONG_KIND);
