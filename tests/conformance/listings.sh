@@ -27,9 +27,13 @@ for cubin in "$@"; do
     # shellcheck disable=SC2086
     PATH=$release/bin:$PATH $command "$cubin" >"$work/listing" 2>/dev/null || continue
     listings=$((listings + 1))
+    case $command in
+    *-plr) # This view leaves out code that cannot be reached, so it need only assemble.
+      cusass as "$work/listing" -o "$work/words" || miss "$command $cubin"
+      continue
+      ;;
+    esac
     gives_its_words "$work/listing" || miss "$command $cubin, as raw words"
-    # This view leaves out code that cannot be reached.
-    case $command in *-plr) continue ;; esac
     gives_the_cubin "$work/listing" || miss "$command $cubin, with --into"
     if grep -q '?trans' "$work/listing"; then
       # NVIDIA's text hides the bits of a NaN, so those lines keep their comments.
