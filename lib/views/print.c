@@ -30,7 +30,7 @@ cusass_span instruction_lines(const cusass_printer *printer, size_t first, size_
     bool wanted = line[0] == '/' || (with_labels && length && line[length - 1] == ':');
     length += line[length] == '\n';
     if (wanted && kept != line)
-      memmove(kept, line, length);
+      memmove(kept, line, length); /* NOLINT: the NUL is added at the end */
     kept += wanted ? length : 0;
     line += length;
   }

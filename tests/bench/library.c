@@ -127,7 +127,7 @@ static double nanoseconds(void) {
 /* The least of many tries, since the thread may lose its core during any one. */
 static double cost_of_clock(void) {
   static double least;
-  for (unsigned i = least ? CLOCK_TRIES : 0; i < CLOCK_TRIES; i++) {
+  for (unsigned i = least > 0 ? CLOCK_TRIES : 0; i < CLOCK_TRIES; i++) {
     double start = nanoseconds();
     double time = nanoseconds() - start;
     least = !i || time < least ? time : least;

@@ -269,7 +269,8 @@ int command_explain(const struct options *options) {
   for (size_t i = 0; i < options->arguments.count; i++)
     buffer_print(&line, "%s%s", i ? " " : "", options->arguments.items[i]);
   need_memory(!line.failed);
-  bool done = read_word(buffer_string(&line), &picture.word) || read_text(options, &line, &picture, &text);
+  bool done =
+      read_word(buffer_string(&line), &picture.word) || read_text(options, &line, &picture, &text);
   if (done) {
     explain_word(&picture, options->set, &text);
     done = write_text(options->output, &text);
