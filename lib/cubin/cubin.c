@@ -67,6 +67,12 @@ struct cubin_kernel *kernel_in_section(const cusass_cubin *cubin, uint64_t secti
   return number ? &cubin->kernels.items[number - 1] : NULL;
 }
 
+bool is_common_info(const cusass_cubin *cubin, size_t index) {
+  const struct cubin_section *section = &cubin->sections[index];
+  return section->type == SECTION_TYPE_INFO && !(section->flags & SECTION_MERCURY) &&
+         (section->info >= cubin->section_count || !cubin->kernel_of_section[section->info]);
+}
+
 cusass_location cubin_location(const cusass_cubin *cubin, const struct cubin_kernel *kernel) {
   return (cusass_location){.file = cubin->file, .kernel = kernel ? kernel->summary.name : NULL};
 }
@@ -137,7 +143,7 @@ static const char *read_section_table(cusass_cubin *cubin) {
   cubin->section_names = names == CUBIN_EXTENDED_INDEX ? first.link : names;
   cusass_span strings = string_table(cubin, cubin->section_names);
   for (size_t i = 1; i < count; i++) {
-    if (cubin->sections[i].name_offset >= strings.size)
+    if (!strings.data || cubin->sections[i].name_offset >= strings.size)
       return damaged_table;
     cubin->sections[i].name = (const char *)strings.data + cubin->sections[i].name_offset;
   }
@@ -368,12 +374,9 @@ static void read_own_resources(const cusass_cubin *cubin, struct cubin_kernel *k
 }
 
 static const char *read_kernels(cusass_cubin *cubin) {
-  for (size_t i = 1; i < cubin->section_count; i++) {
-    const struct cubin_section *section = &cubin->sections[i];
-    if (section->type == SECTION_TYPE_INFO && !(section->flags & SECTION_MERCURY) &&
-        !kernel_in_section(cubin, section->info))
+  for (size_t i = 1; i < cubin->section_count; i++)
+    if (is_common_info(cubin, i))
       read_common_info(cubin, section_bytes(cubin, i));
-  }
   for (size_t i = cubin->kernels.count; i-- > 0;) {
     struct cubin_kernel *kernel = &cubin->kernels.items[i];
     uint32_t *first = name_table_value(&cubin->kernels_by_name, kernel->summary.name);

@@ -49,6 +49,9 @@ const char *symbol_name(const cusass_cubin *cubin, uint64_t index);
 /* The kernel whose code is that section, or NULL. */
 struct cubin_kernel *kernel_in_section(const cusass_cubin *cubin, uint64_t section);
 
+/* Whether the section holds attributes of the whole cubin, rather than of one kernel. */
+bool is_common_info(const cusass_cubin *cubin, size_t index);
+
 /* The location of a message about the cubin, or about one of its kernels unless that is NULL. */
 cusass_location cubin_location(const cusass_cubin *cubin, const struct cubin_kernel *kernel);
 

@@ -2,6 +2,7 @@
 
 #include "attributes.h"
 #include "lib/base/buffer.h"
+#include "lib/kernel/compare.h"
 
 #include <stdlib.h>
 
@@ -57,7 +58,7 @@ static uint32_t find_table_offset(const cusass_cubin *cubin, const struct cubin_
 static bool holds_table(const cusass_cubin *cubin, const struct cubin_kernel *kernel,
                         uint32_t offset, cusass_span targets) {
   cusass_span part = span_part(section_bytes(cubin, kernel->constants), offset, targets.size);
-  return part.size && !memcmp(part.data, targets.data, targets.size);
+  return same_span(part, targets);
 }
 
 static bool is_linked_function(const cusass_cubin *cubin, const struct cubin_kernel *kernel) {
@@ -103,7 +104,7 @@ bool note_tables_in_callers(const struct reading *original, const cusass_kernel 
     if (scratch.failed || out->failed) {
       done = report_no_memory(report);
     } else if (now.targets.size == old.targets.size &&
-               (!memcmp(now.targets.data, old.targets.data, old.targets.size) ||
+               (same_span(now.targets, old.targets) ||
                 is_table_in_callers(original->cubin, original->source, old))) {
       store_number(out->data + start, old.branch, INFO_CELL_BYTES);
     } else {
@@ -167,7 +168,7 @@ static int compare_tables(const void *left, const void *right) {
 static bool rewrite_copies(struct rewrite *rewrite, const struct jump_table *table,
                            bool is_unique) {
   const cusass_cubin *cubin = rewrite->cubin;
-  bool stays = !memcmp(table->targets.data, table->old_targets.data, table->targets.size);
+  bool stays = same_span(table->targets, table->old_targets);
   if (!is_unique)
     return stays || REPORT_ERROR(rewrite->report, cubin_location(cubin, table->owner),
                                  "another function has the same jump table at the same place, so "
@@ -199,8 +200,7 @@ bool rewrite_tables_in_callers(struct rewrite *rewrite) {
     bool is_unique = true;
     for (; end < tables.count && !compare_tables(&tables.items[first], &tables.items[end]); end++)
       is_unique &= tables.items[end].owner == tables.items[first].owner &&
-                   !memcmp(tables.items[end].targets.data, tables.items[first].targets.data,
-                           tables.items[first].targets.size);
+                   same_span(tables.items[end].targets, tables.items[first].targets);
     for (size_t i = first; done && i < end; i++)
       if (is_linked_function(cubin, tables.items[i].owner))
         done = rewrite_copies(rewrite, &tables.items[i], is_unique);

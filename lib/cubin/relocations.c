@@ -201,7 +201,7 @@ static bool collect_symbols(struct relocation_writer *writer) {
 
 static struct table_entry *find_old_entry(const struct relocation_writer *writer, uint32_t origin,
                                           unsigned type, const char *name) {
-  for (uint32_t at = origin ? writer->first[origin - 1] : 0; at;) {
+  for (uint32_t at = origin && writer->entries.items ? writer->first[origin - 1] : 0; at;) {
     struct table_entry *entry = &writer->entries.items[at - 1];
     if (!entry->is_kept && entry->relocation.type == type &&
         !strcmp(symbol_name(writer->original->cubin, entry->relocation.symbol), name))

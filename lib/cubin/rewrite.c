@@ -124,8 +124,7 @@ static bool rewrite_references(struct rewrite *rewrite) {
 
 static bool move_symbols(struct rewrite *rewrite) {
   const cusass_cubin *cubin = rewrite->cubin;
-  if (!RESERVE(rewrite->symbols, symbol_count(cubin) + 1))
-    return false;
+
   for (uint32_t i = 0; i < symbol_count(cubin); i++) {
     struct cubin_symbol symbol = symbol_at(cubin, i);
     const struct cubin_kernel *kernel = remapped_kernel_of(cubin, i);
@@ -136,7 +135,8 @@ static bool move_symbols(struct rewrite *rewrite) {
           symbol.size ? moved_end(moves, symbol.value, symbol.value + symbol.size) - start : 0;
       symbol.value = start;
     }
-    rewrite->symbols.items[rewrite->symbols.count++] = symbol;
+    if (!APPEND(rewrite->symbols, symbol))
+      return false;
   }
   return true;
 }
@@ -262,12 +262,9 @@ static bool rewrite_contents(struct rewrite *rewrite) {
   for (size_t i = 0; i < cubin->kernels.count; i++)
     if (cubin->kernels.items[i].replacement)
       apply_replacement(rewrite, &cubin->kernels.items[i]);
-  for (uint32_t i = 1; i < cubin->section_count; i++) {
-    const struct cubin_section *section = &cubin->sections[i];
-    if (section->type == SECTION_TYPE_INFO && !(section->flags & SECTION_MERCURY) &&
-        !kernel_in_section(cubin, section->info))
+  for (uint32_t i = 1; i < cubin->section_count; i++)
+    if (is_common_info(cubin, i))
       rewrite_common_info(rewrite, i);
-  }
   return rewrite_tables_in_callers(rewrite) && rewrite_references(rewrite);
 }
 

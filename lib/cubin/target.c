@@ -55,21 +55,21 @@ static const struct cubin_family sm100_family = {.constants = sm100_constants,
 
 /* From ptxas 13.0, and for sm_70 and sm_72 from ptxas 12.9. */
 static const struct cubin_target cubin_targets[] = {
-    /* sm, family, ABI, toolkit, padding, workarounds, that of sm_80, finalize, reserve used */
-    {70, &sm70_family, 7, 129, 0, 1, false, 0, 0},
-    {72, &sm70_family, 7, 129, 0, 1, false, 0, 0},
-    {75, &sm70_family, 8, 130, 0, 1, false, 0, 0},
-    {80, &sm80_family, 8, 130, 8, NO_SUCH_ATTRIBUTE, true, 0, 0},
-    {86, &sm80_family, 8, 130, 8, NO_SUCH_ATTRIBUTE, true, 0, 0},
-    {87, &sm80_family, 8, 130, 8, 2, true, 0, 0},
-    {88, &sm80_family, 8, 130, 8, NO_SUCH_ATTRIBUTE, true, 0, 0},
-    {89, &sm80_family, 8, 130, 8, NO_SUCH_ATTRIBUTE, false, 0, 0},
-    {90, &sm90_family, 8, 130, 8, 8, false, 0, 0},
-    {100, &sm100_family, 8, 130, 8, 8, false, 9, 0},
-    {103, &sm100_family, 8, 130, 8, 8, false, 0, 0},
-    {110, &sm100_family, 8, 130, 8, 8, false, 0, 0x80},
-    {120, &sm100_family, 8, 130, 8, 0, false, 0x50, 0},
-    {121, &sm100_family, 8, 130, 8, 0, false, 0, 0}};
+    /* family, sm, ABI, toolkit, padding, workarounds, that of sm_80, finalize, reserve used */
+    {&sm70_family, 70, 7, 129, 0, 1, false, 0, 0},
+    {&sm70_family, 72, 7, 129, 0, 1, false, 0, 0},
+    {&sm70_family, 75, 8, 130, 0, 1, false, 0, 0},
+    {&sm80_family, 80, 8, 130, 8, NO_SUCH_ATTRIBUTE, true, 0, 0},
+    {&sm80_family, 86, 8, 130, 8, NO_SUCH_ATTRIBUTE, true, 0, 0},
+    {&sm80_family, 87, 8, 130, 8, 2, true, 0, 0},
+    {&sm80_family, 88, 8, 130, 8, NO_SUCH_ATTRIBUTE, true, 0, 0},
+    {&sm80_family, 89, 8, 130, 8, NO_SUCH_ATTRIBUTE, false, 0, 0},
+    {&sm90_family, 90, 8, 130, 8, 8, false, 0, 0},
+    {&sm100_family, 100, 8, 130, 8, 8, false, 9, 0},
+    {&sm100_family, 103, 8, 130, 8, 8, false, 0, 0},
+    {&sm100_family, 110, 8, 130, 8, 8, false, 0, 0x80},
+    {&sm100_family, 120, 8, 130, 8, 0, false, 0x50, 0},
+    {&sm100_family, 121, 8, 130, 8, 0, false, 0, 0}};
 
 const struct cubin_target *nearest_cubin_target(unsigned sm) {
   size_t i = COUNT_OF(cubin_targets) - 1;

@@ -22,11 +22,10 @@ struct cubin_family {
 };
 
 struct cubin_target {
-  unsigned sm;
   const struct cubin_family *family;
-  uint8_t abi, toolkit;
+  uint8_t sm, abi, toolkit;
   uint8_t least_padding; /* instructions after the closing branch */
-  int workarounds;       /* an attribute's value, or NO_SUCH_ATTRIBUTE */
+  int16_t workarounds;   /* an attribute's value, or NO_SUCH_ATTRIBUTE */
   bool has_sm80_workaround;
   uint8_t fast_finalize;       /* in .nv.compat */
   uint8_t reserved_shared_own; /* bytes of the reserve that every kernel's prologue uses */

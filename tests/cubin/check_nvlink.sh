@@ -4,6 +4,7 @@
 # would rebuild the old code. cusass and NVIDIA's tools are on PATH.
 set -eu
 here=$(dirname "$0")
+# shellcheck source=tests/cubin/helpers.sh
 . "$here/helpers.sh"
 sm=$1
 work=$(mktemp -d)

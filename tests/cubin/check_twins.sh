@@ -4,6 +4,7 @@
 # tools are on PATH.
 set -eu
 here=$(dirname "$0")
+# shellcheck source=tests/cubin/helpers.sh
 . "$here/helpers.sh"
 sm=$1 tried=0 failed=0
 work=$(mktemp -d)

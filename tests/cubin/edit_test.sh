@@ -1,6 +1,7 @@
 #!/bin/sh
 # `cusass as --into`: what it recomputes, and what it refuses. The expected bytes of attributes are
 # written as cuobjdump -elf and ptxas's own cubins show them.
+# shellcheck disable=SC2016
 . tests/cubins/helpers.sh
 . "$ROOT/tests/cubin/helpers.sh"
 needs sm90a
@@ -102,7 +103,6 @@ $script"
     shows '/*0100*/ BRX R6 -0x110'
     shows '/*0170*/ MOV R10, 0x190'
     shows '/*05a0*/ RET.REL.NODEC R4 0x0'
-    # shellcheck disable=SC2016
     equal "$(symbol '$branches$_Z6helperf')" '450 560'
   done
   check "$editor: an attribute moves with its instruction, and goes with it"
@@ -153,7 +153,6 @@ edit saxpy "/FFMA/i $SLOW MOV R2, \`(back) ;\n$SLOW CALL.REL.NOINC \`(added) ;\n
 /^.L1:/i .function added\n$SLOW RET.REL.NODEC R2 0x0 ;"
 equal "$(symbol added)" '150 176'
 edit branches '/CALL/d; /MOV R10/d; /^.function/,/RET/d'
-# shellcheck disable=SC2016
 equal "$(symbol '$branches$_Z6helperf')" '420 224'
 
 check counts follow the code, within the launch bounds
