@@ -1,4 +1,4 @@
-/* Hand-kept documents describe instructions that nvdisasm does not name, so it cannot judge them. */
+/* Finds the hand-kept forms that nvdisasm does not name, and so cannot judge. */
 #ifndef CONFORMANCE_HAND_KEPT_H
 #define CONFORMANCE_HAND_KEPT_H
 

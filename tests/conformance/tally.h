@@ -11,7 +11,8 @@ struct tally {
   size_t outcomes[CHECKS][OUTCOMES];
   size_t wrong;    /* legal words that decoded, and failed another check */
   size_t accepted; /* illegal words that decoded */
-  /* Words of hand-kept forms that nvdisasm has no text for. They count as neither legal nor illegal. */
+  /* Words of hand-kept forms that nvdisasm has no text for. They count as neither legal nor
+   * illegal. */
   size_t unnamed, unnamed_wrong;
 };
 
