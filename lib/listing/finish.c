@@ -9,9 +9,10 @@
 
 /* What the address comments say about the block as a whole. */
 struct placement {
-  uint64_t base;     /* the address of the block's first statement */
-  bool has_moved;    /* some line does not stand at the address in its comment */
-  bool needs_labels; /* otherwise only the words are wanted, and they are final */
+  uint64_t base;       /* the address of the block's first statement */
+  uint64_t listed_end; /* just past the highest address comment */
+  bool has_moved;      /* some line does not stand at the address in its comment */
+  bool needs_labels;   /* otherwise only the words are wanted, and they are final */
   const cusass_kernel *original;
   uint32_t *by_origin; /* for each old statement: 0, 1 + the line that has its address, or SHARED */
 };
@@ -42,6 +43,13 @@ static struct placement place_block(const struct block *block) {
   for (size_t i = 0; i < block->addresses.count; i++)
     placement.has_moved |= runs[i].address != NO_ADDRESS &&
                            runs[i].address != placement.base + runs[i].index * CUSASS_WORD_BYTES;
+  for (size_t i = 0; i < block->addresses.count; i++) {
+    size_t next = i + 1 < block->addresses.count ? runs[i + 1].index
+                                                 : block->earlier + block->kernel->statements.count;
+    uint64_t end = run_address(runs[i], next);
+    placement.listed_end =
+        end != NO_ADDRESS && end > placement.listed_end ? end : placement.listed_end;
+  }
   return placement;
 }
 
@@ -99,7 +107,7 @@ static bool settle_number(struct reader *reader, const struct placement *placeme
   if (!placement->has_moved || !branch->number ||
       (index < statement_count(reader)
            ? listed_address(block, index) == branch->number
-           : !placement->original &&
+           : !placement->original && branch->number > placement->listed_end &&
                  listed_address(block, own) == placement->base + own * CUSASS_WORD_BYTES))
     return true;
   size_t place = placement->original && keeps_old_target(reader, branch, placement->original)

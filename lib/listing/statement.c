@@ -171,7 +171,7 @@ static inline bool read_usual_line(struct reader *reader, struct attempt *attemp
   /* Without a prefix, the line may be one of NVIDIA's that has no scheduling note. */
   if (*text != '[' && (reader->block.has_notes || (*text != '@' && !is_letter(*text))))
     return false;
-  if (reader->block.listed.has_name && may_have_annotation(text, end))
+  if (reader->block.kernel->annotations.count > 1 && may_have_annotation(text, end))
     return false;
   place_attempt(attempt, address);
   if (cusass_assemble_line(reader->set, reader->cache, text, (size_t)(end - text),

@@ -70,6 +70,8 @@ sed s/0020/0040/ bare.sass | rejects 'in.sass:3:1: error: these hex comments bel
 check a numeric target after lines have moved
 sed '/\/\*0070\*\/.*ISETP.GT/i [B------:R-:W-:-:S01] NOP ;' "$CUBINS/sm_90.cuobjdump" >moved.sass
 refuses 'the target 0x260 may no longer be the one meant' cusass as moved.sass -o never.bin
+printf '/*0000*/ %s BRA 0x30\n/*0030*/ %s EXIT\n' "$PREFIX" "$PREFIX" |
+  rejects 'the target 0x30 may no longer be the one meant'
 
 check all errors come in one run, in order
 rejects "in.sass:1:23: error: sm90a has no instruction 'FMMA'; nearest: " \
