@@ -2,6 +2,7 @@
 # conformance.sh LIBRARY...: edits kernels inside nvcc's objects, archives, programs and libraries,
 # and inside each LIBRARY. The results must link or load, and cuobjdump must show the new code.
 . tests/cubins/helpers.sh
+unset LIBRARIES # make exports it, and nvcc would link them
 MARK='PMTRIG 0x5a5'
 
 # edit BINARY OUT ARCH KERNEL COUNT: inserts that many marks into the first kernel of that name.
