@@ -20,10 +20,10 @@ static cusass_access *add_masked_predicates(const cusass_form *form, const cusas
   return out;
 }
 
-static inline cusass_access *add_use(const cusass_form *form, const cusass_use *use,
-                                     cusass_word word, cusass_access *out) {
+static CUSASS_APART cusass_access *add_any_use(const cusass_form *form, const cusass_use *use,
+                                               cusass_word word, cusass_access *out) {
   const cusass_slot *slot = form->slots[use->operand];
-  if (CUSASS_SELDOM(slot->kind == CUSASS_NAME))
+  if (slot->kind == CUSASS_NAME)
     return add_masked_predicates(form, use, word, out);
   cusass_kind kind = cusass_part_kind(slot->kind, use->part);
   uint16_t first = (uint16_t)cusass_read_part(slot, use->part, word);
@@ -35,6 +35,27 @@ static inline cusass_access *add_use(const cusass_form *form, const cusass_use *
   return out + (count && first != (is_predicate ? CUSASS_PT : CUSASS_RZ));
 }
 
+/* Most uses are a fixed number of registers, named by one plain field that is all ones for RZ, URZ
+ * or PT. */
+static CUSASS_INLINE cusass_access *add_use(const cusass_form *form, const cusass_use *use,
+                                            const uint64_t halves[2], cusass_access *out) {
+  static const uint8_t plain_widths[UINT8_MAX + 1] = {
+      [CUSASS_R] = 8, [CUSASS_P] = 3, [CUSASS_UP] = 3};
+  const cusass_slot *slot = form->slots[use->operand];
+  const cusass_field *field = &slot->parts[CUSASS_PART_REG];
+  const unsigned width = plain_widths[slot->kind];
+  const unsigned start = field->pieces[0].start;
+  if (CUSASS_SELDOM((unsigned)(!width || !use->count || use->counts) |
+                    (field->pieces[0].width ^ width) | (field->width ^ width) |
+                    (field->traits ^ CUSASS_FIELD_PRESENT) | field->shift | (unsigned)field->bias))
+    return add_any_use(form, use, (cusass_word){halves[0], halves[1]}, out);
+  const unsigned ones = (1U << width) - 1;
+  const uint64_t first = halves[start / 64] >> start % 64 & ones;
+  *out = (cusass_access){slot->kind, use->mode, (uint16_t)first, use->count,
+                         (uint8_t)(CUSASS_AT_OPERAND + use->operand)};
+  return out + (first != ones);
+}
+
 int cusass_word_accesses(const cusass_form *form, cusass_word word,
                          cusass_access out[CUSASS_MAX_ACCESSES]) {
   const cusass_fact_sheet *sheet = form->sheet;
@@ -44,18 +65,25 @@ int cusass_word_accesses(const cusass_form *form, cusass_word word,
   uint16_t guard = word.lo >> CUSASS_GUARD_BIT & CUSASS_PT;
   *next = (cusass_access){form->guard, CUSASS_READ, guard, 1, CUSASS_AT_GUARD};
   next += form->guard && guard != CUSASS_PT;
+  if (!sheet->use_count) {
+    const uint64_t halves[2] = {word.lo, word.hi};
+    const cusass_use *uses = form->uses;
+    for (unsigned i = 0, count = form->use_count; i < count; i++)
+      next = add_use(form, &uses[i], halves, next);
+    return (int)(next - out);
+  }
   /* Both lists are in the order of the operands, and so is the result. */
   const cusass_use *added = sheet->uses;
   unsigned added_count = sheet->use_count;
   for (unsigned i = 0; i < form->use_count; i++) {
     const cusass_use *use = &form->uses[i];
     for (; added_count && added->operand < use->operand; added_count--)
-      next = add_use(form, added++, word, next);
+      next = add_any_use(form, added++, word, next);
     if (!(sheet->replaced >> use->operand & 1))
-      next = add_use(form, use, word, next);
+      next = add_any_use(form, use, word, next);
   }
   for (; added_count; added_count--)
-    next = add_use(form, added++, word, next);
+    next = add_any_use(form, added++, word, next);
   return (int)(next - out);
 }
 
