@@ -191,8 +191,10 @@ START_TEST(sizes_agree_with_the_registers) {
       unsigned bytes = data_bytes(form, word, access);
       char text[CUSASS_TEXT_SIZE];
       cusass_disassemble(set, NULL, word, 0, text);
-      /* These spread their data over two operands, or expand it. */
-      if (access.bytes == 32 || strstr(text, "UNPACK") || strstr(text, ".STAT"))
+      /* These spread their data over two operands, expand it, or need more registers than
+       * there are. */
+      if (access.bytes > 4 * CUSASS_RZ || (access.bytes == 32 && strstr(text, ".256")) ||
+          strstr(text, "UNPACK") || strstr(text, ".STAT"))
         continue;
       if (access.bytes && bytes && bytes != (access.bytes + 3U) / 4 * 4)
         ck_abort_msg("%s: %u bytes for %s", cusass_set_name(set), access.bytes, text);
