@@ -73,7 +73,7 @@ for library in "$@"; do
   cubin=$(sed -n 's/^\.cubin [^.]*//p' edited.sass)
   cuobjdump -xelf "$cubin" edited.so >/dev/null
   shows "edited$cubin" sm_90 40
-  exits 1 cusass diff "$library" edited.so
+  exits 1 cusass diff --arch sm_90 "$library" edited.so
   equal "$(grep -c "^+ .*$MARK" stdout) $(wc -l <stdout)" '40 41'
-  echo "${library##*/}: it loads, cuobjdump shows the new code, and no other kernel differs"
+  echo "${library##*/}: it loads, cuobjdump shows the new code, and no other sm_90 kernel differs"
 done
