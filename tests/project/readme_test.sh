@@ -1,18 +1,16 @@
 #!/bin/sh
 # Runs the README's examples.
 . tests/support/shell.sh
+have_set sm90a || { skip 'everything: no sm90a in this build' && exit; }
 
 blocks README "$ROOT/README.md"
 ln -s "$BUILD" build
+ln -s "$ROOT/examples" .
 
-if have_set sm90a_published; then
-  check 'the commands print the block that follows them'
-  sh -e README-1.sh | diff - README-2.text
-fi
+check 'the C example prints the block that follows it, from the vendored pair'
+project_make vendor DEST="$WORK/pair" ARCHS=sm90a
+$CC -std=c11 -Wall -Wextra -Werror -Ipair README-1.c pair/cusass.c -o example
+./example | diff - README-2.text
 
-if have_set sm90a; then
-  check 'the C example prints the block that follows it, from the vendored pair'
-  project_make vendor DEST="$WORK/pair" ARCHS=sm90a >/dev/null
-  $CC -std=c11 -Wall -Wextra -Werror -Ipair README-3.c pair/cusass.c -o example
-  ./example | diff - README-4.text
-fi
+check 'the commands print the block that follows them'
+sh -e README-3.sh 2>&1 | diff - README-4.text
