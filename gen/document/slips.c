@@ -51,16 +51,18 @@ static bool read_places(struct fact fact, struct usual_places *places) {
   return true;
 }
 
+static const unsigned char places_facts_text[] = {
+#include "places.facts.inc"
+};
+
 /* The file is read once, and kept until the process ends. */
 static const struct usual_places *built_in_places(void) {
-  static const unsigned char text[] = {
-#include "places.facts.inc"
-  };
   static const char *const kinds[] = {"measured", "published", NULL};
   static struct usual_places places;
   if (places.list.count)
     return &places;
-  bool read = facts_parse("spec/places.facts", text, sizeof text, kinds, &places.facts);
+  bool read = facts_parse("spec/places.facts", places_facts_text, sizeof places_facts_text, kinds,
+                          &places.facts);
   for (size_t i = 0; read && i < places.facts.list.count; i++)
     read = read_places(places.facts.list.items[i], &places);
   if (!read)

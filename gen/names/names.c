@@ -11,14 +11,16 @@
 /* The first six are the classes of operands. */
 enum fact_kind { RESULT, TEST, SOURCE, CONDITION, ADDRESS, NAMED, GROUP, FORM };
 
-static const struct facts *names_facts(void) {
-  static const unsigned char text[] = {
+static const unsigned char names_facts_text[] = {
 #include "names.facts.inc"
-  };
+};
+
+static const struct facts *names_facts(void) {
   static const char *const kinds[] = {"result", "test",  "source", "condition", "address",
                                       "named",  "group", "form",   NULL};
   static struct facts facts;
-  if (!facts.list.count && !facts_parse("spec/names.facts", text, sizeof text, kinds, &facts))
+  if (!facts.list.count &&
+      !facts_parse("spec/names.facts", names_facts_text, sizeof names_facts_text, kinds, &facts))
     exit(1);
   return &facts;
 }

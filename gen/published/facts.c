@@ -31,13 +31,15 @@ bool published_facts_parse(const char *path, const char *bytes, size_t length,
   return read;
 }
 
-const struct published_facts *published_facts_built_in(void) {
-  static const unsigned char text[] = {
+static const unsigned char published_facts_text[] = {
 #include "published.facts.inc"
-  };
+};
+
+const struct published_facts *published_facts_built_in(void) {
   static struct published_facts facts;
   if (!facts.list.count &&
-      !published_facts_parse("spec/published.facts", (const char *)text, sizeof text, &facts))
+      !published_facts_parse("spec/published.facts", (const char *)published_facts_text,
+                             sizeof published_facts_text, &facts))
     exit(1);
   return &facts;
 }

@@ -10,18 +10,21 @@ struct site {
   bool has_siblings;
 };
 
-static void add_style_sheet(struct output *output) {
-  static const unsigned char text[] = {
+static const unsigned char reference_css_text[] = {
 #include "reference.css.inc"
-  };
-  say_bytes(output_add(output, "reference.css"), (const char *)text, sizeof text);
+};
+
+static void add_style_sheet(struct output *output) {
+  say_bytes(output_add(output, "reference.css"), (const char *)reference_css_text,
+            sizeof reference_css_text);
 }
 
-static void add_script(struct output *output) {
-  static const unsigned char text[] = {
+static const unsigned char search_js_text[] = {
 #include "search.js.inc"
-  };
-  say_bytes(output_add(output, "search.js"), (const char *)text, sizeof text);
+};
+
+static void add_script(struct output *output) {
+  say_bytes(output_add(output, "search.js"), (const char *)search_js_text, sizeof search_js_text);
 }
 
 static void begin_page(cusass_buffer *page, const char *subject, const char *set) {

@@ -39,17 +39,19 @@ static bool read_declaration(struct fact fact, declared_list *list) {
   return expect_end(&fact.body);
 }
 
-static const declared_list *declarations(void) {
-  static const unsigned char text[] = {
+static const unsigned char aliases_facts_text[] = {
 #include "aliases.facts.inc"
-  };
+};
+
+static const declared_list *declarations(void) {
   static const char *const kinds[] = {"alias", NULL};
   static declared_list list;
   static bool read;
   if (read)
     return &list;
   struct facts facts;
-  read = facts_parse("spec/aliases.facts", text, sizeof text, kinds, &facts);
+  read = facts_parse("spec/aliases.facts", aliases_facts_text, sizeof aliases_facts_text, kinds,
+                     &facts);
   for (size_t i = 0; read && i < facts.list.count; i++)
     read = read_declaration(facts.list.items[i], &list);
   facts_free(&facts);

@@ -27,13 +27,15 @@ enum {
 
 enum fact_kind { FACT_ENDING, FACT_UNLISTED, FACT_SKIP };
 
-static const struct facts *uses_facts(void) {
-  static const unsigned char text[] = {
+static const unsigned char uses_facts_text[] = {
 #include "uses.facts.inc"
-  };
+};
+
+static const struct facts *uses_facts(void) {
   static const char *const kinds[] = {"ending", "unlisted", "skip", NULL};
   static struct facts facts;
-  if (!facts.list.count && !facts_parse("spec/uses.facts", text, sizeof text, kinds, &facts))
+  if (!facts.list.count &&
+      !facts_parse("spec/uses.facts", uses_facts_text, sizeof uses_facts_text, kinds, &facts))
     exit(1);
   return &facts;
 }
