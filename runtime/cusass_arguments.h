@@ -16,34 +16,35 @@
 
 /* Each argument has a type of its own, whose tag a call reads while it is compiled. The types are
  * X(name, TAG); the operands' tags fit five bits. */
+/* clang-format off */
 #define CUSASS_SMALL_OPERANDS(X)                                                                   \
   X(reg, R) X(ureg, UR) X(pred, P) X(upred, UP) X(breg, B) X(named, NAME)
 #define CUSASS_WIDE_OPERANDS(X)                                                                    \
-  X(imm, I)                                                                                        \
-  X(fimm, F)                                                                                       \
-  X(branch, TARGET)                                                                                \
+  X(imm, I) X(fimm, F) X(branch, TARGET)                                                           \
   X(mem, MEM) X(mem_ur, MEM_UR) X(mem_r_ur, MEM_R_UR) X(mem_at, MEM_AT) X(global, GLOBAL)          \
-      X(const, CONST) X(const_r, CONST_R) X(const_ur, CONST_UR) X(cx, CX) X(cx_r, CX_R)            \
-          X(cx_ur, CX_UR) X(attr, ATTR) X(attr_r, ATTR_R) X(attr_ur, ATTR_UR) X(tmem, TMEM)        \
-              X(desc, DESC) X(gdesc, GDESC) X(idesc, IDESC)
+  X(const, CONST) X(const_r, CONST_R) X(const_ur, CONST_UR)                                        \
+  X(cx, CX) X(cx_r, CX_R) X(cx_ur, CX_UR)                                                          \
+  X(attr, ATTR) X(attr_r, ATTR_R) X(attr_ur, ATTR_UR)                                              \
+  X(tmem, TMEM) X(desc, DESC) X(gdesc, GDESC) X(idesc, IDESC)
 #define CUSASS_OPTIONS(X)                                                                          \
-  X(guard, IF_P)                                                                                   \
-  X(uniform_guard, IF_UP)                                                                          \
-  X(stall_option, STALL)                                                                           \
-  X(no_yield_option, NO_YIELD) X(write_option, WRITE) X(read_option, READ)                         \
-      X(control_option, CONTROL) X(wait_option, WAIT) X(some_modifier, SOME_MODIFIER)
+  X(guard, IF_P) X(uniform_guard, IF_UP)                                                           \
+  X(stall_option, STALL) X(no_yield_option, NO_YIELD) X(write_option, WRITE) X(read_option, READ)  \
+  X(control_option, CONTROL) X(wait_option, WAIT)                                                  \
+  X(some_modifier, SOME_MODIFIER)
 
 #define CUSASS_LIST_TAG(name, tag) CUSASS_TAG_##tag,
 enum {
   CUSASS_TAG_NONE,
-  CUSASS_SMALL_OPERANDS(CUSASS_LIST_TAG) CUSASS_WIDE_OPERANDS(CUSASS_LIST_TAG)
-      CUSASS_LAST_OPERAND_TAG = 31,
+  CUSASS_SMALL_OPERANDS(CUSASS_LIST_TAG)
+  CUSASS_WIDE_OPERANDS(CUSASS_LIST_TAG)
+  CUSASS_LAST_OPERAND_TAG = 31,
   CUSASS_OPTIONS(CUSASS_LIST_TAG)
   /* The id of a modifier, suffix or name is a hash of its spelling. It is a modifier's tag. */
   CUSASS_FIRST_ID = 64,
   CUSASS_NO_SUCH_ID = 1,
   CUSASS_ID_BITS = 27
 };
+/* clang-format on */
 
 /* `marks` has an operand's flags in its low bits, and above them the id of its suffix or name. */
 typedef struct cusass_small_value {

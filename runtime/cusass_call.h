@@ -147,17 +147,15 @@ CUSASS_FINDER(cusass_no_modifiers)
 #define CUSASS_CALL(forms, name, ...)                                                              \
   CUSASS_COUNTED_CALL(forms, name, CUSASS_COUNT(__VA_ARGS__), __VA_ARGS__, ~)
 #define CUSASS_COUNTED_CALL(forms, name, n, ...) CUSASS_CALL_BODY(forms, name, n, __VA_ARGS__)
+/* clang-format off */
 #define CUSASS_CALL_BODY(forms, name, n, code, ...)                                                \
   do {                                                                                             \
     enum {                                                                                         \
-      cusass_count_##n = 0,                                                                        \
-      cusass_high_##n = 0,                                                                         \
-      cusass_low_##n = 0,                                                                          \
-      cusass_options_##n = 0,                                                                      \
+      cusass_count_##n = 0, cusass_high_##n = 0, cusass_low_##n = 0, cusass_options_##n = 0,       \
       CUSASS_EACH_##n(CUSASS_DESCRIBE, ~, ~, __VA_ARGS__)                                          \
-          forms(CUSASS_JUDGE_MODIFIERS, CUSASS_IGNORE, n) cusass_guard_kind =                      \
-              CUSASS_HAS(CUSASS_OPTION(IF_P)) * (int)CUSASS_P +                                    \
-              CUSASS_HAS(CUSASS_OPTION(IF_UP)) * (int)CUSASS_UP,                                   \
+      forms(CUSASS_JUDGE_MODIFIERS, CUSASS_IGNORE, n)                                              \
+      cusass_guard_kind = CUSASS_HAS(CUSASS_OPTION(IF_P)) * (int)CUSASS_P +                        \
+                          CUSASS_HAS(CUSASS_OPTION(IF_UP)) * (int)CUSASS_UP,                       \
       cusass_operands_suit = cusass_count_1 <= (int)CUSASS_MAX_OPERANDS &&                         \
                              (0 forms(CUSASS_IGNORE, CUSASS_ANY_SHAPE, n)),                        \
       cusass_modifiers_suit = 0 forms(CUSASS_IGNORE, CUSASS_ANY_CHOICES, n)                        \
@@ -176,9 +174,10 @@ CUSASS_FINDER(cusass_no_modifiers)
     cusass_call cusass_the_call;                                                                   \
     cusass_open_call(&cusass_the_call, code);                                                      \
     CUSASS_EACH_##n(CUSASS_PASS, ~, ~, __VA_ARGS__)                                                \
-        cusass_close_call(&cusass_the_call, 0 forms(CUSASS_TRY_MODIFIERS, CUSASS_TRY_FORM, n),     \
-                          CUSASS_SITE(name, __LINE__));                                            \
+    cusass_close_call(&cusass_the_call, 0 forms(CUSASS_TRY_MODIFIERS, CUSASS_TRY_FORM, n),         \
+                      CUSASS_SITE(name, __LINE__));                                                \
   } while (0)
+/* clang-format on */
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 
