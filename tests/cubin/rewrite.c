@@ -9,14 +9,20 @@
 
 #include <stdio.h>
 
-static void print_errors(const char *path, struct edit_tally *tally) {
+/* Returns how many it printed. A NOP inside the calling sequence of a hand-assembled kernel has to
+ * be refused, so that error is left out. */
+static size_t print_errors(const char *path, struct edit_tally *tally) {
+  size_t count = 0;
   for (size_t i = 0; i < tally->report.messages.count; i++) {
     const cusass_message *message = &tally->report.messages.items[i];
-    if (message->severity == CUSASS_SEVERITY_ERROR)
-      printf("%s: %.60s+0x%x: %s\n", path, message->where.kernel ? message->where.kernel : "",
-             (unsigned)message->where.address, message->text);
+    if (message->severity != CUSASS_SEVERITY_ERROR || strstr(message->text, "a fixed distance"))
+      continue;
+    printf("%s: %.60s+0x%x: %s\n", path, message->where.kernel ? message->where.kernel : "",
+           (unsigned)message->where.address, message->text);
+    count++;
   }
   cusass_report_free(&tally->report);
+  return count;
 }
 
 static int check_files(bool with_nops, char **paths) {
@@ -27,6 +33,7 @@ static int check_files(bool with_nops, char **paths) {
   cusass_buffer out = {0};
   size_t files = 0;
   size_t wrong = 0;
+  size_t errors = 0;
   for (; *paths; paths++, files++) {
     in.size = edited.size = out.size = 0;
     bool done = load_file(*paths, &in) &&
@@ -40,15 +47,14 @@ static int check_files(bool with_nops, char **paths) {
     if (difference)
       printf("%s: differs in %.60s\n", *paths, difference);
     wrong += difference != NULL;
-    print_errors(*paths, &tally);
-    print_errors(*paths, &back);
+    errors += print_errors(*paths, &tally) + print_errors(*paths, &back);
   }
   printf("total: %zu cubins, %zu differ; %zu kernels, %zu refused\n", files, wrong, tally.kernels,
          tally.refused);
   cusass_buffer_free(&in);
   cusass_buffer_free(&edited);
   cusass_buffer_free(&out);
-  return !files || wrong || tally.refused * 200 > (with_nops ? tally.kernels : 0);
+  return !files || wrong || errors || (tally.refused && !with_nops);
 }
 
 static int use_pair(bool compares, const char *first, const char *second) {
