@@ -8,8 +8,8 @@ enum { MOST_IMAGE_BYTES = 512 << 20, TABLE_ALIGNMENT = 8 };
 
 bool section_takes_room(const struct cubin_section *section) {
   /* In relocatable code, global, local and shared memory have types of their own. */
-  static const uint32_t without_room[] = {0,          SECTION_TYPE_NOBITS, 0x70000007,
-                                          0x70000009, 0x7000000a};
+  static const uint32_t without_room[] = {0, SECTION_TYPE_NOBITS, 0x70000007, 0x70000009,
+                                          0x7000000a};
   for (size_t i = 0; i < COUNT_OF(without_room); i++)
     if (section->type == without_room[i])
       return false;
