@@ -35,7 +35,7 @@ CUSASS_API bool cusass_assemble_cubin(const cusass_listing *listing, unsigned fl
 
 /* Puts the listing's kernels in the place of those of the same name and architecture, and refuses
  * hazards that those did not have. The caller then writes the binary; after a failure, it must not.
- */
+ * If the binary has workers, they share the cubins of a listing from `cusass dis`. */
 CUSASS_API bool cusass_assemble_into(const cusass_listing *listing, unsigned flags,
                                      struct cusass_binary *binary, cusass_report *report);
 

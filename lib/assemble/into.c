@@ -1,12 +1,11 @@
 /* Puts a listing's kernels into the cubins of a binary. One cubin is open at a time. */
+#include "into.h"
+
 #include "cusass_analysis.h"
-#include "cusass_container.h"
-#include "jobs.h"
 #include "lib/listing/scanner.h"
 
 #include <stdlib.h>
 
-#define NO_IMAGE SIZE_MAX
 #define IN_SEVERAL UINT32_MAX
 
 /* How often each kernel's name was listed, at the index of the first kernel of that name. */
@@ -17,9 +16,8 @@ struct tally {
 
 struct into_job {
   const char *file;
-  unsigned flags;
-  cusass_binary *binary;
-  ARRAY(size_t) cubins;     /* the images that are cubins, by their number less 1 */
+  const struct destination *to;
+  struct cubin_part *part;  /* NULL for a whole listing */
   struct tally **tallies;   /* by image */
   struct names homes;       /* by architecture and name: 1 + the image of a kernel, or IN_SEVERAL */
   ARRAY(unsigned) searched; /* the architectures that `homes` covers */
@@ -59,8 +57,8 @@ bool cusass_assemble_kernel_into(cusass_cubin *cubin, size_t index, cusass_kerne
 /* ---- Opening and closing cubins ------------------------------------------------------------- */
 
 static const char *image_name(const struct into_job *job, size_t image) {
-  return job->binary->kind == CUSASS_BINARY_CUBIN ? job->binary->name
-                                                  : job->binary->images.items[image].name;
+  return job->to->binary->kind == CUSASS_BINARY_CUBIN ? job->to->binary->name
+                                                      : job->to->binary->images.items[image].name;
 }
 
 static void close_cubin(struct into_job *job, cusass_report *report) {
@@ -73,9 +71,13 @@ static void close_cubin(struct into_job *job, cusass_report *report) {
           "the cubin has several functions called %.200s; list them all, in its order",
           cusass_cubin_summary(job->cubin, i)->name);
   }
-  if (job->cubin && !job->has_failed && cusass_cubin_changed(job->cubin))
-    job->has_failed = !cusass_cubin_write(job->cubin, &bytes, report) ||
-                      !cusass_binary_replace(job->binary, job->image, buffer_span(&bytes), report);
+  bool is_changed = job->cubin && !job->has_failed && cusass_cubin_changed(job->cubin);
+  if (is_changed && job->part)
+    job->has_failed = !cusass_cubin_write(job->cubin, &job->part->cubin, report);
+  else if (is_changed)
+    job->has_failed =
+        !cusass_cubin_write(job->cubin, &bytes, report) ||
+        !cusass_binary_replace(job->to->binary, job->image, buffer_span(&bytes), report);
   cusass_buffer_free(&bytes);
   cusass_cubin_close(job->cubin);
   job->cubin = NULL;
@@ -85,10 +87,12 @@ static void close_cubin(struct into_job *job, cusass_report *report) {
 static bool open_cubin(struct into_job *job, size_t image, cusass_report *report) {
   if (job->image == image)
     return job->cubin;
+  if (job->part && image != job->part->image)
+    return false;
   close_cubin(job, report);
   job->image = image;
   cusass_span bytes;
-  if (cusass_binary_unpack(job->binary, image, &job->memory, &bytes, report))
+  if (cusass_binary_unpack(job->to->binary, image, &job->memory, &bytes, report))
     job->cubin = cusass_cubin_open(bytes, image_name(job, image), cusass_find_set, report);
   if (job->cubin && !job->tallies[image] &&
       !(job->tallies[image] =
@@ -104,7 +108,7 @@ static bool open_cubin(struct into_job *job, size_t image, cusass_report *report
 
 /* The file may have been renamed since it was listed, so only the number in "x.12.sm_90.cubin"
  * counts. */
-static size_t image_called(const struct into_job *job, const char *name) {
+size_t image_called(const struct destination *destination, const char *name) {
   const char *end = NULL;
   for (const char *at = name; (at = strstr(at, ".sm_")); at++)
     end = at;
@@ -112,7 +116,7 @@ static size_t image_called(const struct into_job *job, const char *name) {
   while (digits && digits > name && is_digit(digits[-1]))
     digits--;
   size_t number = digits == end ? 0 : strtoul(digits, NULL, 10);
-  return number - 1 < job->cubins.count ? job->cubins.items[number - 1] : NO_IMAGE;
+  return number - 1 < destination->cubins.count ? destination->cubins.items[number - 1] : NO_IMAGE;
 }
 
 static bool search_arch(struct into_job *job, unsigned sm, cusass_report *report) {
@@ -121,9 +125,9 @@ static bool search_arch(struct into_job *job, unsigned sm, cusass_report *report
       return true;
   if (!APPEND(job->searched, sm))
     return report_no_memory(report);
-  for (size_t i = 0; i < job->cubins.count; i++) {
-    size_t image = job->cubins.items[i];
-    if (job->binary->images.items[image].arch.sm != sm)
+  for (size_t i = 0; i < job->to->cubins.count; i++) {
+    size_t image = job->to->cubins.items[i];
+    if (job->to->binary->images.items[image].arch.sm != sm)
       continue;
     if (!open_cubin(job, image, report))
       return false;
@@ -160,10 +164,10 @@ static bool refuse_unknown(const char *file, const cusass_kernel *kernel,
 
 static bool open_home(struct into_job *job, const cusass_kernel *kernel,
                       const cusass_listed *listed, cusass_report *report) {
-  if (job->cubins.count == 1)
-    return open_cubin(job, job->cubins.items[0], report);
-  size_t image = listed->cubin ? image_called(job, listed->cubin) : NO_IMAGE;
-  if (image != NO_IMAGE && job->binary->images.items[image].arch.sm == kernel->arch.sm) {
+  if (job->to->cubins.count == 1)
+    return open_cubin(job, job->to->cubins.items[0], report);
+  size_t image = listed->cubin ? image_called(job->to, listed->cubin) : NO_IMAGE;
+  if (image != NO_IMAGE && job->to->binary->images.items[image].arch.sm == kernel->arch.sm) {
     if (!open_cubin(job, image, report))
       return false;
     if (cusass_cubin_find(job->cubin, kernel->name) != CUSASS_NOT_FOUND)
@@ -174,13 +178,13 @@ static bool open_home(struct into_job *job, const cusass_kernel *kernel,
   uint32_t home = names_find(&job->homes, kernel->arch.sm, name_of_string(kernel->name));
   home = home ? home : names_find(&job->homes, kernel->arch.sm, without_ordinal(kernel->name));
   if (!home)
-    return refuse_unknown(job->binary->name, kernel, listed, cusass_arch_name(kernel->arch).text,
-                          report);
+    return refuse_unknown(job->to->binary->name, kernel, listed,
+                          cusass_arch_name(kernel->arch).text, report);
   if (home == IN_SEVERAL)
     return REPORT_ERROR(report, listed->where,
                         "several cubins of %s have this kernel; put `.cubin NAME` above it, with a "
                         "name from `cusass list`",
-                        job->binary->name);
+                        job->to->binary->name);
   return open_cubin(job, home - 1, report);
 }
 
@@ -266,58 +270,74 @@ static bool take_kernel(void *user, cusass_kernel *kernel, const cusass_listed *
                         cusass_report *report) {
   struct into_job *job = user;
   bool done = listed->is_unchanged ||
-              replace_tied(job->cubin, job->index, kernel, job->original, job->flags, report);
+              replace_tied(job->cubin, job->index, kernel, job->original, job->to->flags, report);
   job->has_failed |= !done;
   cusass_kernel_free(kernel);
   return done;
 }
 
+static bool run_job(struct into_job *job, const cusass_listing *listing, cusass_report *report) {
+  const struct destination *to = job->to;
+  if (!(job->tallies = calloc(to->binary->images.count, sizeof(struct tally *))))
+    return report_no_memory(report);
+  bool done = job->part ? read_listing_part(listing, &job->part->read, take_kernel, job, report)
+                        : cusass_read_listing(listing, take_kernel, job, report);
+  /* The listing of a cubin that has only data is empty. */
+  if (done && !job->kernel_count && !job->part &&
+      !(to->cubins.count == 1 && open_cubin(job, to->cubins.items[0], report) &&
+        !cusass_cubin_kernel_count(job->cubin)))
+    done = REPORT_ERROR(report, whole_file(listing->file), "no kernel is listed");
+  job->has_failed |= !done;
+  compare_constants(job, to->cubins.count == 1 ? job->constants_cubin.data : NULL, report);
+  close_cubin(job, report);
+  for (size_t i = 0; i < to->binary->images.count; i++)
+    free(job->tallies[i]);
+  free(job->tallies);
+  free(job->searched.items);
+  names_free(&job->homes);
+  cusass_buffer_free(&job->constants_cubin);
+  cusass_buffer_free(&job->memory);
+  cusass_kernel_free(job->original);
+  return !job->has_failed;
+}
+
+bool assemble_part(const cusass_listing *listing, const struct destination *destination,
+                   struct cubin_part *part) {
+  struct into_job job = {.file = listing->file, .to = destination, .part = part, .image = NO_IMAGE};
+  bool done = run_job(&job, listing, &part->report);
+  part->kernel_count = job.kernel_count;
+  return done;
+}
+
 /* A binary with one architecture needs no `.arch` in the listing. */
-static bool find_cubins(struct into_job *job, cusass_listing *listing, cusass_report *report) {
-  const cusass_image *images = job->binary->images.items;
+static bool find_cubins(struct destination *to, cusass_listing *listing, cusass_report *report) {
+  const cusass_image *images = to->binary->images.items;
   bool has_one_arch = true;
-  for (size_t i = 0; i < job->binary->images.count; i++) {
+  for (size_t i = 0; i < to->binary->images.count; i++) {
     if (images[i].kind != CUSASS_IMAGE_CUBIN)
       continue;
-    if (!APPEND(job->cubins, i))
+    if (!APPEND(to->cubins, i))
       return report_no_memory(report);
-    has_one_arch &= images[i].arch.sm == images[job->cubins.items[0]].arch.sm;
+    has_one_arch &= images[i].arch.sm == images[to->cubins.items[0]].arch.sm;
   }
-  if (!job->cubins.count)
-    return REPORT_ERROR(report, whole_file(job->binary->name), "this file holds no cubin");
-  if (!(job->tallies = calloc(job->binary->images.count, sizeof *job->tallies)))
-    return report_no_memory(report);
+  if (!to->cubins.count)
+    return REPORT_ERROR(report, whole_file(to->binary->name), "this file holds no cubin");
   if (!has_one_arch)
     return true;
-  listing->arch = images[job->cubins.items[0]].arch;
-  return (listing->set = cusass_arch_set(listing->arch, job->binary->name, report));
+  listing->arch = images[to->cubins.items[0]].arch;
+  return (listing->set = cusass_arch_set(listing->arch, to->binary->name, report));
 }
 
 bool cusass_assemble_into(const cusass_listing *listing, unsigned flags, cusass_binary *binary,
                           cusass_report *report) {
-  struct into_job job = {
-      .file = listing->file, .flags = flags, .binary = binary, .image = NO_IMAGE};
+  struct destination to = {.binary = binary, .flags = flags};
+  struct into_job job = {.file = listing->file, .to = &to, .image = NO_IMAGE};
   cusass_listing own = *listing;
   own.original = find_original;
   own.take_constant = take_constant;
   bool done =
-      find_cubins(&job, &own, report) && cusass_read_listing(&own, take_kernel, &job, report);
-  /* The listing of a cubin that has only data is empty. */
-  if (done && !job.kernel_count &&
-      !(job.cubins.count == 1 && open_cubin(&job, job.cubins.items[0], report) &&
-        !cusass_cubin_kernel_count(job.cubin)))
-    done = REPORT_ERROR(report, whole_file(listing->file), "no kernel is listed");
-  job.has_failed |= !done;
-  compare_constants(&job, job.cubins.count == 1 ? job.constants_cubin.data : NULL, report);
-  close_cubin(&job, report);
-  for (size_t i = 0; job.tallies && i < binary->images.count; i++)
-    free(job.tallies[i]);
-  free(job.tallies);
-  free(job.cubins.items);
-  free(job.searched.items);
-  names_free(&job.homes);
-  cusass_buffer_free(&job.constants_cubin);
-  cusass_buffer_free(&job.memory);
-  cusass_kernel_free(job.original);
-  return !job.has_failed;
+      find_cubins(&to, &own, report) &&
+      (assemble_in_parts(&own, &to, report, &job.has_failed) || run_job(&job, &own, report));
+  free(to.cubins.items);
+  return done && !job.has_failed;
 }

@@ -38,6 +38,16 @@ void report_add(cusass_report *report, cusass_severity severity, cusass_location
   va_end(values);
 }
 
+void report_move(cusass_report *to, cusass_report *from) {
+  if (to) {
+    to->errors += from->errors;
+    for (size_t i = 0; i < from->messages.count; i++)
+      if (APPEND(to->messages, from->messages.items[i]))
+        from->messages.items[i].text = NULL;
+  }
+  cusass_report_free(from);
+}
+
 const char *cusass_report_error(const cusass_report *report) {
   for (size_t i = 0; i < report->messages.count; i++)
     if (report->messages.items[i].severity == CUSASS_SEVERITY_ERROR)

@@ -14,6 +14,8 @@ void report_add(cusass_report *report, cusass_severity severity, cusass_location
                 const char *format, ...) CUSASS_PRINTS(4);
 void report_vadd(cusass_report *report, cusass_severity severity, cusass_location where,
                  const char *format, va_list values);
+/* Appends the messages of `from` to `to`, which may be NULL, and empties `from`. */
+void report_move(cusass_report *to, cusass_report *from);
 
 /* An error's value is false, so that a caller can return it. */
 #define REPORT_ERROR(report, ...) (report_add(report, CUSASS_SEVERITY_ERROR, __VA_ARGS__), false)

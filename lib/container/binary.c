@@ -169,6 +169,15 @@ void cusass_binary_free(cusass_binary *binary) {
   free(binary);
 }
 
+bool cusass_binary_run(const cusass_binary *binary, size_t count, cusass_task *task, void *state) {
+  if (binary->workers && count > 1)
+    return binary->workers->run(binary->workers->user, count, task, state);
+  for (size_t i = 0; i < count; i++)
+    if (!task(state, i))
+      return false;
+  return true;
+}
+
 static bool check_replacement(const cusass_binary *binary, const cusass_image *image,
                               cusass_span cubin, cusass_report *report) {
   cusass_buffer cause = {0};

@@ -44,14 +44,28 @@ typedef enum cusass_binary_kind {
   CUSASS_BINARY_LINKED /* a program or a shared library */
 } cusass_binary_kind;
 
-/* Read it freely, and change it only through the functions. It always describes the file as it was
- * opened; replacements show in cusass_binary_unpack and in what is written. */
+/* One of several tasks that do not depend on each other. It returns false if it has failed. */
+typedef bool cusass_task(void *state, size_t index);
+
+/* The library starts no threads, but a program can lend it some. */
+typedef struct cusass_workers {
+  /* Calls `task` for each index below `count`, on any threads, and waits for the calls. After a
+   * failure it may skip those that have not started, and it returns false. */
+  bool (*run)(void *user, size_t count, cusass_task *task, void *state);
+  void *user;
+} cusass_workers;
+
+/* Read it freely, and change all but `workers` only through the functions. It always describes the
+ * file as it was opened; replacements show in cusass_binary_unpack and in what is written. */
 typedef struct cusass_binary {
   const char *name; /* for messages */
   cusass_binary_kind kind;
   cusass_span bytes;
   CUSASS_ARRAY(cusass_image) images;     /* in the file's order; there may be none */
   struct cusass_binary_storage *storage; /* private */
+  /* NULL at first. These share the work of assembling into it and of compressing it; the bytes and
+   * the messages stay the same. */
+  const cusass_workers *workers;
 } cusass_binary;
 
 /* Whether the bytes start as one of the kinds does. This tells a binary from a listing. */
@@ -70,6 +84,10 @@ CUSASS_API void cusass_binary_free(cusass_binary *binary);
 CUSASS_API CUSASS_MUST_CHECK bool cusass_binary_unpack(const cusass_binary *binary, size_t index,
                                                        cusass_buffer *memory, cusass_span *bytes,
                                                        cusass_report *report);
+
+/* Runs tasks on the binary's workers, or else in turn. Returns whether all succeeded. */
+CUSASS_API bool cusass_binary_run(const cusass_binary *binary, size_t count, cusass_task *task,
+                                  void *state);
 
 /* ---- Choosing ------------------------------------------------------------------------------- */
 
@@ -92,7 +110,8 @@ CUSASS_API bool cusass_name_matches(const char *pattern, const char *name);
 /* ---- Writing -------------------------------------------------------------------------------- */
 
 /* Puts a copy of `cubin` in the place of image `index`, which must be a cubin of the same
- * architecture. The bytes that the file already has there count as no change. */
+ * architecture. The bytes that the file already has there count as no change. Threads may replace
+ * different images at once. */
 CUSASS_API CUSASS_MUST_CHECK bool cusass_binary_replace(cusass_binary *binary, size_t index,
                                                         cusass_span cubin, cusass_report *report);
 

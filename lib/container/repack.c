@@ -61,38 +61,94 @@ static void note_stale(const cusass_binary *binary, cusass_image_kind kind, cons
 
 /* ---- Planning the splices ------------------------------------------------------------------- */
 
-/* Adds the splices of one bundle, and what they add to `*size`. */
-static bool plan_bundle(const cusass_binary *binary, const struct member *member,
-                        const struct bundle *bundle, size_t *size, struct splices *splices,
-                        cusass_report *report) {
-  const struct entry *first = &binary->storage->entries.items[bundle->first_image];
-  cusass_buffer bytes = {0};
+/* A bundle with a replaced cubin. */
+struct new_bundle {
+  const struct member *member;
+  const struct bundle *old;
+  size_t old_size; /* with the padding that it may use */
+  cusass_buffer bytes;
+  cusass_report report;
+};
+
+struct rebuilding {
+  const cusass_binary *binary;
+  ARRAY(struct new_bundle) bundles;
+};
+
+/* A failure only goes to the bundle's report, so that one run tells of all that do not fit. */
+static bool rebuild_bundle(void *state, size_t index) {
+  const struct rebuilding *rebuilding = state;
+  const cusass_binary *binary = rebuilding->binary;
+  struct new_bundle *bundle = &rebuilding->bundles.items[index];
+  const struct member *member = bundle->member;
+  bundle->old_size = bundle->old->size;
   if (member->kind == CUSASS_BINARY_CUBIN) {
-    buffer_add(&bytes, first->replacement.data, first->replacement.size);
-    *size = bytes.size;
-    splice_add(splices, offset_in(binary, first->payload.data), bundle->size, bytes);
+    const struct entry *entry = &binary->storage->entries.items[bundle->old->first_image];
+    buffer_add(&bundle->bytes, entry->replacement.data, entry->replacement.size);
     return true;
   }
   /* A host file's code points at the start of each fatbin, so only the last could grow. */
   const struct bundle *last =
       &binary->storage->bundles.items[member->first_bundle + member->bundle_count - 1];
   bool stands_alone = member->kind == CUSASS_BINARY_FATBIN;
-  bool can_grow = stands_alone || (bundle == last && host_can_grow(member));
-  size_t old_size = bundle->size + (stands_alone ? 0 : bundle->padding);
-  bool done = fatbin_rebuild(binary, bundle, can_grow ? SIZE_MAX : old_size, &bytes, report);
-  if (done && bytes.size > old_size && !can_grow)
-    done = REPORT_ERROR(report, whole_file(binary->name),
-                        "%s does not fit: even at the best compression its fatbin is %zu bytes too "
-                        "large, and the %zu bytes that it has here cannot grow; edit the object "
-                        "and link again, or load the cubin by itself",
-                        first_replaced(binary, bundle)->name, bytes.size - old_size, old_size);
-  if (stands_alone)
-    *size += bytes.size - old_size;
-  else if (bytes.size <= old_size)
-    buffer_resize(&bytes, old_size);
-  else if (done)
-    *size += host_grow(binary, member, bytes.size - old_size, splices);
-  splice_add(splices, offset_in(binary, bundle->header.data), old_size, bytes);
+  bool can_grow = stands_alone || (bundle->old == last && host_can_grow(member));
+  bundle->old_size += stands_alone ? 0 : bundle->old->padding;
+  size_t room = can_grow ? SIZE_MAX : bundle->old_size;
+  if (fatbin_rebuild(binary, bundle->old, room, &bundle->bytes, &bundle->report) &&
+      bundle->bytes.size > room)
+    (void)REPORT_ERROR(&bundle->report, whole_file(binary->name),
+                       "%s does not fit: even at the best compression its fatbin is %zu bytes too "
+                       "large, and the %zu bytes that it has here cannot grow; edit the object "
+                       "and link again, or load the cubin by itself",
+                       first_replaced(binary, bundle->old)->name, bundle->bytes.size - room, room);
+  return true;
+}
+
+/* Adds the splices of one bundle, and what they add to `*size`. */
+static bool plan_bundle(const cusass_binary *binary, struct new_bundle *bundle, size_t *size,
+                        struct splices *splices, cusass_report *report) {
+  const struct member *member = bundle->member;
+  const unsigned char *start = bundle->old->header.data;
+  bool done = !bundle->report.errors;
+  report_move(report, &bundle->report);
+  if (member->kind == CUSASS_BINARY_CUBIN) {
+    *size = bundle->bytes.size;
+    start = binary->storage->entries.items[bundle->old->first_image].payload.data;
+  } else if (member->kind == CUSASS_BINARY_FATBIN) {
+    *size += bundle->bytes.size - bundle->old_size;
+  } else if (bundle->bytes.size <= bundle->old_size) {
+    buffer_resize(&bundle->bytes, bundle->old_size);
+  } else if (done) {
+    *size += host_grow(binary, member, bundle->bytes.size - bundle->old_size, splices);
+  }
+  splice_add(splices, offset_in(binary, start), bundle->old_size, bundle->bytes);
+  return done;
+}
+
+/* `sizes` gets the new size of each member. */
+static bool plan_bundles(const cusass_binary *binary, size_t *sizes, struct splices *splices,
+                         cusass_report *report) {
+  const struct cusass_binary_storage *storage = binary->storage;
+  struct rebuilding rebuilding = {.binary = binary};
+  bool done = true;
+  for (size_t m = 0; m < storage->members.count; m++) {
+    const struct member *member = &storage->members.items[m];
+    sizes[m] = member->bytes.size;
+    for (size_t b = member->first_bundle; b < member->first_bundle + member->bundle_count; b++)
+      if (done && first_replaced(binary, &storage->bundles.items[b]))
+        done = APPEND(rebuilding.bundles,
+                      (struct new_bundle){.member = member, .old = &storage->bundles.items[b]});
+  }
+  if (!done || !cusass_binary_run(binary, rebuilding.bundles.count, rebuild_bundle, &rebuilding)) {
+    free(rebuilding.bundles.items);
+    return report_no_memory(report);
+  }
+  for (size_t i = 0; i < rebuilding.bundles.count; i++) {
+    struct new_bundle *bundle = &rebuilding.bundles.items[i];
+    done &= plan_bundle(binary, bundle, &sizes[bundle->member - storage->members.items], splices,
+                        report);
+  }
+  free(rebuilding.bundles.items);
   return done;
 }
 
@@ -124,14 +180,7 @@ static bool plan(const cusass_binary *binary, struct splices *splices, cusass_re
   size_t *sizes = calloc(storage->members.count + 1, sizeof *sizes);
   if (!sizes)
     return report_no_memory(report);
-  bool done = true;
-  for (size_t m = 0; m < storage->members.count; m++) {
-    const struct member *member = &storage->members.items[m];
-    sizes[m] = member->bytes.size;
-    for (size_t b = member->first_bundle; b < member->first_bundle + member->bundle_count; b++)
-      if (first_replaced(binary, &storage->bundles.items[b]))
-        done &= plan_bundle(binary, member, &storage->bundles.items[b], &sizes[m], splices, report);
-  }
+  bool done = plan_bundles(binary, sizes, splices, report);
   const char *fault = NULL;
   if (done && binary->kind == CUSASS_BINARY_ARCHIVE)
     fault = archive_resize(binary, sizes, splices);

@@ -112,7 +112,10 @@ typedef struct cusass_listing {
   bool is_snippet;
   /* Hears now and then that the first `bytes` of the text will not be read again. */
   void (*progress)(void *user, size_t bytes);
-  void *user; /* for `include` and `progress` */
+  /* Workers that share the text call this instead, on any thread: they are done with `text` for
+   * now, though they may read it again. */
+  void (*release)(void *user, cusass_span text);
+  void *user; /* for `include`, `progress` and `release` */
 
   /* The jobs of cusass_assemble.h set the rest themselves. These callbacks get the taker's `user`.
    */

@@ -70,7 +70,10 @@ static struct symbol *find_in(const struct symbols *symbols, struct name name) {
 
 const struct symbol *find_symbol(const struct reader *reader, struct name name) {
   const struct symbol *own = find_in(&reader->block.symbols, name);
-  return own ? own : find_in(&reader->symbols, name);
+  const struct symbol *symbol = own ? own : find_in(&reader->symbols, name);
+  if (!symbol && reader->part && !names_add(&reader->part->sought, 0, name))
+    reader->part->affects_later = true;
+  return symbol;
 }
 
 static bool find_dynamic_shared(struct reader *reader, struct value *value) {

@@ -111,6 +111,24 @@ static void free_reader(struct reader *reader) {
   cusass_buffer_free(&reader->wanted_names);
 }
 
+/* Whether the next part would start otherwise than read_listing_part starts it. */
+static bool affects_later_parts(const struct reader *reader) {
+  const struct listing_part *part = reader->part;
+  for (size_t i = 0; i < reader->symbols.list.count; i++)
+    if (!reader->symbols.list.items[i].is_variable || !reader->symbols.list.items[i].value.bank)
+      return true;
+  return reader->format != LISTING_FORMAT || reader->has_sections || reader->has_data_sections ||
+         reader->is_cuobjdump || reader->is_cuassembler || reader->paths.count ||
+         (part->lines && reader->cursor.line != part->lines_before + part->lines);
+}
+
+static void finish_part(struct reader *reader) {
+  reader->part->affects_later |= affects_later_parts(reader);
+  reader->part->added_bytes = reader->added_bytes;
+  reader->part->defined = reader->symbols.names;
+  reader->symbols.names = (struct names){0};
+}
+
 static bool read_listing(struct reader *reader) {
   const cusass_listing *listing = reader->listing;
   reader->arch = listing->arch;
@@ -122,8 +140,10 @@ static bool read_listing(struct reader *reader) {
   if (listing->text.size >= WORTH_A_CACHE)
     reader->cache =
         cusass_start_cache(reader->cache_memory = malloc(CUSASS_CACHE_SIZE), CUSASS_CACHE_SIZE);
-  if (open_source(reader, listing->text, listing->file))
+  if (open_source(reader, listing->text, listing->file)) {
+    reader->cursor.line = reader->part ? reader->part->lines_before : 0;
     next_block(reader, NULL);
+  }
   read_lines(reader);
   if (reader->block.kernel) {
     end_data(reader);
@@ -132,6 +152,8 @@ static bool read_listing(struct reader *reader) {
     check_wanted_symbols(reader);
   }
   report_complaints(reader);
+  if (reader->part)
+    finish_part(reader);
   free_reader(reader);
   if (!reader->failed && !reader->has_code && !reader->format)
     return REPORT_ERROR(reader->report, whole_file(listing->file),
@@ -143,6 +165,31 @@ bool cusass_read_listing(const cusass_listing *listing, cusass_kernel_taker *tak
                          cusass_report *report) {
   return read_listing(
       &(struct reader){.listing = listing, .take = take, .user = user, .report = report});
+}
+
+/* ---- A part of a listing -------------------------------------------------------------------- */
+
+bool read_listing_part(const cusass_listing *listing, struct listing_part *part,
+                       cusass_kernel_taker *take, void *user, cusass_report *report) {
+  return read_listing(&(struct reader){.listing = listing,
+                                       .take = take,
+                                       .user = user,
+                                       .report = report,
+                                       .part = part,
+                                       .format = part->lines_before ? LISTING_FORMAT : 0});
+}
+
+bool join_part(struct earlier_parts *earlier, const struct listing_part *part) {
+  earlier->added_bytes += part->added_bytes;
+  bool done = !part->affects_later && earlier->added_bytes <= MAX_ADDED_BYTES;
+  for (size_t i = 0; done && i < part->sought.entries.count; i++)
+    done = !names_find(&earlier->defined, 0, names_at(&part->sought, i));
+  for (size_t i = 0; done && i < part->defined.entries.count; i++) {
+    uint32_t *value = names_add(&earlier->defined, 0, names_at(&part->defined, i));
+    if ((done = value))
+      *value = 1;
+  }
+  return done;
 }
 
 /* ---- A single instruction ------------------------------------------------------------------- */

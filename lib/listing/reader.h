@@ -7,6 +7,7 @@
 
 #include "expression.h"
 #include "lib/base/report.h"
+#include "part.h"
 #include "printer.h"
 
 /* docs/listings.md states these limits. */
@@ -158,6 +159,7 @@ struct reader {
   cusass_kernel_taker *take;
   void *user;
   cusass_report *report;
+  struct listing_part *part; /* NULL for a whole listing */
   bool is_lenient; /* for a single line: its labels, symbols and second hex comment may be absent */
 
   struct cursor cursor;

@@ -1,6 +1,7 @@
 /* `cusass as`. */
 #include "console.h"
 #include "files.h"
+#include "threads.h"
 
 #include <strings.h>
 
@@ -58,6 +59,10 @@ static bool assemble_into(const struct options *options, const cusass_listing *l
   if (!open_output(&trial, options))
     return false;
   cusass_binary *binary = cusass_binary_open(options->into, report);
+  unsigned threads = count_threads(options->threads, listing->text.size);
+  cusass_workers workers = {run_tasks, &threads};
+  if (binary && threads > 1)
+    binary->workers = &workers;
   bool done = binary && cusass_assemble_into(listing, assembly_flags(options), binary, report) &&
               cusass_binary_save(binary, options->output, report);
   cusass_binary_free(binary);

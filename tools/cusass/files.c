@@ -109,6 +109,11 @@ static void follow_reading(void *state, size_t bytes) {
   progress_show(bytes, reader->input->bytes.size);
 }
 
+static void release_text(void *state, cusass_span text) {
+  const struct listing_reader *reader = state;
+  input_file_release(reader->input, text);
+}
+
 void listing_reader_init(struct listing_reader *reader, const struct options *options,
                          const struct input_file *input) {
   *reader = (struct listing_reader){.input = input};
@@ -118,6 +123,7 @@ void listing_reader_init(struct listing_reader *reader, const struct options *op
                                      .control = options->has_control ? &options->control : NULL,
                                      .include = cusass_include_from_disk,
                                      .progress = follow_reading,
+                                     .release = release_text,
                                      .user = reader};
   progress_start(options, input->name);
 }

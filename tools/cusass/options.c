@@ -34,7 +34,7 @@ static const struct option OPTIONS[] = {{"binary", required_argument, NULL, 'b'}
 
 static const struct command COMMANDS[] = {
     {"dis", command_dis, "bojAKRPJXLEG", "", "a file", 1, 1, EXIT_FAILURE},
-    {"as", command_as, "boICNZS", "o", "a file", 1, 1, EXIT_FAILURE},
+    {"as", command_as, "bojICNZS", "o", "a file", 1, 1, EXIT_FAILURE},
     {"check", command_check, "bojAKCRJ", "", "a file", 1, SIZE_MAX, EXIT_FAILURE},
     {"list", command_list, "ojAKRJ", "", "a file", 1, SIZE_MAX, EXIT_FAILURE},
     {"extract", command_extract, "ojAKT", "", "a file", 1, 1, EXIT_FAILURE},

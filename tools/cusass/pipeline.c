@@ -1,13 +1,12 @@
 /* Every thread does whichever step is possible: delivering, opening ahead, or working. */
-#define _GNU_SOURCE /* NOLINT: for sched_getaffinity */
 #include "pipeline.h"
 
 #include "console.h"
+#include "threads.h"
 
 #include <pthread.h>
-#include <sched.h>
 
-enum { MAX_CORES = 32, SLOTS_PER_THREAD = 3, OPEN_BYTES = 32 << 20, WORTH_A_THREAD = 128 << 10 };
+enum { SLOTS_PER_THREAD = 3, OPEN_BYTES = 32 << 20 };
 
 enum { WORTH_A_CACHE = 2048 }; /* instructions */
 
@@ -155,18 +154,11 @@ static void *run_thread(void *argument) {
   return NULL;
 }
 
-static unsigned count_cores(void) {
-  cpu_set_t allowed;
-  long cores = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
-  return cores < 1 ? 1 : cores > MAX_CORES ? MAX_CORES : (unsigned)cores;
-}
-
 bool pipeline_run(const struct stages *stages, unsigned threads) {
   uint64_t weight = 0;
   for (size_t i = 0; i < stages->unit_count; i++)
     weight += stages->weigh(stages->state, i);
-  if (!threads)
-    threads = weight < WORTH_A_THREAD ? 1 : count_cores();
+  threads = count_threads(threads, weight);
   struct pipeline pipeline = {.stages = stages,
                               .total_weight = weight,
                               .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -175,13 +167,7 @@ bool pipeline_run(const struct stages *stages, unsigned threads) {
                               .slot_count = threads > 1 ? (size_t)threads * SLOTS_PER_THREAD : 1};
   pipeline.units = zeroed(stages->unit_count + 1, sizeof *pipeline.units);
   pipeline.slots = zeroed(pipeline.slot_count, sizeof *pipeline.slots);
-  pthread_t *others = zeroed(threads, sizeof *others);
-  unsigned running = 0;
-  while (running + 1 < threads && !pthread_create(&others[running], NULL, run_thread, &pipeline))
-    running++;
-  run_thread(&pipeline);
-  while (running)
-    pthread_join(others[--running], NULL);
+  run_on_threads(run_thread, &pipeline, threads);
   for (size_t i = 0; i < pipeline.next_to_open; i++)
     if (stages->close && pipeline.units[i].finished < pipeline.units[i].pieces)
       stages->close(stages->state, i);
@@ -189,7 +175,6 @@ bool pipeline_run(const struct stages *stages, unsigned threads) {
     cusass_buffer_free(&pipeline.slots[i].result.text);
     cusass_report_free(&pipeline.slots[i].result.report);
   }
-  free(others);
   free(pipeline.slots);
   free(pipeline.units);
   progress_clear();
