@@ -24,7 +24,7 @@ extern "C" {
 /* Use a builder where it stands: do not copy it. */
 typedef struct cusass_builder {
   cusass_code code; /* for the typed encoders and cusass_code_place; it grows as needed */
-  /* The kernel's `arch` starts as the set's plain architecture; set `arch.variant` to 'a' for
+  /* `arch` starts as the set's plain architecture; set `arch.variant` to 'a' for
    * instructions such as HGMMA. `resources` takes the stack size, launch bounds and the like. */
   cusass_arch arch;
   cusass_resources resources;

@@ -141,6 +141,12 @@ static bool complete_module_kernel(struct module_writer *writer, size_t index) {
         check_control_flow(kernel, &needs->sites, NULL, report) &&
         settle_resources(kernel, NULL, &limits, needs, report)))
     return false;
+  if (!kernel->arch.variant &&
+      (needs->uses_group_mma || needs->sets_registers || needs->uses_tensor_memory))
+    return KERNEL_ERROR(report, kernel, WHOLE_KERNEL,
+                        "warpgroup products, tensor memory and changes of the register count exist "
+                        "only in an architecture's variant; make the cubin for sm_%ua",
+                        kernel->arch.sm);
   if (needs->uses_tensor_memory && !states_attribute(kernel, ATTRIBUTE_TCGEN05_1CTA_USED) &&
       !states_attribute(kernel, ATTRIBUTE_TCGEN05_2CTA_USED))
     return KERNEL_ERROR(report, kernel, WHOLE_KERNEL,

@@ -122,6 +122,7 @@ static bool survey_statement(struct survey *survey, size_t index, bool is_old) {
     survey->widest = index;
   }
   survey->needs->sets_registers |= facts->role == CUSASS_ROLE_SET_REGISTERS;
+  survey->needs->uses_group_mma |= facts->role == CUSASS_ROLE_GROUP_MMA;
   survey->needs->uses_tensor_memory |= facts->space == CUSASS_SPACE_TENSOR;
   bool has_role = facts->role_operand >= 0 && (facts->role == CUSASS_ROLE_BLOCK_BARRIER ||
                                                facts->role == CUSASS_ROLE_READ_SPECIAL);

@@ -18,7 +18,7 @@ struct code_limits {
 
 struct code_needs {
   struct index_list sites; /* from find_control_statements; the owner frees them */
-  bool reads_block_z, sets_registers, uses_tensor_memory;
+  bool reads_block_z, sets_registers, uses_tensor_memory, uses_group_mma;
 };
 
 /* Raises the counts of registers and barriers to what the code needs, and refuses code that needs

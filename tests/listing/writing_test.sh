@@ -226,3 +226,10 @@ sed '$d' k.S >clean.S
 "$CC" -E -x assembler-with-cpp clean.S | means 'MOV R0, 0xa'
 echo 'MOV R0, R300' >>clean.S
 "$CC" -E -x assembler-with-cpp clean.S | rejects 'clean.S:7:9: error'
+
+check 'a warpgroup product needs sm_90a'
+printf '%s\n' '.kernel k' 'HGMMA.64x8x16.F32 R24, R28, gdesc[UR8], R24, gsb0' \
+  'WARPGROUP.DEPBAR.LE gsb0, 0' EXIT >group.sass
+exits 1 cusass as -b sm_90 group.sass -o group.cubin
+contains stderr sm_90a
+exits 0 cusass as -b sm_90a group.sass -o group.cubin

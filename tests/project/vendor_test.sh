@@ -27,7 +27,7 @@ for compiler in gcc clang; do
   # shellcheck disable=SC2086
   $compiler -std=c11 $strict -Ipair dsetp.c cusass.o -Wl,--gc-sections -o dsetp
   equal "$(./dsetp)" $word
-  equal "$(strings dsetp | grep -oE '(BRA|I2I|DSETP)_[A-Za-z_]*' | sort -u)" DSETP_P_P_R_cI_P
+  equal "$(strip -o stripped dsetp && strings stripped | grep -oE '(BRA|I2I|DSETP)_[A-Za-z_]*' | sort -u)" DSETP_P_P_R_cI_P
   nm dsetp >symbols
   lacks symbols cusass_format
 
