@@ -12,7 +12,8 @@ $(foreach variant,$(BUILD) $(SAN),$(eval $(call analysis_suites,$(variant))))
 
 $(TIMING_JUDGE): $(call objects,$(BUILD),tests/analysis/conformance.c $(ANALYSIS_SUPPORT))
 $(TIMING_GROWTH): $(call objects,$(BUILD),tests/analysis/growth.c)
-$(TIMING_JUDGE) $(TIMING_GROWTH): $(addprefix $(BUILD)/,parts/gen.a parts/lib.a libcusass.a)
+$(TIMING_JUDGE) $(TIMING_GROWTH): $(addprefix $(BUILD)/,parts/probe.a parts/gen.a parts/lib.a \
+  libcusass.a)
 	$(call step,LINK) $(LINK) -no-pie $(filter %.o,$^) $(filter %.a,$^) $(TOOL_LIBS) -o $@
 
 BENCHMARKS += bench-timing

@@ -52,7 +52,7 @@ enum {
   CUSASS_TIMING_FENCES = 1 << 11,
   /* Its least stall is no accident, so a shorter one draws a warning. */
   CUSASS_TIMING_HOLDS = 1 << 12,
-  /* Likewise its spacing. */
+  /* Likewise its spacing, which is also worth padding. */
   CUSASS_TIMING_SPACED = 1 << 13,
   /* The warp goes on only once the earlier members of its queue have read their sources. */
   CUSASS_TIMING_FLUSHES = 1 << 14,

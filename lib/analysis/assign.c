@@ -16,7 +16,7 @@ static uint8_t barrier_field(unsigned mask) {
 }
 
 static bool schedule_suits(const cusass_form *form, unsigned reuse, cusass_control control) {
-  return form->schedules[reuse] >> ((unsigned)control.no_yield << 4 | control.stall) & 1;
+  return form->schedules[reuse] >> (control.stall + (control.no_yield ? LONGEST_STALL + 1 : 0)) & 1;
 }
 
 /* A reuse flag only saves time, so it gives way to a long stall. */

@@ -239,13 +239,17 @@ static bool find_blocks(struct block_finder *finder) {
   return true;
 }
 
-bool flow_read(struct flow *flow, const cusass_kernel *kernel) {
+static bool read_flow(struct flow *flow, const cusass_kernel *kernel, bool only_flow) {
   *flow = (struct flow){.kernel = kernel};
   struct block_finder finder = {.flow = flow, .count = kernel->statements.count};
   finder.marks = calloc(finder.count + 1, sizeof *finder.marks);
-  bool found = finder.marks && steps_read(&flow->steps, kernel) && find_blocks(&finder);
+  bool found = finder.marks && steps_read(&flow->steps, kernel, only_flow) && find_blocks(&finder);
   free(finder.marks);
   return found;
+}
+
+bool flow_read(struct flow *flow, const cusass_kernel *kernel) {
+  return read_flow(flow, kernel, false);
 }
 
 void flow_free(struct flow *flow) {
@@ -258,7 +262,7 @@ void flow_free(struct flow *flow) {
 
 bool cusass_find_graph(const cusass_kernel *kernel, cusass_graph *graph, cusass_report *report) {
   struct flow flow;
-  bool found = flow_read(&flow, kernel) && flow_find_loops(&flow);
+  bool found = read_flow(&flow, kernel, true) && flow_find_loops(&flow);
   if (found) {
     cusass_graph earlier = *graph;
     *graph = flow.graph;

@@ -32,7 +32,8 @@ static void add_to_stall(struct stall_chooser *chooser, uint32_t index, int cycl
 
 /* Spreads more cycles over the automatic steps from `first` up to `end`, the latest first. What
  * they cannot hold goes to the latest all the same, and is made up with padding. */
-static void lengthen(struct stall_chooser *chooser, uint32_t first, uint32_t end, int cycles) {
+static void lengthen(struct stall_chooser *chooser, uint32_t first, uint32_t end, int cycles,
+                     bool may_pad) {
   const struct step *steps = chooser->flow->steps.list.items;
   uint32_t latest = end;
   for (uint32_t i = end; cycles > 0 && i-- > first;) {
@@ -45,7 +46,7 @@ static void lengthen(struct stall_chooser *chooser, uint32_t first, uint32_t end
       cycles -= room;
     }
   }
-  if (cycles > 0 && latest != end)
+  if (cycles > 0 && latest != end && may_pad)
     add_to_stall(chooser, latest, cycles);
 }
 
@@ -53,7 +54,8 @@ static void let_age(struct stall_chooser *chooser, const struct event *event, ui
                     int age) {
   int missing = age - event_age(&chooser->window, event) - chooser->ahead;
   if (missing > 0)
-    lengthen(chooser, event->is_inherited ? chooser->block->first : event->step, end, missing);
+    lengthen(chooser, event->is_inherited ? chooser->block->first : event->step, end, missing,
+             true);
 }
 
 /* Makes room for a step that issues now, by the stalls of the current block up to `end`. */
@@ -87,7 +89,7 @@ static void keep_spacing(struct stall_chooser *chooser, uint32_t index) {
   if (*last > chooser->block->first && *last <= index && steps[index].is_automatic) {
     for (uint32_t i = index; missing > 0 && i >= *last; i--)
       missing -= steps[i - 1].stall;
-    lengthen(chooser, *last - 1, index, missing);
+    lengthen(chooser, *last - 1, index, missing, step_is(&steps[index], CUSASS_TIMING_SPACED));
   }
   *last = index + 1;
 }

@@ -132,6 +132,8 @@ static void read_instruction_step(struct steps *steps, struct step *step, cusass
     step->flow = flow.kind == CUSASS_FLOW_UNKNOWN ? CUSASS_FLOW_NEXT : flow.kind;
     step->falls_through = flow.is_conditional || step->flow == CUSASS_FLOW_NEXT;
   }
+  if (steps->only_flow)
+    return;
   if (facts->role == CUSASS_ROLE_GROUP_MMA && closes_group(instruction))
     step->write_barrier |= GROUP_BARRIER;
   const cusass_operand *guard = &instruction->guard;
@@ -199,10 +201,11 @@ bool steps_add_word(struct steps *steps, const cusass_set *set, cusass_word word
   return add_step(steps, word, decodes ? &instruction : NULL, is_automatic);
 }
 
-bool steps_read(struct steps *steps, const cusass_kernel *kernel) {
+bool steps_read(struct steps *steps, const cusass_kernel *kernel, bool only_flow) {
   size_t count = kernel->statements.count;
-  *steps = (struct steps){.timing = kernel->set->timing};
-  if (!RESERVE(steps->list, count) || !RESERVE(steps->runs, 3 * count + MOST_RUNS))
+  *steps = (struct steps){.timing = kernel->set->timing, .only_flow = only_flow};
+  if (!RESERVE(steps->list, count) ||
+      !RESERVE(steps->runs, (only_flow ? 0 : 4 * count) + MOST_RUNS))
     return false;
   for (size_t i = 0; i < count; i++) {
     const cusass_statement *statement = &kernel->statements.items[i];

@@ -63,6 +63,7 @@ struct steps {
   const cusass_timing *timing;
   ARRAY(struct step) list;
   ARRAY(struct register_run) runs;
+  bool only_flow; /* leave out the runs, which a graph does not need */
   bool has_reuse, has_automatic;
 };
 
@@ -70,7 +71,7 @@ struct steps {
 bool steps_add(struct steps *steps, cusass_word word, const cusass_instruction *instruction);
 bool steps_add_word(struct steps *steps, const cusass_set *set, cusass_word word,
                     bool is_automatic);
-bool steps_read(struct steps *steps, const cusass_kernel *kernel);
+bool steps_read(struct steps *steps, const cusass_kernel *kernel, bool only_flow);
 void steps_free(struct steps *steps);
 
 #define EACH_RUN(run, steps, step)                                                                 \

@@ -2,13 +2,16 @@
  *
  *   clean     checks the kernels
  *   mutants   plants hazards in the smaller ones
- *   reassign  strips them; cubins after `--` only show how closely ptxas puts pairs
+ *   reassign  strips them; cubins after `--`, and the probe's chains, only show how closely ptxas
+ * puts pairs
  *
  * It takes one kernel in EVERY. The exit status is 1 if a target is missed. */
 #include "cusass_cubin.h"
 #include "gen/model/memory.h"
+#include "lib/base/buffer.h"
 #include "lib/base/file.h"
 #include "reassign.h"
+#include "tools/probe/timing/chains.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +25,7 @@ struct run {
   size_t every, seen;
   size_t kernels, instructions, errors, warnings;
   bool only_pairs;
+  cusass_arch arch;
   struct mutant_tally mutants;
   struct reassign_tally reassigned;
 };
@@ -65,18 +69,33 @@ static void take_kernel(struct run *run, const cusass_cubin *cubin, size_t index
   cusass_kernel_free(kernel);
 }
 
-static void take_cubin(struct run *run) {
-  struct input_file input;
-  cusass_cubin *cubin = NULL;
-  if (!input_file_open(&input, run->path, FILE_MAP, NULL) ||
-      !(cubin = cusass_cubin_open(input.bytes, run->path, cusass_find_set, NULL))) {
+static void take_cubin(struct run *run, bool is_read, const cusass_span *bytes) {
+  cusass_cubin *cubin =
+      is_read ? cusass_cubin_open(*bytes, run->path, cusass_find_set, NULL) : NULL;
+  if (!cubin) {
     fprintf(stderr, "%s: error: it cannot be read as a cubin\n", run->path);
     exit(2);
   }
+  run->arch = cusass_cubin_arch(cubin);
   for (size_t i = 0; i < cusass_cubin_kernel_count(cubin); i++)
     take_kernel(run, cubin, i);
   cusass_cubin_close(cubin);
+}
+
+static void take_file(struct run *run) {
+  struct input_file input;
+  take_cubin(run, input_file_open(&input, run->path, FILE_MAP, NULL), &input.bytes);
   input_file_close(&input);
+}
+
+static void take_chains(struct run *run) {
+  cusass_buffer cubin = {0};
+  char version[32];
+  bool is_compiled = compile_chains(run->arch, &cubin, version);
+  cusass_span bytes = buffer_span(&cubin);
+  run->path = "the chains";
+  take_cubin(run, is_compiled, &bytes);
+  cusass_buffer_free(&cubin);
 }
 
 static double percent(size_t part, size_t whole) {
@@ -128,8 +147,10 @@ int main(int argc, char **argv) {
     if (strcmp(run.path, "--") == 0)
       run.only_pairs = true;
     else
-      take_cubin(&run);
+      take_file(&run);
   }
+  if (run.only_pairs)
+    take_chains(&run);
   if (!strcmp(run.job, "mutants"))
     return !tell_mutants(&run.mutants);
   if (!strcmp(run.job, "reassign"))

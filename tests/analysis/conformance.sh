@@ -23,17 +23,20 @@ judge() {
   sed "s/^/sm_$number $title: /" "$work/log"
 }
 
-# Nothing was learnt from these kernels either.
-nvcc -w -ptx -arch "$target" tests/gpu/kernels.cu -o "$work/k.ptx" 2>"$work/log"
-for level in 0 3; do ptxas -w -O$level -arch "$target" "$work/k.ptx" -o "$work/O$level.cubin"; done
-nvcc -w -cubin -G -arch "$target" tests/gpu/kernels.cu -o "$work/G.cubin" 2>"$work/log"
+# Nothing was learnt from these kernels either. The GPU test's need sm_75.
+source=tests/gpu/kernels.cu
+[ "$number" -ge 75 ] || source=tests/views/kernels.cu
+nvcc -w -ptx -arch "$target" $source -o "$work/k.ptx" 2>"$work/log"
+for level in 0 3; do
+  ptxas -w -O$level -arch "$target" "$work/k.ptx" -o "$work/O$level.cubin" 2>"$work/log"
+done
+nvcc -w -cubin -G -arch "$target" $source -o "$work/G.cubin" 2>"$work/log"
 own=$(echo "$work"/*.cubin "$OWN"/*.cubin)
-held_out=$(cubins_of $HELD_OUT)
+unseen=$(cubins_of $HELD_OUT)
 
 judge 'own kernels' clean 1 $own
-[ -z "$held_out" ] || judge 'held out' clean 1 $held_out
-if [ -n "$held_out" ]; then sample="$SAMPLE $held_out"; else sample="1 $own"; fi
-judge hazards mutants $sample
-# The chains are not kept, so a pair that only they show counts as closer.
-judge stripped reassign $sample -- $own $held_out $(cubins_of $LEARNT)
+[ -z "$unseen" ] || judge 'held out' clean 1 $unseen
+if [ -n "$unseen" ]; then chosen="$SAMPLE $unseen"; else chosen="1 $own"; fi
+judge hazards mutants $chosen
+judge stripped reassign $chosen -- $own $unseen $(cubins_of $LEARNT)
 exit $status

@@ -69,6 +69,8 @@ static cusass_control control_at(const struct site_finder *finder, size_t index)
 }
 
 static void set_control(cusass_kernel *kernel, size_t index, cusass_control control) {
+  if (!kernel)
+    abort();
   cusass_word *word = &kernel->statements.items[index].word;
   control.no_yield &= control.stall < 12;
   if (!control.no_yield)

@@ -21,6 +21,8 @@ enum {
   /* How much longer than any reader seen another one may need, and than a single reader seen. */
   READER_MARGIN = 2,
   READER_SPREAD = 5,
+  /* Twice the longest time that is published for a matrix product to read its sources. */
+  PRODUCT_READING = 14,
   LINE_WIDTH = 100
 };
 
@@ -259,7 +261,7 @@ static void find_worst(struct timing_writer *writer, unsigned port, unsigned fil
 }
 
 /* A write of fixed latency that was never seen may be as slow as the slowest that was. A matrix
- * product collects its sources for a while, but surely no longer than its result takes. */
+ * product collects its sources for a while. */
 static void say_worst(struct timing_writer *writer, unsigned file) {
   struct column *ports = &writer->class_ports;
   uint8_t slowest = least_write[file];
@@ -277,7 +279,7 @@ static void say_worst(struct timing_writer *writer, unsigned file) {
       if (!*write && !(traits & CUSASS_TIMING_VARIABLE))
         writer->landings[port][file] = *write = slowest;
       if (traits & CUSASS_TIMING_ACCUMULATES && file == CUSASS_FILE_R)
-        *read = greater(*read, writer->worst_writes[class->port][file]);
+        *read = greater(*read, *write ? PRODUCT_READING : 0);
       unsigned value = (unsigned)*read << 16 | (unsigned)*write << 8 | writer->landings[port][file];
       ports->values[port] = value == usual ? 0 : value;
     }
