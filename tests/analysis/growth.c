@@ -1,5 +1,6 @@
 /* Times the assigner and the checker on kernels of several shapes, at one size and at ten times it.
- * The larger ones have 100,000 branches, or ten times the instructions of the largest real kernel.
+ * The larger ones have 100,000 branches, or over ten times the instructions of the largest real
+ * kernel.
  */
 #include "cusass_analysis.h"
 #include "gen/model/memory.h"

@@ -14,6 +14,7 @@ struct latest_write {
   cusass_word word;
   uint64_t name; /* a hash of what name_instruction gives */
   size_t time;
+  unsigned guard; /* 0 for none */
 };
 
 static unsigned cycles_of(cusass_word word) {
@@ -73,25 +74,27 @@ static void note_pair(struct reassign_tally *tally, const cusass_set *set,
     *closest = distance;
 }
 
-/* Guarded writes are left out. */
+/* Pairs with two different guards are left out, since they may exclude each other. */
 static void note_pairs(const cusass_kernel *kernel, struct reassign_tally *tally, bool is_ours) {
   static struct latest_write writes[CUSASS_UP + 1][REGISTERS];
   static size_t time;
   time += LONGEST_DISTANCE;
   for (size_t i = 0; i < kernel->statements.count; i++) {
     cusass_word word = kernel->statements.items[i].word;
-    struct latest_write now = {cusass_classify(kernel->set, word), word, 0, time};
+    struct latest_write now = {cusass_classify(kernel->set, word), word, 0, time, 0};
     now.name = now.form ? hash_instruction(kernel->set, now.form, word) : 0;
     cusass_access accesses[CUSASS_MAX_ACCESSES];
     int count = now.form ? cusass_word_accesses(now.form, word, accesses) : 0;
-    bool is_guarded = count > 0 && accesses[0].place == CUSASS_AT_GUARD;
+    if (count > 0 && accesses[0].place == CUSASS_AT_GUARD)
+      now.guard = 1 + (unsigned)(word.lo >> 12 & 15);
     for (int k = 0; k < count; k++) {
       for (unsigned n = 0;
            accesses[k].kind != CUSASS_B && accesses[k].mode & CUSASS_READ && n < accesses[k].count;
            n++) {
         const struct latest_write *write =
             &writes[accesses[k].kind][(accesses[k].first + n) % REGISTERS];
-        if (write->form && time - write->time < LONGEST_DISTANCE)
+        if (write->form && time - write->time < LONGEST_DISTANCE &&
+            (!write->guard || !now.guard || write->guard == now.guard))
           note_pair(tally, kernel->set, write, &now, accesses[k], is_ours);
       }
     }
@@ -99,8 +102,7 @@ static void note_pairs(const cusass_kernel *kernel, struct reassign_tally *tally
       for (unsigned n = 0;
            accesses[k].kind != CUSASS_B && accesses[k].mode & CUSASS_WRITE && n < accesses[k].count;
            n++)
-        writes[accesses[k].kind][(accesses[k].first + n) % REGISTERS] =
-            is_guarded ? (struct latest_write){0} : now;
+        writes[accesses[k].kind][(accesses[k].first + n) % REGISTERS] = now;
     cusass_flow flow = now.form ? cusass_get_flow(now.form, word) : (cusass_flow){0};
     time +=
         flow.kind == CUSASS_FLOW_NEXT || flow.is_conditional ? cycles_of(word) : LONGEST_DISTANCE;

@@ -226,6 +226,11 @@ static void infer_from_product(const struct timing_writer *writer, unsigned firs
   for (unsigned port = 0; least > READER_MARGIN && port < writer->class_ports.count; port++) {
     unsigned closest =
         pair_evidence(writer->book, CUSASS_READ_AFTER_WRITE, CUSASS_FILE_R, first, port)->closest;
+    unsigned published =
+        *published_cycles(&writer->published, CUSASS_READ_AFTER_WRITE, CUSASS_FILE_R, first, port);
+    /* As in needed_cycles, a figure limits what is demanded after a result with a barrier. */
+    if (writer->class_traits[first] & CUSASS_TIMING_VARIABLE && published && published < closest)
+      closest = published;
     if (!needed[port] && (closest || (!(writer->class_traits[port] & CUSASS_TIMING_ACCUMULATES) &&
                                       writer->book->touches[port][CUSASS_FILE_R][false])))
       needed[port] = closest && closest < least - READER_MARGIN ? closest : least - READER_MARGIN;
