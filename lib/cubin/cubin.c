@@ -379,7 +379,7 @@ static const char *read_kernels(cusass_cubin *cubin) {
       read_common_info(cubin, section_bytes(cubin, i));
   for (size_t i = cubin->kernels.count; i-- > 0;) {
     struct cubin_kernel *kernel = &cubin->kernels.items[i];
-    uint32_t *first = name_table_value(&cubin->kernels_by_name, kernel->summary.name);
+    uint32_t *first = names_add_lasting(&cubin->kernels_by_name, kernel->summary.name);
     if (!first)
       return out_of_memory;
     kernel->namesake = *first;
@@ -421,7 +421,7 @@ void cusass_cubin_close(cusass_cubin *cubin) {
   free(cubin->sections);
   free(cubin->kernel_of_section);
   free(cubin->kernels.items);
-  free(cubin->kernels_by_name.slots);
+  names_free(&cubin->kernels_by_name);
   free(cubin->functions);
   free(cubin->constants.items);
   free(cubin);
@@ -463,7 +463,7 @@ const cusass_constant *cusass_cubin_constants(const cusass_cubin *cubin, size_t 
 }
 
 size_t cusass_cubin_find(const cusass_cubin *cubin, const char *name) {
-  return (size_t)name_table_find(&cubin->kernels_by_name, name, strlen(name)) - 1;
+  return (size_t)names_find(&cubin->kernels_by_name, 0, name_of_string(name)) - 1;
 }
 
 size_t cusass_cubin_namesake(const cusass_cubin *cubin, size_t index) {

@@ -35,8 +35,8 @@ struct cusass_cubin {
   cusass_span symbols, symbol_names;
   uint32_t *kernel_of_section; /* 1 + the kernel's index, or 0 */
   ARRAY(struct cubin_kernel) kernels;
-  struct name_table kernels_by_name; /* 1 + the index */
-  uint32_t *functions;               /* the symbols of embedded functions, kernel by kernel */
+  struct names kernels_by_name; /* 1 + the index */
+  uint32_t *functions;          /* the symbols of embedded functions, kernel by kernel */
   ARRAY(cusass_constant) constants;
 };
 

@@ -59,14 +59,14 @@ static bool check_module_constants(const cusass_module *module, cusass_report *r
 }
 
 static bool check_module_names(const cusass_module *module, cusass_report *report) {
-  struct name_table names = {0};
+  struct names names = {0};
   size_t count = module->kernel_count + module->constant_count;
   bool done = true;
   for (size_t i = 0; done && count > 1 && i < count; i++) {
     bool is_kernel = i < module->kernel_count;
     const char *name =
         is_kernel ? module->kernels[i]->name : module->constants[i - module->kernel_count].name;
-    uint32_t *uses = name ? name_table_value(&names, name) : NULL;
+    uint32_t *uses = name ? names_add_lasting(&names, name) : NULL;
     if (name && !uses)
       done = report_no_memory(report);
     else if (uses && (*uses)++)
@@ -75,7 +75,7 @@ static bool check_module_names(const cusass_module *module, cusass_report *repor
                                     : whole_file(NULL),
                           "two kernels or constants are called %s", name);
   }
-  free(names.slots);
+  names_free(&names);
   return done;
 }
 

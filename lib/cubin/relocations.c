@@ -147,8 +147,8 @@ struct relocation_writer {
   cusass_report *report;
   ARRAY(struct table_entry) entries;
   size_t old_count;
-  uint32_t *first;           /* by index in the original, like `next` */
-  struct name_table symbols; /* those that a new relocation may name; built when first needed */
+  uint32_t *first;      /* by index in the original, like `next` */
+  struct names symbols; /* those that a new relocation may name; built when first needed */
 };
 
 static bool collect_old_entries(struct relocation_writer *writer) {
@@ -180,7 +180,7 @@ static bool collect_old_entries(struct relocation_writer *writer) {
 
 static bool allow_symbol(struct relocation_writer *writer, uint32_t symbol) {
   uint32_t *value =
-      name_table_value(&writer->symbols, symbol_name(writer->original->cubin, symbol));
+      names_add_lasting(&writer->symbols, symbol_name(writer->original->cubin, symbol));
   if (value)
     *value = symbol;
   return value != NULL;
@@ -216,11 +216,11 @@ static struct table_entry *add_entry(struct relocation_writer *writer, size_t in
   const struct reading *original = writer->original;
   struct table_entry entry = {.relocation = {.type = type},
                               .has_addend = original->source->rela || !original->source->rel};
-  if (*name && !writer->symbols.count && !collect_symbols(writer)) {
+  if (*name && !writer->symbols.entries.count && !collect_symbols(writer)) {
     report_no_memory(writer->report);
     return NULL;
   }
-  if (*name && !(entry.relocation.symbol = name_table_find(&writer->symbols, name, strlen(name)))) {
+  if (*name && !(entry.relocation.symbol = names_find(&writer->symbols, 0, name_of_string(name)))) {
     (void)KERNEL_ERROR(
         writer->report, writer->kernel, index,
         "%s is neither data of the cubin nor a function that this kernel used before", name);
@@ -287,6 +287,6 @@ bool write_relocations(const struct reading *original, const cusass_kernel *kern
   }
   free(writer.entries.items);
   free(writer.first);
-  free(writer.symbols.slots);
+  names_free(&writer.symbols);
   return done;
 }

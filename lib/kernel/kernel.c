@@ -29,8 +29,8 @@ void cusass_kernel_free(cusass_kernel *kernel) {
   for (size_t i = 0; i < kernel->storage->strings.count; i++)
     free(kernel->storage->strings.items[i]);
   free(kernel->storage->strings.items);
-  free(kernel->storage->labels_by_name.slots);
-  free(kernel->storage->symbols.slots);
+  names_free(&kernel->storage->labels_by_name);
+  names_free(&kernel->storage->symbols);
   free(kernel->storage->labels_by_index.items);
   free(kernel->parameters.items);
   free(kernel->attributes.items);
@@ -63,13 +63,13 @@ static bool keep_symbol(cusass_kernel *kernel, const char **symbol) {
   struct cusass_kernel_storage *storage = kernel->storage;
   if (!*symbol)
     return true;
-  uint32_t known = name_table_find(&storage->symbols, *symbol, strlen(*symbol));
+  uint32_t known = names_find(&storage->symbols, 0, name_of_string(*symbol));
   if (known) {
     *symbol = storage->strings.items[known - 1];
     return true;
   }
   uint32_t *value =
-      keep_in_place(kernel, symbol) ? name_table_value(&storage->symbols, *symbol) : NULL;
+      keep_in_place(kernel, symbol) ? names_add_lasting(&storage->symbols, *symbol) : NULL;
   if (value)
     *value = (uint32_t)storage->strings.count;
   return value != NULL;
@@ -77,7 +77,7 @@ static bool keep_symbol(cusass_kernel *kernel, const char **symbol) {
 
 static bool index_label_name(cusass_kernel *kernel, cusass_label label) {
   const char *name = kernel->labels.items[label].name;
-  uint32_t *value = name ? name_table_value(&kernel->storage->labels_by_name, name) : NULL;
+  uint32_t *value = name ? names_add_lasting(&kernel->storage->labels_by_name, name) : NULL;
   if (value && !*value)
     *value = label;
   return value || !name;
@@ -173,7 +173,7 @@ cusass_label cusass_kernel_new_label(cusass_kernel *kernel, const char *name, si
 
 cusass_label cusass_kernel_find_label(const cusass_kernel *kernel, const char *name,
                                       size_t length) {
-  return name_table_find(&kernel->storage->labels_by_name, name, length);
+  return names_find(&kernel->storage->labels_by_name, 0, (struct name){name, length});
 }
 
 static bool is_plain_label_at(const cusass_kernel *kernel, cusass_label label, size_t index) {

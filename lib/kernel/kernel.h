@@ -4,14 +4,14 @@
 
 #include "cusass_kernel.h"
 #include "lib/base/array.h"
+#include "lib/base/names.h"
 #include "lib/base/report.h"
-#include "names.h"
 
 struct cusass_kernel_storage {
   ARRAY(char *) strings;
   size_t string_bytes;
-  struct name_table labels_by_name;
-  struct name_table symbols; /* 1 + the index of the string, which all its relocations share */
+  struct names labels_by_name;
+  struct names symbols; /* 1 + the index of the string, which all its relocations share */
   /* Built when first needed. An item may be out of date, so readers check it. */
   ARRAY(cusass_label) labels_by_index;
   /* The ends of the chain that grew last, so that a long jump table takes linear time. */

@@ -213,11 +213,11 @@ static bool passes_annotations_on(const struct tie *tie, size_t index, size_t be
  * its mnemonic, or its like were told apart by guesses, its record may belong to another. */
 static bool check_missing_records(const struct tie *tie, bool guessed) {
   const cusass_kernel *original = tie->original;
-  struct name_table added = {0};
+  struct names added = {0};
   bool done = true;
   for (size_t i = 0; done && i < tie->kernel->statements.count; i++) {
     uint32_t *first =
-        tie->sources[i] ? NULL : name_table_value(&added, mnemonic_at(tie->kernel, i));
+        tie->sources[i] ? NULL : names_add_lasting(&added, mnemonic_at(tie->kernel, i));
     done = tie->sources[i] || first || report_no_memory(tie->report);
     if (first && !*first)
       *first = (uint32_t)i + 1;
@@ -226,7 +226,7 @@ static bool check_missing_records(const struct tie *tie, bool guessed) {
     if (!original->statements.items[i].annotations || tie->positions[i] != CUSASS_UNPLACED)
       continue;
     const char *mnemonic = mnemonic_at(original, i);
-    size_t other = (size_t)name_table_find(&added, mnemonic, strlen(mnemonic)) - 1;
+    size_t other = (size_t)names_find(&added, 0, name_of_string(mnemonic)) - 1;
     if (other != WHOLE_KERNEL ||
         (guessed && find_annotation(original, i, CUSASS_ANNOTATION_RELOCATION)))
       done = KERNEL_ERROR(tie->report, tie->kernel, other,
@@ -235,7 +235,7 @@ static bool check_missing_records(const struct tie *tie, bool guessed) {
                           "keeps such records with their instructions",
                           mnemonic, offset_of_index(i));
   }
-  free(added.slots);
+  names_free(&added);
   return done;
 }
 

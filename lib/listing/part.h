@@ -6,7 +6,7 @@
 #define LIB_LISTING_PART_H
 
 #include "cusass_listing.h"
-#include "names.h"
+#include "lib/base/names.h"
 
 struct listing_part {
   size_t lines_before;

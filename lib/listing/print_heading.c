@@ -1,6 +1,6 @@
 /* Prints the directives above a kernel's code. */
+#include "lib/base/names.h"
 #include "lib/base/span.h"
-#include "names.h"
 #include "printer.h"
 
 #include <inttypes.h>

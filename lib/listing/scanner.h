@@ -2,7 +2,7 @@
 #ifndef LIB_LISTING_SCANNER_H
 #define LIB_LISTING_SCANNER_H
 
-#include "names.h"
+#include "lib/base/names.h"
 
 #include <limits.h>
 

@@ -1,8 +1,8 @@
-/* A table from names to numbers, for labels and symbols. */
-#ifndef LIB_LISTING_NAMES_H
-#define LIB_LISTING_NAMES_H
+/* A table from names to numbers, for labels, symbols and kernels. */
+#ifndef LIB_BASE_NAMES_H
+#define LIB_BASE_NAMES_H
 
-#include "lib/base/buffer.h"
+#include "buffer.h"
 
 /* Text that someone else owns. No NUL need follow it. */
 struct name {
@@ -26,7 +26,8 @@ static inline bool name_is(struct name name, const char *string) {
 #define SHOWN(name) (int)((name).length < 200 ? (name).length : 200), (name).text
 
 struct name_entry {
-  size_t start; /* of its copy in the table's text */
+  const char *lasting; /* the caller's text, or NULL */
+  size_t start;        /* otherwise, of its copy in the table's text */
   uint32_t length, scope, hash;
   uint32_t next; /* in the same bucket, counted from 1 */
   uint32_t value;
@@ -44,6 +45,8 @@ uint32_t names_find(const struct names *names, uint32_t scope, struct name name)
 /* Where the name's value is kept, until the next name is added. A new name has the value 0. NULL
  * without memory. `name` may not lie in the table. */
 uint32_t *names_add(struct names *names, uint32_t scope, struct name name);
+/* Likewise in scope 0, without a copy, for a string that outlasts the table. */
+uint32_t *names_add_lasting(struct names *names, const char *string);
 struct name names_at(const struct names *names, size_t entry);
 void names_clear(struct names *names);
 void names_free(struct names *names);
