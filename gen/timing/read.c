@@ -330,6 +330,17 @@ struct timing *timing_parse(const char *path, const void *bytes, size_t length, 
   return timing;
 }
 
+/* Without a worst case for each register file, the assigner would leave no time at all. */
+static bool is_measured(const char *path, const struct timing *timing) {
+  for (unsigned file = 0; file < CUSASS_FILES; file++)
+    if (!timing->class_ports.items[CUSASS_KEY_UNKNOWN].worst[true][file].enough)
+      return FAIL(
+          whole_file(path),
+          "the file is cut short: it lacks `worst %s`; restore it, or remove it and measure again",
+          timing_file_names[file]);
+  return true;
+}
+
 bool timing_load(const char *folder, struct set *set) {
   cusass_buffer path = {0};
   cusass_buffer bytes = {0};
@@ -341,7 +352,8 @@ bool timing_load(const char *folder, struct set *set) {
   bool exists = access(path.data, F_OK) == 0;
   if (exists && read_file(path.data, &bytes))
     set->timing = timing_parse(path.data, bytes.data, bytes.size, 0, set);
+  bool loaded = !exists || (set->timing && is_measured(path.data, set->timing));
   cusass_buffer_free(&path);
   cusass_buffer_free(&bytes);
-  return !exists || set->timing;
+  return loaded;
 }

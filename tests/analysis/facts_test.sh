@@ -58,6 +58,10 @@ needed read-after-write R fma 4 for alu' >small/sm90a/timing.facts
 exits 1 cusass-gen small/sm90a -o clean
 contains stderr 'timing.facts:2:37: error: expected a class'
 
+head -n 200 $facts >small/sm90a/timing.facts
+exits 1 cusass-gen small/sm90a -o clean
+contains stderr 'the file is cut short'
+
 check 'a set without timing says so'
 if have_set sm90a_published; then
   echo 'I2I.U8.S32.SAT R1, R4' >k.sass
