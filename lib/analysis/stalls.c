@@ -94,21 +94,6 @@ static void keep_spacing(struct stall_chooser *chooser, uint32_t index) {
   *last = index + 1;
 }
 
-static void run_stalls(struct stall_chooser *chooser, uint32_t index, const event_list *inherited) {
-  const struct flow *flow = chooser->flow;
-  const cusass_block *block = chooser->block = &flow->graph.blocks.items[index];
-  window_load(&chooser->window, inherited);
-  for (uint32_t i = block->first; i < block->first + block->count; i++) {
-    const struct step *step = &flow->steps.list.items[i];
-    make_room(chooser, step, step->guard, i);
-    if (block_step_has_habit(flow, index, i, CUSASS_TIMING_SETTLES))
-      settle(chooser, i, step_is(step, CUSASS_TIMING_SETTLES));
-    if (!inherited && step->key->spacing)
-      keep_spacing(chooser, i);
-    window_issue(&chooser->window, i);
-  }
-}
-
 static int longest_horizon(const struct window *window) {
   int longest = 0;
   for (size_t i = 0; i < window->events.count; i++) {
@@ -116,6 +101,25 @@ static int longest_horizon(const struct window *window) {
     longest = left > longest ? left : longest;
   }
   return longest;
+}
+
+static void run_stalls(struct stall_chooser *chooser, uint32_t index, const event_list *inherited) {
+  const struct flow *flow = chooser->flow;
+  const cusass_block *block = chooser->block = &flow->graph.blocks.items[index];
+  window_load(&chooser->window, inherited);
+  /* The first pass has made room within the block, but for writes that a guard hid then. */
+  int unsettled = longest_horizon(&chooser->window);
+  for (uint32_t i = block->first; i < block->first + block->count; i++) {
+    const struct step *step = &flow->steps.list.items[i];
+    if (!inherited || unsettled > 0 || step->guard != NO_GUARD)
+      make_room(chooser, step, step->guard, i);
+    unsettled -= unsettled > 0 ? step->stall : 0;
+    if (block_step_has_habit(flow, index, i, CUSASS_TIMING_SETTLES))
+      settle(chooser, i, step_is(step, CUSASS_TIMING_SETTLES));
+    if (!inherited && step->key->spacing)
+      keep_spacing(chooser, i);
+    window_issue(&chooser->window, i);
+  }
 }
 
 /* The successor's guards are ignored, since it may write their predicates on the way. */

@@ -11,12 +11,8 @@ void window_free(struct window *window) {
   free(window->found.items);
 }
 
-static uint32_t *latest_link(struct window *window, bool is_write, unsigned number) {
-  uint32_t *link = &window->latest[is_write][number];
-  if (*link && (*link > window->events.count || window->events.items[*link - 1].number != number ||
-                window->events.items[*link - 1].is_write != is_write))
-    *link = 0;
-  return link;
+static bool may_matter(const struct window *window, bool is_write, unsigned number) {
+  return window->expiry[is_write][number] > window->tick;
 }
 
 /* Follows a link to an event that matters, and takes the others out of the chain. */
@@ -39,7 +35,7 @@ static uint8_t event_guard(const struct window *window, const struct event *even
 
 static void find_in_chain(struct window *window, const struct register_run *run, unsigned number,
                           bool of_writes, unsigned guard) {
-  uint32_t *link = latest_link(window, of_writes, number);
+  uint32_t *link = &window->latest[of_writes][number];
   for (struct event *event; (event = follow_link(window, link)); link = &event->earlier) {
     unsigned earlier_guard = event_guard(window, event);
     if (guards_exclude(earlier_guard, guard))
@@ -64,25 +60,33 @@ void window_find(struct window *window, const struct step *step, unsigned guard)
     /* The guard itself is read whatever its value. */
     unsigned run_guard = run->port == CUSASS_KEY_GUARD ? NO_GUARD : guard;
     for (unsigned number = run->first; number < run->first + run->count; number++) {
-      if (window->latest[true][number])
+      if (may_matter(window, true, number))
         find_in_chain(window, run, number, true, run_guard);
-      if (run->is_write && window->latest[false][number])
+      if (run->is_write && may_matter(window, false, number))
         find_in_chain(window, run, number, false, run_guard);
     }
   }
 }
 
 /* There must be room for it. */
-static void link_event(struct window *window, struct event event) {
-  uint32_t *link = latest_link(window, event.is_write, event.number);
-  event.earlier = *link;
+static inline void link_event(struct window *window, struct event event) {
+  uint64_t *expiry = &window->expiry[event.is_write][event.number];
+  uint64_t end = window->tick + (uint64_t)(event.horizon - event_age(window, &event));
+  event.earlier = *expiry > window->tick ? window->latest[event.is_write][event.number] : 0;
+  *expiry = end > *expiry ? end : *expiry;
   window->events.items[window->events.count++] = event;
-  *link = (uint32_t)window->events.count;
+  window->latest[event.is_write][event.number] = (uint32_t)window->events.count;
+}
+
+/* No horizon is longer than this jump, so the chains need not be cleared. */
+static void forget_events(struct window *window) {
+  window->events.count = 0;
+  window->tick += UINT8_MAX;
 }
 
 static void prune_events(struct window *window) {
   size_t count = window->events.count;
-  window->events.count = 0;
+  forget_events(window);
   for (size_t i = 0; i < count; i++) {
     struct event event = window->events.items[i];
     event.guard = event_guard(window, &window->events.items[i]);
@@ -94,7 +98,8 @@ static void prune_events(struct window *window) {
 }
 
 static void hide_writes(struct window *window, unsigned number) {
-  uint32_t *link = latest_link(window, true, number);
+  uint32_t *link = &window->latest[true][number];
+  window->expiry[true][number] = 0;
   for (struct event *event; (event = follow_link(window, link));)
     event->horizon = 0;
 }
@@ -110,7 +115,7 @@ void window_issue(struct window *window, uint32_t index) {
     uint8_t horizon = window->wants_enough ? worst.enough : worst.needed;
 
     for (unsigned i = 0; run->is_write && step->guard == NO_GUARD && i < run->count; i++)
-      if (window->latest[true][run->first + i])
+      if (may_matter(window, true, run->first + i))
         hide_writes(window, run->first + i);
     if (horizon <= step->stall)
       continue;
@@ -134,6 +139,7 @@ void window_issue(struct window *window, uint32_t index) {
     if (written >> i & 1)
       window->changed[i] = (uint32_t)window->events.count;
   window->now += step->stall;
+  window->tick += step->stall;
 }
 
 cusass_bounds dependence_bounds(const cusass_timing *timing, const struct dependence *dependence) {
@@ -154,7 +160,7 @@ cusass_bounds dependence_bounds(const cusass_timing *timing, const struct depend
 void window_load(struct window *window, const event_list *stored) {
   size_t count = stored ? stored->count : 0;
   window->now = 0;
-  window->events.count = 0;
+  forget_events(window);
   window->pruned_count = count;
   memset(window->changed, 0, sizeof window->changed);
   if (!RESERVE(window->events, count)) {

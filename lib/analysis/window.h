@@ -35,8 +35,11 @@ struct window {
   size_t pruned_count;
   ARRAY(struct dependence) found;
   uint32_t changed[PREDICATE_COUNT]; /* the count of events when each was last written */
-  /* Like `earlier`, for reads and for writes. They are never cleared, so each is checked on use. */
+  /* Like `earlier`, for reads and for writes. Each counts only until its expiry. */
   uint32_t latest[2][REGISTER_COUNT];
+  /* From this tick on, none of the register's reads, or writes, matters. Most searches end here. */
+  uint64_t expiry[2][REGISTER_COUNT];
+  uint64_t tick; /* Unlike `now`, it never goes back, and leaves out what is added to stalls. */
 };
 
 void window_free(struct window *window);

@@ -2,6 +2,7 @@
 #include "into.h"
 
 #include "cusass_analysis.h"
+#include "lib/cubin/replace.h"
 #include "lib/listing/scanner.h"
 
 #include <stdlib.h>
@@ -29,28 +30,30 @@ struct into_job {
   size_t image;
   cusass_buffer memory;
   cusass_cubin *cubin;
-  size_t index; /* of the original */
-  cusass_kernel *original;
+  struct reading original;
 };
 
 /* ---- One kernel ----------------------------------------------------------------------------- */
 
-static bool replace_tied(cusass_cubin *cubin, size_t index, cusass_kernel *kernel,
-                         const cusass_kernel *original, unsigned flags, cusass_report *report) {
-  return (cusass_kernel_same_code(kernel, original) ||
-          check_hazards(kernel, original, flags, report)) &&
-         cusass_cubin_replace(
-             cubin, index, kernel,
-             flags & CUSASS_ASSEMBLE_STALE_DEBUG_INFO ? CUSASS_STALE_DEBUG_INFO : 0, report);
+/* The assigner may have added padding, so a kernel that it has seen is tied again. */
+static bool replace_tied(cusass_cubin *cubin, const struct reading *original, cusass_kernel *kernel,
+                         bool was_assigned, unsigned flags, cusass_report *report) {
+  return (cusass_kernel_same_code(kernel, original->kernel) ||
+          check_hazards(kernel, original->kernel, flags, report)) &&
+         (!was_assigned || cusass_kernel_tie(kernel, original->kernel, report)) &&
+         replace_read_kernel(cubin, original, kernel,
+                             flags & CUSASS_ASSEMBLE_STALE_DEBUG_INFO ? CUSASS_STALE_DEBUG_INFO : 0,
+                             report);
 }
 
 bool cusass_assemble_kernel_into(cusass_cubin *cubin, size_t index, cusass_kernel *kernel,
                                  unsigned flags, cusass_report *report) {
-  cusass_kernel *original = cusass_cubin_read(cubin, index, report);
-  bool done = original && cusass_kernel_tie(kernel, original, report) &&
+  struct reading original;
+  bool done = read_kernel(&original, cubin, index, report) &&
+              cusass_kernel_tie(kernel, original.kernel, report) &&
               cusass_assign_control(kernel, report) && cusass_kernel_lay_out(kernel, report) &&
-              replace_tied(cubin, index, kernel, original, flags, report);
-  cusass_kernel_free(original);
+              replace_tied(cubin, &original, kernel, true, flags, report);
+  cusass_kernel_free(original.kernel);
   return done;
 }
 
@@ -244,8 +247,8 @@ static bool take_constant(void *user, const cusass_constant *constant, const cus
 static const cusass_kernel *find_original(void *user, const cusass_kernel *kernel,
                                           const cusass_listed *listed, cusass_report *report) {
   struct into_job *job = user;
-  cusass_kernel_free(job->original);
-  job->original = NULL;
+  cusass_kernel_free(job->original.kernel);
+  job->original.kernel = NULL;
   job->kernel_count++;
   if (!require_name(listed, report) || !open_home(job, kernel, listed, report))
     return NULL;
@@ -256,21 +259,21 @@ static const cusass_kernel *find_original(void *user, const cusass_kernel *kerne
     return NULL;
   }
   struct tally *tally = &job->tallies[job->image][first];
-  job->index = tally->listed++ ? tally->next : first;
-  if (job->index == CUSASS_NOT_FOUND) {
+  size_t index = tally->listed++ ? tally->next : first;
+  if (index == CUSASS_NOT_FOUND) {
     report_add(report, CUSASS_SEVERITY_ERROR, listed->where, "kernel %.200s is listed twice",
                kernel->name);
     return NULL;
   }
-  tally->next = cusass_cubin_namesake(job->cubin, job->index);
-  return job->original = cusass_cubin_read(job->cubin, job->index, report);
+  tally->next = cusass_cubin_namesake(job->cubin, index);
+  return read_kernel(&job->original, job->cubin, index, report) ? job->original.kernel : NULL;
 }
 
 static bool take_kernel(void *user, cusass_kernel *kernel, const cusass_listed *listed,
                         cusass_report *report) {
   struct into_job *job = user;
-  bool done = listed->is_unchanged ||
-              replace_tied(job->cubin, job->index, kernel, job->original, job->to->flags, report);
+  bool done = listed->is_unchanged || replace_tied(job->cubin, &job->original, kernel,
+                                                   listed->has_automatic, job->to->flags, report);
   job->has_failed |= !done;
   cusass_kernel_free(kernel);
   return done;
@@ -297,7 +300,7 @@ static bool run_job(struct into_job *job, const cusass_listing *listing, cusass_
   names_free(&job->homes);
   cusass_buffer_free(&job->constants_cubin);
   cusass_buffer_free(&job->memory);
-  cusass_kernel_free(job->original);
+  cusass_kernel_free(job->original.kernel);
   return !job->has_failed;
 }
 

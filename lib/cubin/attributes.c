@@ -83,7 +83,8 @@ const char *cusass_attribute_name(unsigned id) {
 unsigned cusass_find_attribute(const char *name, size_t length) {
   for (unsigned id = 0; id < ATTRIBUTE_IDS; id++) {
     const char *known = attribute_kinds[id].name;
-    if (known && strlen(known) == length && !memcmp(known, name, length))
+    if (known && length && *known == *name && strlen(known) == length &&
+        !memcmp(known, name, length))
       return id;
   }
   return 0;

@@ -397,21 +397,19 @@ static bool make_replacement(struct replacing *replacing, unsigned options) {
   return true;
 }
 
-bool cusass_cubin_replace(cusass_cubin *cubin, size_t index, cusass_kernel *kernel,
-                          unsigned options, cusass_report *report) {
-  struct reading reading;
-  if (!read_kernel(&reading, cubin, index, report))
-    return false;
+bool replace_read_kernel(cusass_cubin *cubin, const struct reading *reading, cusass_kernel *kernel,
+                         unsigned options, cusass_report *report) {
   struct replacing replacing = {.cubin = cubin,
-                                .source = reading.source,
-                                .reading = &reading,
-                                .original = reading.kernel,
+                                .source = reading->source,
+                                .reading = reading,
+                                .original = reading->kernel,
                                 .kernel = kernel,
                                 .report = report};
-  bool done = cusass_kernel_tie(kernel, reading.kernel, report) && check_parameters(&replacing) &&
-              ((!(options & CUSASS_ALWAYS_REWRITE) && is_same_kernel(kernel, reading.kernel)) ||
+  bool done = check_parameters(&replacing) &&
+              ((!(options & CUSASS_ALWAYS_REWRITE) && is_same_kernel(kernel, reading->kernel)) ||
                make_replacement(&replacing, options));
-  struct replacement **slot = &cubin->kernels.items[index].replacement;
+  struct replacement **slot =
+      &cubin->kernels.items[reading->source - cubin->kernels.items].replacement;
   free_replacement(done ? *slot : replacing.result);
   if (done && replacing.result && !replacing.result->is_changed &&
       !(options & CUSASS_ALWAYS_REWRITE)) {
@@ -421,6 +419,15 @@ bool cusass_cubin_replace(cusass_cubin *cubin, size_t index, cusass_kernel *kern
   if (done)
     *slot = replacing.result;
   free(replacing.needs.sites.items);
+  return done;
+}
+
+bool cusass_cubin_replace(cusass_cubin *cubin, size_t index, cusass_kernel *kernel,
+                          unsigned options, cusass_report *report) {
+  struct reading reading;
+  bool done = read_kernel(&reading, cubin, index, report) &&
+              cusass_kernel_tie(kernel, reading.kernel, report) &&
+              replace_read_kernel(cubin, &reading, kernel, options, report);
   cusass_kernel_free(reading.kernel);
   return done;
 }

@@ -3,6 +3,7 @@
 #define LIB_CUBIN_REPLACE_H
 
 #include "moves.h"
+#include "read.h"
 
 struct added_function {
   size_t name; /* an offset in the replacement's names */
@@ -22,5 +23,9 @@ struct replacement {
 };
 
 void free_replacement(struct replacement *replacement);
+
+/* cusass_cubin_replace for a kernel that is tied to `reading->kernel` already. */
+bool replace_read_kernel(cusass_cubin *cubin, const struct reading *reading, cusass_kernel *kernel,
+                         unsigned options, cusass_report *report);
 
 #endif
