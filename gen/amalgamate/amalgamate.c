@@ -123,7 +123,7 @@ static void say_renamed(cusass_buffer *out, const char *text, const char *prefix
     if (is_upper || !strncmp(text, "cusass_", LENGTH + 1) ||
         !strncmp(text, "cusass.", LENGTH + 1)) {
       for (const char *c = prefix; *c; c++)
-        say_bytes(out, &(char){is_upper ? (char)toupper((unsigned char)*c) : *c}, 1);
+        say(out, "%c", is_upper ? toupper((unsigned char)*c) : *c);
       text += LENGTH;
     } else if (*text) {
       say_bytes(out, text++, 1);

@@ -3,6 +3,7 @@
 # JUDGE, CUBINS, OWN, LEARNT, HELD_OUT and SAMPLE.
 # shellcheck disable=SC2046,SC2086 # make allows no space in these paths
 set -eu
+: "${HELD_OUT=}" "${SAMPLE:?}"
 number=$1 target=sm_$1 status=0
 [ "$number" -lt 90 ] || target=${target}a
 work=$(mktemp -d)

@@ -173,8 +173,8 @@ static void try_branch_between(struct site_finder *finder, size_t victim, cusass
     return;
   cusass_kernel *mutant = cusass_kernel_copy(finder->kernel);
   cusass_statement branch = {0};
-  need_memory(mutant && cusass_assemble(mutant->set, text, strlen(text), NULL, &branch.word,
-                                        NULL) == CUSASS_OK);
+  if (!mutant || cusass_assemble(mutant->set, text, strlen(text), NULL, &branch.word, NULL))
+    abort();
   set_control(mutant, victim, control);
   need_memory(cusass_kernel_insert(mutant, victim, &branch, 1));
   mutant->statements.items[victim].target = cusass_kernel_label_at(mutant, victim + 1);

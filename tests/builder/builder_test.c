@@ -41,7 +41,8 @@ START_TEST(saxpy_is_that_of_ptxas_but_for_the_control_fields) {
     cusass_word word = ours->statements.items[i].word;
     cusass_word wanted = theirs->statements.items[i].word;
     ck_assert(!cusass_set_control(&word, cusass_get_control(wanted)));
-    ck_assert_mem_eq(&word, &wanted, sizeof word);
+    ck_assert_uint_eq(word.lo, wanted.lo);
+    ck_assert_uint_eq(word.hi, wanted.hi);
   }
   cusass_kernel_free(ours);
   cusass_kernel_free(theirs);

@@ -58,7 +58,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
       expect_round_trips(&trial);
   }
   const cusass_control control = {.stall = 1};
-  cusass_context context = {trial.address, &control, NULL, find_label, NULL};
+  cusass_context context = {
+      .address = trial.address, .control = &control, .find_label = find_label};
   try_text(&trial, (const char *)data + 1, size - 1, &context);
   /* As in a listing with hex comments: a word, then text. */
   context.origin = &last;

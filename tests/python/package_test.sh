@@ -12,7 +12,7 @@ mkdir source
   python runtime spec "$WORK/source")
 (cd source && exits 0 "$PYTHON" -c 'from setuptools import build_meta; build_meta.build_sdist("..")')
 exits 0 "$PYTHON" -m pip wheel --no-build-isolation --no-deps cusass-*.tar.gz
-[ -f cusass-*-cp310-abi3-*.whl ]
+exits 0 ls cusass-*-cp310-abi3-*.whl
 
 check 'a fresh environment'
 "$PYTHON" -m venv --without-pip fresh
