@@ -198,11 +198,11 @@ extern cusass_decoder cusass_sm100_decode_BREV_R_R;
 extern const cusass_selector cusass_sm100_select_FCHK_0x302;
 extern cusass_decoder cusass_sm100_decode_FCHK_P_R_R;
 extern const cusass_selector cusass_sm100_select_F2F_0x304;
-extern cusass_decoder cusass_sm100_decode_F2F_R_R_304;
+extern cusass_decoder cusass_sm100_decode_F2F_R_R;
 extern const cusass_selector cusass_sm100_select_F2I_0x305;
-extern cusass_decoder cusass_sm100_decode_F2I_R_R_305;
+extern cusass_decoder cusass_sm100_decode_F2I_R_R;
 extern const cusass_selector cusass_sm100_select_I2F_0x306;
-extern cusass_decoder cusass_sm100_decode_I2F_R_R_306;
+extern cusass_decoder cusass_sm100_decode_I2F_R_R;
 extern const cusass_selector cusass_sm100_select_FRND_0x307;
 extern cusass_decoder cusass_sm100_decode_FRND_R_R;
 extern const cusass_selector cusass_sm100_select_MUFU_0x308;
@@ -210,11 +210,11 @@ extern cusass_decoder cusass_sm100_decode_MUFU_R_R;
 extern const cusass_selector cusass_sm100_select_POPC_0x309;
 extern cusass_decoder cusass_sm100_decode_POPC_R_R;
 extern const cusass_selector cusass_sm100_select_F2F_0x310;
-extern cusass_decoder cusass_sm100_decode_F2F_R_R_310;
+extern cusass_decoder cusass_sm100_decode_F2F_R_R_64;
 extern const cusass_selector cusass_sm100_select_F2I_0x311;
-extern cusass_decoder cusass_sm100_decode_F2I_R_R_311;
+extern cusass_decoder cusass_sm100_decode_F2I_R_R_64;
 extern const cusass_selector cusass_sm100_select_I2F_0x312;
-extern cusass_decoder cusass_sm100_decode_I2F_R_R_312;
+extern cusass_decoder cusass_sm100_decode_I2F_R_R_64;
 extern const cusass_selector cusass_sm100_select_FRND_0x313;
 extern cusass_decoder cusass_sm100_decode_FRND_F64_R_R;
 extern const cusass_selector cusass_sm100_select_B2R_0x31c;
@@ -920,11 +920,11 @@ extern cusass_decoder cusass_sm100_decode_BREV_R_UR;
 extern const cusass_selector cusass_sm100_select_FCHK_0xd02;
 extern cusass_decoder cusass_sm100_decode_FCHK_P_R_UR;
 extern const cusass_selector cusass_sm100_select_F2F_0xd04;
-extern cusass_decoder cusass_sm100_decode_F2F_R_UR_1d04;
+extern cusass_decoder cusass_sm100_decode_F2F_R_UR;
 extern const cusass_selector cusass_sm100_select_F2I_0xd05;
-extern cusass_decoder cusass_sm100_decode_F2I_R_UR_1d05;
+extern cusass_decoder cusass_sm100_decode_F2I_R_UR;
 extern const cusass_selector cusass_sm100_select_I2F_0xd06;
-extern cusass_decoder cusass_sm100_decode_I2F_R_UR_1d06;
+extern cusass_decoder cusass_sm100_decode_I2F_R_UR;
 extern const cusass_selector cusass_sm100_select_FRND_0xd07;
 extern cusass_decoder cusass_sm100_decode_FRND_R_UR;
 extern const cusass_selector cusass_sm100_select_MUFU_0xd08;
@@ -932,11 +932,11 @@ extern cusass_decoder cusass_sm100_decode_MUFU_R_UR;
 extern const cusass_selector cusass_sm100_select_POPC_0xd09;
 extern cusass_decoder cusass_sm100_decode_POPC_R_UR;
 extern const cusass_selector cusass_sm100_select_F2F_0xd10;
-extern cusass_decoder cusass_sm100_decode_F2F_R_UR_1d10;
+extern cusass_decoder cusass_sm100_decode_F2F_R_UR_64;
 extern const cusass_selector cusass_sm100_select_F2I_0xd11;
-extern cusass_decoder cusass_sm100_decode_F2I_R_UR_1d11;
+extern cusass_decoder cusass_sm100_decode_F2I_R_UR_64;
 extern const cusass_selector cusass_sm100_select_I2F_0xd12;
-extern cusass_decoder cusass_sm100_decode_I2F_R_UR_1d12;
+extern cusass_decoder cusass_sm100_decode_I2F_R_UR_64;
 extern const cusass_selector cusass_sm100_select_FRND_0xd13;
 extern cusass_decoder cusass_sm100_decode_FRND_F64_R_UR;
 extern const cusass_selector cusass_sm100_select_DEPBAR_0xd1a;
@@ -1048,9 +1048,9 @@ extern cusass_decoder cusass_sm120_decode_TXQ_R_R_R_N_UR_I_I;
 extern const cusass_selector cusass_sm120_select_TXQ_0xf70;
 extern cusass_decoder cusass_sm120_decode_TXQ_B_R_R_R_N_UR_I;
 extern const cusass_selector cusass_sm120_select_FOOTPRINT_0xf73;
-extern cusass_decoder cusass_sm120_decode_FOOTPRINT_P_R_R_R_R_UR_N_1f73;
+extern cusass_decoder cusass_sm120_decode_FOOTPRINT_P_R_R_R_R_UR_N_B;
 extern const cusass_selector cusass_sm120_select_FOOTPRINT_0xf74;
-extern cusass_decoder cusass_sm120_decode_FOOTPRINT_P_R_R_R_R_UR_N_1f74;
+extern cusass_decoder cusass_sm120_decode_FOOTPRINT_P_R_R_R_R_UR_N;
 extern const cusass_selector cusass_sm100_select_SHFL_0xf89;
 extern cusass_decoder cusass_sm100_decode_SHFL_P_R_R_I_I;
 extern const cusass_selector cusass_sm100_select_ATOM_0xf8a;
@@ -3003,13 +3003,13 @@ static cusass_decoder *const decoders_sm121[1 << CUSASS_OPCODE_BITS] = {
     cusass_sm100_decode_FCHK_P_R_R,
     NULL),
   [0x304] = FIRST_OF(
-    cusass_sm100_decode_F2F_R_R_304,
+    cusass_sm100_decode_F2F_R_R,
     NULL),
   [0x305] = FIRST_OF(
-    cusass_sm100_decode_F2I_R_R_305,
+    cusass_sm100_decode_F2I_R_R,
     NULL),
   [0x306] = FIRST_OF(
-    cusass_sm100_decode_I2F_R_R_306,
+    cusass_sm100_decode_I2F_R_R,
     NULL),
   [0x307] = FIRST_OF(
     cusass_sm100_decode_FRND_R_R,
@@ -3021,13 +3021,13 @@ static cusass_decoder *const decoders_sm121[1 << CUSASS_OPCODE_BITS] = {
     cusass_sm100_decode_POPC_R_R,
     NULL),
   [0x310] = FIRST_OF(
-    cusass_sm100_decode_F2F_R_R_310,
+    cusass_sm100_decode_F2F_R_R_64,
     NULL),
   [0x311] = FIRST_OF(
-    cusass_sm100_decode_F2I_R_R_311,
+    cusass_sm100_decode_F2I_R_R_64,
     NULL),
   [0x312] = FIRST_OF(
-    cusass_sm100_decode_I2F_R_R_312,
+    cusass_sm100_decode_I2F_R_R_64,
     NULL),
   [0x313] = FIRST_OF(
     cusass_sm100_decode_FRND_F64_R_R,
@@ -4085,13 +4085,13 @@ static cusass_decoder *const decoders_sm121[1 << CUSASS_OPCODE_BITS] = {
     cusass_sm100_decode_FCHK_P_R_UR,
     NULL),
   [0xd04] = FIRST_OF(
-    cusass_sm100_decode_F2F_R_UR_1d04,
+    cusass_sm100_decode_F2F_R_UR,
     NULL),
   [0xd05] = FIRST_OF(
-    cusass_sm100_decode_F2I_R_UR_1d05,
+    cusass_sm100_decode_F2I_R_UR,
     NULL),
   [0xd06] = FIRST_OF(
-    cusass_sm100_decode_I2F_R_UR_1d06,
+    cusass_sm100_decode_I2F_R_UR,
     NULL),
   [0xd07] = FIRST_OF(
     cusass_sm100_decode_FRND_R_UR,
@@ -4103,13 +4103,13 @@ static cusass_decoder *const decoders_sm121[1 << CUSASS_OPCODE_BITS] = {
     cusass_sm100_decode_POPC_R_UR,
     NULL),
   [0xd10] = FIRST_OF(
-    cusass_sm100_decode_F2F_R_UR_1d10,
+    cusass_sm100_decode_F2F_R_UR_64,
     NULL),
   [0xd11] = FIRST_OF(
-    cusass_sm100_decode_F2I_R_UR_1d11,
+    cusass_sm100_decode_F2I_R_UR_64,
     NULL),
   [0xd12] = FIRST_OF(
-    cusass_sm100_decode_I2F_R_UR_1d12,
+    cusass_sm100_decode_I2F_R_UR_64,
     NULL),
   [0xd13] = FIRST_OF(
     cusass_sm100_decode_FRND_F64_R_UR,
@@ -4275,10 +4275,10 @@ static cusass_decoder *const decoders_sm121[1 << CUSASS_OPCODE_BITS] = {
     cusass_sm120_decode_TXQ_B_R_R_R_N_UR_I,
     NULL),
   [0xf73] = FIRST_OF(
-    cusass_sm120_decode_FOOTPRINT_P_R_R_R_R_UR_N_1f73,
+    cusass_sm120_decode_FOOTPRINT_P_R_R_R_R_UR_N_B,
     NULL),
   [0xf74] = FIRST_OF(
-    cusass_sm120_decode_FOOTPRINT_P_R_R_R_R_UR_N_1f74,
+    cusass_sm120_decode_FOOTPRINT_P_R_R_R_R_UR_N,
     NULL),
   [0xf89] = FIRST_OF(
     cusass_sm100_decode_SHFL_P_R_R_I_I,
@@ -5378,6 +5378,19 @@ static const cusass_mnemonic *const *const by_hash_sm121[CUSASS_MNEMONIC_BUCKETS
     NULL},
 };
 
-const cusass_set cusass_sm121 = {decoders_sm121, by_opcode_sm121, by_hash_sm121, mnemonics_sm121, {0, 0xc000000000}, NAMES{
-  STRING("sm121"),
-  NULL}};
+extern const struct cusass_timing cusass_sm121_timing;
+
+const cusass_set cusass_sm121 = {
+  .decoders = decoders_sm121,
+  .by_opcode = by_opcode_sm121,
+  .by_hash = by_hash_sm121,
+  .mnemonics = mnemonics_sm121,
+  .spacing = {0, 0xc000000000},
+  .names = NAMES{
+    STRING("sm121"),
+    NULL},
+  .synonyms = NAMES{
+    STRING("__HIR0X000"), STRING("SR_TTU_TICKET_INFO"),
+    NULL},
+  .timing = &cusass_sm121_timing,
+};

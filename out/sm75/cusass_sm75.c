@@ -93,6 +93,8 @@ extern const cusass_selector cusass_sm75_select_HMMA_0x23c;
 extern cusass_decoder cusass_sm75_decode_HMMA_R_R_R_R;
 extern const cusass_selector cusass_sm75_select_BMMA_0x23d;
 extern cusass_decoder cusass_sm75_decode_BMMA_88128_XOR_POPC_R_R_R_R;
+extern const cusass_selector cusass_sm75_select_F2FP_0x23e;
+extern cusass_decoder cusass_sm75_pick_F2FP_0x23e;
 extern const cusass_selector cusass_sm80_select_USEL_0x287;
 extern cusass_decoder cusass_sm80_decode_USEL_UR_UR_UR_UP;
 extern const cusass_selector cusass_sm80_select_UISETP_0x28c;
@@ -136,11 +138,11 @@ extern cusass_decoder cusass_sm80_decode_BREV_R_R;
 extern const cusass_selector cusass_sm80_select_FCHK_0x302;
 extern cusass_decoder cusass_sm80_decode_FCHK_P_R_R;
 extern const cusass_selector cusass_sm75_select_F2F_0x304;
-extern cusass_decoder cusass_sm75_decode_F2F_R_R_304;
+extern cusass_decoder cusass_sm75_decode_F2F_R_R;
 extern const cusass_selector cusass_sm80_select_F2I_0x305;
-extern cusass_decoder cusass_sm80_decode_F2I_R_R_305;
+extern cusass_decoder cusass_sm80_decode_F2I_R_R;
 extern const cusass_selector cusass_sm80_select_I2F_0x306;
-extern cusass_decoder cusass_sm80_decode_I2F_R_R_306;
+extern cusass_decoder cusass_sm80_decode_I2F_R_R;
 extern const cusass_selector cusass_sm80_select_FRND_0x307;
 extern cusass_decoder cusass_sm80_decode_FRND_R_R;
 extern const cusass_selector cusass_sm80_select_MUFU_0x308;
@@ -148,17 +150,19 @@ extern cusass_decoder cusass_sm80_decode_MUFU_R_R;
 extern const cusass_selector cusass_sm80_select_POPC_0x309;
 extern cusass_decoder cusass_sm80_decode_POPC_R_R;
 extern const cusass_selector cusass_sm75_select_F2F_0x310;
-extern cusass_decoder cusass_sm75_decode_F2F_R_R_310;
+extern cusass_decoder cusass_sm75_decode_F2F_R_R_64;
 extern const cusass_selector cusass_sm80_select_F2I_0x311;
-extern cusass_decoder cusass_sm80_decode_F2I_R_R_311;
+extern cusass_decoder cusass_sm80_decode_F2I_R_R_64;
 extern const cusass_selector cusass_sm80_select_I2F_0x312;
-extern cusass_decoder cusass_sm80_decode_I2F_R_R_312;
+extern cusass_decoder cusass_sm80_decode_I2F_R_R_64;
 extern const cusass_selector cusass_sm80_select_FRND_0x313;
 extern cusass_decoder cusass_sm80_decode_FRND_F64_R_R;
 extern const cusass_selector cusass_sm75_select_B2R_0x31c;
 extern cusass_decoder cusass_sm75_pick_B2R_0x31c;
 extern const cusass_selector cusass_sm75_select_BAR_0x31d;
 extern cusass_decoder cusass_sm75_pick_BAR_0x31d;
+extern const cusass_selector cusass_sm75_select_R2B_0x31e;
+extern cusass_decoder cusass_sm75_decode_R2B_I_R;
 extern const cusass_selector cusass_sm75_select_SETCTAID_0x31f;
 extern cusass_decoder cusass_sm75_pick_SETCTAID_0x31f;
 extern const cusass_selector cusass_sm75_select_ALD_0x321;
@@ -423,6 +427,8 @@ extern const cusass_selector cusass_sm80_select_I2IP_0x839;
 extern cusass_decoder cusass_sm80_decode_I2IP_S32_SAT_R_R_I_R;
 extern const cusass_selector cusass_sm75_select_LDSM_0x83b;
 extern cusass_decoder cusass_sm75_pick_LDSM_0x83b;
+extern const cusass_selector cusass_sm75_select_F2FP_0x83e;
+extern cusass_decoder cusass_sm75_pick_F2FP_0x83e;
 extern const cusass_selector cusass_sm80_select_UMOV_0x882;
 extern cusass_decoder cusass_sm80_decode_UMOV_UR_I;
 extern const cusass_selector cusass_sm80_select_UP2UR_0x883;
@@ -537,8 +543,8 @@ extern const cusass_selector cusass_sm75_select_JMX_0x94c;
 extern cusass_decoder cusass_sm75_pick_JMX_0x94c;
 extern const cusass_selector cusass_sm75_select_EXIT_0x94d;
 extern cusass_decoder cusass_sm75_pick_EXIT_0x94d;
-extern const cusass_selector cusass_sm75_select___HIR0X1E0_0x94f;
-extern cusass_decoder cusass_sm75_pick___HIR0X1E0_0x94f;
+extern const cusass_selector cusass_sm75_select_RTT_0x94f;
+extern cusass_decoder cusass_sm75_pick_RTT_0x94f;
 extern const cusass_selector cusass_sm80_select_RET_0x950;
 extern cusass_decoder cusass_sm80_pick_RET_0x950;
 extern const cusass_selector cusass_sm75_select_RPCMOV_0x952;
@@ -675,6 +681,8 @@ extern const cusass_selector cusass_sm80_select_I2I_0xa38;
 extern cusass_decoder cusass_sm80_pick_I2I_0xa38;
 extern const cusass_selector cusass_sm80_select_I2IP_0xa39;
 extern cusass_decoder cusass_sm80_pick_I2IP_0xa39;
+extern const cusass_selector cusass_sm75_select_F2FP_0xa3e;
+extern cusass_decoder cusass_sm75_pick_F2FP_0xa3e;
 extern const cusass_selector cusass_sm80_select_ULDC_0xab9;
 extern cusass_decoder cusass_sm80_pick_ULDC_0xab9;
 extern const cusass_selector cusass_sm80_select_ULDC_0xabb;
@@ -835,6 +843,8 @@ extern const cusass_selector cusass_sm80_select_I2I_0xc38;
 extern cusass_decoder cusass_sm80_decode_I2I_S32_SAT_R_UR;
 extern const cusass_selector cusass_sm80_select_I2IP_0xc39;
 extern cusass_decoder cusass_sm80_decode_I2IP_S32_SAT_R_R_UR_R;
+extern const cusass_selector cusass_sm75_select_F2FP_0xc3e;
+extern cusass_decoder cusass_sm75_pick_F2FP_0xc3e;
 extern const cusass_selector cusass_sm80_select_UMOV_0xc82;
 extern cusass_decoder cusass_sm80_decode_UMOV_UR_UR;
 extern const cusass_selector cusass_sm80_select_UP2UR_0xc83;
@@ -850,11 +860,11 @@ extern cusass_decoder cusass_sm80_decode_BREV_R_UR;
 extern const cusass_selector cusass_sm80_select_FCHK_0xd02;
 extern cusass_decoder cusass_sm80_decode_FCHK_P_R_UR;
 extern const cusass_selector cusass_sm75_select_F2F_0xd04;
-extern cusass_decoder cusass_sm75_decode_F2F_R_UR_1d04;
+extern cusass_decoder cusass_sm75_decode_F2F_R_UR;
 extern const cusass_selector cusass_sm80_select_F2I_0xd05;
-extern cusass_decoder cusass_sm80_decode_F2I_R_UR_1d05;
+extern cusass_decoder cusass_sm80_decode_F2I_R_UR;
 extern const cusass_selector cusass_sm80_select_I2F_0xd06;
-extern cusass_decoder cusass_sm80_decode_I2F_R_UR_1d06;
+extern cusass_decoder cusass_sm80_decode_I2F_R_UR;
 extern const cusass_selector cusass_sm80_select_FRND_0xd07;
 extern cusass_decoder cusass_sm80_decode_FRND_R_UR;
 extern const cusass_selector cusass_sm80_select_MUFU_0xd08;
@@ -862,11 +872,11 @@ extern cusass_decoder cusass_sm80_decode_MUFU_R_UR;
 extern const cusass_selector cusass_sm80_select_POPC_0xd09;
 extern cusass_decoder cusass_sm80_decode_POPC_R_UR;
 extern const cusass_selector cusass_sm75_select_F2F_0xd10;
-extern cusass_decoder cusass_sm75_decode_F2F_R_UR_1d10;
+extern cusass_decoder cusass_sm75_decode_F2F_R_UR_64;
 extern const cusass_selector cusass_sm80_select_F2I_0xd11;
-extern cusass_decoder cusass_sm80_decode_F2I_R_UR_1d11;
+extern cusass_decoder cusass_sm80_decode_F2I_R_UR_64;
 extern const cusass_selector cusass_sm80_select_I2F_0xd12;
-extern cusass_decoder cusass_sm80_decode_I2F_R_UR_1d12;
+extern cusass_decoder cusass_sm80_decode_I2F_R_UR_64;
 extern const cusass_selector cusass_sm80_select_FRND_0xd13;
 extern cusass_decoder cusass_sm80_decode_FRND_F64_R_UR;
 extern const cusass_selector cusass_sm75_select_OUT_0xd24;
@@ -1095,6 +1105,9 @@ static const cusass_selector *const *const by_opcode_sm75[1 << CUSASS_OPCODE_BIT
   [0x23d] = SELECTORS{
     &cusass_sm75_select_BMMA_0x23d,
     NULL},
+  [0x23e] = SELECTORS{
+    &cusass_sm75_select_F2FP_0x23e,
+    NULL},
   [0x287] = SELECTORS{
     &cusass_sm80_select_USEL_0x287,
     NULL},
@@ -1193,6 +1206,9 @@ static const cusass_selector *const *const by_opcode_sm75[1 << CUSASS_OPCODE_BIT
     NULL},
   [0x31d] = SELECTORS{
     &cusass_sm75_select_BAR_0x31d,
+    NULL},
+  [0x31e] = SELECTORS{
+    &cusass_sm75_select_R2B_0x31e,
     NULL},
   [0x31f] = SELECTORS{
     &cusass_sm75_select_SETCTAID_0x31f,
@@ -1590,6 +1606,9 @@ static const cusass_selector *const *const by_opcode_sm75[1 << CUSASS_OPCODE_BIT
   [0x83b] = SELECTORS{
     &cusass_sm75_select_LDSM_0x83b,
     NULL},
+  [0x83e] = SELECTORS{
+    &cusass_sm75_select_F2FP_0x83e,
+    NULL},
   [0x882] = SELECTORS{
     &cusass_sm80_select_UMOV_0x882,
     NULL},
@@ -1762,7 +1781,7 @@ static const cusass_selector *const *const by_opcode_sm75[1 << CUSASS_OPCODE_BIT
     &cusass_sm75_select_EXIT_0x94d,
     NULL},
   [0x94f] = SELECTORS{
-    &cusass_sm75_select___HIR0X1E0_0x94f,
+    &cusass_sm75_select_RTT_0x94f,
     NULL},
   [0x950] = SELECTORS{
     &cusass_sm80_select_RET_0x950,
@@ -1967,6 +1986,9 @@ static const cusass_selector *const *const by_opcode_sm75[1 << CUSASS_OPCODE_BIT
     NULL},
   [0xa39] = SELECTORS{
     &cusass_sm80_select_I2IP_0xa39,
+    NULL},
+  [0xa3e] = SELECTORS{
+    &cusass_sm75_select_F2FP_0xa3e,
     NULL},
   [0xab9] = SELECTORS{
     &cusass_sm80_select_ULDC_0xab9,
@@ -2207,6 +2229,9 @@ static const cusass_selector *const *const by_opcode_sm75[1 << CUSASS_OPCODE_BIT
     NULL},
   [0xc39] = SELECTORS{
     &cusass_sm80_select_I2IP_0xc39,
+    NULL},
+  [0xc3e] = SELECTORS{
+    &cusass_sm75_select_F2FP_0xc3e,
     NULL},
   [0xc82] = SELECTORS{
     &cusass_sm80_select_UMOV_0xc82,
@@ -2529,6 +2554,9 @@ static cusass_decoder *const decoders_sm75[1 << CUSASS_OPCODE_BITS] = {
   [0x23d] = FIRST_OF(
     cusass_sm75_decode_BMMA_88128_XOR_POPC_R_R_R_R,
     NULL),
+  [0x23e] = FIRST_OF(
+    cusass_sm75_pick_F2FP_0x23e,
+    NULL),
   [0x287] = FIRST_OF(
     cusass_sm80_decode_USEL_UR_UR_UR_UP,
     NULL),
@@ -2593,13 +2621,13 @@ static cusass_decoder *const decoders_sm75[1 << CUSASS_OPCODE_BITS] = {
     cusass_sm80_decode_FCHK_P_R_R,
     NULL),
   [0x304] = FIRST_OF(
-    cusass_sm75_decode_F2F_R_R_304,
+    cusass_sm75_decode_F2F_R_R,
     NULL),
   [0x305] = FIRST_OF(
-    cusass_sm80_decode_F2I_R_R_305,
+    cusass_sm80_decode_F2I_R_R,
     NULL),
   [0x306] = FIRST_OF(
-    cusass_sm80_decode_I2F_R_R_306,
+    cusass_sm80_decode_I2F_R_R,
     NULL),
   [0x307] = FIRST_OF(
     cusass_sm80_decode_FRND_R_R,
@@ -2611,13 +2639,13 @@ static cusass_decoder *const decoders_sm75[1 << CUSASS_OPCODE_BITS] = {
     cusass_sm80_decode_POPC_R_R,
     NULL),
   [0x310] = FIRST_OF(
-    cusass_sm75_decode_F2F_R_R_310,
+    cusass_sm75_decode_F2F_R_R_64,
     NULL),
   [0x311] = FIRST_OF(
-    cusass_sm80_decode_F2I_R_R_311,
+    cusass_sm80_decode_F2I_R_R_64,
     NULL),
   [0x312] = FIRST_OF(
-    cusass_sm80_decode_I2F_R_R_312,
+    cusass_sm80_decode_I2F_R_R_64,
     NULL),
   [0x313] = FIRST_OF(
     cusass_sm80_decode_FRND_F64_R_R,
@@ -2627,6 +2655,9 @@ static cusass_decoder *const decoders_sm75[1 << CUSASS_OPCODE_BITS] = {
     NULL),
   [0x31d] = FIRST_OF(
     cusass_sm75_pick_BAR_0x31d,
+    NULL),
+  [0x31e] = FIRST_OF(
+    cusass_sm75_decode_R2B_I_R,
     NULL),
   [0x31f] = FIRST_OF(
     cusass_sm75_pick_SETCTAID_0x31f,
@@ -3024,6 +3055,9 @@ static cusass_decoder *const decoders_sm75[1 << CUSASS_OPCODE_BITS] = {
   [0x83b] = FIRST_OF(
     cusass_sm75_pick_LDSM_0x83b,
     NULL),
+  [0x83e] = FIRST_OF(
+    cusass_sm75_pick_F2FP_0x83e,
+    NULL),
   [0x882] = FIRST_OF(
     cusass_sm80_decode_UMOV_UR_I,
     NULL),
@@ -3196,7 +3230,7 @@ static cusass_decoder *const decoders_sm75[1 << CUSASS_OPCODE_BITS] = {
     cusass_sm75_pick_EXIT_0x94d,
     NULL),
   [0x94f] = FIRST_OF(
-    cusass_sm75_pick___HIR0X1E0_0x94f,
+    cusass_sm75_pick_RTT_0x94f,
     NULL),
   [0x950] = FIRST_OF(
     cusass_sm80_pick_RET_0x950,
@@ -3401,6 +3435,9 @@ static cusass_decoder *const decoders_sm75[1 << CUSASS_OPCODE_BITS] = {
     NULL),
   [0xa39] = FIRST_OF(
     cusass_sm80_pick_I2IP_0xa39,
+    NULL),
+  [0xa3e] = FIRST_OF(
+    cusass_sm75_pick_F2FP_0xa3e,
     NULL),
   [0xab9] = FIRST_OF(
     cusass_sm80_pick_ULDC_0xab9,
@@ -3642,6 +3679,9 @@ static cusass_decoder *const decoders_sm75[1 << CUSASS_OPCODE_BITS] = {
   [0xc39] = FIRST_OF(
     cusass_sm80_decode_I2IP_S32_SAT_R_R_UR_R,
     NULL),
+  [0xc3e] = FIRST_OF(
+    cusass_sm75_pick_F2FP_0xc3e,
+    NULL),
   [0xc82] = FIRST_OF(
     cusass_sm80_decode_UMOV_UR_UR,
     NULL),
@@ -3664,13 +3704,13 @@ static cusass_decoder *const decoders_sm75[1 << CUSASS_OPCODE_BITS] = {
     cusass_sm80_decode_FCHK_P_R_UR,
     NULL),
   [0xd04] = FIRST_OF(
-    cusass_sm75_decode_F2F_R_UR_1d04,
+    cusass_sm75_decode_F2F_R_UR,
     NULL),
   [0xd05] = FIRST_OF(
-    cusass_sm80_decode_F2I_R_UR_1d05,
+    cusass_sm80_decode_F2I_R_UR,
     NULL),
   [0xd06] = FIRST_OF(
-    cusass_sm80_decode_I2F_R_UR_1d06,
+    cusass_sm80_decode_I2F_R_UR,
     NULL),
   [0xd07] = FIRST_OF(
     cusass_sm80_decode_FRND_R_UR,
@@ -3682,13 +3722,13 @@ static cusass_decoder *const decoders_sm75[1 << CUSASS_OPCODE_BITS] = {
     cusass_sm80_decode_POPC_R_UR,
     NULL),
   [0xd10] = FIRST_OF(
-    cusass_sm75_decode_F2F_R_UR_1d10,
+    cusass_sm75_decode_F2F_R_UR_64,
     NULL),
   [0xd11] = FIRST_OF(
-    cusass_sm80_decode_F2I_R_UR_1d11,
+    cusass_sm80_decode_F2I_R_UR_64,
     NULL),
   [0xd12] = FIRST_OF(
-    cusass_sm80_decode_I2F_R_UR_1d12,
+    cusass_sm80_decode_I2F_R_UR_64,
     NULL),
   [0xd13] = FIRST_OF(
     cusass_sm80_decode_FRND_F64_R_UR,
@@ -3857,6 +3897,7 @@ extern const cusass_mnemonic cusass_sm80_forms_DSETP;
 extern const cusass_mnemonic cusass_sm75_forms_ERRBAR;
 extern const cusass_mnemonic cusass_sm75_forms_EXIT;
 extern const cusass_mnemonic cusass_sm75_forms_F2F;
+extern const cusass_mnemonic cusass_sm75_forms_F2FP;
 extern const cusass_mnemonic cusass_sm80_forms_F2I;
 extern const cusass_mnemonic cusass_sm80_forms_FADD;
 extern const cusass_mnemonic cusass_sm80_forms_FCHK;
@@ -3919,11 +3960,13 @@ extern const cusass_mnemonic cusass_sm75_forms_PMTRIG;
 extern const cusass_mnemonic cusass_sm80_forms_POPC;
 extern const cusass_mnemonic cusass_sm80_forms_PRMT;
 extern const cusass_mnemonic cusass_sm80_forms_QSPC;
+extern const cusass_mnemonic cusass_sm75_forms_R2B;
 extern const cusass_mnemonic cusass_sm80_forms_R2P;
 extern const cusass_mnemonic cusass_sm80_forms_R2UR;
 extern const cusass_mnemonic cusass_sm75_forms_RED;
 extern const cusass_mnemonic cusass_sm80_forms_RET;
 extern const cusass_mnemonic cusass_sm75_forms_RPCMOV;
+extern const cusass_mnemonic cusass_sm75_forms_RTT;
 extern const cusass_mnemonic cusass_sm75_forms_S2R;
 extern const cusass_mnemonic cusass_sm75_forms_S2UR;
 extern const cusass_mnemonic cusass_sm80_forms_SEL;
@@ -3971,7 +4014,6 @@ extern const cusass_mnemonic cusass_sm75_forms_VOTE;
 extern const cusass_mnemonic cusass_sm80_forms_VOTEU;
 extern const cusass_mnemonic cusass_sm75_forms_WARPSYNC;
 extern const cusass_mnemonic cusass_sm75_forms_YIELD;
-extern const cusass_mnemonic cusass_sm75_forms___HIR0X1E0;
 
 static const cusass_mnemonic *const mnemonics_sm75[] = {
   &cusass_sm75_forms_AL2P,
@@ -4007,6 +4049,7 @@ static const cusass_mnemonic *const mnemonics_sm75[] = {
   &cusass_sm75_forms_ERRBAR,
   &cusass_sm75_forms_EXIT,
   &cusass_sm75_forms_F2F,
+  &cusass_sm75_forms_F2FP,
   &cusass_sm80_forms_F2I,
   &cusass_sm80_forms_FADD,
   &cusass_sm80_forms_FCHK,
@@ -4069,11 +4112,13 @@ static const cusass_mnemonic *const mnemonics_sm75[] = {
   &cusass_sm80_forms_POPC,
   &cusass_sm80_forms_PRMT,
   &cusass_sm80_forms_QSPC,
+  &cusass_sm75_forms_R2B,
   &cusass_sm80_forms_R2P,
   &cusass_sm80_forms_R2UR,
   &cusass_sm75_forms_RED,
   &cusass_sm80_forms_RET,
   &cusass_sm75_forms_RPCMOV,
+  &cusass_sm75_forms_RTT,
   &cusass_sm75_forms_S2R,
   &cusass_sm75_forms_S2UR,
   &cusass_sm80_forms_SEL,
@@ -4121,7 +4166,6 @@ static const cusass_mnemonic *const mnemonics_sm75[] = {
   &cusass_sm80_forms_VOTEU,
   &cusass_sm75_forms_WARPSYNC,
   &cusass_sm75_forms_YIELD,
-  &cusass_sm75_forms___HIR0X1E0,
   NULL};
 
 static const cusass_mnemonic *const *const by_hash_sm75[CUSASS_MNEMONIC_BUCKETS] = {
@@ -4254,6 +4298,9 @@ static const cusass_mnemonic *const *const by_hash_sm75[CUSASS_MNEMONIC_BUCKETS]
     NULL},
   [355] = MNEMONICS{
     &cusass_sm80_forms_R2UR,
+    NULL},
+  [357] = MNEMONICS{
+    &cusass_sm75_forms_F2FP,
     NULL},
   [363] = MNEMONICS{
     &cusass_sm80_forms_BMOV,
@@ -4459,11 +4506,11 @@ static const cusass_mnemonic *const *const by_hash_sm75[CUSASS_MNEMONIC_BUCKETS]
   [830] = MNEMONICS{
     &cusass_sm80_forms_USGXT,
     NULL},
+  [842] = MNEMONICS{
+    &cusass_sm75_forms_RTT,
+    NULL},
   [849] = MNEMONICS{
     &cusass_sm75_forms_LEA,
-    NULL},
-  [862] = MNEMONICS{
-    &cusass_sm75_forms___HIR0X1E0,
     NULL},
   [863] = MNEMONICS{
     &cusass_sm75_forms_LDL,
@@ -4501,6 +4548,7 @@ static const cusass_mnemonic *const *const by_hash_sm75[CUSASS_MNEMONIC_BUCKETS]
     NULL},
   [917] = MNEMONICS{
     &cusass_sm75_forms_HMMA,
+    &cusass_sm75_forms_R2B,
     NULL},
   [928] = MNEMONICS{
     &cusass_sm80_forms_DFMA,
@@ -4551,6 +4599,20 @@ static const cusass_mnemonic *const *const by_hash_sm75[CUSASS_MNEMONIC_BUCKETS]
     NULL},
 };
 
-const cusass_set cusass_sm75 = {decoders_sm75, by_opcode_sm75, by_hash_sm75, mnemonics_sm75, {0, 0}, NAMES{
-  STRING("sm75"),
-  NULL}};
+extern const struct cusass_timing cusass_sm75_timing;
+
+const cusass_set cusass_sm75 = {
+  .decoders = decoders_sm75,
+  .by_opcode = by_opcode_sm75,
+  .by_hash = by_hash_sm75,
+  .mnemonics = mnemonics_sm75,
+  .spacing = {0, 0},
+  .names = NAMES{
+    STRING("sm75"),
+    NULL},
+  .synonyms = NAMES{
+    STRING("__HIR0X000"), STRING("SR_TTU_TICKET_INFO"),
+    STRING("__HIR0X1E0"), STRING("RTT"),
+    NULL},
+  .timing = &cusass_sm75_timing,
+};

@@ -10,18 +10,170 @@ extern "C" {
 
 extern const cusass_set cusass_sm75;
 
+/* Values of cusass_facts.mnemonic. They are the same in every set and release. */
+#define CUSASS_OP_AL2P 0x6058eb92
+#define CUSASS_OP_ALD 0x4d61858c
+#define CUSASS_OP_AST 0x6fad9b5b
+#define CUSASS_OP_ATOM 0x45dcdb58
+#define CUSASS_OP_ATOMG 0x19acf1cd
+#define CUSASS_OP_ATOMS 0x5acd251
+#define CUSASS_OP_B2R 0x2d4dc2c5
+#define CUSASS_OP_BAR 0x3b6e2c7a
+#define CUSASS_OP_BMMA 0x2399f54a
+#define CUSASS_OP_BMOV 0x5e9ecf59
+#define CUSASS_OP_BMSK 0x3180736e
+#define CUSASS_OP_BPT 0x3b977a81
+#define CUSASS_OP_BRA 0x7a9c5adc
+#define CUSASS_OP_BREAK 0x1b2cd058
+#define CUSASS_OP_BREV 0x7e1973b2
+#define CUSASS_OP_BRX 0x739c4fd7
+#define CUSASS_OP_BRXU 0x11129a6
+#define CUSASS_OP_BSSY 0x5864848e
+#define CUSASS_OP_BSYNC 0x12ebc71a
+#define CUSASS_OP_CALL 0x314354e9
+#define CUSASS_OP_CCTL 0x54eeb5db
+#define CUSASS_OP_CCTLL 0x4ac7dcb5
+#define CUSASS_OP_CCTLT 0x42c7d01d
+#define CUSASS_OP_CS2R 0x6b374b93
+#define CUSASS_OP_CSMTEST 0x519def3a
+#define CUSASS_OP_DADD 0x1f306316
+#define CUSASS_OP_DEPBAR 0x1e9dd06f
+#define CUSASS_OP_DFMA 0x99102a5
+#define CUSASS_OP_DMUL 0x7eb16723
+#define CUSASS_OP_DSETP 0x1d6cdb93
+#define CUSASS_OP_ERRBAR 0x14b1a1b9
+#define CUSASS_OP_EXIT 0x79836105
+#define CUSASS_OP_F2F 0x4c46435
+#define CUSASS_OP_F2FP 0x662a0aff
+#define CUSASS_OP_F2I 0x5c465c8
+#define CUSASS_OP_FADD 0x6e5eb680
+#define CUSASS_OP_FCHK 0x304c6f7b
+#define CUSASS_OP_FFMA 0x25838473
+#define CUSASS_OP_FLO 0x2ccbbc20
+#define CUSASS_OP_FMNMX 0x307769db
+#define CUSASS_OP_FMUL 0x9c81e65
+#define CUSASS_OP_FOOTPRINT 0xc2657b4
+#define CUSASS_OP_FRND 0x38c12d4b
+#define CUSASS_OP_FSEL 0x3b07237
+#define CUSASS_OP_FSET 0xbb07ecf
+#define CUSASS_OP_FSETP 0x5d7544d
+#define CUSASS_OP_FSWZADD 0x372c2486
+#define CUSASS_OP_GETLMEMBASE 0x6a33ce77
+#define CUSASS_OP_HADD2 0x3e2d8650
+#define CUSASS_OP_HFMA2 0x179731f9
+#define CUSASS_OP_HMMA 0x6135f6e8
+#define CUSASS_OP_HMUL2 0x11b466df
+#define CUSASS_OP_HSET2 0x45aca86d
+#define CUSASS_OP_HSETP2 0x7cda2b0f
+#define CUSASS_OP_I2F 0x772ff8ac
+#define CUSASS_OP_I2I 0x7e3003b1
+#define CUSASS_OP_I2IP 0x6961b33
+#define CUSASS_OP_IABS 0x788f1ffc
+#define CUSASS_OP_IADD3 0x3fa889a4
+#define CUSASS_OP_IDP 0xaa3c90
+#define CUSASS_OP_IMAD 0x92c4cce
+#define CUSASS_OP_IMMA 0x76233489
+#define CUSASS_OP_IMNMX 0x6762a6ca
+#define CUSASS_OP_IPA 0x69dbb527
+#define CUSASS_OP_ISBERD 0x44a12086
+#define CUSASS_OP_ISBEWR 0x18ada735
+#define CUSASS_OP_ISETP 0x457a38b4
+#define CUSASS_OP_JMP 0x48850ae0
+#define CUSASS_OP_JMX 0x50851778
+#define CUSASS_OP_JMXU 0x6e837bd7
+#define CUSASS_OP_KILL 0x2ec95899
+#define CUSASS_OP_LD 0x6ce2523d
+#define CUSASS_OP_LDC 0x6647dc5a
+#define CUSASS_OP_LDG 0x6247d60e
+#define CUSASS_OP_LDL 0x5947c7e3
+#define CUSASS_OP_LDS 0x5647c32a
+#define CUSASS_OP_LDSM 0x39f89b25
+#define CUSASS_OP_LDTRAM 0x2caac099
+#define CUSASS_OP_LEA 0x404561f1
+#define CUSASS_OP_LEPC 0x175ebdb7
+#define CUSASS_OP_LOP3 0x351dde45
+#define CUSASS_OP_MATCH 0x3bb15d76
+#define CUSASS_OP_MEMBAR 0x7eca88e7
+#define CUSASS_OP_MOV 0x5653dd99
+#define CUSASS_OP_MOVM 0x3a0634bc
+#define CUSASS_OP_MUFU 0x265d8182
+#define CUSASS_OP_NANOSLEEP 0x5fa2ea92
+#define CUSASS_OP_NOP 0x27ee415e
+#define CUSASS_OP_OUT 0x2df4b23f
+#define CUSASS_OP_P2R 0x21e1d34f
+#define CUSASS_OP_PIXLD 0x41ef5e56
+#define CUSASS_OP_PLOP3 0x151596bf
+#define CUSASS_OP_PMTRIG 0x75742368
+#define CUSASS_OP_POPC 0x6ffbe909
+#define CUSASS_OP_PRMT 0xafddcfe
+#define CUSASS_OP_QSPC 0x63f34afc
+#define CUSASS_OP_R2B 0x6acb2945
+#define CUSASS_OP_R2P 0x78cb3f4f
+#define CUSASS_OP_R2UR 0x6ae7ca86
+#define CUSASS_OP_RED 0x3ce97fc
+#define CUSASS_OP_RET 0x73ce7ecc
+#define CUSASS_OP_RPCMOV 0x1130237e
+#define CUSASS_OP_RTT 0x39aa1c25
+#define CUSASS_OP_S2R 0x4429c046
+#define CUSASS_OP_S2UR 0x33c09c57
+#define CUSASS_OP_SEL 0x4101764b
+#define CUSASS_OP_SETCTAID 0xa1047aa
+#define CUSASS_OP_SETLMEMBASE 0x6f511fab
+#define CUSASS_OP_SGXT 0x44fce7a3
+#define CUSASS_OP_SHF 0x29080c48
+#define CUSASS_OP_SHFL 0x1baaea4c
+#define CUSASS_OP_ST 0x6b02a2c2
+#define CUSASS_OP_STG 0x7a25d75f
+#define CUSASS_OP_STL 0x325e58a
+#define CUSASS_OP_STS 0x625ea43
+#define CUSASS_OP_SUATOM 0x3eaa5188
+#define CUSASS_OP_SULD 0x517ad9cd
+#define CUSASS_OP_SURED 0x1452cacc
+#define CUSASS_OP_SUST 0x6f4baad2
+#define CUSASS_OP_TEX 0x2d3cf01e
+#define CUSASS_OP_TLD 0x7540d9b
+#define CUSASS_OP_TLD4 0x38518a7d
+#define CUSASS_OP_TMML 0x4f6cd3ab
+#define CUSASS_OP_TXD 0x5771d71f
+#define CUSASS_OP_TXQ 0x6271e870
+#define CUSASS_OP_UBMSK 0x6a37db47
+#define CUSASS_OP_UBREV 0x5788aba7
+#define CUSASS_OP_UCLEA 0x2ea8183d
+#define CUSASS_OP_UFLO 0x68016c9f
+#define CUSASS_OP_UIADD3 0x6e6fff07
+#define CUSASS_OP_UIMAD 0x447f5387
+#define CUSASS_OP_UISETP 0x297b7fb
+#define CUSASS_OP_ULDC 0xa7e7169
+#define CUSASS_OP_ULEA 0x2c80e586
+#define CUSASS_OP_ULOP3 0x7e538a70
+#define CUSASS_OP_UMOV 0x7935094a
+#define CUSASS_OP_UP2UR 0x684f9871
+#define CUSASS_OP_UPLOP3 0x6d9e20a0
+#define CUSASS_OP_UPOPC 0x40636fbc
+#define CUSASS_OP_UPRMT 0x310dba6f
+#define CUSASS_OP_UR2UP 0x65f6b661
+#define CUSASS_OP_USEL 0x6fcbde88
+#define CUSASS_OP_USGXT 0x27770156
+#define CUSASS_OP_USHF 0x4bafcf5f
+#define CUSASS_OP_VABSDIFF 0x739c354c
+#define CUSASS_OP_VABSDIFF4 0x76e82be8
+#define CUSASS_OP_VOTE 0x28d40315
+#define CUSASS_OP_VOTEU 0x5c11dc0
+#define CUSASS_OP_WARPSYNC 0x25db4a88
+#define CUSASS_OP_YIELD 0x7e5e134e
+
 /* AL2P R, I */
-cusass_encoder cusass_sm75_encode_AL2P_R_I_1920;
-cusass_decoder cusass_sm75_decode_AL2P_R_I_1920;
+cusass_encoder cusass_sm75_encode_AL2P_R_I;
+cusass_decoder cusass_sm75_decode_AL2P_R_I;
 /* AL2P R, I */
-cusass_encoder cusass_sm75_encode_AL2P_R_I_920;
-cusass_decoder cusass_sm75_decode_AL2P_R_I_920;
-/* AL2P R, R?, I */
-cusass_encoder cusass_sm75_encode_AL2P_R_R_I_1920;
-cusass_decoder cusass_sm75_decode_AL2P_R_R_I_1920;
+cusass_encoder cusass_sm75_encode_AL2P_R_I_bit91;
+cusass_decoder cusass_sm75_decode_AL2P_R_I_bit91;
 /* AL2P R, R, I */
-cusass_encoder cusass_sm75_encode_AL2P_R_R_I_920;
-cusass_decoder cusass_sm75_decode_AL2P_R_R_I_920;
+cusass_encoder cusass_sm75_encode_AL2P_R_R_I;
+cusass_decoder cusass_sm75_decode_AL2P_R_R_I;
+/* AL2P R, R?, I */
+cusass_encoder cusass_sm75_encode_AL2P_R_R_I_bit91;
+cusass_decoder cusass_sm75_decode_AL2P_R_R_I_bit91;
 /* ALD.PHYS R, a[R], R? */
 cusass_encoder cusass_sm75_encode_ALD_PHYS_R_aR_R;
 cusass_decoder cusass_sm75_decode_ALD_PHYS_R_aR_R;
@@ -29,11 +181,11 @@ cusass_decoder cusass_sm75_decode_ALD_PHYS_R_aR_R;
 cusass_encoder cusass_sm75_encode_ALD_P_R_aI;
 cusass_decoder cusass_sm75_decode_ALD_P_R_aI;
 /* ALD.P R, a[R+I] */
-cusass_encoder cusass_sm75_encode_ALD_P_R_aRI_P;
-cusass_decoder cusass_sm75_decode_ALD_P_R_aRI_P;
+cusass_encoder cusass_sm75_encode_ALD_P_R_aRI;
+cusass_decoder cusass_sm75_decode_ALD_P_R_aRI;
 /* ALD.P R, a[R+I] */
-cusass_encoder cusass_sm75_encode_ALD_P_R_aRI_P_96;
-cusass_decoder cusass_sm75_decode_ALD_P_R_aRI_P_96;
+cusass_encoder cusass_sm75_encode_ALD_P_R_aRI_32;
+cusass_decoder cusass_sm75_decode_ALD_P_R_aRI_32;
 /* ALD.P R, a[UR+I] */
 cusass_encoder cusass_sm75_encode_ALD_P_R_aURI;
 cusass_decoder cusass_sm75_decode_ALD_P_R_aURI;
@@ -50,11 +202,11 @@ cusass_decoder cusass_sm75_decode_AST_PHYS_aR_R_R;
 cusass_encoder cusass_sm75_encode_AST_P_aI_R;
 cusass_decoder cusass_sm75_decode_AST_P_aI_R;
 /* AST.P a[R+I], R */
-cusass_encoder cusass_sm75_encode_AST_P_aRI_R_P;
-cusass_decoder cusass_sm75_decode_AST_P_aRI_R_P;
+cusass_encoder cusass_sm75_encode_AST_P_aRI_R;
+cusass_decoder cusass_sm75_decode_AST_P_aRI_R;
 /* AST.P a[R+I], R */
-cusass_encoder cusass_sm75_encode_AST_P_aRI_R_P_96;
-cusass_decoder cusass_sm75_decode_AST_P_aRI_R_P_96;
+cusass_encoder cusass_sm75_encode_AST_P_aRI_R_32;
+cusass_decoder cusass_sm75_decode_AST_P_aRI_R_32;
 /* AST a[I], R, R? */
 cusass_encoder cusass_sm75_encode_AST_aI_R_R;
 cusass_decoder cusass_sm75_decode_AST_aI_R_R;
@@ -89,101 +241,101 @@ cusass_decoder cusass_sm75_decode_ATOM_P_R_mRI_R_R;
 cusass_encoder cusass_sm75_encode_ATOM_P_R_mRURI_R;
 cusass_decoder cusass_sm75_decode_ATOM_P_R_mRURI_R;
 /* B2R.RESULT R, P? */
-cusass_encoder cusass_sm75_encode_B2R_RESULT_R_P_131c;
-cusass_decoder cusass_sm75_decode_B2R_RESULT_R_P_131c;
+cusass_encoder cusass_sm75_encode_B2R_RESULT_R_P;
+cusass_decoder cusass_sm75_decode_B2R_RESULT_R_P;
 /* B2R.RESULT R, P? */
-cusass_encoder cusass_sm75_encode_B2R_RESULT_R_P_31c;
-cusass_decoder cusass_sm75_decode_B2R_RESULT_R_P_31c;
+cusass_encoder cusass_sm75_encode_B2R_RESULT_R_P_bit91;
+cusass_decoder cusass_sm75_decode_B2R_RESULT_R_P_bit91;
 /* B2R R, I */
-cusass_encoder cusass_sm75_encode_B2R_R_I_131c;
-cusass_decoder cusass_sm75_decode_B2R_R_I_131c;
+cusass_encoder cusass_sm75_encode_B2R_R_I;
+cusass_decoder cusass_sm75_decode_B2R_R_I;
 /* B2R R, I */
-cusass_encoder cusass_sm75_encode_B2R_R_I_31c;
-cusass_decoder cusass_sm75_decode_B2R_R_I_31c;
+cusass_encoder cusass_sm75_encode_B2R_R_I_bit91;
+cusass_decoder cusass_sm75_decode_B2R_R_I_bit91;
 /* B2R.WARP R */
-cusass_encoder cusass_sm75_encode_B2R_WARP_R_131c;
-cusass_decoder cusass_sm75_decode_B2R_WARP_R_131c;
+cusass_encoder cusass_sm75_encode_B2R_WARP_R;
+cusass_decoder cusass_sm75_decode_B2R_WARP_R;
 /* B2R.WARP R */
-cusass_encoder cusass_sm75_encode_B2R_WARP_R_31c;
-cusass_decoder cusass_sm75_decode_B2R_WARP_R_31c;
+cusass_encoder cusass_sm75_encode_B2R_WARP_R_bit91;
+cusass_decoder cusass_sm75_decode_B2R_WARP_R_bit91;
 /* BAR.ARV I, I */
-cusass_encoder cusass_sm75_encode_BAR_ARV_I_I_1b1d;
-cusass_decoder cusass_sm75_decode_BAR_ARV_I_I_1b1d;
+cusass_encoder cusass_sm75_encode_BAR_ARV_I_I;
+cusass_decoder cusass_sm75_decode_BAR_ARV_I_I;
 /* BAR.ARV I, I */
-cusass_encoder cusass_sm75_encode_BAR_ARV_I_I_b1d;
-cusass_decoder cusass_sm75_decode_BAR_ARV_I_I_b1d;
+cusass_encoder cusass_sm75_encode_BAR_ARV_I_I_bit91;
+cusass_decoder cusass_sm75_decode_BAR_ARV_I_I_bit91;
 /* BAR.ARV R, I */
-cusass_encoder cusass_sm75_encode_BAR_ARV_R_I_151d;
-cusass_decoder cusass_sm75_decode_BAR_ARV_R_I_151d;
+cusass_encoder cusass_sm75_encode_BAR_ARV_R_I;
+cusass_decoder cusass_sm75_decode_BAR_ARV_R_I;
 /* BAR.ARV R, I */
-cusass_encoder cusass_sm75_encode_BAR_ARV_R_I_51d;
-cusass_decoder cusass_sm75_decode_BAR_ARV_R_I_51d;
+cusass_encoder cusass_sm75_encode_BAR_ARV_R_I_bit91;
+cusass_decoder cusass_sm75_decode_BAR_ARV_R_I_bit91;
 /* BAR I, R */
-cusass_encoder cusass_sm75_encode_BAR_I_R_191d;
-cusass_decoder cusass_sm75_decode_BAR_I_R_191d;
+cusass_encoder cusass_sm75_encode_BAR_I_R;
+cusass_decoder cusass_sm75_decode_BAR_I_R;
+/* BAR I, R, P */
+cusass_encoder cusass_sm75_encode_BAR_I_R_P;
+cusass_decoder cusass_sm75_decode_BAR_I_R_P;
+/* BAR I, R, P */
+cusass_encoder cusass_sm75_encode_BAR_I_R_P_bit91;
+cusass_decoder cusass_sm75_decode_BAR_I_R_P_bit91;
 /* BAR I, R */
-cusass_encoder cusass_sm75_encode_BAR_I_R_91d;
-cusass_decoder cusass_sm75_decode_BAR_I_R_91d;
-/* BAR I, R, P */
-cusass_encoder cusass_sm75_encode_BAR_I_R_P_191d;
-cusass_decoder cusass_sm75_decode_BAR_I_R_P_191d;
-/* BAR I, R, P */
-cusass_encoder cusass_sm75_encode_BAR_I_R_P_91d;
-cusass_decoder cusass_sm75_decode_BAR_I_R_P_91d;
+cusass_encoder cusass_sm75_encode_BAR_I_R_bit91;
+cusass_decoder cusass_sm75_decode_BAR_I_R_bit91;
 /* BAR.RED I, I?, P */
-cusass_encoder cusass_sm75_encode_BAR_RED_I_I_P_1b1d;
-cusass_decoder cusass_sm75_decode_BAR_RED_I_I_P_1b1d;
+cusass_encoder cusass_sm75_encode_BAR_RED_I_I_P;
+cusass_decoder cusass_sm75_decode_BAR_RED_I_I_P;
 /* BAR.RED I, I?, P */
-cusass_encoder cusass_sm75_encode_BAR_RED_I_I_P_b1d;
-cusass_decoder cusass_sm75_decode_BAR_RED_I_I_P_b1d;
+cusass_encoder cusass_sm75_encode_BAR_RED_I_I_P_bit91;
+cusass_decoder cusass_sm75_decode_BAR_RED_I_I_P_bit91;
 /* BAR.RED R, I?, P */
-cusass_encoder cusass_sm75_encode_BAR_RED_R_I_P_151d;
-cusass_decoder cusass_sm75_decode_BAR_RED_R_I_P_151d;
+cusass_encoder cusass_sm75_encode_BAR_RED_R_I_P;
+cusass_decoder cusass_sm75_decode_BAR_RED_R_I_P;
 /* BAR.RED R, I?, P */
-cusass_encoder cusass_sm75_encode_BAR_RED_R_I_P_51d;
-cusass_decoder cusass_sm75_decode_BAR_RED_R_I_P_51d;
+cusass_encoder cusass_sm75_encode_BAR_RED_R_I_P_bit91;
+cusass_decoder cusass_sm75_decode_BAR_RED_R_I_P_bit91;
 /* BAR R, R */
-cusass_encoder cusass_sm75_encode_BAR_R_R_131d;
-cusass_decoder cusass_sm75_decode_BAR_R_R_131d;
+cusass_encoder cusass_sm75_encode_BAR_R_R;
+cusass_decoder cusass_sm75_decode_BAR_R_R;
+/* BAR R, R, P */
+cusass_encoder cusass_sm75_encode_BAR_R_R_P;
+cusass_decoder cusass_sm75_decode_BAR_R_R_P;
+/* BAR R, R, P */
+cusass_encoder cusass_sm75_encode_BAR_R_R_P_bit91;
+cusass_decoder cusass_sm75_decode_BAR_R_R_P_bit91;
 /* BAR R, R */
-cusass_encoder cusass_sm75_encode_BAR_R_R_31d;
-cusass_decoder cusass_sm75_decode_BAR_R_R_31d;
-/* BAR R, R, P */
-cusass_encoder cusass_sm75_encode_BAR_R_R_P_131d;
-cusass_decoder cusass_sm75_decode_BAR_R_R_P_131d;
-/* BAR R, R, P */
-cusass_encoder cusass_sm75_encode_BAR_R_R_P_31d;
-cusass_decoder cusass_sm75_decode_BAR_R_R_P_31d;
+cusass_encoder cusass_sm75_encode_BAR_R_R_bit91;
+cusass_decoder cusass_sm75_decode_BAR_R_R_bit91;
 /* BAR.SCAN I, I, P */
-cusass_encoder cusass_sm75_encode_BAR_SCAN_I_I_P_1b1d;
-cusass_decoder cusass_sm75_decode_BAR_SCAN_I_I_P_1b1d;
+cusass_encoder cusass_sm75_encode_BAR_SCAN_I_I_P;
+cusass_decoder cusass_sm75_decode_BAR_SCAN_I_I_P;
 /* BAR.SCAN I, I, P */
-cusass_encoder cusass_sm75_encode_BAR_SCAN_I_I_P_b1d;
-cusass_decoder cusass_sm75_decode_BAR_SCAN_I_I_P_b1d;
+cusass_encoder cusass_sm75_encode_BAR_SCAN_I_I_P_bit91;
+cusass_decoder cusass_sm75_decode_BAR_SCAN_I_I_P_bit91;
 /* BAR.SCAN R, I, P */
-cusass_encoder cusass_sm75_encode_BAR_SCAN_R_I_P_151d;
-cusass_decoder cusass_sm75_decode_BAR_SCAN_R_I_P_151d;
+cusass_encoder cusass_sm75_encode_BAR_SCAN_R_I_P;
+cusass_decoder cusass_sm75_decode_BAR_SCAN_R_I_P;
 /* BAR.SCAN R, I, P */
-cusass_encoder cusass_sm75_encode_BAR_SCAN_R_I_P_51d;
-cusass_decoder cusass_sm75_decode_BAR_SCAN_R_I_P_51d;
+cusass_encoder cusass_sm75_encode_BAR_SCAN_R_I_P_bit91;
+cusass_decoder cusass_sm75_decode_BAR_SCAN_R_I_P_bit91;
 /* BAR.SYNCALL */
-cusass_encoder cusass_sm75_encode_BAR_SYNCALL_1b1d;
-cusass_decoder cusass_sm75_decode_BAR_SYNCALL_1b1d;
+cusass_encoder cusass_sm75_encode_BAR_SYNCALL;
+cusass_decoder cusass_sm75_decode_BAR_SYNCALL;
 /* BAR.SYNCALL */
-cusass_encoder cusass_sm75_encode_BAR_SYNCALL_b1d;
-cusass_decoder cusass_sm75_decode_BAR_SYNCALL_b1d;
+cusass_encoder cusass_sm75_encode_BAR_SYNCALL_bit91;
+cusass_decoder cusass_sm75_decode_BAR_SYNCALL_bit91;
 /* BAR.SYNC I, I? */
-cusass_encoder cusass_sm75_encode_BAR_SYNC_I_I_1b1d;
-cusass_decoder cusass_sm75_decode_BAR_SYNC_I_I_1b1d;
+cusass_encoder cusass_sm75_encode_BAR_SYNC_I_I;
+cusass_decoder cusass_sm75_decode_BAR_SYNC_I_I;
 /* BAR.SYNC I, I? */
-cusass_encoder cusass_sm75_encode_BAR_SYNC_I_I_b1d;
-cusass_decoder cusass_sm75_decode_BAR_SYNC_I_I_b1d;
+cusass_encoder cusass_sm75_encode_BAR_SYNC_I_I_bit91;
+cusass_decoder cusass_sm75_decode_BAR_SYNC_I_I_bit91;
 /* BAR.SYNC R, I? */
-cusass_encoder cusass_sm75_encode_BAR_SYNC_R_I_151d;
-cusass_decoder cusass_sm75_decode_BAR_SYNC_R_I_151d;
+cusass_encoder cusass_sm75_encode_BAR_SYNC_R_I;
+cusass_decoder cusass_sm75_decode_BAR_SYNC_R_I;
 /* BAR.SYNC R, I? */
-cusass_encoder cusass_sm75_encode_BAR_SYNC_R_I_51d;
-cusass_decoder cusass_sm75_decode_BAR_SYNC_R_I_51d;
+cusass_encoder cusass_sm75_encode_BAR_SYNC_R_I_bit91;
+cusass_decoder cusass_sm75_decode_BAR_SYNC_R_I_bit91;
 /* BMMA.88128.XOR.POPC R, R, R, R */
 cusass_encoder cusass_sm75_encode_BMMA_88128_XOR_POPC_R_R_R_R;
 cusass_decoder cusass_sm75_decode_BMMA_88128_XOR_POPC_R_R_R_R;
@@ -318,23 +470,23 @@ cusass_encoder cusass_sm75_encode_BMSK_R_R_cxI;
 #define cusass_sm75_decode_BMSK_R_R_cxI cusass_sm80_decode_BMSK_R_R_cxI
 cusass_decoder cusass_sm75_decode_BMSK_R_R_cxI;
 /* BPT I? */
-cusass_encoder cusass_sm75_encode_BPT_I_195c;
-cusass_decoder cusass_sm75_decode_BPT_I_195c;
+cusass_encoder cusass_sm75_encode_BPT_I;
+cusass_decoder cusass_sm75_decode_BPT_I;
 /* BPT I? */
-cusass_encoder cusass_sm75_encode_BPT_I_95c;
-cusass_decoder cusass_sm75_decode_BPT_I_95c;
+cusass_encoder cusass_sm75_encode_BPT_I_bit91;
+cusass_decoder cusass_sm75_decode_BPT_I_bit91;
 /* BRA P?, TARGET */
-cusass_encoder cusass_sm75_encode_BRA_P_I_1947;
-cusass_decoder cusass_sm75_decode_BRA_P_I_1947;
+cusass_encoder cusass_sm75_encode_BRA_P_I;
+cusass_decoder cusass_sm75_decode_BRA_P_I;
 /* BRA P?, TARGET */
-cusass_encoder cusass_sm75_encode_BRA_P_I_947;
-cusass_decoder cusass_sm75_decode_BRA_P_I_947;
+cusass_encoder cusass_sm75_encode_BRA_P_I_bit91;
+cusass_decoder cusass_sm75_decode_BRA_P_I_bit91;
 /* BREAK P?, B */
-cusass_encoder cusass_sm75_encode_BREAK_P_B_1942;
-cusass_decoder cusass_sm75_decode_BREAK_P_B_1942;
+cusass_encoder cusass_sm75_encode_BREAK_P_B;
+cusass_decoder cusass_sm75_decode_BREAK_P_B;
 /* BREAK P?, B */
-cusass_encoder cusass_sm75_encode_BREAK_P_B_942;
-cusass_decoder cusass_sm75_decode_BREAK_P_B_942;
+cusass_encoder cusass_sm75_encode_BREAK_P_B_bit91;
+cusass_decoder cusass_sm75_decode_BREAK_P_B_bit91;
 /* BREV R, I */
 #define cusass_sm75_encode_BREV_R_I cusass_sm80_encode_BREV_R_I
 cusass_encoder cusass_sm75_encode_BREV_R_I;
@@ -366,23 +518,23 @@ cusass_encoder cusass_sm75_encode_BRXU_P_UR_I;
 #define cusass_sm75_decode_BRXU_P_UR_I cusass_sm80_decode_BRXU_P_UR_I
 cusass_decoder cusass_sm75_decode_BRXU_P_UR_I;
 /* BRX P?, R I? */
-cusass_encoder cusass_sm75_encode_BRX_P_R_I_1949;
-cusass_decoder cusass_sm75_decode_BRX_P_R_I_1949;
+cusass_encoder cusass_sm75_encode_BRX_P_R_I;
+cusass_decoder cusass_sm75_decode_BRX_P_R_I;
 /* BRX P?, R I? */
-cusass_encoder cusass_sm75_encode_BRX_P_R_I_949;
-cusass_decoder cusass_sm75_decode_BRX_P_R_I_949;
+cusass_encoder cusass_sm75_encode_BRX_P_R_I_bit91;
+cusass_decoder cusass_sm75_decode_BRX_P_R_I_bit91;
 /* BSSY P?, B, TARGET */
-cusass_encoder cusass_sm75_encode_BSSY_P_B_I_1945;
-cusass_decoder cusass_sm75_decode_BSSY_P_B_I_1945;
+cusass_encoder cusass_sm75_encode_BSSY_P_B_I;
+cusass_decoder cusass_sm75_decode_BSSY_P_B_I;
 /* BSSY P?, B, TARGET */
-cusass_encoder cusass_sm75_encode_BSSY_P_B_I_945;
-cusass_decoder cusass_sm75_decode_BSSY_P_B_I_945;
+cusass_encoder cusass_sm75_encode_BSSY_P_B_I_bit91;
+cusass_decoder cusass_sm75_decode_BSSY_P_B_I_bit91;
 /* BSYNC P?, B */
-cusass_encoder cusass_sm75_encode_BSYNC_P_B_1941;
-cusass_decoder cusass_sm75_decode_BSYNC_P_B_1941;
+cusass_encoder cusass_sm75_encode_BSYNC_P_B;
+cusass_decoder cusass_sm75_decode_BSYNC_P_B;
 /* BSYNC P?, B */
-cusass_encoder cusass_sm75_encode_BSYNC_P_B_941;
-cusass_decoder cusass_sm75_decode_BSYNC_P_B_941;
+cusass_encoder cusass_sm75_encode_BSYNC_P_B_bit91;
+cusass_decoder cusass_sm75_decode_BSYNC_P_B_bit91;
 /* CALL.ABS P?, I */
 cusass_encoder cusass_sm75_encode_CALL_ABS_P_I;
 cusass_decoder cusass_sm75_decode_CALL_ABS_P_I;
@@ -449,17 +601,17 @@ cusass_decoder cusass_sm75_decode_CCTL_mRI;
 cusass_encoder cusass_sm75_encode_CCTL_mRUR;
 cusass_decoder cusass_sm75_decode_CCTL_mRUR;
 /* CS2R R, NAME */
-cusass_encoder cusass_sm75_encode_CS2R_R_N_1805;
-cusass_decoder cusass_sm75_decode_CS2R_R_N_1805;
+cusass_encoder cusass_sm75_encode_CS2R_R_N;
+cusass_decoder cusass_sm75_decode_CS2R_R_N;
 /* CS2R R, NAME */
-cusass_encoder cusass_sm75_encode_CS2R_R_N_805;
-cusass_decoder cusass_sm75_decode_CS2R_R_N_805;
+cusass_encoder cusass_sm75_encode_CS2R_R_N_bit91;
+cusass_decoder cusass_sm75_decode_CS2R_R_N_bit91;
 /* CSMTEST P, P, I, P */
-cusass_encoder cusass_sm75_encode_CSMTEST_P_P_I_P_180d;
-cusass_decoder cusass_sm75_decode_CSMTEST_P_P_I_P_180d;
+cusass_encoder cusass_sm75_encode_CSMTEST_P_P_I_P;
+cusass_decoder cusass_sm75_decode_CSMTEST_P_P_I_P;
 /* CSMTEST P, P, I, P */
-cusass_encoder cusass_sm75_encode_CSMTEST_P_P_I_P_80d;
-cusass_decoder cusass_sm75_decode_CSMTEST_P_P_I_P_80d;
+cusass_encoder cusass_sm75_encode_CSMTEST_P_P_I_P_bit91;
+cusass_decoder cusass_sm75_decode_CSMTEST_P_P_I_P_bit91;
 /* DADD R, R, FI */
 #define cusass_sm75_encode_DADD_R_R_FI cusass_sm80_encode_DADD_R_R_FI
 cusass_encoder cusass_sm75_encode_DADD_R_R_FI;
@@ -486,17 +638,17 @@ cusass_encoder cusass_sm75_encode_DADD_R_R_cxI;
 #define cusass_sm75_decode_DADD_R_R_cxI cusass_sm80_decode_DADD_R_R_cxI
 cusass_decoder cusass_sm75_decode_DADD_R_R_cxI;
 /* DEPBAR.LE NAME, I, NAME? */
-cusass_encoder cusass_sm75_encode_DEPBAR_LE_N_I_N_191a;
-cusass_decoder cusass_sm75_decode_DEPBAR_LE_N_I_N_191a;
+cusass_encoder cusass_sm75_encode_DEPBAR_LE_N_I_N;
+cusass_decoder cusass_sm75_decode_DEPBAR_LE_N_I_N;
 /* DEPBAR.LE NAME, I, NAME? */
-cusass_encoder cusass_sm75_encode_DEPBAR_LE_N_I_N_91a;
-cusass_decoder cusass_sm75_decode_DEPBAR_LE_N_I_N_91a;
+cusass_encoder cusass_sm75_encode_DEPBAR_LE_N_I_N_bit91;
+cusass_decoder cusass_sm75_decode_DEPBAR_LE_N_I_N_bit91;
 /* DEPBAR NAME? */
-cusass_encoder cusass_sm75_encode_DEPBAR_N_191a;
-cusass_decoder cusass_sm75_decode_DEPBAR_N_191a;
+cusass_encoder cusass_sm75_encode_DEPBAR_N;
+cusass_decoder cusass_sm75_decode_DEPBAR_N;
 /* DEPBAR NAME? */
-cusass_encoder cusass_sm75_encode_DEPBAR_N_91a;
-cusass_decoder cusass_sm75_decode_DEPBAR_N_91a;
+cusass_encoder cusass_sm75_encode_DEPBAR_N_bit91;
+cusass_decoder cusass_sm75_decode_DEPBAR_N_bit91;
 /* DFMA R, R, FI, R */
 #define cusass_sm75_encode_DFMA_R_R_FI_R cusass_sm80_encode_DFMA_R_R_FI_R
 cusass_encoder cusass_sm75_encode_DFMA_R_R_FI_R;
@@ -593,17 +745,47 @@ cusass_encoder cusass_sm75_encode_DSETP_P_P_R_cxI_P;
 #define cusass_sm75_decode_DSETP_P_P_R_cxI_P cusass_sm80_decode_DSETP_P_P_R_cxI_P
 cusass_decoder cusass_sm75_decode_DSETP_P_P_R_cxI_P;
 /* ERRBAR */
-cusass_encoder cusass_sm75_encode_ERRBAR_19ab;
-cusass_decoder cusass_sm75_decode_ERRBAR_19ab;
+cusass_encoder cusass_sm75_encode_ERRBAR;
+cusass_decoder cusass_sm75_decode_ERRBAR;
 /* ERRBAR */
-cusass_encoder cusass_sm75_encode_ERRBAR_9ab;
-cusass_decoder cusass_sm75_decode_ERRBAR_9ab;
+cusass_encoder cusass_sm75_encode_ERRBAR_bit91;
+cusass_decoder cusass_sm75_decode_ERRBAR_bit91;
 /* EXIT P? */
-cusass_encoder cusass_sm75_encode_EXIT_P_194d;
-cusass_decoder cusass_sm75_decode_EXIT_P_194d;
+cusass_encoder cusass_sm75_encode_EXIT_P;
+cusass_decoder cusass_sm75_decode_EXIT_P;
 /* EXIT P? */
-cusass_encoder cusass_sm75_encode_EXIT_P_94d;
-cusass_decoder cusass_sm75_decode_EXIT_P_94d;
+cusass_encoder cusass_sm75_encode_EXIT_P_bit91;
+cusass_decoder cusass_sm75_decode_EXIT_P_bit91;
+/* F2FP.MERGE_C R, FI, R */
+cusass_encoder cusass_sm75_encode_F2FP_MERGE_C_R_FI_R;
+cusass_decoder cusass_sm75_decode_F2FP_MERGE_C_R_FI_R;
+/* F2FP.MERGE_C R, R, R */
+cusass_encoder cusass_sm75_encode_F2FP_MERGE_C_R_R_R;
+cusass_decoder cusass_sm75_decode_F2FP_MERGE_C_R_R_R;
+/* F2FP.MERGE_C R, UR, R */
+cusass_encoder cusass_sm75_encode_F2FP_MERGE_C_R_UR_R;
+cusass_decoder cusass_sm75_decode_F2FP_MERGE_C_R_UR_R;
+/* F2FP.MERGE_C R, c[I][I], R */
+cusass_encoder cusass_sm75_encode_F2FP_MERGE_C_R_cI_R;
+cusass_decoder cusass_sm75_decode_F2FP_MERGE_C_R_cI_R;
+/* F2FP.MERGE_C R, cx[UR][I], R */
+cusass_encoder cusass_sm75_encode_F2FP_MERGE_C_R_cxI_R;
+cusass_decoder cusass_sm75_decode_F2FP_MERGE_C_R_cxI_R;
+/* F2FP.PACK_AB R, R, FI */
+cusass_encoder cusass_sm75_encode_F2FP_PACK_AB_R_R_FI;
+cusass_decoder cusass_sm75_decode_F2FP_PACK_AB_R_R_FI;
+/* F2FP.PACK_AB R, R, R */
+cusass_encoder cusass_sm75_encode_F2FP_PACK_AB_R_R_R;
+cusass_decoder cusass_sm75_decode_F2FP_PACK_AB_R_R_R;
+/* F2FP.PACK_AB R, R, UR */
+cusass_encoder cusass_sm75_encode_F2FP_PACK_AB_R_R_UR;
+cusass_decoder cusass_sm75_decode_F2FP_PACK_AB_R_R_UR;
+/* F2FP.PACK_AB R, R, c[I][I] */
+cusass_encoder cusass_sm75_encode_F2FP_PACK_AB_R_R_cI;
+cusass_decoder cusass_sm75_decode_F2FP_PACK_AB_R_R_cI;
+/* F2FP.PACK_AB R, R, cx[UR][I] */
+cusass_encoder cusass_sm75_encode_F2FP_PACK_AB_R_R_cxI;
+cusass_decoder cusass_sm75_decode_F2FP_PACK_AB_R_R_cxI;
 /* F2F.F16.F32 R, FI */
 cusass_encoder cusass_sm75_encode_F2F_F16_F32_R_FI;
 cusass_decoder cusass_sm75_decode_F2F_F16_F32_R_FI;
@@ -638,108 +820,108 @@ cusass_decoder cusass_sm75_decode_F2F_F64_F32_R_FI;
 cusass_encoder cusass_sm75_encode_F2F_F64_R_FI;
 cusass_decoder cusass_sm75_decode_F2F_F64_R_FI;
 /* F2F R, R */
-cusass_encoder cusass_sm75_encode_F2F_R_R_304;
-cusass_decoder cusass_sm75_decode_F2F_R_R_304;
+cusass_encoder cusass_sm75_encode_F2F_R_R;
+cusass_decoder cusass_sm75_decode_F2F_R_R;
 /* F2F R, R */
-cusass_encoder cusass_sm75_encode_F2F_R_R_310;
-cusass_decoder cusass_sm75_decode_F2F_R_R_310;
+cusass_encoder cusass_sm75_encode_F2F_R_R_64;
+cusass_decoder cusass_sm75_decode_F2F_R_R_64;
 /* F2F R, UR */
-cusass_encoder cusass_sm75_encode_F2F_R_UR_1d04;
-cusass_decoder cusass_sm75_decode_F2F_R_UR_1d04;
+cusass_encoder cusass_sm75_encode_F2F_R_UR;
+cusass_decoder cusass_sm75_decode_F2F_R_UR;
 /* F2F R, UR */
-cusass_encoder cusass_sm75_encode_F2F_R_UR_1d10;
-cusass_decoder cusass_sm75_decode_F2F_R_UR_1d10;
+cusass_encoder cusass_sm75_encode_F2F_R_UR_64;
+cusass_decoder cusass_sm75_decode_F2F_R_UR_64;
 /* F2F R, c[I][I] */
-cusass_encoder cusass_sm75_encode_F2F_R_cI;
-cusass_decoder cusass_sm75_decode_F2F_R_cI;
+cusass_encoder cusass_sm75_encode_F2F_R_cI_64;
+cusass_decoder cusass_sm75_decode_F2F_R_cI_64;
 /* F2F R, cx[UR][I] */
-cusass_encoder cusass_sm75_encode_F2F_R_cxI;
-cusass_decoder cusass_sm75_decode_F2F_R_cxI;
+cusass_encoder cusass_sm75_encode_F2F_R_cxI_64;
+cusass_decoder cusass_sm75_decode_F2F_R_cxI_64;
 /* F2I.F16 R, FI */
-#define cusass_sm75_encode_F2I_F16_R_FI_905 cusass_sm80_encode_F2I_F16_R_FI_905
-cusass_encoder cusass_sm75_encode_F2I_F16_R_FI_905;
-#define cusass_sm75_decode_F2I_F16_R_FI_905 cusass_sm80_decode_F2I_F16_R_FI_905
-cusass_decoder cusass_sm75_decode_F2I_F16_R_FI_905;
+#define cusass_sm75_encode_F2I_F16_R_FI cusass_sm80_encode_F2I_F16_R_FI
+cusass_encoder cusass_sm75_encode_F2I_F16_R_FI;
+#define cusass_sm75_decode_F2I_F16_R_FI cusass_sm80_decode_F2I_F16_R_FI
+cusass_decoder cusass_sm75_decode_F2I_F16_R_FI;
 /* F2I.F16 R, FI */
-#define cusass_sm75_encode_F2I_F16_R_FI_911 cusass_sm80_encode_F2I_F16_R_FI_911
-cusass_encoder cusass_sm75_encode_F2I_F16_R_FI_911;
-#define cusass_sm75_decode_F2I_F16_R_FI_911 cusass_sm80_decode_F2I_F16_R_FI_911
-cusass_decoder cusass_sm75_decode_F2I_F16_R_FI_911;
+#define cusass_sm75_encode_F2I_F16_R_FI_64 cusass_sm80_encode_F2I_F16_R_FI_64
+cusass_encoder cusass_sm75_encode_F2I_F16_R_FI_64;
+#define cusass_sm75_decode_F2I_F16_R_FI_64 cusass_sm80_decode_F2I_F16_R_FI_64
+cusass_decoder cusass_sm75_decode_F2I_F16_R_FI_64;
 /* F2I.F16 R, c[I][I] */
-#define cusass_sm75_encode_F2I_F16_R_cI_b05 cusass_sm80_encode_F2I_F16_R_cI_b05
-cusass_encoder cusass_sm75_encode_F2I_F16_R_cI_b05;
-#define cusass_sm75_decode_F2I_F16_R_cI_b05 cusass_sm80_decode_F2I_F16_R_cI_b05
-cusass_decoder cusass_sm75_decode_F2I_F16_R_cI_b05;
+#define cusass_sm75_encode_F2I_F16_R_cI cusass_sm80_encode_F2I_F16_R_cI
+cusass_encoder cusass_sm75_encode_F2I_F16_R_cI;
+#define cusass_sm75_decode_F2I_F16_R_cI cusass_sm80_decode_F2I_F16_R_cI
+cusass_decoder cusass_sm75_decode_F2I_F16_R_cI;
 /* F2I.F16 R, c[I][I] */
-#define cusass_sm75_encode_F2I_F16_R_cI_b11 cusass_sm80_encode_F2I_F16_R_cI_b11
-cusass_encoder cusass_sm75_encode_F2I_F16_R_cI_b11;
-#define cusass_sm75_decode_F2I_F16_R_cI_b11 cusass_sm80_decode_F2I_F16_R_cI_b11
-cusass_decoder cusass_sm75_decode_F2I_F16_R_cI_b11;
+#define cusass_sm75_encode_F2I_F16_R_cI_64 cusass_sm80_encode_F2I_F16_R_cI_64
+cusass_encoder cusass_sm75_encode_F2I_F16_R_cI_64;
+#define cusass_sm75_decode_F2I_F16_R_cI_64 cusass_sm80_decode_F2I_F16_R_cI_64
+cusass_decoder cusass_sm75_decode_F2I_F16_R_cI_64;
 /* F2I.F16 R, cx[UR][I] */
-#define cusass_sm75_encode_F2I_F16_R_cxI_1b05 cusass_sm80_encode_F2I_F16_R_cxI_1b05
-cusass_encoder cusass_sm75_encode_F2I_F16_R_cxI_1b05;
-#define cusass_sm75_decode_F2I_F16_R_cxI_1b05 cusass_sm80_decode_F2I_F16_R_cxI_1b05
-cusass_decoder cusass_sm75_decode_F2I_F16_R_cxI_1b05;
+#define cusass_sm75_encode_F2I_F16_R_cxI cusass_sm80_encode_F2I_F16_R_cxI
+cusass_encoder cusass_sm75_encode_F2I_F16_R_cxI;
+#define cusass_sm75_decode_F2I_F16_R_cxI cusass_sm80_decode_F2I_F16_R_cxI
+cusass_decoder cusass_sm75_decode_F2I_F16_R_cxI;
 /* F2I.F16 R, cx[UR][I] */
-#define cusass_sm75_encode_F2I_F16_R_cxI_1b11 cusass_sm80_encode_F2I_F16_R_cxI_1b11
-cusass_encoder cusass_sm75_encode_F2I_F16_R_cxI_1b11;
-#define cusass_sm75_decode_F2I_F16_R_cxI_1b11 cusass_sm80_decode_F2I_F16_R_cxI_1b11
-cusass_decoder cusass_sm75_decode_F2I_F16_R_cxI_1b11;
+#define cusass_sm75_encode_F2I_F16_R_cxI_64 cusass_sm80_encode_F2I_F16_R_cxI_64
+cusass_encoder cusass_sm75_encode_F2I_F16_R_cxI_64;
+#define cusass_sm75_decode_F2I_F16_R_cxI_64 cusass_sm80_decode_F2I_F16_R_cxI_64
+cusass_decoder cusass_sm75_decode_F2I_F16_R_cxI_64;
 /* F2I.F64 R, FI */
 #define cusass_sm75_encode_F2I_F64_R_FI cusass_sm80_encode_F2I_F64_R_FI
 cusass_encoder cusass_sm75_encode_F2I_F64_R_FI;
 #define cusass_sm75_decode_F2I_F64_R_FI cusass_sm80_decode_F2I_F64_R_FI
 cusass_decoder cusass_sm75_decode_F2I_F64_R_FI;
 /* F2I R, FI */
-#define cusass_sm75_encode_F2I_R_FI_905 cusass_sm80_encode_F2I_R_FI_905
-cusass_encoder cusass_sm75_encode_F2I_R_FI_905;
-#define cusass_sm75_decode_F2I_R_FI_905 cusass_sm80_decode_F2I_R_FI_905
-cusass_decoder cusass_sm75_decode_F2I_R_FI_905;
+#define cusass_sm75_encode_F2I_R_FI cusass_sm80_encode_F2I_R_FI
+cusass_encoder cusass_sm75_encode_F2I_R_FI;
+#define cusass_sm75_decode_F2I_R_FI cusass_sm80_decode_F2I_R_FI
+cusass_decoder cusass_sm75_decode_F2I_R_FI;
 /* F2I R, FI */
-#define cusass_sm75_encode_F2I_R_FI_911 cusass_sm80_encode_F2I_R_FI_911
-cusass_encoder cusass_sm75_encode_F2I_R_FI_911;
-#define cusass_sm75_decode_F2I_R_FI_911 cusass_sm80_decode_F2I_R_FI_911
-cusass_decoder cusass_sm75_decode_F2I_R_FI_911;
+#define cusass_sm75_encode_F2I_R_FI_64 cusass_sm80_encode_F2I_R_FI_64
+cusass_encoder cusass_sm75_encode_F2I_R_FI_64;
+#define cusass_sm75_decode_F2I_R_FI_64 cusass_sm80_decode_F2I_R_FI_64
+cusass_decoder cusass_sm75_decode_F2I_R_FI_64;
 /* F2I R, R */
-#define cusass_sm75_encode_F2I_R_R_305 cusass_sm80_encode_F2I_R_R_305
-cusass_encoder cusass_sm75_encode_F2I_R_R_305;
-#define cusass_sm75_decode_F2I_R_R_305 cusass_sm80_decode_F2I_R_R_305
-cusass_decoder cusass_sm75_decode_F2I_R_R_305;
+#define cusass_sm75_encode_F2I_R_R cusass_sm80_encode_F2I_R_R
+cusass_encoder cusass_sm75_encode_F2I_R_R;
+#define cusass_sm75_decode_F2I_R_R cusass_sm80_decode_F2I_R_R
+cusass_decoder cusass_sm75_decode_F2I_R_R;
 /* F2I R, R */
-#define cusass_sm75_encode_F2I_R_R_311 cusass_sm80_encode_F2I_R_R_311
-cusass_encoder cusass_sm75_encode_F2I_R_R_311;
-#define cusass_sm75_decode_F2I_R_R_311 cusass_sm80_decode_F2I_R_R_311
-cusass_decoder cusass_sm75_decode_F2I_R_R_311;
+#define cusass_sm75_encode_F2I_R_R_64 cusass_sm80_encode_F2I_R_R_64
+cusass_encoder cusass_sm75_encode_F2I_R_R_64;
+#define cusass_sm75_decode_F2I_R_R_64 cusass_sm80_decode_F2I_R_R_64
+cusass_decoder cusass_sm75_decode_F2I_R_R_64;
 /* F2I R, UR */
-#define cusass_sm75_encode_F2I_R_UR_1d05 cusass_sm80_encode_F2I_R_UR_1d05
-cusass_encoder cusass_sm75_encode_F2I_R_UR_1d05;
-#define cusass_sm75_decode_F2I_R_UR_1d05 cusass_sm80_decode_F2I_R_UR_1d05
-cusass_decoder cusass_sm75_decode_F2I_R_UR_1d05;
+#define cusass_sm75_encode_F2I_R_UR cusass_sm80_encode_F2I_R_UR
+cusass_encoder cusass_sm75_encode_F2I_R_UR;
+#define cusass_sm75_decode_F2I_R_UR cusass_sm80_decode_F2I_R_UR
+cusass_decoder cusass_sm75_decode_F2I_R_UR;
 /* F2I R, UR */
-#define cusass_sm75_encode_F2I_R_UR_1d11 cusass_sm80_encode_F2I_R_UR_1d11
-cusass_encoder cusass_sm75_encode_F2I_R_UR_1d11;
-#define cusass_sm75_decode_F2I_R_UR_1d11 cusass_sm80_decode_F2I_R_UR_1d11
-cusass_decoder cusass_sm75_decode_F2I_R_UR_1d11;
+#define cusass_sm75_encode_F2I_R_UR_64 cusass_sm80_encode_F2I_R_UR_64
+cusass_encoder cusass_sm75_encode_F2I_R_UR_64;
+#define cusass_sm75_decode_F2I_R_UR_64 cusass_sm80_decode_F2I_R_UR_64
+cusass_decoder cusass_sm75_decode_F2I_R_UR_64;
 /* F2I R, c[I][I] */
-#define cusass_sm75_encode_F2I_R_cI_b05 cusass_sm80_encode_F2I_R_cI_b05
-cusass_encoder cusass_sm75_encode_F2I_R_cI_b05;
-#define cusass_sm75_decode_F2I_R_cI_b05 cusass_sm80_decode_F2I_R_cI_b05
-cusass_decoder cusass_sm75_decode_F2I_R_cI_b05;
+#define cusass_sm75_encode_F2I_R_cI cusass_sm80_encode_F2I_R_cI
+cusass_encoder cusass_sm75_encode_F2I_R_cI;
+#define cusass_sm75_decode_F2I_R_cI cusass_sm80_decode_F2I_R_cI
+cusass_decoder cusass_sm75_decode_F2I_R_cI;
 /* F2I R, c[I][I] */
-#define cusass_sm75_encode_F2I_R_cI_b11 cusass_sm80_encode_F2I_R_cI_b11
-cusass_encoder cusass_sm75_encode_F2I_R_cI_b11;
-#define cusass_sm75_decode_F2I_R_cI_b11 cusass_sm80_decode_F2I_R_cI_b11
-cusass_decoder cusass_sm75_decode_F2I_R_cI_b11;
+#define cusass_sm75_encode_F2I_R_cI_64 cusass_sm80_encode_F2I_R_cI_64
+cusass_encoder cusass_sm75_encode_F2I_R_cI_64;
+#define cusass_sm75_decode_F2I_R_cI_64 cusass_sm80_decode_F2I_R_cI_64
+cusass_decoder cusass_sm75_decode_F2I_R_cI_64;
 /* F2I R, cx[UR][I] */
-#define cusass_sm75_encode_F2I_R_cxI_1b05 cusass_sm80_encode_F2I_R_cxI_1b05
-cusass_encoder cusass_sm75_encode_F2I_R_cxI_1b05;
-#define cusass_sm75_decode_F2I_R_cxI_1b05 cusass_sm80_decode_F2I_R_cxI_1b05
-cusass_decoder cusass_sm75_decode_F2I_R_cxI_1b05;
+#define cusass_sm75_encode_F2I_R_cxI cusass_sm80_encode_F2I_R_cxI
+cusass_encoder cusass_sm75_encode_F2I_R_cxI;
+#define cusass_sm75_decode_F2I_R_cxI cusass_sm80_decode_F2I_R_cxI
+cusass_decoder cusass_sm75_decode_F2I_R_cxI;
 /* F2I R, cx[UR][I] */
-#define cusass_sm75_encode_F2I_R_cxI_1b11 cusass_sm80_encode_F2I_R_cxI_1b11
-cusass_encoder cusass_sm75_encode_F2I_R_cxI_1b11;
-#define cusass_sm75_decode_F2I_R_cxI_1b11 cusass_sm80_decode_F2I_R_cxI_1b11
-cusass_decoder cusass_sm75_decode_F2I_R_cxI_1b11;
+#define cusass_sm75_encode_F2I_R_cxI_64 cusass_sm80_encode_F2I_R_cxI_64
+cusass_encoder cusass_sm75_encode_F2I_R_cxI_64;
+#define cusass_sm75_decode_F2I_R_cxI_64 cusass_sm80_decode_F2I_R_cxI_64
+cusass_decoder cusass_sm75_decode_F2I_R_cxI_64;
 /* FADD R, R, FI */
 #define cusass_sm75_encode_FADD_R_R_FI cusass_sm80_encode_FADD_R_R_FI
 cusass_encoder cusass_sm75_encode_FADD_R_R_FI;
@@ -1056,17 +1238,17 @@ cusass_encoder cusass_sm75_encode_FSET_BF_R_R_cxI_P;
 #define cusass_sm75_decode_FSET_BF_R_R_cxI_P cusass_sm80_decode_FSET_BF_R_R_cxI_P
 cusass_decoder cusass_sm75_decode_FSET_BF_R_R_cxI_P;
 /* FSWZADD R, R, R, NAME */
-cusass_encoder cusass_sm75_encode_FSWZADD_R_R_R_N_1822;
-cusass_decoder cusass_sm75_decode_FSWZADD_R_R_R_N_1822;
+cusass_encoder cusass_sm75_encode_FSWZADD_R_R_R_N;
+cusass_decoder cusass_sm75_decode_FSWZADD_R_R_R_N;
 /* FSWZADD R, R, R, NAME */
-cusass_encoder cusass_sm75_encode_FSWZADD_R_R_R_N_822;
-cusass_decoder cusass_sm75_decode_FSWZADD_R_R_R_N_822;
+cusass_encoder cusass_sm75_encode_FSWZADD_R_R_R_N_bit91;
+cusass_decoder cusass_sm75_decode_FSWZADD_R_R_R_N_bit91;
 /* GETLMEMBASE R */
-cusass_encoder cusass_sm75_encode_GETLMEMBASE_R_13c0;
-cusass_decoder cusass_sm75_decode_GETLMEMBASE_R_13c0;
+cusass_encoder cusass_sm75_encode_GETLMEMBASE_R;
+cusass_decoder cusass_sm75_decode_GETLMEMBASE_R;
 /* GETLMEMBASE R */
-cusass_encoder cusass_sm75_encode_GETLMEMBASE_R_3c0;
-cusass_decoder cusass_sm75_decode_GETLMEMBASE_R_3c0;
+cusass_encoder cusass_sm75_encode_GETLMEMBASE_R_bit91;
+cusass_decoder cusass_sm75_decode_GETLMEMBASE_R_bit91;
 /* HADD2 R, R, FI, FI */
 cusass_encoder cusass_sm75_encode_HADD2_R_R_FI_FI;
 cusass_decoder cusass_sm75_decode_HADD2_R_R_FI_FI;
@@ -1171,70 +1353,70 @@ cusass_encoder cusass_sm75_encode_I2F_F64_R_cxI;
 #define cusass_sm75_decode_I2F_F64_R_cxI cusass_sm80_decode_I2F_F64_R_cxI
 cusass_decoder cusass_sm75_decode_I2F_F64_R_cxI;
 /* I2F R, I */
-#define cusass_sm75_encode_I2F_R_I_906 cusass_sm80_encode_I2F_R_I_906
-cusass_encoder cusass_sm75_encode_I2F_R_I_906;
-#define cusass_sm75_decode_I2F_R_I_906 cusass_sm80_decode_I2F_R_I_906
-cusass_decoder cusass_sm75_decode_I2F_R_I_906;
+#define cusass_sm75_encode_I2F_R_I cusass_sm80_encode_I2F_R_I
+cusass_encoder cusass_sm75_encode_I2F_R_I;
+#define cusass_sm75_decode_I2F_R_I cusass_sm80_decode_I2F_R_I
+cusass_decoder cusass_sm75_decode_I2F_R_I;
 /* I2F R, I */
-#define cusass_sm75_encode_I2F_R_I_912_S64 cusass_sm80_encode_I2F_R_I_912_S64
-cusass_encoder cusass_sm75_encode_I2F_R_I_912_S64;
-#define cusass_sm75_decode_I2F_R_I_912_S64 cusass_sm80_decode_I2F_R_I_912_S64
-cusass_decoder cusass_sm75_decode_I2F_R_I_912_S64;
+#define cusass_sm75_encode_I2F_R_I_64 cusass_sm80_encode_I2F_R_I_64
+cusass_encoder cusass_sm75_encode_I2F_R_I_64;
+#define cusass_sm75_decode_I2F_R_I_64 cusass_sm80_decode_I2F_R_I_64
+cusass_decoder cusass_sm75_decode_I2F_R_I_64;
 /* I2F R, I */
-#define cusass_sm75_encode_I2F_R_I_912_U64 cusass_sm80_encode_I2F_R_I_912_U64
-cusass_encoder cusass_sm75_encode_I2F_R_I_912_U64;
-#define cusass_sm75_decode_I2F_R_I_912_U64 cusass_sm80_decode_I2F_R_I_912_U64
-cusass_decoder cusass_sm75_decode_I2F_R_I_912_U64;
+#define cusass_sm75_encode_I2F_R_I_64_signed cusass_sm80_encode_I2F_R_I_64_signed
+cusass_encoder cusass_sm75_encode_I2F_R_I_64_signed;
+#define cusass_sm75_decode_I2F_R_I_64_signed cusass_sm80_decode_I2F_R_I_64_signed
+cusass_decoder cusass_sm75_decode_I2F_R_I_64_signed;
 /* I2F R, R */
-#define cusass_sm75_encode_I2F_R_R_306 cusass_sm80_encode_I2F_R_R_306
-cusass_encoder cusass_sm75_encode_I2F_R_R_306;
-#define cusass_sm75_decode_I2F_R_R_306 cusass_sm80_decode_I2F_R_R_306
-cusass_decoder cusass_sm75_decode_I2F_R_R_306;
+#define cusass_sm75_encode_I2F_R_R cusass_sm80_encode_I2F_R_R
+cusass_encoder cusass_sm75_encode_I2F_R_R;
+#define cusass_sm75_decode_I2F_R_R cusass_sm80_decode_I2F_R_R
+cusass_decoder cusass_sm75_decode_I2F_R_R;
 /* I2F R, R */
-#define cusass_sm75_encode_I2F_R_R_312 cusass_sm80_encode_I2F_R_R_312
-cusass_encoder cusass_sm75_encode_I2F_R_R_312;
-#define cusass_sm75_decode_I2F_R_R_312 cusass_sm80_decode_I2F_R_R_312
-cusass_decoder cusass_sm75_decode_I2F_R_R_312;
+#define cusass_sm75_encode_I2F_R_R_64 cusass_sm80_encode_I2F_R_R_64
+cusass_encoder cusass_sm75_encode_I2F_R_R_64;
+#define cusass_sm75_decode_I2F_R_R_64 cusass_sm80_decode_I2F_R_R_64
+cusass_decoder cusass_sm75_decode_I2F_R_R_64;
 /* I2F R, UR */
-#define cusass_sm75_encode_I2F_R_UR_1d06 cusass_sm80_encode_I2F_R_UR_1d06
-cusass_encoder cusass_sm75_encode_I2F_R_UR_1d06;
-#define cusass_sm75_decode_I2F_R_UR_1d06 cusass_sm80_decode_I2F_R_UR_1d06
-cusass_decoder cusass_sm75_decode_I2F_R_UR_1d06;
+#define cusass_sm75_encode_I2F_R_UR cusass_sm80_encode_I2F_R_UR
+cusass_encoder cusass_sm75_encode_I2F_R_UR;
+#define cusass_sm75_decode_I2F_R_UR cusass_sm80_decode_I2F_R_UR
+cusass_decoder cusass_sm75_decode_I2F_R_UR;
 /* I2F R, UR */
-#define cusass_sm75_encode_I2F_R_UR_1d12 cusass_sm80_encode_I2F_R_UR_1d12
-cusass_encoder cusass_sm75_encode_I2F_R_UR_1d12;
-#define cusass_sm75_decode_I2F_R_UR_1d12 cusass_sm80_decode_I2F_R_UR_1d12
-cusass_decoder cusass_sm75_decode_I2F_R_UR_1d12;
+#define cusass_sm75_encode_I2F_R_UR_64 cusass_sm80_encode_I2F_R_UR_64
+cusass_encoder cusass_sm75_encode_I2F_R_UR_64;
+#define cusass_sm75_decode_I2F_R_UR_64 cusass_sm80_decode_I2F_R_UR_64
+cusass_decoder cusass_sm75_decode_I2F_R_UR_64;
 /* I2F R, c[I][I] */
-#define cusass_sm75_encode_I2F_R_cI_b06_U32 cusass_sm80_encode_I2F_R_cI_b06_U32
-cusass_encoder cusass_sm75_encode_I2F_R_cI_b06_U32;
-#define cusass_sm75_decode_I2F_R_cI_b06_U32 cusass_sm80_decode_I2F_R_cI_b06_U32
-cusass_decoder cusass_sm75_decode_I2F_R_cI_b06_U32;
+#define cusass_sm75_encode_I2F_R_cI cusass_sm80_encode_I2F_R_cI
+cusass_encoder cusass_sm75_encode_I2F_R_cI;
+#define cusass_sm75_decode_I2F_R_cI cusass_sm80_decode_I2F_R_cI
+cusass_decoder cusass_sm75_decode_I2F_R_cI;
 /* I2F R, c[I][I] */
-#define cusass_sm75_encode_I2F_R_cI_b06_U8 cusass_sm80_encode_I2F_R_cI_b06_U8
-cusass_encoder cusass_sm75_encode_I2F_R_cI_b06_U8;
-#define cusass_sm75_decode_I2F_R_cI_b06_U8 cusass_sm80_decode_I2F_R_cI_b06_U8
-cusass_decoder cusass_sm75_decode_I2F_R_cI_b06_U8;
+#define cusass_sm75_encode_I2F_R_cI_64 cusass_sm80_encode_I2F_R_cI_64
+cusass_encoder cusass_sm75_encode_I2F_R_cI_64;
+#define cusass_sm75_decode_I2F_R_cI_64 cusass_sm80_decode_I2F_R_cI_64
+cusass_decoder cusass_sm75_decode_I2F_R_cI_64;
 /* I2F R, c[I][I] */
-#define cusass_sm75_encode_I2F_R_cI_b12 cusass_sm80_encode_I2F_R_cI_b12
-cusass_encoder cusass_sm75_encode_I2F_R_cI_b12;
-#define cusass_sm75_decode_I2F_R_cI_b12 cusass_sm80_decode_I2F_R_cI_b12
-cusass_decoder cusass_sm75_decode_I2F_R_cI_b12;
+#define cusass_sm75_encode_I2F_R_cI_narrow cusass_sm80_encode_I2F_R_cI_narrow
+cusass_encoder cusass_sm75_encode_I2F_R_cI_narrow;
+#define cusass_sm75_decode_I2F_R_cI_narrow cusass_sm80_decode_I2F_R_cI_narrow
+cusass_decoder cusass_sm75_decode_I2F_R_cI_narrow;
 /* I2F R, cx[UR][I] */
-#define cusass_sm75_encode_I2F_R_cxI_1b06_U32 cusass_sm80_encode_I2F_R_cxI_1b06_U32
-cusass_encoder cusass_sm75_encode_I2F_R_cxI_1b06_U32;
-#define cusass_sm75_decode_I2F_R_cxI_1b06_U32 cusass_sm80_decode_I2F_R_cxI_1b06_U32
-cusass_decoder cusass_sm75_decode_I2F_R_cxI_1b06_U32;
+#define cusass_sm75_encode_I2F_R_cxI cusass_sm80_encode_I2F_R_cxI
+cusass_encoder cusass_sm75_encode_I2F_R_cxI;
+#define cusass_sm75_decode_I2F_R_cxI cusass_sm80_decode_I2F_R_cxI
+cusass_decoder cusass_sm75_decode_I2F_R_cxI;
 /* I2F R, cx[UR][I] */
-#define cusass_sm75_encode_I2F_R_cxI_1b06_U8 cusass_sm80_encode_I2F_R_cxI_1b06_U8
-cusass_encoder cusass_sm75_encode_I2F_R_cxI_1b06_U8;
-#define cusass_sm75_decode_I2F_R_cxI_1b06_U8 cusass_sm80_decode_I2F_R_cxI_1b06_U8
-cusass_decoder cusass_sm75_decode_I2F_R_cxI_1b06_U8;
+#define cusass_sm75_encode_I2F_R_cxI_64 cusass_sm80_encode_I2F_R_cxI_64
+cusass_encoder cusass_sm75_encode_I2F_R_cxI_64;
+#define cusass_sm75_decode_I2F_R_cxI_64 cusass_sm80_decode_I2F_R_cxI_64
+cusass_decoder cusass_sm75_decode_I2F_R_cxI_64;
 /* I2F R, cx[UR][I] */
-#define cusass_sm75_encode_I2F_R_cxI_1b12 cusass_sm80_encode_I2F_R_cxI_1b12
-cusass_encoder cusass_sm75_encode_I2F_R_cxI_1b12;
-#define cusass_sm75_decode_I2F_R_cxI_1b12 cusass_sm80_decode_I2F_R_cxI_1b12
-cusass_decoder cusass_sm75_decode_I2F_R_cxI_1b12;
+#define cusass_sm75_encode_I2F_R_cxI_narrow cusass_sm80_encode_I2F_R_cxI_narrow
+cusass_encoder cusass_sm75_encode_I2F_R_cxI_narrow;
+#define cusass_sm75_decode_I2F_R_cxI_narrow cusass_sm80_decode_I2F_R_cxI_narrow
+cusass_decoder cusass_sm75_decode_I2F_R_cxI_narrow;
 /* I2F.U32 R, I */
 #define cusass_sm75_encode_I2F_U32_R_I cusass_sm80_encode_I2F_U32_R_I
 cusass_encoder cusass_sm75_encode_I2F_U32_R_I;
@@ -1724,34 +1906,34 @@ cusass_decoder cusass_sm75_decode_ISETP_P_P_R_cI_P_P;
 cusass_encoder cusass_sm75_encode_ISETP_P_P_R_cxI_P_P;
 cusass_decoder cusass_sm75_decode_ISETP_P_P_R_cxI_P_P;
 /* JMP P?, I */
-cusass_encoder cusass_sm75_encode_JMP_P_I_194a;
-cusass_decoder cusass_sm75_decode_JMP_P_I_194a;
+cusass_encoder cusass_sm75_encode_JMP_P_I;
+cusass_decoder cusass_sm75_decode_JMP_P_I;
 /* JMP P?, I */
-cusass_encoder cusass_sm75_encode_JMP_P_I_94a;
-cusass_decoder cusass_sm75_decode_JMP_P_I_94a;
+cusass_encoder cusass_sm75_encode_JMP_P_I_bit91;
+cusass_decoder cusass_sm75_decode_JMP_P_I_bit91;
 /* JMP P?, c[I][I] */
-cusass_encoder cusass_sm75_encode_JMP_P_cI_1b4a;
-cusass_decoder cusass_sm75_decode_JMP_P_cI_1b4a;
+cusass_encoder cusass_sm75_encode_JMP_P_cI;
+cusass_decoder cusass_sm75_decode_JMP_P_cI;
 /* JMP P?, c[I][I] */
-cusass_encoder cusass_sm75_encode_JMP_P_cI_b4a;
-cusass_decoder cusass_sm75_decode_JMP_P_cI_b4a;
+cusass_encoder cusass_sm75_encode_JMP_P_cI_bit91;
+cusass_decoder cusass_sm75_decode_JMP_P_cI_bit91;
 /* JMXU P?, UR I? */
 #define cusass_sm75_encode_JMXU_P_UR_I cusass_sm80_encode_JMXU_P_UR_I
 cusass_encoder cusass_sm75_encode_JMXU_P_UR_I;
 #define cusass_sm75_decode_JMXU_P_UR_I cusass_sm80_decode_JMXU_P_UR_I
 cusass_decoder cusass_sm75_decode_JMXU_P_UR_I;
 /* JMX P?, R I? */
-cusass_encoder cusass_sm75_encode_JMX_P_R_I_194c;
-cusass_decoder cusass_sm75_decode_JMX_P_R_I_194c;
+cusass_encoder cusass_sm75_encode_JMX_P_R_I;
+cusass_decoder cusass_sm75_decode_JMX_P_R_I;
 /* JMX P?, R I? */
-cusass_encoder cusass_sm75_encode_JMX_P_R_I_94c;
-cusass_decoder cusass_sm75_decode_JMX_P_R_I_94c;
+cusass_encoder cusass_sm75_encode_JMX_P_R_I_bit91;
+cusass_decoder cusass_sm75_decode_JMX_P_R_I_bit91;
 /* KILL P? */
-cusass_encoder cusass_sm75_encode_KILL_P_195b;
-cusass_decoder cusass_sm75_decode_KILL_P_195b;
+cusass_encoder cusass_sm75_encode_KILL_P;
+cusass_decoder cusass_sm75_decode_KILL_P;
 /* KILL P? */
-cusass_encoder cusass_sm75_encode_KILL_P_95b;
-cusass_decoder cusass_sm75_decode_KILL_P_95b;
+cusass_encoder cusass_sm75_encode_KILL_P_bit91;
+cusass_decoder cusass_sm75_decode_KILL_P_bit91;
 /* LDC R, c[I][R+I] */
 cusass_encoder cusass_sm75_encode_LDC_R_cRI;
 cusass_decoder cusass_sm75_decode_LDC_R_cRI;
@@ -1893,11 +2075,11 @@ cusass_decoder cusass_sm75_decode_LEA_R_P_R_cxI_I;
 cusass_encoder cusass_sm75_encode_LEA_R_P_R_cxI_I_P;
 cusass_decoder cusass_sm75_decode_LEA_R_P_R_cxI_I_P;
 /* LEPC R */
-cusass_encoder cusass_sm75_encode_LEPC_R_134e;
-cusass_decoder cusass_sm75_decode_LEPC_R_134e;
+cusass_encoder cusass_sm75_encode_LEPC_R;
+cusass_decoder cusass_sm75_decode_LEPC_R;
 /* LEPC R */
-cusass_encoder cusass_sm75_encode_LEPC_R_34e;
-cusass_decoder cusass_sm75_decode_LEPC_R_34e;
+cusass_encoder cusass_sm75_encode_LEPC_R_bit91;
+cusass_decoder cusass_sm75_decode_LEPC_R_bit91;
 /* LOP3.LUT P?, R, R, I, R, I, P */
 #define cusass_sm75_encode_LOP3_LUT_P_R_R_I_R_I_P cusass_sm80_encode_LOP3_LUT_P_R_R_I_R_I_P
 cusass_encoder cusass_sm75_encode_LOP3_LUT_P_R_R_I_R_I_P;
@@ -1924,23 +2106,23 @@ cusass_encoder cusass_sm75_encode_LOP3_LUT_P_R_R_cxI_R_I_P;
 #define cusass_sm75_decode_LOP3_LUT_P_R_R_cxI_R_I_P cusass_sm80_decode_LOP3_LUT_P_R_R_cxI_R_I_P
 cusass_decoder cusass_sm75_decode_LOP3_LUT_P_R_R_cxI_R_I_P;
 /* MATCH.ALL P, R, R */
-cusass_encoder cusass_sm75_encode_MATCH_ALL_P_R_R_13a1;
-cusass_decoder cusass_sm75_decode_MATCH_ALL_P_R_R_13a1;
+cusass_encoder cusass_sm75_encode_MATCH_ALL_P_R_R;
+cusass_decoder cusass_sm75_decode_MATCH_ALL_P_R_R;
 /* MATCH.ALL P, R, R */
-cusass_encoder cusass_sm75_encode_MATCH_ALL_P_R_R_3a1;
-cusass_decoder cusass_sm75_decode_MATCH_ALL_P_R_R_3a1;
+cusass_encoder cusass_sm75_encode_MATCH_ALL_P_R_R_bit91;
+cusass_decoder cusass_sm75_decode_MATCH_ALL_P_R_R_bit91;
 /* MATCH.ANY R, R */
-cusass_encoder cusass_sm75_encode_MATCH_ANY_R_R_13a1;
-cusass_decoder cusass_sm75_decode_MATCH_ANY_R_R_13a1;
+cusass_encoder cusass_sm75_encode_MATCH_ANY_R_R;
+cusass_decoder cusass_sm75_decode_MATCH_ANY_R_R;
 /* MATCH.ANY R, R */
-cusass_encoder cusass_sm75_encode_MATCH_ANY_R_R_3a1;
-cusass_decoder cusass_sm75_decode_MATCH_ANY_R_R_3a1;
+cusass_encoder cusass_sm75_encode_MATCH_ANY_R_R_bit91;
+cusass_decoder cusass_sm75_decode_MATCH_ANY_R_R_bit91;
 /* MEMBAR */
-cusass_encoder cusass_sm75_encode_MEMBAR_1992;
-cusass_decoder cusass_sm75_decode_MEMBAR_1992;
+cusass_encoder cusass_sm75_encode_MEMBAR;
+cusass_decoder cusass_sm75_decode_MEMBAR;
 /* MEMBAR */
-cusass_encoder cusass_sm75_encode_MEMBAR_992;
-cusass_decoder cusass_sm75_decode_MEMBAR_992;
+cusass_encoder cusass_sm75_encode_MEMBAR_bit91;
+cusass_decoder cusass_sm75_decode_MEMBAR_bit91;
 /* MOVM.16 R, R */
 #define cusass_sm75_encode_MOVM_16_R_R cusass_sm80_encode_MOVM_16_R_R
 cusass_encoder cusass_sm75_encode_MOVM_16_R_R;
@@ -1987,15 +2169,15 @@ cusass_encoder cusass_sm75_encode_MUFU_F16_R_cxI;
 #define cusass_sm75_decode_MUFU_F16_R_cxI cusass_sm80_decode_MUFU_F16_R_cxI
 cusass_decoder cusass_sm75_decode_MUFU_F16_R_cxI;
 /* MUFU R, FI */
-#define cusass_sm75_encode_MUFU_R_FI_COS cusass_sm80_encode_MUFU_R_FI_COS
-cusass_encoder cusass_sm75_encode_MUFU_R_FI_COS;
-#define cusass_sm75_decode_MUFU_R_FI_COS cusass_sm80_decode_MUFU_R_FI_COS
-cusass_decoder cusass_sm75_decode_MUFU_R_FI_COS;
+#define cusass_sm75_encode_MUFU_R_FI cusass_sm80_encode_MUFU_R_FI
+cusass_encoder cusass_sm75_encode_MUFU_R_FI;
+#define cusass_sm75_decode_MUFU_R_FI cusass_sm80_decode_MUFU_R_FI
+cusass_decoder cusass_sm75_decode_MUFU_R_FI;
 /* MUFU R, FI */
-#define cusass_sm75_encode_MUFU_R_FI_RCP64H cusass_sm80_encode_MUFU_R_FI_RCP64H
-cusass_encoder cusass_sm75_encode_MUFU_R_FI_RCP64H;
-#define cusass_sm75_decode_MUFU_R_FI_RCP64H cusass_sm80_decode_MUFU_R_FI_RCP64H
-cusass_decoder cusass_sm75_decode_MUFU_R_FI_RCP64H;
+#define cusass_sm75_encode_MUFU_R_FI_64H cusass_sm80_encode_MUFU_R_FI_64H
+cusass_encoder cusass_sm75_encode_MUFU_R_FI_64H;
+#define cusass_sm75_decode_MUFU_R_FI_64H cusass_sm80_decode_MUFU_R_FI_64H
+cusass_decoder cusass_sm75_decode_MUFU_R_FI_64H;
 /* MUFU R, R */
 #define cusass_sm75_encode_MUFU_R_R cusass_sm80_encode_MUFU_R_R
 cusass_encoder cusass_sm75_encode_MUFU_R_R;
@@ -2032,11 +2214,11 @@ cusass_decoder cusass_sm75_decode_NANOSLEEP_P_cI;
 cusass_encoder cusass_sm75_encode_NANOSLEEP_P_cxI;
 cusass_decoder cusass_sm75_decode_NANOSLEEP_P_cxI;
 /* NOP */
-cusass_encoder cusass_sm75_encode_NOP_1918;
-cusass_decoder cusass_sm75_decode_NOP_1918;
+cusass_encoder cusass_sm75_encode_NOP;
+cusass_decoder cusass_sm75_decode_NOP;
 /* NOP */
-cusass_encoder cusass_sm75_encode_NOP_918;
-cusass_decoder cusass_sm75_decode_NOP_918;
+cusass_encoder cusass_sm75_encode_NOP_bit91;
+cusass_decoder cusass_sm75_decode_NOP_bit91;
 /* OUT.CUT R, R, R */
 cusass_encoder cusass_sm75_encode_OUT_CUT_R_R_R;
 cusass_decoder cusass_sm75_decode_OUT_CUT_R_R_R;
@@ -2078,11 +2260,11 @@ cusass_encoder cusass_sm75_encode_P2R_R_N_R_cxI;
 #define cusass_sm75_decode_P2R_R_N_R_cxI cusass_sm80_decode_P2R_R_N_R_cxI
 cusass_decoder cusass_sm75_decode_P2R_R_N_R_cxI;
 /* PIXLD R, P? */
-cusass_encoder cusass_sm75_encode_PIXLD_R_P_1925;
-cusass_decoder cusass_sm75_decode_PIXLD_R_P_1925;
+cusass_encoder cusass_sm75_encode_PIXLD_R_P;
+cusass_decoder cusass_sm75_decode_PIXLD_R_P;
 /* PIXLD R, P? */
-cusass_encoder cusass_sm75_encode_PIXLD_R_P_925;
-cusass_decoder cusass_sm75_decode_PIXLD_R_P_925;
+cusass_encoder cusass_sm75_encode_PIXLD_R_P_bit91;
+cusass_decoder cusass_sm75_decode_PIXLD_R_P_bit91;
 /* PLOP3.LUT P, P, P, P, P, I, I */
 cusass_encoder cusass_sm75_encode_PLOP3_LUT_P_P_P_P_P_I_I;
 cusass_decoder cusass_sm75_decode_PLOP3_LUT_P_P_P_P_P_I_I;
@@ -2126,11 +2308,11 @@ cusass_decoder cusass_sm75_decode_PLOP3_LUT_P_P_R_cI_R_I_I;
 cusass_encoder cusass_sm75_encode_PLOP3_LUT_P_P_R_cxI_R_I_I;
 cusass_decoder cusass_sm75_decode_PLOP3_LUT_P_P_R_cxI_R_I_I;
 /* PMTRIG P?, I */
-cusass_encoder cusass_sm75_encode_PMTRIG_P_I_1801;
-cusass_decoder cusass_sm75_decode_PMTRIG_P_I_1801;
+cusass_encoder cusass_sm75_encode_PMTRIG_P_I;
+cusass_decoder cusass_sm75_decode_PMTRIG_P_I;
 /* PMTRIG P?, I */
-cusass_encoder cusass_sm75_encode_PMTRIG_P_I_801;
-cusass_decoder cusass_sm75_decode_PMTRIG_P_I_801;
+cusass_encoder cusass_sm75_encode_PMTRIG_P_I_bit91;
+cusass_decoder cusass_sm75_decode_PMTRIG_P_I_bit91;
 /* POPC R, I */
 #define cusass_sm75_encode_POPC_R_I cusass_sm80_encode_POPC_R_I
 cusass_encoder cusass_sm75_encode_POPC_R_I;
@@ -2211,6 +2393,9 @@ cusass_decoder cusass_sm75_decode_QSPC_P_R_mRI;
 cusass_encoder cusass_sm75_encode_QSPC_P_R_mRURI;
 #define cusass_sm75_decode_QSPC_P_R_mRURI cusass_sm80_decode_QSPC_P_R_mRURI
 cusass_decoder cusass_sm75_decode_QSPC_P_R_mRURI;
+/* R2B I, R */
+cusass_encoder cusass_sm75_encode_R2B_I_R;
+cusass_decoder cusass_sm75_decode_R2B_I_R;
 /* R2P NAME, R, I? */
 #define cusass_sm75_encode_R2P_N_R_I cusass_sm80_encode_R2P_N_R_I
 cusass_encoder cusass_sm75_encode_R2P_N_R_I;
@@ -2302,12 +2487,18 @@ cusass_decoder cusass_sm75_decode_RPCMOV_64_N_cI;
 /* RPCMOV.64 NAME, cx[UR][I] */
 cusass_encoder cusass_sm75_encode_RPCMOV_64_N_cxI;
 cusass_decoder cusass_sm75_decode_RPCMOV_64_N_cxI;
+/* RTT */
+cusass_encoder cusass_sm75_encode_RTT;
+cusass_decoder cusass_sm75_decode_RTT;
+/* RTT */
+cusass_encoder cusass_sm75_encode_RTT_bit91;
+cusass_decoder cusass_sm75_decode_RTT_bit91;
 /* S2R R, NAME */
-cusass_encoder cusass_sm75_encode_S2R_R_N_1919;
-cusass_decoder cusass_sm75_decode_S2R_R_N_1919;
+cusass_encoder cusass_sm75_encode_S2R_R_N;
+cusass_decoder cusass_sm75_decode_S2R_R_N;
 /* S2R R, NAME */
-cusass_encoder cusass_sm75_encode_S2R_R_N_919;
-cusass_decoder cusass_sm75_decode_S2R_R_N_919;
+cusass_encoder cusass_sm75_encode_S2R_R_N_bit91;
+cusass_decoder cusass_sm75_decode_S2R_R_N_bit91;
 /* S2UR UR, NAME */
 cusass_encoder cusass_sm75_encode_S2UR_UR_N;
 cusass_decoder cusass_sm75_decode_S2UR_UR_N;
@@ -2337,17 +2528,17 @@ cusass_encoder cusass_sm75_encode_SEL_R_R_cxI_P;
 #define cusass_sm75_decode_SEL_R_R_cxI_P cusass_sm80_decode_SEL_R_R_cxI_P
 cusass_decoder cusass_sm75_decode_SEL_R_R_cxI_P;
 /* SETCTAID R */
-cusass_encoder cusass_sm75_encode_SETCTAID_R_131f;
-cusass_decoder cusass_sm75_decode_SETCTAID_R_131f;
+cusass_encoder cusass_sm75_encode_SETCTAID_R;
+cusass_decoder cusass_sm75_decode_SETCTAID_R;
 /* SETCTAID R */
-cusass_encoder cusass_sm75_encode_SETCTAID_R_31f;
-cusass_decoder cusass_sm75_decode_SETCTAID_R_31f;
+cusass_encoder cusass_sm75_encode_SETCTAID_R_bit91;
+cusass_decoder cusass_sm75_decode_SETCTAID_R_bit91;
 /* SETLMEMBASE R */
-cusass_encoder cusass_sm75_encode_SETLMEMBASE_R_13c1;
-cusass_decoder cusass_sm75_decode_SETLMEMBASE_R_13c1;
+cusass_encoder cusass_sm75_encode_SETLMEMBASE_R;
+cusass_decoder cusass_sm75_decode_SETLMEMBASE_R;
 /* SETLMEMBASE R */
-cusass_encoder cusass_sm75_encode_SETLMEMBASE_R_3c1;
-cusass_decoder cusass_sm75_decode_SETLMEMBASE_R_3c1;
+cusass_encoder cusass_sm75_encode_SETLMEMBASE_R_bit91;
+cusass_decoder cusass_sm75_decode_SETLMEMBASE_R_bit91;
 /* SGXT R, R, I */
 #define cusass_sm75_encode_SGXT_R_R_I cusass_sm80_encode_SGXT_R_R_I
 cusass_encoder cusass_sm75_encode_SGXT_R_R_I;
@@ -2374,29 +2565,29 @@ cusass_encoder cusass_sm75_encode_SGXT_R_R_cxI;
 #define cusass_sm75_decode_SGXT_R_R_cxI cusass_sm80_decode_SGXT_R_R_cxI
 cusass_decoder cusass_sm75_decode_SGXT_R_R_cxI;
 /* SHFL P, R, R, I, I */
-cusass_encoder cusass_sm75_encode_SHFL_P_R_R_I_I_1f89;
-cusass_decoder cusass_sm75_decode_SHFL_P_R_R_I_I_1f89;
+cusass_encoder cusass_sm75_encode_SHFL_P_R_R_I_I;
+cusass_decoder cusass_sm75_decode_SHFL_P_R_R_I_I;
 /* SHFL P, R, R, I, I */
-cusass_encoder cusass_sm75_encode_SHFL_P_R_R_I_I_f89;
-cusass_decoder cusass_sm75_decode_SHFL_P_R_R_I_I_f89;
+cusass_encoder cusass_sm75_encode_SHFL_P_R_R_I_I_bit91;
+cusass_decoder cusass_sm75_decode_SHFL_P_R_R_I_I_bit91;
 /* SHFL P, R, R, I, R */
-cusass_encoder cusass_sm75_encode_SHFL_P_R_R_I_R_1989;
-cusass_decoder cusass_sm75_decode_SHFL_P_R_R_I_R_1989;
+cusass_encoder cusass_sm75_encode_SHFL_P_R_R_I_R;
+cusass_decoder cusass_sm75_decode_SHFL_P_R_R_I_R;
 /* SHFL P, R, R, I, R */
-cusass_encoder cusass_sm75_encode_SHFL_P_R_R_I_R_989;
-cusass_decoder cusass_sm75_decode_SHFL_P_R_R_I_R_989;
+cusass_encoder cusass_sm75_encode_SHFL_P_R_R_I_R_bit91;
+cusass_decoder cusass_sm75_decode_SHFL_P_R_R_I_R_bit91;
 /* SHFL P, R, R, R, I */
-cusass_encoder cusass_sm75_encode_SHFL_P_R_R_R_I_1589;
-cusass_decoder cusass_sm75_decode_SHFL_P_R_R_R_I_1589;
+cusass_encoder cusass_sm75_encode_SHFL_P_R_R_R_I;
+cusass_decoder cusass_sm75_decode_SHFL_P_R_R_R_I;
 /* SHFL P, R, R, R, I */
-cusass_encoder cusass_sm75_encode_SHFL_P_R_R_R_I_589;
-cusass_decoder cusass_sm75_decode_SHFL_P_R_R_R_I_589;
+cusass_encoder cusass_sm75_encode_SHFL_P_R_R_R_I_bit91;
+cusass_decoder cusass_sm75_decode_SHFL_P_R_R_R_I_bit91;
 /* SHFL P, R, R, R, R */
-cusass_encoder cusass_sm75_encode_SHFL_P_R_R_R_R_1389;
-cusass_decoder cusass_sm75_decode_SHFL_P_R_R_R_R_1389;
+cusass_encoder cusass_sm75_encode_SHFL_P_R_R_R_R;
+cusass_decoder cusass_sm75_decode_SHFL_P_R_R_R_R;
 /* SHFL P, R, R, R, R */
-cusass_encoder cusass_sm75_encode_SHFL_P_R_R_R_R_389;
-cusass_decoder cusass_sm75_decode_SHFL_P_R_R_R_R_389;
+cusass_encoder cusass_sm75_encode_SHFL_P_R_R_R_R_bit91;
+cusass_decoder cusass_sm75_decode_SHFL_P_R_R_R_R_bit91;
 /* SHF R, R, I, R */
 #define cusass_sm75_encode_SHF_R_R_I_R cusass_sm80_encode_SHF_R_R_I_R
 cusass_encoder cusass_sm75_encode_SHF_R_R_I_R;
@@ -3051,11 +3242,11 @@ cusass_encoder cusass_sm75_encode_VOTEU_UR_UP_P;
 #define cusass_sm75_decode_VOTEU_UR_UP_P cusass_sm80_decode_VOTEU_UR_UP_P
 cusass_decoder cusass_sm75_decode_VOTEU_UR_UP_P;
 /* VOTE R?, P, P */
-cusass_encoder cusass_sm75_encode_VOTE_R_P_P_1806;
-cusass_decoder cusass_sm75_decode_VOTE_R_P_P_1806;
+cusass_encoder cusass_sm75_encode_VOTE_R_P_P;
+cusass_decoder cusass_sm75_decode_VOTE_R_P_P;
 /* VOTE R?, P, P */
-cusass_encoder cusass_sm75_encode_VOTE_R_P_P_806;
-cusass_decoder cusass_sm75_decode_VOTE_R_P_P_806;
+cusass_encoder cusass_sm75_encode_VOTE_R_P_P_bit91;
+cusass_decoder cusass_sm75_decode_VOTE_R_P_P_bit91;
 /* WARPSYNC P?, I */
 cusass_encoder cusass_sm75_encode_WARPSYNC_P_I;
 cusass_decoder cusass_sm75_decode_WARPSYNC_P_I;
@@ -3072,17 +3263,11 @@ cusass_decoder cusass_sm75_decode_WARPSYNC_P_cI;
 cusass_encoder cusass_sm75_encode_WARPSYNC_P_cxI;
 cusass_decoder cusass_sm75_decode_WARPSYNC_P_cxI;
 /* YIELD P? */
-cusass_encoder cusass_sm75_encode_YIELD_P_1946;
-cusass_decoder cusass_sm75_decode_YIELD_P_1946;
+cusass_encoder cusass_sm75_encode_YIELD_P;
+cusass_decoder cusass_sm75_decode_YIELD_P;
 /* YIELD P? */
-cusass_encoder cusass_sm75_encode_YIELD_P_946;
-cusass_decoder cusass_sm75_decode_YIELD_P_946;
-/* __HIR0X1E0 */
-cusass_encoder cusass_sm75_encode___HIR0X1E0_194f;
-cusass_decoder cusass_sm75_decode___HIR0X1E0_194f;
-/* __HIR0X1E0 */
-cusass_encoder cusass_sm75_encode___HIR0X1E0_94f;
-cusass_decoder cusass_sm75_decode___HIR0X1E0_94f;
+cusass_encoder cusass_sm75_encode_YIELD_P_bit91;
+cusass_decoder cusass_sm75_decode_YIELD_P_bit91;
 
 #ifdef __cplusplus
 }

@@ -148,11 +148,11 @@ extern cusass_decoder cusass_sm80_decode_BREV_R_R;
 extern const cusass_selector cusass_sm80_select_FCHK_0x302;
 extern cusass_decoder cusass_sm80_decode_FCHK_P_R_R;
 extern const cusass_selector cusass_sm86_select_F2F_0x304;
-extern cusass_decoder cusass_sm86_decode_F2F_R_R_304;
+extern cusass_decoder cusass_sm86_decode_F2F_R_R;
 extern const cusass_selector cusass_sm80_select_F2I_0x305;
-extern cusass_decoder cusass_sm80_decode_F2I_R_R_305;
+extern cusass_decoder cusass_sm80_decode_F2I_R_R;
 extern const cusass_selector cusass_sm80_select_I2F_0x306;
-extern cusass_decoder cusass_sm80_decode_I2F_R_R_306;
+extern cusass_decoder cusass_sm80_decode_I2F_R_R;
 extern const cusass_selector cusass_sm80_select_FRND_0x307;
 extern cusass_decoder cusass_sm80_decode_FRND_R_R;
 extern const cusass_selector cusass_sm80_select_MUFU_0x308;
@@ -160,17 +160,19 @@ extern cusass_decoder cusass_sm80_decode_MUFU_R_R;
 extern const cusass_selector cusass_sm80_select_POPC_0x309;
 extern cusass_decoder cusass_sm80_decode_POPC_R_R;
 extern const cusass_selector cusass_sm86_select_F2F_0x310;
-extern cusass_decoder cusass_sm86_decode_F2F_R_R_310;
+extern cusass_decoder cusass_sm86_decode_F2F_R_R_64;
 extern const cusass_selector cusass_sm80_select_F2I_0x311;
-extern cusass_decoder cusass_sm80_decode_F2I_R_R_311;
+extern cusass_decoder cusass_sm80_decode_F2I_R_R_64;
 extern const cusass_selector cusass_sm80_select_I2F_0x312;
-extern cusass_decoder cusass_sm80_decode_I2F_R_R_312;
+extern cusass_decoder cusass_sm80_decode_I2F_R_R_64;
 extern const cusass_selector cusass_sm80_select_FRND_0x313;
 extern cusass_decoder cusass_sm80_decode_FRND_F64_R_R;
 extern const cusass_selector cusass_sm80_select_B2R_0x31c;
 extern cusass_decoder cusass_sm80_pick_B2R_0x31c;
 extern const cusass_selector cusass_sm80_select_BAR_0x31d;
 extern cusass_decoder cusass_sm80_pick_BAR_0x31d;
+extern const cusass_selector cusass_sm80_select_R2B_0x31e;
+extern cusass_decoder cusass_sm80_decode_R2B_I_R;
 extern const cusass_selector cusass_sm80_select_SETCTAID_0x31f;
 extern cusass_decoder cusass_sm80_decode_SETCTAID_R;
 extern const cusass_selector cusass_sm80_select_ALD_0x321;
@@ -585,8 +587,8 @@ extern const cusass_selector cusass_sm80_select_JMX_0x94c;
 extern cusass_decoder cusass_sm80_decode_JMX_P_R_I;
 extern const cusass_selector cusass_sm80_select_EXIT_0x94d;
 extern cusass_decoder cusass_sm80_decode_EXIT_P;
-extern const cusass_selector cusass_sm80_select___HIR0X1E0_0x94f;
-extern cusass_decoder cusass_sm80_decode___HIR0X1E0;
+extern const cusass_selector cusass_sm80_select_RTT_0x94f;
+extern cusass_decoder cusass_sm80_decode_RTT;
 extern const cusass_selector cusass_sm80_select_RET_0x950;
 extern cusass_decoder cusass_sm80_pick_RET_0x950;
 extern const cusass_selector cusass_sm80_select_RPCMOV_0x952;
@@ -926,11 +928,11 @@ extern cusass_decoder cusass_sm80_decode_BREV_R_UR;
 extern const cusass_selector cusass_sm80_select_FCHK_0xd02;
 extern cusass_decoder cusass_sm80_decode_FCHK_P_R_UR;
 extern const cusass_selector cusass_sm86_select_F2F_0xd04;
-extern cusass_decoder cusass_sm86_decode_F2F_R_UR_1d04;
+extern cusass_decoder cusass_sm86_decode_F2F_R_UR;
 extern const cusass_selector cusass_sm80_select_F2I_0xd05;
-extern cusass_decoder cusass_sm80_decode_F2I_R_UR_1d05;
+extern cusass_decoder cusass_sm80_decode_F2I_R_UR;
 extern const cusass_selector cusass_sm80_select_I2F_0xd06;
-extern cusass_decoder cusass_sm80_decode_I2F_R_UR_1d06;
+extern cusass_decoder cusass_sm80_decode_I2F_R_UR;
 extern const cusass_selector cusass_sm80_select_FRND_0xd07;
 extern cusass_decoder cusass_sm80_decode_FRND_R_UR;
 extern const cusass_selector cusass_sm80_select_MUFU_0xd08;
@@ -938,11 +940,11 @@ extern cusass_decoder cusass_sm80_decode_MUFU_R_UR;
 extern const cusass_selector cusass_sm80_select_POPC_0xd09;
 extern cusass_decoder cusass_sm80_decode_POPC_R_UR;
 extern const cusass_selector cusass_sm86_select_F2F_0xd10;
-extern cusass_decoder cusass_sm86_decode_F2F_R_UR_1d10;
+extern cusass_decoder cusass_sm86_decode_F2F_R_UR_64;
 extern const cusass_selector cusass_sm80_select_F2I_0xd11;
-extern cusass_decoder cusass_sm80_decode_F2I_R_UR_1d11;
+extern cusass_decoder cusass_sm80_decode_F2I_R_UR_64;
 extern const cusass_selector cusass_sm80_select_I2F_0xd12;
-extern cusass_decoder cusass_sm80_decode_I2F_R_UR_1d12;
+extern cusass_decoder cusass_sm80_decode_I2F_R_UR_64;
 extern const cusass_selector cusass_sm80_select_FRND_0xd13;
 extern cusass_decoder cusass_sm80_decode_FRND_F64_R_UR;
 extern const cusass_selector cusass_sm80_select_OUT_0xd24;
@@ -1303,6 +1305,9 @@ static const cusass_selector *const *const by_opcode_sm87[1 << CUSASS_OPCODE_BIT
     NULL},
   [0x31d] = SELECTORS{
     &cusass_sm80_select_BAR_0x31d,
+    NULL},
+  [0x31e] = SELECTORS{
+    &cusass_sm80_select_R2B_0x31e,
     NULL},
   [0x31f] = SELECTORS{
     &cusass_sm80_select_SETCTAID_0x31f,
@@ -1926,7 +1931,7 @@ static const cusass_selector *const *const by_opcode_sm87[1 << CUSASS_OPCODE_BIT
     &cusass_sm80_select_EXIT_0x94d,
     NULL},
   [0x94f] = SELECTORS{
-    &cusass_sm80_select___HIR0X1E0_0x94f,
+    &cusass_sm80_select_RTT_0x94f,
     NULL},
   [0x950] = SELECTORS{
     &cusass_sm80_select_RET_0x950,
@@ -2841,13 +2846,13 @@ static cusass_decoder *const decoders_sm87[1 << CUSASS_OPCODE_BITS] = {
     cusass_sm80_decode_FCHK_P_R_R,
     NULL),
   [0x304] = FIRST_OF(
-    cusass_sm86_decode_F2F_R_R_304,
+    cusass_sm86_decode_F2F_R_R,
     NULL),
   [0x305] = FIRST_OF(
-    cusass_sm80_decode_F2I_R_R_305,
+    cusass_sm80_decode_F2I_R_R,
     NULL),
   [0x306] = FIRST_OF(
-    cusass_sm80_decode_I2F_R_R_306,
+    cusass_sm80_decode_I2F_R_R,
     NULL),
   [0x307] = FIRST_OF(
     cusass_sm80_decode_FRND_R_R,
@@ -2859,13 +2864,13 @@ static cusass_decoder *const decoders_sm87[1 << CUSASS_OPCODE_BITS] = {
     cusass_sm80_decode_POPC_R_R,
     NULL),
   [0x310] = FIRST_OF(
-    cusass_sm86_decode_F2F_R_R_310,
+    cusass_sm86_decode_F2F_R_R_64,
     NULL),
   [0x311] = FIRST_OF(
-    cusass_sm80_decode_F2I_R_R_311,
+    cusass_sm80_decode_F2I_R_R_64,
     NULL),
   [0x312] = FIRST_OF(
-    cusass_sm80_decode_I2F_R_R_312,
+    cusass_sm80_decode_I2F_R_R_64,
     NULL),
   [0x313] = FIRST_OF(
     cusass_sm80_decode_FRND_F64_R_R,
@@ -2875,6 +2880,9 @@ static cusass_decoder *const decoders_sm87[1 << CUSASS_OPCODE_BITS] = {
     NULL),
   [0x31d] = FIRST_OF(
     cusass_sm80_pick_BAR_0x31d,
+    NULL),
+  [0x31e] = FIRST_OF(
+    cusass_sm80_decode_R2B_I_R,
     NULL),
   [0x31f] = FIRST_OF(
     cusass_sm80_decode_SETCTAID_R,
@@ -3498,7 +3506,7 @@ static cusass_decoder *const decoders_sm87[1 << CUSASS_OPCODE_BITS] = {
     cusass_sm80_decode_EXIT_P,
     NULL),
   [0x94f] = FIRST_OF(
-    cusass_sm80_decode___HIR0X1E0,
+    cusass_sm80_decode_RTT,
     NULL),
   [0x950] = FIRST_OF(
     cusass_sm80_pick_RET_0x950,
@@ -4008,13 +4016,13 @@ static cusass_decoder *const decoders_sm87[1 << CUSASS_OPCODE_BITS] = {
     cusass_sm80_decode_FCHK_P_R_UR,
     NULL),
   [0xd04] = FIRST_OF(
-    cusass_sm86_decode_F2F_R_UR_1d04,
+    cusass_sm86_decode_F2F_R_UR,
     NULL),
   [0xd05] = FIRST_OF(
-    cusass_sm80_decode_F2I_R_UR_1d05,
+    cusass_sm80_decode_F2I_R_UR,
     NULL),
   [0xd06] = FIRST_OF(
-    cusass_sm80_decode_I2F_R_UR_1d06,
+    cusass_sm80_decode_I2F_R_UR,
     NULL),
   [0xd07] = FIRST_OF(
     cusass_sm80_decode_FRND_R_UR,
@@ -4026,13 +4034,13 @@ static cusass_decoder *const decoders_sm87[1 << CUSASS_OPCODE_BITS] = {
     cusass_sm80_decode_POPC_R_UR,
     NULL),
   [0xd10] = FIRST_OF(
-    cusass_sm86_decode_F2F_R_UR_1d10,
+    cusass_sm86_decode_F2F_R_UR_64,
     NULL),
   [0xd11] = FIRST_OF(
-    cusass_sm80_decode_F2I_R_UR_1d11,
+    cusass_sm80_decode_F2I_R_UR_64,
     NULL),
   [0xd12] = FIRST_OF(
-    cusass_sm80_decode_I2F_R_UR_1d12,
+    cusass_sm80_decode_I2F_R_UR_64,
     NULL),
   [0xd13] = FIRST_OF(
     cusass_sm80_decode_FRND_F64_R_UR,
@@ -4295,12 +4303,14 @@ extern const cusass_mnemonic cusass_sm80_forms_PMTRIG;
 extern const cusass_mnemonic cusass_sm80_forms_POPC;
 extern const cusass_mnemonic cusass_sm80_forms_PRMT;
 extern const cusass_mnemonic cusass_sm80_forms_QSPC;
+extern const cusass_mnemonic cusass_sm80_forms_R2B;
 extern const cusass_mnemonic cusass_sm80_forms_R2P;
 extern const cusass_mnemonic cusass_sm80_forms_R2UR;
 extern const cusass_mnemonic cusass_sm80_forms_RED;
 extern const cusass_mnemonic cusass_sm80_forms_REDUX;
 extern const cusass_mnemonic cusass_sm80_forms_RET;
 extern const cusass_mnemonic cusass_sm80_forms_RPCMOV;
+extern const cusass_mnemonic cusass_sm80_forms_RTT;
 extern const cusass_mnemonic cusass_sm80_forms_S2R;
 extern const cusass_mnemonic cusass_sm80_forms_S2UR;
 extern const cusass_mnemonic cusass_sm80_forms_SEL;
@@ -4350,7 +4360,6 @@ extern const cusass_mnemonic cusass_sm80_forms_VOTE;
 extern const cusass_mnemonic cusass_sm80_forms_VOTEU;
 extern const cusass_mnemonic cusass_sm80_forms_WARPSYNC;
 extern const cusass_mnemonic cusass_sm80_forms_YIELD;
-extern const cusass_mnemonic cusass_sm80_forms___HIR0X1E0;
 
 static const cusass_mnemonic *const mnemonics_sm87[] = {
   &cusass_sm80_forms_AL2P,
@@ -4456,12 +4465,14 @@ static const cusass_mnemonic *const mnemonics_sm87[] = {
   &cusass_sm80_forms_POPC,
   &cusass_sm80_forms_PRMT,
   &cusass_sm80_forms_QSPC,
+  &cusass_sm80_forms_R2B,
   &cusass_sm80_forms_R2P,
   &cusass_sm80_forms_R2UR,
   &cusass_sm80_forms_RED,
   &cusass_sm80_forms_REDUX,
   &cusass_sm80_forms_RET,
   &cusass_sm80_forms_RPCMOV,
+  &cusass_sm80_forms_RTT,
   &cusass_sm80_forms_S2R,
   &cusass_sm80_forms_S2UR,
   &cusass_sm80_forms_SEL,
@@ -4511,7 +4522,6 @@ static const cusass_mnemonic *const mnemonics_sm87[] = {
   &cusass_sm80_forms_VOTEU,
   &cusass_sm80_forms_WARPSYNC,
   &cusass_sm80_forms_YIELD,
-  &cusass_sm80_forms___HIR0X1E0,
   NULL};
 
 static const cusass_mnemonic *const *const by_hash_sm87[CUSASS_MNEMONIC_BUCKETS] = {
@@ -4874,11 +4884,11 @@ static const cusass_mnemonic *const *const by_hash_sm87[CUSASS_MNEMONIC_BUCKETS]
   [830] = MNEMONICS{
     &cusass_sm80_forms_USGXT,
     NULL},
+  [842] = MNEMONICS{
+    &cusass_sm80_forms_RTT,
+    NULL},
   [849] = MNEMONICS{
     &cusass_sm80_forms_LEA,
-    NULL},
-  [862] = MNEMONICS{
-    &cusass_sm80_forms___HIR0X1E0,
     NULL},
   [863] = MNEMONICS{
     &cusass_sm80_forms_LDL,
@@ -4919,6 +4929,7 @@ static const cusass_mnemonic *const *const by_hash_sm87[CUSASS_MNEMONIC_BUCKETS]
     NULL},
   [917] = MNEMONICS{
     &cusass_sm86_forms_HMMA,
+    &cusass_sm80_forms_R2B,
     NULL},
   [928] = MNEMONICS{
     &cusass_sm80_forms_DFMA,
@@ -4972,6 +4983,20 @@ static const cusass_mnemonic *const *const by_hash_sm87[CUSASS_MNEMONIC_BUCKETS]
     NULL},
 };
 
-const cusass_set cusass_sm87 = {decoders_sm87, by_opcode_sm87, by_hash_sm87, mnemonics_sm87, {0, 0xc000000000}, NAMES{
-  STRING("sm87"),
-  NULL}};
+extern const struct cusass_timing cusass_sm87_timing;
+
+const cusass_set cusass_sm87 = {
+  .decoders = decoders_sm87,
+  .by_opcode = by_opcode_sm87,
+  .by_hash = by_hash_sm87,
+  .mnemonics = mnemonics_sm87,
+  .spacing = {0, 0xc000000000},
+  .names = NAMES{
+    STRING("sm87"),
+    NULL},
+  .synonyms = NAMES{
+    STRING("__HIR0X000"), STRING("SR_TTU_TICKET_INFO"),
+    STRING("__HIR0X1E0"), STRING("RTT"),
+    NULL},
+  .timing = &cusass_sm87_timing,
+};

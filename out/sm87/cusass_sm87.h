@@ -10,6 +10,168 @@ extern "C" {
 
 extern const cusass_set cusass_sm87;
 
+/* Values of cusass_facts.mnemonic. They are the same in every set and release. */
+#define CUSASS_OP_AL2P 0x6058eb92
+#define CUSASS_OP_ALD 0x4d61858c
+#define CUSASS_OP_ARRIVES 0x53d555b7
+#define CUSASS_OP_AST 0x6fad9b5b
+#define CUSASS_OP_ATOM 0x45dcdb58
+#define CUSASS_OP_ATOMG 0x19acf1cd
+#define CUSASS_OP_ATOMS 0x5acd251
+#define CUSASS_OP_B2R 0x2d4dc2c5
+#define CUSASS_OP_BAR 0x3b6e2c7a
+#define CUSASS_OP_BMMA 0x2399f54a
+#define CUSASS_OP_BMOV 0x5e9ecf59
+#define CUSASS_OP_BMSK 0x3180736e
+#define CUSASS_OP_BPT 0x3b977a81
+#define CUSASS_OP_BRA 0x7a9c5adc
+#define CUSASS_OP_BREAK 0x1b2cd058
+#define CUSASS_OP_BREV 0x7e1973b2
+#define CUSASS_OP_BRX 0x739c4fd7
+#define CUSASS_OP_BRXU 0x11129a6
+#define CUSASS_OP_BSSY 0x5864848e
+#define CUSASS_OP_BSYNC 0x12ebc71a
+#define CUSASS_OP_CALL 0x314354e9
+#define CUSASS_OP_CCTL 0x54eeb5db
+#define CUSASS_OP_CCTLL 0x4ac7dcb5
+#define CUSASS_OP_CCTLT 0x42c7d01d
+#define CUSASS_OP_CS2R 0x6b374b93
+#define CUSASS_OP_CSMTEST 0x519def3a
+#define CUSASS_OP_DADD 0x1f306316
+#define CUSASS_OP_DEPBAR 0x1e9dd06f
+#define CUSASS_OP_DFMA 0x99102a5
+#define CUSASS_OP_DMMA 0x39c6153c
+#define CUSASS_OP_DMUL 0x7eb16723
+#define CUSASS_OP_DSETP 0x1d6cdb93
+#define CUSASS_OP_ERRBAR 0x14b1a1b9
+#define CUSASS_OP_EXIT 0x79836105
+#define CUSASS_OP_F2F 0x4c46435
+#define CUSASS_OP_F2FP 0x662a0aff
+#define CUSASS_OP_F2I 0x5c465c8
+#define CUSASS_OP_F2IP 0x2c2bee48
+#define CUSASS_OP_FADD 0x6e5eb680
+#define CUSASS_OP_FCHK 0x304c6f7b
+#define CUSASS_OP_FFMA 0x25838473
+#define CUSASS_OP_FLO 0x2ccbbc20
+#define CUSASS_OP_FMNMX 0x307769db
+#define CUSASS_OP_FMUL 0x9c81e65
+#define CUSASS_OP_FOOTPRINT 0xc2657b4
+#define CUSASS_OP_FRND 0x38c12d4b
+#define CUSASS_OP_FSEL 0x3b07237
+#define CUSASS_OP_FSET 0xbb07ecf
+#define CUSASS_OP_FSETP 0x5d7544d
+#define CUSASS_OP_FSWZADD 0x372c2486
+#define CUSASS_OP_GETLMEMBASE 0x6a33ce77
+#define CUSASS_OP_HADD2 0x3e2d8650
+#define CUSASS_OP_HFMA2 0x179731f9
+#define CUSASS_OP_HMMA 0x6135f6e8
+#define CUSASS_OP_HMNMX2 0x1740649d
+#define CUSASS_OP_HMUL2 0x11b466df
+#define CUSASS_OP_HSET2 0x45aca86d
+#define CUSASS_OP_HSETP2 0x7cda2b0f
+#define CUSASS_OP_I2F 0x772ff8ac
+#define CUSASS_OP_I2FP 0x1c84f4b4
+#define CUSASS_OP_I2I 0x7e3003b1
+#define CUSASS_OP_I2IP 0x6961b33
+#define CUSASS_OP_IABS 0x788f1ffc
+#define CUSASS_OP_IADD3 0x3fa889a4
+#define CUSASS_OP_IDP 0xaa3c90
+#define CUSASS_OP_IMAD 0x92c4cce
+#define CUSASS_OP_IMMA 0x76233489
+#define CUSASS_OP_IMNMX 0x6762a6ca
+#define CUSASS_OP_IPA 0x69dbb527
+#define CUSASS_OP_ISBERD 0x44a12086
+#define CUSASS_OP_ISBEWR 0x18ada735
+#define CUSASS_OP_ISETP 0x457a38b4
+#define CUSASS_OP_JMP 0x48850ae0
+#define CUSASS_OP_JMX 0x50851778
+#define CUSASS_OP_JMXU 0x6e837bd7
+#define CUSASS_OP_KILL 0x2ec95899
+#define CUSASS_OP_LD 0x6ce2523d
+#define CUSASS_OP_LDC 0x6647dc5a
+#define CUSASS_OP_LDG 0x6247d60e
+#define CUSASS_OP_LDGDEPBAR 0x249a43ac
+#define CUSASS_OP_LDGSTS 0x3bfbacee
+#define CUSASS_OP_LDL 0x5947c7e3
+#define CUSASS_OP_LDS 0x5647c32a
+#define CUSASS_OP_LDSM 0x39f89b25
+#define CUSASS_OP_LDTRAM 0x2caac099
+#define CUSASS_OP_LEA 0x404561f1
+#define CUSASS_OP_LEPC 0x175ebdb7
+#define CUSASS_OP_LOP3 0x351dde45
+#define CUSASS_OP_MATCH 0x3bb15d76
+#define CUSASS_OP_MEMBAR 0x7eca88e7
+#define CUSASS_OP_MOV 0x5653dd99
+#define CUSASS_OP_MOVM 0x3a0634bc
+#define CUSASS_OP_MUFU 0x265d8182
+#define CUSASS_OP_NANOSLEEP 0x5fa2ea92
+#define CUSASS_OP_NOP 0x27ee415e
+#define CUSASS_OP_OUT 0x2df4b23f
+#define CUSASS_OP_P2R 0x21e1d34f
+#define CUSASS_OP_PIXLD 0x41ef5e56
+#define CUSASS_OP_PLOP3 0x151596bf
+#define CUSASS_OP_PMTRIG 0x75742368
+#define CUSASS_OP_POPC 0x6ffbe909
+#define CUSASS_OP_PRMT 0xafddcfe
+#define CUSASS_OP_QSPC 0x63f34afc
+#define CUSASS_OP_R2B 0x6acb2945
+#define CUSASS_OP_R2P 0x78cb3f4f
+#define CUSASS_OP_R2UR 0x6ae7ca86
+#define CUSASS_OP_RED 0x3ce97fc
+#define CUSASS_OP_REDUX 0x11552fa9
+#define CUSASS_OP_RET 0x73ce7ecc
+#define CUSASS_OP_RPCMOV 0x1130237e
+#define CUSASS_OP_RTT 0x39aa1c25
+#define CUSASS_OP_S2R 0x4429c046
+#define CUSASS_OP_S2UR 0x33c09c57
+#define CUSASS_OP_SEL 0x4101764b
+#define CUSASS_OP_SETCTAID 0xa1047aa
+#define CUSASS_OP_SETLMEMBASE 0x6f511fab
+#define CUSASS_OP_SGXT 0x44fce7a3
+#define CUSASS_OP_SHF 0x29080c48
+#define CUSASS_OP_SHFL 0x1baaea4c
+#define CUSASS_OP_ST 0x6b02a2c2
+#define CUSASS_OP_STG 0x7a25d75f
+#define CUSASS_OP_STL 0x325e58a
+#define CUSASS_OP_STS 0x625ea43
+#define CUSASS_OP_SUATOM 0x3eaa5188
+#define CUSASS_OP_SULD 0x517ad9cd
+#define CUSASS_OP_SUQUERY 0x1fc50133
+#define CUSASS_OP_SURED 0x1452cacc
+#define CUSASS_OP_SUST 0x6f4baad2
+#define CUSASS_OP_TEX 0x2d3cf01e
+#define CUSASS_OP_TLD 0x7540d9b
+#define CUSASS_OP_TLD4 0x38518a7d
+#define CUSASS_OP_TMML 0x4f6cd3ab
+#define CUSASS_OP_TXD 0x5771d71f
+#define CUSASS_OP_TXQ 0x6271e870
+#define CUSASS_OP_UBMSK 0x6a37db47
+#define CUSASS_OP_UBREV 0x5788aba7
+#define CUSASS_OP_UCLEA 0x2ea8183d
+#define CUSASS_OP_UF2FP 0x5e6d2cf6
+#define CUSASS_OP_UFLO 0x68016c9f
+#define CUSASS_OP_UIADD3 0x6e6fff07
+#define CUSASS_OP_UIMAD 0x447f5387
+#define CUSASS_OP_UISETP 0x297b7fb
+#define CUSASS_OP_ULDC 0xa7e7169
+#define CUSASS_OP_ULEA 0x2c80e586
+#define CUSASS_OP_ULOP3 0x7e538a70
+#define CUSASS_OP_UMOV 0x7935094a
+#define CUSASS_OP_UP2UR 0x684f9871
+#define CUSASS_OP_UPLOP3 0x6d9e20a0
+#define CUSASS_OP_UPOPC 0x40636fbc
+#define CUSASS_OP_UPRMT 0x310dba6f
+#define CUSASS_OP_UR2UP 0x65f6b661
+#define CUSASS_OP_USEL 0x6fcbde88
+#define CUSASS_OP_USGXT 0x27770156
+#define CUSASS_OP_USHF 0x4bafcf5f
+#define CUSASS_OP_VABSDIFF 0x739c354c
+#define CUSASS_OP_VABSDIFF4 0x76e82be8
+#define CUSASS_OP_VOTE 0x28d40315
+#define CUSASS_OP_VOTEU 0x5c11dc0
+#define CUSASS_OP_WARPSYNC 0x25db4a88
+#define CUSASS_OP_YIELD 0x7e5e134e
+
 /* AL2P R, I */
 #define cusass_sm87_encode_AL2P_R_I cusass_sm80_encode_AL2P_R_I
 cusass_encoder cusass_sm87_encode_AL2P_R_I;
@@ -366,10 +528,10 @@ cusass_encoder cusass_sm87_encode_BMSK_R_R_cxI;
 #define cusass_sm87_decode_BMSK_R_R_cxI cusass_sm80_decode_BMSK_R_R_cxI
 cusass_decoder cusass_sm87_decode_BMSK_R_R_cxI;
 /* BPT I? */
-#define cusass_sm87_encode_BPT_I_INT cusass_sm80_encode_BPT_I_INT
-cusass_encoder cusass_sm87_encode_BPT_I_INT;
-#define cusass_sm87_decode_BPT_I_INT cusass_sm80_decode_BPT_I_INT
-cusass_decoder cusass_sm87_decode_BPT_I_INT;
+#define cusass_sm87_encode_BPT_I cusass_sm80_encode_BPT_I
+cusass_encoder cusass_sm87_encode_BPT_I;
+#define cusass_sm87_decode_BPT_I cusass_sm80_decode_BPT_I
+cusass_decoder cusass_sm87_decode_BPT_I;
 /* BPT I? */
 #define cusass_sm87_encode_BPT_I_PAUSE cusass_sm80_encode_BPT_I_PAUSE
 cusass_encoder cusass_sm87_encode_BPT_I_PAUSE;
@@ -851,35 +1013,35 @@ cusass_encoder cusass_sm87_encode_F2F_F64_R_FI;
 #define cusass_sm87_decode_F2F_F64_R_FI cusass_sm86_decode_F2F_F64_R_FI
 cusass_decoder cusass_sm87_decode_F2F_F64_R_FI;
 /* F2F R, R */
-#define cusass_sm87_encode_F2F_R_R_304 cusass_sm86_encode_F2F_R_R_304
-cusass_encoder cusass_sm87_encode_F2F_R_R_304;
-#define cusass_sm87_decode_F2F_R_R_304 cusass_sm86_decode_F2F_R_R_304
-cusass_decoder cusass_sm87_decode_F2F_R_R_304;
+#define cusass_sm87_encode_F2F_R_R cusass_sm86_encode_F2F_R_R
+cusass_encoder cusass_sm87_encode_F2F_R_R;
+#define cusass_sm87_decode_F2F_R_R cusass_sm86_decode_F2F_R_R
+cusass_decoder cusass_sm87_decode_F2F_R_R;
 /* F2F R, R */
-#define cusass_sm87_encode_F2F_R_R_310 cusass_sm86_encode_F2F_R_R_310
-cusass_encoder cusass_sm87_encode_F2F_R_R_310;
-#define cusass_sm87_decode_F2F_R_R_310 cusass_sm86_decode_F2F_R_R_310
-cusass_decoder cusass_sm87_decode_F2F_R_R_310;
+#define cusass_sm87_encode_F2F_R_R_64 cusass_sm86_encode_F2F_R_R_64
+cusass_encoder cusass_sm87_encode_F2F_R_R_64;
+#define cusass_sm87_decode_F2F_R_R_64 cusass_sm86_decode_F2F_R_R_64
+cusass_decoder cusass_sm87_decode_F2F_R_R_64;
 /* F2F R, UR */
-#define cusass_sm87_encode_F2F_R_UR_1d04 cusass_sm86_encode_F2F_R_UR_1d04
-cusass_encoder cusass_sm87_encode_F2F_R_UR_1d04;
-#define cusass_sm87_decode_F2F_R_UR_1d04 cusass_sm86_decode_F2F_R_UR_1d04
-cusass_decoder cusass_sm87_decode_F2F_R_UR_1d04;
+#define cusass_sm87_encode_F2F_R_UR cusass_sm86_encode_F2F_R_UR
+cusass_encoder cusass_sm87_encode_F2F_R_UR;
+#define cusass_sm87_decode_F2F_R_UR cusass_sm86_decode_F2F_R_UR
+cusass_decoder cusass_sm87_decode_F2F_R_UR;
 /* F2F R, UR */
-#define cusass_sm87_encode_F2F_R_UR_1d10 cusass_sm86_encode_F2F_R_UR_1d10
-cusass_encoder cusass_sm87_encode_F2F_R_UR_1d10;
-#define cusass_sm87_decode_F2F_R_UR_1d10 cusass_sm86_decode_F2F_R_UR_1d10
-cusass_decoder cusass_sm87_decode_F2F_R_UR_1d10;
+#define cusass_sm87_encode_F2F_R_UR_64 cusass_sm86_encode_F2F_R_UR_64
+cusass_encoder cusass_sm87_encode_F2F_R_UR_64;
+#define cusass_sm87_decode_F2F_R_UR_64 cusass_sm86_decode_F2F_R_UR_64
+cusass_decoder cusass_sm87_decode_F2F_R_UR_64;
 /* F2F R, c[I][I] */
-#define cusass_sm87_encode_F2F_R_cI cusass_sm86_encode_F2F_R_cI
-cusass_encoder cusass_sm87_encode_F2F_R_cI;
-#define cusass_sm87_decode_F2F_R_cI cusass_sm86_decode_F2F_R_cI
-cusass_decoder cusass_sm87_decode_F2F_R_cI;
+#define cusass_sm87_encode_F2F_R_cI_64 cusass_sm86_encode_F2F_R_cI_64
+cusass_encoder cusass_sm87_encode_F2F_R_cI_64;
+#define cusass_sm87_decode_F2F_R_cI_64 cusass_sm86_decode_F2F_R_cI_64
+cusass_decoder cusass_sm87_decode_F2F_R_cI_64;
 /* F2F R, cx[UR][I] */
-#define cusass_sm87_encode_F2F_R_cxI cusass_sm86_encode_F2F_R_cxI
-cusass_encoder cusass_sm87_encode_F2F_R_cxI;
-#define cusass_sm87_decode_F2F_R_cxI cusass_sm86_decode_F2F_R_cxI
-cusass_decoder cusass_sm87_decode_F2F_R_cxI;
+#define cusass_sm87_encode_F2F_R_cxI_64 cusass_sm86_encode_F2F_R_cxI_64
+cusass_encoder cusass_sm87_encode_F2F_R_cxI_64;
+#define cusass_sm87_decode_F2F_R_cxI_64 cusass_sm86_decode_F2F_R_cxI_64
+cusass_decoder cusass_sm87_decode_F2F_R_cxI_64;
 /* F2IP.F32 R, R, FI, R */
 #define cusass_sm87_encode_F2IP_F32_R_R_FI_R cusass_sm86_encode_F2IP_F32_R_R_FI_R
 cusass_encoder cusass_sm87_encode_F2IP_F32_R_R_FI_R;
@@ -926,90 +1088,90 @@ cusass_encoder cusass_sm87_encode_F2IP_F32_R_R_cxI_R;
 #define cusass_sm87_decode_F2IP_F32_R_R_cxI_R cusass_sm86_decode_F2IP_F32_R_R_cxI_R
 cusass_decoder cusass_sm87_decode_F2IP_F32_R_R_cxI_R;
 /* F2I.F16 R, FI */
-#define cusass_sm87_encode_F2I_F16_R_FI_905 cusass_sm80_encode_F2I_F16_R_FI_905
-cusass_encoder cusass_sm87_encode_F2I_F16_R_FI_905;
-#define cusass_sm87_decode_F2I_F16_R_FI_905 cusass_sm80_decode_F2I_F16_R_FI_905
-cusass_decoder cusass_sm87_decode_F2I_F16_R_FI_905;
+#define cusass_sm87_encode_F2I_F16_R_FI cusass_sm80_encode_F2I_F16_R_FI
+cusass_encoder cusass_sm87_encode_F2I_F16_R_FI;
+#define cusass_sm87_decode_F2I_F16_R_FI cusass_sm80_decode_F2I_F16_R_FI
+cusass_decoder cusass_sm87_decode_F2I_F16_R_FI;
 /* F2I.F16 R, FI */
-#define cusass_sm87_encode_F2I_F16_R_FI_911 cusass_sm80_encode_F2I_F16_R_FI_911
-cusass_encoder cusass_sm87_encode_F2I_F16_R_FI_911;
-#define cusass_sm87_decode_F2I_F16_R_FI_911 cusass_sm80_decode_F2I_F16_R_FI_911
-cusass_decoder cusass_sm87_decode_F2I_F16_R_FI_911;
+#define cusass_sm87_encode_F2I_F16_R_FI_64 cusass_sm80_encode_F2I_F16_R_FI_64
+cusass_encoder cusass_sm87_encode_F2I_F16_R_FI_64;
+#define cusass_sm87_decode_F2I_F16_R_FI_64 cusass_sm80_decode_F2I_F16_R_FI_64
+cusass_decoder cusass_sm87_decode_F2I_F16_R_FI_64;
 /* F2I.F16 R, c[I][I] */
-#define cusass_sm87_encode_F2I_F16_R_cI_b05 cusass_sm80_encode_F2I_F16_R_cI_b05
-cusass_encoder cusass_sm87_encode_F2I_F16_R_cI_b05;
-#define cusass_sm87_decode_F2I_F16_R_cI_b05 cusass_sm80_decode_F2I_F16_R_cI_b05
-cusass_decoder cusass_sm87_decode_F2I_F16_R_cI_b05;
+#define cusass_sm87_encode_F2I_F16_R_cI cusass_sm80_encode_F2I_F16_R_cI
+cusass_encoder cusass_sm87_encode_F2I_F16_R_cI;
+#define cusass_sm87_decode_F2I_F16_R_cI cusass_sm80_decode_F2I_F16_R_cI
+cusass_decoder cusass_sm87_decode_F2I_F16_R_cI;
 /* F2I.F16 R, c[I][I] */
-#define cusass_sm87_encode_F2I_F16_R_cI_b11 cusass_sm80_encode_F2I_F16_R_cI_b11
-cusass_encoder cusass_sm87_encode_F2I_F16_R_cI_b11;
-#define cusass_sm87_decode_F2I_F16_R_cI_b11 cusass_sm80_decode_F2I_F16_R_cI_b11
-cusass_decoder cusass_sm87_decode_F2I_F16_R_cI_b11;
+#define cusass_sm87_encode_F2I_F16_R_cI_64 cusass_sm80_encode_F2I_F16_R_cI_64
+cusass_encoder cusass_sm87_encode_F2I_F16_R_cI_64;
+#define cusass_sm87_decode_F2I_F16_R_cI_64 cusass_sm80_decode_F2I_F16_R_cI_64
+cusass_decoder cusass_sm87_decode_F2I_F16_R_cI_64;
 /* F2I.F16 R, cx[UR][I] */
-#define cusass_sm87_encode_F2I_F16_R_cxI_1b05 cusass_sm80_encode_F2I_F16_R_cxI_1b05
-cusass_encoder cusass_sm87_encode_F2I_F16_R_cxI_1b05;
-#define cusass_sm87_decode_F2I_F16_R_cxI_1b05 cusass_sm80_decode_F2I_F16_R_cxI_1b05
-cusass_decoder cusass_sm87_decode_F2I_F16_R_cxI_1b05;
+#define cusass_sm87_encode_F2I_F16_R_cxI cusass_sm80_encode_F2I_F16_R_cxI
+cusass_encoder cusass_sm87_encode_F2I_F16_R_cxI;
+#define cusass_sm87_decode_F2I_F16_R_cxI cusass_sm80_decode_F2I_F16_R_cxI
+cusass_decoder cusass_sm87_decode_F2I_F16_R_cxI;
 /* F2I.F16 R, cx[UR][I] */
-#define cusass_sm87_encode_F2I_F16_R_cxI_1b11 cusass_sm80_encode_F2I_F16_R_cxI_1b11
-cusass_encoder cusass_sm87_encode_F2I_F16_R_cxI_1b11;
-#define cusass_sm87_decode_F2I_F16_R_cxI_1b11 cusass_sm80_decode_F2I_F16_R_cxI_1b11
-cusass_decoder cusass_sm87_decode_F2I_F16_R_cxI_1b11;
+#define cusass_sm87_encode_F2I_F16_R_cxI_64 cusass_sm80_encode_F2I_F16_R_cxI_64
+cusass_encoder cusass_sm87_encode_F2I_F16_R_cxI_64;
+#define cusass_sm87_decode_F2I_F16_R_cxI_64 cusass_sm80_decode_F2I_F16_R_cxI_64
+cusass_decoder cusass_sm87_decode_F2I_F16_R_cxI_64;
 /* F2I.F64 R, FI */
 #define cusass_sm87_encode_F2I_F64_R_FI cusass_sm80_encode_F2I_F64_R_FI
 cusass_encoder cusass_sm87_encode_F2I_F64_R_FI;
 #define cusass_sm87_decode_F2I_F64_R_FI cusass_sm80_decode_F2I_F64_R_FI
 cusass_decoder cusass_sm87_decode_F2I_F64_R_FI;
 /* F2I R, FI */
-#define cusass_sm87_encode_F2I_R_FI_905 cusass_sm80_encode_F2I_R_FI_905
-cusass_encoder cusass_sm87_encode_F2I_R_FI_905;
-#define cusass_sm87_decode_F2I_R_FI_905 cusass_sm80_decode_F2I_R_FI_905
-cusass_decoder cusass_sm87_decode_F2I_R_FI_905;
+#define cusass_sm87_encode_F2I_R_FI cusass_sm80_encode_F2I_R_FI
+cusass_encoder cusass_sm87_encode_F2I_R_FI;
+#define cusass_sm87_decode_F2I_R_FI cusass_sm80_decode_F2I_R_FI
+cusass_decoder cusass_sm87_decode_F2I_R_FI;
 /* F2I R, FI */
-#define cusass_sm87_encode_F2I_R_FI_911 cusass_sm80_encode_F2I_R_FI_911
-cusass_encoder cusass_sm87_encode_F2I_R_FI_911;
-#define cusass_sm87_decode_F2I_R_FI_911 cusass_sm80_decode_F2I_R_FI_911
-cusass_decoder cusass_sm87_decode_F2I_R_FI_911;
+#define cusass_sm87_encode_F2I_R_FI_64 cusass_sm80_encode_F2I_R_FI_64
+cusass_encoder cusass_sm87_encode_F2I_R_FI_64;
+#define cusass_sm87_decode_F2I_R_FI_64 cusass_sm80_decode_F2I_R_FI_64
+cusass_decoder cusass_sm87_decode_F2I_R_FI_64;
 /* F2I R, R */
-#define cusass_sm87_encode_F2I_R_R_305 cusass_sm80_encode_F2I_R_R_305
-cusass_encoder cusass_sm87_encode_F2I_R_R_305;
-#define cusass_sm87_decode_F2I_R_R_305 cusass_sm80_decode_F2I_R_R_305
-cusass_decoder cusass_sm87_decode_F2I_R_R_305;
+#define cusass_sm87_encode_F2I_R_R cusass_sm80_encode_F2I_R_R
+cusass_encoder cusass_sm87_encode_F2I_R_R;
+#define cusass_sm87_decode_F2I_R_R cusass_sm80_decode_F2I_R_R
+cusass_decoder cusass_sm87_decode_F2I_R_R;
 /* F2I R, R */
-#define cusass_sm87_encode_F2I_R_R_311 cusass_sm80_encode_F2I_R_R_311
-cusass_encoder cusass_sm87_encode_F2I_R_R_311;
-#define cusass_sm87_decode_F2I_R_R_311 cusass_sm80_decode_F2I_R_R_311
-cusass_decoder cusass_sm87_decode_F2I_R_R_311;
+#define cusass_sm87_encode_F2I_R_R_64 cusass_sm80_encode_F2I_R_R_64
+cusass_encoder cusass_sm87_encode_F2I_R_R_64;
+#define cusass_sm87_decode_F2I_R_R_64 cusass_sm80_decode_F2I_R_R_64
+cusass_decoder cusass_sm87_decode_F2I_R_R_64;
 /* F2I R, UR */
-#define cusass_sm87_encode_F2I_R_UR_1d05 cusass_sm80_encode_F2I_R_UR_1d05
-cusass_encoder cusass_sm87_encode_F2I_R_UR_1d05;
-#define cusass_sm87_decode_F2I_R_UR_1d05 cusass_sm80_decode_F2I_R_UR_1d05
-cusass_decoder cusass_sm87_decode_F2I_R_UR_1d05;
+#define cusass_sm87_encode_F2I_R_UR cusass_sm80_encode_F2I_R_UR
+cusass_encoder cusass_sm87_encode_F2I_R_UR;
+#define cusass_sm87_decode_F2I_R_UR cusass_sm80_decode_F2I_R_UR
+cusass_decoder cusass_sm87_decode_F2I_R_UR;
 /* F2I R, UR */
-#define cusass_sm87_encode_F2I_R_UR_1d11 cusass_sm80_encode_F2I_R_UR_1d11
-cusass_encoder cusass_sm87_encode_F2I_R_UR_1d11;
-#define cusass_sm87_decode_F2I_R_UR_1d11 cusass_sm80_decode_F2I_R_UR_1d11
-cusass_decoder cusass_sm87_decode_F2I_R_UR_1d11;
+#define cusass_sm87_encode_F2I_R_UR_64 cusass_sm80_encode_F2I_R_UR_64
+cusass_encoder cusass_sm87_encode_F2I_R_UR_64;
+#define cusass_sm87_decode_F2I_R_UR_64 cusass_sm80_decode_F2I_R_UR_64
+cusass_decoder cusass_sm87_decode_F2I_R_UR_64;
 /* F2I R, c[I][I] */
-#define cusass_sm87_encode_F2I_R_cI_b05 cusass_sm80_encode_F2I_R_cI_b05
-cusass_encoder cusass_sm87_encode_F2I_R_cI_b05;
-#define cusass_sm87_decode_F2I_R_cI_b05 cusass_sm80_decode_F2I_R_cI_b05
-cusass_decoder cusass_sm87_decode_F2I_R_cI_b05;
+#define cusass_sm87_encode_F2I_R_cI cusass_sm80_encode_F2I_R_cI
+cusass_encoder cusass_sm87_encode_F2I_R_cI;
+#define cusass_sm87_decode_F2I_R_cI cusass_sm80_decode_F2I_R_cI
+cusass_decoder cusass_sm87_decode_F2I_R_cI;
 /* F2I R, c[I][I] */
-#define cusass_sm87_encode_F2I_R_cI_b11 cusass_sm80_encode_F2I_R_cI_b11
-cusass_encoder cusass_sm87_encode_F2I_R_cI_b11;
-#define cusass_sm87_decode_F2I_R_cI_b11 cusass_sm80_decode_F2I_R_cI_b11
-cusass_decoder cusass_sm87_decode_F2I_R_cI_b11;
+#define cusass_sm87_encode_F2I_R_cI_64 cusass_sm80_encode_F2I_R_cI_64
+cusass_encoder cusass_sm87_encode_F2I_R_cI_64;
+#define cusass_sm87_decode_F2I_R_cI_64 cusass_sm80_decode_F2I_R_cI_64
+cusass_decoder cusass_sm87_decode_F2I_R_cI_64;
 /* F2I R, cx[UR][I] */
-#define cusass_sm87_encode_F2I_R_cxI_1b05 cusass_sm80_encode_F2I_R_cxI_1b05
-cusass_encoder cusass_sm87_encode_F2I_R_cxI_1b05;
-#define cusass_sm87_decode_F2I_R_cxI_1b05 cusass_sm80_decode_F2I_R_cxI_1b05
-cusass_decoder cusass_sm87_decode_F2I_R_cxI_1b05;
+#define cusass_sm87_encode_F2I_R_cxI cusass_sm80_encode_F2I_R_cxI
+cusass_encoder cusass_sm87_encode_F2I_R_cxI;
+#define cusass_sm87_decode_F2I_R_cxI cusass_sm80_decode_F2I_R_cxI
+cusass_decoder cusass_sm87_decode_F2I_R_cxI;
 /* F2I R, cx[UR][I] */
-#define cusass_sm87_encode_F2I_R_cxI_1b11 cusass_sm80_encode_F2I_R_cxI_1b11
-cusass_encoder cusass_sm87_encode_F2I_R_cxI_1b11;
-#define cusass_sm87_decode_F2I_R_cxI_1b11 cusass_sm80_decode_F2I_R_cxI_1b11
-cusass_decoder cusass_sm87_decode_F2I_R_cxI_1b11;
+#define cusass_sm87_encode_F2I_R_cxI_64 cusass_sm80_encode_F2I_R_cxI_64
+cusass_encoder cusass_sm87_encode_F2I_R_cxI_64;
+#define cusass_sm87_decode_F2I_R_cxI_64 cusass_sm80_decode_F2I_R_cxI_64
+cusass_decoder cusass_sm87_decode_F2I_R_cxI_64;
 /* FADD R, R, FI */
 #define cusass_sm87_encode_FADD_R_R_FI cusass_sm80_encode_FADD_R_R_FI
 cusass_encoder cusass_sm87_encode_FADD_R_R_FI;
@@ -1761,70 +1923,70 @@ cusass_encoder cusass_sm87_encode_I2F_F64_R_cxI;
 #define cusass_sm87_decode_I2F_F64_R_cxI cusass_sm80_decode_I2F_F64_R_cxI
 cusass_decoder cusass_sm87_decode_I2F_F64_R_cxI;
 /* I2F R, I */
-#define cusass_sm87_encode_I2F_R_I_906 cusass_sm80_encode_I2F_R_I_906
-cusass_encoder cusass_sm87_encode_I2F_R_I_906;
-#define cusass_sm87_decode_I2F_R_I_906 cusass_sm80_decode_I2F_R_I_906
-cusass_decoder cusass_sm87_decode_I2F_R_I_906;
+#define cusass_sm87_encode_I2F_R_I cusass_sm80_encode_I2F_R_I
+cusass_encoder cusass_sm87_encode_I2F_R_I;
+#define cusass_sm87_decode_I2F_R_I cusass_sm80_decode_I2F_R_I
+cusass_decoder cusass_sm87_decode_I2F_R_I;
 /* I2F R, I */
-#define cusass_sm87_encode_I2F_R_I_912_S64 cusass_sm80_encode_I2F_R_I_912_S64
-cusass_encoder cusass_sm87_encode_I2F_R_I_912_S64;
-#define cusass_sm87_decode_I2F_R_I_912_S64 cusass_sm80_decode_I2F_R_I_912_S64
-cusass_decoder cusass_sm87_decode_I2F_R_I_912_S64;
+#define cusass_sm87_encode_I2F_R_I_64 cusass_sm80_encode_I2F_R_I_64
+cusass_encoder cusass_sm87_encode_I2F_R_I_64;
+#define cusass_sm87_decode_I2F_R_I_64 cusass_sm80_decode_I2F_R_I_64
+cusass_decoder cusass_sm87_decode_I2F_R_I_64;
 /* I2F R, I */
-#define cusass_sm87_encode_I2F_R_I_912_U64 cusass_sm80_encode_I2F_R_I_912_U64
-cusass_encoder cusass_sm87_encode_I2F_R_I_912_U64;
-#define cusass_sm87_decode_I2F_R_I_912_U64 cusass_sm80_decode_I2F_R_I_912_U64
-cusass_decoder cusass_sm87_decode_I2F_R_I_912_U64;
+#define cusass_sm87_encode_I2F_R_I_64_signed cusass_sm80_encode_I2F_R_I_64_signed
+cusass_encoder cusass_sm87_encode_I2F_R_I_64_signed;
+#define cusass_sm87_decode_I2F_R_I_64_signed cusass_sm80_decode_I2F_R_I_64_signed
+cusass_decoder cusass_sm87_decode_I2F_R_I_64_signed;
 /* I2F R, R */
-#define cusass_sm87_encode_I2F_R_R_306 cusass_sm80_encode_I2F_R_R_306
-cusass_encoder cusass_sm87_encode_I2F_R_R_306;
-#define cusass_sm87_decode_I2F_R_R_306 cusass_sm80_decode_I2F_R_R_306
-cusass_decoder cusass_sm87_decode_I2F_R_R_306;
+#define cusass_sm87_encode_I2F_R_R cusass_sm80_encode_I2F_R_R
+cusass_encoder cusass_sm87_encode_I2F_R_R;
+#define cusass_sm87_decode_I2F_R_R cusass_sm80_decode_I2F_R_R
+cusass_decoder cusass_sm87_decode_I2F_R_R;
 /* I2F R, R */
-#define cusass_sm87_encode_I2F_R_R_312 cusass_sm80_encode_I2F_R_R_312
-cusass_encoder cusass_sm87_encode_I2F_R_R_312;
-#define cusass_sm87_decode_I2F_R_R_312 cusass_sm80_decode_I2F_R_R_312
-cusass_decoder cusass_sm87_decode_I2F_R_R_312;
+#define cusass_sm87_encode_I2F_R_R_64 cusass_sm80_encode_I2F_R_R_64
+cusass_encoder cusass_sm87_encode_I2F_R_R_64;
+#define cusass_sm87_decode_I2F_R_R_64 cusass_sm80_decode_I2F_R_R_64
+cusass_decoder cusass_sm87_decode_I2F_R_R_64;
 /* I2F R, UR */
-#define cusass_sm87_encode_I2F_R_UR_1d06 cusass_sm80_encode_I2F_R_UR_1d06
-cusass_encoder cusass_sm87_encode_I2F_R_UR_1d06;
-#define cusass_sm87_decode_I2F_R_UR_1d06 cusass_sm80_decode_I2F_R_UR_1d06
-cusass_decoder cusass_sm87_decode_I2F_R_UR_1d06;
+#define cusass_sm87_encode_I2F_R_UR cusass_sm80_encode_I2F_R_UR
+cusass_encoder cusass_sm87_encode_I2F_R_UR;
+#define cusass_sm87_decode_I2F_R_UR cusass_sm80_decode_I2F_R_UR
+cusass_decoder cusass_sm87_decode_I2F_R_UR;
 /* I2F R, UR */
-#define cusass_sm87_encode_I2F_R_UR_1d12 cusass_sm80_encode_I2F_R_UR_1d12
-cusass_encoder cusass_sm87_encode_I2F_R_UR_1d12;
-#define cusass_sm87_decode_I2F_R_UR_1d12 cusass_sm80_decode_I2F_R_UR_1d12
-cusass_decoder cusass_sm87_decode_I2F_R_UR_1d12;
+#define cusass_sm87_encode_I2F_R_UR_64 cusass_sm80_encode_I2F_R_UR_64
+cusass_encoder cusass_sm87_encode_I2F_R_UR_64;
+#define cusass_sm87_decode_I2F_R_UR_64 cusass_sm80_decode_I2F_R_UR_64
+cusass_decoder cusass_sm87_decode_I2F_R_UR_64;
 /* I2F R, c[I][I] */
-#define cusass_sm87_encode_I2F_R_cI_b06_U32 cusass_sm80_encode_I2F_R_cI_b06_U32
-cusass_encoder cusass_sm87_encode_I2F_R_cI_b06_U32;
-#define cusass_sm87_decode_I2F_R_cI_b06_U32 cusass_sm80_decode_I2F_R_cI_b06_U32
-cusass_decoder cusass_sm87_decode_I2F_R_cI_b06_U32;
+#define cusass_sm87_encode_I2F_R_cI cusass_sm80_encode_I2F_R_cI
+cusass_encoder cusass_sm87_encode_I2F_R_cI;
+#define cusass_sm87_decode_I2F_R_cI cusass_sm80_decode_I2F_R_cI
+cusass_decoder cusass_sm87_decode_I2F_R_cI;
 /* I2F R, c[I][I] */
-#define cusass_sm87_encode_I2F_R_cI_b06_U8 cusass_sm80_encode_I2F_R_cI_b06_U8
-cusass_encoder cusass_sm87_encode_I2F_R_cI_b06_U8;
-#define cusass_sm87_decode_I2F_R_cI_b06_U8 cusass_sm80_decode_I2F_R_cI_b06_U8
-cusass_decoder cusass_sm87_decode_I2F_R_cI_b06_U8;
+#define cusass_sm87_encode_I2F_R_cI_64 cusass_sm80_encode_I2F_R_cI_64
+cusass_encoder cusass_sm87_encode_I2F_R_cI_64;
+#define cusass_sm87_decode_I2F_R_cI_64 cusass_sm80_decode_I2F_R_cI_64
+cusass_decoder cusass_sm87_decode_I2F_R_cI_64;
 /* I2F R, c[I][I] */
-#define cusass_sm87_encode_I2F_R_cI_b12 cusass_sm80_encode_I2F_R_cI_b12
-cusass_encoder cusass_sm87_encode_I2F_R_cI_b12;
-#define cusass_sm87_decode_I2F_R_cI_b12 cusass_sm80_decode_I2F_R_cI_b12
-cusass_decoder cusass_sm87_decode_I2F_R_cI_b12;
+#define cusass_sm87_encode_I2F_R_cI_narrow cusass_sm80_encode_I2F_R_cI_narrow
+cusass_encoder cusass_sm87_encode_I2F_R_cI_narrow;
+#define cusass_sm87_decode_I2F_R_cI_narrow cusass_sm80_decode_I2F_R_cI_narrow
+cusass_decoder cusass_sm87_decode_I2F_R_cI_narrow;
 /* I2F R, cx[UR][I] */
-#define cusass_sm87_encode_I2F_R_cxI_1b06_U32 cusass_sm80_encode_I2F_R_cxI_1b06_U32
-cusass_encoder cusass_sm87_encode_I2F_R_cxI_1b06_U32;
-#define cusass_sm87_decode_I2F_R_cxI_1b06_U32 cusass_sm80_decode_I2F_R_cxI_1b06_U32
-cusass_decoder cusass_sm87_decode_I2F_R_cxI_1b06_U32;
+#define cusass_sm87_encode_I2F_R_cxI cusass_sm80_encode_I2F_R_cxI
+cusass_encoder cusass_sm87_encode_I2F_R_cxI;
+#define cusass_sm87_decode_I2F_R_cxI cusass_sm80_decode_I2F_R_cxI
+cusass_decoder cusass_sm87_decode_I2F_R_cxI;
 /* I2F R, cx[UR][I] */
-#define cusass_sm87_encode_I2F_R_cxI_1b06_U8 cusass_sm80_encode_I2F_R_cxI_1b06_U8
-cusass_encoder cusass_sm87_encode_I2F_R_cxI_1b06_U8;
-#define cusass_sm87_decode_I2F_R_cxI_1b06_U8 cusass_sm80_decode_I2F_R_cxI_1b06_U8
-cusass_decoder cusass_sm87_decode_I2F_R_cxI_1b06_U8;
+#define cusass_sm87_encode_I2F_R_cxI_64 cusass_sm80_encode_I2F_R_cxI_64
+cusass_encoder cusass_sm87_encode_I2F_R_cxI_64;
+#define cusass_sm87_decode_I2F_R_cxI_64 cusass_sm80_decode_I2F_R_cxI_64
+cusass_decoder cusass_sm87_decode_I2F_R_cxI_64;
 /* I2F R, cx[UR][I] */
-#define cusass_sm87_encode_I2F_R_cxI_1b12 cusass_sm80_encode_I2F_R_cxI_1b12
-cusass_encoder cusass_sm87_encode_I2F_R_cxI_1b12;
-#define cusass_sm87_decode_I2F_R_cxI_1b12 cusass_sm80_decode_I2F_R_cxI_1b12
-cusass_decoder cusass_sm87_decode_I2F_R_cxI_1b12;
+#define cusass_sm87_encode_I2F_R_cxI_narrow cusass_sm80_encode_I2F_R_cxI_narrow
+cusass_encoder cusass_sm87_encode_I2F_R_cxI_narrow;
+#define cusass_sm87_decode_I2F_R_cxI_narrow cusass_sm80_decode_I2F_R_cxI_narrow
+cusass_decoder cusass_sm87_decode_I2F_R_cxI_narrow;
 /* I2F.U32 R, I */
 #define cusass_sm87_encode_I2F_U32_R_I cusass_sm80_encode_I2F_U32_R_I
 cusass_encoder cusass_sm87_encode_I2F_U32_R_I;
@@ -2741,15 +2903,15 @@ cusass_encoder cusass_sm87_encode_MUFU_F16_R_cxI;
 #define cusass_sm87_decode_MUFU_F16_R_cxI cusass_sm80_decode_MUFU_F16_R_cxI
 cusass_decoder cusass_sm87_decode_MUFU_F16_R_cxI;
 /* MUFU R, FI */
-#define cusass_sm87_encode_MUFU_R_FI_COS cusass_sm80_encode_MUFU_R_FI_COS
-cusass_encoder cusass_sm87_encode_MUFU_R_FI_COS;
-#define cusass_sm87_decode_MUFU_R_FI_COS cusass_sm80_decode_MUFU_R_FI_COS
-cusass_decoder cusass_sm87_decode_MUFU_R_FI_COS;
+#define cusass_sm87_encode_MUFU_R_FI cusass_sm80_encode_MUFU_R_FI
+cusass_encoder cusass_sm87_encode_MUFU_R_FI;
+#define cusass_sm87_decode_MUFU_R_FI cusass_sm80_decode_MUFU_R_FI
+cusass_decoder cusass_sm87_decode_MUFU_R_FI;
 /* MUFU R, FI */
-#define cusass_sm87_encode_MUFU_R_FI_RCP64H cusass_sm80_encode_MUFU_R_FI_RCP64H
-cusass_encoder cusass_sm87_encode_MUFU_R_FI_RCP64H;
-#define cusass_sm87_decode_MUFU_R_FI_RCP64H cusass_sm80_decode_MUFU_R_FI_RCP64H
-cusass_decoder cusass_sm87_decode_MUFU_R_FI_RCP64H;
+#define cusass_sm87_encode_MUFU_R_FI_64H cusass_sm80_encode_MUFU_R_FI_64H
+cusass_encoder cusass_sm87_encode_MUFU_R_FI_64H;
+#define cusass_sm87_decode_MUFU_R_FI_64H cusass_sm80_decode_MUFU_R_FI_64H
+cusass_decoder cusass_sm87_decode_MUFU_R_FI_64H;
 /* MUFU R, R */
 #define cusass_sm87_encode_MUFU_R_R cusass_sm80_encode_MUFU_R_R
 cusass_encoder cusass_sm87_encode_MUFU_R_R;
@@ -3010,6 +3172,11 @@ cusass_decoder cusass_sm87_decode_QSPC_P_R_mRI;
 cusass_encoder cusass_sm87_encode_QSPC_P_R_mRURI;
 #define cusass_sm87_decode_QSPC_P_R_mRURI cusass_sm80_decode_QSPC_P_R_mRURI
 cusass_decoder cusass_sm87_decode_QSPC_P_R_mRURI;
+/* R2B I, R */
+#define cusass_sm87_encode_R2B_I_R cusass_sm80_encode_R2B_I_R
+cusass_encoder cusass_sm87_encode_R2B_I_R;
+#define cusass_sm87_decode_R2B_I_R cusass_sm80_decode_R2B_I_R
+cusass_decoder cusass_sm87_decode_R2B_I_R;
 /* R2P NAME, R, I? */
 #define cusass_sm87_encode_R2P_N_R_I cusass_sm80_encode_R2P_N_R_I
 cusass_encoder cusass_sm87_encode_R2P_N_R_I;
@@ -3140,6 +3307,11 @@ cusass_decoder cusass_sm87_decode_RPCMOV_64_N_cI;
 cusass_encoder cusass_sm87_encode_RPCMOV_64_N_cxI;
 #define cusass_sm87_decode_RPCMOV_64_N_cxI cusass_sm80_decode_RPCMOV_64_N_cxI
 cusass_decoder cusass_sm87_decode_RPCMOV_64_N_cxI;
+/* RTT */
+#define cusass_sm87_encode_RTT cusass_sm80_encode_RTT
+cusass_encoder cusass_sm87_encode_RTT;
+#define cusass_sm87_decode_RTT cusass_sm80_decode_RTT
+cusass_decoder cusass_sm87_decode_RTT;
 /* S2R R, NAME */
 #define cusass_sm87_encode_S2R_R_N cusass_sm80_encode_S2R_R_N
 cusass_encoder cusass_sm87_encode_S2R_R_N;
@@ -4140,11 +4312,6 @@ cusass_decoder cusass_sm87_decode_WARPSYNC_P_cxI;
 cusass_encoder cusass_sm87_encode_YIELD_P;
 #define cusass_sm87_decode_YIELD_P cusass_sm80_decode_YIELD_P
 cusass_decoder cusass_sm87_decode_YIELD_P;
-/* __HIR0X1E0 */
-#define cusass_sm87_encode___HIR0X1E0 cusass_sm80_encode___HIR0X1E0
-cusass_encoder cusass_sm87_encode___HIR0X1E0;
-#define cusass_sm87_decode___HIR0X1E0 cusass_sm80_decode___HIR0X1E0
-cusass_decoder cusass_sm87_decode___HIR0X1E0;
 
 #ifdef __cplusplus
 }

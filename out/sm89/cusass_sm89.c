@@ -150,11 +150,11 @@ extern cusass_decoder cusass_sm80_decode_BREV_R_R;
 extern const cusass_selector cusass_sm80_select_FCHK_0x302;
 extern cusass_decoder cusass_sm80_decode_FCHK_P_R_R;
 extern const cusass_selector cusass_sm86_select_F2F_0x304;
-extern cusass_decoder cusass_sm86_decode_F2F_R_R_304;
+extern cusass_decoder cusass_sm86_decode_F2F_R_R;
 extern const cusass_selector cusass_sm80_select_F2I_0x305;
-extern cusass_decoder cusass_sm80_decode_F2I_R_R_305;
+extern cusass_decoder cusass_sm80_decode_F2I_R_R;
 extern const cusass_selector cusass_sm80_select_I2F_0x306;
-extern cusass_decoder cusass_sm80_decode_I2F_R_R_306;
+extern cusass_decoder cusass_sm80_decode_I2F_R_R;
 extern const cusass_selector cusass_sm80_select_FRND_0x307;
 extern cusass_decoder cusass_sm80_decode_FRND_R_R;
 extern const cusass_selector cusass_sm80_select_MUFU_0x308;
@@ -162,11 +162,11 @@ extern cusass_decoder cusass_sm80_decode_MUFU_R_R;
 extern const cusass_selector cusass_sm80_select_POPC_0x309;
 extern cusass_decoder cusass_sm80_decode_POPC_R_R;
 extern const cusass_selector cusass_sm86_select_F2F_0x310;
-extern cusass_decoder cusass_sm86_decode_F2F_R_R_310;
+extern cusass_decoder cusass_sm86_decode_F2F_R_R_64;
 extern const cusass_selector cusass_sm80_select_F2I_0x311;
-extern cusass_decoder cusass_sm80_decode_F2I_R_R_311;
+extern cusass_decoder cusass_sm80_decode_F2I_R_R_64;
 extern const cusass_selector cusass_sm80_select_I2F_0x312;
-extern cusass_decoder cusass_sm80_decode_I2F_R_R_312;
+extern cusass_decoder cusass_sm80_decode_I2F_R_R_64;
 extern const cusass_selector cusass_sm80_select_FRND_0x313;
 extern cusass_decoder cusass_sm80_decode_FRND_F64_R_R;
 extern const cusass_selector cusass_sm80_select_B2R_0x31c;
@@ -930,11 +930,11 @@ extern cusass_decoder cusass_sm80_decode_BREV_R_UR;
 extern const cusass_selector cusass_sm80_select_FCHK_0xd02;
 extern cusass_decoder cusass_sm80_decode_FCHK_P_R_UR;
 extern const cusass_selector cusass_sm86_select_F2F_0xd04;
-extern cusass_decoder cusass_sm86_decode_F2F_R_UR_1d04;
+extern cusass_decoder cusass_sm86_decode_F2F_R_UR;
 extern const cusass_selector cusass_sm80_select_F2I_0xd05;
-extern cusass_decoder cusass_sm80_decode_F2I_R_UR_1d05;
+extern cusass_decoder cusass_sm80_decode_F2I_R_UR;
 extern const cusass_selector cusass_sm80_select_I2F_0xd06;
-extern cusass_decoder cusass_sm80_decode_I2F_R_UR_1d06;
+extern cusass_decoder cusass_sm80_decode_I2F_R_UR;
 extern const cusass_selector cusass_sm80_select_FRND_0xd07;
 extern cusass_decoder cusass_sm80_decode_FRND_R_UR;
 extern const cusass_selector cusass_sm80_select_MUFU_0xd08;
@@ -942,11 +942,11 @@ extern cusass_decoder cusass_sm80_decode_MUFU_R_UR;
 extern const cusass_selector cusass_sm80_select_POPC_0xd09;
 extern cusass_decoder cusass_sm80_decode_POPC_R_UR;
 extern const cusass_selector cusass_sm86_select_F2F_0xd10;
-extern cusass_decoder cusass_sm86_decode_F2F_R_UR_1d10;
+extern cusass_decoder cusass_sm86_decode_F2F_R_UR_64;
 extern const cusass_selector cusass_sm80_select_F2I_0xd11;
-extern cusass_decoder cusass_sm80_decode_F2I_R_UR_1d11;
+extern cusass_decoder cusass_sm80_decode_F2I_R_UR_64;
 extern const cusass_selector cusass_sm80_select_I2F_0xd12;
-extern cusass_decoder cusass_sm80_decode_I2F_R_UR_1d12;
+extern cusass_decoder cusass_sm80_decode_I2F_R_UR_64;
 extern const cusass_selector cusass_sm80_select_FRND_0xd13;
 extern cusass_decoder cusass_sm80_decode_FRND_F64_R_UR;
 extern const cusass_selector cusass_sm80_select_OUT_0xd24;
@@ -2854,13 +2854,13 @@ static cusass_decoder *const decoders_sm89[1 << CUSASS_OPCODE_BITS] = {
     cusass_sm80_decode_FCHK_P_R_R,
     NULL),
   [0x304] = FIRST_OF(
-    cusass_sm86_decode_F2F_R_R_304,
+    cusass_sm86_decode_F2F_R_R,
     NULL),
   [0x305] = FIRST_OF(
-    cusass_sm80_decode_F2I_R_R_305,
+    cusass_sm80_decode_F2I_R_R,
     NULL),
   [0x306] = FIRST_OF(
-    cusass_sm80_decode_I2F_R_R_306,
+    cusass_sm80_decode_I2F_R_R,
     NULL),
   [0x307] = FIRST_OF(
     cusass_sm80_decode_FRND_R_R,
@@ -2872,13 +2872,13 @@ static cusass_decoder *const decoders_sm89[1 << CUSASS_OPCODE_BITS] = {
     cusass_sm80_decode_POPC_R_R,
     NULL),
   [0x310] = FIRST_OF(
-    cusass_sm86_decode_F2F_R_R_310,
+    cusass_sm86_decode_F2F_R_R_64,
     NULL),
   [0x311] = FIRST_OF(
-    cusass_sm80_decode_F2I_R_R_311,
+    cusass_sm80_decode_F2I_R_R_64,
     NULL),
   [0x312] = FIRST_OF(
-    cusass_sm80_decode_I2F_R_R_312,
+    cusass_sm80_decode_I2F_R_R_64,
     NULL),
   [0x313] = FIRST_OF(
     cusass_sm80_decode_FRND_F64_R_R,
@@ -4024,13 +4024,13 @@ static cusass_decoder *const decoders_sm89[1 << CUSASS_OPCODE_BITS] = {
     cusass_sm80_decode_FCHK_P_R_UR,
     NULL),
   [0xd04] = FIRST_OF(
-    cusass_sm86_decode_F2F_R_UR_1d04,
+    cusass_sm86_decode_F2F_R_UR,
     NULL),
   [0xd05] = FIRST_OF(
-    cusass_sm80_decode_F2I_R_UR_1d05,
+    cusass_sm80_decode_F2I_R_UR,
     NULL),
   [0xd06] = FIRST_OF(
-    cusass_sm80_decode_I2F_R_UR_1d06,
+    cusass_sm80_decode_I2F_R_UR,
     NULL),
   [0xd07] = FIRST_OF(
     cusass_sm80_decode_FRND_R_UR,
@@ -4042,13 +4042,13 @@ static cusass_decoder *const decoders_sm89[1 << CUSASS_OPCODE_BITS] = {
     cusass_sm80_decode_POPC_R_UR,
     NULL),
   [0xd10] = FIRST_OF(
-    cusass_sm86_decode_F2F_R_UR_1d10,
+    cusass_sm86_decode_F2F_R_UR_64,
     NULL),
   [0xd11] = FIRST_OF(
-    cusass_sm80_decode_F2I_R_UR_1d11,
+    cusass_sm80_decode_F2I_R_UR_64,
     NULL),
   [0xd12] = FIRST_OF(
-    cusass_sm80_decode_I2F_R_UR_1d12,
+    cusass_sm80_decode_I2F_R_UR_64,
     NULL),
   [0xd13] = FIRST_OF(
     cusass_sm80_decode_FRND_F64_R_UR,
@@ -4988,6 +4988,20 @@ static const cusass_mnemonic *const *const by_hash_sm89[CUSASS_MNEMONIC_BUCKETS]
     NULL},
 };
 
-const cusass_set cusass_sm89 = {decoders_sm89, by_opcode_sm89, by_hash_sm89, mnemonics_sm89, {0, 0xc000000000}, NAMES{
-  STRING("sm89"),
-  NULL}};
+extern const struct cusass_timing cusass_sm89_timing;
+
+const cusass_set cusass_sm89 = {
+  .decoders = decoders_sm89,
+  .by_opcode = by_opcode_sm89,
+  .by_hash = by_hash_sm89,
+  .mnemonics = mnemonics_sm89,
+  .spacing = {0, 0xc000000000},
+  .names = NAMES{
+    STRING("sm89"),
+    NULL},
+  .synonyms = NAMES{
+    STRING("__HIR0X000"), STRING("SR_TTU_TICKET_INFO"),
+    STRING("__HIR0X1E0"), STRING("RTT"),
+    NULL},
+  .timing = &cusass_sm89_timing,
+};

@@ -110,6 +110,15 @@ static const cusass_mnemonic *const *const by_hash_sm90a_published[CUSASS_MNEMON
     NULL},
 };
 
-const cusass_set cusass_sm90a_published = {decoders_sm90a_published, by_opcode_sm90a_published, by_hash_sm90a_published, mnemonics_sm90a_published, {0, 0}, NAMES{
-  STRING("sm90a_published"),
-  NULL}};
+const cusass_set cusass_sm90a_published = {
+  .decoders = decoders_sm90a_published,
+  .by_opcode = by_opcode_sm90a_published,
+  .by_hash = by_hash_sm90a_published,
+  .mnemonics = mnemonics_sm90a_published,
+  .spacing = {0, 0},
+  .names = NAMES{
+    STRING("sm90a_published"),
+    NULL},
+  .synonyms = NAMES{
+    NULL},
+};

@@ -10,6 +10,11 @@ extern "C" {
 
 extern const cusass_set cusass_sm90a_published;
 
+/* Values of cusass_facts.mnemonic. They are the same in every set and release. */
+#define CUSASS_OP_BRA 0x7a9c5adc
+#define CUSASS_OP_DSETP 0x1d6cdb93
+#define CUSASS_OP_I2I 0x7e3003b1
+
 /* BRA TARGET */
 cusass_encoder cusass_sm90a_published_encode_BRA_I;
 cusass_decoder cusass_sm90a_published_decode_BRA_I;
