@@ -1,6 +1,7 @@
 /* Puts the chosen control fields into the words. */
 #include "assign.h"
 
+#include "findings.h"
 #include "lib/base/report.h"
 
 #include <stdlib.h>
@@ -114,7 +115,17 @@ static bool assign_steps(cusass_kernel *kernel, struct flow *flow, cusass_report
   return write_controls(kernel, &flow->steps, report);
 }
 
-bool cusass_assign_control(cusass_kernel *kernel, cusass_report *report) {
+static bool has_no_findings(struct flow *flow) {
+  finding_list findings = {0};
+  bool is_clean = steps_update(&flow->steps, flow->kernel) && find_flow_hazards(flow, &findings) &&
+                  !findings.count;
+  free(findings.items);
+  return is_clean;
+}
+
+bool cusass_assign_and_check(cusass_kernel *kernel, bool *is_clean, cusass_report *report) {
+  if (is_clean)
+    *is_clean = false;
   size_t first = 0;
   while (first < kernel->statements.count &&
          !(kernel->statements.items[first].flags & CUSASS_STATEMENT_AUTOMATIC))
@@ -128,6 +139,12 @@ bool cusass_assign_control(cusass_kernel *kernel, cusass_report *report) {
   struct flow flow;
   bool done =
       flow_read(&flow, kernel) ? assign_steps(kernel, &flow, report) : report_no_memory(report);
+  if (done && is_clean)
+    *is_clean = has_no_findings(&flow);
   flow_free(&flow);
   return done;
+}
+
+bool cusass_assign_control(cusass_kernel *kernel, cusass_report *report) {
+  return cusass_assign_and_check(kernel, NULL, report);
 }

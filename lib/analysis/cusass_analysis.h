@@ -100,6 +100,10 @@ CUSASS_API bool cusass_check_edit(const cusass_kernel *kernel, const cusass_kern
  * no timing or a statement does not decode. With no automatic statement it returns at once. */
 CUSASS_API CUSASS_MUST_CHECK bool cusass_assign_control(cusass_kernel *kernel,
                                                         cusass_report *report);
+/* The same, and quicker than a check afterwards: it sets `*is_clean` if it is sure that
+ * cusass_check would report nothing. Otherwise, call that. */
+CUSASS_API CUSASS_MUST_CHECK bool cusass_assign_and_check(cusass_kernel *kernel, bool *is_clean,
+                                                          cusass_report *report);
 
 /* ---- Single instructions -------------------------------------------------------------------- */
 

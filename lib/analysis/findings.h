@@ -44,6 +44,7 @@ static inline bool finding_is_error(enum finding_kind kind) {
 
 /* Adds the kernel's findings in the order of the code. False when memory runs out. */
 bool find_hazards(const cusass_kernel *kernel, finding_list *findings);
+bool find_flow_hazards(struct flow *flow, finding_list *findings);
 /* Adds those that show in a statement and its neighbour. False when memory runs out. */
 bool find_local_faults(const struct flow *flow, finding_list *findings);
 

@@ -14,7 +14,7 @@ enum {
 };
 
 struct hazard_finder {
-  struct flow flow;
+  struct flow *flow;
   finding_list *findings;
   uint16_t *said;
   event_list *stored;
@@ -25,7 +25,7 @@ struct hazard_finder {
 
 static void note_hazard(struct hazard_finder *finder, unsigned topic, struct finding finding) {
   if (!finder->said)
-    finder->said = calloc(finder->flow.steps.list.count, sizeof *finder->said);
+    finder->said = calloc(finder->flow->steps.list.count, sizeof *finder->said);
   if (finder->said && finder->said[finding.step] & topic)
     return;
   if (finder->said && APPEND(*finder->findings, finding))
@@ -37,7 +37,7 @@ static void note_hazard(struct hazard_finder *finder, unsigned topic, struct fin
 static void check_waits(struct hazard_finder *finder, uint32_t index, const struct step *step) {
   const struct register_run *run = NULL;
   for (struct pending *pending; (pending = tracker_find(&finder->tracker, step, &run));) {
-    const struct step *other = &finder->flow.steps.list.items[pending->step];
+    const struct step *other = &finder->flow->steps.list.items[pending->step];
     unsigned barriers = pending_barrier(pending, other);
     struct finding finding = {.step = index,
                               .other = pending->step,
@@ -64,7 +64,7 @@ static void check_stalls(struct hazard_finder *finder, uint32_t index, const str
   for (size_t i = 0; i < window->found.count; i++) {
     const struct dependence *dependence = &window->found.items[i];
     const struct event *event = dependence->event;
-    uint8_t needed = dependence_bounds(finder->flow.steps.timing, dependence).needed;
+    uint8_t needed = dependence_bounds(finder->flow->steps.timing, dependence).needed;
     int age = event_age(window, event);
     if (age >= needed)
       continue;
@@ -108,11 +108,11 @@ static void check_leaving(struct hazard_finder *finder, uint32_t last) {
 
 static void check_block(void *self, uint32_t index) {
   struct hazard_finder *finder = self;
-  const cusass_block *block = &finder->flow.graph.blocks.items[index];
+  const cusass_block *block = &finder->flow->graph.blocks.items[index];
   tracker_load(&finder->tracker, index);
   window_load(&finder->window, &finder->stored[index]);
   for (uint32_t i = block->first; i < block->first + block->count; i++) {
-    const struct step *step = &finder->flow.steps.list.items[i];
+    const struct step *step = &finder->flow->steps.list.items[i];
     tracker_wait(&finder->tracker, step->waits);
     /* A raw word may wait in ways of its own, so what was pending can no longer be judged. */
     if (!step->form)
@@ -123,7 +123,7 @@ static void check_block(void *self, uint32_t index) {
     tracker_issue(&finder->tracker, i);
     window_issue(&finder->window, i);
   }
-  if (goes_out_of_sight(&finder->flow, index))
+  if (goes_out_of_sight(finder->flow, index))
     check_leaving(finder, block->first + block->count - 1);
 }
 
@@ -149,16 +149,16 @@ static int compare_findings(const void *a, const void *b) {
   return left->kind != right->kind ? left->kind - right->kind : left->want - right->want;
 }
 
-bool find_hazards(const cusass_kernel *kernel, finding_list *findings) {
+bool find_flow_hazards(struct flow *flow, finding_list *findings) {
   static const struct forward_analysis analysis = {check_block, merge_hazard_state,
                                                    resume_hazard_state};
-  struct hazard_finder finder = {.findings = findings, .window.steps = &finder.flow.steps};
-  bool done = flow_read(&finder.flow, kernel) && find_local_faults(&finder.flow, findings);
-  size_t places = flow_place_count(&finder.flow);
-  if (done && !finder.flow.steps.has_automatic) {
+  struct hazard_finder finder = {.flow = flow, .findings = findings, .window.steps = &flow->steps};
+  bool done = find_local_faults(flow, findings);
+  size_t places = flow_place_count(flow);
+  if (done && !flow->steps.has_automatic) {
     finder.stored = calloc(places + 1, sizeof *finder.stored);
-    done = finder.stored && tracker_start(&finder.tracker, &finder.flow.steps, places) &&
-           flow_solve(&finder.flow, &analysis, &finder, false);
+    done = finder.stored && tracker_start(&finder.tracker, &flow->steps, places) &&
+           flow_solve(flow, &analysis, &finder, false);
   }
   if (findings->count > 1)
     qsort(findings->items, findings->count, sizeof *findings->items, compare_findings);
@@ -167,6 +167,12 @@ bool find_hazards(const cusass_kernel *kernel, finding_list *findings) {
   event_lists_free(finder.stored, places);
   tracker_free(&finder.tracker);
   window_free(&finder.window);
-  flow_free(&finder.flow);
+  return done;
+}
+
+bool find_hazards(const cusass_kernel *kernel, finding_list *findings) {
+  struct flow flow;
+  bool done = flow_read(&flow, kernel) && find_flow_hazards(&flow, findings);
+  flow_free(&flow);
   return done;
 }

@@ -158,6 +158,14 @@ static void read_instruction_step(struct steps *steps, struct step *step, cusass
   steps->runs.count += step->run_count;
 }
 
+static void read_step_control(struct step *step, cusass_word word) {
+  unsigned stall = word.hi >> (CUSASS_STALL_BIT - 64) & LONGEST_STALL;
+  step->stall = (uint16_t)(stall ? stall : ZERO_STALL_CYCLES);
+  step->write_barrier = barrier_mask(word, CUSASS_WRITE_BARRIER_BIT);
+  step->read_barrier = barrier_mask(word, CUSASS_READ_BARRIER_BIT);
+  step->waits = word.hi >> (CUSASS_WAIT_BIT - 64) & ALL_BARRIERS;
+}
+
 static bool add_step(struct steps *steps, cusass_word word, const cusass_instruction *instruction,
                      bool is_automatic) {
   static const cusass_timing_key without_timing;
@@ -171,13 +179,8 @@ static bool add_step(struct steps *steps, cusass_word word, const cusass_instruc
                         .falls_through = true,
                         .is_automatic = is_automatic,
                         .hides_accesses = !instruction};
-  if (!is_automatic) {
-    unsigned stall = word.hi >> (CUSASS_STALL_BIT - 64) & LONGEST_STALL;
-    step->stall = (uint16_t)(stall ? stall : ZERO_STALL_CYCLES);
-    step->write_barrier = barrier_mask(word, CUSASS_WRITE_BARRIER_BIT);
-    step->read_barrier = barrier_mask(word, CUSASS_READ_BARRIER_BIT);
-    step->waits = word.hi >> (CUSASS_WAIT_BIT - 64) & ALL_BARRIERS;
-  }
+  if (!is_automatic)
+    read_step_control(step, word);
   steps->has_automatic |= is_automatic;
   steps->has_reuse |= word.hi >> (CUSASS_REUSE_BIT - 64) != 0;
   if (instruction)
@@ -213,6 +216,26 @@ bool steps_read(struct steps *steps, const cusass_kernel *kernel, bool only_flow
                         statement->flags & CUSASS_STATEMENT_AUTOMATIC))
       return false;
   }
+  return true;
+}
+
+bool steps_update(struct steps *steps, const cusass_kernel *kernel) {
+  if (steps->list.count != kernel->statements.count)
+    return false;
+  for (size_t i = 0; i < steps->list.count; i++) {
+    struct step *step = &steps->list.items[i];
+    cusass_word word = kernel->statements.items[i].word;
+    cusass_instruction instruction;
+    /* Some steps are read otherwise while they are automatic, or have a barrier of no field. */
+    if (step_is(step, CUSASS_TIMING_UNSEEN) || step_has_role(step, CUSASS_ROLE_GROUP_MMA) ||
+        cusass_decode(kernel->set, word, &instruction) != CUSASS_OK ||
+        instruction.form != step->form || find_timing_key(steps->timing, word) != step->key)
+      return false;
+    step->is_automatic = false;
+    read_step_control(step, word);
+    steps->has_reuse |= word.hi >> (CUSASS_REUSE_BIT - 64) != 0;
+  }
+  steps->has_automatic = false;
   return true;
 }
 

@@ -72,6 +72,9 @@ bool steps_add(struct steps *steps, cusass_word word, const cusass_instruction *
 bool steps_add_word(struct steps *steps, const cusass_set *set, cusass_word word,
                     bool is_automatic);
 bool steps_read(struct steps *steps, const cusass_kernel *kernel, bool only_flow);
+/* Takes in the control fields that the kernel's automatic statements have been given. False if
+ * more has changed, so that the steps must be read anew. */
+bool steps_update(struct steps *steps, const cusass_kernel *kernel);
 void steps_free(struct steps *steps);
 
 #define EACH_RUN(run, steps, step)                                                                 \

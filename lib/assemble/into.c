@@ -78,9 +78,8 @@ static void close_cubin(struct into_job *job, cusass_report *report) {
   if (is_changed && job->part)
     job->has_failed = !cusass_cubin_write(job->cubin, &job->part->cubin, report);
   else if (is_changed)
-    job->has_failed =
-        !cusass_cubin_write(job->cubin, &bytes, report) ||
-        !cusass_binary_replace(job->to->binary, job->image, buffer_span(&bytes), report);
+    job->has_failed = !cusass_cubin_write(job->cubin, &bytes, report) ||
+                      !binary_take_cubin(job->to->binary, job->image, &bytes, report);
   cusass_buffer_free(&bytes);
   cusass_cubin_close(job->cubin);
   job->cubin = NULL;
@@ -272,8 +271,9 @@ static const cusass_kernel *find_original(void *user, const cusass_kernel *kerne
 static bool take_kernel(void *user, cusass_kernel *kernel, const cusass_listed *listed,
                         cusass_report *report) {
   struct into_job *job = user;
+  unsigned flags = job->to->flags | (listed->is_clean ? CUSASS_ASSEMBLE_ALLOW_HAZARDS : 0U);
   bool done = listed->is_unchanged || replace_tied(job->cubin, &job->original, kernel,
-                                                   listed->has_automatic, job->to->flags, report);
+                                                   listed->has_automatic, flags, report);
   job->has_failed |= !done;
   cusass_kernel_free(kernel);
   return done;
@@ -336,6 +336,7 @@ bool cusass_assemble_into(const cusass_listing *listing, unsigned flags, cusass_
   struct destination to = {.binary = binary, .flags = flags};
   struct into_job job = {.file = listing->file, .to = &to, .image = NO_IMAGE};
   cusass_listing own = *listing;
+  own.is_checked = !(flags & CUSASS_ASSEMBLE_ALLOW_HAZARDS);
   own.original = find_original;
   own.take_constant = take_constant;
   bool done =

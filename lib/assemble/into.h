@@ -2,8 +2,8 @@
 #ifndef LIB_ASSEMBLE_INTO_H
 #define LIB_ASSEMBLE_INTO_H
 
-#include "cusass_container.h"
 #include "jobs.h"
+#include "lib/container/binary.h"
 #include "lib/listing/part.h"
 
 #define NO_IMAGE SIZE_MAX

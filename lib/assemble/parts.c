@@ -153,8 +153,8 @@ static bool are_independent(const struct parts_job *job) {
 static bool store_part(void *state, size_t index) {
   const struct parts_job *job = state;
   struct cubin_part *part = &job->parts.items[index];
-  bool done = !part->cubin.size || cusass_binary_replace(job->destination->binary, part->image,
-                                                         buffer_span(&part->cubin), &part->report);
+  bool done = !part->cubin.size ||
+              binary_take_cubin(job->destination->binary, part->image, &part->cubin, &part->report);
   cusass_buffer_free(&part->cubin);
   return done;
 }

@@ -196,27 +196,35 @@ static bool check_replacement(const cusass_binary *binary, const cusass_image *i
   return suits;
 }
 
-bool cusass_binary_replace(cusass_binary *binary, size_t index, cusass_span cubin,
-                           cusass_report *report) {
+bool binary_take_cubin(cusass_binary *binary, size_t index, cusass_buffer *bytes,
+                       cusass_report *report) {
+  cusass_span cubin = buffer_span(bytes);
   if (index >= binary->images.count || binary->images.items[index].kind != CUSASS_IMAGE_CUBIN)
     return REPORT_ERROR(report, whole_file(binary->name), "image %zu is no cubin", index);
   const cusass_image *image = &binary->images.items[index];
   if (!check_replacement(binary, image, cubin, report))
     return false;
-  /* `cubin` may lie in the earlier replacement, so that is freed last. */
   cusass_buffer *replacement = &binary->storage->entries.items[index].replacement;
-  cusass_buffer earlier = *replacement;
   cusass_buffer memory = {0};
   cusass_span original;
+  cusass_buffer_free(replacement);
   *replacement = (cusass_buffer){0};
   if (cubin.size != image->size || !cusass_binary_unpack(binary, index, &memory, &original, NULL) ||
-      memcmp(cubin.data, original.data, cubin.size) != 0)
-    buffer_add(replacement, cubin.data, cubin.size);
-  cusass_buffer_free(&memory);
-  if (replacement->failed) {
-    *replacement = earlier;
-    return report_no_memory(report);
+      memcmp(cubin.data, original.data, cubin.size) != 0) {
+    *replacement = *bytes;
+    *bytes = (cusass_buffer){0};
   }
-  cusass_buffer_free(&earlier);
+  cusass_buffer_free(&memory);
   return true;
+}
+
+bool cusass_binary_replace(cusass_binary *binary, size_t index, cusass_span cubin,
+                           cusass_report *report) {
+  cusass_buffer copy = {0};
+  if (cubin.size)
+    buffer_add(&copy, cubin.data, cubin.size);
+  bool done =
+      copy.failed ? report_no_memory(report) : binary_take_cubin(binary, index, &copy, report);
+  cusass_buffer_free(&copy);
+  return done;
 }

@@ -61,6 +61,10 @@ const char *binary_add_image(cusass_binary *binary, cusass_image image, struct e
  */
 const char *binary_scan_member(cusass_binary *binary, cusass_span bytes);
 
+/* cusass_binary_replace without a copy. It may take over `bytes`; the caller frees what is left. */
+bool binary_take_cubin(cusass_binary *binary, size_t index, cusass_buffer *bytes,
+                       cusass_report *report);
+
 /* A change to the file: `bytes` take the place of the `size` bytes at `offset`. */
 struct splice {
   size_t offset, size;

@@ -97,6 +97,7 @@ typedef struct cusass_listed {
   bool has_name;         /* false for code above any `.kernel` */
   bool has_automatic;    /* some line had no control fields, so the reader chose them */
   bool is_unchanged;     /* it equals its `original`, and so need not be tied to it */
+  bool is_clean;         /* cusass_check would report nothing; see `is_checked` */
 } cusass_listed;
 
 /* A listing, ours or another tool's. All but `text` may be zero. */
@@ -123,6 +124,9 @@ typedef struct cusass_listing {
   /* Only the words are wanted: branches need get no labels, and long code outside any kernel may
    * come as several kernels, which saves memory. */
   bool in_pieces;
+  /* The taker checks for hazards, so the reader may as well do so where it chooses control fields.
+   */
+  bool is_checked;
   /* Gives the kernel that this one is to replace, or NULL after reporting an error. The reader then
    * ties the two, and leaves it to the cubin to know the symbols. */
   const cusass_kernel *(*original)(void *user, const cusass_kernel *kernel,

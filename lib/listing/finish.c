@@ -206,7 +206,9 @@ static bool assign_control(struct reader *reader) {
                     cusass_kernel_place_label(block->kernel, alignment->label, alignment->index)))
       return false;
   }
-  if (!cusass_assign_control(block->kernel, reader->report) ||
+  bool checks = reader->listing->is_checked && !block->alignments.count;
+  if (!cusass_assign_and_check(block->kernel, checks ? &block->listed.is_clean : NULL,
+                               reader->report) ||
       (block->alignments.count && count != block->kernel->statements.count && !align_again(reader)))
     return false;
   for (size_t i = 0; i < block->alignments.count; i++)
