@@ -14,7 +14,7 @@ lib/cubin/      lib/base/ lib/kernel/ runtime/cusass.h <elf <gelf <libelf
 lib/builder/    lib/base/ lib/kernel/ lib/analysis/ lib/cubin/ runtime/cusass
 lib/container/  lib/base/ lib/cubin/ <elf <gelf <libelf <zstd <lz4 <libiberty
 lib/listing/    lib/base/ lib/kernel/ lib/analysis/ lib/cubin/cusass_ runtime/cusass.h
-lib/assemble/   lib/base/ lib/kernel/ lib/listing/ public
+lib/assemble/   lib/base/ lib/kernel/ lib/listing/ lib/cubin/replace.h lib/container/binary.h public
 lib/views/      lib/base/ lib/kernel/ public
 lib/            -
 gen/model/      lib/base/ runtime/cusass

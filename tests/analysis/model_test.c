@@ -171,8 +171,13 @@ static bool stays_safe_in_part(struct program *program) {
   for (size_t i = 0; i < kernel->statements.count; i++)
     if (!random_below(&program->seed, 3))
       kernel->statements.items[i].flags |= CUSASS_STATEMENT_AUTOMATIC;
-  ck_assert(cusass_assign_control(kernel, NULL));
-  bool is_clean = cusass_check(kernel, NULL);
+  bool has_no_findings = false;
+  cusass_report report = {0};
+  ck_assert(cusass_assign_and_check(kernel, &has_no_findings, NULL));
+  bool is_clean = cusass_check(kernel, &report);
+  ck_assert_msg(!has_no_findings || !report.messages.count,
+                "the assigner's check misses a finding");
+  cusass_report_free(&report);
   ck_assert_msg(!is_clean || runs_right(program, RUNS),
                 "the check passes what the model does not, on sm_%u", kernel->arch.sm);
   return is_clean;
