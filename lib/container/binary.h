@@ -69,6 +69,7 @@ bool binary_take_cubin(cusass_binary *binary, size_t index, cusass_buffer *bytes
 struct splice {
   size_t offset, size;
   cusass_buffer bytes;
+  bool is_borrowed; /* the bytes are a replacement, which the binary keeps */
 };
 
 struct splices {

@@ -10,7 +10,8 @@ enum { COPY_BYTES = 4 << 20, MAX_NAMED_ARCHS = 32 };
 
 void splice_add(struct splices *splices, size_t offset, size_t size, cusass_buffer bytes) {
   bool matters = size || bytes.size;
-  if (bytes.failed || !matters || !APPEND(splices->list, (struct splice){offset, size, bytes})) {
+  if (bytes.failed || !matters ||
+      !APPEND(splices->list, (struct splice){offset, size, bytes, false})) {
     splices->failed |= bytes.failed || matters;
     cusass_buffer_free(&bytes);
   }
@@ -82,11 +83,8 @@ static bool rebuild_bundle(void *state, size_t index) {
   struct new_bundle *bundle = &rebuilding->bundles.items[index];
   const struct member *member = bundle->member;
   bundle->old_size = bundle->old->size;
-  if (member->kind == CUSASS_BINARY_CUBIN) {
-    const struct entry *entry = &binary->storage->entries.items[bundle->old->first_image];
-    buffer_add(&bundle->bytes, entry->replacement.data, entry->replacement.size);
+  if (member->kind == CUSASS_BINARY_CUBIN)
     return true;
-  }
   /* A host file's code points at the start of each fatbin, so only the last could grow. */
   const struct bundle *last =
       &binary->storage->bundles.items[member->first_bundle + member->bundle_count - 1];
@@ -108,20 +106,24 @@ static bool rebuild_bundle(void *state, size_t index) {
 static bool plan_bundle(const cusass_binary *binary, struct new_bundle *bundle, size_t *size,
                         struct splices *splices, cusass_report *report) {
   const struct member *member = bundle->member;
-  const unsigned char *start = bundle->old->header.data;
   bool done = !bundle->report.errors;
   report_move(report, &bundle->report);
   if (member->kind == CUSASS_BINARY_CUBIN) {
-    *size = bundle->bytes.size;
-    start = binary->storage->entries.items[bundle->old->first_image].payload.data;
-  } else if (member->kind == CUSASS_BINARY_FATBIN) {
+    const struct entry *entry = &binary->storage->entries.items[bundle->old->first_image];
+    *size = entry->replacement.size;
+    splices->failed |=
+        !APPEND(splices->list, (struct splice){offset_in(binary, entry->payload.data),
+                                               bundle->old_size, entry->replacement, true});
+    return true;
+  }
+  if (member->kind == CUSASS_BINARY_FATBIN) {
     *size += bundle->bytes.size - bundle->old_size;
   } else if (bundle->bytes.size <= bundle->old_size) {
     buffer_resize(&bundle->bytes, bundle->old_size);
   } else if (done) {
     *size += host_grow(binary, member, bundle->bytes.size - bundle->old_size, splices);
   }
-  splice_add(splices, offset_in(binary, start), bundle->old_size, bundle->bytes);
+  splice_add(splices, offset_in(binary, bundle->old->header.data), bundle->old_size, bundle->bytes);
   return done;
 }
 
@@ -223,7 +225,8 @@ static bool write_spliced(const cusass_binary *binary, const struct splices *spl
 
 static void free_splices(struct splices *splices) {
   for (size_t i = 0; i < splices->list.count; i++)
-    cusass_buffer_free(&splices->list.items[i].bytes);
+    if (!splices->list.items[i].is_borrowed)
+      cusass_buffer_free(&splices->list.items[i].bytes);
   free(splices->list.items);
 }
 
