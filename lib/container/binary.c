@@ -209,7 +209,8 @@ bool binary_take_cubin(cusass_binary *binary, size_t index, cusass_buffer *bytes
   cusass_span original;
   cusass_buffer_free(replacement);
   *replacement = (cusass_buffer){0};
-  if (cubin.size != image->size || !cusass_binary_unpack(binary, index, &memory, &original, NULL) ||
+  if (!cubin.data || cubin.size != image->size ||
+      !cusass_binary_unpack(binary, index, &memory, &original, NULL) ||
       memcmp(cubin.data, original.data, cubin.size) != 0) {
     *replacement = *bytes;
     *bytes = (cusass_buffer){0};
