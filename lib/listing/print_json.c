@@ -3,6 +3,7 @@
 #include "printer.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* An access names up to 256 registers, each in 8 bytes at most, and may stand in both lists. */
 enum {
@@ -150,6 +151,31 @@ static char *put_operand(char *at, const cusass_instruction *instruction, unsign
   return PUT(at, "},");
 }
 
+/* Most operands are bare registers, whose objects are printed once and then copied. */
+enum { REGISTER_OBJECT_BYTES = 48 };
+
+struct register_objects {
+  unsigned char sizes[CUSASS_B + 1][CUSASS_RZ + 1]; /* 0 until it is printed */
+  char texts[CUSASS_B + 1][CUSASS_RZ + 1][REGISTER_OBJECT_BYTES];
+};
+
+static char *put_any_operand(char *at, const cusass_instruction *instruction, unsigned index,
+                             uint64_t address, struct register_objects *objects) {
+  const cusass_operand *operand = &instruction->operands[index];
+  if (!cusass_is_register(operand->kind) || operand->flags || operand->reg > CUSASS_RZ ||
+      (operand->text && *operand->text))
+    return put_operand(at, instruction, index, address);
+  unsigned char *size = &objects->sizes[operand->kind][operand->reg];
+  char *text = objects->texts[operand->kind][operand->reg];
+  if (*size) {
+    memcpy(at, text, REGISTER_OBJECT_BYTES);
+  } else {
+    *size = (unsigned char)(put_operand(at, instruction, index, address) - at);
+    memcpy(text, at, REGISTER_OBJECT_BYTES);
+  }
+  return at + *size;
+}
+
 static char *put_modifiers(char *at, const char *modifiers) {
   at = PUT(at, ",\"modifiers\":[");
   while (*modifiers) {
@@ -211,11 +237,12 @@ static char *put_memory(char *at, cusass_memory_access memory) {
   return PUT(memory.bytes ? put_number(at, memory.bytes) : PUT(at, "null"), "}");
 }
 
-static char *put_instruction(char *at, const cusass_set *set, const cusass_instruction *instruction,
-                             uint64_t address) {
+static char *put_instruction(char *at, const cusass_printer *printer,
+                             const cusass_instruction *instruction, uint64_t address,
+                             struct register_objects *objects) {
   const cusass_form *form = instruction->form;
   const cusass_operand *guard = &instruction->guard;
-  at += cusass_format(set, instruction, address, at);
+  at += cusass_format(printer->set, instruction, address, at);
   at = stpcpy(PUT(at, "\",\"form\":\""), cusass_form_name(form));
   at = stpcpy(PUT(at, "\",\"mnemonic\":\""), cusass_form_mnemonic(form));
   at = PUT(put_modifiers(PUT(at, "\""), instruction->modifiers), ",\"guard\":");
@@ -225,7 +252,7 @@ static char *put_instruction(char *at, const cusass_set *set, const cusass_instr
     at = PUT(put_kind(at, guard), "}");
   at = PUT(at, ",\"operands\":[");
   for (unsigned i = 0, count = cusass_form_operand_count(form); i < count; i++)
-    at = put_operand(at, instruction, i, address);
+    at = put_any_operand(at, instruction, i, address, objects);
   at = put_control(close_list(at), instruction->origin, instruction->control);
   cusass_flow flow = cusass_get_flow(form, instruction->origin);
   at = PUT(at, ",\"flow\":\"");
@@ -274,10 +301,14 @@ static void print_source(const cusass_print_options *options, size_t index, cusa
 void print_json(const cusass_printer *printer, size_t first, size_t end, cusass_buffer *out) {
   cusass_buffer opening = {0};
   print_opening(printer, &opening);
-  out->failed |= opening.failed;
+  struct register_objects *objects = malloc(sizeof *objects);
+  if (objects)
+    memset(objects->sizes, 0, sizeof objects->sizes);
+  out->failed |= opening.failed || !objects;
   char *at = NULL;
   for (size_t i = first;
-       i < end && !out->failed && (at = buffer_room(out, opening.size + OBJECT_BYTES)); i++) {
+       objects && i < end && !out->failed && (at = buffer_room(out, opening.size + OBJECT_BYTES));
+       i++) {
     uint64_t address = i * CUSASS_WORD_BYTES;
     cusass_word word = printer_word(printer, i);
     cusass_instruction instruction;
@@ -286,10 +317,11 @@ void print_json(const cusass_printer *printer, size_t first, size_t end, cusass_
     if (cusass_decode(printer->set, word, &instruction))
       at = PUT(put_word(PUT(at, ".inst "), word), "\",\"form\":null");
     else
-      at = put_instruction(at, printer->set, &instruction, address);
+      at = put_instruction(at, printer, &instruction, address, objects);
     buffer_keep(out, printer->options.source ? at : PUT(at, "}\n"));
     if (printer->options.source)
       print_source(&printer->options, i, out);
   }
+  free(objects);
   cusass_buffer_free(&opening);
 }

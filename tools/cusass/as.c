@@ -1,9 +1,12 @@
 /* `cusass as`. */
 #include "console.h"
 #include "files.h"
+#include "heap.h"
 #include "threads.h"
 
 #include <strings.h>
+
+enum { LARGE_LISTING_BYTES = 1 << 20 };
 
 static unsigned assembly_flags(const struct options *options) {
   return (options->allow_hazards ? CUSASS_ASSEMBLE_ALLOW_HAZARDS : 0U) |
@@ -74,6 +77,8 @@ int command_as(const struct options *options) {
   struct input_file input;
   if (!open_input(&input, options->arguments.items[0]))
     return EXIT_FAILURE;
+  if (input.bytes.size > LARGE_LISTING_BYTES)
+    widen_heap();
   struct listing_reader reader;
   cusass_report report = {0};
   listing_reader_init(&reader, options, &input);
