@@ -66,7 +66,7 @@ START_TEST(bad_edits_change_nothing) {
 
 START_TEST(copies_share_nothing) {
   cusass_kernel *kernel = numbered_kernel(2);
-  char name[16];
+  char name[32];
   for (int i = 0; i < 1000; i++)
     ck_assert(cusass_kernel_new_label(kernel, name, (size_t)sprintf(name, "label%d", i)));
   cusass_annotation relocation = {.kind = CUSASS_ANNOTATION_RELOCATION, .symbol = name};
