@@ -1,7 +1,7 @@
 #!/bin/sh
 # The JIT example from the vendored pair, outside the checkout, and the examples as C++.
 . tests/support/shell.sh
-have_set sm90a || { skip 'everything: no sm90a in this build' && exit; }
+have_set sm90a || skip_all 'no sm90a in this build'
 
 check 'the JIT builds with cc alone'
 cp "$ROOT/examples/jit.c" "$ROOT/examples/driver.h" .

@@ -1,7 +1,7 @@
 #!/bin/sh
 # The GPU test without a GPU: it builds and checks its cubins, and skips only for the right reasons.
 . tests/support/shell.sh
-have_set sm90a || { skip 'everything: no sm90a in this build' && exit; }
+have_set sm90a || skip_all 'no sm90a in this build'
 $CC -shared -fPIC "$ROOT/tests/gpu/fake_driver.c" -o libcuda.so.1
 gpu_test() (cd "$ROOT" && LD_LIBRARY_PATH=$WORK FAKE_INIT=$1 sh tests/gpu/run.sh)
 

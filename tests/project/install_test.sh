@@ -43,8 +43,8 @@ equal "$(./static)" $word
 check "the installed generator, on a user's own documents"
 mkdir mine
 cp "$ROOT/spec/sm90a_published/DSETP.txt" mine
-cusass-gen --arch sm_99 mine -o generated
-sed 's/sm90a_published/sm99/' "$ROOT/examples/dsetp.c" >generated/main.c
+cusass-gen --arch sm_89 mine -o generated
+sed 's/sm90a_published/sm89/' "$ROOT/examples/dsetp.c" >generated/main.c
 # shellcheck disable=SC2086
 $CC -Wall -Wextra -Werror generated/*.c $flags -o own
 equal "$(LD_LIBRARY_PATH=$lib ./own)" $word

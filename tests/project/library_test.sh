@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs the program of docs/library.md against the shared libraries.
 . tests/support/shell.sh
-have_set sm90a || { skip 'everything: no sm90a in this build' && exit; }
+have_set sm90a || skip_all 'no sm90a in this build'
 
 blocks library
 set -- -I"$ROOT/runtime" -I"$OUT/sm90a" -I"$ROOT/lib"

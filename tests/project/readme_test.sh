@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs the README's examples.
 . tests/support/shell.sh
-have_set sm90a || { skip 'everything: no sm90a in this build' && exit; }
+have_set sm90a || skip_all 'no sm90a in this build'
 
 blocks README "$ROOT/README.md"
 ln -s "$BUILD" build

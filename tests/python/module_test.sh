@@ -1,8 +1,8 @@
 #!/bin/sh
 # The Python package's own tests, and the three programs of its manual.
 . tests/support/shell.sh
-[ -f "$BUILD/python/cusass/__init__.abi3.so" ] || { skip 'everything: run make deps python' && exit; }
-have_set sm90a || { skip 'everything: no sm90a in this build' && exit; }
+[ -f "$BUILD/python/cusass/__init__.abi3.so" ] || skip_all 'run make deps python'
+have_set sm90a || skip_all 'no sm90a in this build'
 kernels=$ROOT/tests/gpu/kernels.fatbin
 
 check python/tests

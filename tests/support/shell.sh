@@ -24,6 +24,14 @@ fail() {
 
 skip() { echo "$0: skipped $*"; }
 
+# Ends a test that lacks something. .ci/run installs it all, so there that is a failure.
+skip_all() {
+  [ -z "${CI:-}" ] || fail "$*"
+  skip "everything: $*"
+  trap 'rm -rf "$WORK"' EXIT
+  exit 0
+}
+
 have_set() { case " $SETS " in *" $1 "*) ;; *) return 1 ;; esac; }
 
 # exits STATUS COMMAND...: leaves the command's output in $WORK/stdout and $WORK/stderr.
