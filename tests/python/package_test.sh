@@ -18,6 +18,7 @@ check 'a fresh environment'
 "$PYTHON" -m venv --without-pip fresh
 exits 0 "$PYTHON" -m pip --python fresh/bin/python install cusass-*.whl
 exits 0 fresh/bin/python -c 'import cusass
-print(cusass.assemble("[B------:R-:W-:-:S01] I2I.U8.S32.SAT R1, R2", "sm_90")[::-1].hex())'
+text = ".arch sm90a_published\n[B------:R-:W-:-:S01] I2I.U8.S32.SAT R1, R2"
+print(cusass.assemble(text)[::-1].hex())'
 equal "$(cat stdout)" 000fe200000000000000000200017238
 equal "$(cd fresh/lib/*/site-packages/cusass && echo *)" '__init__.abi3.so __init__.pyi py.typed'
