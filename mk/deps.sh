@@ -39,7 +39,9 @@ case $goals in *' fuzz '* | *' ci '*)
 esac
 case $goals in *' lint '* | *' ci '*)
   need_module flake8 python3-flake8
-  need_module mypy python3-mypy ;;
+  need_module mypy python3-mypy
+  "$python" -c 'import importlib.util as u; assert u.find_spec("setuptools-stubs")' 2>/dev/null ||
+    missing="$missing python3-typeshed" ;;
 esac
 case $goals in *' python '* | *' lint '* | *' ci '*)
   need_module setuptools python3-setuptools

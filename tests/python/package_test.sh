@@ -1,7 +1,8 @@
 #!/bin/sh
 # From the checkout to an sdist, from that to a wheel, and from that into a fresh environment.
 . tests/support/shell.sh
-"$PYTHON" -c 'import setuptools, wheel, ensurepip, pip' 2>/dev/null ||
+"$PYTHON" -c 'import setuptools, wheel, ensurepip, pip, os, sysconfig
+os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null ||
   skip_all 'run make deps ci'
 unset BUILD SPEC OUT PYTHONPATH
 export ARCHS=sm90a_published CFLAGS=-O0 PIP_NO_INDEX=1 PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
